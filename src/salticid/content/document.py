@@ -14,7 +14,6 @@ class Kind(Enum):
     TERM = auto()  # What a definition list defines.
     CODE = auto()
     TABLE = auto()
-    RULE = auto()
 
 
 class Frame(NamedTuple):

@@ -1,30 +1,109 @@
 """The ways in: HTML, plain text or PDF to a `Document`."""
 
+import re
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby
+
+import ada_url
 from selectolax.lexbor import LexborHTMLParser
 
+from salticid.content import inline
+from salticid.content.blocks import heading_block, write_blocks
+from salticid.content.dates import iso_date
 from salticid.content.document import Block, Document, Kind
+from salticid.content.genre import Genre, genre_of
+from salticid.content.headline import heading_text, main_heading, without_site_name
+from salticid.content.inline import SPACE, Resolver
+from salticid.content.language import language_of
+from salticid.content.layout import HEADINGS, Box, Layout, lay_out
+from salticid.content.metadata import Metadata
+from salticid.content.nesting import flattened
+from salticid.content.selection import select
+from salticid.content.tables import data_tables
 
-VERSION = 0  # A cache key: raise it whenever the output changes.
+VERSION = 1  # A cache key: raise it whenever the output changes.
+
+LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ud800-\udfff]")
+_LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
 
 
 def from_html(html: str, url: str, language: str | None = None) -> Document:
-    tree = LexborHTMLParser(html)
-    title = tree.css_first("title")
-    tree.strip_tags(["script", "style", "nav"])
-    blocks = from_text(tree.body.text() if tree.body else "").blocks
-    return Document(blocks, title=" ".join(title.text().split()) if title else None, language=language)
+    """`url` is the page's own address, and `language` its Content-Language header."""
+    tree = LexborHTMLParser(flattened(html))
+    resolve = _resolver(tree, url)
+    metadata = Metadata(tree)
+    site_name = metadata.meta.get("og:site_name")
+
+    layout = lay_out(tree.body)
+    heading = main_heading(layout, metadata.titles, site_name)
+    blocks = _main_content(layout, heading, genre_of(url, metadata.types), resolve)
+
+    headings = (heading_text(layout, box) for box in layout.boxes if box.tag in HEADINGS)
+    title = metadata.title or next(filter(None, headings), None)
+    prose = " ".join(block.text for block in blocks if block.kind is not Kind.CODE)
+    return replace(
+        metadata.document(resolve),
+        blocks=tuple(blocks),
+        title=title,
+        headline=title and without_site_name(title, site_name, heading_text(layout, heading) if heading else None),
+        language=language_of(prose, *metadata.languages, language),
+    )
 
 
 def from_text(text: str, language: str | None = None) -> Document:
-    parts = filter(None, map(str.strip, text.split("\n\n")))
-    return Document(tuple(Block(Kind.PARAGRAPH, part, part) for part in parts), language=language)
+    """Blank lines divide the paragraphs. Those that are laid out with spaces become code, which keeps the layout."""
+    lines = map(str.rstrip, _UNPRINTABLE.sub("", text).splitlines())
+    blocks = tuple(_text_block(list(paragraph)) for filled, paragraph in groupby(lines, key=bool) if filled)
+    return Document(blocks, language=language_of(text, language))
 
 
 def from_pdf(data: bytes) -> Document:
-    import pypdfium2
+    """Raises ValueError if the file is damaged or needs a password."""
+    from salticid.content.pdf import read_pdf  # PDFium is slow to load, and most crawls meet no PDF.
 
+    pages, entries = read_pdf(data)
+    return replace(
+        from_text("\n\n".join(pages)),
+        title=entries["Title"] or None,
+        headline=entries["Title"] or None,
+        author=entries["Author"] or None,
+        date=iso_date(entries["CreationDate"]),
+        description=entries["Subject"] or None,
+    )
+
+
+def _main_content(layout: Layout, heading: Box | None, genre: Genre, resolve: Resolver) -> list[Block]:
+    grids = data_tables(layout)
+    root, passages, is_body = select(layout, heading, genre, grids)
+    blocks = write_blocks(root, passages, grids, resolve)
+    if heading and not root.holds(heading):
+        runs = [run for passage in layout.passages[heading.start : heading.end] for run in (*passage.runs, SPACE)]
+        block = heading_block(runs, heading.tag, resolve)
+        # An article's text is its body alone; the Markdown is read on its own, and needs the heading.
+        blocks.insert(0, block._replace(text="") if is_body else block)
+    return blocks
+
+
+def _text_block(lines: list[str]) -> Block:
+    text = "\n".join(lines)
+    if _LAID_OUT.search(text):
+        fence = inline.fence_for(text, 3)
+        return Block(Kind.CODE, text, f"{fence}\n{text}\n{fence}")
+    return Block(Kind.PARAGRAPH, text, inline.paragraph(inline.escape(line.lstrip()) for line in lines))
+
+
+def _resolver(tree: LexborHTMLParser, url: str) -> Resolver:
+    element = tree.css_first("base[href]")
+    base = (element and _joined(url, element.attributes["href"] or "")) or url
+    return cache(partial(_joined, base))
+
+
+def _joined(base: str, reference: str) -> str | None:
     try:
-        with pypdfium2.PdfDocument(data) as pdf:
-            return from_text("\n\n".join(page.get_textpage().get_text_bounded() for page in pdf))
-    except pypdfium2.PdfiumError as error:
-        raise ValueError(f"unreadable PDF: {error}") from error
+        url = ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+    return url if url.startswith(LINK_SCHEMES) else None

@@ -1,0 +1,131 @@
+"""Turns the chosen passages into blocks of text and Markdown."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from salticid.content import inline
+from salticid.content.document import QUOTE_MARKER, Block, Frame, Kind
+from salticid.content.inline import LINE_BREAK, Resolver, Run
+from salticid.content.layout import HEADINGS, Box, Passage
+from salticid.content.tables import Grid, markdown_table, text_table
+
+MAX_FRAMES = 8  # Deeper lists are flattened: margins would grow with the square of the depth.
+LANGUAGE_ANCESTORS = 3  # Highlighters name the language on the <pre>, or on a wrapper or two around it.
+NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
+
+_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#-]+)")
+_CLOSING_HASHES = re.compile(r"(?<!\S)(?=#+$)")
+
+
+class _Context(NamedTuple):
+    """What the boxes around a passage make of it."""
+
+    frames: tuple[Frame, ...] = ()
+    tag: str = "p"  # Or a heading's, or "dt".
+    table: Box | None = None
+    cell: Box | None = None
+
+
+def write_blocks(root: Box, passages: Sequence[Passage], grids: Mapping[Box, Grid], resolve: Resolver) -> list[Block]:
+    """The blocks of these passages. Lists and tables around `root` are the page's layout, and are ignored."""
+    contexts = _contexts(root, grids)
+    blocks: list[Block] = []
+    for table, group in groupby(passages, key=lambda passage: contexts[passage.box].table):
+        if table:
+            blocks.append(_table(grids[table], group, contexts, resolve)._replace(frames=contexts[table].frames))
+        else:
+            for passage in group:
+                blocks.extend(_blocks(passage, contexts[passage.box], resolve))
+    return [block for block in blocks if block.markdown]
+
+
+def _contexts(root: Box, grids: Mapping[Box, Grid]) -> Mapping[Box, _Context]:
+    contexts: dict[Box, _Context] = defaultdict(_Context)
+    boxes = [root]
+    for box in boxes:
+        number = box.number("start") if box.tag == "ol" else None
+        number = 1 if number is None else number
+        for child in box.children:
+            context = contexts[box]
+            if child.tag in ("li", "dd", "blockquote") and len(context.frames) < MAX_FRAMES:
+                marker = QUOTE_MARKER if child.tag == "blockquote" else f"{number}. " if box.tag == "ol" else "- "
+                context = context._replace(frames=(*context.frames, Frame(len(boxes), marker)))
+                number += 1
+            elif child.tag in HEADINGS or child.tag == "dt":
+                context = context._replace(tag=child.tag)
+            elif child.tag in ("td", "th") and box.parent in grids:
+                context = context._replace(table=box.parent, cell=child)
+            contexts[child] = context
+            boxes.append(child)
+    return contexts
+
+
+def _blocks(passage: Passage, context: _Context, resolve: Resolver) -> Iterator[Block]:
+    if passage.box.tag == "pre":
+        yield _code(passage)._replace(frames=context.frames)
+    elif context.tag in HEADINGS and passage.text:
+        yield heading_block(passage.runs, context.tag, resolve)._replace(frames=context.frames)
+    else:
+        kind = Kind.TERM if context.tag == "dt" else Kind.PARAGRAPH
+        for runs in _paragraphs(passage.runs):
+            text = "\n".join(inline.plain_lines(runs))
+            yield Block(kind, text, inline.paragraph(inline.markdown_lines(runs, resolve)), context.frames)
+
+
+def heading_block(runs: Sequence[Run], tag: str, resolve: Resolver) -> Block:
+    # A heading is bold already, and a link within the page only points at itself or back to the contents.
+    runs = [
+        (text, style._replace(strong=False, href=None if (style.href or "").startswith("#") else style.href))
+        for text, style in runs
+    ]
+    markdown = _CLOSING_HASHES.sub(r"\\", " ".join(inline.markdown_lines(runs, resolve)))
+    return Block(Kind.HEADING, " ".join(inline.plain_lines(runs)), f"{'#' * int(tag[1])} {markdown}")
+
+
+def _paragraphs(runs: Iterable[Run]) -> Iterator[list[Run]]:
+    """Splits at each empty line: many pages mark their paragraphs with two <br>."""
+    paragraph: list[Run] = []
+    line_is_empty = True
+    for run in runs:
+        text = run[0]
+        if text == LINE_BREAK and line_is_empty:
+            yield paragraph
+            paragraph = []
+        else:
+            paragraph.append(run)
+            line_is_empty = text == LINE_BREAK or (line_is_empty and text.isspace())
+    yield paragraph
+
+
+def _code(passage: Passage) -> Block:
+    code = "".join([text for text, _ in passage.runs]).replace("\r", "\n").rstrip().lstrip("\n")
+    fence = inline.fence_for(code, 3)
+    return Block(Kind.CODE, code, f"{fence}{_code_language(passage.box)}\n{code}\n{fence}")
+
+
+def _code_language(pre: Box) -> str:
+    box: Box | None = pre
+    for _ in range(LANGUAGE_ANCESTORS):
+        if box is None:
+            break
+        get = box.attributes.get
+        if named := _LANGUAGE.search(
+            f"{get('code-class')} {get('class')} lang-{get('data-language') or get('data-lang') or ''}"
+        ):
+            return "" if named[1] in NO_LANGUAGE else named[1]
+        box = box.parent
+    return ""
+
+
+def _table(grid: Grid, passages: Iterable[Passage], contexts: Mapping[Box, _Context], resolve: Resolver) -> Block:
+    texts, markdowns = {}, {}
+    for cell, group in groupby(passages, key=lambda passage: contexts[passage.box].cell):
+        assert cell is not None
+        inside = list(group)
+        texts[cell] = " ".join(passage.text for passage in inside if passage.text)
+        markdowns[cell] = "<br>".join(line for part in inside for line in inline.markdown_lines(part.runs, resolve))
+    markdown = markdown_table(grid, markdowns) if any(markdowns.values()) else ""
+    return Block(Kind.TABLE, text_table(grid, texts), markdown)

@@ -1,0 +1,65 @@
+"""Finds a page's main heading, and its title without the site's name."""
+
+import re
+from collections.abc import Sequence
+
+from salticid.content.layout import HEADINGS, Box, Layout
+from salticid.content.roles import Role
+
+MAX_LENGTH = 400
+MAX_PASSAGES = 4
+MIN_LIKENESS = 0.5  # For a lesser heading to be taken as the main one.
+H1_BONUS = 0.5
+LOGO_PENALTY = 0.3  # For each sign that a heading names the site, not the page.
+
+_SEPARATOR = re.compile(r" (?:[-|–—·•»/]|::) |[|｜]")
+_TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Words; characters in scripts with no spaces.
+
+
+def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -> Box | None:
+    """The heading most like the page's titles, with a lead for <h1>. The first wins a tie."""
+    targets = [_tokens(name) for title in titles for name in (title, without_site_name(title, site_name))]
+    site = _tokens(site_name or "")
+    main = next((box for box in layout.boxes if box.role is Role.MAIN), layout.boxes[0])
+    best, best_score = None, 0.0
+    for box in layout.boxes:
+        if box.tag in HEADINGS and (words := _tokens(heading_text(layout, box))):
+            likeness = max((len(words & target) / len(words | target) for target in targets), default=0)
+            if box.tag != "h1" and likeness < MIN_LIKENESS:
+                continue
+            logo_signs = (words == site) + layout.passages[box.start].leads_away + (not main.holds(box))
+            score = likeness + H1_BONUS * (box.tag == "h1") - LOGO_PENALTY * logo_signs
+            if score > best_score:
+                best, best_score = box, score
+    return best
+
+
+def heading_text(layout: Layout, box: Box) -> str:
+    """Empty if it is too long for a heading, which happens when the end tag is missing."""
+    passages = layout.passages[box.start : box.end] if box.end - box.start <= MAX_PASSAGES else []
+    return " ".join(passage.text for passage in passages if passage.size <= MAX_LENGTH).strip()
+
+
+def without_site_name(title: str, site_name: str | None, heading: str | None = None) -> str:
+    """Cuts the title where the heading or the site's name shows the seam, or else keeps its longer part."""
+    if len(title) > MAX_LENGTH:
+        return title
+    separators = list(_SEPARATOR.finditer(title))
+    if not separators:
+        return title
+    # Each way to cut the title in two: what would be kept, and what dropped.
+    cuts = [(title[: cut.start()].strip(), title[cut.end() :].strip()) for cut in reversed(separators)]
+    cuts += [(after, before) for before, after in reversed(cuts)]
+    for kept, _ in cuts:
+        if heading and _tokens(kept) == _tokens(heading):
+            return kept
+    for kept, dropped in cuts:
+        if kept and site_name and _tokens(dropped) == _tokens(site_name):
+            return kept
+    if heading and _tokens(title) == _tokens(heading):
+        return title
+    return max(cuts[0][0], cuts[len(separators)][0], key=len) or title
+
+
+def _tokens(text: str) -> set[str]:
+    return set(_TOKEN.findall(text[:MAX_LENGTH].lower()))

@@ -1,0 +1,99 @@
+"""What an element says that it is, by its tag, its ARIA role and the words in its class and id.
+
+These are only claims: `class="has-sidebar"` may wrap a whole page. `selection` weighs them against the text.
+"""
+
+import re
+from collections.abc import Mapping
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Role(Enum):
+    NONE = auto()
+    MAIN = auto()  # The page's main landmark.
+    BODY = auto()  # The body of an article.
+    CHROME = auto()  # The site around the content, beyond doubt: navigation, footers, dialogs.
+    EXTRA = auto()  # Probably beside the content: sidebars, adverts, buttons for sharing.
+    DETAIL = auto()  # About the content: bylines, dates, captions.
+    COMMENTS = auto()
+    SIGNATURE = auto()  # Under a forum post; elsewhere it is a function's.
+    HIDDEN = auto()
+
+
+def _each(role: Role, words: str) -> dict[str, Role]:
+    return dict.fromkeys(words.split(), role)
+
+
+BY_TAG = {
+    "main": Role.MAIN,
+    "noscript": Role.HIDDEN,
+    **_each(Role.CHROME, "nav footer dialog"),
+    **_each(Role.EXTRA, "aside button label"),
+    **_each(Role.DETAIL, "figcaption header time"),
+}
+BY_ARIA_ROLE = {
+    "main": Role.MAIN,
+    **_each(Role.CHROME, "navigation banner contentinfo dialog alertdialog menu menubar search toolbar"),
+    "complementary": Role.EXTRA,
+    **_each(Role.NONE, "note doc-footnote doc-endnotes tabpanel"),
+}
+BY_WORD = {
+    **_each(Role.CHROME, "cookie consent gdpr privacy breadcrumb navheader navfooter"),
+    **_each(Role.EXTRA, "nav navbar navigation menu megamenu dropdown pagination pager toolbar"),
+    **_each(Role.EXTRA, "footer masthead sidebar rail drawer skip modal popup popover tooltip"),
+    **_each(Role.EXTRA, "share sharing social newsletter subscribe subscription signup login"),
+    **_each(Role.EXTRA, "ad advert advertisement advertising sponsor sponsored promo"),
+    **_each(Role.EXTRA, "related similar recommended recommendation popular trending upsell tags cta"),
+    **_each(Role.EXTRA, "form badge disclaimer copyright filter facet cart minicart nocontent noprint"),
+    **_each(Role.DETAIL, "byline author bio meta date dateline timestamp caption credit gallery slideshow"),
+    **_each(Role.COMMENTS, "comment disqus review"),
+    "signature": Role.SIGNATURE,
+}
+HIDING_CLASSES = frozenset(
+    {"hidden", "hide", "d-none", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"}
+)
+ANCHOR_TAGS = frozenset({"a", "section", "dt", "h1", "h2", "h3", "h4", "h5", "h6"})
+
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+# Names that describe a state, a topic or a style rule, not the element: "has-sidebar", "tag-social", "md:pt-nav".
+_NOT_A_NAME = re.compile(r"(?:^|[-_])(?:has|with|without|no|is|not)[-_]|^(?:tag|category)-|[:\[]")
+_BODY_NAME = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+
+
+def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
+    if not attributes:
+        return BY_TAG.get(tag, Role.NONE)
+    if role := BY_ARIA_ROLE.get(attributes.get("role") or ""):
+        return role
+    if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+        return Role.HIDDEN
+    if attributes.get("itemprop") == "articleBody":
+        return Role.BODY
+    return BY_TAG.get(tag) or _named_role(attributes.get("class")) or _id_role(tag, attributes) or Role.NONE
+
+
+def _id_role(tag: str, attributes: Mapping[str, str | None]) -> Role | None:
+    """An id that is there to be linked to names a subject, not a part of the page: "cookie-objects", "SQL-COMMENT"."""
+    identifier = attributes.get("id")
+    if not identifier or identifier.isupper() or tag in ANCHOR_TAGS or attributes.get("class") == "section":
+        return None
+    return _named_role(identifier)
+
+
+@lru_cache(maxsize=4096)
+def _named_role(names: str | None) -> Role | None:
+    if not names:
+        return None
+    if ":" not in names and "md-" not in names and "lg-" not in names and not HIDING_CLASSES.isdisjoint(names.split()):
+        return Role.HIDDEN
+    found = None
+    for name in names.split():
+        if _NOT_A_NAME.search(name):
+            continue
+        for word in map(str.lower, _WORD.findall(name)):
+            found = found or BY_WORD.get(word) or BY_WORD.get(word.removesuffix("s"))
+        if not found and _BODY_NAME.search(name):
+            return Role.BODY
+    return found
