@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from salticid.content import inline
@@ -44,23 +44,34 @@ def write_blocks(root: Box, passages: Sequence[Passage], grids: Mapping[Box, Gri
 
 def _contexts(root: Box, grids: Mapping[Box, Grid]) -> Mapping[Box, _Context]:
     contexts: dict[Box, _Context] = defaultdict(_Context)
+    serials = count()
     boxes = [root]
     for box in boxes:
-        number = box.number("start") if box.tag == "ol" else None
-        number = 1 if number is None else number
-        for child in box.children:
+        for child, frame in _frames(box, serials):
             context = contexts[box]
-            if child.tag in ("li", "dd", "blockquote") and len(context.frames) < MAX_FRAMES:
-                marker = QUOTE_MARKER if child.tag == "blockquote" else f"{number}. " if box.tag == "ol" else "- "
-                context = context._replace(frames=(*context.frames, Frame(len(boxes), marker)))
-                number += 1
-            elif child.tag in HEADINGS or child.tag == "dt":
+            if frame and len(context.frames) < MAX_FRAMES:
+                context = context._replace(frames=(*context.frames, frame))
+            if child.tag in HEADINGS or child.tag == "dt":
                 context = context._replace(tag=child.tag)
             elif child.tag in ("td", "th") and box.parent in grids:
                 context = context._replace(table=box.parent, cell=child)
             contexts[child] = context
             boxes.append(child)
     return contexts
+
+
+def _frames(box: Box, serials: Iterator[int]) -> Iterator[tuple[Box, Frame | None]]:
+    """Each child, and the frame that it adds. Markdown has no definition lists: a term and its text are one item."""
+    start = box.number("start")
+    numbers = count(1 if start is None else start)
+    item = None
+    for child in box.children:
+        if child.tag in ("li", "dt") or (child.tag == "dd" and not item):
+            item = Frame(next(serials), f"{next(numbers)}. " if box.tag == "ol" else "- ")
+        if child.tag == "blockquote":
+            yield child, Frame(next(serials), QUOTE_MARKER)
+        else:  # A sublist is often put after its item instead of inside it.
+            yield child, item if child.tag in ("li", "dt", "dd") or {box.tag, child.tag} <= {"ul", "ol"} else None
 
 
 def _blocks(passage: Passage, context: _Context, resolve: Resolver) -> Iterator[Block]:

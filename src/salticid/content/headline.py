@@ -8,7 +8,7 @@ from salticid.content.roles import Role
 
 MAX_LENGTH = 400
 MAX_PASSAGES = 4
-MIN_LIKENESS = 0.5  # For a lesser heading to be taken as the main one.
+MIN_LIKENESS = 0.5  # The share of their words that a heading and a title have in common if they are the same.
 H1_BONUS = 0.5
 LOGO_PENALTY = 0.3  # For each sign that a heading names the site, not the page.
 
@@ -24,7 +24,7 @@ def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -
     best, best_score = None, 0.0
     for box in layout.boxes:
         if box.tag in HEADINGS and (words := _tokens(heading_text(layout, box))):
-            likeness = max((len(words & target) / len(words | target) for target in targets), default=0)
+            likeness = max((_likeness(words, target) for target in targets), default=0)
             if box.tag != "h1" and likeness < MIN_LIKENESS:
                 continue
             logo_signs = (words == site) + layout.passages[box.start].leads_away + (not main.holds(box))
@@ -41,24 +41,20 @@ def heading_text(layout: Layout, box: Box) -> str:
 
 
 def without_site_name(title: str, site_name: str | None, heading: str | None = None) -> str:
-    """Cuts the title where the heading or the site's name shows the seam, or else keeps its longer part."""
-    if len(title) > MAX_LENGTH:
-        return title
-    separators = list(_SEPARATOR.finditer(title))
-    if not separators:
-        return title
-    # Each way to cut the title in two: what would be kept, and what dropped.
-    cuts = [(title[: cut.start()].strip(), title[cut.end() :].strip()) for cut in reversed(separators)]
-    cuts += [(after, before) for before, after in reversed(cuts)]
-    for kept, _ in cuts:
-        if heading and _tokens(kept) == _tokens(heading):
-            return kept
-    for kept, dropped in cuts:
-        if kept and site_name and _tokens(dropped) == _tokens(site_name):
-            return kept
-    if heading and _tokens(title) == _tokens(heading):
-        return title
-    return max(cuts[0][0], cuts[len(separators)][0], key=len) or title
+    """Cuts the title where the heading or the site's name shows the seam, or else before its last part."""
+    seams = list(_SEPARATOR.finditer(title)) if len(title) <= MAX_LENGTH else []
+    heads = [title[: seam.start()].strip() for seam in reversed(seams)]
+    tails = [title[seam.end() :].strip() for seam in seams]
+    site, wanted = _tokens(site_name or ""), _tokens(heading or "")
+    parts = [part for part in (*heads, *tails) if _tokens(part) - site]
+    closest = max([*parts, title], key=lambda part: _likeness(_tokens(part), wanted))
+    if wanted != site and _likeness(_tokens(closest), wanted) >= MIN_LIKENESS:
+        return closest
+    return next((part for part in parts if not (site and site <= _tokens(part))), title)
+
+
+def _likeness(ours: set[str], theirs: set[str]) -> float:
+    return len(ours & theirs) / (len(ours | theirs) or 1)
 
 
 def _tokens(text: str) -> set[str]:

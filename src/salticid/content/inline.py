@@ -11,7 +11,7 @@ from salticid.content.roles import Role
 LINE_BREAK = "\u2028"  # Stands for <br>, as newlines in HTML are only spaces.
 HARD_BREAK = "  \n"
 
-_SPECIAL = re.compile(r"[\\`*\[\]~]|<(?![\s\d=])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_SPECIAL = re.compile(r"[\\`*\[\]~]|<(?!\s)|&(?=#?\w*+(?:;|$))|(?<![^\W_])_|_(?![^\W_])")
 # What would start a heading, quotation, list, rule, underline or table's delimiter row.
 _BLOCK_START = re.compile(
     r"^(?:(?=[>]|#{1,6}(?: |$)|[-+](?: |$)|[-=|:][-=|: ]*$)|\d{1,9}(?=[.)](?: |$)))", re.MULTILINE
@@ -44,8 +44,8 @@ def plain_lines(runs: Iterable[Run]) -> list[str]:
 
 def markdown_lines(runs: Sequence[Run], resolve: Resolver) -> list[str]:
     pieces: list[str] = []
-    for href, linked in groupby(runs, key=lambda run: run[1].href):
-        target = None if href is None else resolve(href)
+    shown = (run for run in runs if not run[1].image or resolve(run[1].image[1]))
+    for target, linked in groupby(shown, key=lambda run: None if run[1].href is None else resolve(run[1].href)):
         label = _emphasised(linked, resolve)
         if target and label.strip():
             if pieces and pieces[-1].endswith("!"):  # Or the link would be an image.
@@ -106,8 +106,7 @@ def _span(runs: Iterable[Run], resolve: Resolver) -> str:
         text = "".join([text for text, _ in alike])
         if image:
             alternative, source = image
-            if target := resolve(source):
-                pieces.append(f"![{escape(' '.join(alternative.split()))}]({_destination(target)})")
+            pieces.append(f"![{escape(' '.join(alternative.split()))}]({_destination(resolve(source) or '')})")
         else:
             pieces.append(LINE_BREAK.join(map(_code, text.split(LINE_BREAK))) if code else escape(text))
     return "".join(pieces)

@@ -36,7 +36,7 @@ BY_ARIA_ROLE = {
     "main": Role.MAIN,
     **_each(Role.CHROME, "navigation banner contentinfo dialog alertdialog menu menubar search toolbar"),
     "complementary": Role.EXTRA,
-    **_each(Role.NONE, "note doc-footnote doc-endnotes tabpanel"),
+    **_each(Role.NONE, "note doc-footnote doc-endnotes heading tabpanel"),
 }
 BY_WORD = {
     **_each(Role.CHROME, "cookie consent gdpr privacy breadcrumb navheader navfooter"),
@@ -59,6 +59,8 @@ _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 # Names that describe a state, a topic or a style rule, not the element: "has-sidebar", "tag-social", "md:pt-nav".
 _NOT_A_NAME = re.compile(r"(?:^|[-_])(?:has|with|without|no|is|not)[-_]|^(?:tag|category)-|[:\[]")
 _BODY_NAME = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.IGNORECASE)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[-:](?:block|flex|grid|inline|table)")  # As in "hidden md:block".
+_NOTE_NAME = re.compile(r"note|admonition|warning|caution|\btip\b")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 
 
@@ -71,6 +73,8 @@ def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
         return Role.HIDDEN
     if attributes.get("itemprop") == "articleBody":
         return Role.BODY
+    if tag == "aside" and _NOTE_NAME.search(attributes.get("class") or ""):
+        return Role.NONE
     return BY_TAG.get(tag) or _named_role(attributes.get("class")) or _id_role(tag, attributes) or Role.NONE
 
 
@@ -86,7 +90,7 @@ def _id_role(tag: str, attributes: Mapping[str, str | None]) -> Role | None:
 def _named_role(names: str | None) -> Role | None:
     if not names:
         return None
-    if ":" not in names and "md-" not in names and "lg-" not in names and not HIDING_CLASSES.isdisjoint(names.split()):
+    if not HIDING_CLASSES.isdisjoint(names.split()) and not _SHOWN_WHEN_WIDE.search(names):
         return Role.HIDDEN
     found = None
     for name in names.split():

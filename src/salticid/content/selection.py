@@ -61,9 +61,18 @@ def select(layout: Layout, heading: Box | None, genre: Genre, tables: Collection
     elif genre in (Genre.DISCUSSION, Genre.PRODUCT) or any(each.box in page.in_cards for each in passages):
         passages = list(pruning.without_repeats(passages, verbatim))
     if heading and root.holds(heading):
-        above = layout.passages[root.start : heading.start]
-        passages = _without_minor(passages, {each for each in above if weight(each) < MIN_PREFACE_WEIGHT})
+        passages = _heading_first(passages, set(layout.passages[root.start : heading.start]), heading)
     return Selection(root, passages, is_body=body is not None)
+
+
+def _heading_first(passages: list[Passage], above: Set[Passage], heading: Box) -> list[Passage]:
+    """Drops the labels above the heading, and moves a preface below it."""
+    rest = _without_minor(passages, above)
+    if len(rest) == len(passages):
+        return passages
+    preface = [passage for passage in passages if passage in above and weight(passage) >= MIN_PREFACE_WEIGHT]
+    split = heading.end - heading.start
+    return rest[:split] + preface + rest[split:]
 
 
 def _without_minor(passages: list[Passage], unwanted: Set[Passage]) -> list[Passage]:
@@ -85,16 +94,18 @@ class _Page:
         self.region = next((box for box in landmarks if self.weights[box] > MAIN_SHARE * self.weights[whole]), whole)
 
     def spread(self) -> Box:
-        """The smallest box with the heading and nearly all of the region's weight."""
+        """The smallest box with the heading and nearly all of the region's weight, short of cutting into a text."""
         root, total = self.region, self.weights[self.region]
-        while total >= MIN_WEIGHT and root.children:
-            child = max(root.children, key=self.weights.__getitem__)
-            is_text = child.tag in FLOW_TAGS or child.end - child.start == 1
-            if (
-                is_text
-                or self.weights[child] < SPREAD_SHARE * total
-                or (self.heading and not child.holds(self.heading))
-            ):
+        while total >= MIN_WEIGHT:
+            parts = [child for child in root.children if child.tag not in FLOW_TAGS]
+            child = max(parts, key=self.weights.__getitem__, default=None)
+            if not child or self.weights[child] < SPREAD_SHARE * total or child.end - child.start == 1:
+                break
+            if self.heading:
+                stop = not child.holds(self.heading)
+            else:  # Nothing marks where the content starts, so the box's own text may be that start.
+                stop = self.sizes[root] > sum(map(self.sizes.__getitem__, parts))
+            if stop:
                 break
             root = child
         return root

@@ -44,8 +44,11 @@ def _is_rich(box: Box, layout: Layout) -> bool:
 
 
 def _looks_like_data(table: Box) -> bool:
-    filled = [sum(cell.end > cell.start for cell in row) for row in _rows(table)]
-    return table.attributes.get("role") != "presentation" and sum(map(bool, filled)) > 1 and max(filled) > 1
+    """It has two rows of content, and either two columns or a header."""
+    rows = [filled for row in _rows(table) if (filled := [cell for cell in row if cell.end > cell.start])]
+    if len(rows) < 2 or table.attributes.get("role") == "presentation":
+        return False
+    return rows[0][0].tag == "th" or max(map(len, rows)) > 1
 
 
 def _rows(table: Box) -> Iterator[list[Box]]:

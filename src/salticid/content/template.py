@@ -18,6 +18,7 @@ MIN_PAGES = 3
 MIN_PAGE_SHARE = 0.5
 COPY_SHARE = 0.8  # Pages that have this much of their text in common are copies,
 NAMESAKE_COPY_SHARE = 0.5  # or this much, under the same heading.
+MIN_COPY_SIZE = 300  # Under different headings, less than this in common is just notices.
 MAX_NOTICES_SIZE = 600  # Repeated text that is longer than this, and than the rest of its page, is the content.
 MAX_LABEL_SIZE = 25
 MIN_NOTICE_SIZE = 40  # Amid a page's own text, anything shorter is a stock phrase: "Returns nothing."
@@ -52,14 +53,17 @@ class SiteTemplate:
 
 class _Page:
     def __init__(self, document: Document) -> None:
-        self.headline = document.headline
+        headings = (block.markdown for block in document.blocks if block.kind is Kind.HEADING)
+        self.heading = next(headings, document.title)
         self.sizes = {_fingerprint(block): size_of(block.text) for block in document.blocks}
         self.size = sum(self.sizes.values())
 
     def is_copy_of(self, other: "_Page") -> bool:
         shared = sum(self.sizes[fingerprint] for fingerprint in self.sizes.keys() & other.sizes.keys())
-        share = NAMESAKE_COPY_SHARE if self.headline and self.headline == other.headline else COPY_SHARE
-        return shared >= share * max(self.size, other.size)
+        larger = max(self.size, other.size)
+        if self.heading == other.heading:
+            return shared >= NAMESAKE_COPY_SHARE * larger
+        return shared >= max(COPY_SHARE * larger, MIN_COPY_SIZE)
 
 
 def _fingerprint(block: Block) -> bytes:
