@@ -9,6 +9,7 @@ from tests.content.pages import URL, extract, markdown, rendered
 
 TAGS = ["div", "p", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "pre", "h1", "h2", "a", "b"]
 TAGS += ["code", "blockquote", "main", "nav", "section", "aside", "img", "br", "frameset", "svg", "math", "title"]
+TAGS += ["script", "style", "noscript", "select", "button"]
 ATTRIBUTES = ["", "href", "href=#", "src=a", "class", "class=footer", "hidden", "colspan=0", "rowspan=9", "start=-1"]
 soup = st.lists(
     st.builds("<{} {}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES))

@@ -97,7 +97,9 @@ def test_code_keeps_its_spacing_and_language(template):
 
 
 def test_code_with_an_element_for_each_line():
-    assert extract("<pre><div>one</div><div>  two</div><div>three<br>four</div></pre>").text == "one\n  two\nthree\nfour"
+    assert (
+        extract("<pre><div>one</div><div>  two</div><div>three<br>four</div></pre>").text == "one\n  two\nthree\nfour"
+    )
 
 
 def test_spanning_cells_keep_the_columns_in_line():

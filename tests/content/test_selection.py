@@ -47,6 +47,11 @@ def test_the_comments_of_a_thread_are_its_content(head, url):
     assert "noise" not in text
 
 
+def test_comments_are_the_content_only_when_there_is_nothing_else():
+    assert "reply 3" in extract(f"<h1>Ask: which kettle?</h1>{COMMENTS}").text
+    assert "reply" not in extract(f"<h1>Kettles</h1>{prose('kettles')}{COMMENTS}").text
+
+
 def test_a_listing_keeps_its_items_and_prices_but_not_their_buttons():
     text = extract(f"{MENU}<main><h1>Kettles</h1><div class=intro>{prose('kettles', 3)}</div>{cards(12)}</main>").text
     assert all(f"Kettle {n}" in text for n in range(12))
@@ -65,10 +70,11 @@ def test_a_manual_keeps_its_contents_notes_and_repeats():
         f"""{MENU}<div role=main><section><h1>Cookies</h1><nav><a href=#cookie-objects>Contents</a></nav>
         <section id=cookie-objects><h2>Objects</h2>{prose("jars", 9)}<p class=signature>bake(n)</p>
         <p>Changed in version 3.2: it is faster.</p><aside>A side note.</aside>
+        <figure><img src=jar.png><figcaption>A jar.</figcaption></figure>
         <p>Changed in version 3.2: it is faster.</p></section>
         <div id=SQL-COMMENT><h2>See also</h2><ul><li><a href=other.html>Other</a></ul></div></section></div>"""
     ).text
-    assert all(part in text for part in ("Cookies", "Contents", "bake(n)", "A side note.", "Other"))
+    assert all(part in text for part in ("Cookies", "Contents", "bake(n)", "A side note.", "A jar.", "Other"))
     assert text.count("Changed in") == 2
     assert "Home" not in text
 
@@ -105,7 +111,7 @@ def test_the_markdown_starts_with_the_main_heading():
 
 @pytest.mark.parametrize(
     ("name", "samples", "f1", "floor"),
-    [("extract-aeb", aeb_samples, aeb_f1, 0.955), ("extract-wcxb", wcxb_samples, wcxb_f1, 0.82)],
+    [("extract-aeb", aeb_samples, aeb_f1, 0.955), ("extract-wcxb", wcxb_samples, wcxb_f1, 0.835)],
 )
 def test_f1_on_public_data(name, samples, f1, floor):
     assert f1([(with_salticid(sample), sample.truth) for sample in samples(shared(f"data/{name}"))]) >= floor

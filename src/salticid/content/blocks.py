@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, groupby
+from itertools import count, groupby, islice
 from typing import NamedTuple
 
 from salticid.content import inline
@@ -14,6 +14,7 @@ from salticid.content.tables import Grid, markdown_table, text_table
 
 MAX_FRAMES = 8  # Deeper lists are flattened: margins would grow with the square of the depth.
 LANGUAGE_ANCESTORS = 3  # Highlighters name the language on the <pre>, or on a wrapper or two around it.
+MAX_HINT_LENGTH = 300
 NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#-]+)")
@@ -56,7 +57,8 @@ def _contexts(root: Box, grids: Mapping[Box, Grid]) -> Mapping[Box, _Context]:
             elif child.tag in ("td", "th") and box.parent in grids:
                 context = context._replace(table=box.parent, cell=child)
             contexts[child] = context
-            boxes.append(child)
+            if child.children:
+                boxes.append(child)
     return contexts
 
 
@@ -82,8 +84,10 @@ def _blocks(passage: Passage, context: _Context, resolve: Resolver) -> Iterator[
     else:
         kind = Kind.TERM if context.tag == "dt" else Kind.PARAGRAPH
         for runs in _paragraphs(passage.runs):
-            text = "\n".join(inline.plain_lines(runs))
-            yield Block(kind, text, inline.paragraph(inline.markdown_lines(runs, resolve)), context.frames)
+            lines = inline.plain_lines(runs)
+            is_plain = all(style == inline.PLAIN for _, style in runs)
+            markdown = map(inline.escape, lines) if is_plain else inline.markdown_lines(runs, resolve)
+            yield Block(kind, "\n".join(lines), inline.paragraph(markdown), context.frames)
 
 
 def heading_block(runs: Sequence[Run], tag: str, resolve: Resolver) -> Block:
@@ -118,16 +122,12 @@ def _code(passage: Passage) -> Block:
 
 
 def _code_language(pre: Box) -> str:
-    box: Box | None = pre
-    for _ in range(LANGUAGE_ANCESTORS):
-        if box is None:
-            break
+    for box in islice(pre.lineage(), LANGUAGE_ANCESTORS):
         get = box.attributes.get
-        if named := _LANGUAGE.search(
-            f"{get('code-class')} {get('class')} lang-{get('data-language') or get('data-lang') or ''}"
-        ):
-            return "" if named[1] in NO_LANGUAGE else named[1]
-        box = box.parent
+        stated = get("data-language") or get("data-lang")
+        for hint in (get("code-class"), get("class"), stated and f"lang-{stated[:MAX_HINT_LENGTH]}"):
+            if named := _LANGUAGE.search(hint or "", endpos=MAX_HINT_LENGTH):
+                return "" if named[1] in NO_LANGUAGE else named[1]
     return ""
 
 

@@ -60,6 +60,10 @@ class Document:
         before: tuple[Frame, ...] | None = None
         for block in self.blocks:
             frames = block.frames
+            if not frames:
+                yield block.markdown if before is None else "\n" + block.markdown
+                before = frames
+                continue
             shared = _shared_depth(before or (), frames)
             if before is not None and not _continues_list(before, frames, shared):
                 yield _margin(frames[:shared]).rstrip()

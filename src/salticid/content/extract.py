@@ -6,7 +6,7 @@ from functools import cache, partial
 from itertools import groupby
 
 import ada_url
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.content import inline
 from salticid.content.blocks import heading_block, write_blocks
@@ -16,14 +16,18 @@ from salticid.content.genre import Genre, genre_of
 from salticid.content.headline import heading_text, main_heading, without_site_name
 from salticid.content.inline import SPACE, Resolver
 from salticid.content.language import language_of
-from salticid.content.layout import HEADINGS, Box, Layout, lay_out
+from salticid.content.layout import HEADINGS, Box, Layout
 from salticid.content.metadata import Metadata
 from salticid.content.nesting import flattened
+from salticid.content.pruning import boilerplate_roles
+from salticid.content.reader import lay_out
+from salticid.content.roles import Role
 from salticid.content.selection import select
 from salticid.content.tables import data_tables
 
 VERSION = 1  # A cache key: raise it whenever the output changes.
 
+MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
 LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ud800-\udfff]")
@@ -32,14 +36,18 @@ _LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
 
 def from_html(html: str, url: str, language: str | None = None) -> Document:
     """`url` is the page's own address, and `language` its Content-Language header."""
-    tree = LexborHTMLParser(flattened(html))
+    # With mutation events on, a long <select> takes quadratic time.
+    tree = LexborHTMLParser(flattened(html), options=LexborDocumentOptions.WO_EVENTS)
     resolve = _resolver(tree, url)
     metadata = Metadata(tree)
     site_name = metadata.meta.get("og:site_name")
+    genre = genre_of(url, metadata.types)
 
-    layout = lay_out(tree.body)
+    for node in tree.css("script, style"):  # Or they would count as the text of the elements around them.
+        node.decompose()
+    layout = lay_out(tree.body, boilerplate_roles(genre) - {Role.DETAIL})  # The heading may be among the details.
     heading = main_heading(layout, metadata.titles, site_name)
-    blocks = _main_content(layout, heading, genre_of(url, metadata.types), resolve)
+    blocks = _main_content(layout, heading, genre, resolve)
 
     headings = (heading_text(layout, box) for box in layout.boxes if box.tag in HEADINGS)
     title = metadata.title or next(filter(None, headings), None)
@@ -102,6 +110,8 @@ def _resolver(tree: LexborHTMLParser, url: str) -> Resolver:
 
 
 def _joined(base: str, reference: str) -> str | None:
+    if len(reference) > MAX_URL_LENGTH:
+        return None
     try:
         url = ada_url.join_url(base, reference)
     except ValueError:

@@ -18,7 +18,7 @@ _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Words; characters
 
 def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -> Box | None:
     """The heading most like the page's titles, with a lead for <h1>. The first wins a tie."""
-    targets = [_tokens(name) for title in titles for name in (title, without_site_name(title, site_name))]
+    targets = [_tokens(name) for name in {*titles, *(without_site_name(title, site_name) for title in titles)}]
     site = _tokens(site_name or "")
     main = next((box for box in layout.boxes if box.role is Role.MAIN), layout.boxes[0])
     best, best_score = None, 0.0
@@ -54,7 +54,8 @@ def without_site_name(title: str, site_name: str | None, heading: str | None = N
 
 
 def _likeness(ours: set[str], theirs: set[str]) -> float:
-    return len(ours & theirs) / (len(ours | theirs) or 1)
+    shared = len(ours & theirs)
+    return shared / (len(ours) + len(theirs) - shared) if shared else 0.0
 
 
 def _tokens(text: str) -> set[str]:

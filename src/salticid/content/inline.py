@@ -11,16 +11,19 @@ from salticid.content.roles import Role
 LINE_BREAK = "\u2028"  # Stands for <br>, as newlines in HTML are only spaces.
 HARD_BREAK = "  \n"
 
-_SPECIAL = re.compile(r"[\\`*\[\]~]|<(?!\s)|&(?=#?\w*+(?:;|$))|(?<![^\W_])_|_(?![^\W_])")
-# What would start a heading, quotation, list, rule, underline or table's delimiter row.
-_BLOCK_START = re.compile(
-    r"^(?:(?=[>]|#{1,6}(?: |$)|[-+](?: |$)|[-=|:][-=|: ]*$)|\d{1,9}(?=[.)](?: |$)))", re.MULTILINE
+_SPECIAL = re.compile(
+    r"""[\\`*\[\]~<&_]
+    (?<! <(?=\s) )                  # but not where it can't start a tag,
+    (?<! &(?!\#?\w*+(?:;|$)) )      # or an entity,
+    (?<! [^\W_]_(?=[^\W_]) )        # or is inside a word
+    """,
+    re.VERBOSE,
 )
+# The place for a backslash in a line that would start a heading, quotation, list, rule, underline or table.
+_BLOCK_START = re.compile(r"(?=>|#{1,6}(?: |$)|[-+](?: |$)|[-=|:][-=|: ]*$)|\d{1,9}(?=[.)](?: |$))")
 _BACKTICKS = re.compile("`+")
-_URL_ESCAPES = str.maketrans(
-    {" ": "%20", "<": "%3C", ">": "%3E", "|": "%7C", "`": "%60", "\\": "%5C", "(": r"\(", ")": r"\)"}
-)
-_ENTITY_START = re.compile(r"&(?=#?\w+;)")
+_URL_ESCAPES = {sign: f"%{ord(sign):X}" for sign in " <>|`\\"} | {sign: f"\\{sign}" for sign in "()&"}
+_URL_SPECIAL = re.compile(r"[ <>|`\\()&](?<!&(?!#?\w+;))")
 
 
 class Style(NamedTuple):
@@ -32,10 +35,21 @@ class Style(NamedTuple):
     image: tuple[str, str] | None = None  # Alternative text and source.
     role: Role = Role.NONE
 
+    def linked_to(self, href: str) -> "Style":
+        return Style(href, *self[1:])  # Several times as fast as `_replace`, and pages are full of links.
+
 
 Run = tuple[str, Style]
-SPACE: Run = (" ", Style())
+PLAIN = Style()
+SPACE: Run = (" ", PLAIN)
 Resolver = Callable[[str], str | None]  # Makes a link absolute; None if it leads nowhere.
+
+
+def collapsed(text: str) -> str:
+    """The text with each stretch of white space as one space, and none at its ends."""
+    text = text.strip()
+    # No white space but the space itself is printable, and most text needs no splitting.
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def plain_lines(runs: Iterable[Run]) -> list[str]:
@@ -59,11 +73,13 @@ def markdown_lines(runs: Sequence[Run], resolve: Resolver) -> list[str]:
 
 def paragraph(lines: Iterable[str]) -> str:
     """Joins lines of inline Markdown, so that none of them starts a block."""
-    return _BLOCK_START.sub(r"\g<0>\\", HARD_BREAK.join(lines))
+    return HARD_BREAK.join(
+        f"{start[0]}\\{line[start.end() :]}" if (start := _BLOCK_START.match(line)) else line for line in lines
+    )
 
 
 def escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return _SPECIAL.sub(lambda special: "\\" + special[0], text)
 
 
 def fence_for(code: str, at_least: int) -> str:
@@ -71,7 +87,7 @@ def fence_for(code: str, at_least: int) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line for part in text.split(LINE_BREAK) if (line := " ".join(part.split()))]
+    return list(filter(None, map(collapsed, text.split(LINE_BREAK))))
 
 
 def _emphasised(runs: Iterable[Run], resolve: Resolver) -> str:
@@ -106,7 +122,7 @@ def _span(runs: Iterable[Run], resolve: Resolver) -> str:
         text = "".join([text for text, _ in alike])
         if image:
             alternative, source = image
-            pieces.append(f"![{escape(' '.join(alternative.split()))}]({_destination(resolve(source) or '')})")
+            pieces.append(f"![{escape(collapsed(alternative))}]({_destination(resolve(source) or '')})")
         else:
             pieces.append(LINE_BREAK.join(map(_code, text.split(LINE_BREAK))) if code else escape(text))
     return "".join(pieces)
@@ -129,4 +145,4 @@ def _trimmed(text: str) -> tuple[str, str, str]:
 
 
 def _destination(url: str) -> str:
-    return _ENTITY_START.sub(r"\\&", url.translate(_URL_ESCAPES))
+    return _URL_SPECIAL.sub(lambda special: _URL_ESCAPES[special[0]], url)

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from functools import cache
 
-SAMPLE_LENGTH = 2000
+SAMPLE_LENGTH = 1000
 MIN_HITS = 2  # Common words needed to name a language.
 MIN_WORD_SHARE = 0.1  # Fewer common words than this, and the text is in none of our languages, or isn't prose.
 PLAIN_HITS = 10  # Common words needed to overrule a declaration, and how many times more than it has.
@@ -88,9 +88,8 @@ def language_of(text: str, *declarations: str | None) -> str | None:
     script, letters = _script(sample)
     languages = SCRIPTS.get(script, "").split()
     words = _WORD.findall(sample.lower())
-    hits = Counter(
-        code for word in words for code in _languages_by_word().get(word, ()) if _is_written_in(code, script)
-    )
+    index = _languages_by_word(script)
+    hits = Counter(code for word in words if word in index for code in index[word])
     best, most = hits.most_common(1)[0] if hits else (None, 0)
     is_prose = most >= max(MIN_HITS, MIN_WORD_SHARE * len(words))
 
@@ -120,6 +119,8 @@ def _sample(text: str) -> str:
 
 def _script(sample: str) -> tuple[str, int]:
     """The script of a text, and the number of its letters there."""
+    if sample.isascii():
+        return "LATIN", len(sample)
     counts: Counter[str] = Counter()
     for letter, count in Counter(sample).items():
         if letter.isalpha():
@@ -133,14 +134,12 @@ def _script(sample: str) -> tuple[str, int]:
     return script, counts[script]
 
 
-def _is_written_in(code: str, script: str) -> bool:
-    return code in SCRIPTS[script].split() if script in SCRIPTS else code not in _NOT_LATIN
-
-
 @cache
-def _languages_by_word() -> dict[str, list[str]]:
+def _languages_by_word(script: str) -> dict[str, list[str]]:
     languages = defaultdict(list)
     for code, words in COMMON_WORDS.items():
-        for word in words.split():
-            languages[word].append(code)
-    return languages
+        written_in_it = code in SCRIPTS[script].split() if script in SCRIPTS else code not in _NOT_LATIN
+        if written_in_it:
+            for word in words.split():
+                languages[word].append(code)
+    return dict(languages)

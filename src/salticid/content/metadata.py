@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from salticid.content.dates import iso_date
 from salticid.content.document import Document
-from salticid.content.inline import Resolver
+from salticid.content.inline import Resolver, collapsed
 
 MAX_NAME_LENGTH = 100
 MAX_JSON_DEPTH = 64  # Deeper values would overflow the stack of whatever pickles or exports them.
@@ -113,11 +113,11 @@ class Metadata:
 
 
 def _first(texts: Iterable[str]) -> str | None:
-    return next(filter(None, (" ".join(text.split()) for text in texts)), None)
+    return next(filter(None, map(collapsed, texts)), None)
 
 
 def _name(text: str) -> str | None:
-    name = _BY.sub("", " ".join(text.split()))
+    name = _BY.sub("", collapsed(text))
     return name if len(name) <= MAX_NAME_LENGTH and "://" not in name else None
 
 
@@ -125,7 +125,7 @@ def _meta_values(tree: LexborHTMLParser) -> dict[str, str]:
     values: dict[str, str] = {}
     for node in tree.css("meta[content]"):
         attributes = node.attributes
-        if content := " ".join((attributes["content"] or "").split()):
+        if content := collapsed(attributes["content"] or ""):
             for key in ("name", "property", "http-equiv"):
                 if name := attributes.get(key):
                     values.setdefault(name.strip().lower(), content)

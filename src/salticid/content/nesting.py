@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 MAX_DEPTH = 512  # As in browsers.
-HARMLESS_TAG_COUNT = 8000  # However they nest, this many tags parse in a fraction of a second.
+HARMLESS_TAG_COUNT = 20_000  # However they nest, this many tags parse in about a second.
 NEVER_NESTED = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"}
     | {"dd", "dt", "li", "option", "p", "tbody", "td", "th", "thead", "tr"}  # Their end tags are optional.

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 
 from salticid.content.genre import Genre
-from salticid.content.layout import HEADINGS, Box, Layout, Passage
+from salticid.content.layout import Box, Layout, Passage
 from salticid.content.roles import Role
-from salticid.content.weights import Tally, size
+from salticid.content.tally import Tally, size
 
 # A claim is disbelieved if the boxes that make it hold more than this share of the page.
 WEAK_CLAIM_SHARE = 0.65
@@ -26,14 +26,19 @@ MIN_LABEL_REPEATS = 4
 MIN_COPY_SIZE = 25
 
 
+def boilerplate_roles(genre: Genre) -> frozenset[Role]:
+    if genre is Genre.DISCUSSION:  # The comments are its posts, and the details say who wrote them.
+        return STRONG_CLAIMS | {Role.EXTRA, Role.SIGNATURE}
+    return STRONG_CLAIMS | WEAK_CLAIMS | {Role.COMMENTS}
+
+
 def without_boilerplate(layout: Layout, heading: Box | None, genre: Genre) -> list[Passage]:
     """The passages outside the boxes that credibly claim not to be content."""
-    unwanted = WEAK_CLAIMS | STRONG_CLAIMS | {Role.COMMENTS}
-    if genre is Genre.DISCUSSION:
-        unwanted = unwanted - {Role.COMMENTS, Role.DETAIL} | {Role.SIGNATURE}  # Keeps the posts and their authors.
+    unwanted = boilerplate_roles(genre)
     landmarks = [box for box in layout.boxes if box.role is Role.MAIN and box.end > box.start]
     spine = _with_ancestors([*landmarks, heading] if heading else landmarks)
-    claimants = {box for box in layout.boxes if box.role in unwanted} - spine - _woven_in(layout, genre)
+    claimants = {box for box in layout.boxes if box.role in unwanted} - spine
+    claimants -= _woven_in(layout, claimants, genre)
     passages = [passage for passage in layout.passages if passage.role not in unwanted]
 
     # A page with a main landmark has told the truth about the navigation outside it.
@@ -46,30 +51,14 @@ def without_boilerplate(layout: Layout, heading: Box | None, genre: Genre) -> li
     return _outside(layout, weak - _disbelieved(layout, weak, passages, WEAK_CLAIM_SHARE), passages)
 
 
-def _woven_in(layout: Layout, genre: Genre) -> set[Box]:
+def _woven_in(layout: Layout, claimants: Set[Box], genre: Genre) -> set[Box]:
     """Boxes that look like boilerplate, but are part of the text."""
-    code = Tally(
-        layout,
-        layout.passages,
-        lambda passage: sum(len(text) for text, style in passage.runs if style.code or style.preformatted),
-    )
+    code = Tally(layout, (passage for passage in layout.passages if passage.box.tag == "pre"), size)
     sizes = Tally(layout, layout.passages, size)
-    sections = {
-        box.parent for box in layout.boxes if box.tag in HEADINGS and box.parent and box.parent.tag == "section"
-    }
-    woven = set()
-    for box in layout.boxes:
-        if box.role is Role.HIDDEN:  # An answer that opens on a click.
-            if box.start and layout.passages[box.start - 1].text.endswith(("?", "？")):
-                woven.add(box)
-        elif box.role in WEAK_CLAIMS and code[box] > CODE_SHARE * sizes[box]:  # Code in a ".code-toolbar".
-            woven.add(box)
-    if genre is Genre.UNKNOWN:  # A manual's footnotes, side notes and lists of contents.
-        woven |= layout.with_descendants(
-            box
-            for box in layout.boxes
-            if box.tag in ("aside", "nav", "p") and box.parent in sections and box.role is not Role.HIDDEN
-        )
+    woven = {box for box in claimants if box.role in WEAK_CLAIMS and code[box] > CODE_SHARE * sizes[box]}
+    woven.update(filter(layout.is_answer, claimants))
+    if genre is Genre.UNKNOWN:
+        woven |= layout.with_descendants(filter(Box.is_section_note, claimants))
     return woven
 
 

@@ -1,16 +1,16 @@
 """What an element says that it is, by its tag, its ARIA role and the words in its class and id.
 
-These are only claims: `class="has-sidebar"` may wrap a whole page. `selection` weighs them against the text.
+These are only claims: `class="has-sidebar"` may wrap a whole page. `pruning` weighs them against the text.
 """
 
 import re
 from collections.abc import Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 
-class Role(Enum):
-    NONE = auto()
+class Role(IntEnum):
+    NONE = 0
     MAIN = auto()  # The page's main landmark.
     BODY = auto()  # The body of an article.
     CHROME = auto()  # The site around the content, beyond doubt: navigation, footers, dialogs.
@@ -50,54 +50,52 @@ BY_WORD = {
     **_each(Role.COMMENTS, "comment disqus review"),
     "signature": Role.SIGNATURE,
 }
+BY_WORD |= {f"{word}s": role for word, role in BY_WORD.items()}
 HIDING_CLASSES = frozenset(
     {"hidden", "hide", "d-none", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"}
 )
 ANCHOR_TAGS = frozenset({"a", "section", "dt", "h1", "h2", "h3", "h4", "h5", "h6"})
+CACHED_NAMES = 4096
 
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 # Names that describe a state, a topic or a style rule, not the element: "has-sidebar", "tag-social", "md:pt-nav".
 _NOT_A_NAME = re.compile(r"(?:^|[-_])(?:has|with|without|no|is|not)[-_]|^(?:tag|category)-|[:\[]")
-_BODY_NAME = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$", re.IGNORECASE)
+_BODY_NAME = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[-:](?:block|flex|grid|inline|table)")  # As in "hidden md:block".
 _NOTE_NAME = re.compile(r"note|admonition|warning|caution|\btip\b")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 
 
 def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
-    if not attributes:
-        return BY_TAG.get(tag, Role.NONE)
-    if role := BY_ARIA_ROLE.get(attributes.get("role") or ""):
-        return role
-    if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+    get = attributes.get
+    if "role" in attributes and (stated := BY_ARIA_ROLE.get(get("role") or "")) is not None:
+        return stated
+    if "hidden" in attributes or ("style" in attributes and _HIDING_STYLE.search(get("style") or "")):
         return Role.HIDDEN
-    if attributes.get("itemprop") == "articleBody":
+    if get("itemprop") == "articleBody":
         return Role.BODY
-    if tag == "aside" and _NOTE_NAME.search(attributes.get("class") or ""):
-        return Role.NONE
-    return BY_TAG.get(tag) or _named_role(attributes.get("class")) or _id_role(tag, attributes) or Role.NONE
+    role = _role_by_class(tag, get("class") or "")
+    if role or "id" not in attributes:
+        return role
+    # An id that is there to be linked to names a subject, not a part of the page: "cookie-objects", "SQL-COMMENT".
+    identifier = get("id") or ""
+    is_anchor = identifier.isupper() or tag in ANCHOR_TAGS or get("class") == "section"
+    return role if is_anchor else _role_by_name(identifier)
 
 
-def _id_role(tag: str, attributes: Mapping[str, str | None]) -> Role | None:
-    """An id that is there to be linked to names a subject, not a part of the page: "cookie-objects", "SQL-COMMENT"."""
-    identifier = attributes.get("id")
-    if not identifier or identifier.isupper() or tag in ANCHOR_TAGS or attributes.get("class") == "section":
-        return None
-    return _named_role(identifier)
-
-
-@lru_cache(maxsize=4096)
-def _named_role(names: str | None) -> Role | None:
-    if not names:
-        return None
-    if not HIDING_CLASSES.isdisjoint(names.split()) and not _SHOWN_WHEN_WIDE.search(names):
+@lru_cache(maxsize=CACHED_NAMES)
+def _role_by_class(tag: str, classes: str) -> Role:
+    if tag in BY_TAG:
+        return Role.NONE if tag == "aside" and _NOTE_NAME.search(classes) else BY_TAG[tag]
+    names = classes.split()
+    if not HIDING_CLASSES.isdisjoint(names) and not _SHOWN_WHEN_WIDE.search(classes):
         return Role.HIDDEN
-    found = None
-    for name in names.split():
-        if _NOT_A_NAME.search(name):
-            continue
-        for word in map(str.lower, _WORD.findall(name)):
-            found = found or BY_WORD.get(word) or BY_WORD.get(word.removesuffix("s"))
-        if not found and _BODY_NAME.search(name):
-            return Role.BODY
-    return found
+    return next(filter(None, map(_role_by_name, names)), Role.NONE)
+
+
+@lru_cache(maxsize=CACHED_NAMES)
+def _role_by_name(name: str) -> Role:
+    for word in _WORD.findall(name):
+        if role := BY_WORD.get(word.lower()):
+            return Role.NONE if _NOT_A_NAME.search(name) else role
+    return Role.BODY if _BODY_NAME.search(name.lower()) else Role.NONE

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from salticid.content import pruning
 from salticid.content.genre import Genre
-from salticid.content.layout import HEADINGS, Box, Layout, Passage
+from salticid.content.layout import HEADINGS, MIN_WEIGHT, Box, Layout, Passage
 from salticid.content.roles import Role
-from salticid.content.weights import Tally, size, weight
+from salticid.content.tally import Tally, size, weight
 
-MIN_WEIGHT = 200  # Less text than this is no evidence of where the content is.
 MAIN_SHARE = 0.4  # Of the page's weight, for its main landmark to be believed.
 SPREAD_SHARE = 0.8  # Of the region's weight, for a smaller box to stand for it.
 
@@ -43,6 +42,10 @@ class Selection(NamedTuple):
 
 def select(layout: Layout, heading: Box | None, genre: Genre, tables: Collection[Box]) -> Selection:
     passages = pruning.without_boilerplate(layout, heading, genre)
+    if genre is Genre.UNKNOWN and sum(map(weight, passages)) < MIN_WEIGHT:
+        posts = pruning.without_boilerplate(layout, heading, Genre.DISCUSSION)
+        if sum(map(weight, posts)) > pruning.MIN_DISBELIEVED_WEIGHT:  # Comments on next to nothing are a thread.
+            genre, passages = Genre.DISCUSSION, posts
     if not any(passage.text for passage in passages):  # A page that is only a menu has that to say.
         return Selection(layout.boxes[0], layout.passages)
     page = _Page(layout, heading, genre, passages)
@@ -70,7 +73,7 @@ def _heading_first(passages: list[Passage], above: Set[Passage], heading: Box) -
     rest = _without_minor(passages, above)
     if len(rest) == len(passages):
         return passages
-    preface = [passage for passage in passages if passage in above and weight(passage) >= MIN_PREFACE_WEIGHT]
+    preface = [passage for passage in passages if passage in above and passage.weight >= MIN_PREFACE_WEIGHT]
     split = heading.end - heading.start
     return rest[:split] + preface + rest[split:]
 
@@ -145,7 +148,7 @@ class _Page:
         prose: dict[Box, float] = defaultdict(float)
         for passage in self.passages:
             if passage.box in homes and passage.box not in self.in_cards and not passage.is_link:
-                prose[homes[passage.box]] += weight(passage)
+                prose[homes[passage.box]] += passage.weight
         return prose
 
     def _is_section(self, box: Box) -> bool:
