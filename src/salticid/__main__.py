@@ -1,0 +1,3 @@
+from salticid.cli import main
+
+main()

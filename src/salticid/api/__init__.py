@@ -1,0 +1,6 @@
+"""The Python API, which the command line also uses."""
+
+from salticid.api.crawling import crawl, stream
+from salticid.api.site import Site, open
+
+__all__ = ["Site", "crawl", "open", "stream"]

@@ -1,0 +1,90 @@
+"""`crawl` and `stream`."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from salticid.api.launch import launch, require_pages
+from salticid.api.site import PathLike, Site
+from salticid.engine.run import Run
+from salticid.export.tables import PageRows, Row
+from salticid.inputs import access
+from salticid.inputs.seeds import from_arguments
+from salticid.model.policy import Policy
+from salticid.store import folder
+from salticid.store.reader import Reader
+
+log = logging.getLogger("salticid")
+
+_POLL = 0.2
+_ROWS_AT_ONCE = 64
+
+
+def crawl(seeds: str | Iterable[str], out: PathLike, *, policies: Sequence[Policy] = (), **options: Any) -> Site:
+    """Crawl into the folder `out`, or resume the crawl that is there.
+
+    The options are those of `salticid crawl`, such as `max_pages=500`, with `headers`, `auth`, `cookies` and
+    `proxy` for signing in. Raises `Error` if nothing could be stored. Ctrl-C saves, and is then raised.
+    """
+    with _running(seeds, out, policies, options) as run:
+        while not run.wait(_POLL):
+            _log_news(run)
+    return Site(out)
+
+
+async def stream(
+    seeds: str | Iterable[str], out: PathLike, *, policies: Sequence[Policy] = (), **options: Any
+) -> AsyncIterator[Row]:
+    """Like `crawl`, but yields each page that this run stores, once it is committed. Closing it stops the crawl."""
+    root = Path(out).expanduser().absolute()
+    seen: dict[int, int] = {}
+    if (root / folder.MANIFEST).exists():
+        with folder.plain_errors(root), closing(Reader(root)) as earlier:
+            seen = earlier.last_fetches()
+    with (
+        _running(seeds, out, policies, options) as run,
+        closing(Reader(root)) as reader,
+        closing(PageRows(reader)) as rows,
+    ):
+
+        def next_rows() -> list[Row]:
+            versions = list(itertools.islice(reader.versions(after=dict(seen)), _ROWS_AT_ONCE))
+            seen.update((version.shard, version.fetch) for version in versions)
+            return list(rows.of(versions))
+
+        while True:
+            over = run.wait(0)
+            _log_news(run)
+            reading = asyncio.ensure_future(asyncio.to_thread(next_rows))
+            try:
+                found = await asyncio.shield(reading)
+            finally:
+                await asyncio.wait([reading])  # Even if cancelled: the databases must outlast their reader.
+            for row in found:
+                yield row
+            if not found:
+                if over:
+                    break
+                await asyncio.sleep(_POLL)
+
+
+@contextmanager
+def _running(
+    seeds: str | Iterable[str], out: PathLike, policies: Sequence[Policy], options: dict[str, Any]
+) -> Iterator[Run]:
+    root = Path(out).expanduser().absolute()
+    secrets = access.gather(*(options.pop(name, None) for name in ("headers", "auth", "cookies", "proxy")))
+    parsed = from_arguments([seeds] if isinstance(seeds, str) else map(str, seeds))
+    first = list(itertools.islice(parsed, 1))
+    with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), log.info) as run:
+        yield run
+    require_pages(Site(root), first[0] if first else None)
+
+
+def _log_news(run: Run) -> None:
+    for notice in run.news()[1]:
+        log.info(notice)

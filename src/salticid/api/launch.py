@@ -1,0 +1,154 @@
+"""From what the user asked for to a running crawl, and from its end to a verdict."""
+
+import dataclasses
+import itertools
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from salticid.api.site import Site
+from salticid.engine.run import Run
+from salticid.engine.shards import Shards
+from salticid.errors import Error, UsageError
+from salticid.inputs.access import basic
+from salticid.inputs.seeds import Seed
+from salticid.model import reasons
+from salticid.model.access import Access
+from salticid.model.job import Job
+from salticid.model.policy import Policy
+from salticid.model.settings import Settings, flag_of
+from salticid.model.visit import Visit
+from salticid.policies import scope
+from salticid.store import folder, learned
+from salticid.store.folder import Manifest
+from salticid.store.reader import Reader
+from salticid.web import urls
+
+_CHECKED_FIRST = 10_000  # Seeds that are read before the folder is touched. The rest are streamed.
+_SCOPES_SHOWN = 3
+
+
+@contextmanager
+def launch(
+    seeds: Iterable[Seed],
+    root: Path,
+    options: Mapping[str, Any],
+    access: Access,
+    policies: Sequence[Policy] = (),
+    say: Callable[[str], None] = lambda message: None,
+) -> Iterator[Run]:
+    if wrong := [policy for policy in policies if not isinstance(policy, Policy)]:
+        raise UsageError(f"{wrong[0]!r} is not an instance of salticid.Policy.")
+    seeds = iter(seeds)
+    first = list(itertools.islice(seeds, _CHECKED_FIRST))
+    with ExitStack() as stack:
+        with folder.plain_errors(root):
+            _check(folder.manifest_for_writing(root), root, first, options, access)
+            root.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(folder.locked(root))
+            manifest = folder.manifest_for_writing(root)
+            settings = manifest.settings.updated(options)
+            if manifest.origins:
+                say(f"Resuming {root}")
+                for change in _changes(manifest.settings, settings):
+                    say(change)
+            if first:
+                say(_describe_scope(settings.scope, first))
+            else:
+                say(f"Scope: {settings.scope}, from the seeds saved in the folder")
+            manifest.settings = settings
+            job = _plant(
+                itertools.chain(first, seeds),
+                Job(root, manifest.shards, settings, frozenset(), access, policies),
+                manifest,
+            )
+            _publish_learned(root)
+            stack.callback(_publish_learned, root)
+            run = stack.enter_context(Run(job))
+        yield run
+
+
+def _publish_learned(root: Path) -> None:
+    # The databases have it all, and the next run writes it again, so a failure here must not hide the run's own.
+    with suppress(OSError, sqlite3.Error), closing(Reader(root)) as reader:
+        learned.write(reader)
+
+
+def _check(manifest: Manifest, root: Path, seeds: list[Seed], options: Mapping[str, Any], access: Access) -> None:
+    from salticid.fetch.proxies import Proxies
+
+    manifest.settings.updated(options)
+    Proxies(access.proxy)
+    if not seeds and not manifest.origins:
+        raise UsageError("There is nothing to crawl. Give a URL, or a file of them with --seeds.")
+    access.logins |= {urls.origin(seed.url): basic(seed.login) for seed in seeds if seed.login}
+    if missing := set(manifest.needs) - set(access.names()):
+        raise UsageError(
+            f"{root} was crawled with {' and '.join(sorted(missing))}, which is never saved. "
+            f"Give it again, or take it out of `needs` in {root / folder.MANIFEST}."
+        )
+
+
+def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest) -> Job:
+    """Post the seeds to their shards, like any other links."""
+    origins, guessed = set(manifest.origins), set()
+    if not manifest.origins:
+        folder.write_manifest(job.folder, manifest)  # From here on it is a crawl folder, whatever happens.
+    with Shards(job, range(job.shards)) as shards:
+        for seed in seeds:
+            origins.add(origin := urls.origin(seed.url))
+            if seed.guessed_https:
+                guessed.add(seed.url)
+            if seed.login:
+                job.access.logins[origin] = basic(seed.login)
+            owner = shards.number_of(urls.site(seed.url))
+            shards[owner].post(owner, Visit(seed.url))
+        for site, verdicts, edited in learned.read(job.folder):
+            learned.take_in(shards[shards.number_of(site)], site, verdicts, edited)
+        shards.commit()
+    manifest.origins, manifest.needs = sorted(origins), job.access.names()
+    folder.write_manifest(job.folder, manifest)
+    return dataclasses.replace(job, origins=frozenset(origins), guessed=frozenset(guessed))
+
+
+def _changes(saved: Settings, now: Settings) -> Iterator[str]:
+    def shown(value: object) -> str:
+        text = " ".join(value) if isinstance(value, tuple) else f"{value:g}" if isinstance(value, float) else str(value)
+        return {"None": "none", "": "none", "True": "on", "False": "off"}.get(text, text)
+
+    for name, value in vars(now).items():
+        if value != getattr(saved, name):
+            yield f"{flag_of(name)} changes from {shown(getattr(saved, name))} to {shown(value)}"
+
+
+def _describe_scope(mode: str, seeds: list[Seed]) -> str:
+    scopes = list(dict.fromkeys(scope.describe(mode, seed.url) for seed in seeds))
+    more = ", and likewise for the other seeds" if len(scopes) > _SCOPES_SHOWN else ""
+    return f"Scope: {', '.join(scopes[:_SCOPES_SHOWN])}{more}"
+
+
+def require_pages(site: Site, seed: Seed | None) -> None:
+    """A crawl that stored nothing has failed. Say why, by what became of its first seed."""
+    status = site.status()
+    if status.pages:
+        return
+    found = site.why(seed.url) if seed else None
+    passed = set()
+    while found and found.redirects_to and found.url not in passed:
+        passed.add(found.url)
+        found = site.why(found.redirects_to)
+    if found and found.reason:
+        cause, remedy = f"{found.url}: {found.explanation}", found.remedy
+    elif status.unreachable_hosts:
+        problem = status.unreachable_hosts[0]
+        cause, remedy = problem.detail, reasons.explain(problem.reason).remedy
+    elif status.stop_reason == "max-time":
+        cause, remedy = "the time ran out first", "raise --max-time"
+    elif reason := next(iter(status.failed_by_reason | status.skipped_by_reason), None):
+        meaning, remedy = reasons.explain(reason)
+        cause = f"the commonest reason is: {meaning}"
+    else:
+        cause, remedy = "the seeds lead to no page", "`salticid why` says what became of each"
+    raise Error(f"Nothing was stored. {cause}." + (f" {remedy[0].upper()}{remedy[1:]}." if remedy else ""))

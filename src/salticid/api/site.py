@@ -1,0 +1,91 @@
+"""Reading a crawl folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from pathlib import Path
+
+from salticid.errors import UsageError
+from salticid.export import reports, tables
+from salticid.export.tables import Row
+from salticid.inputs import seeds
+from salticid.model import units
+from salticid.store import folder
+from salticid.store.reader import Reader
+
+PathLike = str | os.PathLike[str]
+Time = str | date
+
+
+class Site:
+    """A crawl folder. It holds nothing open, and can be read while a crawl is writing to it.
+
+    Rows are dicts whose fields are also attributes: `page["url"]` is `page.url`.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).expanduser().absolute()
+        with self._reading():
+            pass
+
+    def __repr__(self) -> str:
+        return f"salticid.open({str(self.path)!r})"
+
+    def pages(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each page, with its main text and Markdown."""
+        return self._rows("pages", _moment(as_of))
+
+    def links(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        return self._rows("links", _moment(as_of))
+
+    def fetches(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each HTTP request, in order."""
+        return self._rows("fetches", _moment(as_of))
+
+    def status(self) -> Row:
+        with self._reading() as reader:
+            return reports.status(reader)
+
+    def why(self, url: str) -> Row:
+        """Why one URL was or wasn't fetched."""
+        (seed,) = seeds.from_arguments([url])
+        with self._reading() as reader:
+            plain = seed.url.replace("https:", "http:", 1)
+            return reports.why(reader, plain if seed.guessed_https and not reader.find(seed.url) else seed.url)
+
+    def verify(self) -> Row:
+        """Read everything, and say whether the folder is whole."""
+        with self._reading() as reader:
+            return reports.verification(reader)
+
+    def export(
+        self, path: PathLike | None, *, table: str | None = None, format: str | None = None, as_of: Time | None = None
+    ) -> None:
+        """Write a table to `path`, whose extension implies the format. None is standard output."""
+        from salticid.export.formats import export
+
+        target = None if path is None else Path(path).expanduser()
+        with self._reading() as reader, folder.plain_errors(target or self.path):
+            export(reader, table, format, target, _moment(as_of))
+
+    def _rows(self, table: str, as_of: float | None) -> Iterator[Row]:
+        with self._reading() as reader:
+            yield from tables.TABLES[table](reader, as_of)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Reader]:
+        with folder.plain_errors(self.path), closing(Reader(self.path)) as reader:
+            yield reader
+
+
+def open(path: PathLike) -> Site:
+    """Open a crawl folder for reading."""
+    return Site(path)
+
+
+def _moment(time: Time | None) -> float | None:
+    try:
+        return None if time is None else units.end_of(time)
+    except ValueError as error:
+        raise UsageError(f"--as-of {time!r}: {error}.") from None

@@ -1,0 +1,55 @@
+"""The `salticid` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from salticid import __version__
+from salticid.cli import crawling, reading
+from salticid.cli.terminal import say
+from salticid.errors import Error, UsageError
+
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+@click.group(
+    commands=[
+        crawling.crawl,
+        crawling.import_,
+        crawling.demo,
+        reading.status,
+        reading.why,
+        reading.verify,
+        reading.export,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Start with: salticid crawl https://example.org/docs/ -o docs",
+)
+@click.version_option(__version__, prog_name="salticid")
+def salticid() -> None:
+    """A web crawler that learns the site it crawls."""
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` would have it ignored.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        return salticid.main(prog_name="salticid", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return WRONG_USAGE
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "salticid"
+        say(f"salticid: {error.format_message()} See `{command} --help`.")
+        return WRONG_USAGE
+    except Error as error:
+        say(f"salticid: {error}")
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED

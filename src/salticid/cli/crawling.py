@@ -1,0 +1,163 @@
+"""The commands that write to a folder."""
+
+import itertools
+import os
+import re
+import select
+import shlex
+import shutil
+import signal
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from salticid.cli import progress
+from salticid.cli.options import GroupedCommand, crawl_options, given, setting
+from salticid.cli.summary import summary
+from salticid.cli.terminal import json_option, plural, report, say
+from salticid.errors import UsageError
+from salticid.model.access import Access
+
+if TYPE_CHECKING:
+    from salticid.inputs.seeds import Seed
+
+_FILE_NAME = re.compile(r"(?:[./~][^:]*|[^/:]+)\.(?:txt|csv|tsv|lst|list)", re.IGNORECASE)
+_DEMO_PAGES = 50
+
+out_option = click.option("-o", "--out", required=True, metavar="DIR", type=Path, help="The crawl folder.")
+
+
+@click.command(cls=GroupedCommand, epilog="Example: salticid crawl https://example.org/docs/ -o docs --max-pages 500")
+@click.argument("urls", nargs=-1)
+@out_option
+@click.option("-i", "--seeds", "files", multiple=True, metavar="FILE", help="A file of URLs; - is standard input.")
+@json_option
+@crawl_options
+def crawl(urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Crawl from URLS into a folder.
+
+    The same command again resumes, and a raised limit or a new seed extends. Options are saved in the folder.
+    """
+    from salticid.inputs import access
+
+    secrets = access.gather(*(options.pop(name) for name in ("headers", "auth", "cookies", "proxy")))
+    if not urls and not files and _has_piped_input(patient=not out.exists()):
+        files = ("-",)
+    _crawl(_seeds(urls, files), out.expanduser(), given(options), secrets, as_json)
+
+
+@click.command("import", epilog="Example: salticid import 2024.warc.gz 2025.wacz -o archive")
+@click.argument("files", nargs=-1, required=True, type=Path)
+@out_option
+@setting("max_size")
+@setting("select")
+@json_option
+def import_(files: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -> None:
+    """Bring in the WARC and WACZ FILES of other tools, with their own dates.
+
+    A damaged file gives what is whole, and what is not is reported.
+    """
+    from salticid.api.importing import import_archives
+    from salticid.api.site import Site
+
+    problems: list[str] = []
+
+    def complain(problem: str) -> None:
+        problems.append(problem)
+        say(f"Not imported: {problem}")
+
+    count = import_archives(files, out.expanduser(), given(options), complain)
+    status = Site(out).status()
+    if as_json:
+        report(status | {"responses": count, "problems": problems}, "", as_json)
+    say(
+        f"Read {plural(count, 'response')}, with {plural(len(problems), 'problem')}. "
+        f"{out} has {plural(status.pages, 'page')}."
+    )
+
+
+@click.command()
+@click.argument("url", required=False)
+@click.option(
+    "-o", "--out", metavar="DIR", type=Path, help="The crawl folder. Default: a new one under salticid-demo/."
+)
+def demo(url: str | None, out: Path | None) -> None:
+    """Crawl a small bundled site, or the start of URL, and show what to try next."""
+    from salticid.demo import serving
+
+    out = out or next(path for n in itertools.count(1) if not (path := Path("salticid-demo", str(n))).exists())
+    if url:
+        seed = _crawl(_seeds([url], []), out, {"max_pages": _DEMO_PAGES}, Access())
+    else:
+        with serving() as home:
+            say(f"Serving a small field guide to jumping spiders at {home}")
+            _crawl(_seeds([home], []), out, {"delay": 0.05}, Access())
+        seed = f"{home}drafts/next-edition.html"
+    folder = shlex.quote(str(out))
+    tries = [f"status {folder}", f"why {folder} {shlex.quote(seed)}", f"export {folder} --format llms"]
+    tries += [f"export {folder} links -o links.csv", f"verify {folder}", "crawl https://example.org/ -o example"]
+    click.echo("\nTry next:\n" + "\n".join(f"  {_program()} {arguments}" for arguments in tries))
+
+
+def _crawl(
+    seeds: Iterator["Seed"], out: Path, options: Mapping[str, Any], access: Access, as_json: bool = False
+) -> str:
+    """Gives the first seed."""
+    from salticid.api.launch import launch, require_pages
+    from salticid.api.site import Site
+
+    first = list(itertools.islice(seeds, 1))
+    interrupted = False
+    with launch(itertools.chain(first, seeds), out, options, access, say=say) as run:
+        try:
+            progress.watch(run)
+        except KeyboardInterrupt:
+            interrupted = True
+            for number in (signal.SIGINT, signal.SIGTERM):  # Saving takes less time than an impatient second press.
+                signal.signal(number, signal.SIG_IGN)
+    site = Site(out)
+    status = site.status()
+    if as_json:
+        report(status, "", as_json)
+    if not interrupted:
+        require_pages(site, first[0] if first else None)
+    say(summary(status))
+    if interrupted:
+        raise click.exceptions.Exit(128 + signal.SIGINT)
+    return first[0].url if first else ""
+
+
+def _seeds(arguments: Iterable[str], files: Iterable[str]) -> Iterator["Seed"]:
+    from salticid.inputs import seeds
+
+    names = list(files)
+    for argument in arguments:
+        if argument == "-" or ("://" not in argument and (_FILE_NAME.fullmatch(argument) or os.path.isfile(argument))):
+            names.append(argument)
+        else:
+            yield from seeds.from_arguments([argument])
+    for name in names:
+        try:
+            with click.open_file(os.path.expanduser(name), "rb") as file:
+                yield from seeds.from_file(file, "Standard input" if name == "-" else name)
+        except OSError as error:
+            raise UsageError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def _has_piped_input(patient: bool) -> bool:
+    """A crawl that is only being resumed must not wait for a pipe that nobody writes to."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return False
+    if not patient and (sys.platform == "win32" or not select.select([sys.stdin], [], [], 0.2)[0]):
+        return False
+    return bool(sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
+
+
+def _program() -> str:
+    """How to call us from this shell, where the virtual environment may not be active."""
+    if sys.argv[0].endswith(".py"):
+        return f"{shlex.quote(sys.executable)} -m salticid"
+    return "salticid" if shutil.which("salticid") == sys.argv[0] else shlex.quote(sys.argv[0])

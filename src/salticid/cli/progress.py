@@ -1,0 +1,66 @@
+"""Show how a crawl is going: one live line on a terminal, and a plain line now and then elsewhere."""
+
+import shutil
+import sys
+import time
+from collections import Counter, deque
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from salticid.cli.terminal import plural, say
+
+if TYPE_CHECKING:
+    from salticid.engine.run import Run
+
+_REDRAW, _PLAIN_EVERY = 0.1, 5.0
+_RATE_WINDOW = 10.0
+_MOST_NOTICES = 50
+_SPINNER = "|/-\\"
+
+
+def watch(run: "Run") -> None:
+    """Until the run is over."""
+    live = sys.stderr.isatty()
+    began = last_line = time.monotonic()
+    history: deque[tuple[float, Counter[str]]] = deque()
+    notices_left = _MOST_NOTICES
+    over = False
+    try:
+        while not over:
+            over = run.wait(_REDRAW if live else 5 * _REDRAW)
+            now = time.monotonic()
+            counts, notices = run.news()
+            if counts and (not history or counts != history[-1][1] or now - history[-1][0] > 2):
+                history.append((now, counts))
+            while len(history) > 2 and now - history[0][0] > _RATE_WINDOW:
+                history.popleft()
+            for notice in notices[: max(0, notices_left)]:
+                _draw("", live)
+                say(notice)
+            notices_left -= len(notices)
+            line = _line(now - began, counts, history)
+            _draw(f"{_SPINNER[int(now * 8) % 4]} {line}", live)
+            if not live and not over and now - last_line >= _PLAIN_EVERY:
+                say(line)
+                last_line = now
+    finally:
+        _draw("", live)
+
+
+def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Counter[str]]]) -> str:
+    pages = size = 0.0
+    if len(history) > 1:
+        (then, before), (now, after) = history[0], history[-1]
+        pages, size = ((after[name] - before[name]) / (now - then) for name in ("pages", "bytes"))
+    minutes, seconds = divmod(int(elapsed), 60)
+    return (
+        f"{minutes}:{seconds:02}  {plural(counts['pages'], 'page')}  {pages:,.1f}/s  {size / 1e6:,.1f} MB/s"
+        f"  {counts['queued']:,} queued  {counts['failed']:,} failed  {counts['skipped'] + counts['parked']:,} skipped"
+    )
+
+
+def _draw(line: str, live: bool) -> None:
+    if live:
+        width = shutil.get_terminal_size().columns - 1
+        with suppress(OSError):
+            print(f"\r{line[:width]:{width}}\r", end="", file=sys.stderr, flush=True)

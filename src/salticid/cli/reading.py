@@ -1,0 +1,97 @@
+"""The commands that read a folder."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from salticid.cli.summary import summary
+from salticid.cli.terminal import json_option, plural, report, say
+
+if TYPE_CHECKING:
+    from salticid.api.site import Site
+    from salticid.export.tables import Row
+
+
+def _open(path: str) -> "Site":
+    from salticid.api.site import Site
+
+    return Site(path)
+
+
+folder_argument = click.argument("folder", metavar="DIR")
+
+
+@click.command()
+@folder_argument
+@json_option
+def status(folder: str, as_json: bool) -> None:
+    """Say how a crawl stands, and what it skipped."""
+    found = _open(folder).status()
+    report(found, summary(found), as_json)
+
+
+@click.command()
+@folder_argument
+@click.argument("url")
+@json_option
+def why(folder: str, url: str, as_json: bool) -> None:
+    """Say why one URL was or wasn't fetched."""
+    site = _open(folder)
+    chain = [site.why(url)]
+    while (target := chain[-1].redirects_to) and target not in (found.url for found in chain):
+        chain.append(site.why(target))
+    report(chain[0], "\n".join(line for found in chain for line in _explanation(found, found is chain[0])), as_json)
+
+
+def _explanation(found: "Row", with_trail: bool) -> Iterator[str]:
+    yield found.url
+    yield f"  {found.state.title()}: {found.explanation}."
+    if found.fetched_at:
+        yield f"  Fetched at {found.fetched_at[:19]}Z, with HTTP {found.status}."
+    if found.remedy:
+        yield f"  To change that: {found.remedy}."
+    if with_trail and found.trail:
+        yield f"  Found at depth {found.depth}" + (f", as {found.text!r}" if found.text else "") + ", by way of:"
+        yield from (f"    {url}" for url in found.trail)
+    elif with_trail and found.depth == 0 and found.state != "fetched":
+        yield "  It is a seed."
+
+
+@click.command()
+@folder_argument
+@json_option
+def verify(folder: str, as_json: bool) -> int:
+    """Check that a folder is whole."""
+    found = _open(folder).verify()
+    whole = f"{folder} is whole: {plural(found.records, 'record')} in {plural(found.files, 'WARC file')}."
+    report(found, "\n".join([f"{folder} is damaged:", *found.problems]) if found.problems else whole, as_json)
+    return 0 if found.ok else 1
+
+
+@click.command(epilog="Example: salticid export docs -o llms-full.txt")
+@folder_argument
+@click.argument("table", required=False)
+@click.option(
+    "-f", "--format", metavar="FORMAT", help="jsonl, csv, parquet, markdown (a folder), llms, wacz or graphml."
+)
+@click.option("-o", "--out", metavar="PATH", help="Where to write. Its extension implies a format.")
+@click.option("--as-of", metavar="TIME", help="The site as it was then, such as 2026-03 or 30d.")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def export(
+    folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool
+) -> None:
+    """Write out a TABLE: pages (the default), links or fetches.
+
+    With no options, it goes to standard output as JSON Lines.
+    """
+    path = None if out in (None, "-") else Path(out or "")
+    try:
+        _open(folder).export(path, table=table, format="jsonl" if as_json else format, as_of=as_of)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if path:
+        say(f"Wrote {path}")

@@ -1,0 +1,48 @@
+"""A folder's status, in words."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from salticid.cli.terminal import plural
+from salticid.model import reasons
+
+_ENDINGS = {
+    None: "Running",
+    "done": "Done",
+    "unreachable": "Done, apart from hosts that could not be crawled",
+    "max-pages": "Stopped at --max-pages; raise it to go on",
+    "max-time": "Stopped at --max-time; the same command goes on",
+    "interrupted": "Interrupted, with everything saved; the same command resumes",
+    "killed": "Cut off; the same command resumes",
+    "error": "Stopped by an error; the same command resumes",
+    "imported": "Imported",
+}
+_MOST_LINES = 12
+
+
+def summary(status: Mapping[str, Any]) -> str:
+    queued = f", {status['queued']:,} still queued" if status["queued"] else ""
+    ending = _ENDINGS.get(status["stop_reason"], status["stop_reason"])
+    lines = [f"{ending}: {plural(status['pages'], 'page')} from {plural(status['requests'], 'request')}{queued}."]
+    for heading in ("skipped", "failed"):
+        if status[heading]:
+            lines += [f"{heading.title()}: {status[heading]:,}", *_by_reason(status[f"{heading}_by_reason"])]
+    if status["trap_patterns"]:
+        lines += ["Patterns cut off as traps:", *(f"  {pattern}" for pattern in status["trap_patterns"][:_MOST_LINES])]
+    if hosts := status["unreachable_hosts"]:
+        lines.append(f"Left for another run: {plural(len(hosts), 'host')}")
+        lines += [_advised(f"  {host['host']}: {host['detail']}", host["reason"]) for host in hosts[:_MOST_LINES]]
+    return "\n".join(lines)
+
+
+def _by_reason(counts: Mapping[str, int]) -> Iterator[str]:
+    width = len(f"{max(counts.values(), default=0):,}") + 2
+    for reason, count in list(counts.items())[:_MOST_LINES]:
+        yield _advised(f"{count:{width},}  {reasons.explain(reason).meaning}", reason)
+    if len(counts) > _MOST_LINES:
+        yield f"  and {len(counts) - _MOST_LINES} more reasons, which `salticid status --json` lists"
+
+
+def _advised(line: str, reason: str) -> str:
+    remedy = reasons.explain(reason).remedy
+    return f"{line} ({remedy})" if remedy else line

@@ -1,0 +1,1 @@
+"""The loop, the host scheduler, and the processes that run them."""

@@ -1,0 +1,90 @@
+"""Work that can be long, done in small steps between fetches: taking in mail, and judging links again."""
+
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from salticid.engine.frontier import Frontier
+from salticid.engine.recorder import Recorder, read
+from salticid.engine.shards import Shards
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.visit import State
+from salticid.store.shard import Parcel, Shard
+
+_SLICE = 0.02  # Seconds.
+_REREAD = "reread"
+# The failures that an option causes, and so that a changed option can undo.
+_LIMITS = ("too-large", "too-large-decompressed", "sitemap-too-large", "too-nested", "too-many-redirects")
+
+
+class Chores:
+    def __init__(self, job: Job, shards: Shards, frontier: Frontier, recorder: Recorder) -> None:
+        self._job, self._shards, self._frontier, self._recorder = job, shards, frontier, recorder
+        self._parcels: deque[Parcel] = deque()
+        self._reviews: dict[int, Iterator[None]] = {}
+        self._settings_checked: set[int] = set()
+        self.receipts: list[tuple[int, int]] = []  # To send after the next commit.
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._parcels or self._reviews)
+
+    def _check_settings(self, shard: Shard) -> None:
+        """Ask for a review if the shard's links were judged under other settings."""
+        job = self._job
+        now = {
+            name: list(value) if isinstance(value, tuple) else value for name, value in job.settings.judging().items()
+        }
+        now |= {"policies": bool(job.policies), "signs_in": job.access.signs_in}
+        before = shard.recall("settings").get("judging")
+        if before and (before != now or job.policies):  # A user's policy may have changed in ways that we cannot see.
+            shard.ask_review("", "")
+            if now["assets"] > before["assets"] or now["max_links"] > before["max_links"]:
+                shard.ask_review("", _REREAD)
+        if before != now:
+            shard.remember("settings", "judging", now)
+
+    def receive(self, parcels: Iterable[Parcel]) -> None:
+        self._parcels += parcels
+
+    def look_for_reviews(self) -> None:
+        for shard in self._shards:
+            if shard.number not in self._settings_checked:
+                self._settings_checked.add(shard.number)
+                self._check_settings(shard)
+            if shard.number not in self._reviews and shard.next_review():
+                self._reviews[shard.number] = self._review(shard)
+
+    def work(self) -> None:
+        deadline = time.monotonic() + _SLICE
+        while self.pending and time.monotonic() < deadline:
+            if self._parcels:
+                parcel = self._parcels.popleft()
+                self._frontier.offer(self._shards[parcel.receiver], parcel.visits())
+                self.receipts.append((parcel.sender, parcel.id))
+            else:
+                number, steps = next(iter(self._reviews.items()))
+                if next(steps, "done") == "done":
+                    del self._reviews[number]
+
+    def _review(self, shard: Shard) -> Iterator[None]:
+        while review := shard.next_review():
+            number, site, reason = review
+            yield from self._reread(shard) if reason == _REREAD else self._judge_again(shard, site, reason)
+            shard.reviewed(number)
+
+    def _judge_again(self, shard: Shard, site: str, reason: str) -> Iterator[None]:
+        for batch in shard.queue.to_review(site, reason):
+            for entry in batch:
+                if entry.state is not State.FAILED or entry.reason in _LIMITS:
+                    self._frontier.review(shard, entry)
+            yield
+
+    def _reread(self, shard: Shard) -> Iterator[None]:
+        """Take from the stored pages what the earlier settings left: assets, or links past the limit."""
+        for url, capture in shard.stored_pages():
+            if entry := shard.queue.find(url):
+                page = Page(entry.visit, capture, self._job.settings)
+                self._recorder.pass_on(shard, page, read(page))
+            yield

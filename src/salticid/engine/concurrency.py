@@ -1,0 +1,49 @@
+"""How many requests may be under way at once, over all hosts. The number follows the throughput."""
+
+_START, _LEAST = 96, 16
+_PERIOD = 0.9
+_GROWTH = 1.5
+_PAUSE = 5  # Periods to wait after growth that did not help.
+_BUSY = 0.9
+
+
+class Concurrency:
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self.limit = min(_START, most)
+        self._best = 0.0
+        self._before_trial: tuple[int, float] | None = None
+        self._pause = 0
+        self._reached = False
+        self._last: tuple[float, int, float] | None = None
+
+    def has_room(self, under_way: int) -> bool:
+        self._reached |= under_way >= self.limit
+        return under_way < self.limit
+
+    def measure(self, now: float, received: int, cpu_time: float) -> None:
+        """Take the running totals of bytes and CPU seconds."""
+        then, received_then, cpu_then = self._last = self._last or (now, received, cpu_time)
+        if (seconds := now - then) >= _PERIOD:
+            self._adjust((received - received_then) / seconds, (cpu_time - cpu_then) / seconds)
+            self._last, self._reached = (now, received, cpu_time), False
+
+    def _adjust(self, throughput: float, cpu: float) -> None:
+        trial, self._before_trial = self._before_trial, None
+        self._best = max(throughput, self._best * 0.98)
+        if not self._reached:
+            return
+        if cpu > _BUSY:
+            self.limit = min(self._most, max(_LEAST, int(self.limit * 0.9)))  # More requests would only queue here.
+        elif throughput <= self._best / 2:
+            self._grow()  # The line has carried more, so slow hosts are holding the places.
+        elif trial and throughput < trial[1] * 1.05:
+            self.limit, self._pause = trial[0], _PAUSE  # The line is full.
+        elif self._pause:
+            self._pause -= 1
+        else:
+            self._before_trial = self.limit, throughput
+            self._grow()
+
+    def _grow(self) -> None:
+        self.limit = min(self._most, int(self.limit * _GROWTH))

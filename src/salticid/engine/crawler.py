@@ -1,0 +1,190 @@
+"""The loop: lease a visit, fetch it, parse it, let the policies decide, and commit."""
+
+import asyncio
+import math
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from salticid.engine.chores import Chores
+from salticid.engine.concurrency import Concurrency
+from salticid.engine.coordinator import Orders, Report
+from salticid.engine.frontier import Frontier
+from salticid.engine.gate import Gate
+from salticid.engine.recorder import Recorder
+from salticid.engine.scheduler import Host, Scheduler
+from salticid.engine.shards import Shards
+from salticid.engine.visitor import Visitor
+from salticid.model.capture import Fetcher
+from salticid.model.job import Job
+from salticid.model.visit import RANK, Kind, Visit
+from salticid.policies.panel import Panel
+from salticid.web import urls
+
+_COMMIT_EVERY = 1.0
+_POLL_EVERY = 0.03  # When only the coordinator can give us more to do.
+_GRACE = 0.4  # For requests that are under way when we are told to stop.
+_LEASES_AT_ONCE = 500
+_FREE = (RANK[Kind.ASSET] + RANK[Kind.PROBE]) / 2  # Visits above this priority need no budget.
+
+
+class Crawler:
+    def __init__(
+        self,
+        job: Job,
+        worker: int,
+        shards: Shards,
+        fetcher: Fetcher,
+        sync: Callable[[Report], Orders],
+        clock: Callable[[], float],
+    ) -> None:
+        self._worker, self._shards, self._sync, self._clock = worker, shards, sync, clock
+        self._notices: list[str] = []
+        self._wake = asyncio.Event()
+        self._panel = Panel(job)
+        self._gate = Gate(job, clock)
+        self._scheduler = Scheduler(job.settings, clock, self._wake.set)
+        self._frontier = Frontier(job.settings, shards, self._panel, self._gate, self._scheduler)
+        recorder = Recorder(self._panel, self._frontier, self._notices.append)
+        self._chores = Chores(job, shards, self._frontier, recorder)
+        self._visitor = Visitor(
+            job, fetcher, clock, self._gate, self._scheduler, self._frontier, recorder, self._notices.append
+        )
+        self._concurrency = Concurrency(fetcher.most_requests)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._failure: Exception | None = None
+        self._stopping = False
+        self._allowance = 0.0
+        self._pages_before = self._claims = 0
+        self._last_commit = -math.inf
+        self._commit_now = False
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+
+    async def run(self) -> None:
+        self._resume()
+        try:
+            while not self._stopping:
+                self._wake.clear()
+                if self._commit_now or self._clock() >= self._next_commit():
+                    self._commit()
+                self._chores.work()
+                self._dispatch()
+                await self._wait()
+            if self._tasks and not self._failure:
+                await asyncio.wait(self._tasks, timeout=_GRACE)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._failure:
+            raise self._failure  # With no commit, since a visit may be half recorded.
+        self._commit()
+
+    def _resume(self) -> None:
+        shards = self._shards.open_existing()
+        for name, policy in self._panel.by_name.items():
+            if saved := {key: value for shard in shards for key, value in shard.recall(name).items()}:
+                policy.load(saved)
+        for shard in shards:
+            self._pages_before += shard.counts()["pages"]
+            shard.queue.try_again()
+            for name, priority in shard.queue.waiting_hosts():
+                self._visitor.check_rest(self._scheduler.add(name, shard, priority))
+        self._chores.look_for_reviews()
+
+    @property
+    def _claimed(self) -> int:
+        return self._pages_before + self._visitor.pages + self._claims
+
+    @property
+    def _least_priority(self) -> float:
+        return -math.inf if self._claimed < self._allowance else _FREE
+
+    def _dispatch(self) -> None:
+        for _ in range(_LEASES_AT_ONCE):
+            if self._stopping or not self._concurrency.has_room(len(self._tasks)):
+                return
+            if not (lease := self._scheduler.lease(self._least_priority)):
+                return
+            host, visit = lease
+            if not self._frontier.admit(host.shard, visit):
+                self._scheduler.release(host, visit)
+                continue
+            rules = self._gate.rules(host.shard, urls.origin(visit.url))
+            if rules and rules.delay > host.pace.crawl_delay:
+                host.pace.crawl_delay = rules.delay
+            # What robots.txt or a probe tells us bears on the host's other visits, so they wait for it.
+            alone = rules is None or visit.kind is Kind.PROBE
+            self._scheduler.start(host, visit, alone)
+            self._claims += visit.kind is not Kind.ASSET
+            self._tasks.add(asyncio.create_task(self._attend(host, visit, rules is None, alone)))
+        self._wake.set()
+
+    async def _attend(self, host: Host, visit: Visit, robots_first: bool, alone: bool) -> None:
+        try:
+            wait = await (
+                self._visitor.ask_robots(host, visit) if robots_first else self._visitor.visit(host, visit, alone)
+            )
+            if wait:
+                asyncio.get_running_loop().call_later(wait, self._requeue, host, visit)
+            else:
+                self._scheduler.release(host, visit, still_queued=wait is not None)
+            self._scheduler.finish(host, visit)
+            self._commit_now |= host.shard.must_commit
+        except Exception as error:
+            self._failure = self._failure or error
+            self._stopping = True
+        finally:
+            self._claims -= visit.kind is not Kind.ASSET
+            self._tasks.discard(asyncio.current_task())
+            self._wake.set()
+
+    def _requeue(self, host: Host, visit: Visit) -> None:
+        self._scheduler.release(host, visit, still_queued=True)
+        self._wake.set()
+
+    def _next_commit(self) -> float:
+        stalled = not self._tasks and not self._chores.pending and not self._scheduler.has_work(self._least_priority)
+        return self._last_commit + (_POLL_EVERY if stalled or self._claimed >= self._allowance else _COMMIT_EVERY)
+
+    async def _wait(self) -> None:
+        if self._chores.pending or self._wake.is_set():
+            await asyncio.sleep(0)
+            return
+        until = self._next_commit()
+        if self._concurrency.has_room(len(self._tasks)):
+            until = min(until, self._scheduler.next_wake)
+        timer = asyncio.get_running_loop().call_later(max(0.0, until - self._clock()), self._wake.set)
+        await self._wake.wait()
+        timer.cancel()
+
+    def _commit(self) -> None:
+        self._save_policies()
+        self._chores.look_for_reviews()
+        report = Report(self._worker, parcels=self._shards.commit(), claimed=self._claimed)
+        report.counts = sum((Counter(shard.counts()) for shard in self._shards), Counter(bytes=self._visitor.received))
+        report.wants_pages = self._scheduler.has_work()
+        report.busy = bool(self._tasks) or self._chores.pending or self._shards.awaits_receipts
+        report.busy = report.busy or self._scheduler.has_work(_FREE)
+        report.receipts, self._chores.receipts = self._chores.receipts, []
+        report.notices = self._notices.copy()
+        self._notices.clear()
+
+        orders = self._sync(report)
+        self._allowance = orders.allowance
+        self._chores.receive(orders.parcels)
+        self._shards.delivered(orders.receipts)
+        if orders.stop:
+            self.stop()
+        self._last_commit, self._commit_now = self._clock(), False
+        self._concurrency.measure(self._last_commit, self._visitor.received, time.thread_time())
+
+    def _save_policies(self) -> None:
+        for name, policy in self._panel.by_name.items():
+            for key, value in policy.save().items():
+                self._shards.nearest(key).remember(name, key, value)
+            for site, reason in policy.reconsider():
+                self._shards.nearest(site).ask_review(site, reason)

@@ -1,0 +1,59 @@
+"""What is wrong with a response, if anything, and whether asking again could help."""
+
+from salticid.errors import Refused
+from salticid.model.page import Page
+from salticid.model.visit import Kind
+from salticid.web import walls
+
+HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  # About the host, not one URL.
+_PASSING = HOST_REFUSALS | {"timeout", "disconnect", "http-408", "http-500", "http-502", "http-504"}
+_PASSING |= {f"http-{status}" for status in range(520, 525)}  # A CDN cannot reach the site behind it.
+# Not worth a retry within seconds, but someone may have mended them by the next run.
+_MENDABLE = _PASSING | {"certificate", "tls", "challenge", "login", "internal", "http-403"}
+
+
+def diagnose(page: Page, accept_partial: bool = False) -> Refused | None:
+    error = page.capture.error
+    if error and not (accept_partial and error.reason == "disconnect" and page.capture.body):
+        return error
+    try:
+        return _wall(page) or _bad_status(page)
+    except Refused as refusal:
+        return _bad_status(page) or refusal
+    except Exception as fault:
+        return Refused("internal", repr(fault))
+
+
+def _wall(page: Page) -> Refused | None:
+    capture, status = page.capture, page.status
+    if capture.values("cf-mitigated") or capture.values("x-amzn-waf-action"):
+        return Refused("challenge", f"a bot challenge (HTTP {status})")
+    if status == 401:
+        return Refused("login", "a login wall (HTTP 401)")
+    if (status // 100 == 2 or status in (403, 429, 503)) and page.html:
+        if walls.is_challenge(page.html, page.body, status):
+            return Refused("challenge", f"a bot challenge (HTTP {status})")
+        if page.visit.kind is Kind.PAGE and walls.is_login_wall(page.html, page.url, page.visit.hops > 0):
+            return Refused("login", "a login form in place of the page")
+    return None
+
+
+def _bad_status(page: Page) -> Refused | None:
+    status = page.status
+    if page.redirect or (status // 100 == 2 and status not in (204, 205)):
+        return None
+    if status in (301, 302, 303, 307, 308):
+        return Refused("bad-redirect", f"HTTP {status} to {page.capture.header('location')[:100]!r}")
+    return Refused(f"http-{status}", f"HTTP {status}")
+
+
+def deserves_retry(fault: Refused, page: Page, attempts: int) -> bool:
+    retries = page.settings.retries
+    if fault.reason in ("timeout", "dns"):
+        # Each costs a long wait. A body that was still dripping would only drip again.
+        retries = 0 if page.status else min(retries, 1)
+    return fault.reason in _PASSING and attempts < retries
+
+
+def may_mend(fault: Refused) -> bool:
+    return fault.reason in _MENDABLE

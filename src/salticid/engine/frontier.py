@@ -1,0 +1,149 @@
+"""The way into the queue: each link is routed to its shard, checked against what is known, and judged."""
+
+import dataclasses
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from salticid.engine.gate import Gate
+from salticid.engine.scheduler import Scheduler
+from salticid.engine.shards import Shards
+from salticid.model.policy import Park, Skip
+from salticid.model.settings import Settings
+from salticid.model.visit import Kind, Referral, State, Visit
+from salticid.policies.panel import Panel
+from salticid.store.queue import Entry
+from salticid.store.shard import Shard
+from salticid.web import urls
+
+_REMEMBERED = 60_000
+_AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at a time.
+HELD = (State.SKIPPED, State.PARKED)
+
+_Sighting = tuple[Kind, Referral, int]
+
+
+class Frontier:
+    def __init__(self, settings: Settings, shards: Shards, panel: Panel, gate: Gate, scheduler: Scheduler) -> None:
+        self._settings, self._shards, self._panel = settings, shards, panel
+        self._gate, self._scheduler = gate, scheduler
+        # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
+        self._recent: dict[int, dict[str, _Sighting]] = {}
+
+    def offer_links(self, shard: Shard, source: Visit, links: dict[str, str], referral: Referral) -> None:
+        """`offer` for the links of a page, most of which need not even be made into visits."""
+        recent = self._recent.get(shard.number, {})
+        depth = source.depth + 1
+        fresh = [
+            Visit(url, depth, source.url, text, Kind.PAGE, 0, referral)
+            for url, text in links.items()
+            if (seen := recent.get(url)) is None or seen[0] is not Kind.PAGE or seen[1] > referral or seen[2] > depth
+        ]
+        self.offer(shard, fresh)
+
+    def offer(self, shard: Shard, visits: Iterable[Visit]) -> None:
+        """Take links that `shard` has found or received."""
+        if sum(map(len, self._recent.values())) > _REMEMBERED:
+            self._recent.clear()
+        recent = self._recent.setdefault(shard.number, {})
+        pending = deque(visits)
+        new: dict[str, Entry] = {}
+        admitted = 0
+        while pending:
+            visit = pending.popleft()
+            seen = recent.get(visit.url)
+            if seen and seen[0] is visit.kind and not visit.improves_on(seen[1], seen[2]):
+                continue
+            owner = self._shards.number_of(urls.site(visit.url))
+            if owner == shard.number and admitted >= _AT_ONCE:
+                shard.post(owner, visit)
+                continue
+            recent[visit.url] = (visit.kind, visit.referral, visit.depth)
+            if owner != shard.number:
+                shard.post(owner, visit)
+                continue
+            admitted += 1
+            if visit.url in new:
+                self._add(shard, new)
+            if known := shard.queue.find(visit.url):
+                pending += self._merge(shard, known, visit)
+            else:
+                new[visit.url], other = self._judge(shard, visit)
+                pending += other
+        self._add(shard, new)
+
+    def admit(self, shard: Shard, visit: Visit) -> bool:
+        """Judge a leased visit once more: something may have been learned since it was queued."""
+        priority = visit.priority
+        entry, other = self._judge(shard, visit)
+        visit.priority = priority
+        if entry.state is not State.QUEUED:
+            shard.queue.settle(entry)
+            self.offer(shard, other)
+        return entry.state is State.QUEUED
+
+    def review(self, shard: Shard, entry: Entry) -> None:
+        """Judge a URL afresh."""
+        before = entry.visit.priority
+        judged, other = self._judge(shard, entry.visit)
+        if judged[1:] != entry[1:] or entry.visit.priority != before:
+            self.replace(shard, judged)
+            self.offer(shard, other)
+
+    def replace(self, shard: Shard, entry: Entry) -> None:
+        shard.queue.replace(entry)
+        host = urls.host(entry.visit.url)
+        self._scheduler.revise(host, entry.visit)
+        if entry.state is State.QUEUED:
+            self._scheduler.add(host, shard, entry.visit.priority)
+
+    def _add(self, shard: Shard, new: dict[str, Entry]) -> None:
+        if new:
+            shard.queue.add(new.values())
+            for url, entry in new.items():
+                if entry.state is State.QUEUED:
+                    self._scheduler.add(urls.host(url), shard, entry.visit.priority)
+            new.clear()
+
+    def _judge(self, shard: Shard, visit: Visit) -> tuple[Entry, list[Visit]]:
+        """Where the visit stands, and another to offer in its place, if there is one."""
+        objection = self._panel.judge(visit)
+        if objection is None:
+            rules = self._gate.rules(shard, urls.origin(visit.url))
+            line = rules and rules.forbids(urls.target(visit.url))
+            if not line:
+                return Entry(visit, State.QUEUED), []
+            objection = Skip("robots", line)
+        entry = Entry(
+            visit, State.PARKED if isinstance(objection, Park) else State.SKIPPED, objection.reason, objection.detail
+        )
+        instead = objection.instead and urls.resolve(objection.instead, visit.url)
+        return entry, [dataclasses.replace(visit, url=instead, id=0, attempts=0)] if instead else []
+
+    def _merge(self, shard: Shard, known: Entry, visit: Visit) -> Iterator[Visit]:
+        """A known URL has been found again, perhaps by a better way."""
+        old = known.visit
+        if visit.kind is not old.kind:
+            # An image that a page links to may also be shown on one, and a page may be named as an asset.
+            if known.state in HELD or (visit.kind, old.kind) == (Kind.PAGE, Kind.ASSET) or visit.is_seed:
+                entry, _ = self._judge(shard, visit)
+                if entry.state is State.QUEUED:
+                    visit.id = old.id
+                    self.replace(shard, entry)
+            return
+        if not visit.improves_on(old.referral, old.depth):
+            return
+        if old.referral is not Referral.NOFOLLOW and (visit.depth > old.depth or visit.referral is Referral.LISTED):
+            visit.depth = old.depth
+        visit.referral = min(visit.referral, old.referral)
+        entry, other = self._judge(shard, visit)  # Before it has an id, so that a new seed counts as new.
+        visit.id, visit.attempts = old.id, old.attempts
+        if known.state is State.QUEUED or known.state in HELD:
+            self.replace(shard, entry)
+            yield from other
+            return
+        shard.queue.replace(known._replace(visit=visit))
+        if known.state is State.REDIRECTED:
+            yield visit.redirected_to(known.detail)
+        elif known.state is State.STORED and self._settings.max_depth is not None and visit.depth < old.depth:
+            for url, text in shard.followed_links(visit).items():
+                yield Visit(url, visit.depth + 1, visit.url, text)

@@ -1,0 +1,73 @@
+"""The robots.txt of each origin: fetched once a run and again after a day, and kept on disk."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+
+from salticid.engine import faults
+from salticid.errors import Refused
+from salticid.model.capture import Fetcher
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.visit import Kind, Visit
+from salticid.store.shard import Shard
+from salticid.web import robots, urls
+from salticid.web.robots import Robots
+
+_LIFETIME = 24 * 3600
+_MOST_HOPS = 5
+_CACHED = 2000
+
+
+class Gate:
+    def __init__(self, job: Job, clock: Callable[[], float]) -> None:
+        self._job, self._clock = job, clock
+        self._token = robots.token_of(job.settings.user_agent)
+        self._started = clock()
+        self._cache: OrderedDict[str, tuple[float, Robots | None]] = OrderedDict()
+
+    def rules(self, shard: Shard, origin: str) -> Robots | None:
+        """None if they have to be fetched first."""
+        if origin not in self._cache:
+            saved = shard.robots(origin)
+            self._keep(origin, *(saved if saved and saved[0] >= self._started else (0.0, None)))
+        fetched_at, rules = self._cache[origin]
+        return rules if self._clock() < fetched_at + _LIFETIME else None
+
+    def _keep(self, origin: str, fetched_at: float, body: bytes | None) -> Robots | None:
+        rules = None if body is None else robots.parse(body, self._token)
+        if rules and self._job.ignores_robots(origin + "/"):
+            rules = Robots(sitemaps=rules.sitemaps)
+        self._cache[origin] = fetched_at, rules
+        if len(self._cache) > _CACHED:
+            self._cache.popitem(last=False)
+        return rules
+
+    async def fetch(
+        self, shard: Shard, origin: str, fetcher: Fetcher, sent: Callable[[], None], gap: float
+    ) -> tuple[Page, Refused | None]:
+        """Learn the rules. Gives the last response and, if the rules are still unknown, why."""
+        visit = Visit(origin + "/robots.txt", kind=Kind.ROBOTS)
+        while True:
+            page = Page(visit, await fetcher.fetch(visit, sent), self._job.settings)
+            fault = faults.diagnose(page)
+            if not (fault and fault.reason == "private"):
+                shard.add_fetch(page.capture, str(page.capture.error) if page.capture.error else None)
+            if fault or not page.redirect or visit.hops == _MOST_HOPS:
+                break
+            visit = visit.redirected_to(page.redirect)
+            await asyncio.sleep(gap)
+        body = b""
+        if page.status // 100 == 2 and (not fault or fault.reason == "too-large"):
+            body = page.capture.body if fault else page.body
+        elif (
+            fault
+            and (page.status // 100 not in (3, 4) or page.status == 429)
+            and not self._job.ignores_robots(origin + "/")
+        ):
+            return page, fault
+        if (saved := shard.robots(origin)) and saved[1] != body:
+            shard.ask_review(urls.site(origin + "/"), "robots")
+        shard.save_robots(origin, self._clock(), body)
+        self._keep(origin, self._clock(), body)
+        return page, None

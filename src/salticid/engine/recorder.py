@@ -1,0 +1,178 @@
+"""Write down how a visit ended, and pass on the links that it brought."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from salticid.engine import faults
+from salticid.engine.frontier import Frontier
+from salticid.errors import Refused
+from salticid.model.page import Page
+from salticid.model.visit import Kind, Referral, State, Visit
+from salticid.policies import scope
+from salticid.policies.panel import Panel
+from salticid.store.queue import Entry
+from salticid.store.shard import Shard
+from salticid.web import html, listings, urls
+
+_SKIPS = ("media", "private")  # Found out while fetching, but no failure.
+_LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
+
+
+@dataclass(slots=True)
+class Reading:
+    """What a response amounts to. Making one touches no shard, so it can be done on another thread."""
+
+    fault: Refused | None = None
+    is_page: bool = False
+    links: dict[str, str] = field(default_factory=dict)
+    others: list[Visit] = field(default_factory=list)  # Whatever else to visit.
+    warning: str | None = None
+
+
+def read(page: Page) -> Reading:
+    last_try = page.visit.attempts >= page.settings.retries
+    if (fault := faults.diagnose(page, accept_partial=last_try)) or page.redirect:
+        return Reading(fault)
+    try:
+        return _read_content(page)
+    except Refused as refusal:
+        return Reading(refusal)
+    except Exception as error:  # One bad page never ends a crawl.
+        return Reading(Refused("internal", repr(error)))
+
+
+def _read_content(page: Page) -> Reading:
+    visit, settings = page.visit, page.settings
+    if visit.kind is Kind.PROBE:
+        return Reading()
+    if visit.kind is Kind.ASSET:
+        styles = html.css_references(page.source[0]) if page.content_type == "text/css" else []
+        found = filter(None, (urls.resolve(reference, page.url) for reference in styles[: settings.max_links]))
+        return Reading(others=[Visit(url, visit.depth + 1, page.url, kind=Kind.ASSET) for url in found])
+    if visit.kind is Kind.LISTING or listings.looks_like_listing(page.body) or _is_sitemap_seed(visit):
+        return Reading(others=_listed(page))
+    reading = Reading(is_page=True, links=page.links)
+    if len(page.links) > settings.max_links:
+        reading.links = dict(itertools.islice(page.links.items(), settings.max_links))
+        reading.warning = (
+            f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed (--max-links)"
+        )
+    if refresh := html.refresh_target(page.capture.header("refresh")) or (page.html and page.html.refresh):
+        target = page.html.resolve(refresh) if page.html else urls.resolve(refresh, page.url)
+        if (
+            target
+            and target != page.url
+            and len(page.visible_text) < _LONGEST_SIGNPOST
+            and visit.hops < settings.max_redirects
+        ):
+            reading.others.append(visit.redirected_to(target))
+    if page.html:
+        referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
+        reading.others += [
+            Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in page.html.feeds()
+        ]
+        assets = page.html.assets()[: settings.max_links] if settings.assets else ()
+        reading.others += [Visit(url, visit.depth + 1, page.url, kind=Kind.ASSET) for url in assets]
+    return reading
+
+
+def _is_sitemap_seed(visit: Visit) -> bool:
+    return visit.is_seed and urls.path(visit.url).endswith((".xml.gz", "sitemap.txt"))
+
+
+def _listed(page: Page) -> list[Visit]:
+    depth, limit = page.depth, page.settings.max_sitemap_size
+    return [
+        Visit(entry.url, depth, page.url, kind=Kind.LISTING)
+        if entry.is_listing
+        else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED)
+        for entry in listings.parse(page.body, page.url, limit, page.capture.header("content-type"))
+    ]
+
+
+class Recorder:
+    def __init__(self, panel: Panel, frontier: Frontier, notify: Callable[[str], None]) -> None:
+        self._panel, self._frontier, self._notify = panel, frontier, notify
+
+    def record(self, shard: Shard, page: Page, reading: Reading) -> bool:
+        """True if a page was stored."""
+        visit = page.visit
+        try:
+            objection = self._panel.inspect(page) if page.status else None
+            if reading.is_page and not objection:
+                self._panel.see(page)
+        except Refused as refusal:
+            objection, reading = None, Reading(refusal)
+        self._frontier.offer(shard, [Visit(url, visit.depth + 1, page.url, kind=Kind.PROBE) for url in page.probes])
+        if reading.fault:
+            self._record_fault(shard, page, reading.fault)
+            return False
+        error = page.capture.error
+        fetch = shard.add_fetch(page.capture, str(error) if error else reading.warning)
+        if objection:
+            shard.queue.settle(Entry(visit, State.SKIPPED, objection.reason, objection.detail))
+            return False
+        if page.redirect:
+            self.redirect(shard, visit, page.redirect, page.settings.max_redirects)
+            if visit.is_seed:
+                self._announce_move(page.settings.scope, visit.url, page.redirect)
+            return False
+        shard.queue.settle(Entry(visit, State.STORED if reading.is_page else State.FETCHED))
+        if reading.is_page:
+            shard.add_version(fetch, page, reading.links)
+        self.pass_on(shard, page, reading)
+        return reading.is_page
+
+    def pass_on(self, shard: Shard, page: Page, reading: Reading) -> None:
+        self._frontier.offer(shard, reading.others)
+        if reading.links:
+            referral = Referral.DOUBTFUL if page.doubtful else Referral.LINK
+            referral = Referral.NOFOLLOW if "nofollow" in page.directives else referral
+            self._frontier.offer_links(shard, page.visit, reading.links, referral)
+
+    def _record_fault(self, shard: Shard, page: Page, fault: Refused) -> None:
+        visit = page.visit
+        if fault.reason != "private":  # No request was made.
+            shard.add_fetch(page.capture, str(fault), keep=fault.reason != "media")
+        state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED
+        if visit.kind is Kind.PROBE or (visit.kind is Kind.LISTING and visit.source is None):
+            shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))  # It was only a guess.
+        else:
+            shard.queue.settle(Entry(visit, state, fault.reason, fault.detail), visit.is_seed or faults.may_mend(fault))
+
+    def redirect(self, shard: Shard, visit: Visit, target: str, limit: int) -> None:
+        if visit.kind is Kind.PROBE:
+            shard.queue.settle(Entry(visit, State.FETCHED))
+        elif visit.hops >= limit:
+            shard.queue.settle(Entry(visit, State.FAILED, "too-many-redirects", f"more than {limit} redirects"))
+        elif start := _loop_from(shard, target, visit, limit):
+            # Some sites set a cookie and send the visitor back, so a loop gets one more round.
+            if start.attempts:
+                shard.queue.settle(Entry(visit, State.FAILED, "redirect-loop", f"back to {target}"), visit.is_seed)
+            else:
+                shard.queue.settle(Entry(visit, State.REDIRECTED, "", target))
+                start.attempts = 1
+                self._frontier.replace(shard, Entry(start, State.QUEUED))
+        else:
+            shard.queue.settle(Entry(visit, State.REDIRECTED, "", target))
+            following = visit.redirected_to(target)
+            if visit.kind is Kind.LISTING and visit.source is None:
+                following.source = None  # Still only a guess.
+            self._frontier.offer(shard, [following])
+
+    def _announce_move(self, mode: str, seed: str, target: str) -> None:
+        if (described := scope.describe(mode, target)) != scope.describe(mode, seed):
+            self._notify(f"{seed} redirects, so its scope is now {described}")
+
+
+def _loop_from(shard: Shard, target: str, visit: Visit, limit: int) -> Visit | None:
+    """The visit to `target`, if the redirects from there lead back to `visit`."""
+    start = entry = shard.queue.find(target)
+    for _ in range(limit + 1):
+        if start is None or entry is None:
+            break
+        if entry.visit.id == visit.id:
+            return start.visit
+        entry = shard.queue.find(entry.detail) if entry.state is State.REDIRECTED else None
+    return None

@@ -1,0 +1,91 @@
+"""One run of a crawl: take the folder, start the workers, and watch them until it is over."""
+
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+
+from salticid.engine.coordinator import Coordinator, Orders, Report
+from salticid.engine.workers import Assignment, ChildWorker, LocalWorker
+from salticid.model.job import Job
+from salticid.store import folder
+
+_PATIENCE = 1.6  # For a worker to stop. One that takes longer is left to die with the process.
+
+
+class Run:
+    """A context: the workers start on entering it, and on leaving it they are stopped with everything saved."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        count = min(job.settings.workers, job.shards)
+        self._coordinator = Coordinator(count, job.settings.max_pages)
+        self._lock = threading.Lock()
+        shares = [Assignment.share(job, worker, count) for worker in range(count)]
+        self._workers = [
+            ChildWorker(share, self._sync, self._lost) if count > 1 else LocalWorker(share, self._sync)
+            for share in shares
+        ]
+        self._threads = [threading.Thread(target=self._work, args=(worker,), daemon=True) for worker in self._workers]
+        self._failure: BaseException | None = None
+        self._began = time.monotonic()
+
+    def __enter__(self) -> "Run":
+        folder.note_stop(self._job.folder, None)
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._stop("interrupted")
+        self._join(_PATIENCE)
+        reason = "error" if self._failure else self._coordinator.stop_reason
+        with suppress(OSError):  # On a full disk, the failure below says more.
+            folder.note_stop(self._job.folder, reason)
+        if self._failure and kind is None:
+            raise self._failure
+
+    def wait(self, seconds: float) -> bool:
+        """True once the run is over."""
+        if limit := self._job.settings.max_time:
+            left = self._began + limit - time.monotonic()
+            if left <= 0:
+                self._stop("max-time")
+            else:
+                seconds = min(seconds, left)
+        return self._join(seconds)
+
+    def news(self) -> tuple[Counter[str], list[str]]:
+        """The totals, and what has happened since the last call that a person should hear of."""
+        with self._lock:
+            notices, self._coordinator.notices = self._coordinator.notices, []
+            return self._coordinator.counts(), notices
+
+    def _join(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        for thread in self._threads:
+            if thread.ident:
+                thread.join(max(0.0, deadline - time.monotonic()))
+        return not any(thread.is_alive() for thread in self._threads)
+
+    def _work(self, worker: LocalWorker | ChildWorker) -> None:
+        try:
+            worker.run()
+        except BaseException as error:
+            self._failure = self._failure or error
+            self._stop("error")
+
+    def _stop(self, reason: str) -> None:
+        with self._lock:
+            self._coordinator.stop_reason = self._coordinator.stop_reason or reason
+        for worker in self._workers:
+            worker.stop()
+
+    def _sync(self, report: Report) -> Orders:
+        with self._lock:
+            return self._coordinator.sync(report)
+
+    def _lost(self, worker: int, status: int) -> None:
+        with self._lock:
+            self._coordinator.lost(worker)
+            self._coordinator.notices.append(f"Worker {worker} died with status {status}; starting it again")

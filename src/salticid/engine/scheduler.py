@@ -1,0 +1,165 @@
+"""Which visit goes next.
+
+A host that has work and a free connection is in one of two heaps: `resting`, by the time at which it may
+next be asked, or `ready`, by the priority of its best visit. So if anything may be fetched now, the top of
+`ready` has the best of it, and no host is ever behind another. The visits themselves stay on disk, apart
+from a small window for each host.
+"""
+
+import itertools
+import math
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+
+from salticid.engine.pace import Pace
+from salticid.model.settings import Settings
+from salticid.model.visit import Visit
+from salticid.store.shard import Shard
+
+_WINDOW = 32
+_ALL_WINDOWS = 20_000
+_IDLE_HOSTS_KEPT = 5000
+
+_Heap = list[tuple[float, int, "Host"]]
+
+
+@dataclass(slots=True, eq=False)
+class Host:
+    name: str
+    shard: Shard
+    pace: Pace
+    best: float | None = None  # No queued visit has a higher priority. None if there are none.
+    window: list[Visit] = field(default_factory=list)  # The best visit is last.
+    leased: dict[int, Visit] = field(default_factory=dict)  # Under way, or waiting for another try.
+    connections: int = 0
+    holder: Visit | None = None  # Nothing else starts until this visit lets go.
+    closed: bool = False  # For the rest of this run.
+    robots_attempts: int = 0
+    ticket: int = 0  # Of its entry in a heap; any other entry is stale. 0 if it has none.
+
+
+class Scheduler:
+    def __init__(self, settings: Settings, clock: Callable[[], float], wake: Callable[[], None]) -> None:
+        self._settings, self._clock, self._wake = settings, clock, wake
+        self._hosts: dict[str, Host] = {}
+        self._idle: OrderedDict[str, Host] = OrderedDict()  # Kept for a while, for their pace.
+        self._resting: _Heap = []
+        self._ready: _Heap = []
+        self._tickets = itertools.count(1)
+
+    def add(self, name: str, shard: Shard, priority: float) -> Host:
+        """A visit of this priority has been queued."""
+        host = self._hosts.get(name)
+        if host is None:
+            host = self._idle.pop(name, None) or Host(
+                name, shard, Pace(self._settings.delay, shard.queue.rest_until(name))
+            )
+            self._hosts[name] = host
+        if host.window and priority > host.window[0].priority:
+            host.window.clear()
+        if host.best is None or priority > host.best:
+            host.best = priority
+            self._place(host)
+        return host
+
+    def revise(self, name: str, visit: Visit) -> None:
+        """A queued visit has changed on disk, so the copies in memory follow."""
+        if host := self._hosts.get(name):
+            host.window.clear()
+            if leased := host.leased.get(visit.id):
+                leased.depth, leased.referral = visit.depth, visit.referral
+
+    def lease(self, least: float = -math.inf) -> tuple[Host, Visit] | None:
+        """The best visit that may start now, if it has at least this priority. `start` or `release` must follow."""
+        now = self._clock()
+        while self._resting and self._resting[0][0] <= now:
+            _, ticket, host = heappop(self._resting)
+            if ticket == host.ticket:
+                self._place(host)
+        while self._ready and -self._ready[0][0] >= least:
+            _, ticket, host = heappop(self._ready)
+            if ticket != host.ticket:
+                continue
+            promised = host.best
+            if self._look_ahead(host) != promised or host.pace.ready_at > now:
+                self._place(host)
+                continue
+            visit = host.window.pop()
+            host.leased[visit.id] = visit
+            host.ticket = 0
+            self._look_ahead(host)
+            return host, visit
+        return None
+
+    def start(self, host: Host, visit: Visit, alone: bool) -> None:
+        """Connecting takes an unknown time, so a host with a gap to keep is held until the request has left."""
+        host.connections += 1
+        if alone or host.pace.gap:
+            host.holder = visit
+        self._place(host)
+
+    def sent(self, host: Host, visit: Visit, alone: bool) -> None:
+        host.pace.sent(self._clock())
+        if host.holder is visit and not alone:
+            host.holder = None
+            self._place(host)
+            self._wake()
+
+    def finish(self, host: Host, visit: Visit) -> None:
+        """The connection is free again."""
+        host.connections -= 1
+        if host.holder is visit:
+            host.holder = None
+        self._place(host)
+
+    def release(self, host: Host, visit: Visit, still_queued: bool = False) -> None:
+        del host.leased[visit.id]
+        if still_queued:
+            host.window.clear()
+            host.best = visit.priority if host.best is None else max(host.best, visit.priority)
+        self._place(host)
+
+    @property
+    def next_wake(self) -> float:
+        return self._resting[0][0] if self._resting else math.inf
+
+    def has_work(self, least: float = -math.inf) -> bool:
+        """Whether a visit of at least this priority is queued or leased, on a host that is still open."""
+        return any(
+            (host.best is not None and host.best >= least)
+            or any(visit.priority >= least for visit in host.leased.values())
+            for host in self._hosts.values()
+            if not host.closed
+        )
+
+    def _look_ahead(self, host: Host) -> float | None:
+        if not host.window:
+            size = max(1, min(_WINDOW, _ALL_WINDOWS // len(self._hosts)))
+            best = host.shard.queue.best(host.name, size + len(host.leased))
+            host.window = [visit for visit in reversed(best) if visit.id not in host.leased]
+        host.best = host.window[-1].priority if host.window else None
+        return host.best
+
+    def _place(self, host: Host) -> None:
+        host.ticket = 0
+        if host.closed or host.holder or host.connections >= self._settings.per_host:
+            return
+        if host.best is None:
+            if not host.leased and not host.connections:
+                self._retire(host)
+            return
+        host.ticket = next(self._tickets)
+        if (ready_at := host.pace.ready_at) > self._clock():
+            heappush(self._resting, (ready_at, host.ticket, host))
+        else:
+            heappush(self._ready, (-host.best, host.ticket, host))
+
+    def _retire(self, host: Host) -> None:
+        self._idle[host.name] = self._hosts.pop(host.name, host)
+        while len(self._idle) > _IDLE_HOSTS_KEPT:
+            _, oldest = self._idle.popitem(last=False)
+            oldest.shard.queue.note_host(
+                oldest.name, oldest.pace.ready_at if oldest.pace.ready_at > self._clock() else 0
+            )

@@ -1,0 +1,72 @@
+"""The shards that one worker writes, and the mail between them and the others.
+
+A link for another shard goes into its sender's outbox, in the same transaction as the page that held it.
+It is sent once that is committed, and deleted once its receiver has committed it too. So it arrives at
+least once, whoever is killed when.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
+
+from salticid.model.job import Job
+from salticid.store import folder
+from salticid.store.shard import Parcel, Shard
+
+_PARCELS_UNDER_WAY = 32  # From each shard.
+
+
+class Shards:
+    def __init__(self, job: Job, numbers: Collection[int]) -> None:
+        self._job, self.numbers = job, numbers
+        self._open: dict[int, Shard] = {}
+        self._closing = ExitStack()
+        self._last_sent: dict[int, int] = {}
+        self._under_way: dict[int, set[int]] = {}
+
+    def __enter__(self) -> "Shards":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.close()
+
+    def __iter__(self) -> Iterator[Shard]:
+        return iter(list(self._open.values()))
+
+    def __getitem__(self, number: int) -> Shard:
+        """A shard's files appear on first use."""
+        if number not in self._open:
+            self._open[number] = shard = Shard(self._job.folder, number, self._job.settings)
+            self._closing.callback(shard.close)
+        return self._open[number]
+
+    def open_existing(self) -> list[Shard]:
+        return [self[number] for number in folder.existing_shards(self._job.folder) if number in self.numbers]
+
+    def number_of(self, site: str) -> int:
+        return folder.shard_of(site, self._job.shards)
+
+    def nearest(self, key: str) -> Shard:
+        """The shard of a site. A policy may save under any key, so one of ours stands in for another worker's."""
+        number = self.number_of(key)
+        return self[number if number in self.numbers else min(self.numbers)]
+
+    def commit(self) -> list[Parcel]:
+        """Commit every shard, and give the parcels that can now be sent."""
+        parcels = []
+        for shard in self:
+            shard.commit()
+            under_way = self._under_way.setdefault(shard.number, set())
+            for parcel in shard.parcels(self._last_sent.get(shard.number, 0), _PARCELS_UNDER_WAY - len(under_way)):
+                self._last_sent[shard.number] = parcel.id
+                under_way.add(parcel.id)
+                parcels.append(parcel)
+        return parcels
+
+    def delivered(self, receipts: Iterable[tuple[int, int]]) -> None:
+        for sender, parcel in receipts:
+            self[sender].delivered(parcel)
+            self._under_way[sender].discard(parcel)
+
+    @property
+    def awaits_receipts(self) -> bool:
+        return any(self._under_way.values())

@@ -1,0 +1,143 @@
+"""One request from start to end: fetch, read, tell the host's pace, then record it or try again."""
+
+from collections.abc import Callable
+from functools import partial
+
+from salticid.engine import faults, pace
+from salticid.engine.frontier import Frontier
+from salticid.engine.gate import Gate
+from salticid.engine.recorder import Recorder, read
+from salticid.engine.scheduler import Host, Scheduler
+from salticid.errors import Refused
+from salticid.fetch.threads import in_thread
+from salticid.model import units
+from salticid.model.capture import Fetcher
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.visit import Kind, State, Visit
+from salticid.store.queue import Entry
+from salticid.web import urls
+
+_LARGE = 2 << 20  # Reading a body of this size would hold up the loop.
+_MOST_REFUSALS = 8
+_LONGEST_REST = 600.0  # A host that asks for longer is left to a later run.
+_NOTABLE_WAIT = 5.0
+
+
+class Visitor:
+    def __init__(
+        self,
+        job: Job,
+        fetcher: Fetcher,
+        clock: Callable[[], float],
+        gate: Gate,
+        scheduler: Scheduler,
+        frontier: Frontier,
+        recorder: Recorder,
+        notify: Callable[[str], None],
+    ) -> None:
+        self._job, self._fetcher, self._clock, self._notify = job, fetcher, clock, notify
+        self._gate, self._scheduler, self._frontier, self._recorder = gate, scheduler, frontier, recorder
+        self.pages = 0  # Stored in this run.
+        self.received = 0  # Bytes.
+
+    async def visit(self, host: Host, visit: Visit, alone: bool) -> float | None:
+        """Gives the seconds after which to try again, or None if the visit is settled."""
+        capture = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
+        self.received += len(capture.body)
+        page = Page(visit, capture, self._job.settings)
+        if len(capture.body) > _LARGE or (visit.kind is Kind.LISTING and len(capture.body) > _LARGE // 20):
+            reading = await in_thread(partial(read, page))
+        else:
+            reading = read(page)
+        fault, attempts = reading.fault, visit.attempts
+        self._note_pace(host, page, fault, attempts)
+        if fault and (host.closed or faults.deserves_retry(fault, page, attempts)):
+            host.shard.add_fetch(capture, str(fault), keep=not capture.truncated)
+            visit.attempts += not host.closed
+            host.shard.queue.settle(Entry(visit, State.QUEUED))
+            return 0.0 if fault.reason in faults.HOST_REFUSALS else pace.backoff(attempts)
+        self.pages += self._recorder.record(host.shard, page, reading)
+        return None
+
+    async def ask_robots(self, host: Host, visit: Visit) -> float | None:
+        """Fetch the robots.txt that `visit` has to wait for. The answer is as that of `visit`."""
+        origin, shard = urls.origin(visit.url), host.shard
+        sent = partial(self._scheduler.sent, host, visit, True)
+        page, fault = await self._gate.fetch(shard, origin, self._fetcher, sent, host.pace.gap)
+        if fault is None:
+            self._take_rules(host, visit)
+        elif fault.reason == "private" and not page.visit.hops:
+            shard.queue.settle(Entry(visit, State.SKIPPED, fault.reason, fault.detail))
+            return None
+        elif visit.url in self._job.guessed and fault.reason in ("connect", "tls", "proxy"):
+            self._notify(f"{host.name} does not answer on HTTPS; trying HTTP")
+            self._recorder.redirect(
+                shard, visit, visit.url.replace("https:", "http:", 1), self._job.settings.max_redirects
+            )
+            return None
+        elif faults.deserves_retry(fault, page, host.robots_attempts):
+            self._rest(host, page, fault, host.robots_attempts)
+            host.robots_attempts += 1
+        elif (page.status or page.visit.hops) and fault.reason != "challenge":
+            self._give_up(host, "robots-unreachable", f"{origin}/robots.txt could not be read ({fault})")
+        else:
+            self._give_up(host, fault.reason, fault.detail)
+        return 0.0
+
+    def _take_rules(self, host: Host, visit: Visit) -> None:
+        origin = urls.origin(visit.url)
+        rules = self._gate.rules(host.shard, origin)
+        assert rules is not None
+        host.robots_attempts = 0
+        host.pace.crawl_delay = max(host.pace.crawl_delay, rules.delay)
+        if rules.delay >= _NOTABLE_WAIT:
+            self._notify(f"{host.name} asks for {rules.delay:g} s between requests (Crawl-delay)")
+        if visit.kind is Kind.PAGE and self._job.settings.sitemaps:
+            source = f"{origin}/robots.txt"
+            named = filter(None, (urls.resolve(sitemap, source) for sitemap in rules.sitemaps))
+            sitemaps = [Visit(url, 0, source, kind=Kind.LISTING) for url in named]
+            if (
+                not sitemaps
+                and visit.is_seed
+                and self._job.settings.max_depth is None
+                and not rules.forbids("/sitemap.xml")
+            ):
+                sitemaps = [Visit(f"{origin}/sitemap.xml", kind=Kind.LISTING)]
+            self._frontier.offer(host.shard, sitemaps)
+
+    def _note_pace(self, host: Host, page: Page, fault: Refused | None, attempts: int) -> None:
+        if fault and fault.reason in faults.HOST_REFUSALS:
+            self._rest(host, page, fault, attempts)
+        elif page.status:
+            host.pace.answered()
+            if page.status >= 300 and (asked := pace.retry_after(page.capture)):
+                host.pace.rest_until = self._clock() + min(asked, _LONGEST_REST)
+        if page.visit.kind is Kind.PAGE and (page.status == 200 or (fault and fault.reason == "timeout")):
+            host.pace.took(page.capture.latency)
+        if host.pace.gap > 1 and not host.closed:  # Longer than a restart takes.
+            host.shard.queue.note_host(host.name, host.pace.ready_at)
+
+    def _rest(self, host: Host, page: Page, fault: Refused, attempts: int) -> None:
+        if host.closed:
+            return
+        host.pace.refused(self._clock(), attempts, pace.retry_after(page.capture))
+        host.shard.queue.note_host(host.name, host.pace.rest_until)
+        if host.pace.refusals >= _MOST_REFUSALS:
+            reason = "overloaded" if page.status else fault.reason
+            self._give_up(host, reason, f"{fault}, for {_MOST_REFUSALS} URLs in a row")
+        else:
+            self.check_rest(host)
+
+    def check_rest(self, host: Host) -> None:
+        rest = host.pace.rest_until - self._clock() - host.pace.crawl_delay
+        if rest > _LONGEST_REST:
+            until = units.iso(min(host.pace.rest_until, self._clock() + 1e9))[:19]
+            self._give_up(host, "overloaded", f"{host.name} asked not to be visited before {until}Z")
+        elif rest >= _NOTABLE_WAIT:
+            self._notify(f"{host.name} is busy or down; leaving it alone for {rest:.0f} s")
+
+    def _give_up(self, host: Host, reason: str, detail: str) -> None:
+        """The host's URLs stay queued for the next run."""
+        host.closed = True
+        host.shard.queue.note_host(host.name, host.pace.rest_until, reason, detail)

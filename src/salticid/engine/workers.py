@@ -1,0 +1,181 @@
+"""Where a crawler runs: on a thread of this process, or in a child process that is restarted if it dies."""
+
+import asyncio
+import dataclasses
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+from salticid.engine.coordinator import Orders, Report
+from salticid.errors import Error, UsageError
+from salticid.model.job import Job
+from salticid.store import folder
+
+Sync = Callable[[Report], Orders]
+
+_STOP = "stop"
+_MOST_FRUITLESS_RESTARTS = 5
+
+
+@dataclass
+class Assignment:
+    job: Job
+    worker: int
+    shards: Collection[int]
+
+    @classmethod
+    def share(cls, job: Job, worker: int, workers: int) -> "Assignment":
+        settings = job.settings
+        if settings.max_bandwidth:
+            settings = dataclasses.replace(settings, max_bandwidth=max(1, settings.max_bandwidth // workers))
+        return cls(dataclasses.replace(job, settings=settings), worker, range(worker, job.shards, workers))
+
+
+class LocalWorker:
+    def __init__(self, assignment: Assignment, sync: Sync) -> None:
+        self._assignment, self._sync = assignment, sync
+        self._stopped = False
+        self._stop_crawler: Callable[[], object] = lambda: None
+
+    def run(self) -> None:
+        with folder.plain_errors(self._assignment.job.folder):
+            asyncio.run(self._crawl())
+
+    def stop(self) -> None:
+        """From any thread."""
+        self._stopped = True
+        with suppress(RuntimeError):  # The loop has already ended.
+            self._stop_crawler()
+
+    async def _crawl(self) -> None:
+        from salticid.engine.crawler import Crawler
+        from salticid.engine.shards import Shards
+        from salticid.fetch.http import HttpFetcher
+
+        job, loop = self._assignment.job, asyncio.get_running_loop()
+        epoch = time.time() - time.monotonic()  # A clock that tells the date, but never jumps.
+        fetcher = HttpFetcher(job)
+        try:
+            with Shards(job, self._assignment.shards) as shards:
+                crawler = Crawler(
+                    job, self._assignment.worker, shards, fetcher, self._sync, lambda: epoch + time.monotonic()
+                )
+                self._stop_crawler = lambda: loop.call_soon_threadsafe(crawler.stop)
+                if self._stopped:
+                    crawler.stop()
+                await crawler.run()
+        finally:
+            await fetcher.close()
+
+
+class ChildWorker:
+    """Carries a child's reports and orders over its standard input and output."""
+
+    def __init__(self, assignment: Assignment, sync: Sync, lost: Callable[[int, int], None]) -> None:
+        import cloudpickle  # It can send a policy that was defined in a script or a notebook.
+
+        try:
+            self._assignment = cloudpickle.dumps(assignment)
+        except (pickle.PicklingError, TypeError) as error:
+            raise UsageError(f"With several workers, policies must be picklable: {error}.") from None
+        self._number, self._sync, self._lost = assignment.worker, sync, lost
+        self._child: subprocess.Popen[bytes] | None = None
+        self._sending = threading.Lock()
+        self._stopped = False
+
+    def run(self) -> None:
+        fruitless = 0
+        while not self._stopped:
+            began = time.monotonic()
+            status = self._run_child()
+            if status == 0 or self._stopped:
+                return
+            fruitless = fruitless + 1 if time.monotonic() - began < 10 and status != -9 else 0
+            if fruitless > _MOST_FRUITLESS_RESTARTS:
+                raise Error(f"Worker {self._number} keeps dying, with status {status}. Try --workers 1.")
+            self._lost(self._number, status)
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._send(_STOP)
+
+    def _run_child(self) -> int:
+        # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it in good order.
+        command = [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve()"]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        with self._sending:
+            child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+            )
+            self._child = child
+            _write(child.stdin, self._assignment)
+        if self._stopped:
+            self._send(_STOP)
+        try:
+            while (message := _read(child.stdout)) is not None:
+                if isinstance(message, BaseException):
+                    raise message
+                self._send(self._sync(message))
+        finally:
+            with self._sending, suppress(OSError):
+                child.communicate()
+        return child.wait()
+
+    def _send(self, message: object) -> None:
+        with self._sending:
+            if self._child:
+                _write(self._child.stdin, message)
+
+
+def serve() -> None:
+    """The child's side."""
+    import cloudpickle
+
+    to_parent = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A policy may print.
+    orders: queue.SimpleQueue[Orders] = queue.SimpleQueue()
+
+    def sync(report: Report) -> Orders:
+        _write(to_parent, report)
+        return orders.get()
+
+    def listen(worker: LocalWorker) -> None:
+        while (message := _read(sys.stdin.buffer)) is not None:
+            if message == _STOP:
+                worker.stop()
+            else:
+                orders.put(message)
+        os._exit(1)  # The parent is gone. The last commit stands, as after any kill.
+
+    try:
+        worker = LocalWorker(pickle.loads(_read(sys.stdin.buffer)), sync)
+        threading.Thread(target=listen, args=(worker,), daemon=True).start()
+        worker.run()
+    except Exception as error:
+        with suppress(OSError):
+            to_parent.write(cloudpickle.dumps(error))
+            to_parent.flush()
+    os._exit(0)  # An ordinary exit would wait for the thread that is reading.
+
+
+def _write(pipe: IO[bytes] | None, message: object) -> None:
+    assert pipe is not None
+    with suppress(OSError, ValueError):  # The other end has died, which its reader will notice.
+        pipe.write(pickle.dumps(message))
+        pipe.flush()
+
+
+def _read(pipe: IO[bytes] | None) -> Any:
+    assert pipe is not None
+    try:
+        return pickle.load(pipe)
+    except (EOFError, pickle.UnpicklingError):
+        return None

@@ -1,0 +1,81 @@
+"""Choose the table and the format of an export, and write it."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from salticid.errors import UsageError
+from salticid.export import graphml, markdown, tables, tabular, wacz
+from salticid.store import folder
+from salticid.store.reader import Reader
+
+_TABULAR = {"jsonl": tabular.write_jsonl, "csv": tabular.write_csv, "parquet": tabular.write_parquet}
+_ONLY_TABLE = {"markdown": "pages", "llms": "pages", "wacz": "pages", "graphml": "links"}
+_IMPLIED = {f".{name}": name for name in (*_TABULAR, "wacz", "graphml")}
+_IMPLIED |= {".json": "jsonl", ".ndjson": "jsonl", ".txt": "llms", ".md": "llms", "": "markdown"}
+
+
+def export(reader: Reader, table: str | None, format: str | None, path: Path | None, as_of: float | None) -> None:
+    """With no path, write to standard output."""
+    format = format or _implied_by(path, table)
+    if format not in (*_TABULAR, *_ONLY_TABLE):
+        raise UsageError(f"There is no format {format}. Choose from {', '.join([*_TABULAR, *_ONLY_TABLE])}.")
+    table = table or _ONLY_TABLE.get(format, "pages")
+    if table not in tables.TABLES:
+        raise UsageError(f"There is no table {table}. Choose from {', '.join(tables.TABLES)}.")
+    if _ONLY_TABLE.get(format, table) != table:
+        raise UsageError(f"The format {format} holds {_ONLY_TABLE[format]}, not {table}. Try --format jsonl or csv.")
+    if path and folder.is_reserved(reader.root, path):
+        raise UsageError(f"{path} belongs to the crawl itself. Give -o another name.")
+    if path is None and (format == "markdown" or (format in ("parquet", "wacz") and sys.stdout.isatty())):
+        raise UsageError(f"The format {format} needs somewhere to go. Add -o PATH.")
+
+    rows = tables.TABLES[table](reader, as_of)
+    if path and format == "markdown":
+        markdown.write_folder(rows, path)
+        return
+    with _output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
+        if format in _TABULAR:
+            _TABULAR[format](rows, tables.fields(reader, table), out)
+        elif format == "llms":
+            markdown.write_llms(rows, out)
+        else:
+            {"graphml": graphml.write, "wacz": wacz.write}[format](reader, as_of, out)
+
+
+def _implied_by(path: Path | None, table: str | None) -> str:
+    if path is None or _is_device(path) or (not path.suffix and table not in (None, "pages")):
+        return "jsonl"
+    if path.is_dir():
+        return "markdown"
+    if path.suffix.lower() not in _IMPLIED:
+        raise UsageError(f"{path.name} implies no format. Add --format, or end it in .jsonl, .csv or .parquet.")
+    return _IMPLIED[path.suffix.lower()]
+
+
+def _is_device(path: Path) -> bool:
+    return (path.parts[:2] == ("/", "dev") and path.parts[2:3] != ("shm",)) or path.is_fifo()
+
+
+@contextmanager
+def _output(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file takes its name only when it is whole, so a failed export leaves the last one alone."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif _is_device(path):
+        with path.open("wb") as out:
+            yield out
+    elif path.is_dir():
+        raise UsageError(f"{path} is a folder. Give -o the name of a file.")
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{path.name}.part")
+        try:
+            with draft.open("wb") as out:
+                yield out
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,97 @@
+"""What `status`, `why` and `verify` say, as data."""
+
+import itertools
+from collections import Counter
+
+from salticid.export.tables import Row
+from salticid.model import reasons, units
+from salticid.model.visit import Kind, State
+from salticid.store import folder, learned, verify
+from salticid.store.queue import Entry
+from salticid.store.reader import Reader
+from salticid.web import urls
+
+_LONGEST_TRAIL = 50
+_MOST_PROBLEMS = 100
+
+
+def status(reader: Reader) -> Row:
+    totals: Counter[str] = Counter()
+    by_reason: dict[str, Counter[str]] = {"skipped": Counter(), "failed": Counter()}
+    for (name, reason), count in reader.counts().items():
+        name = "skipped" if name == State.PARKED else name
+        totals[name] += count
+        if reason:
+            by_reason[name][reason] += count
+    problems = [Row(problem._asdict()) for problem in reader.host_problems()]
+    stop_reason = folder.stop_reason(reader.root)
+    return Row(
+        {name: totals[name] for name in ("pages", "queued", "failed", "skipped", "requests")},
+        stop_reason="unreachable" if stop_reason == "done" and problems else stop_reason,
+        events=totals["events"],
+        resets=totals["resets"],
+        running=stop_reason is None,
+        skipped_by_reason=dict(by_reason["skipped"].most_common()),
+        failed_by_reason=dict(by_reason["failed"].most_common()),
+        trap_patterns=_trap_patterns(reader),
+        unreachable_hosts=problems,
+    )
+
+
+def _trap_patterns(reader: Reader) -> list[str]:
+    beliefs = (item for site in learned.verdicts(reader).values() for found in site.values() for item in found.items())
+    return sorted(pattern for pattern, belief in beliefs if belief["verdict"] in ("trap", "copies"))
+
+
+def why(reader: Reader, url: str) -> Row:
+    row = Row(url=url, state="unknown", reason=None, detail=None, explanation="", remedy=None)
+    row |= dict.fromkeys(("depth", "source", "text", "status", "fetched_at", "redirects_to")) | {"trail": []}
+    entry = reader.find(url)
+    if entry is None:
+        row["explanation"] = "no page that was fetched links to it, and no seed or sitemap names it"
+        return row
+    visit, state, reason, detail = entry
+    problem = next((problem for problem in reader.host_problems() if problem.host == urls.host(url)), None)
+    if state is State.QUEUED and problem:
+        reason, detail = problem.reason, problem.detail
+    row |= {"state": str(state), "depth": visit.depth, "source": visit.source, "text": visit.text or None}
+    row |= {"trail": _trail(reader, entry), "explanation": _explain(entry, reason, detail)}
+    if reason:
+        row |= {"reason": reason, "detail": detail or None, "remedy": reasons.explain(reason).remedy or None}
+    if state is State.REDIRECTED:
+        row["redirects_to"] = detail
+    if version := reader.current_version(url):
+        row |= {"status": version.status, "fetched_at": units.iso(version.fetched_at)}
+        row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
+    return row
+
+
+def _explain(entry: Entry, reason: str, detail: str) -> str:
+    if reason:
+        meaning = reasons.explain(reason).meaning
+        if detail and (entry.state in (State.FAILED, State.QUEUED)):
+            return detail  # It is a whole statement.
+        return f"{meaning} ({detail})" if detail else meaning
+    if entry.state is State.FETCHED:
+        kind = {Kind.ASSET: "an asset", Kind.PROBE: "a test of how the site answers"}.get(entry.visit.kind)
+        return f"{kind or 'a sitemap or a feed'}, which is not a page" + (f" ({detail})" if detail else "")
+    return {
+        State.QUEUED: "the crawl has not come to it yet",
+        State.REDIRECTED: f"it leads to {detail}",
+        State.STORED: "it is a page of the crawl",
+    }[entry.state]
+
+
+def _trail(reader: Reader, entry: Entry | None) -> list[str]:
+    """The URLs that led to this one, from the seed on."""
+    trail: list[str] = []
+    while entry and (source := entry.visit.source) and source not in trail and len(trail) < _LONGEST_TRAIL:
+        trail.insert(0, source)
+        entry = reader.find(source)
+    return trail
+
+
+def verification(reader: Reader) -> Row:
+    totals: Counter[str] = Counter()
+    problems = list(itertools.islice(verify.problems(reader, totals), _MOST_PROBLEMS))
+    return Row(ok=not problems, problems=problems, files=totals["files"], records=totals["records"])

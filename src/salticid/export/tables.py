@@ -1,0 +1,76 @@
+"""The rows of `pages`, `links` and `fetches`."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+from salticid.model import units
+from salticid.model.settings import PAGE_FIELDS, split_selection
+from salticid.store.reader import Reader, Version
+
+
+class Row(dict[str, Any]):
+    """A dict whose fields can also be read as attributes."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"no field {name!r}; there are {', '.join(self)}") from None
+
+
+class PageRows:
+    """Makes the rows of `pages`. It remembers the pages that it has seen, to find their duplicates."""
+
+    def __init__(self, reader: Reader) -> None:
+        from salticid.index.duplicates import Originals
+        from salticid.index.texts import Texts
+
+        self._texts, self._originals = Texts(reader), Originals()
+        self._fields = fields(reader, "pages")
+
+    def close(self) -> None:
+        self._texts.close()
+        self._originals.close()
+
+    def of(self, versions: Iterable[Version]) -> Iterator[Row]:
+        for version, derived in self._texts.of(versions):
+            found = version._asdict() | derived.fields()
+            found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated")}
+            found["fetched_at"] = units.iso(version.fetched_at)
+            title = found["title"] or ""
+            found["duplicate_of"] = self._originals.original_of(version.url, version.digest, title, derived.sketch)
+            yield Row({name: found[name] for name in self._fields})
+
+
+def pages(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    with closing(PageRows(reader)) as rows:
+        yield from rows.of(reader.versions(as_of))
+
+
+def links(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    for version in reader.versions(as_of):
+        for target, text in reader.links(version).items():
+            yield Row(source=version.url, target=target, text=text)
+
+
+def fetches(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    for fetch in reader.fetches():
+        if as_of is not None and fetch.fetched_at > as_of:
+            return
+        at = units.iso(fetch.fetched_at)
+        yield Row(url=fetch.url, status=fetch.status, fetched_at=at, error=fetch.error, bytes=fetch.bytes)
+
+
+TABLES = {"pages": pages, "links": links, "fetches": fetches}
+
+
+def fields(reader: Reader, table: str) -> tuple[str, ...]:
+    selected = (split_selection(selection)[0] for selection in reader.manifest.settings.select)
+    return {
+        "pages": (*PAGE_FIELDS, *selected),
+        "links": ("source", "target", "text"),
+        "fetches": ("url", "status", "fetched_at", "error", "bytes"),
+    }[table]

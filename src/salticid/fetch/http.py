@@ -1,0 +1,197 @@
+"""One request, one capture. Redirects, retries and pace are the engine's business."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from http.cookies import CookieError, Morsel
+
+import aiohttp
+from aiohttp.connector import Connection
+from yarl import URL
+
+from salticid.errors import Refused
+from salticid.fetch import failures
+from salticid.fetch.addresses import GuardedResolver
+from salticid.fetch.limits import Bandwidth, CountedSocket, socket_room
+from salticid.fetch.proxies import Proxies
+from salticid.model.access import Cookie
+from salticid.model.capture import Capture
+from salticid.model.job import Job
+from salticid.model.visit import Kind, Visit
+from salticid.web import compression, media, robots, urls
+
+_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_LONGEST_HEADER = 128 * 1024
+_MOST_HEADERS = 512
+_DNS_SECONDS = 600
+_TRUNCATIONS = {"timeout": "time", "disconnect": "disconnect", "too-large": "length", "sitemap-too-large": "length"}
+
+
+@dataclass(slots=True)
+class _Request:
+    capture: Capture
+    sent: Callable[[], None]
+    keep_alive: bool
+
+
+_current: ContextVar[_Request] = ContextVar("request")
+
+
+class _Response(aiohttp.ClientResponse):
+    """aiohttp calls `start` just after it has written the request, while it still has the connection."""
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if self.method != "GET":  # The CONNECT to a proxy.
+            return await super().start(connection)
+        request = _current.get()
+        request.sent()
+        peer = connection.transport.get_extra_info("peername") if connection.transport else None
+        request.capture.address = peer[0] if peer else None
+        if not request.keep_alive and connection.protocol:
+            connection.protocol.force_close()
+        # Time that this thread spends on other pages is not the server's slowness.
+        began = time.monotonic() - time.thread_time()
+        try:
+            await super().start(connection)
+        except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
+            # Left to itself, aiohttp would ask again at once, unpaced and unrecorded.
+            raise Refused("disconnect", "the server hung up before it had answered") from None
+        finally:
+            request.capture.latency = max(0.0, time.monotonic() - time.thread_time() - began)
+        return self
+
+
+class HttpFetcher:
+    def __init__(self, job: Job) -> None:
+        self._job, self._settings = job, job.settings
+        self._proxies = Proxies(job.access.proxy)
+        self._resolver = GuardedResolver(job, self._proxies.hosts)
+        # A connection may try two addresses at once, so a third of the room is for requests and a third for idling.
+        self.most_requests = socket_room() // 3
+        rate = job.settings.max_bandwidth
+        self._bandwidth = Bandwidth(rate) if rate else None
+        self._connector = aiohttp.TCPConnector(
+            limit=0,
+            ssl=job.settings.verify_tls,
+            resolver=self._resolver,
+            ttl_dns_cache=_DNS_SECONDS,
+            dns_cache_max_size=10_000,
+            socket_factory=CountedSocket,
+        )
+        self._anonymous = self._signed_in = self._session()
+        self._secret_headers = {"proxy-authorization"}
+        if job.access.signs_in:
+            # A cookie jar of its own, since cookies alone would also go to other ports and subdomains.
+            self._signed_in = self._session()
+            self._signed_in.headers.update(job.access.headers)
+            for cookie in job.access.cookies:
+                _add_cookie(self._signed_in.cookie_jar, cookie)
+            self._secret_headers |= {"authorization", "cookie", "set-cookie", *map(str.lower, job.access.headers)}
+
+    def _session(self) -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(
+            connector=self._connector,
+            connector_owner=False,
+            headers={
+                "User-Agent": self._settings.user_agent,
+                "Accept": _ACCEPT,
+                "Accept-Encoding": compression.ACCEPTED,
+            },
+            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
+            timeout=aiohttp.ClientTimeout(total=None),
+            response_class=_Response,
+            auto_decompress=False,
+            max_line_size=_LONGEST_HEADER,
+            max_field_size=_LONGEST_HEADER,
+            max_headers=_MOST_HEADERS,
+        )
+
+    async def close(self) -> None:
+        await self._anonymous.close()
+        await self._signed_in.close()
+        await self._connector.close()
+
+    async def fetch(self, visit: Visit, sent: Callable[[], None]) -> Capture:
+        if self._bandwidth:
+            await asyncio.sleep(self._bandwidth.spend(0))
+        capture = Capture(visit.url, time.time())
+        _current.set(_Request(capture, sent, keep_alive=len(CountedSocket.open_now) < self.most_requests))
+        try:
+            async with asyncio.timeout(self._settings.timeout) as deadline:
+                await self._exchange(visit, capture, deadline)
+        except Exception as error:
+            capture.error = failures.describe(error, urls.host(visit.url), self._settings.timeout)
+            if capture.status:
+                capture.truncated = _TRUNCATIONS.get(capture.error.reason, "unspecified")
+        return capture
+
+    async def _exchange(self, visit: Visit, capture: Capture, deadline: asyncio.Timeout) -> None:
+        url = visit.url
+        await self._resolver.check_name(urls.hostname(url))
+        session, headers = self._anonymous, None
+        if self._signed_in is not session and self._job.is_seed_origin(origin := urls.origin(url)):
+            logins = self._job.access.logins
+            login = logins.get(origin) or logins.get(origin.replace("https:", "http:", 1))
+            session, headers = self._signed_in, {"Authorization": login} if login else None
+        proxy = self._proxies.for_url(url)
+        async with session.get(URL(url, encoded=True), headers=headers, proxy=proxy, allow_redirects=False) as response:
+            self._note_head(capture, response)
+            if proxy:
+                capture.address = None
+            wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
+            if not wanted and response.status == 200 and media.is_media_type(kind := capture.header("content-type")):
+                raise Refused("media", media.essence(kind))
+            await self._read_body(visit, capture, response, deadline)
+
+    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
+        secret = self._secret_headers
+        major, minor = response.version or (1, 1)
+        capture.status = response.status
+        status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}"
+        capture.status_line = status_line.encode(errors="surrogateescape")
+        capture.headers = response.raw_headers
+        if self._signed_in is not self._anonymous:
+            capture.headers = [pair for pair in capture.headers if pair[0].decode("latin-1").lower() not in secret]
+        sent = [
+            f"{name}: {value}\r\n"
+            for name, value in response.request_info.headers.items()
+            if name.lower() not in secret
+        ]
+        capture.request = f"GET {urls.target(capture.url)} HTTP/1.1\r\n{''.join(sent)}\r\n".encode(errors="replace")
+
+    async def _read_body(
+        self, visit: Visit, capture: Capture, response: aiohttp.ClientResponse, deadline: asyncio.Timeout
+    ) -> None:
+        limit, reason = self._settings.max_size, "too-large"
+        if visit.kind is Kind.LISTING:
+            limit, reason = self._settings.max_sitemap_size, "sitemap-too-large"
+        if visit.kind is Kind.ROBOTS:
+            limit = robots.SIZE_LIMIT + 1  # Its start is of use, however long it is.
+        elif (length := response.content_length or 0) > limit:
+            raise Refused(reason, f"{length:,} bytes, where the limit is {limit:,}")
+        pieces, size = [], 0
+        try:
+            while piece := await response.content.readany():
+                pieces.append(piece[: limit - size])
+                size += len(piece)
+                if size > limit:
+                    raise Refused(reason, f"more than {limit:,} bytes")
+                if self._bandwidth and (wait := self._bandwidth.spend(len(piece))) and not response.content.is_eof():
+                    deadline.reschedule((deadline.when() or 0) + wait)  # Our own waiting is not the server's delay.
+                    await asyncio.sleep(wait)
+        finally:
+            capture.body = b"".join(pieces)
+
+
+def _add_cookie(jar: aiohttp.abc.AbstractCookieJar, cookie: Cookie) -> None:
+    morsel: Morsel[str] = Morsel()
+    try:
+        morsel.set(cookie.name, cookie.value, cookie.value)
+    except CookieError:  # Browsers take names that the standard library does not.
+        morsel.__setstate__({"key": cookie.name, "value": cookie.value, "coded_value": cookie.value})  # type: ignore[attr-defined]
+    morsel["path"], morsel["secure"] = cookie.path, cookie.secure
+    if cookie.subdomains:
+        morsel["domain"] = cookie.domain
+    jar.update_cookies({cookie.name: morsel}, URL.build(scheme="https", host=cookie.domain))

@@ -1,0 +1,52 @@
+"""Two things that all connections share: the bandwidth, and the process's open files."""
+
+import socket
+import sys
+import time
+import weakref
+from contextlib import suppress
+from typing import Any, ClassVar
+
+_WANTED_FILES = 16384
+_OTHER_FILES = 128  # For the shards' databases, WARC files and locks.
+
+
+class Bandwidth:
+    def __init__(self, bytes_per_second: float) -> None:
+        self._rate = bytes_per_second
+        self._paid_until = 0.0
+
+    def spend(self, size: int) -> float:
+        """Count bytes that have arrived, and give the seconds to wait before reading more."""
+        now = time.monotonic()
+        self._paid_until = max(self._paid_until, now - 0.1) + size / self._rate
+        return max(0.0, self._paid_until - now)
+
+
+def socket_room() -> int:
+    """How many sockets may be open at once, after raising the soft limit on open files as far as is useful."""
+    if sys.platform == "win32":
+        return 4096
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in (_WANTED_FILES, 10240):  # macOS refuses more than the second.
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+            soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return max(8, min(soft if soft >= 0 else _WANTED_FILES, _WANTED_FILES) - _OTHER_FILES)
+
+
+class CountedSocket(socket.socket):
+    """aiohttp sets no limit on the idle connections that it keeps alive, so we keep the count."""
+
+    open_now: ClassVar[weakref.WeakSet[socket.socket]] = weakref.WeakSet()
+
+    def __init__(self, address: tuple[Any, ...]) -> None:
+        super().__init__(*address[:3])
+        self.open_now.add(self)
+
+    def close(self) -> None:
+        self.open_now.discard(self)
+        super().close()

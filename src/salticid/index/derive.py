@@ -1,0 +1,81 @@
+"""From stored responses to the fields of `pages`. These functions run in other processes."""
+
+import re
+import signal
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from isal import isal_zlib
+
+from salticid.content.document import Document
+from salticid.content.template import SiteTemplate
+from salticid.errors import Error
+from salticid.index import duplicates
+from salticid.model.page import Page
+from salticid.model.settings import Settings, split_selection
+from salticid.model.visit import Visit
+from salticid.store.reader import Version
+
+_METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
+_ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
+
+
+class Derived(NamedTuple):
+    shard: int
+    fetch: int
+    packed: bytes
+    sketch: bytes
+
+    def fields(self) -> dict[str, Any]:
+        return orjson.loads(isal_zlib.decompress(self.packed))  # type: ignore[no-any-return]
+
+
+def leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def learn(sample: Sequence[Version], settings: Settings) -> tuple[SiteTemplate, list[Derived]]:
+    """What a host repeats on its pages, and the fields of the pages that showed it."""
+    extracted = [_extract(version, settings) for version in sample]
+    template = SiteTemplate.learn([document for document, _ in extracted])
+    return template, [_finish(version, template, *found) for version, found in zip(sample, extracted, strict=True)]
+
+
+def derive(versions: Sequence[Version], template: SiteTemplate, settings: Settings) -> list[Derived]:
+    return [_finish(version, template, *_extract(version, settings)) for version in versions]
+
+
+def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, Any]]:
+    selections = dict(map(split_selection, settings.select))
+    fields: dict[str, Any] = {"content_type": version.content_type, "error": None, **dict.fromkeys(selections)}
+    try:
+        page = Page(Visit(version.url), version.place.read(version.fetched_at), settings)
+        fields["content_type"] = page.content_type
+        fields |= {name: _select(page, css) for name, css in selections.items()}
+        return page.document, fields
+    except Error:
+        raise  # The folder is damaged, which no cache may hide.
+    except Exception as error:  # One bad page never ends an export.
+        return Document(), fields | {"error": str(error) or repr(error)}
+
+
+def _select(page: Page, css: str) -> str | None:
+    """The text of each match, a line each. `::attr(name)` at the end takes an attribute instead."""
+    nodes = page.html.tree.css(css.partition("::")[0]) if page.html else []
+    if attribute := _ATTRIBUTE.search(css):
+        values = [node.attributes.get(attribute[1]) or "" for node in nodes]
+    else:
+        values = [" ".join((node.text() or node.attributes.get("content") or "").split()) for node in nodes]
+    return "\n".join(filter(None, values)) or None
+
+
+def _finish(version: Version, template: SiteTemplate, document: Document, fields: dict[str, Any]) -> Derived:
+    document = template.strip(document)
+    fields |= {name: getattr(document, name) for name in _METADATA}
+    fields |= {"text": document.text, "markdown": document.markdown}
+    try:
+        packed = orjson.dumps(fields)
+    except TypeError:  # JSON-LD with a number or a depth that few readers of JSON would take either.
+        packed = orjson.dumps(fields | {"json_ld": []})
+    return Derived(version.shard, version.fetch, isal_zlib.compress(packed), duplicates.sketch(fields["text"]))

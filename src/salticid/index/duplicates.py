@@ -1,0 +1,74 @@
+"""Exact and near duplicates, by MinHash over runs of three words of the main text."""
+
+import heapq
+import re
+import sqlite3
+import zlib
+from array import array
+
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")  # CJK has no spaces.
+_SIZE = 256
+_BANDS, _BAND_WIDTH = 6, 4
+_CANDIDATES = 8  # From each band. Many similar pages would otherwise take quadratic time.
+_ALIKE = 0.85
+# Pages that go by different titles must be more alike, and long enough for that to mean something.
+_ALIKE_DESPITE_TITLE, _LONG = 0.9, 100
+
+
+def sketch(text: str) -> bytes:
+    """The smallest hashes of the text's runs of words, in order."""
+    words = [word.encode() for word in _WORD.findall(text.casefold())]
+    runs = map(b" ".join, zip(words, words[1:], words[2:], strict=False)) if len(words) > 2 else words
+    return array("I", heapq.nsmallest(_SIZE, set(map(zlib.crc32, runs)))).tobytes()
+
+
+def similarity(one: bytes, other: bytes) -> float:
+    first, second = set(array("I", one)), set(array("I", other))
+    smallest = sorted(first | second)[:_SIZE]
+    return len((first & second).intersection(smallest)) / len(smallest) if smallest else 0.0
+
+
+class Originals:
+    """The pages so far that are no duplicates, in a temporary database so that memory stays flat."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.executescript(
+            "CREATE TABLE pages (id INTEGER PRIMARY KEY, url, digest, title, sketch);"
+            "CREATE INDEX by_digest ON pages (digest);"
+            "CREATE TABLE bands (band, page, PRIMARY KEY (band, page)) WITHOUT ROWID"
+        )
+
+    def close(self) -> None:
+        self._db.close()
+
+    def original_of(self, url: str, digest: str, title: str, sketch: bytes) -> str | None:
+        """The URL of the earlier page that this one repeats. If there is none, this one becomes an original."""
+        if same := self._db.execute("SELECT url FROM pages WHERE digest = ?", (digest,)).fetchone():
+            return str(same[0])
+        bands = _bands(sketch)
+        query = f"SELECT page FROM bands WHERE band = ? ORDER BY page DESC LIMIT {_CANDIDATES}"
+        for page in sorted({page for band in bands for (page,) in self._db.execute(query, (band,))}):
+            other_url, other_title, other = self._db.execute(
+                "SELECT url, title, sketch FROM pages WHERE id = ?", (page,)
+            ).fetchone()
+            if similarity(sketch, other) >= _threshold(title, other_title, len(sketch) // 4):
+                return str(other_url)
+        page = self._db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)", (url, digest, title, sketch)).lastrowid
+        self._db.executemany("INSERT INTO bands VALUES (?, ?)", [(band, page) for band in bands])
+        return None
+
+
+def _threshold(title: str, other: str, runs: int) -> float:
+    words, others = set(_WORD.findall(title.casefold())), set(_WORD.findall(other.casefold()))
+    if words <= others or others <= words:
+        return _ALIKE
+    return _ALIKE_DESPITE_TITLE if runs >= _LONG else float("inf")
+
+
+def _bands(sketch: bytes) -> set[int]:
+    """Keys of which two very similar texts almost surely share one, and two others rarely do."""
+    bins = _BANDS * _BAND_WIDTH
+    least = {value % bins: value for value in reversed(array("I", sketch))}
+    bands = (tuple(least.get(start + step, 0) for step in range(_BAND_WIDTH)) for start in range(0, bins, _BAND_WIDTH))
+    return {hash(band) for band in bands if any(band)}

@@ -1,0 +1,1 @@
+"""Read what users hand us: seeds, cookies, headers and the archives of other tools."""

@@ -1,0 +1,99 @@
+"""`--header`, `--auth`, `--cookies` and `--proxy`. No message here repeats a value, since any may be secret."""
+
+import base64
+import csv
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from salticid.errors import UsageError
+from salticid.inputs.lines import numbered_lines
+from salticid.model.access import Access, Cookie
+from salticid.web import urls
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_BOOLEANS = {"true": True, "false": False}
+_FIELDS = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
+
+
+def gather(
+    headers: Mapping[str, str] | Iterable[str] | None,
+    auth: str | tuple[str, str] | None,
+    cookies: str | Path | None,
+    proxy: str | None,
+) -> Access:
+    if isinstance(headers, Mapping):
+        headers = [f"{name}: {value}" for name, value in headers.items()]
+    access = Access(dict(map(_header, [headers] if isinstance(headers, str) else headers or ())), proxy=proxy)
+    if auth:
+        login = auth if isinstance(auth, str) else ":".join(auth)
+        if ":" not in login:
+            raise UsageError("--auth expects USER:PASSWORD.")
+        access.headers["Authorization"] = basic(login)
+    if cookies:
+        access.cookies = list(_read_cookies(Path(cookies).expanduser()))
+    return access
+
+
+def basic(login: str) -> str:
+    return "Basic " + base64.b64encode((login if ":" in login else f"{login}:").encode()).decode()
+
+
+def _header(line: str) -> tuple[str, str]:
+    name, colon, value = (part.strip() for part in line.partition(":"))
+    if not colon or not _HEADER_NAME.fullmatch(name) or not value.replace("\t", " ").isprintable():
+        raise UsageError("--header expects 'Name: value', on one line.")
+    return name.title(), value
+
+
+def _read_cookies(path: Path) -> Iterator[Cookie]:
+    found = expired = 0
+    unread: list[int] = []
+    try:
+        with path.open("rb") as file:
+            for number, line in numbered_lines(file, str(path)):
+                line = re.sub(r'^(\s*"?)#HttpOnly_', r"\1", line)
+                if line.lstrip(' \t"').startswith("#") or not line.strip(' \t,;"'):
+                    continue
+                if row := _cookie_row(line):
+                    cookie, expiry = row
+                    found += 1
+                    expired += 0 < expiry < time.time()
+                    if not 0 < expiry < time.time():
+                        yield cookie
+                else:
+                    unread.append(number)
+                    # Only a title or a header row may come before the cookies.
+                    if found or re.search(r"(?i)\b(?:true|false)\b", line):
+                        raise UsageError(f"{path}, line {number}: expected {_FIELDS}, with tabs between.")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    if not found:
+        where = f", line {unread[0]}" if unread else ""
+        raise UsageError(f"{path}{where}: no cookies in Netscape format. Export a cookies.txt from the browser.")
+    if expired == found:
+        raise UsageError(f"Every cookie in {path} has expired. Sign in, and export them again.")
+
+
+def _cookie_row(line: str) -> tuple[Cookie, float] | None:
+    for cells in _splittings(line.strip()):
+        if len(cells) < 6 or not {cells[1].lower(), cells[3].lower()} <= _BOOLEANS.keys():
+            continue
+        domain, subdomains, path, secure, expiry, name, value = [*cells, ""][:7]
+        url = urls.resolve(f"http://{domain.lstrip('.')}/")
+        if url and name and (name + value).isprintable() and re.fullmatch(r"-?\d*(?:\.\d+)?(?:[eE]\+\d+)?", expiry):
+            host = urls.hostname(url).strip("[]")
+            cookie = Cookie(host, _BOOLEANS[subdomains.lower()], path or "/", _BOOLEANS[secure.lower()], name, value)
+            return cookie, float((expiry.lstrip("-") and expiry) or 0)
+    return None
+
+
+def _splittings(line: str) -> Iterator[list[str]]:
+    """The format has tabs, but editors and spreadsheets change them."""
+    if not line.startswith('"'):  # Then quotes around a value are part of it.
+        yield [cell.strip() for cell in line.split("\t")]
+    for delimiter in "\t,;":
+        if len(line) < csv.field_size_limit():
+            yield [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    yield line.split(None, 6)

@@ -1,0 +1,1 @@
+"""The types that the parts of the crawler hand to each other."""

@@ -1,0 +1,47 @@
+"""A request and its response, as they crossed the wire."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from salticid.errors import Refused
+from salticid.model.visit import Visit
+
+Headers = Sequence[tuple[bytes, bytes]]
+
+
+@dataclass(slots=True)
+class Capture:
+    url: str
+    fetched_at: float
+    status: int = 0  # 0 if no response came.
+    status_line: bytes = b""
+    headers: Headers = ()
+    body: bytes = b""  # With chunking removed, and any content coding left on.
+    request: bytes = b""  # The request line and headers.
+    address: str | None = None
+    latency: float = 0.0  # From the request to the response's headers.
+    truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
+    error: Refused | None = None
+    _by_name: dict[bytes, list[bytes]] | None = field(default=None, repr=False, compare=False)
+
+    def values(self, name: str) -> list[str]:
+        """The values of a header, named in lower case. They are Latin-1, so that every byte survives."""
+        if self._by_name is None:
+            self._by_name = {}
+            for key, value in self.headers:
+                self._by_name.setdefault(key.lower(), []).append(value)
+        found = self._by_name.get(name.encode())
+        return [value.decode("latin-1") for value in found] if found else []
+
+    def header(self, name: str) -> str:
+        return ", ".join(self.values(name))
+
+
+class Fetcher(Protocol):
+    most_requests: int  # At once.
+
+    async def fetch(self, visit: Visit, sent: Callable[[], None]) -> Capture:
+        """Make one request, and call `sent` as it leaves. A failure is returned in the capture, not raised."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,33 @@
+"""All that a process needs in order to work on a crawl."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from salticid.model.access import Access
+from salticid.model.policy import Policy
+from salticid.model.settings import Settings
+from salticid.web import urls
+
+
+@dataclass
+class Job:
+    folder: Path
+    shards: int
+    settings: Settings
+    origins: frozenset[str]  # Of the seeds as given, before any redirect.
+    access: Access = field(default_factory=Access)
+    policies: Sequence[Policy] = ()  # The user's own.
+    guessed: frozenset[str] = frozenset()  # Seeds that were typed with no scheme, and given https.
+
+    @cached_property
+    def _own_hosts(self) -> set[str]:
+        return {urls.host(origin + "/").removeprefix("www.") for origin in self.origins}
+
+    def ignores_robots(self, url: str) -> bool:
+        return self.settings.ignore_robots and urls.host(url).removeprefix("www.") in self._own_hosts
+
+    def is_seed_origin(self, origin: str) -> bool:
+        """A seed's origin, or the same one upgraded to HTTPS."""
+        return origin in self.origins or origin.replace("https:", "http:", 1) in self.origins

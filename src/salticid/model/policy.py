@@ -1,0 +1,62 @@
+"""Policies decide what is fetched, and in which order. They do no I/O."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from salticid.model.visit import Kind, Visit
+
+if TYPE_CHECKING:
+    from salticid.model.page import Page
+
+
+@dataclass(frozen=True, slots=True)
+class Follow:
+    """Fetch the link. Higher priorities go first, and those of all policies add up."""
+
+    priority: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """Leave the link until the options change. `instead` is another address for the same content."""
+
+    reason: str
+    detail: str = ""
+    instead: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Park(Skip):
+    """Leave the link for now. It is judged again when the policy asks, in `reconsider`."""
+
+
+Decision = Follow | Skip | None
+
+
+class Policy:
+    """Override what you need. A seed is judged like any link, but is fetched whatever the answer."""
+
+    kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.PAGE})  # The visits that it judges.
+
+    def judge(self, visit: Visit) -> Decision:
+        """Decide about a link, when it is found and again just before it is fetched. None has no objection."""
+        return None
+
+    def inspect(self, page: "Page") -> Skip | None:
+        """Look at any response, redirects and errors included. A `Skip` says that it is no real page."""
+        return None
+
+    def see(self, page: "Page") -> None:
+        """Learn from a page that is being stored, before its links are judged."""
+
+    def reconsider(self) -> Iterable[tuple[str, str]]:
+        """Each (registered domain, reason) whose links should be judged again. Asked about once a second."""
+        return ()
+
+    def save(self) -> Mapping[str, Any]:
+        """The JSON values that have changed since the last call. They are committed with the pages."""
+        return {}
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        """Take up the latest value that was saved under each key."""

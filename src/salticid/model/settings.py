@@ -1,0 +1,173 @@
+"""Every option of a crawl, declared once. The command line, the Python API and `crawl.toml` all read this."""
+
+import dataclasses
+import difflib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from salticid import __version__
+from salticid.errors import UsageError
+from salticid.model import units
+
+LIMITS, REACH, MANNERS, RESPONSES, OUTPUT = "Limits", "What to fetch", "Politeness", "Limits on one response", "Output"
+
+PAGE_FIELDS = (
+    *("url", "status", "fetched_at", "content_type", "depth", "title", "text", "markdown", "language", "digest"),
+    *("duplicate_of", "score", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph"),
+    *("noindex", "noarchive", "truncated", "error"),
+)
+
+
+class Option(NamedTuple):
+    group: str
+    parse: Callable[[Any], Any]
+    metavar: str
+    help: str
+    judging: bool  # A change has the links that were left judged again.
+
+
+def _option(
+    default: Any, group: str, parse: Callable[[Any], Any], metavar: str, help: str, judging: bool = True
+) -> Any:
+    return field(default=default, metadata={"option": Option(group, parse, metavar, help, judging)})
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("expected true or false")
+    return value
+
+
+def _choice(*choices: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        name = str(value).lower().removesuffix("-first")
+        name = {"bfs": "breadth", "dfs": "depth"}.get(name, name)
+        if name not in choices:
+            raise ValueError(f"expected one of {', '.join(choices)}")
+        return name
+
+    return parse
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError("expected text")
+    return tuple(str(item) for item in items if item)
+
+
+def _header_value(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise ValueError("expected one line of text")
+    return value.strip()
+
+
+def _selections(value: object) -> tuple[str, ...]:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    selections = _texts([f"{name}={css}" for name, css in value.items()] if isinstance(value, Mapping) else value)
+    taken = set(PAGE_FIELDS)
+    for name, css in map(split_selection, selections):
+        if not name.replace("-", "_").isidentifier() or not css:
+            raise ValueError("expected NAME=CSS, as in price=.product .price")
+        if name in taken:
+            raise ValueError(f"pages already have a field named {name}")
+        taken.add(name)
+        try:
+            LexborHTMLParser("").css(css.partition("::")[0])
+        except SelectolaxError:
+            raise ValueError(f"{css} is not a CSS selector") from None
+    return selections
+
+
+def split_selection(selection: str) -> tuple[str, str]:
+    name, _, css = selection.partition("=")
+    return name.strip(), css.strip()
+
+
+def _timeout(value: object) -> float:
+    if not (seconds := units.duration(value)):
+        raise ValueError("expected more than 0 seconds")
+    return seconds
+
+
+_positive = partial(units.count, least=1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    # fmt: off
+    max_pages: int | None = _option(None, LIMITS, _positive, "N",
+        "Stop at N pages, counted over the folder's life. 'none' lifts a saved limit.", judging=False)
+    max_time: float | None = _option(None, LIMITS, _timeout, "TIME",
+        "Stop after this long, such as 10m.", judging=False)
+    max_depth: int | None = _option(None, LIMITS, units.count, "N", "Go at most N links from a seed.")
+    max_bandwidth: int | None = _option(None, LIMITS, units.size, "SIZE",
+        "Download at most this much a second, such as 2MB.", judging=False)
+
+    scope: str = _option("prefix", REACH, _choice("prefix", "host", "domain", "any"), "prefix|host|domain|any",
+        "How far from the seeds to go. A prefix is a seed's path up to its last slash.")
+    include: tuple[str, ...] = _option((), REACH, _texts, "GLOB", "Follow only links whose path and query match.")
+    exclude: tuple[str, ...] = _option((), REACH, _texts, "GLOB", "Never follow links whose path and query match.")
+    order: str = _option("breadth", REACH, _choice("breadth", "depth"), "breadth|depth", "Which links go first.")
+    sitemaps: bool = _option(True, REACH, _flag, "", "Also take links from sitemaps and feeds.")
+    assets: bool = _option(False, REACH, _flag, "", "Also store each page's images, styles and scripts.")
+    learn: bool = _option(True, REACH, _flag, "", "Learn each site's traps, idle parameters and soft 404s.")
+    allow_private: bool = _option(False, REACH, _flag, "", "Follow links from public sites to private addresses.")
+
+    delay: float = _option(0.25, MANNERS, units.duration, "SECONDS",
+        "Least time between requests to a host.", judging=False)
+    per_host: int = _option(2, MANNERS, _positive, "N", "Most connections to a host.", judging=False)
+    user_agent: str = _option(f"Salticid/{__version__} (web crawler)", MANNERS, _header_value, "TEXT",
+        "What to call ourselves. Its first word is our name in robots.txt.")
+    ignore_robots: bool = _option(False, MANNERS, _flag, "",
+        "For your own site: ignore robots.txt and nofollow on the seeds' hosts.")
+    retries: int = _option(3, MANNERS, units.count, "N", "Further tries after a passing failure.", judging=False)
+
+    timeout: float = _option(30.0, RESPONSES, _timeout, "TIME", "Longest wait for a whole response.", judging=False)
+    max_size: int = _option(32 << 20, RESPONSES, units.size, "SIZE", "Largest body.")
+    max_decompressed: int = _option(64 << 20, RESPONSES, units.size, "SIZE", "Largest body once decompressed.")
+    max_sitemap_size: int = _option(50 << 20, RESPONSES, units.size, "SIZE", "Largest sitemap or feed.")
+    max_redirects: int = _option(10, RESPONSES, units.count, "N", "Most redirects in a row.")
+    max_url_length: int = _option(2048, RESPONSES, _positive, "N", "Longest URL.")
+    max_links: int = _option(20_000, RESPONSES, _positive, "N", "Most distinct links taken from a page.")
+    max_nesting: int = _option(2000, RESPONSES, _positive, "N", "Deepest nesting of HTML elements.")
+    verify_tls: bool = _option(True, RESPONSES, _flag, "", "Check certificates.")
+
+    select: tuple[str, ...] = _option((), OUTPUT, _selections, "NAME=CSS",
+        "Add a field to pages, with the text that the selector matches.", judging=False)
+    warc_size: int = _option(10**9, OUTPUT, units.size, "SIZE", "Start a new WARC file at this size.", judging=False)
+    workers: int = _option(1, OUTPUT, _positive, "N",
+        "Processes to crawl with. They help with many domains, not with one.", judging=False)
+    # fmt: on
+
+    def updated(self, given: Mapping[str, Any]) -> "Settings":
+        """These settings, with the given values checked and put in."""
+        return dataclasses.replace(self, **{name: _parse(name, value) for name, value in given.items()})
+
+    def judging(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name, option in OPTIONS.items() if option.judging}
+
+
+OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in dataclasses.fields(Settings)}
+DEFAULTS = Settings()
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parse(name: str, value: Any) -> Any:
+    if name not in OPTIONS:
+        close = difflib.get_close_matches(name, OPTIONS, 1)
+        raise UsageError(f"There is no option {name}." + (f" Did you mean {close[0]}?" if close else ""))
+    default = getattr(DEFAULTS, name)
+    if value is None or (default is None and str(value).lower() == "none"):
+        return default
+    try:
+        return OPTIONS[name].parse(value)
+    except ValueError as error:
+        shown = ", ".join(map(str, value)) if isinstance(value, tuple | list) else value
+        raise UsageError(f"{flag_of(name)} {shown!r}: {error}.") from None

@@ -1,0 +1,63 @@
+"""Values as people write them: counts, durations, sizes and times. A wrong one raises ValueError."""
+
+import math
+import re
+import time
+from datetime import UTC, date, datetime, timedelta
+
+_SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800, "y": 31557600}
+_SPAN = re.compile(rf"(\d+\.?\d*|\.\d+)\s*({'|'.join(sorted(_SECONDS, key=len, reverse=True))})\s*")
+_SIZE = re.compile(r"(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?(?:/s)?")
+
+
+def count(value: object, least: int = 0) -> int:
+    text = re.sub(r"[,_](?=\d{3}(?!\d))", "", str(value).strip())
+    if not re.fullmatch(r"[0-9]{1,18}", text) or int(text) < least:
+        raise ValueError(f"expected a whole number, {least} or more")
+    return int(text)
+
+
+def duration(value: object) -> float:
+    """Seconds, from `0.5`, `90s`, `1h30m` or a timedelta."""
+    text = str(value.total_seconds() if isinstance(value, timedelta) else value).strip().lower()
+    if text and not _SPAN.sub("", text):
+        return sum(float(number) * _SECONDS[unit] for number, unit in _SPAN.findall(text))
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds < math.inf:
+        raise ValueError("expected seconds, or a duration such as 90s, 10m or 2h")
+    return seconds
+
+
+def size(value: object) -> int:
+    """Bytes, from `5000`, `500kB`, `2M` or `1GiB`."""
+    match = _SIZE.fullmatch(str(value).strip().lower())
+    if match:
+        number, prefix, binary = match.groups()
+        amount = int(float(number) * (1024 if binary else 1000) ** (" kmgt".index(prefix or " ")))
+        if amount > 0:
+            return amount
+    raise ValueError("expected a size such as 500kB, 20MB or 1GiB")
+
+
+def end_of(value: object) -> float:
+    """The last moment of `2026`, `2026-03` or `2026-03-14`; an exact time; or `30d` before now."""
+    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    try:
+        if period := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text):
+            year, month, day = period.groups()
+            start = datetime(int(year), int(month or 12), int(day or 1), tzinfo=UTC)
+            following = start + timedelta(1) if day else (start + timedelta(31)).replace(day=1)
+            return following.timestamp() - 1e-6
+        if _SPAN.fullmatch(text):
+            return time.time() - duration(text)
+        moment = datetime.fromisoformat(text)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        raise ValueError("expected a time such as 2026-03, 2026-03-14T09:30Z or 30d") from None
+
+
+def iso(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")

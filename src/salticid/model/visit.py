@@ -1,0 +1,62 @@
+"""A URL to fetch, and how the crawl came by it."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+
+class Kind(StrEnum):
+    PAGE = "page"
+    LISTING = "listing"  # A sitemap or a feed.
+    ASSET = "asset"
+    PROBE = "probe"  # A URL that we made up, to see how the site answers.
+    ROBOTS = "robots"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    STORED = "stored"  # As a page.
+    FETCHED = "fetched"  # As anything else.
+    REDIRECTED = "redirected"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    PARKED = "parked"
+
+
+class Referral(IntEnum):
+    """The best way in which a URL has been found so far. Lower is better."""
+
+    LINK = 0
+    LISTED = 1  # In a sitemap or a feed, which says nothing of its depth.
+    DOUBTFUL = 2  # On a page that brought nothing new.
+    NOFOLLOW = 3  # On a page that asks robots not to follow its links.
+
+
+# Assets come first, so that a stored page is whole whenever the crawl stops. Listings come last, so that
+# they add only what links do not reach.
+RANK = {Kind.ASSET: 2e9, Kind.PROBE: 1e9, Kind.PAGE: 0.0, Kind.LISTING: -1e9}
+
+
+@dataclass(slots=True)
+class Visit:
+    url: str
+    depth: int = 0
+    source: str | None = None  # The page, listing or redirect that led here.
+    text: str = ""  # The text of the link.
+    kind: Kind = Kind.PAGE
+    hops: int = 0  # The redirects in a row that led here.
+    referral: Referral = Referral.LINK
+    priority: float = 0.0
+    attempts: int = 0
+    id: int = 0  # The row in its shard.
+
+    @property
+    def is_seed(self) -> bool:
+        """Given by the user, or where such a URL redirects."""
+        return self.depth == 0 and self.kind is Kind.PAGE
+
+    def redirected_to(self, url: str) -> "Visit":
+        return Visit(url, self.depth, self.url, self.text, self.kind, self.hops + 1, self.referral)
+
+    def improves_on(self, referral: Referral, depth: int) -> bool:
+        """Whether this is a better way to the URL than one that is known."""
+        return self.referral < referral or (self.depth < depth and self.referral in (Referral.LINK, Referral.DOUBTFUL))

@@ -1,0 +1,68 @@
+"""What the policies that learn about each site have in common."""
+
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+from salticid.model.policy import Policy
+
+# What is believed about one pattern. Its "verdict" is None until there is one; the rest is the evidence.
+Belief = dict[str, Any]
+
+_MOST_BELIEFS = 400  # For each site.
+_VOLATILE = re.compile(
+    r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d+(?:\.\d+)? ?(?:ms|seconds)\b|\b(?=[a-zA-Z]{0,64}+\d)[a-zA-Z0-9]{16,}"
+)
+
+
+class Learner(Policy):
+    reason: ClassVar[str]  # That it gives when it holds a link back.
+
+    def __init__(self) -> None:
+        self._sites: dict[str, dict[str, Belief]] = {}
+        self._changed: set[str] = set()
+        self._relented: set[str] = set()
+
+    def beliefs(self, site: str) -> Mapping[str, Belief]:
+        return self._sites.get(site, {})
+
+    def update(self, site: str, pattern: str) -> Belief:
+        """The belief about a pattern, to be changed in place."""
+        beliefs = self._sites.setdefault(site, {})
+        self._changed.add(site)
+        belief = beliefs.pop(pattern, None) or {"verdict": None}
+        if len(beliefs) >= _MOST_BELIEFS:  # The one to go is the least lately used, and undecided if any is.
+            del beliefs[next((key for key, old in beliefs.items() if not old["verdict"]), next(iter(beliefs)))]
+        beliefs[pattern] = belief
+        return belief
+
+    def relent(self, site: str) -> None:
+        """A belief was wrong, so the links that it held back are judged again."""
+        self._relented.add(site)
+
+    def reconsider(self) -> Iterable[tuple[str, str]]:
+        relented, self._relented = self._relented, set()
+        return [(site, self.reason) for site in relented]
+
+    def save(self) -> Mapping[str, Any]:
+        changed, self._changed = self._changed, set()
+        return {site: self._sites[site] for site in changed}
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        self._sites = dict(saved)
+
+
+def is_sample(url: str, confirmations: int) -> bool:
+    """Whether to fetch a link against our belief, as a check. Each check that confirms it makes the next rarer."""
+    return zlib.crc32(url.encode()) * 0x9E3779B1 % 2**32 < 2**29 >> confirmations // 2
+
+
+def steady(text: str) -> str:
+    """Text without what changes on every visit: clocks, timings and random tokens."""
+    return _VOLATILE.sub("", text)
+
+
+def made_up_word(seed: str) -> str:
+    """A word that no site has a page for. It is the same in every run, so no probe is made twice."""
+    return "salticidprobe" + "".join(chr(ord("a") + int(digit, 16)) for digit in f"{zlib.crc32(seed.encode()):08x}")

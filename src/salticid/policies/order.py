@@ -1,0 +1,17 @@
+"""Breadth-first and depth-first order. Among equals, the link that was found first goes first."""
+
+from salticid.model.policy import Follow, Policy
+from salticid.model.visit import Visit
+
+
+class BreadthFirst(Policy):
+    def judge(self, visit: Visit) -> Follow:
+        return Follow(-visit.depth)
+
+
+class DepthFirst(Policy):
+    def judge(self, visit: Visit) -> Follow:
+        return Follow(visit.depth)
+
+
+ORDERS: dict[str, type[BreadthFirst | DepthFirst]] = {"breadth": BreadthFirst, "depth": DepthFirst}

@@ -1,0 +1,75 @@
+"""All the policies of a crawl, speaking as one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from salticid.errors import Refused
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.policy import Follow, Policy, Skip
+from salticid.model.visit import RANK, Kind, Visit
+from salticid.policies.farms import Farms
+from salticid.policies.filters import Filters
+from salticid.policies.order import ORDERS
+from salticid.policies.parameters import Parameters
+from salticid.policies.scope import Scope
+from salticid.policies.soft_errors import SoftErrors
+from salticid.policies.traps import Traps
+
+_NEAR_TIES = 1e-6
+
+
+class Panel:
+    def __init__(self, job: Job) -> None:
+        settings = job.settings
+        self._users = job.policies
+        self._order = ORDERS[settings.order]()
+        learners = [SoftErrors(), Parameters(), Traps(), Farms()] if settings.learn else []
+        policies: list[Policy] = [Scope(settings.scope), Filters(job), *learners, *job.policies]
+        self.by_name: dict[str, Policy] = {}
+        for policy in policies:
+            name = f"{'user.' if policy in job.policies else ''}{type(policy).__name__}"
+            while name in self.by_name:
+                name += "+"
+            self.by_name[name] = policy
+        self._judges = {kind: [policy for policy in policies if kind in policy.kinds] for kind in Kind}
+        self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
+        self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
+
+    def judge(self, visit: Visit) -> Skip | None:
+        """The first objection. If there is none, the visit has been given its priority."""
+        priority = RANK[visit.kind]
+        for policy in self._judges[visit.kind]:
+            decision = policy.judge(visit)
+            if isinstance(decision, Follow):
+                priority += decision.priority
+            elif isinstance(decision, Skip):
+                if not visit.is_seed:
+                    return decision
+            elif decision is not None:
+                raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")
+        # Where a user's policy sets priorities, the order only breaks ties.
+        visit.priority = priority + self._order.judge(visit).priority * _NEAR_TIES
+        return None
+
+    def inspect(self, page: Page) -> Skip | None:
+        for policy in self._inspectors:
+            with self._blaming(policy):
+                if objection := policy.inspect(page):
+                    return objection
+        return None
+
+    def see(self, page: Page) -> None:
+        for policy in self._learners:
+            with self._blaming(policy):
+                policy.see(page)
+
+    @contextmanager
+    def _blaming(self, policy: Policy) -> Iterator[None]:
+        """A fault of ours costs one page. One in the user's own code is raised to them."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, Refused) or policy in self._users:
+                raise
+            raise Refused("internal", f"{type(policy).__name__}: {error!r}") from error

@@ -1,0 +1,163 @@
+"""URL parameters that do not change the content: session ids, tracking tags, and whatever a site shows to be idle.
+
+Two pages at one path that differ in a parameter are evidence about it. It is idle once they have been the
+same often enough, and needed, for good, as soon as they differ. Beliefs are named `PATH name` or
+`PATH name=value`, where a PATH of `*` is the whole site.
+"""
+
+import re
+from collections import Counter, OrderedDict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from salticid.model.page import Page
+from salticid.model.policy import Decision, Park, Skip
+from salticid.model.visit import Referral, Visit
+from salticid.policies.learner import Belief, Learner, is_sample, steady
+from salticid.web import urls
+
+_ALWAYS_IDLE = re.compile(
+    r"utm_\w+|(?:fb|g|d|ms|y|tw|tt)clk?id|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|igshid"
+    r"|(?:php|j|asp)sess(?:ion)?id\w*|cfid|cftoken|oscsid|zenid",
+    re.IGNORECASE,
+)
+# These names may also mean a story or a section, so the value must look the part too.
+_LIKELY_SESSION = re.compile(
+    r"(?:s|sid|sess|session|sess(?:ion)?[_-]?id)=(?=.*\d)(?=.*[a-z])[a-z0-9]{24,}", re.IGNORECASE
+)
+_SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;?]*|;sid=\w{16,}|/\(S\(\w+\)\)", re.IGNORECASE)
+_PROOF = 3
+_PROOF_FOR_NUMBERS = 10  # Pages past the end, and deleted items, look alike without being one page.
+_NAMED_LINKS = 5
+_PAGES_REMEMBERED = 20_000
+
+_Query = dict[str, str]
+
+
+class Parameters(Learner):
+    reason = "parameter"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._earlier: OrderedDict[int, Any] = OrderedDict()
+        self._sites_with_queries: set[str] = set()
+
+    def judge(self, visit: Visit) -> Decision:
+        url = visit.url
+        if "?" not in url and ";" not in url and "(" not in url:
+            return None
+        address, _, query = url.partition("?")
+        beliefs, path = self.beliefs(urls.site(url)), _path_pattern(address)
+        kept: list[str] = []
+        dropped = learned = False
+        for pair in filter(None, query.split("&")):
+            name = pair.partition("=")[0]
+            belief = _verdict_on(beliefs, path, pair)
+            if belief and belief["verdict"] == "idle":
+                is_check = visit.referral is Referral.LINK and is_sample(url, belief.get("checks", 0))
+                idle, learned = not is_check, True
+            else:
+                idle = not belief and bool(_ALWAYS_IDLE.fullmatch(name) or _LIKELY_SESSION.fullmatch(pair))
+            dropped |= idle
+            kept += [] if idle else [pair]
+        plain = _SESSION_IN_PATH.sub("", address)
+        if plain == address and not dropped and not url.endswith("?"):
+            return None
+        plain += f"?{'&'.join(kept)}" if kept else ""
+        if visit.hops and plain == visit.source:
+            return None  # The site insists on it.
+        return (Park if learned else Skip)(self.reason, f"fetched as {plain}", instead=plain)
+
+    def see(self, page: Page) -> None:
+        site, origin = urls.site(page.url), urls.origin(page.url) + "/"
+        with_queries = [url for url in page.links if "?" in url and url.startswith(origin)]
+        if with_queries or "?" in page.url:
+            self._sites_with_queries.add(site)
+            self._notice_named_sessions(site, page, with_queries)
+        if site in self._sites_with_queries and page.visible_text.strip("\0 \n"):
+            self._compare(site, page)
+
+    def _notice_named_sessions(self, site: str, page: Page, links: list[str]) -> None:
+        """Links with different texts that differ only in a "session id" show that it names the content."""
+        found = ((url, match) for url in links if (match := _LIKELY_SESSION.search(url)))
+        texts = {(url.replace(match[0], ""), match[0].partition("=")[0], page.links[url]) for url, match in found}
+        for (rest, name), count in Counter(text[:2] for text in texts).items():
+            if count >= _NAMED_LINKS:
+                self._needed(site, _path_pattern(rest.partition("?")[0]), name)
+
+    def _compare(self, site: str, page: Page) -> None:
+        address, _, text = page.url.partition("?")
+        query: _Query = {}
+        for name, _, value in (pair.partition("=") for pair in filter(None, text.split("&"))):
+            query[name] = f"{query[name]},{value}" if name in query else value
+        content, path = _content(page), _path_pattern(address)
+        if (twin := self._swap((address, content), query)) is not None:
+            for name, value in query.items() ^ twin.items():
+                self._same(site, path, address, name, value)
+        self._swap((address, frozenset(query.items())), content)
+        for name in query:
+            rest = frozenset(item for item in query.items() if item[0] != name)
+            with_other_value, without = (
+                self._swap((address, rest, name), content),
+                self._earlier.get(hash((address, rest))),
+            )
+            if {with_other_value, without} - {None, content}:
+                self._needed(site, path, name)
+
+    def _swap(self, key: object, value: Any) -> Any:
+        before = self._earlier.pop(hash(key), None)
+        self._earlier[hash(key)] = value
+        if len(self._earlier) > _PAGES_REMEMBERED:
+            self._earlier.popitem(last=False)
+        return before
+
+    def _same(self, site: str, path: str, address: str, name: str, value: str) -> None:
+        proof = _PROOF_FOR_NUMBERS if value.isdigit() and len(value) <= 6 else _PROOF
+        for pattern in _patterns(path, f"{name}={value}"):
+            if "=" in pattern.rpartition(" ")[2] and len(value) > 12:
+                continue  # So long a value will not come again.
+            belief = self.update(site, pattern)
+            if belief["verdict"]:
+                belief["checks"] = belief.get("checks", 0) + 1
+                continue
+            values, pages = belief.setdefault("values", []), belief.setdefault("pages", [])
+            values += [value] if value not in values and len(values) < proof else []
+            pages += [address] if address not in pages and len(pages) < _PROOF else []
+            one_value = pattern.endswith(f"={value}")
+            if (one_value or len(values) >= proof) and (len(pages) >= _PROOF or not (one_value or pattern[0] == "*")):
+                belief.clear()
+                belief["verdict"] = "idle"
+
+    def _needed(self, site: str, path: str, name: str) -> None:
+        for pattern in (f"{path} {name}", f"* {name}"):
+            if self.beliefs(site).get(pattern, {}).get("verdict") != "needed":
+                belief = self.update(site, pattern)
+                belief.clear()
+                belief["verdict"] = "needed"
+                self.relent(site)
+
+
+def _verdict_on(beliefs: Mapping[str, Belief], path: str, pair: str) -> Belief | None:
+    """The narrowest belief decides. A name that is needed on another path says nothing about this one."""
+    for pattern in _patterns(path, pair):
+        if (belief := beliefs.get(pattern)) and belief["verdict"] in ("idle", "needed"):
+            return None if pattern[0] == "*" and belief["verdict"] == "needed" else belief
+    return None
+
+
+def _patterns(path: str, pair: str) -> Iterator[str]:
+    for scope in (path, "*"):
+        yield f"{scope} {pair.partition('=')[0]}"
+        yield f"{scope} {pair}"
+
+
+def _path_pattern(address: str) -> str:
+    return urls.host(address) + re.sub(r"\d+", "N", urls.target(address))
+
+
+def _content(page: Page) -> int:
+    """Equal for pages that show the same text, images and links, in whatever order."""
+    images = page.html.tree.css("img[src], video[src], source[src]") if page.html else ()
+    addresses = [*(node.attrs.get("src") or "" for node in images), *(url.partition("?")[0] for url in page.links)]
+    own = page.url.partition("?")[0]
+    return hash((frozenset(steady(page.visible_text).split("\0")), frozenset(addresses) - {own}))

@@ -1,0 +1,162 @@
+"""Traps: calendars, permutations of filters, and whatever else makes new URLs for ever out of nothing new.
+
+A page that says nothing new is barren, and its links are doubtful. Each pattern of URLs has a count of the
+doubtful links in a row that led only to barren pages. Past a limit the pattern is a trap, and its doubtful
+links are parked. Any new page in the pattern, or behind it, opens it again. Links on pages that have
+something to say are never doubtful, so a trap cannot hide them.
+"""
+
+import re
+from collections import Counter, OrderedDict
+from collections.abc import Mapping
+
+from salticid.model.page import Page
+from salticid.model.policy import Decision, Park
+from salticid.model.visit import Kind, Referral, Visit
+from salticid.policies.learner import Belief, Learner, is_sample
+from salticid.policies.novelty import Novelty
+from salticid.web import shapes, urls
+
+_SHAPE_LIMIT = 15
+_SECTION_LIMITS = (150, 45, 30)  # For the host, one segment and two: a trap may vary its shape too.
+_COPIES_LIMIT = 25  # Identical pages in a row, after which links of that shape are parked whoever gives them.
+_HUBS = 3  # Of each shape.
+_LEAP = 10**8
+_LAST_NUMBER = re.compile(r"\d{1,18}(?=\D*$)")
+_SHAPES_REMEMBERED = 5000
+
+
+class Traps(Learner):
+    reason = "trap"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._novelty = Novelty()
+        self._hubs: dict[str, str] = {}  # The shape of each.
+        self._last_text: OrderedDict[str, int] = OrderedDict()
+
+    def judge(self, visit: Visit) -> Decision:
+        url, doubtful = visit.url, visit.referral is Referral.DOUBTFUL
+        if shapes.repeats(url, 3 if doubtful else 6):
+            return Park(self.reason, "its path repeats itself")
+        beliefs = self.beliefs(urls.site(url))
+        if not beliefs:
+            return None
+        shape = shapes.shape(url)
+        if (own := beliefs.get(shape)) and own["verdict"] == "copies":
+            if not is_sample(url, own.get("copies", 0) - _COPIES_LIMIT if own.get("copies", 0) > _COPIES_LIMIT else 0):
+                return Park(self.reason, shape)
+        elif doubtful and (cut := _cut_by(beliefs, url, shape)):
+            pattern, surplus = cut
+            return None if is_sample(url, surplus) else Park(self.reason, pattern)
+        return None
+
+    def see(self, page: Page) -> None:
+        visit, site, shape = page.visit, urls.site(page.url), shapes.shape(page.url)
+        self._count_copies(page, site, shape)
+        if self._novelty.is_new(page, by_word=shapes.has_date(page.url) or "&" in page.url):
+            # Pages with nothing but links are worth fetching if they lead to something.
+            for url in filter(None, (page.url if visit.referral is Referral.DOUBTFUL else None, visit.source)):
+                self._reopen(url, fruitful=url == page.url)
+        elif not visit.is_seed and not self._is_hub(visit, shape):
+            page.doubtful = True
+            if visit.referral is Referral.DOUBTFUL:
+                self._count_barren(page, site, shape)
+
+    def inspect(self, page: Page) -> None:
+        """Read the answer to a leap. A real series has ended long before; a trap goes on."""
+        if page.visit.kind is not Kind.PROBE:
+            return
+        site, shape = urls.site(page.url), shapes.shape(page.url)
+        if self.beliefs(site).get(shape, {}).get("leap") != page.url:
+            return
+        goes_on = page.status == 200 and not page.capture.error and shape in map(shapes.shape, page.links)
+        if page.status < 500 and not (goes_on and not self._novelty.is_new(page, by_word=False)):
+            self.update(site, shape)["verdict"] = "real"
+            self.relent(site)
+
+    def _is_hub(self, visit: Visit, shape: str) -> bool:
+        """An index of tags or authors has only links, but it is one page, and not a series."""
+        if (
+            visit.referral is Referral.DOUBTFUL
+            or visit.source in self._hubs
+            or re.search(r"[\d?]", urls.target(visit.url))
+        ):
+            return False
+        if Counter(self._hubs.values())[shape] >= _HUBS:
+            return False
+        if len(self._hubs) > 1000:
+            self._hubs.clear()
+        self._hubs[visit.url] = shape
+        return True
+
+    def _count_copies(self, page: Page, site: str, shape: str) -> None:
+        text = hash(page.body) if page.html is None or "<img" in page.source[0] else hash(page.visible_text)
+        same = self._last_text.pop(shape, None) == text and bool(page.visible_text.strip("\0 \n"))
+        self._last_text[shape] = text
+        if len(self._last_text) > _SHAPES_REMEMBERED:
+            self._last_text.popitem(last=False)
+        if same or self.beliefs(site).get(shape, {}).get("copies"):
+            belief = self.update(site, shape)
+            belief["copies"] = belief.get("copies", 0) + 1 if same else 0
+            if belief["copies"] >= _COPIES_LIMIT and belief["verdict"] != "real":
+                belief["verdict"] = "copies"
+            elif not same and belief["verdict"] == "copies":
+                belief["verdict"] = None
+                self.relent(site)
+
+    def _count_barren(self, page: Page, site: str, shape: str) -> None:
+        if self.beliefs(site).get(shape, {}).get("verdict") == "real":
+            return
+        counted = 1
+        for pattern, limit in _patterns(page.url, shape):
+            belief = self.update(site, pattern)
+            belief["barren"] = max(0, belief.get("barren", 0) + counted)
+            if belief["verdict"]:
+                return
+            if belief["barren"] >= limit:
+                belief["verdict"] = "trap"
+                counted = 1 - limit  # This pattern explains its pages, so they no longer count against wider ones.
+                if pattern == shape and "leap" not in belief and (leap := _leap(page.url)):
+                    belief["leap"] = leap
+                    page.probes.append(leap)
+
+    def _reopen(self, url: str, fruitful: bool) -> None:
+        site = urls.site(url)
+        if not (beliefs := self.beliefs(site)):
+            return
+        shape = shapes.shape(url)
+        for pattern, _ in _patterns(url, shape):
+            # A barren source gets its credit by shape alone: the way to one real page does not clear a whole section.
+            if pattern in beliefs and beliefs[pattern].get("barren") and (fruitful or pattern == shape):
+                belief = self.update(site, pattern)
+                belief["barren"] = 0
+                if belief["verdict"] == "trap":
+                    belief["verdict"] = None
+                    self.relent(site)
+        if fruitful and not beliefs.get(shape, {}).get("fruitful"):
+            self.update(site, shape)["fruitful"] = True
+
+
+def _patterns(url: str, shape: str) -> list[tuple[str, int]]:
+    """With their limits, narrowest first."""
+    return [(shape, _SHAPE_LIMIT), *reversed(list(zip(shapes.sections(url), _SECTION_LIMITS, strict=False)))]
+
+
+def _cut_by(beliefs: Mapping[str, Belief], url: str, shape: str) -> tuple[str, int] | None:
+    """The trap that a URL is in, and how many checks have confirmed it."""
+    for pattern, limit in _patterns(url, shape):
+        belief = beliefs.get(pattern, {})
+        if belief.get("verdict") == "trap":
+            return pattern, max(0, belief.get("barren", 0) - limit)
+        if belief.get("verdict") == "real" or belief.get("fruitful"):
+            break
+    return None
+
+
+def _leap(url: str) -> str | None:
+    """The URL far ahead in a numbered series. Dates and combinations of filters are not such series."""
+    target = urls.target(url)
+    if shapes.has_date(url) or "&" in target or not (number := _LAST_NUMBER.search(target)):
+        return None
+    return f"{urls.origin(url)}{target[: number.start()]}{int(number[0]) + _LEAP}{target[number.end() :]}"

@@ -1,0 +1,1 @@
+"""The crawl folder: WARC files, and the SQLite databases that commit them."""

@@ -1,0 +1,122 @@
+"""The URLs of one shard and their hosts: the frontier on disk, and how every other URL ended."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from salticid.model.visit import Kind, Referral, State, Visit
+from salticid.web import urls
+
+_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts"
+_KINDS = {kind.value: kind for kind in Kind}
+_REFERRALS = list(Referral)
+_BATCH = 500
+_HOSTS_CACHED = 10_000
+
+
+class Entry(NamedTuple):
+    """A URL, and where it stands."""
+
+    visit: Visit
+    state: State
+    reason: str = ""
+    detail: str = ""
+
+
+def fields_of(visit: Visit) -> tuple[Any, ...]:
+    v = visit
+    return v.url, v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral), v.priority, v.attempts
+
+
+def visit_from(row: Any) -> Visit:
+    url, depth, source, text, kind, hops, referral, *rest = row
+    return Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], *rest)
+
+
+class Queue:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._host_ids: dict[str, int] = {}
+
+    def find(self, url: str) -> Entry | None:
+        return next(self._entries("url = ?", (url,)), None)
+
+    def id_of(self, url: str) -> int:
+        return int(self._db.execute("SELECT id FROM urls WHERE url = ?", (url,)).fetchone()[0])
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        self._db.executemany(
+            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            [
+                (*fields_of(visit), self.host_id(urls.host(visit.url)), str(state), reason, detail)
+                for visit, state, reason, detail in entries
+            ],
+        )
+
+    def replace(self, entry: Entry) -> None:
+        visit, state, reason, detail = entry
+        self._db.execute(
+            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, state, reason, detail)"
+            " = (?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
+            (*fields_of(visit)[1:], str(state), reason, detail, state is not State.QUEUED, visit.id),
+        )
+
+    def settle(self, entry: Entry, again: bool = False) -> None:
+        """Record how a visit ended. How the URL was found is left alone: a better way may have turned up since."""
+        visit, state, reason, detail = entry
+        self._db.execute(
+            "UPDATE urls SET state = ?, reason = ?, detail = ?, attempts = ?, again = ? WHERE id = ?",
+            (str(state), reason, detail, visit.attempts, int(again), visit.id),
+        )
+
+    def best(self, host: str, count: int) -> list[Visit]:
+        rows = self._db.execute(
+            f"SELECT {_VISIT}, id FROM urls WHERE state = 'queued' AND host = ? ORDER BY priority DESC, id LIMIT ?",
+            (self.host_id(host), count),
+        )
+        return [visit_from(row) for row in rows]
+
+    def try_again(self) -> None:
+        """Give passing failures, and the hosts that the last run gave up on, another chance."""
+        self._db.execute(
+            "UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0, again = 0 WHERE again"
+        )
+        self._db.execute("UPDATE hosts SET problem = NULL, detail = NULL WHERE problem IS NOT NULL")
+
+    def to_review(self, site: str, reason: str) -> Iterator[list[Entry]]:
+        """In batches: one site's URLs that were left for one reason, or, with no site, all that are not done."""
+        searches: list[tuple[str, tuple[Any, ...]]] = [("state IN ('queued', 'skipped', 'parked', 'failed')", ())]
+        if site:
+            hosts = self._db.execute("SELECT id FROM hosts WHERE site = ?", (site,))
+            searches = [("host = ? AND reason = ? AND reason != ''", (host, reason)) for (host,) in hosts]
+        for condition, values in searches:
+            last = 0
+            while batch := list(self._entries(f"{condition} AND id > ? ORDER BY id LIMIT {_BATCH}", (*values, last))):
+                last = batch[-1].visit.id
+                yield batch
+
+    def _entries(self, condition: str, values: tuple[Any, ...]) -> Iterator[Entry]:
+        for row in self._db.execute(f"SELECT {_VISIT}, id, state, reason, detail FROM urls WHERE {condition}", values):
+            yield Entry(visit_from(row[:-3]), State(row[-3]), row[-2], row[-1])
+
+    def host_id(self, name: str) -> int:
+        if name not in self._host_ids:
+            if len(self._host_ids) > _HOSTS_CACHED:
+                self._host_ids.clear()
+            self._db.execute("INSERT OR IGNORE INTO hosts (name, site) VALUES (?, ?)", (name, urls.site_of_host(name)))
+            self._host_ids[name] = self._db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0]
+        return self._host_ids[name]
+
+    def waiting_hosts(self) -> list[tuple[str, float]]:
+        """Each host with queued URLs, and the priority of its best."""
+        best = "SELECT max(priority) FROM urls WHERE state = 'queued' AND host = hosts.id"
+        return self._db.execute(f"SELECT name, ({best}) AS best FROM hosts WHERE best IS NOT NULL").fetchall()
+
+    def rest_until(self, host: str) -> float:
+        return float(self._db.execute("SELECT rest_until FROM hosts WHERE id = ?", (self.host_id(host),)).fetchone()[0])
+
+    def note_host(self, host: str, rest_until: float, problem: str | None = None, detail: str | None = None) -> None:
+        self._db.execute(
+            "UPDATE hosts SET rest_until = ?, problem = ?, detail = ? WHERE id = ?",
+            (rest_until, problem, detail, self.host_id(host)),
+        )

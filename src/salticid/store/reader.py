@@ -1,0 +1,171 @@
+"""Read a crawl folder, over all its shards, also while it is being written."""
+
+import heapq
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from salticid.store import folder
+from salticid.store.archive import Place
+from salticid.store.queue import Entry, Queue
+from salticid.web import urls
+
+# Rows are read in batches, since a long transaction would keep the writer from emptying its log.
+_BATCH = 500
+_VERSIONS = (
+    "SELECT fetch, urls.url, status, since, content_type, depth, digest, flags, score, name, offset, fetches.length"
+    " FROM versions JOIN urls ON urls.id = versions.url JOIN fetches ON fetches.id = fetch"
+    " JOIN warcs ON warcs.id = warc WHERE NOT gone"
+)
+_FETCHES = (
+    "SELECT fetched_at, fetches.id, url, status, error, bytes, content_type, digest, name, offset, fetches.length"
+    " FROM fetches LEFT JOIN warcs ON warcs.id = warc"
+)
+
+
+class Version(NamedTuple):
+    shard: int
+    fetch: int
+    url: str
+    status: int
+    fetched_at: float
+    content_type: str
+    depth: int
+    digest: str
+    flags: str
+    score: float | None
+    place: Place
+
+
+class Fetch(NamedTuple):
+    fetched_at: float
+    id: int
+    url: str
+    status: int | None
+    error: str | None
+    bytes: int
+    content_type: str
+    digest: str | None
+    place: Place | None
+
+
+class HostProblem(NamedTuple):
+    host: str
+    reason: str
+    detail: str
+
+
+class Reader:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.manifest = folder.read_manifest(root)
+        self._open: dict[int, sqlite3.Connection] = {}
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
+
+    def databases(self) -> dict[int, sqlite3.Connection]:
+        return {number: self.database(number) for number in folder.existing_shards(self.root)}
+
+    def database(self, number: int) -> sqlite3.Connection:
+        if number not in self._open:
+            self._open[number] = _connect(folder.shard_path(self.root, number) / folder.DATABASE)
+        return self._open[number]
+
+    def _database_of(self, url: str) -> sqlite3.Connection | None:
+        return self.databases().get(folder.shard_of(urls.site(url), self.manifest.shards))
+
+    def counts(self) -> Counter[tuple[str, str]]:
+        """How many URLs there are of each (state, reason), with `pages` and `requests` as two more states."""
+        totals: Counter[tuple[str, str]] = Counter()
+        for db in self.databases().values():
+            totals.update({(name, reason): n for name, reason, n in db.execute("SELECT * FROM counts") if n})
+        totals["requests", ""] = sum(self.last_fetches().values())
+        return totals
+
+    def last_fetches(self) -> dict[int, int]:
+        query = "SELECT coalesce(max(id), 0) FROM fetches"
+        return {number: db.execute(query).fetchone()[0] for number, db in self.databases().items()}
+
+    def host_problems(self) -> list[HostProblem]:
+        query = "SELECT name, problem, detail FROM hosts WHERE problem IS NOT NULL"
+        return [HostProblem(*row) for db in self.databases().values() for row in db.execute(query)]
+
+    def find(self, url: str) -> Entry | None:
+        db = self._database_of(url)
+        return Queue(db).find(url) if db else None
+
+    def recall(self, owner: str, containing: str) -> dict[str, Any]:
+        """What a policy has saved, where its JSON contains some text."""
+        query = "SELECT key, value FROM memory WHERE owner = ? AND instr(value, ?)"
+        rows = (row for db in self.databases().values() for row in db.execute(query, (owner, containing.encode())))
+        return {key: orjson.loads(value) for key, value in rows}
+
+    def versions(self, as_of: float | None = None, after: dict[int, int] | None = None) -> Iterator[Version]:
+        """The pages that were current at a time, oldest first. `after` has the last fetch to leave in each shard."""
+        moment = math.inf if as_of is None else as_of
+        shards = [self._versions(number, moment, (after or {}).get(number, 0)) for number in self.databases()]
+        return heapq.merge(*shards, key=lambda version: version.fetched_at)
+
+    def _versions(self, shard: int, moment: float, last: int) -> Iterator[Version]:
+        condition = f"since <= ?1 AND (until IS NULL OR until > ?1) AND fetch > ?2 ORDER BY fetch LIMIT {_BATCH}"
+        while batch := self._select_versions(shard, condition, (moment, last)):
+            last = batch[-1].fetch
+            yield from batch
+
+    def first_versions(self, shard: int, host: str, count: int) -> list[Version]:
+        condition = "versions.host = (SELECT id FROM hosts WHERE name = ?) ORDER BY fetch LIMIT ?"
+        return self._select_versions(shard, condition, (host, count))
+
+    def current_version(self, url: str) -> Version | None:
+        shard = folder.shard_of(urls.site(url), self.manifest.shards)
+        return next(iter(self._select_versions(shard, "urls.url = ? AND until IS NULL", (url,))), None)
+
+    def _select_versions(self, shard: int, condition: str, values: tuple[Any, ...]) -> list[Version]:
+        path = folder.shard_path(self.root, shard)
+        rows = self.database(shard).execute(f"{_VERSIONS} AND {condition}", values)
+        return [Version._make((shard, *row[:-3], Place(path / row[-3], row[-2], row[-1]))) for row in rows]
+
+    def links(self, version: Version) -> dict[str, str]:
+        row = (
+            self.database(version.shard).execute("SELECT texts FROM links WHERE fetch = ?", (version.fetch,)).fetchone()
+        )
+        return orjson.loads(row[0]) if row else {}
+
+    def fetches(self) -> Iterator[Fetch]:
+        return heapq.merge(*map(self._fetches, self.databases()), key=lambda fetch: fetch.fetched_at)
+
+    def _fetches(self, shard: int) -> Iterator[Fetch]:
+        path = folder.shard_path(self.root, shard)
+        query = f"{_FETCHES} WHERE (fetched_at, fetches.id) > (?, ?) ORDER BY fetched_at, fetches.id LIMIT {_BATCH}"
+        last = (-math.inf, 0)
+        while rows := self.database(shard).execute(query, last).fetchall():
+            last = rows[-1][:2]
+            for *fields, name, offset, length in rows:
+                yield Fetch._make((*fields, Place(path / name, offset, length) if name else None))
+
+    def warcs(self) -> Iterator[tuple[Path, int]]:
+        """Each WARC file, with its committed length."""
+        for number, db in self.databases().items():
+            for name, length in db.execute("SELECT name, length FROM warcs WHERE length ORDER BY id").fetchall():
+                yield folder.shard_path(self.root, number) / name, length
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    address = path.resolve().as_uri()
+    db = sqlite3.connect(f"{address}?mode=ro", uri=True, timeout=10, check_same_thread=False)
+    try:
+        db.execute("SELECT 1 FROM counts")
+    except sqlite3.OperationalError as error:
+        db.close()
+        if not error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            raise
+        # On a read-only disk SQLite cannot make its lock file, and needs none.
+        db = sqlite3.connect(f"{address}?immutable=1", uri=True, check_same_thread=False)
+    return db

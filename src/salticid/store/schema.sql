@@ -1,0 +1,127 @@
+-- One shard. Times are seconds since 1970.
+
+CREATE TABLE hosts (
+    id         INTEGER PRIMARY KEY,
+    name       TEXT NOT NULL UNIQUE,  -- With the port, if it is not the scheme's own.
+    site       TEXT NOT NULL,         -- The registered domain.
+    rest_until REAL NOT NULL DEFAULT 0,
+    problem    TEXT,                  -- Why the last run gave up on the host.
+    detail     TEXT
+);
+CREATE INDEX hosts_by_site ON hosts (site);
+CREATE INDEX hosts_with_problems ON hosts (id) WHERE problem IS NOT NULL;
+
+CREATE TABLE robots (
+    origin     TEXT PRIMARY KEY,
+    fetched_at REAL NOT NULL,
+    body       BLOB NOT NULL
+);
+
+-- Every URL that the crawl has met. The queued ones are the frontier.
+CREATE TABLE urls (
+    id       INTEGER PRIMARY KEY,
+    url      TEXT NOT NULL UNIQUE,
+    depth    INTEGER NOT NULL,
+    source   TEXT,
+    text     TEXT NOT NULL,
+    kind     TEXT NOT NULL,
+    hops     INTEGER NOT NULL,
+    referral INTEGER NOT NULL,
+    priority REAL NOT NULL,
+    attempts INTEGER NOT NULL,
+    host     INTEGER NOT NULL REFERENCES hosts,
+    state    TEXT NOT NULL,
+    reason   TEXT NOT NULL,
+    detail   TEXT NOT NULL,              -- For a redirect, its target.
+    again    INTEGER NOT NULL DEFAULT 0  -- The next run queues it again.
+);
+CREATE INDEX queue ON urls (host, priority DESC) WHERE state = 'queued';
+CREATE INDEX urls_by_reason ON urls (host, reason) WHERE reason != '';
+CREATE INDEX urls_to_try_again ON urls (id) WHERE again;
+
+-- The committed length of each WARC file. A file is listed here before it is made.
+CREATE TABLE warcs (
+    id     INTEGER PRIMARY KEY,
+    name   TEXT NOT NULL,
+    length INTEGER NOT NULL
+);
+
+CREATE TABLE fetches (
+    id           INTEGER PRIMARY KEY,
+    url          TEXT NOT NULL,
+    fetched_at   REAL NOT NULL,
+    status       INTEGER,
+    error        TEXT,
+    bytes        INTEGER NOT NULL,
+    content_type TEXT NOT NULL,
+    digest       TEXT,
+    warc         INTEGER REFERENCES warcs,  -- Where the response record is, if one was kept.
+    offset       INTEGER,
+    length       INTEGER
+);
+CREATE INDEX fetches_in_order ON fetches (fetched_at);
+
+-- What a page was from `since` until `until`. A version that is `gone` is a 404 or a 410.
+CREATE TABLE versions (
+    fetch  INTEGER PRIMARY KEY REFERENCES fetches,
+    url    INTEGER NOT NULL REFERENCES urls,
+    host   INTEGER NOT NULL REFERENCES hosts,
+    since  REAL NOT NULL,
+    until  REAL,
+    gone   INTEGER NOT NULL,
+    flags  TEXT NOT NULL,  -- Words, such as noindex and truncated.
+    score  REAL
+);
+CREATE INDEX versions_of_url ON versions (url, since);
+CREATE INDEX versions_of_host ON versions (host);
+
+CREATE TABLE links (
+    fetch INTEGER PRIMARY KEY REFERENCES fetches,
+    texts BLOB NOT NULL  -- A JSON object: the text of the link to each target.
+);
+
+-- Links on their way to a shard. A row goes once that shard has committed them.
+CREATE TABLE outbox (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    shard  INTEGER NOT NULL,
+    visits BLOB NOT NULL
+);
+
+-- Links to judge again. An empty site means all of them.
+CREATE TABLE reviews (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    site   TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    UNIQUE (site, reason)
+);
+
+-- What policies have saved, as JSON.
+CREATE TABLE memory (
+    owner TEXT NOT NULL,
+    key   TEXT NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (owner, key)
+);
+
+-- Totals, kept by the triggers below, so that `status` never has to count.
+CREATE TABLE counts (
+    name   TEXT NOT NULL,  -- A state of urls, or `pages`.
+    reason TEXT NOT NULL,
+    n      INTEGER NOT NULL,
+    PRIMARY KEY (name, reason)
+) WITHOUT ROWID;
+INSERT INTO counts VALUES ('pages', '', 0);
+
+CREATE TRIGGER url_added AFTER INSERT ON urls BEGIN
+    INSERT INTO counts VALUES (new.state, new.reason, 1) ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+CREATE TRIGGER url_changed AFTER UPDATE OF state, reason ON urls BEGIN
+    UPDATE counts SET n = n - 1 WHERE name = old.state AND reason = old.reason;
+    INSERT INTO counts VALUES (new.state, new.reason, 1) ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+CREATE TRIGGER version_added AFTER INSERT ON versions WHEN new.until IS NULL AND NOT new.gone BEGIN
+    UPDATE counts SET n = n + 1 WHERE name = 'pages';
+END;
+CREATE TRIGGER version_ended AFTER UPDATE OF until ON versions WHEN old.until IS NULL AND NOT old.gone BEGIN
+    UPDATE counts SET n = n - 1 WHERE name = 'pages';
+END;

@@ -1,0 +1,201 @@
+"""The writer of one shard. Everything done to it between two commits happens whole, or not at all."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from salticid.model.capture import Capture
+from salticid.model.page import Page
+from salticid.model.settings import Settings
+from salticid.model.visit import Visit
+from salticid.store import folder, warc
+from salticid.store.archive import Archive, Place
+from salticid.store.queue import Queue, fields_of, visit_from
+from salticid.web import media, urls
+
+_PARCEL = 1000  # Visits.
+_FLAGS = ("noindex", "noarchive", "nofollow")
+
+
+class Parcel(NamedTuple):
+    """Links on their way from one shard to another."""
+
+    sender: int
+    id: int
+    receiver: int
+    packed: bytes
+
+    def visits(self) -> list[Visit]:
+        return [visit_from(row) for row in orjson.loads(self.packed)]
+
+
+class Shard:
+    def __init__(self, root: Path, number: int, settings: Settings) -> None:
+        self.number = number
+        self._path = folder.shard_path(root, number)
+        self._path.mkdir(parents=True, exist_ok=True)
+        self._unsent: dict[int, list[Visit]] = {}
+        with ExitStack() as stack:
+            # The worker of a run that was just killed may take a moment to go.
+            stack.enter_context(folder.locked(self._path, patience=10))
+            self._db = _connect(self._path / folder.DATABASE)
+            stack.callback(self._db.close)
+            facts = {"robots": "ignore" if settings.ignore_robots else "obey"}
+            self._archive = Archive(self._path, self._db, settings.warc_size, facts)
+            stack.callback(self._archive.close)
+            self.queue = Queue(self._db)
+            self.commit()
+            self._closing = stack.pop_all()
+
+    @property
+    def must_commit(self) -> bool:
+        """The WARC file is full, and the next can start only at a commit."""
+        return self._archive.is_full
+
+    def commit(self) -> None:
+        for receiver in list(self._unsent):
+            self._pack(receiver)
+        self._archive.commit()
+
+    def close(self) -> None:
+        """Drop whatever is not committed."""
+        self._closing.close()
+
+    def counts(self) -> dict[str, int]:
+        totals = dict(self._db.execute("SELECT name, sum(n) FROM counts GROUP BY name"))
+        return totals | {"requests": self._db.execute("SELECT coalesce(max(id), 0) FROM fetches").fetchone()[0]}
+
+    # Captures.
+
+    def add_fetch(self, capture: Capture, error: str | None = None, *, keep: bool = True) -> int:
+        digest, place = None, (None, None, None)
+        if keep and capture.status:
+            digest = warc.digest(capture.body)
+            place = self._archive.append(capture, digest)  # type: ignore[assignment]
+        content_type = media.essence(capture.header("content-type"))
+        row = capture.url, capture.fetched_at, capture.status or None, error, len(capture.body), content_type, digest
+        cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", (*row, *place))
+        return cursor.lastrowid or 0
+
+    def add_version(self, fetch: int, page: Page, links: Mapping[str, str] | None) -> None:
+        """Put a version in its place in the page's history. With no links, the page is gone."""
+        url, since = page.visit.id, page.capture.fetched_at
+        flags = [flag for flag in _FLAGS if flag in page.directives] if links is not None else []
+        flags += ["truncated"] if page.capture.truncated else []
+        self._db.execute(
+            "UPDATE versions SET until = ?2 WHERE url = ?1 AND since <= ?2 AND (until IS NULL OR until > ?2)",
+            (url, since),
+        )
+        self._db.execute(
+            "INSERT INTO versions VALUES (?3, ?1, ?7, ?2,"
+            " (SELECT min(since) FROM versions WHERE url = ?1 AND since > ?2), ?4, ?5, ?6)",
+            (
+                url,
+                since,
+                fetch,
+                int(links is None),
+                " ".join(flags),
+                page.score,
+                self.queue.host_id(urls.host(page.url)),
+            ),
+        )
+        if links:
+            self._db.execute("INSERT INTO links VALUES (?, ?)", (fetch, orjson.dumps(links)))
+
+    def has_fetch(self, capture: Capture) -> bool:
+        query = "SELECT 1 FROM fetches WHERE fetched_at = ? AND url = ? AND digest = ?"
+        return bool(self._db.execute(query, (capture.fetched_at, capture.url, warc.digest(capture.body))).fetchone())
+
+    def has_current_version(self, visit: Visit) -> bool:
+        query = "SELECT 1 FROM versions WHERE url = ? AND until IS NULL AND NOT gone"
+        return bool(self._db.execute(query, (visit.id,)).fetchone())
+
+    def followed_links(self, visit: Visit) -> dict[str, str]:
+        row = self._db.execute(
+            "SELECT texts FROM versions JOIN links USING (fetch)"
+            " WHERE url = ? AND until IS NULL AND flags NOT LIKE '%nofollow%'",
+            (visit.id,),
+        ).fetchone()
+        return orjson.loads(row[0]) if row else {}
+
+    def stored_pages(self) -> Iterator[tuple[str, Capture]]:
+        """The pages that are committed now."""
+        query = (
+            "SELECT fetch, fetches.url, since, name, offset, fetches.length FROM versions"
+            " JOIN fetches ON fetches.id = fetch JOIN warcs ON warcs.id = warc"
+            " WHERE until IS NULL AND NOT gone AND offset < warcs.length AND fetch > ? ORDER BY fetch LIMIT 1"
+        )
+        last = 0
+        while row := self._db.execute(query, (last,)).fetchone():
+            last, url, since, name, offset, length = row
+            yield url, Place(self._path / name, offset, length).read(since)
+
+    def robots(self, origin: str) -> tuple[float, bytes] | None:
+        row = self._db.execute("SELECT fetched_at, body FROM robots WHERE origin = ?", (origin,)).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def save_robots(self, origin: str, fetched_at: float, body: bytes) -> None:
+        self._db.execute("INSERT OR REPLACE INTO robots VALUES (?, ?, ?)", (origin, fetched_at, body))
+
+    # The outbox.
+
+    def post(self, receiver: int, visit: Visit) -> None:
+        visits = self._unsent.setdefault(receiver, [])
+        visits.append(visit)
+        if len(visits) >= _PARCEL:
+            self._pack(receiver)
+
+    def _pack(self, receiver: int) -> None:
+        packed = orjson.dumps([fields_of(visit) for visit in self._unsent.pop(receiver)])
+        self._db.execute("INSERT INTO outbox (shard, visits) VALUES (?, ?)", (receiver, packed))
+
+    def parcels(self, after: int, count: int) -> list[Parcel]:
+        rows = self._db.execute("SELECT * FROM outbox WHERE id > ? ORDER BY id LIMIT ?", (after, count))
+        return [Parcel(self.number, *row) for row in rows]
+
+    def delivered(self, parcel: int) -> None:
+        self._db.execute("DELETE FROM outbox WHERE id = ?", (parcel,))
+
+    # Reviews.
+
+    def ask_review(self, site: str, reason: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO reviews (site, reason) VALUES (?, ?)", (site, reason))
+
+    def next_review(self) -> tuple[int, str, str] | None:
+        return self._db.execute("SELECT * FROM reviews ORDER BY id LIMIT 1").fetchone()  # type: ignore[no-any-return]
+
+    def reviewed(self, review: int) -> None:
+        self._db.execute("DELETE FROM reviews WHERE id = ?", (review,))
+
+    # What policies remember.
+
+    def recall(self, owner: str, key: str | None = None) -> dict[str, Any]:
+        rows = self._db.execute(
+            "SELECT key, value FROM memory WHERE owner = ? AND key = coalesce(?, key)", (owner, key)
+        )
+        return {key: orjson.loads(value) for key, value in rows}
+
+    def remember(self, owner: str, key: str, value: Any) -> None:
+        packed = orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS)
+        self._db.execute("INSERT OR REPLACE INTO memory VALUES (?, ?, ?)", (owner, key, packed))
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    if not path.exists():
+        # Made under another name, so that a reader never finds a database without its tables.
+        draft = path.with_suffix(".new")
+        draft.unlink(missing_ok=True)
+        schema = resources.files(__package__).joinpath("schema.sql").read_text()
+        db = sqlite3.connect(draft)
+        db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL")
+        db.close()
+        draft.replace(path)
+    db = sqlite3.connect(path, timeout=10)
+    # FULL, because a sender forgets a parcel once its receiver has committed it.
+    db.executescript("PRAGMA synchronous = FULL; PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 64000000")
+    return db

@@ -1,0 +1,73 @@
+"""Check that a folder is whole: its databases, every WARC record, and that the two agree."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from salticid.store import folder, warc
+from salticid.store.archive import read_chunks
+from salticid.store.reader import Reader
+
+_MISCOUNTS = """
+    SELECT state, reason, count(*) FROM urls GROUP BY 1, 2
+    UNION ALL SELECT 'pages', '', count(*) FROM versions WHERE until IS NULL AND NOT gone
+    EXCEPT SELECT * FROM counts
+"""
+
+
+def problems(reader: Reader, totals: Counter[str]) -> Iterator[str]:
+    """Each thing that is wrong. `totals` counts the files and the records that were checked."""
+    numbers = folder.existing_shards(reader.root)
+    for path in sorted({file.parent for file in reader.root.glob("shards/*/*.warc.gz")}):
+        if not (path / folder.DATABASE).exists():
+            yield f"{path / folder.DATABASE} is missing"
+    if not numbers and reader.manifest.origins:
+        yield f"{reader.root / 'shards'} holds no database"
+    for number in numbers:
+        path = folder.shard_path(reader.root, number)
+        try:
+            yield from _shard_problems(path, reader.database(number), totals)
+        except sqlite3.DatabaseError as error:
+            yield f"{path / folder.DATABASE}: {error}"
+
+
+def _shard_problems(path: Path, db: sqlite3.Connection, totals: Counter[str]) -> Iterator[str]:
+    present = {file.name for file in path.glob("*.warc.gz")}  # Before the list, which a crawl may add to.
+    for (finding,) in db.execute("PRAGMA integrity_check(10)").fetchall():
+        if finding != "ok":
+            yield f"{path / folder.DATABASE}: {finding}"
+    if db.execute("PRAGMA foreign_key_check").fetchall():
+        yield f"{path / folder.DATABASE}: rows refer to others that are missing"
+    if db.execute(_MISCOUNTS).fetchall():
+        yield f"{path / folder.DATABASE}: the totals do not match the rows"
+    listed = db.execute("SELECT id, name, length FROM warcs").fetchall()
+    for name in sorted(present - {name for _, name, _ in listed}):
+        yield f"{path / name} is unknown to the database"
+    for number, name, length in listed:
+        if length:
+            totals["files"] += 1
+            rows = db.execute("SELECT offset, digest FROM fetches WHERE warc = ? AND offset < ?", (number, length))
+            yield from (
+                f"{path / name}: {problem}" for problem in _warc_problems(path / name, length, dict(rows), totals)
+            )
+
+
+def _warc_problems(path: Path, length: int, expected: dict[int, str], totals: Counter[str]) -> Iterator[str]:
+    """Bytes past `length` are no fault: they are a running crawl's, or the next run cuts them off."""
+    if not path.exists():
+        yield "the file is missing"
+        return
+    if (lost := length - path.stat().st_size) > 0:
+        yield f"the last {lost:,} bytes are missing"
+    try:
+        for offset, record in warc.members(read_chunks(path, length)):
+            totals["records"] += 1
+            if warc.digest(record.block) != record.fields.get("WARC-Block-Digest"):
+                yield f"the record at byte {offset:,} does not match its digest"
+            elif expected.pop(offset, None) != record.fields.get("WARC-Payload-Digest"):
+                yield f"the record at byte {offset:,} is not the one in the database"
+    except warc.Damaged as damage:
+        yield str(damage)
+    if expected:
+        yield f"{len(expected):,} responses cannot be read"

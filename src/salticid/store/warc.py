@@ -1,0 +1,114 @@
+"""WARC 1.1 records, to and from bytes. Each record is one gzip member, so it can be read from its offset."""
+
+import base64
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from isal import igzip_lib, isal_zlib
+
+from salticid import __version__
+from salticid.model import units
+from salticid.model.capture import Capture
+
+# These would describe bytes other than the stored ones, so they are kept under another name.
+_RENAMED = b"X-Archive-Orig-"
+
+
+class Record(NamedTuple):
+    fields: dict[str, str]
+    block: bytes
+
+
+class Damaged(Exception):
+    pass
+
+
+def digest(data: bytes) -> str:
+    return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+
+
+def info(filename: str, now: float, facts: dict[str, str]) -> bytes:
+    facts = {"software": f"Salticid/{__version__}", "format": "WARC File Format 1.1", **facts}
+    block = "".join(f"{name}: {value}\r\n" for name, value in facts.items()).encode()
+    fields = f"WARC-Date: {units.iso(now)}\r\nWARC-Filename: {filename}\r\nContent-Type: application/warc-fields\r\n"
+    return _member("warcinfo", _new_id(), fields, block)
+
+
+def exchange(capture: Capture, payload_digest: str) -> tuple[bytes, bytes]:
+    """The response record, and the request record if the request is known."""
+    response_id = _new_id()
+    common = f"WARC-Date: {units.iso(capture.fetched_at)}\r\nWARC-Target-URI: {capture.url.replace(' ', '%20')}\r\n"
+    fields = f"{common}WARC-Payload-Digest: {payload_digest}\r\nContent-Type: application/http;msgtype=response\r\n"
+    if capture.address:
+        fields += f"WARC-IP-Address: {capture.address}\r\n"
+    if capture.truncated:
+        fields += f"WARC-Truncated: {capture.truncated}\r\n"
+    response = _member("response", response_id, fields, head(capture) + capture.body)
+    if not capture.request:
+        return response, b""
+    fields = f"{common}WARC-Concurrent-To: {response_id}\r\nContent-Type: application/http;msgtype=request\r\n"
+    return response, _member("request", _new_id(), fields, capture.request)
+
+
+def head(capture: Capture) -> bytes:
+    """The status line and the headers, made to agree with the body as it is stored."""
+    lines = [capture.status_line]
+    length = b"%d" % len(capture.body)
+    for name, value in capture.headers:
+        lower = name.lower()
+        if lower == b"transfer-encoding" or (lower == b"content-length" and value != length):
+            name = _RENAMED + name
+        lines.append(b"%b: %b" % (name, value))
+    return b"\r\n".join(lines) + b"\r\n\r\n"
+
+
+def _member(kind: str, record_id: str, fields: str, block: bytes) -> bytes:
+    header = (
+        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {record_id}\r\n{fields}"
+        f"WARC-Block-Digest: {digest(block)}\r\nContent-Length: {len(block)}\r\n\r\n"
+    )
+    return igzip_lib.compress(b"".join((header.encode(), block, b"\r\n\r\n")), 1, igzip_lib.COMP_GZIP)
+
+
+def _new_id() -> str:
+    bits = os.urandom(16).hex()  # Several times faster than uuid4().
+    return f"<urn:uuid:{bits[:8]}-{bits[8:12]}-4{bits[13:16]}-a{bits[17:20]}-{bits[20:]}>"
+
+
+def members(chunks: Iterable[bytes]) -> Iterator[tuple[int, Record]]:
+    """Each record of a file, with its offset."""
+    start = position = 0
+    stream, pieces = isal_zlib.decompressobj(31), []
+    for data in chunks:
+        position += len(data)
+        while data:
+            try:
+                pieces.append(stream.decompress(data))
+            except igzip_lib.IsalError as error:  # type: ignore[misc]
+                raise Damaged(f"the record at byte {start:,} does not decompress: {error}") from None
+            if not stream.eof:
+                break
+            yield start, _record(b"".join(pieces), start)
+            data = stream.unused_data
+            start, stream, pieces = position - len(data), isal_zlib.decompressobj(31), []
+    if start < position:
+        raise Damaged(f"the record at byte {start:,} is cut short")
+
+
+def _record(data: bytes, offset: int) -> Record:
+    header, _, rest = data.partition(b"\r\n\r\n")
+    version, *lines = header.decode(errors="replace").split("\r\n")
+    fields = {name: value for name, _, value in (line.partition(": ") for line in lines)}
+    if version != "WARC/1.1" or fields.get("Content-Length") != str(len(rest) - 4):
+        raise Damaged(f"the record at byte {offset:,} is not WARC")
+    return Record(fields, rest[:-4])
+
+
+def capture_of(record: Record, fetched_at: float) -> Capture:
+    http_head, _, body = record.block.partition(b"\r\n\r\n")
+    status_line, *lines = http_head.split(b"\r\n")
+    headers = [(name, value) for name, _, value in (line.partition(b": ") for line in lines)]
+    url, truncated = record.fields["WARC-Target-URI"], record.fields.get("WARC-Truncated")
+    return Capture(url, fetched_at, int(status_line.split()[1]), status_line, headers, body, truncated=truncated)

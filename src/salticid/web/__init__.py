@@ -1,0 +1,1 @@
+"""The formats of the web, as plain functions over text and bytes."""

@@ -1,0 +1,41 @@
+"""What a URL has in common with others like it."""
+
+import re
+
+from salticid.web import urls
+
+_DATE = re.compile(
+    r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.]|%2F)(?:w\d|0?[1-9]|1[0-2])(?!\d)|(?<!\d)(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?(?!\d)"
+    r"|(?<![a-z])(?:year|month|week|day|date)[=/]\d",
+    re.IGNORECASE,
+)
+_RUNS = {times: re.compile(rf"((?:/[^/]*+){{1,4}}?)\1{{{times - 1}}}(?![^/])") for times in (3, 6)}
+
+
+def shape(url: str) -> str:
+    """The URL with what varies left out: `example.org/cal/*/*`, `example.org/shop?colour&sort`."""
+    path, _, query = urls.target(url).partition("?")
+    masked = "/".join("*" if any(map(str.isdigit, segment)) else segment for segment in path.split("/"))
+    if query:
+        masked += "?" + "&".join(sorted({pair.partition("=")[0] for pair in query.split("&")}))
+    elif masked == path and path != "/":
+        masked = path.rstrip("/").rpartition("/")[0] + "/*"
+    return urls.host(url) + masked
+
+
+def sections(url: str) -> list[str]:
+    """The parts of the site that the URL is in, widest first: the host, and the first two segments of its path."""
+    segments = ["*" if any(map(str.isdigit, segment)) else segment for segment in urls.path(url).split("/")[1:3]]
+    if "?" not in url and urls.path(url).count("/") <= 2:
+        segments.pop()  # That is the page's own name.
+    return ["/".join([urls.host(url), *segments[:count], "…"]) for count in range(len(segments) + 1)]
+
+
+def has_date(url: str) -> bool:
+    return _DATE.search(urls.target(url)) is not None
+
+
+def repeats(url: str, times: int) -> bool:
+    """Whether a run of segments comes 3, or 6, times in a row, as when a relative link leads back to its page."""
+    path = urls.path(url)
+    return path.count("/") >= times and _RUNS[times].search(path) is not None

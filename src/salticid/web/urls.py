@@ -1,0 +1,169 @@
+"""URLs by the WHATWG standard.
+
+`resolve` returns the one spelling that the crawler uses: http(s), with no fragment and no credentials.
+The other functions take a URL in that spelling, which is why they can simply slice it.
+"""
+
+import ipaddress
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from urllib.parse import quote_from_bytes
+
+import ada_url
+
+from salticid.web.encoding import codec_of
+
+_TRIMMED = "".join(map(chr, range(0x21)))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOCAL_NAMES = (".localhost", ".local", ".test", ".internal", ".lan")
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """Where a browser would go for `reference` on a page at `base`; None if that is no web address."""
+    if encoding != "utf-8" and "?" in reference and not reference.isascii():
+        reference = _with_query_in(encoding, reference)
+    try:
+        url = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    url = url.partition("#")[0]
+    if "@" in url:
+        scheme, _, authority, rest = url.split("/", 3)
+        url = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+    return url
+
+
+def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
+    """`resolve` for the many links of one page. Pages in one folder share most links, so they share a cache."""
+    address = base.partition("?")[0]
+    folder = address[: address.rfind("/") + 1]
+
+    def resolve_link(reference: str) -> str | None:
+        if ":" in reference:
+            if reference.startswith(("http://", "https://")):
+                return _resolve_cached(reference, None, encoding)
+            return resolve(reference, base, encoding)  # `http:?q` is relative to the page itself.
+        if reference.lstrip(_TRIMMED)[:1] in "?#":
+            return resolve(reference, base, encoding)
+        return _resolve_cached(reference, folder, encoding)
+
+    return resolve_link
+
+
+_resolve_cached = lru_cache(maxsize=8192)(resolve)
+
+
+def _with_query_in(encoding: str, reference: str) -> str:
+    """A query is escaped in its page's encoding, whereas a path is always UTF-8."""
+    if encoding.startswith("utf-16"):
+        return reference
+    codec = codec_of(encoding)
+
+    def escape(run: re.Match[str]) -> str:
+        return "".join(_escape_character(character, codec) for character in run[0])
+
+    address, mark, query = reference.partition("#")[0].partition("?")
+    return address + mark + _NOT_ASCII.sub(escape, query)
+
+
+def _escape_character(character: str, codec: str) -> str:
+    try:
+        return quote_from_bytes(character.encode(codec), safe="@[\\]^`{|}")
+    except UnicodeEncodeError:
+        return f"%26%23{ord(character)}%3B"
+
+
+def from_header(value: str, base: str) -> str | None:
+    """Resolve a header's value, given as Latin-1. Its bytes are escaped, since their encoding is unknown."""
+    return resolve(_NOT_ASCII.sub(lambda run: quote_from_bytes(run[0].encode("latin-1")), value), base)
+
+
+def with_scheme(typed: str) -> str:
+    """Complete an address as people type it: `example.org` is HTTPS, but a local server rarely is."""
+    if _SCHEME.match(typed):
+        return typed
+    typed = typed.removeprefix("//")
+    url = resolve("http://" + typed)
+    if url is None:
+        return typed
+    name, _, port = host(url).rpartition(":") if host(url) != hostname(url) else (hostname(url), "", "")
+    local = "." not in name or name.endswith(_LOCAL_NAMES) or ip_address(name) is not None
+    secure = port.endswith("443") if port else not local and not re.match(r"[^/]*:80\b", typed)
+    return ("https://" if secure else "http://") + typed
+
+
+def origin(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def host(url: str) -> str:
+    """The host name, with the port if it is not the scheme's own."""
+    return url.split("/", 3)[2]
+
+
+def hostname(url: str) -> str:
+    return without_port(host(url))
+
+
+def without_port(host: str) -> str:
+    return host if host.endswith("]") else host.rsplit(":", 1)[0]
+
+
+def target(url: str) -> str:
+    """The path and the query."""
+    return url[url.index("/", 8) :]
+
+
+def path(url: str) -> str:
+    return target(url).partition("?")[0]
+
+
+def folder(url: str) -> str:
+    """The URL up to the last slash of its path."""
+    address = url.partition("?")[0]
+    return address[: address.rindex("/") + 1]
+
+
+def site(url: str) -> str:
+    """The registered domain, such as `example.co.uk`. An IP address is its own."""
+    return site_of_host(url.split("/", 3)[2])
+
+
+@lru_cache(maxsize=8192)
+def site_of_host(host: str) -> str:
+    name = without_port(host).rstrip(".") or host
+    if ip_address(name) is not None:
+        return name
+    return _registered_domain()(name) or name
+
+
+@cache
+def _registered_domain() -> Callable[[str], str | None]:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList().privatesuffix
+
+
+def ip_address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name.strip("[]").partition("%")[0])
+    except ValueError:
+        return None
+
+
+def is_private(name: str) -> bool:
+    """Whether an address, or a name for this machine, is off the public internet."""
+    address = ip_address(name)
+    if address is None:
+        return f".{name.rstrip('.')}".endswith(".localhost")
+    if isinstance(address, ipaddress.IPv6Address):
+        if address in _NAT64:
+            address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
+        else:
+            address = address.ipv4_mapped or address.sixtofour or address
+    return not address.is_global or address.is_multicast

@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import salticid
+from tests.server import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+COMMAND = [sys.executable, "-m", "salticid"]
+
+
+@pytest.fixture(autouse=True)
+def no_proxies(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    sites = []
+
+    def start(*arguments, **keywords):
+        sites.append(Site(*arguments, **keywords))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "crawl"
+
+
+@pytest.fixture
+def crawl(out):
+    """`salticid.crawl` with no delay, into `out`."""
+    return lambda seeds, **options: salticid.crawl(seeds, out, **{"delay": 0} | options)
+
+
+def run(*arguments, **keywords):
+    """The command line. Whatever happens, it shows no traceback."""
+    keywords = keywords if "input" in keywords else {"stdin": subprocess.DEVNULL} | keywords
+    result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **keywords)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def start(*arguments):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+
+
+def paths(folder):
+    """The path and query of each page, sorted."""
+    return sorted(urlsplit(page.url)._replace(scheme="", netloc="").geturl() for page in folder.pages())
+
+
+def pytest_make_parametrize_id(val):
+    """Keep whole documents out of the names of tests."""
+    return type(val).__name__ if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 40) else None

@@ -1,0 +1,228 @@
+"""Endless sites end, and large real ones lose nothing."""
+
+import json
+import random
+import secrets
+from datetime import date, timedelta
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+
+from salticid.cli.summary import summary
+from tests.conftest import paths
+from tests.server import Reply, html, prose, redirect
+
+PRODUCTS = [prose(f"product {n}", 6) for n in range(24)]
+
+
+def calendar(path, query):
+    day = date.fromisoformat(query.get("on", "2026-01-01"))
+    links = (f"/calendar?on={day + timedelta(step)}" for step in (-30, -1, 1, 30))
+    return html(f"{day:%A %d %B %Y}", *links, text=f"No events. Rendered at 12:{day.day:02}.")
+
+
+def months(path, query):
+    year, month = map(int, path.split("/")[2:4]) if path != "/months" else (2026, 1)
+    name = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()[month - 1]
+    return html(f"{name} {year}", f"/months/{year + month // 12}/{month % 12 + 1}", text="Keine Termine")
+
+
+def counter(path, query):
+    number = int(query.get("n", 1))
+    return html(f"Figures for {number}", f"/counter?n={number + 1}", text=f"Visitors: {number * 7919 % 1000}")
+
+
+def mirror(path, query):
+    return html("Mirror", "left/", "right/", text=f"You are at {path}")
+
+
+def shop(path, query):
+    facets = {
+        "sort": ["price", "name", "age"],
+        "colour": list("rgbyk"),
+        "size": list("smlx"),
+        "brand": list("abcdef"),
+        "page": "123",
+    }
+    rng = random.Random(str(sorted(query.items())))
+    items = rng.sample(PRODUCTS, 8) if query else PRODUCTS
+    links = (f"/shop?{urlencode(query | {name: value})}" for name, values in facets.items() for value in values)
+    return html("Shop", *links, text=f"Showing {' '.join(query.values())}</p><p>" + "</p><p>".join(items))
+
+
+def farm(path, query):
+    names = prose(path, 12).lower().strip(".").split()
+    return html("Links", *(f"/farm/{name}/{name[::-1]}" for name in names), text="The best links")
+
+
+def babble(path, query):
+    return html(prose(path, 3), *(f"/babble/{name}" for name in prose(path, 8).lower().strip(".").split()))
+
+
+TRAPS = {trap.__name__: trap for trap in (calendar, months, counter, mirror, shop, farm, babble)}
+DOORS = ["/calendar", "/months", "/counter", "/mirror/", "/shop", "/farm/", "/babble/"]
+
+
+def trapped_site(request):
+    """200 real pages. Their links carry a token and a sort order, and unknown paths get a soft 404."""
+    _, _, path, query, _ = urlsplit(request.path)
+    if trap := TRAPS.get(path.split("/")[1]):
+        return trap(path, dict(parse_qsl(query)))
+    name = path.removeprefix("/article/") if path != "/" else "0"
+    if not name.isdigit() or int(name) >= 200:
+        return html("Oops", "help/", text=f"We looked everywhere for {path}.")
+    number, token = int(name), secrets.token_hex(6)
+    links = [
+        f"/article/{other}?visit={token}"
+        for other in (number * 3 + 1, number * 3 + 2, number * 3 + 3, number // 2)
+        if 0 < other < 200
+    ]
+    links += [f"{path}?view={view}" for view in ("wide", "narrow")] + [f"/old/{number % 10}"]
+    return html(f"Article {number}", *links, *DOORS)
+
+
+def test_a_site_full_of_traps_ends_with_all_its_real_pages(serve, crawl):
+    site = serve(otherwise=trapped_site)
+    folder = crawl(site.url, max_pages=2000)
+    pages = list(folder.pages())
+    assert folder.status().stop_reason == "done" and len(site.log) <= 600
+    originals = [page.title for page in pages if page.title.startswith("Article") and not page.duplicate_of]
+    assert sorted(originals) == sorted(f"Article {n}" for n in range(200))
+    assert "Oops" not in {page.title for page in pages}
+    assert folder.why(site.url + "old/1").reason == "soft-404"
+
+
+@pytest.mark.parametrize("door", DOORS)
+def test_each_trap_is_cut_and_reported(serve, crawl, door):
+    site = serve(
+        {"/": html("Home", door)}, lambda request: trapped_site(request) if request.path.startswith(door) else None
+    )
+    status = crawl(site.url, max_pages=500).status()
+    assert status.stop_reason == "done" and len(site.log) < 130
+    assert "--no-learn" in summary(status)
+    assert door == "/mirror/" or any(door.rstrip("/") in pattern for pattern in status.trap_patterns)
+
+
+def test_learning_can_be_turned_off_or_overruled(serve, crawl, out):
+    site = serve(
+        {"/": html("Home", "/counter")}, lambda request: trapped_site(request) if "counter" in request.path else None
+    )
+    folder = crawl(site.url)
+    (last,) = {link.target for link in folder.links()} - {page.url for page in folder.pages()}
+    assert (folder.why(last).state, folder.why(last).reason) == ("parked", "trap")
+
+    file = out / "learned" / "127.0.0.1.json"
+    file.write_text(file.read_text().replace('"trap"', '"real"'), encoding="utf-8-sig")
+    assert crawl([], max_pages=60).status().pages == 60
+    file.write_text(
+        json.dumps({"Traps": {f"{urlsplit(site.url).netloc}/counter?n": {"verdict": "trap", "barren": 99}}})
+    )
+    assert crawl([], max_pages=90).status().pages == 60
+    assert crawl([], learn=False).status().pages == 90
+
+
+def catalogue(count, item_text):
+    """Lists of nothing but links, each leading to the next and to 50 items."""
+
+    def route(request):
+        name, _, number = request.path.partition("=")
+        if name == "/list?page" and int(number) < count // 50:
+            items = (f"/item?id={int(number) * 50 + n}" for n in range(50))
+            return html(
+                f"List {number}", *items, *[f"/list?page={int(number) + 1}"] * (int(number) + 1 < count // 50), text=""
+            )
+        if name == "/item?id" and int(number) < count:
+            return html(
+                f"Item {number}", "/list?page=0", text=f"{prose('boilerplate', 150)}</p><p>{item_text(int(number))}"
+            )
+        return None
+
+    return route
+
+
+@pytest.mark.parametrize(
+    ("count", "item_text"),
+    [
+        (5000, lambda n: prose(n, 5)),
+        (1500, lambda n: f"Price: {n * 37 % 991}"),
+        (1500, lambda n: prose(n, 5) * (n > 300)),
+    ],
+    ids=["words", "only numbers", "a blank start"],
+)
+def test_similar_real_pages_are_all_kept(serve, crawl, count, item_text):
+    site = serve(otherwise=catalogue(count, item_text))
+    assert crawl(site.url + "list?page=0").status().pages == count + count // 50
+
+
+def test_identical_pages_are_cut_until_a_check_finds_content(serve, crawl):
+    home = html("Home", *(f"/a?id={n}" for n in range(400)), *(f"/reply/{n}" for n in range(400)))
+
+    def route(request):
+        if request.path.startswith("/a?id="):
+            return html("Withdrawn" if int(request.path[6:]) < 40 else request.path)
+        return html("Please sign up") if request.path[7:].isdigit() else None
+
+    site = serve({"/": home}, route)
+    crawl(site.url)
+    assert {f"/a?id={n}" for n in range(400)} <= set(site.asked)
+    assert sum(path.startswith("/reply/") for path in site.asked) < 50
+
+
+def test_an_index_of_tags_is_no_trap(serve, crawl):
+    tags = [f"/tags/{name}" for name in set(prose("tags", 80).lower().strip(".").split())]
+    site = serve(
+        {"/": html("Tags", "/tags"), "/tags": html("Tags", *tags, text="")}
+        | {tag: html("Tags", "/", text="") + tag for tag in tags}
+    )
+    assert crawl(site.url).status().pages == len(tags) + 2
+
+
+@pytest.mark.parametrize("tag", ["?sid={}", ";jsessionid={}", "?PHPSESSID={}&utm_source=x"])
+def test_session_ids_never_double_a_page(serve, crawl, tag):
+    def route(request):
+        path = urlsplit(request.path).path.partition(";")[0]
+        links = (f"{target}{tag.format('a1' + secrets.token_hex(15))}#top" for target in ("/", "/a", "/b"))
+        return html(path, *links) if path in ("/", "/a", "/b") else None
+
+    site = serve(otherwise=route)
+    assert paths(crawl(site.url)) == sorted(site.asked) == ["/", "/a", "/b"]
+
+
+def test_what_looks_like_a_session_id_may_name_a_story(serve, crawl):
+    stories = [f"/story?sid=a1{random.Random(n).randbytes(15).hex()}" for n in range(8)]
+    site = serve({"/": html("Home", *stories)} | {story: html(story) for story in stories})
+    assert crawl(site.url).status().pages == 9
+
+
+HOME = html("Home", "real", "gone/1", "gone/2")
+
+
+@pytest.mark.parametrize(
+    "not_found",
+    [
+        HOME,
+        html("Hoppla", "hilfe/", text="Diese Seite gibt es nicht."),
+        lambda request: html("Hm", "help/", text=f"No {request.path} here. Request {secrets.token_hex(12)}1."),
+        lambda request: html("Page not found | Shop", "help/", text=prose(request.path, 400)),
+        lambda request: html("Hm", "help/") if request.path == "/error.html" else redirect("/error.html"),
+    ],
+    ids=["home", "fixed", "echo", "varying", "redirect"],
+)
+def test_soft_404s_are_no_pages_and_lead_nowhere(serve, crawl, not_found):
+    site = serve({"/": HOME, "/real": html("Real"), "/robots.txt": Reply("", 404)}, not_found)
+    folder = crawl(site.url)
+    assert paths(folder) == ["/", "/real"] and folder.status().failed == 0
+    assert set(site.asked) - {"/error.html"} == {"/", "/real", "/gone/1", "/gone/2"}
+
+
+def test_exact_and_near_duplicates_name_their_original(serve, crawl):
+    article = prose("article", 200)
+    routes = {
+        "/a": html("Article", text=article),
+        "/copy": html("Article", text=article),
+        "/near": html("Article (print)", text=article + " Printed on Monday."),
+        "/half": html("Article", text=article[: len(article) // 2] + prose("other", 100)),
+    }
+    site = serve(routes | {"/": html("Home", *routes)})
+    found = {page.url.removeprefix(site.origin): page.duplicate_of for page in crawl(site.url, per_host=1).pages()}
+    assert found == {"/": None, "/a": None, "/copy": site.url + "a", "/near": site.url + "a", "/half": None}

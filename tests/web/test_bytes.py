@@ -1,0 +1,95 @@
+"""From the bytes on the wire to text: content codings, then character encodings."""
+
+import gzip
+import re
+import sys
+import zlib
+
+import brotli
+import pytest
+import webencodings
+from hypothesis import given
+from hypothesis import strategies as st
+
+from salticid.errors import Refused
+from salticid.web import encoding
+from salticid.web.compression import decompress
+from tests.shared import shared
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+CODERS = [
+    ("gzip", gzip.compress),
+    ("x-gzip", lambda data: gzip.compress(data[:5]) + gzip.compress(data[5:])),
+    ("deflate", zlib.compress),
+    ("deflate", lambda data: zlib.compress(data, wbits=-15)),
+    ("br", lambda data: brotli.compress(data, quality=1)),
+    ("zstd", zstd.compress),
+    ("identity", bytes),
+]
+
+
+@given(st.binary(max_size=300), st.integers(1, 2000), st.lists(st.sampled_from(CODERS), min_size=1, max_size=3))
+def test_any_stack_of_codings_is_undone(piece, times, coders):
+    body = plain = piece * times
+    for _, compress in coders:
+        body = compress(body)
+    assert decompress(body, ", ".join(name for name, _ in coders), 1 << 21) == plain
+
+
+@pytest.mark.parametrize(("name", "compress"), CODERS[:-1])
+def test_a_bomb_is_refused(name, compress):
+    with pytest.raises(Refused, match="once decompressed"):
+        decompress(compress(bytes(20 << 20)), name, 1 << 20)
+
+
+def test_damaged_streams():
+    plain = b"".join(b"%d " % n for n in range(20000))
+    start = decompress(gzip.compress(plain)[:20000], "gzip", 1 << 20)
+    assert len(start) > 20000 and plain.startswith(start)
+    assert decompress(gzip.compress(plain) + b"trailing junk", "gzip", 1 << 20) == plain
+    assert decompress(b"<html>plain after all", "gzip", 100) == b"<html>plain after all"
+    with pytest.raises(Refused, match="not valid gzip"):
+        decompress(b"\x01\x02\x03\x04", "gzip", 100)
+
+
+def test_the_html5lib_cases():
+    data = b"".join(file.read_bytes() for file in sorted(shared("data/encoding-html5lib").glob("*.dat")))
+    cases = re.findall(rb"#data\r?\n(.*?)\r?\n#encoding\r?\n(\S+)", data, re.DOTALL)
+    assert len(cases) == 82
+    for body, label in cases:
+        # The cases assume that nothing is guessed, and that the default is windows-1252.
+        marked = body.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
+        found = encoding.decode(body)[1] if marked else encoding.declared(body) or "windows-1252"
+        assert found == webencodings.lookup(label.decode()).name, body[:300]
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "content_type"),
+    [
+        ('<meta charset="iso-8859-1">mööse €', "cp1252", "text/html"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=gb2312">朱镕基', "gbk", "text/html"),
+        ('<meta charset="koi8-r">Привет', "cp1251", 'text/html; charset="Windows-1251"'),
+        ('<meta charset="koi8-r">Привет', "koi8-r", "text/html; charset=nonsense"),
+        ("Привет", "utf-8-sig", "text/html; charset=koi8-r"),
+        ("Привет", "utf-16", "text/html"),
+        ('<?xml version="1.0" encoding="Shift_JIS"?>①日本', "cp932", "text/html"),
+        ("<p>Zażółć gęślą jaźń", "utf-8", "text/html"),
+        ("<p>Съешь же ещё этих мягких французских булок, да выпей чаю", "cp1251", "text/html"),
+        ("<p>これは日本語で書かれた文章です。文字コードは宣言されていません。", "cp932", "text/html"),
+        ("<p>Un café, s'il vous plaît, et une crème brûlée", "cp1252", ""),
+        ("\x81", "latin-1", "text/html; charset=latin1"),
+    ],
+)
+def test_text_is_exact(text, codec, content_type):
+    assert encoding.decode(text.encode(codec), content_type)[0] == text
+
+
+@given(st.binary(max_size=60), st.sampled_from(sorted(webencodings.LABELS)), st.booleans())
+def test_any_bytes_under_any_label_give_text(body, label, in_header):
+    declaration = b"" if in_header else f"<meta charset='{label}'>".encode()
+    text, name = encoding.decode(declaration + body, f"text/html; charset={label}" * in_header)
+    assert text.encode().decode() == text and webencodings.lookup(name)
