@@ -172,6 +172,7 @@ def test_many_hosts_within_a_small_limit_on_open_files(serve, out):
         input="\n".join(site.url for site in sites),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200)),
     )
+    assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["pages"] == 250
 
 

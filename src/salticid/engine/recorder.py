@@ -139,7 +139,7 @@ class Recorder:
         if visit.kind is Kind.PROBE or (visit.kind is Kind.LISTING and visit.source is None):
             shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))  # It was only a guess.
         else:
-            shard.queue.settle(Entry(visit, state, fault.reason, fault.detail), visit.is_seed or faults.may_mend(fault))
+            shard.queue.settle(Entry(visit, state, fault.reason, fault.detail), faults.may_mend(fault))
 
     def redirect(self, shard: Shard, visit: Visit, target: str, limit: int) -> None:
         if visit.kind is Kind.PROBE:
@@ -149,7 +149,7 @@ class Recorder:
         elif start := _loop_from(shard, target, visit, limit):
             # Some sites set a cookie and send the visitor back, so a loop gets one more round.
             if start.attempts:
-                shard.queue.settle(Entry(visit, State.FAILED, "redirect-loop", f"back to {target}"), visit.is_seed)
+                shard.queue.settle(Entry(visit, State.FAILED, "redirect-loop", f"back to {target}"))
             else:
                 shard.queue.settle(Entry(visit, State.REDIRECTED, "", target))
                 start.attempts = 1

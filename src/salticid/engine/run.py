@@ -26,19 +26,23 @@ class Run:
             ChildWorker(share, self._sync, self._lost) if count > 1 else LocalWorker(share, self._sync)
             for share in shares
         ]
-        self._threads = [threading.Thread(target=self._work, args=(worker,), daemon=True) for worker in self._workers]
+        self._running = 0
+        self._over = (
+            threading.Event()
+        )  # Not Thread.join, which a KeyboardInterrupt can leave believing that it is done.
         self._failure: BaseException | None = None
         self._began = time.monotonic()
 
     def __enter__(self) -> "Run":
         folder.note_stop(self._job.folder, None)
-        for thread in self._threads:
-            thread.start()
+        self._running = len(self._workers)
+        for worker in self._workers:
+            threading.Thread(target=self._work, args=(worker,), daemon=True).start()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._stop("interrupted")
-        self._join(_PATIENCE)
+        self._over.wait(_PATIENCE)
         reason = "error" if self._failure else self._coordinator.stop_reason
         with suppress(OSError):  # On a full disk, the failure below says more.
             folder.note_stop(self._job.folder, reason)
@@ -53,7 +57,7 @@ class Run:
                 self._stop("max-time")
             else:
                 seconds = min(seconds, left)
-        return self._join(seconds)
+        return self._over.wait(seconds)
 
     def news(self) -> tuple[Counter[str], list[str]]:
         """The totals, and what has happened since the last call that a person should hear of."""
@@ -61,19 +65,17 @@ class Run:
             notices, self._coordinator.notices = self._coordinator.notices, []
             return self._coordinator.counts(), notices
 
-    def _join(self, seconds: float) -> bool:
-        deadline = time.monotonic() + seconds
-        for thread in self._threads:
-            if thread.ident:
-                thread.join(max(0.0, deadline - time.monotonic()))
-        return not any(thread.is_alive() for thread in self._threads)
-
     def _work(self, worker: LocalWorker | ChildWorker) -> None:
         try:
             worker.run()
         except BaseException as error:
             self._failure = self._failure or error
             self._stop("error")
+        finally:
+            with self._lock:
+                self._running -= 1
+                if not self._running:
+                    self._over.set()
 
     def _stop(self, reason: str) -> None:
         with self._lock:

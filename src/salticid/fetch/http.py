@@ -49,7 +49,7 @@ class _Response(aiohttp.ClientResponse):
         request.sent()
         peer = connection.transport.get_extra_info("peername") if connection.transport else None
         request.capture.address = peer[0] if peer else None
-        if not request.keep_alive and connection.protocol:
+        if not request.keep_alive and connection.protocol is not None:
             connection.protocol.force_close()
         # Time that this thread spends on other pages is not the server's slowness.
         began = time.monotonic() - time.thread_time()

@@ -145,10 +145,10 @@ class _Scanner:
         if len(block) < length or unchecked or not (after[:1] in b"\r\n" or after.startswith(b"WARC/")):
             self._complain(f"{name} is cut short, or its length is wrong")
             return None
-        del self._buffer[:length]
         if not matches(fields.get("warc-block-digest"), block):
             self._complain(f"{name} does not match its digest")
             return None
+        del self._buffer[:length]  # Only now: a record that was cut short has the next one within its length.
         return Record(fields, block)
 
 

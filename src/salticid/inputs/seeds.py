@@ -85,7 +85,7 @@ def _holds_address(line: str) -> bool:
 
 def _delimiter(header: str, rows: list[tuple[int, str]], name: str) -> str | None:
     """Commas and semicolons also occur within URLs, so they part columns only where the file shows it."""
-    lines = [_REMARK.sub("", line).strip(" ") for _, line in rows]
+    lines = [_REMARK.sub("", line).strip() for _, line in rows]
     for delimiter in sorted(_DELIMITERS, key=lambda mark: mark not in header):
         having = [line for line in lines if delimiter in line.strip()]
         if not having:

@@ -1,7 +1,7 @@
 """Whether a page says anything that no earlier page has said.
 
-Numbers, the words of the page's own URL and the text of its links do not count: a calendar, a filter and a
-link farm can vary all three for ever.
+Numbers, dates, the words of the page's own URL and the text of its links do not count: a calendar, a filter and a
+link farm can vary all of these for ever.
 """
 
 import re
@@ -14,6 +14,10 @@ from salticid.web import urls
 _REMEMBERED = 40_000  # Pieces of text in each of two generations.
 _WORD = re.compile(r"\w+")
 _PLAIN_WORD = re.compile(r"[^\W\d]{1,15}|[^\x00-\x7f]+")  # Longer ones are mostly random tokens.
+_DATE_WORDS = re.compile(
+    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may"
+    r"|june?|july?|aug(?:ust)?|oct(?:ober)?|(?:sept?|nov|dec)(?:ember)?"
+)
 _CAPTION = 12  # Words.
 
 
@@ -38,9 +42,7 @@ class Novelty:
             if piece in anchors:
                 continue
             words = [
-                word
-                for word in _WORD.findall(piece.casefold())
-                if word not in own_words and _PLAIN_WORD.fullmatch(word)
+                word for word in _WORD.findall(piece.casefold()) if word not in own_words and _says_something(word)
             ]
             for part in words if by_word and len(words) <= _CAPTION else [tuple(words)] if words else ():
                 found |= self._first_time(part)
@@ -58,3 +60,7 @@ class Novelty:
         self._recent.update(keys)
         if len(self._recent) > _REMEMBERED:
             self._older, self._recent = self._recent, set()
+
+
+def _says_something(word: str) -> bool:
+    return bool(_PLAIN_WORD.fullmatch(word)) and not _DATE_WORDS.fullmatch(word)

@@ -26,6 +26,9 @@ _LIKELY_SESSION = re.compile(
     r"(?:s|sid|sess|session|sess(?:ion)?[_-]?id)=(?=.*\d)(?=.*[a-z])[a-z0-9]{24,}", re.IGNORECASE
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;?]*|;sid=\w{16,}|/\(S\(\w+\)\)", re.IGNORECASE)
+_TOKEN = re.compile(r"=(?=[\w-]*[a-zA-Z]\d|[\w-]*\d[a-zA-Z]|\d{9})[\w-]{8,}$")
+_SHOWN_URL = re.compile(r"\S*/\S*")
+_DIGITS = re.compile(r"\d+")
 _PROOF = 3
 _PROOF_FOR_NUMBERS = 10  # Pages past the end, and deleted items, look alike without being one page.
 _NAMED_LINKS = 5
@@ -90,18 +93,19 @@ class Parameters(Learner):
         query: _Query = {}
         for name, _, value in (pair.partition("=") for pair in filter(None, text.split("&"))):
             query[name] = f"{query[name]},{value}" if name in query else value
-        content, path = _content(page), _path_pattern(address)
-        if (twin := self._swap((address, content), query)) is not None:
-            for name, value in query.items() ^ twin.items():
-                self._same(site, path, address, name, value)
-        self._swap((address, frozenset(query.items())), content)
+        exact, loose = _content(page)
+        # A number in the URL may choose numbers on the page. Otherwise they are counters, and do not matter.
+        contents = [exact] if any(value.isdigit() for value in query.values()) else [loose] if query else [exact, loose]
+        path = _path_pattern(address)
+        for content in contents:
+            if (twin := self._swap((address, content), query)) is not None:
+                for name, value in query.items() ^ twin.items():
+                    self._same(site, path, address, name, value)
+        self._swap((address, frozenset(query.items())), (exact, loose))
         for name in query:
             rest = frozenset(item for item in query.items() if item[0] != name)
-            with_other_value, without = (
-                self._swap((address, rest, name), content),
-                self._earlier.get(hash((address, rest))),
-            )
-            if {with_other_value, without} - {None, content}:
+            others = self._swap((address, rest, name), (exact, loose)), self._earlier.get(hash((address, rest)))
+            if any(other and contents[0] not in other for other in others):
                 self._needed(site, path, name)
 
     def _swap(self, key: object, value: Any) -> Any:
@@ -152,12 +156,23 @@ def _patterns(path: str, pair: str) -> Iterator[str]:
 
 
 def _path_pattern(address: str) -> str:
-    return urls.host(address) + re.sub(r"\d+", "N", urls.target(address))
+    return urls.host(address) + _DIGITS.sub("N", urls.target(address))
 
 
-def _content(page: Page) -> int:
-    """Equal for pages that show the same text, images and links, in whatever order."""
-    images = page.html.tree.css("img[src], video[src], source[src]") if page.html else ()
-    addresses = [*(node.attrs.get("src") or "" for node in images), *(url.partition("?")[0] for url in page.links)]
-    own = page.url.partition("?")[0]
-    return hash((frozenset(steady(page.visible_text).split("\0")), frozenset(addresses) - {own}))
+def _content(page: Page) -> tuple[int, int]:
+    """Equal for pages that show the same text, images and links, in whatever order. The second ignores numbers."""
+    address, _, query = page.url.partition("?")
+    own = set(query.split("&"))
+    targets = set()
+    for path, _, pairs in (url.partition("?") for url in page.links):
+        if path != address:  # Links hand on the page's own parameters, and its session.
+            targets.add(
+                (path, *(pair for pair in pairs.split("&") if pair and pair not in own and not _TOKEN.search(pair)))
+            )
+    media = page.html.tree.css("img[src], video[src], source[src]") if page.html else ()
+    shown = frozenset(targets), frozenset(node.attrs.get("src") for node in media)
+    text = "\0".join(piece for piece in steady(page.visible_text).split("\0") if not _SHOWN_URL.fullmatch(piece))
+    exact, loose = (
+        hash((kind, frozenset(form.split("\0")), shown)) for kind, form in enumerate((text, _DIGITS.sub("", text)))
+    )
+    return exact, loose

@@ -17,10 +17,11 @@ from salticid.policies.learner import Belief, Learner, is_sample
 from salticid.policies.novelty import Novelty
 from salticid.web import shapes, urls
 
-_SHAPE_LIMIT = 15
-_SECTION_LIMITS = (150, 45, 30)  # For the host, one segment and two: a trap may vary its shape too.
+_SHAPE_LIMIT = 12
+_QUERY_LIMIT = 20  # For one path, with any parameters.
+_SECTION_LIMITS = (120, 35, 25)  # For the host, one segment and two: a trap may vary its shape too.
 _COPIES_LIMIT = 25  # Identical pages in a row, after which links of that shape are parked whoever gives them.
-_HUBS = 3  # Of each shape.
+_HUBS = 4  # At the top of a host. A section has one.
 _LEAP = 10**8
 _LAST_NUMBER = re.compile(r"\d{1,18}(?=\D*$)")
 _SHAPES_REMEMBERED = 5000
@@ -32,7 +33,7 @@ class Traps(Learner):
     def __init__(self) -> None:
         super().__init__()
         self._novelty = Novelty()
-        self._hubs: dict[str, str] = {}  # The shape of each.
+        self._hubs: dict[str, str] = {}  # The section of each.
         self._last_text: OrderedDict[str, int] = OrderedDict()
 
     def judge(self, visit: Visit) -> Decision:
@@ -48,17 +49,17 @@ class Traps(Learner):
                 return Park(self.reason, shape)
         elif doubtful and (cut := _cut_by(beliefs, url, shape)):
             pattern, surplus = cut
-            return None if is_sample(url, surplus) else Park(self.reason, pattern)
+            return None if is_sample(url, 2 * surplus) else Park(self.reason, pattern)
         return None
 
     def see(self, page: Page) -> None:
         visit, site, shape = page.visit, urls.site(page.url), shapes.shape(page.url)
         self._count_copies(page, site, shape)
         if self._novelty.is_new(page, by_word=shapes.has_date(page.url) or "&" in page.url):
-            # Pages with nothing but links are worth fetching if they lead to something.
-            for url in filter(None, (page.url if visit.referral is Referral.DOUBTFUL else None, visit.source)):
-                self._reopen(url, fruitful=url == page.url)
-        elif not visit.is_seed and not self._is_hub(visit, shape):
+            if visit.referral is Referral.DOUBTFUL and visit.source:
+                self._reopen(page.url)
+                self._reopen(visit.source)  # A page with nothing but links is worth fetching if they lead here.
+        elif not visit.is_seed and not self._is_hub(visit):
             page.doubtful = True
             if visit.referral is Referral.DOUBTFUL:
                 self._count_barren(page, site, shape)
@@ -75,7 +76,7 @@ class Traps(Learner):
             self.update(site, shape)["verdict"] = "real"
             self.relent(site)
 
-    def _is_hub(self, visit: Visit, shape: str) -> bool:
+    def _is_hub(self, visit: Visit) -> bool:
         """An index of tags or authors has only links, but it is one page, and not a series."""
         if (
             visit.referral is Referral.DOUBTFUL
@@ -83,11 +84,13 @@ class Traps(Learner):
             or re.search(r"[\d?]", urls.target(visit.url))
         ):
             return False
-        if Counter(self._hubs.values())[shape] >= _HUBS:
+        section = shapes.sections(visit.url)[:2][-1]
+        siblings_allowed = _HUBS if section == shapes.sections(visit.url)[0] else 1
+        if Counter(self._hubs.values())[section] >= siblings_allowed:
             return False
         if len(self._hubs) > 1000:
             self._hubs.clear()
-        self._hubs[visit.url] = shape
+        self._hubs[visit.url] = section
         return True
 
     def _count_copies(self, page: Page, site: str, shape: str) -> None:
@@ -121,26 +124,23 @@ class Traps(Learner):
                     belief["leap"] = leap
                     page.probes.append(leap)
 
-    def _reopen(self, url: str, fruitful: bool) -> None:
-        site = urls.site(url)
-        if not (beliefs := self.beliefs(site)):
-            return
-        shape = shapes.shape(url)
+    def _reopen(self, url: str) -> None:
+        site, shape = urls.site(url), shapes.shape(url)
+        self.update(site, shape)["fruitful"] = True
         for pattern, _ in _patterns(url, shape):
-            # A barren source gets its credit by shape alone: the way to one real page does not clear a whole section.
-            if pattern in beliefs and beliefs[pattern].get("barren") and (fruitful or pattern == shape):
+            if self.beliefs(site).get(pattern, {}).get("barren"):
                 belief = self.update(site, pattern)
                 belief["barren"] = 0
                 if belief["verdict"] == "trap":
                     belief["verdict"] = None
                     self.relent(site)
-        if fruitful and not beliefs.get(shape, {}).get("fruitful"):
-            self.update(site, shape)["fruitful"] = True
 
 
 def _patterns(url: str, shape: str) -> list[tuple[str, int]]:
     """With their limits, narrowest first."""
-    return [(shape, _SHAPE_LIMIT), *reversed(list(zip(shapes.sections(url), _SECTION_LIMITS, strict=False)))]
+    any_query = [(shape.partition("?")[0] + "?…", _QUERY_LIMIT)] if "?" in shape else []
+    sections = list(zip(shapes.sections(url), _SECTION_LIMITS, strict=False))
+    return [(shape, _SHAPE_LIMIT), *any_query, *reversed(sections)]
 
 
 def _cut_by(beliefs: Mapping[str, Belief], url: str, shape: str) -> tuple[str, int] | None:

@@ -46,9 +46,16 @@ class Queue:
 
     def add(self, entries: Iterable[Entry]) -> None:
         self._db.executemany(
-            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             [
-                (*fields_of(visit), self.host_id(urls.host(visit.url)), str(state), reason, detail)
+                (
+                    *fields_of(visit),
+                    self.host_id(urls.host(visit.url)),
+                    str(state),
+                    reason,
+                    detail,
+                    bool(reason) and visit.is_seed,
+                )
                 for visit, state, reason, detail in entries
             ],
         )
@@ -66,7 +73,7 @@ class Queue:
         visit, state, reason, detail = entry
         self._db.execute(
             "UPDATE urls SET state = ?, reason = ?, detail = ?, attempts = ?, again = ? WHERE id = ?",
-            (str(state), reason, detail, visit.attempts, int(again), visit.id),
+            (str(state), reason, detail, visit.attempts, int(again or (bool(reason) and visit.is_seed)), visit.id),
         )
 
     def best(self, host: str, count: int) -> list[Visit]:
@@ -77,7 +84,7 @@ class Queue:
         return [visit_from(row) for row in rows]
 
     def try_again(self) -> None:
-        """Give passing failures, and the hosts that the last run gave up on, another chance."""
+        """Give failed seeds, passing failures, and the hosts that were given up another chance."""
         self._db.execute(
             "UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0, again = 0 WHERE again"
         )

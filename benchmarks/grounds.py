@@ -1,0 +1,63 @@
+"""Start the real software in `../shared/grounds`, on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+GROUNDS = Path(__file__).resolve().parents[2] / "shared" / "grounds"
+WORK = Path(tempfile.gettempdir()) / "salticid-grounds"  # Kept between runs, since installing takes a while.
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def server(command: list[str | Path], port: int) -> Iterator[None]:
+    """Run a command from when it listens on `port` until the block ends."""
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    try:
+        while True:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            if process.poll() is not None:
+                raise RuntimeError(f"{command[0]} ended with status {process.returncode}")
+            time.sleep(0.1)
+        yield
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait()
+
+
+class Manual:
+    """The PostgreSQL and Python manuals behind nginx, on 127.0.0.1 to 127.0.0.32."""
+
+    def __init__(self, port: int, home: Path) -> None:
+        self.port, self.home = port, home
+        self._log = home / "access.log"
+        self._read = self._log.stat().st_size
+
+    def requests(self) -> list[tuple[str, int, str]]:
+        """The host, status and path of each request since the last call."""
+        with self._log.open() as log:
+            log.seek(self._read)
+            lines = log.read().splitlines()
+            self._read = log.tell()
+        return [(host, int(status), path) for _, host, status, path in map(str.split, lines)]
+
+
+@contextmanager
+def manual() -> Iterator[Manual]:
+    port, home = free_port(), WORK / "manual"
+    (home / "access.log").unlink(missing_ok=True)
+    with server(["bash", GROUNDS / "manual" / "up", str(port), home], port):
+        yield Manual(port, home)

@@ -1,0 +1,104 @@
+import gzip
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from warcio.archiveiterator import ArchiveIterator
+
+import salticid
+from salticid.api.importing import import_archives
+from salticid.inputs import archives
+from salticid.model.capture import Capture
+from salticid.model.units import end_of
+from salticid.store import warc
+from tests.conftest import run
+from tests.server import html, tree
+from tests.shared import shared
+
+
+def record(path, body, day="2020-01-01", status=200):
+    capture = Capture(
+        f"http://a.example{path}", end_of(f"{day}T00:00"), status, b"HTTP/1.1 %d X" % status, (), body.encode()
+    )
+    return warc.exchange(capture, warc.digest(capture.body))[0]
+
+
+def load(out, *files):
+    problems = []
+    with suppress(salticid.Error):
+        import_archives(files, out, {}, problems.append)
+    return problems
+
+
+def test_the_public_files_give_their_responses_or_say_why_not(tmp_path):
+    files = [file for file in sorted(shared("data/warc").glob("*/*")) if not file.name.startswith(("LICENSE", "NOTICE"))]
+    assert len(files) == 23
+    damaged = set()
+    for number, file in enumerate(files):
+        out = tmp_path / str(number)
+        if load(out, file):
+            damaged.add(file.name)
+        elif file.suffix == ".wacz" or "bad" in file.name or "wrong" in file.name:
+            assert salticid.open(out).status().pages, file.name
+        else:
+            with file.open("rb") as stream:
+                kinds = ("response", "revisit", "resource")
+                dates = {r.rec_headers["WARC-Date"][:19] for r in ArchiveIterator(stream) if r.rec_type in kinds}
+            assert {fetch.fetched_at[:19] for fetch in salticid.open(out).fetches()} == dates, file.name
+        assert not out.exists() or salticid.open(out).verify().ok
+    arcs = {file.name for file in files if ".arc" in file.suffixes}
+    assert damaged - arcs == {"example-digest.warc", "example-trunc.warc"}
+
+
+def test_versions_fall_into_place_in_any_order(tmp_path, out):
+    years = {
+        "2022": record("/a", html("A in 2022"), "2022-06-01") + record("/b", "", "2022-06-01", 404),
+        "2020": record("/a", html("A in 2020"), "2020-06-01") + record("/b", html("B"), "2020-06-01"),
+        "2021": record("/a", html("A in 2021"), "2021-06-01"),
+    }
+    for year, data in [*years.items(), ("again", years["2020"])]:
+        (tmp_path / year).write_bytes(data)
+        assert load(out, tmp_path / year) == []
+    folder = salticid.open(out)
+    titles = {year: sorted(page.title for page in folder.pages(as_of=year)) for year in ("2019", "2020", "2021", None)}
+    assert titles == {"2019": [], "2020": ["A in 2020", "B"], "2021": ["A in 2021", "B"], None: ["A in 2022"]}
+    assert (folder.status().pages, folder.status().requests, folder.verify().ok) == (1, 5, True)
+
+
+RECORDS = [record(f"/{n}", html(n)) for n in range(5)]
+
+
+@given(st.integers(0, 4), st.floats(0, 0.98), st.sampled_from(["cut", "flip"]), st.booleans())
+def test_damage_costs_only_its_own_record(tmp_path, victim, where, kind, compressed):
+    pieces = RECORDS.copy() if compressed else [gzip.decompress(member) for member in RECORDS]
+    data = pieces[victim]
+    start = 12 if compressed else data.index(b"\r\n\r\n") + 5
+    offset = start + int(where * (len(data) - start - 8))
+    pieces[victim] = data[:offset] + (b"" if kind == "cut" else bytes([data[offset] ^ 0x55]) + data[offset + 1 :])
+    (tmp_path / "a.warc").write_bytes(b"".join(pieces))
+    problems = []
+    found = [
+        whole.fields["warc-target-uri"][-1] for whole in archives.records(tmp_path / "a.warc", 10**6, problems.append)
+    ]
+    assert found == [str(n) for n in range(5) if n != victim] and problems
+
+
+@pytest.mark.parametrize("share", [1, 0.9])
+def test_our_own_wacz_comes_back_even_without_its_end(serve, crawl, tmp_path, share):
+    folder = crawl(serve(otherwise=tree(12)).url)
+    folder.export(package := tmp_path / "a.wacz")
+    package.write_bytes(package.read_bytes()[: int(package.stat().st_size * share)])
+    result = run("import", package, "-o", tmp_path / "back", "--json")
+    assert bool(json.loads(result.stdout)["problems"]) == (share < 1)
+    kept = ("url", "fetched_at", "digest", "markdown")
+    assert [[page[name] for name in kept] for page in salticid.open(tmp_path / "back").pages()] == [
+        [page[name] for name in kept] for page in folder.pages()
+    ]
+
+
+def test_a_file_that_is_no_archive_makes_no_folder(tmp_path, out):
+    (tmp_path / "notes.txt").write_text("Hello")
+    result = run("import", tmp_path / "notes.txt", "-o", out)
+    assert result.returncode == 1 and "no WARC records" in result.stderr and not out.exists()

@@ -1,0 +1,123 @@
+import asyncio
+from contextlib import aclosing
+
+import pytest
+
+import salticid
+from tests.conftest import paths
+from tests.server import html, tree
+
+
+def test_the_public_names():
+    assert salticid.__all__ == [
+        "Error",
+        "Follow",
+        "Page",
+        "Park",
+        "Policy",
+        "Site",
+        "Skip",
+        "UsageError",
+        "Visit",
+        "crawl",
+        "open",
+        "stream",
+    ]
+    assert all(getattr(salticid, name).__name__ == name for name in salticid.__all__)
+
+
+def test_crawl_works_inside_a_running_loop_as_in_a_notebook(serve, crawl):
+    async def cell():
+        return crawl(serve(otherwise=tree(5)).url)
+
+    page = next(asyncio.run(cell()).pages())
+    assert page.title == page["title"] == "Page 0"
+
+
+def test_a_stream_yields_each_new_page_once_and_stops_when_closed(serve, out):
+    site = serve(otherwise=tree(150))
+
+    async def take(count, **options):
+        titles = []
+        async with aclosing(salticid.stream(site.url, out, **options)) as pages:
+            async for page in pages:
+                titles.append(page.title)
+                if len(titles) == count:
+                    break
+        return titles
+
+    assert asyncio.run(take(1, delay=0.1)) == ["Page 0"]
+    before = {page.title for page in salticid.open(out).pages()}
+    assert salticid.open(out).status().stop_reason == "interrupted"
+    assert sorted([*before, *asyncio.run(take(None, delay=0))]) == sorted(f"Page {n}" for n in range(150))
+
+
+class AfterTheKey(salticid.Policy):
+    """Parks /locked until it has seen a page that says "key", and puts /first first."""
+
+    unlocked, told, seen = False, False, 0
+
+    def judge(self, visit):
+        if visit.url.endswith("/locked") and not self.unlocked:
+            return salticid.Park("no key yet")
+        if visit.url.endswith("/never"):
+            return salticid.Skip("not wanted")
+        return salticid.Follow(1) if visit.text == "/first" else None
+
+    def see(self, page):
+        self.seen += 1
+        self.unlocked |= "key" in page.text
+        page.score = 0.5
+
+    def reconsider(self):
+        due, self.told = self.unlocked and not self.told, self.unlocked
+        return [("127.0.0.1", "no key yet")] * due
+
+    def save(self):
+        return {"seen": self.seen}
+
+    def load(self, saved):
+        self.seen = saved["seen"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_users_policy_orders_parks_skips_and_remembers(serve, crawl, workers):
+    links = ["/locked", "/never", "/key", "/first"]
+    site = serve(
+        {"/": html("Home", *links, text="Hello")} | {link: html(link, text=f"The {link[1:]}") for link in links}
+    )
+    folder = crawl(site.url, policies=[AfterTheKey()], per_host=1, workers=workers)
+    assert site.asked == ["/", "/first", "/key", "/locked"]
+    assert folder.status().skipped_by_reason == {"not wanted": 1}
+    assert {page.score for page in folder.pages()} == {0.5}
+    if workers == 1:
+        crawl([], policies=[again := AfterTheKey()])
+        assert again.seen == 4
+    assert "/never" in paths(crawl([]))
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_fault_in_a_users_policy_is_raised_to_them(serve, crawl, workers):
+    class Broken(salticid.Policy):
+        def see(self, page):
+            raise KeyError("mine")
+
+    site = serve(otherwise=tree(3))
+    with pytest.raises(KeyError, match="mine"):
+        crawl(site.url, policies=[Broken()], workers=workers)
+    assert crawl(site.url).status().pages == 3
+
+
+def test_a_fault_of_our_own_costs_one_page(serve, crawl, monkeypatch):
+    from salticid.web.html import Html
+
+    links = Html.links
+    monkeypatch.setattr(Html, "links", lambda self: 1 / 0 if self.first_text("title") == "Page 2" else links(self))
+    status = crawl(serve(otherwise=tree(4)).url).status()
+    assert (status.pages, status.failed_by_reason) == (3, {"internal": 1})
+
+
+def test_a_mistyped_option_is_named_and_nothing_is_made(crawl, out):
+    with pytest.raises(salticid.UsageError, match="Did you mean max_pages"):
+        crawl("http://127.0.0.1:1/", max_page=3)
+    assert not out.exists()

@@ -1,0 +1,126 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import COMMAND, run
+from tests.server import Site, html, tree
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def dead():
+    site = Site()
+    site.stop()
+    return site.url
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--max-page", "3"], "--max-pages"),
+        (["--max-pages", "ten"], "expected a whole number"),
+        (["--delay", "-1"], "expected seconds"),
+        (["--scope", "site"], "expected one of prefix, host, domain, any"),
+        (["--select", "price"], "expected NAME=CSS"),
+        (["--select", "p=[["], "not a CSS selector"),
+        (["--header", "A: b\r\nC: d"], "on one line"),
+        (["--proxy", "socks5://127.0.0.1:1"], "SOCKS is not supported"),
+        (["--seeds", "missing.txt"], "Cannot read missing.txt"),
+        (["ftp://127.0.0.1/"], "not a web address"),
+    ],
+)
+def test_wrong_usage_gets_one_line_and_makes_nothing(dead, out, arguments, said):
+    result = run("crawl", dead, "-o", out, *arguments)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 2 and said in line and not out.exists()
+
+
+def test_a_folder_with_other_files_is_left_alone(dead, tmp_path):
+    (tmp_path / "thesis.odt").touch()
+    result = run("crawl", dead, "-o", tmp_path)
+    assert result.returncode == 2 and "holds other files, such as thesis.odt" in result.stderr
+    assert os.listdir(tmp_path) == ["thesis.odt"]
+    assert "not a crawl folder" in run("status", tmp_path).stderr
+
+
+def test_a_dead_host_is_a_failure_with_its_cause(dead, out):
+    result = run("crawl", dead, "-o", out, "--retries", 0)
+    _scope, line = result.stderr.splitlines()
+    assert result.returncode == 1 and "connection refused" in line and "Check the address" in line
+
+
+def test_seeds_come_from_arguments_files_and_standard_input(serve, out, tmp_path):
+    site = serve({f"/{name}/": html(name) for name in "abcde"})
+    (tmp_path / "b.txt").write_text(f"{site.url}b/")
+    (tmp_path / "c.csv").write_text(f"url,note\n{site.url}c/,mine")
+    bare = f"127.0.0.1:{site.server_port}/a/"
+    run("crawl", bare, "b.txt", "--seeds", "c.csv", "-", "-o", out, "--delay", 0, input=f"{site.url}d/", cwd=tmp_path)
+    assert json.loads(run("crawl", "-o", out, "--json", input=f"{site.url}e/").stdout)["pages"] == 5
+
+
+def test_changes_skips_and_remedies_are_told(serve, out):
+    site = serve(otherwise=tree(20))
+    first = run("crawl", site.url, "-o", out, "--delay", 0, "--max-depth", 1)
+    assert first.stdout == "" and f"Scope: everything under {site.url}" in first.stderr
+    assert "14  deeper than the limit (raise --max-depth)" in first.stderr
+    assert f"    {site.url}p/1" in run("why", out, site.url + "p/6#x").stdout
+    assert json.loads(run("why", out, site.url + "nowhere", "--json").stdout)["state"] == "unknown"
+    assert "--max-depth changes from 1 to none" in run("crawl", "-o", out, "--max-depth", "none").stderr
+    assert run("status", out).stdout.startswith("Done: 20 pages")
+
+
+def test_crawled_text_cannot_steer_the_terminal(serve, out):
+    site = serve(
+        {"/": html("Home") + "<a href=/a.zip>\x1b[2J\x9b</a>", "/robots.txt": "User-agent: *\nDisallow: /\x1b[2J"}
+    )
+    run("crawl", site.url, "-o", out, "--delay", 0)
+    said = run("why", out, site.url + "a.zip").stdout
+    assert "[2J" in said and not set(said) & set("\x1b\x9b")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_live_line(serve, out):
+    import pty
+
+    ours, theirs = pty.openpty()
+    command = [*COMMAND, "crawl", serve(otherwise=tree(8)).url, "-o", out]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=theirs):
+        shown = b""
+        while b"Done" not in shown:
+            shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert shown.count(b" queued ") > 5 and shown.count(b"\n") <= 2
+
+
+def test_a_closed_pipe_ends_an_export_quietly(serve, crawl, out):
+    crawl(serve(otherwise=tree(200)).url)
+    result = subprocess.run(
+        f"{shlex.join([*COMMAND, 'export', str(out)])} | head -1", shell=True, capture_output=True, text=True
+    )
+    assert json.loads(result.stdout)["depth"] == 0 and result.stderr == ""
+
+
+def test_the_demo_and_what_it_suggests(tmp_path):
+    result = run("demo", cwd=tmp_path)
+    assert result.returncode == 0 and "Done: 8 pages" in result.stderr
+    suggestions = [shlex.split(line) for line in result.stdout.splitlines() if "salticid-demo" in line]
+    assert len(suggestions) == 5
+    for command in suggestions:
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+
+def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--target", tmp_path / "site", wheel]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    script = "import salticid.cli, sys; assert sys.argv.pop() in salticid.__file__; salticid.cli.main()"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run([sys.executable, "-c", script, "demo", tmp_path / "site"], cwd=tmp_path, env=environment, check=True)
