@@ -63,7 +63,7 @@ def test_the_html5lib_cases():
     for body, label in cases:
         # The cases assume that nothing is guessed, and that the default is windows-1252.
         marked = body.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
-        found = encoding.decode(body)[1] if marked else encoding.declared(body) or "windows-1252"
+        found = encoding.sniff(body) if marked else encoding.declared(body) or "windows-1252"
         assert found == webencodings.lookup(label.decode()).name, body[:300]
 
 
@@ -85,11 +85,13 @@ def test_the_html5lib_cases():
     ],
 )
 def test_text_is_exact(text, codec, content_type):
-    assert encoding.decode(text.encode(codec), content_type)[0] == text
+    body = text.encode(codec)
+    assert encoding.decode(body, encoding.sniff(body, content_type)) == text
 
 
 @given(st.binary(max_size=60), st.sampled_from(sorted(webencodings.LABELS)), st.booleans())
 def test_any_bytes_under_any_label_give_text(body, label, in_header):
     declaration = b"" if in_header else f"<meta charset='{label}'>".encode()
-    text, name = encoding.decode(declaration + body, f"text/html; charset={label}" * in_header)
+    name = encoding.sniff(declaration + body, f"text/html; charset={label}" * in_header)
+    text = encoding.decode(declaration + body, name)
     assert text.encode().decode() == text and webencodings.lookup(name)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _FILE_NAME = re.compile(r"(?:[./~][^:]*|[^/:]+)\.(?:txt|csv|tsv|lst|list)", re.IGNORECASE)
 _DEMO_PAGES = 50
+_PROBLEMS_SHOWN = 20
 
 out_option = click.option("-o", "--out", required=True, metavar="DIR", type=Path, help="The crawl folder.")
 
@@ -67,7 +68,10 @@ def import_(files: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -
 
     def complain(problem: str) -> None:
         problems.append(problem)
-        say(f"Not imported: {problem}")
+        if len(problems) <= _PROBLEMS_SHOWN:
+            say(f"Not imported: {problem}")
+        elif len(problems) == _PROBLEMS_SHOWN + 1:
+            say("There are more problems; --json lists them all.")
 
     count = import_archives(files, out.expanduser(), given(options), complain)
     status = Site(out).status()

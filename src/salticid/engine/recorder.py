@@ -47,7 +47,7 @@ def _read_content(page: Page) -> Reading:
     if visit.kind is Kind.PROBE:
         return Reading()
     if visit.kind is Kind.ASSET:
-        styles = html.css_references(page.source[0]) if page.content_type == "text/css" else []
+        styles = html.css_references(page.source) if page.content_type == "text/css" else []
         found = filter(None, (urls.resolve(reference, page.url) for reference in styles[: settings.max_links]))
         return Reading(others=[Visit(url, visit.depth + 1, page.url, kind=Kind.ASSET) for url in found])
     if visit.kind is Kind.LISTING or listings.looks_like_listing(page.body) or _is_sitemap_seed(visit):

@@ -60,18 +60,22 @@ class _Scanner:
         start = file.read(_CHUNK)
         file.seek(0)
         gzipped = gzipped or start.startswith(_GZIP_START) or (not _RECORD_START.search(start) and _GZIP_START in start)
+        self._gzipped = gzipped
         self._chunks = self._inflate(file) if gzipped else iter(lambda: file.read(_CHUNK), b"")
         self._buffer = bytearray()
         self._at_gap = self._ended = False
 
     def records(self) -> Iterator[Record]:
         count = 0
-        while self._find_start(count):
+        self._fill(16)
+        first_bytes = bytes(self._buffer[:16])
+        while self._find_start():
             count += 1
             if record := self._read_record():
                 yield record
         if not count:
-            self._complain("no WARC records in it")
+            arc = first_bytes.startswith(b"filedesc://")
+            self._complain("an ARC file; convert it with `warcio recompress`" if arc else "no WARC records in it")
 
     def _inflate(self, file: IO[bytes]) -> Iterator[bytes | None]:
         """Decompressed bytes, with None wherever some are lost."""
@@ -106,11 +110,8 @@ class _Scanner:
                 self._ended = True
         return len(self._buffer) >= size
 
-    def _find_start(self, count: int) -> bool:
+    def _find_start(self) -> bool:
         while not (match := _RECORD_START.search(self._buffer)):
-            if not count and self._buffer.startswith(b"filedesc://"):
-                self._complain("this is an ARC file; convert it first, as with `warcio recompress`")
-                return False
             del self._buffer[:-12]
             if not self._fill(len(self._buffer) + 1):
                 if self._ended:
@@ -145,7 +146,9 @@ class _Scanner:
         if len(block) < length or unchecked or not (after[:1] in b"\r\n" or after.startswith(b"WARC/")):
             self._complain(f"{name} is cut short, or its length is wrong")
             return None
-        if not matches(fields.get("warc-block-digest"), block):
+        # Some tools rewrite headers and leave the block's digest. If gzip is content, that of the payload will do.
+        vouched = self._gzipped and not self._at_gap and "warc-payload-digest" in fields
+        if not vouched and not matches(fields.get("warc-block-digest"), block):
             self._complain(f"{name} does not match its digest")
             return None
         del self._buffer[:length]  # Only now: a record that was cut short has the next one within its length.

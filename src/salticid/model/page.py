@@ -1,6 +1,6 @@
 """The parsed view of a capture. Each part is computed when first asked for, and once."""
 
-from functools import cached_property
+import codecs
 from typing import TYPE_CHECKING
 
 from salticid.errors import Refused
@@ -9,6 +9,7 @@ from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.web import compression, encoding, media, robots, urls
 from salticid.web.html import Html
+from salticid.web.lazy import lazy
 
 if TYPE_CHECKING:
     from salticid.content.document import Document
@@ -29,32 +30,36 @@ class Page:
         self.doubtful = False  # It brought nothing new, so its links are doubtful too.
         self.probes: list[str] = []
 
-    @cached_property
+    @lazy
     def body(self) -> bytes:
         codings = self.capture.header("content-encoding")
         if not codings:
             return self.capture.body
         return compression.decompress(self.capture.body, codings, self.settings.max_decompressed)
 
-    @cached_property
+    @lazy
     def content_type(self) -> str:
         return media.sniff(self.capture.header("content-type"), self.body)
 
-    @cached_property
-    def source(self) -> tuple[str, str]:
-        """The body as text, and the encoding that it was in."""
+    @lazy
+    def encoding(self) -> str:
         tld = urls.hostname(self.url).rpartition(".")[2]
         markup = self.content_type != "text/plain"
-        return encoding.decode(self.body, self.capture.header("content-type"), markup=markup, tld=tld)
+        return encoding.sniff(self.body, self.capture.header("content-type"), markup=markup, tld=tld)
 
-    @cached_property
+    @lazy
+    def source(self) -> str:
+        """The body as text."""
+        return encoding.decode(self.body, self.encoding)
+
+    @lazy
     def html(self) -> Html | None:
         if not media.is_html(self.content_type):
             return None
-        text, name = self.source
-        return Html(text, self.url, name, self.settings.max_nesting)
+        markup = self.body.removeprefix(codecs.BOM_UTF8) if self.encoding == "utf-8" else self.source
+        return Html(markup, self.url, self.encoding, self.settings.max_nesting)
 
-    @cached_property
+    @lazy
     def links(self) -> dict[str, str]:
         """The text of the link to each URL that the page points to."""
         found = self.html.links() if self.html else {}
@@ -66,35 +71,35 @@ class Page:
         """All the text, navigation included, with NUL between its pieces. Empty if the page is not HTML."""
         return self.html.visible_text if self.html else ""
 
-    @cached_property
+    @lazy
     def directives(self) -> set[str]:
         """What the page tells robots, such as `noindex`."""
         token = robots.token_of(self.settings.user_agent)
         values = self.capture.values("x-robots-tag") + (self.html.robots_values(token) if self.html else [])
         return robots.directives(values, token)
 
-    @cached_property
+    @lazy
     def redirect(self) -> str | None:
         if self.status in (301, 302, 303, 307, 308) and (locations := self.capture.values("location")):
             return urls.from_header(locations[0], self.url)
         return None
 
-    @cached_property
+    @lazy
     def document(self) -> "Document":
         """The main content. It costs several times as much as the rest, so the loop itself never asks."""
         from salticid.content import extract
 
         language = self.capture.header("content-language") or None
         if media.is_html(self.content_type):
-            return extract.from_html(self.source[0], self.url, language)
+            return extract.from_html(self.source, self.url, language)
         if self.content_type == "application/pdf":
             try:
                 return extract.from_pdf(self.body)
             except ValueError as error:
                 raise Refused("bad-document", str(error)) from None
-        return extract.from_text(self.source[0] if media.is_text(self.content_type) else "", language)
+        return extract.from_text(self.source if media.is_text(self.content_type) else "", language)
 
-    @property
+    @lazy
     def title(self) -> str:
         return self.html.first_text("title") if self.html else ""
 

@@ -23,8 +23,11 @@ class Farms(Learner):
         self._real: dict[str, set[str]] = {}
 
     def judge(self, visit: Visit) -> Decision:
-        farms = [key for key, belief in self.beliefs(urls.site(visit.url)).items() if belief["verdict"] == "trap"]
-        if farms and visit.source and (section := _section(visit.url)) in farms and _section(visit.source) == section:
+        beliefs = self.beliefs(urls.site(visit.url))
+        if not visit.source or not any(belief["verdict"] for belief in beliefs.values()):
+            return None
+        section = _section(visit.url)
+        if beliefs.get(section, {}).get("verdict") == "trap" and _section(visit.source) == section:
             return Park(self.reason, f"{section} makes up a page for any address")
         return None
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote_plus
 from salticid.model.page import Page
 from salticid.web import urls
 
-_REMEMBERED = 40_000  # Pieces of text in each of two generations.
+_REMEMBERED = 25_000  # Pieces of text in each of two generations.
 _WORD = re.compile(r"\w+")
 _PLAIN_WORD = re.compile(r"[^\W\d]{1,15}|[^\x00-\x7f]+")  # Longer ones are mostly random tokens.
 _DATE_WORDS = re.compile(
@@ -22,9 +22,14 @@ _CAPTION = 12  # Words.
 
 
 class Novelty:
+    """For one host. Another host may be a mirror, and its pages are new all the same."""
+
     def __init__(self) -> None:
         self._recent: set[int] = set()
         self._older: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._recent) + len(self._older)
 
     def is_new(self, page: Page, by_word: bool) -> bool:
         """Remembers the page. With `by_word`, a caption is new only if one of its words is, as in "Red, large"."""

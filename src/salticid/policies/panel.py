@@ -1,7 +1,7 @@
 """All the policies of a crawl, speaking as one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import TypeVar
 
 from salticid.errors import Refused
 from salticid.model.job import Job
@@ -15,6 +15,8 @@ from salticid.policies.parameters import Parameters
 from salticid.policies.scope import Scope
 from salticid.policies.soft_errors import SoftErrors
 from salticid.policies.traps import Traps
+
+T = TypeVar("T")
 
 _NEAR_TIES = 1e-6
 
@@ -54,21 +56,18 @@ class Panel:
 
     def inspect(self, page: Page) -> Skip | None:
         for policy in self._inspectors:
-            with self._blaming(policy):
-                if objection := policy.inspect(page):
-                    return objection
+            if objection := self._show(page, policy, policy.inspect):
+                return objection
         return None
 
     def see(self, page: Page) -> None:
         for policy in self._learners:
-            with self._blaming(policy):
-                policy.see(page)
+            self._show(page, policy, policy.see)
 
-    @contextmanager
-    def _blaming(self, policy: Policy) -> Iterator[None]:
+    def _show(self, page: Page, policy: Policy, method: Callable[[Page], T]) -> T:
         """A fault of ours costs one page. One in the user's own code is raised to them."""
         try:
-            yield
+            return method(page)
         except Exception as error:
             if isinstance(error, Refused) or policy in self._users:
                 raise

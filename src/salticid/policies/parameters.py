@@ -13,7 +13,7 @@ from typing import Any
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park, Skip
 from salticid.model.visit import Referral, Visit
-from salticid.policies.learner import Belief, Learner, is_sample, steady
+from salticid.policies.learner import Belief, Learner, has_text, is_sample, steady
 from salticid.web import urls
 
 _ALWAYS_IDLE = re.compile(
@@ -43,7 +43,6 @@ class Parameters(Learner):
     def __init__(self) -> None:
         super().__init__()
         self._earlier: OrderedDict[int, Any] = OrderedDict()
-        self._sites_with_queries: set[str] = set()
 
     def judge(self, visit: Visit) -> Decision:
         url = visit.url
@@ -72,17 +71,22 @@ class Parameters(Learner):
         return (Park if learned else Skip)(self.reason, f"fetched as {plain}", instead=plain)
 
     def see(self, page: Page) -> None:
-        site, origin = urls.site(page.url), urls.origin(page.url) + "/"
-        with_queries = [url for url in page.links if "?" in url and url.startswith(origin)]
-        if with_queries or "?" in page.url:
-            self._sites_with_queries.add(site)
+        site, (address, _, query) = urls.site(page.url), page.url.partition("?")
+        with_queries = [url for url in page.links if "?" in url]
+        if with_queries:
             self._notice_named_sessions(site, page, with_queries)
-        if site in self._sites_with_queries and page.visible_text.strip("\0 \n"):
+        if query:
+            beliefs, path = self.beliefs(site), _path_pattern(address)
+            names = (pair.partition("=")[0] for pair in query.split("&"))
+            unsure = any(beliefs.get(f"{path} {name}", {}).get("verdict") != "needed" for name in names)
+        else:
+            unsure = any(url.startswith(address + "?") for url in with_queries)
+        if unsure and has_text(page):
             self._compare(site, page)
 
     def _notice_named_sessions(self, site: str, page: Page, links: list[str]) -> None:
         """Links with different texts that differ only in a "session id" show that it names the content."""
-        found = ((url, match) for url in links if (match := _LIKELY_SESSION.search(url)))
+        found = ((url, match) for url in links if (match := _LIKELY_SESSION.search(url)) and urls.site(url) == site)
         texts = {(url.replace(match[0], ""), match[0].partition("=")[0], page.links[url]) for url, match in found}
         for (rest, name), count in Counter(text[:2] for text in texts).items():
             if count >= _NAMED_LINKS:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from salticid.model.page import Page
 from salticid.model.policy import Skip
 from salticid.model.visit import Kind
-from salticid.policies.learner import Belief, Learner, made_up_word, steady
+from salticid.policies.learner import Belief, Learner, has_text, made_up_word, steady
 from salticid.web import urls
 
 _SAYS_SO = (
@@ -25,7 +25,7 @@ _ERROR_PATH = re.compile(r"404|not.?found|error", re.IGNORECASE)
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_]\w\w)?)?/?(?:(?:index|home|default|main)(?:\.\w+)?/?)?", re.IGNORECASE)
 _SHORT = 1000  # Characters. A longer page with such a title may be about the error.
 _MOST_PROBES = 10  # For each site.
-_TEXTS_REMEMBERED = 5000
+_PAGES_REMEMBERED = 5000
 
 
 class SoftErrors(Learner):
@@ -33,7 +33,7 @@ class SoftErrors(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._paths_by_text: OrderedDict[int, str] = OrderedDict()
+        self._paths_by_look: OrderedDict[int, str] = OrderedDict()
 
     def inspect(self, page: Page) -> Skip | None:
         site = urls.site(page.url)
@@ -49,18 +49,16 @@ class SoftErrors(Learner):
         ]
         if any(_matches(page, folder, belief) for folder, belief in known):
             return Skip(self.reason, "the same as the answer to a made-up URL")
-        if len(page.visible_text) < _SHORT and _NOT_FOUND_TITLE.search(page.title):
+        if _NOT_FOUND_TITLE.search(page.title) and len(page.visible_text) < _SHORT:
             return Skip(self.reason, f"titled {page.title!r}")
         return None
 
     def see(self, page: Page) -> None:
-        """Probe beside a host's first page, and wherever two paths turn out to give the same text."""
-        if not page.visible_text.strip("\0 \n"):
-            return  # An application's empty shell is the same everywhere, whatever it goes on to show.
+        """Probe beside a host's first page, and wherever two paths seem to give the same page."""
         site, origin, path = urls.site(page.url), urls.origin(page.url), urls.path(page.url)
-        repeated = self._paths_by_text.setdefault(hash((origin, page.visible_text)), path) != path
-        if len(self._paths_by_text) > _TEXTS_REMEMBERED:
-            self._paths_by_text.popitem(last=False)
+        repeated = self._paths_by_look.setdefault(hash((origin, page.title, len(page.body))), path) != path
+        if len(self._paths_by_look) > _PAGES_REMEMBERED:
+            self._paths_by_look.popitem(last=False)
         probed = [folder for folder in self.beliefs(site) if folder.startswith(origin + "/")]
         folder = urls.folder(page.url)
         first = not probed and any(url.startswith(origin + "/") for url in page.links)
@@ -75,7 +73,7 @@ class SoftErrors(Learner):
             return  # Another learner's probe.
         if probe.redirect and _ERROR_PATH.search(urls.path(probe.redirect)):
             self.update(site, folder).update(verdict="soft-404", url=probe.redirect.partition("?")[0])
-        elif probe.status == 200 and not probe.capture.error and probe.visible_text.strip("\0 \n"):
+        elif probe.status == 200 and not probe.capture.error and has_text(probe):
             prints = {_print(text) for text in _without_echo(probe) if word not in text}
             # If a real page, less its own address, looks the same, then the address is all that any page says.
             if not prints.intersection(belief.get("real", ())) or word not in probe.visible_text:

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park
 from salticid.model.visit import Kind, Referral, Visit
-from salticid.policies.learner import Belief, Learner, is_sample
+from salticid.policies.learner import Belief, Learner, has_text, is_sample
 from salticid.policies.novelty import Novelty
 from salticid.web import shapes, urls
 
@@ -24,7 +24,9 @@ _COPIES_LIMIT = 25  # Identical pages in a row, after which links of that shape 
 _HUBS = 4  # At the top of a host. A section has one.
 _LEAP = 10**8
 _LAST_NUMBER = re.compile(r"\d{1,18}(?=\D*$)")
+_TRUSTED_AFTER, _SPOT_CHECK = 12, 16
 _SHAPES_REMEMBERED = 5000
+_PIECES_REMEMBERED = 200_000
 
 
 class Traps(Learner):
@@ -32,7 +34,9 @@ class Traps(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._novelty = Novelty()
+        self._novelties: OrderedDict[str, Novelty] = OrderedDict()
+        self._runs: dict[str, int] = {}  # Pages of each kind since the last barren one.
+        self._pieces = 0  # In all of them.
         self._hubs: dict[str, str] = {}  # The section of each.
         self._last_text: OrderedDict[str, int] = OrderedDict()
 
@@ -54,12 +58,21 @@ class Traps(Learner):
 
     def see(self, page: Page) -> None:
         visit, site, shape = page.visit, urls.site(page.url), shapes.shape(page.url)
+        kind = shape if re.search(r"[\d?]", urls.target(page.url)) else shapes.sections(page.url)[:2][-1]
+        if len(self._runs) > _SHAPES_REMEMBERED:
+            self._runs.clear()
+        run = self._runs[kind] = self._runs.get(kind, 0) + 1
+        # Reading a page's text costs as much as parsing it, so a kind that keeps being new gets only spot checks.
+        if run > _TRUSTED_AFTER and run % _SPOT_CHECK and visit.referral is not Referral.DOUBTFUL:
+            return
         self._count_copies(page, site, shape)
-        if self._novelty.is_new(page, by_word=shapes.has_date(page.url) or "&" in page.url):
+        if self._is_new(page):
             if visit.referral is Referral.DOUBTFUL and visit.source:
                 self._reopen(page.url)
                 self._reopen(visit.source)  # A page with nothing but links is worth fetching if they lead here.
-        elif not visit.is_seed and not self._is_hub(visit):
+            return
+        self._runs[kind] = 0
+        if not visit.is_seed and not self._is_hub(visit):
             page.doubtful = True
             if visit.referral is Referral.DOUBTFUL:
                 self._count_barren(page, site, shape)
@@ -72,9 +85,21 @@ class Traps(Learner):
         if self.beliefs(site).get(shape, {}).get("leap") != page.url:
             return
         goes_on = page.status == 200 and not page.capture.error and shape in map(shapes.shape, page.links)
-        if page.status < 500 and not (goes_on and not self._novelty.is_new(page, by_word=False)):
+        if page.status < 500 and not (goes_on and not self._is_new(page)):
             self.update(site, shape)["verdict"] = "real"
             self.relent(site)
+
+    def _is_new(self, page: Page) -> bool:
+        host = urls.host(page.url)
+        if host not in self._novelties:
+            self._novelties[host] = Novelty()
+        self._novelties.move_to_end(host)
+        self._pieces -= len(novelty := self._novelties[host])
+        new = novelty.is_new(page, by_word=shapes.has_date(page.url) or "&" in page.url)
+        self._pieces += len(novelty)
+        while self._pieces > _PIECES_REMEMBERED and len(self._novelties) > 1:
+            self._pieces -= len(self._novelties.popitem(last=False)[1])
+        return new
 
     def _is_hub(self, visit: Visit) -> bool:
         """An index of tags or authors has only links, but it is one page, and not a series."""
@@ -94,8 +119,8 @@ class Traps(Learner):
         return True
 
     def _count_copies(self, page: Page, site: str, shape: str) -> None:
-        text = hash(page.body) if page.html is None or "<img" in page.source[0] else hash(page.visible_text)
-        same = self._last_text.pop(shape, None) == text and bool(page.visible_text.strip("\0 \n"))
+        text = hash(page.body) if page.html is None or b"<img" in page.body else hash(page.visible_text)
+        same = self._last_text.pop(shape, None) == text and has_text(page)
         self._last_text[shape] = text
         if len(self._last_text) > _SHAPES_REMEMBERED:
             self._last_text.popitem(last=False)

@@ -149,7 +149,8 @@ def read_text(path: Path) -> str:
     """A file that a person may have saved, in whichever encoding."""
     from salticid.web import encoding
 
-    return encoding.decode(path.read_bytes(), markup=False)[0]
+    data = path.read_bytes()
+    return encoding.decode(data, encoding.sniff(data, markup=False))
 
 
 def write_text(path: Path, text: str) -> None:

@@ -13,7 +13,6 @@ import orjson
 from salticid.store import folder
 from salticid.store.archive import Place
 from salticid.store.queue import Entry, Queue
-from salticid.web import urls
 
 # Rows are read in batches, since a long transaction would keep the writer from emptying its log.
 _BATCH = 500
@@ -78,9 +77,6 @@ class Reader:
             self._open[number] = _connect(folder.shard_path(self.root, number) / folder.DATABASE)
         return self._open[number]
 
-    def _database_of(self, url: str) -> sqlite3.Connection | None:
-        return self.databases().get(folder.shard_of(urls.site(url), self.manifest.shards))
-
     def counts(self) -> Counter[tuple[str, str]]:
         """How many URLs there are of each (state, reason), with `pages` and `requests` as two more states."""
         totals: Counter[tuple[str, str]] = Counter()
@@ -98,8 +94,8 @@ class Reader:
         return [HostProblem(*row) for db in self.databases().values() for row in db.execute(query)]
 
     def find(self, url: str) -> Entry | None:
-        db = self._database_of(url)
-        return Queue(db).find(url) if db else None
+        # Every shard is asked, since the list of public suffixes, and with it a URL's shard, can change.
+        return next(filter(None, (Queue(db).find(url) for db in self.databases().values())), None)
 
     def recall(self, owner: str, containing: str) -> dict[str, Any]:
         """What a policy has saved, where its JSON contains some text."""
@@ -124,8 +120,10 @@ class Reader:
         return self._select_versions(shard, condition, (host, count))
 
     def current_version(self, url: str) -> Version | None:
-        shard = folder.shard_of(urls.site(url), self.manifest.shards)
-        return next(iter(self._select_versions(shard, "urls.url = ? AND until IS NULL", (url,))), None)
+        condition = "urls.url = ? AND until IS NULL"
+        return next(
+            (found for shard in self.databases() for found in self._select_versions(shard, condition, (url,))), None
+        )
 
     def _select_versions(self, shard: int, condition: str, values: tuple[Any, ...]) -> list[Version]:
         path = folder.shard_path(self.root, shard)

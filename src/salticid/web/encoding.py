@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 import webencodings
 
@@ -9,7 +10,7 @@ import webencodings
 _DECLARATION_WINDOW = 64 * 1024
 _DETECTION_WINDOW = 256 * 1024
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16le"), (codecs.BOM_UTF16_BE, "utf-16be"))
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 # The web means the wide variants of these.
 _CODECS = {"gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs", "euc-jp": "euc_jis_2004"}
 _DECLARED_AS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
@@ -20,13 +21,17 @@ _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*)
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"']+)""")
 
 
-def decode(body: bytes, content_type: str = "", *, markup: bool = True, tld: str = "") -> tuple[str, str]:
-    """The text of `body`, and the name of its encoding. `tld` is a hint for when nothing is declared."""
-    for mark, name in _MARKS:
+def sniff(body: bytes, content_type: str = "", *, markup: bool = True, tld: str = "") -> str:
+    """The name of the encoding. `tld` is a hint for when nothing is declared."""
+    for mark, name in _MARKS.items():
         if body.startswith(mark):
-            return body[len(mark) :].decode(name, "replace"), name
-    name = _charset_in(content_type) or (markup and declared(body)) or _detect(body, tld)
-    return body.decode(codec_of(name), "salticid-c1" if name.startswith("windows-") else "replace"), name
+            return name
+    return _charset_in(content_type) or (markup and declared(body)) or _detect(body, tld)
+
+
+def decode(body: bytes, name: str) -> str:
+    errors = "salticid-c1" if name.startswith("windows-") else "replace"
+    return body.decode(codec_of(name), errors).removeprefix("\ufeff")
 
 
 def codec_of(name: str) -> str:
@@ -37,7 +42,7 @@ def codec_of(name: str) -> str:
 def declared(body: bytes) -> str | None:
     """The encoding that a `<meta>`, or else an XML declaration, names."""
     head = body[:_DECLARATION_WINDOW]
-    name = _prescan(head)
+    name = _prescan(body[:1024]) or _prescan(head)
     if name is None and (match := _XML_DECLARATION.match(head)):
         name = _name_of(match[1].decode("latin-1"))
     return _DECLARED_AS.get(name, name) if name else None
@@ -80,6 +85,7 @@ def _charset_in(content_type: str) -> str | None:
     return _name_of(match[1] or match[2] or match[3] or "") if match else None
 
 
+@lru_cache(maxsize=256)
 def _name_of(label: str) -> str | None:
     try:
         encoding = webencodings.lookup(label)

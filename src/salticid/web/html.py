@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from salticid.web import nesting, urls
+from salticid.web.lazy import lazy
 
 _LONGEST_ANCHOR = 300
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
@@ -21,15 +21,25 @@ _CSS_URL = re.compile(
 
 
 class Html:
-    def __init__(self, text: str, url: str, encoding: str = "utf-8", max_nesting: int = 2000) -> None:
-        markup = text.encode(errors="replace")
+    def __init__(self, markup: str | bytes, url: str, encoding: str = "utf-8", max_nesting: int = 2000) -> None:
+        """Bytes must be UTF-8. `encoding` is the one that the page came in, which the queries of its links keep."""
+        markup = markup.encode(errors="replace") if isinstance(markup, str) else markup
         nesting.check(markup, max_nesting)
         self.tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+        self._anchors: list[LexborNode] = []
         self._others: dict[str | None, list[dict[str, str | None]]] = {}
-        for node in self.tree.css("meta, link, base, frame, iframe, area"):
-            self._others.setdefault(node.tag, []).append(node.attributes)
+        # One walk of the tree finds all that the loop needs.
+        for node in self.tree.css('[href]:not([href^="#"]), meta, frame, iframe'):
+            if (tag := node.tag) == "a":
+                self._anchors.append(node)
+            else:
+                self._others.setdefault(tag, []).append(node.attributes)
         declared = next((base["href"] for base in self._all("base") if base.get("href") is not None), None)
         self.resolve = urls.resolver((declared and urls.resolve(declared, url, encoding)) or url, encoding)
+
+    @property
+    def link_count(self) -> int:
+        return len(self._anchors)
 
     def _all(self, tag: str) -> list[dict[str, str | None]]:
         return self._others.get(tag, [])
@@ -37,7 +47,7 @@ class Html:
     def links(self) -> dict[str, str]:
         """The pages that this one leads to, in order, each with the first text that a link gives it."""
         texts: dict[str, str] = {}
-        for node in self.tree.css('a[href]:not([href^="#"])'):
+        for node in self._anchors:
             reference = (node.attrs.get("href") or "").partition("#")[0]
             if not texts.get(reference):
                 texts[reference] = _anchor_text(node)
@@ -58,7 +68,7 @@ class Html:
         if self.refresh:
             yield self.refresh
 
-    @cached_property
+    @lazy
     def refresh(self) -> str | None:
         metas = (meta for meta in self._all("meta") if (meta.get("http-equiv") or "").lower() == "refresh")
         return refresh_target(next(metas, {}).get("content") or "")
@@ -94,7 +104,7 @@ class Html:
         node = self.tree.css_first(selector)
         return " ".join(node.text().split()) if node else ""
 
-    @cached_property
+    @lazy
     def visible_text(self) -> str:
         """All the text of the body, with NUL between the text nodes. The parser lets no other NUL through."""
         body = self.tree.body

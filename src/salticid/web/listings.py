@@ -40,7 +40,7 @@ def parse(body: bytes, url: str, limit: int, content_type: str = "") -> list[Ent
         body = compression.decompress(body, "gzip", limit)
     if len(body) > limit:
         raise Refused("sitemap-too-large", f"more than {limit:,} bytes")
-    text = encoding.decode(body, content_type)[0].lstrip()
+    text = encoding.decode(body, encoding.sniff(body, content_type)).lstrip()
     if text.startswith("<"):
         return _XmlListing(url).read(text)
     lines = (line.strip() for line in text.splitlines())

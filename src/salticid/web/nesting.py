@@ -8,7 +8,8 @@ from salticid.errors import Refused
 MOST_ATTRIBUTES = 2000
 
 _CHUNK = 16 * 1024
-_TAGS_ALWAYS_SCANNED = 50_000
+_ALWAYS_LOOKED_AT = 400_000  # Bytes. Below this, end tags that match nothing cannot cost much.
+_TAG_NAME = re.compile(rb"<(/?[a-z][^\s/>]*)")
 _TAG = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)"""
     rb"""|<(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)""",
@@ -26,20 +27,36 @@ _MOST_REOPENED = 500_000
 
 
 def check(markup: bytes, limit: int) -> None:
-    if _may_exceed(markup, limit):
+    """Three looks, each closer and slower than the last. Nearly every real page is cleared by the first."""
+    if _has_long_tag(markup) or (_has_many_unclosed(markup, limit) and _has_many_unmatched(markup, limit)):
         _scan(markup.lower(), limit)
 
 
-def _may_exceed(markup: bytes, limit: int) -> bool:
-    """A count at the speed of C, which clears nearly every real page."""
-    tags = unclosed = 0
+def _has_long_tag(markup: bytes) -> bool:
+    return any(markup.find(b">", start, start + _CHUNK) < 0 for start in range(0, len(markup) - _CHUNK, _CHUNK))
+
+
+def _has_many_unclosed(markup: bytes, limit: int) -> bool:
+    if len(markup) > _ALWAYS_LOOKED_AT or limit < _CHUNK // 16:
+        return True
+    unclosed = 0
     for start in range(0, len(markup), _CHUNK):
-        here = markup.count(b"<", start, start + _CHUNK)
-        tags += here
-        unclosed += here - 2 * markup.count(b"</", start, start + _CHUNK + 1)
-        if unclosed > limit // 2 or (not here and start + _CHUNK < len(markup)):
+        unclosed += markup.count(b"<", start, start + _CHUNK) - 2 * markup.count(b"</", start, start + _CHUNK + 1)
+        if unclosed > limit // 2:
             return True
-    return tags > _TAGS_ALWAYS_SCANNED or limit < _CHUNK // 16
+    return False
+
+
+def _has_many_unmatched(markup: bytes, limit: int) -> bool:
+    """As above, but an end tag counts only against start tags of its own name."""
+    unmatched: Counter[bytes] = Counter()
+    for start in range(0, len(markup), _CHUNK):
+        tags = Counter(_TAG_NAME.findall(markup[start : start + _CHUNK].lower()))
+        unmatched.update({name: count for name, count in tags.items() if name[:1] != b"/" and name not in _FLAT})
+        unmatched -= Counter({name[1:]: count for name, count in tags.items() if name[:1] == b"/"})
+        if unmatched.total() > limit // 4 or limit < _CHUNK // 16:
+            return True
+    return False
 
 
 def _scan(markup: bytes, limit: int) -> None:

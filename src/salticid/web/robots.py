@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
 
@@ -98,6 +99,7 @@ def parse(body: bytes, token: str = PRODUCT) -> Robots:
     return robots
 
 
+@cache
 def token_of(user_agent: str) -> str:
     """The name that a User-Agent goes by in robots.txt: `Foo` in `Mozilla/5.0 (compatible; Foo/1.0)`."""
     match = re.search(r"compatible;\s*([A-Za-z_-]+)", user_agent)

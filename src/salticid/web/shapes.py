@@ -1,6 +1,7 @@
 """What a URL has in common with others like it."""
 
 import re
+from functools import lru_cache
 
 from salticid.web import urls
 
@@ -12,6 +13,7 @@ _DATE = re.compile(
 _RUNS = {times: re.compile(rf"((?:/[^/]*+){{1,4}}?)\1{{{times - 1}}}(?![^/])") for times in (3, 6)}
 
 
+@lru_cache(maxsize=1024)
 def shape(url: str) -> str:
     """The URL with what varies left out: `example.org/cal/*/*`, `example.org/shop?colour&sort`."""
     path, _, query = urls.target(url).partition("?")
@@ -23,6 +25,7 @@ def shape(url: str) -> str:
     return urls.host(url) + masked
 
 
+@lru_cache(maxsize=1024)
 def sections(url: str) -> list[str]:
     """The parts of the site that the URL is in, widest first: the host, and the first two segments of its path."""
     segments = ["*" if any(map(str.isdigit, segment)) else segment for segment in urls.path(url).split("/")[1:3]]

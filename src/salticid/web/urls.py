@@ -8,6 +8,7 @@ import ipaddress
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import Any
 from urllib.parse import quote_from_bytes
 
 import ada_url
@@ -139,14 +140,14 @@ def site_of_host(host: str) -> str:
     name = without_port(host).rstrip(".") or host
     if ip_address(name) is not None:
         return name
-    return _registered_domain()(name) or name
+    return _suffix_list("xn--" in name).privatesuffix(name) or name
 
 
 @cache
-def _registered_domain() -> Callable[[str], str | None]:
+def _suffix_list(international: bool) -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList().privatesuffix
+    return PublicSuffixList(accept_encoded_idn=international)  # Encoding those takes most of the loading time.
 
 
 def ip_address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
