@@ -134,4 +134,4 @@ def test_challenges(markup, status, expected):
     ],
 )
 def test_login_walls(markup, path, redirected, expected):
-    assert walls.is_login_wall(Html(markup, URL), "http://x.example" + path, redirected) == expected
+    assert walls.is_login_wall(Html(markup, URL), markup.encode(), "http://x.example" + path, redirected) == expected

@@ -112,7 +112,9 @@ def _crawl(
     """Gives the first seed."""
     from salticid.api.launch import launch, require_pages
     from salticid.api.site import Site
+    from salticid.engine.tuning import tune_process
 
+    tune_process()
     first = list(itertools.islice(seeds, 1))
     interrupted = False
     with launch(itertools.chain(first, seeds), out, options, access, say=say) as run:

@@ -33,7 +33,7 @@ def _wall(page: Page) -> Refused | None:
     if (status // 100 == 2 or status in (403, 429, 503)) and page.html:
         if walls.is_challenge(page.html, page.body, status):
             return Refused("challenge", f"a bot challenge (HTTP {status})")
-        if page.visit.kind is Kind.PAGE and walls.is_login_wall(page.html, page.url, page.visit.hops > 0):
+        if page.visit.kind is Kind.PAGE and walls.is_login_wall(page.html, page.body, page.url, page.visit.hops > 0):
             return Refused("login", "a login form in place of the page")
     return None
 

@@ -1,5 +1,6 @@
 """One request from start to end: fetch, read, tell the host's pace, then record it or try again."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
@@ -18,7 +19,7 @@ from salticid.model.visit import Kind, State, Visit
 from salticid.store.queue import Entry
 from salticid.web import urls
 
-_LARGE = 2 << 20  # Reading a body of this size would hold up the loop.
+_LARGE = 4 << 20
 _MOST_REFUSALS = 8
 _LONGEST_REST = 600.0  # A host that asks for longer is left to a later run.
 _NOTABLE_WAIT = 5.0
@@ -38,6 +39,7 @@ class Visitor:
     ) -> None:
         self._job, self._fetcher, self._clock, self._notify = job, fetcher, clock, notify
         self._gate, self._scheduler, self._frontier, self._recorder = gate, scheduler, frontier, recorder
+        self._reading_aside = asyncio.Lock()
         self.pages = 0  # Stored in this run.
         self.received = 0  # Bytes.
 
@@ -46,8 +48,9 @@ class Visitor:
         capture = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
         self.received += len(capture.body)
         page = Page(visit, capture, self._job.settings)
-        if len(capture.body) > _LARGE or (visit.kind is Kind.LISTING and len(capture.body) > _LARGE // 20):
-            reading = await in_thread(partial(read, page))
+        if _is_slow_to_read(page):
+            async with self._reading_aside:  # One at a time, since a tree is many times the size of its page.
+                reading = await in_thread(partial(read, page))
         else:
             reading = read(page)
         fault, attempts = reading.fault, visit.attempts
@@ -141,3 +144,9 @@ class Visitor:
         """The host's URLs stay queued for the next run."""
         host.closed = True
         host.shard.queue.note_host(host.name, host.pace.rest_until, reason, detail)
+
+
+def _is_slow_to_read(page: Page) -> bool:
+    """Whether reading it might hold up the loop. Sitemaps are read in Python, and compressed bodies can be huge."""
+    cheap = page.visit.kind is not Kind.LISTING and not page.capture.values("content-encoding")
+    return len(page.capture.body) > (_LARGE if cheap else _LARGE // 20)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from salticid.engine.coordinator import Orders, Report
+from salticid.engine.tuning import tune_process
 from salticid.errors import Error, UsageError
 from salticid.model.job import Job
 from salticid.store import folder
@@ -139,6 +140,7 @@ def serve() -> None:
     """The child's side."""
     import cloudpickle
 
+    tune_process()
     to_parent = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A policy may print.
     orders: queue.SimpleQueue[Orders] = queue.SimpleQueue()

@@ -1,7 +1,7 @@
 """WARC 1.1 records, to and from bytes. Each record is one gzip member, so it can be read from its offset."""
 
-import base64
 import hashlib
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from salticid.model.capture import Capture
 
 # These would describe bytes other than the stored ones, so they are kept under another name.
 _RENAMED = b"X-Archive-Orig-"
+# Three digests a page make the standard library's Base32, which is written in Python, show in a profile.
+_BASE32_PAIRS = list(map("".join, itertools.product("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", repeat=2)))
 
 
 class Record(NamedTuple):
@@ -26,7 +28,8 @@ class Damaged(Exception):
 
 
 def digest(data: bytes) -> str:
-    return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+    bits = int.from_bytes(hashlib.sha1(data, usedforsecurity=False).digest())
+    return "sha1:" + "".join([_BASE32_PAIRS[bits >> shift & 1023] for shift in range(150, -1, -10)])
 
 
 def info(filename: str, now: float, facts: dict[str, str]) -> bytes:

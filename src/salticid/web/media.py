@@ -1,6 +1,7 @@
 """What kind of thing a URL or a response is."""
 
 import re
+from functools import lru_cache
 
 _MEDIA_EXTENSIONS = frozenset(
     "avif bmp gif heic ico jpeg jpg png psd svg svgz tif tiff webp "
@@ -17,6 +18,7 @@ _HTML_START = re.compile(
 _UNKNOWN = ("", "application/octet-stream", "application/unknown", "unknown/unknown", "binary/octet-stream", "*/*")
 
 
+@lru_cache(maxsize=256)
 def essence(content_type: str) -> str:
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
 

@@ -39,6 +39,8 @@ def _has_long_tag(markup: bytes) -> bool:
 def _has_many_unclosed(markup: bytes, limit: int) -> bool:
     if len(markup) > _ALWAYS_LOOKED_AT or limit < _CHUNK // 16:
         return True
+    if len(markup) < 2 * _CHUNK and markup.count(b"<") <= limit // 2:
+        return False
     unclosed = 0
     for start in range(0, len(markup), _CHUNK):
         unclosed += markup.count(b"<", start, start + _CHUNK) - 2 * markup.count(b"</", start, start + _CHUNK + 1)

@@ -38,8 +38,10 @@ def is_challenge(html: Html, body: bytes, status: int) -> bool:
     return asks or any(marker in body for marker in _CHALLENGE_MARKERS)
 
 
-def is_login_wall(html: Html, url: str, redirected: bool) -> bool:
+def is_login_wall(html: Html, body: bytes, url: str, redirected: bool) -> bool:
     """A login form in place of another page. The login page, asked for by its own name, is just a page."""
+    if b"assword" not in body and b"ASSWORD" not in body:
+        return False
     if _LOGIN.search(urls.target(url)):
         named = redirected
     else:

@@ -1,0 +1,23 @@
+"""Run the benchmarks: all of them, or those that are named."""
+
+import sys
+
+from benchmarks import extraction, scale, speed
+
+BENCHMARKS = {
+    "peers": speed.peers,
+    "https": speed.https,
+    "workers": speed.workers,
+    "export": speed.export,
+    "hosts": scale.hosts,
+    "million": scale.million,
+    "queue": scale.queue,
+    "extraction": extraction.main,
+}
+
+names = sys.argv[1:] or list(BENCHMARKS)
+if unknown := set(names) - BENCHMARKS.keys():
+    sys.exit(f"There is no benchmark {min(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
+for name in names:
+    print(f"\n== {name}", flush=True)
+    BENCHMARKS[name]()

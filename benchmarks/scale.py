@@ -1,0 +1,82 @@
+"""Many hosts, many pages and a long queue. Rates are taken from the server's log."""
+
+import itertools
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import salticid
+from benchmarks import grounds
+from benchmarks.generated import address
+from benchmarks.measure import SALTICID, Cost, measure
+
+
+class Generated:
+    def __init__(self, scratch: Path, port: int, hosts: int) -> None:
+        self.out, self.log = scratch / "out", scratch / "log"
+        self._seeds = [f"http://{address(host)}:{port}/p/0" for host in range(hosts)]
+
+    def crawl(self, *options: object) -> Cost:
+        self.log.write_text("")
+        cost = measure([*SALTICID, "crawl", *self._seeds, "-o", self.out, *options])
+        time.sleep(0.3)  # For the server to flush its log.
+        return cost
+
+    def requests(self) -> Iterator[tuple[float, str, int]]:
+        with self.log.open() as log:
+            yield from ((float(at), host, int(status)) for at, host, status in map(str.split, log))
+
+
+@contextmanager
+def generated(hosts: int, pages: int, fan: int, latency: float = 0) -> Iterator[Generated]:
+    port = grounds.free_port()
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Generated(Path(scratch), port, hosts)
+        arguments = map(str, (port, hosts, pages, fan, latency, site.log))
+        with grounds.server([sys.executable, "-m", "benchmarks.generated", *arguments], port):
+            yield site
+
+
+def hosts(count: int = 500, delay: float = 1) -> None:
+    times = defaultdict(list)
+    with generated(count, pages=40, fan=5, latency=0.1) as site:
+        cost = site.crawl("--delay", delay)
+        for at, host, _ in site.requests():
+            times[host].append(at)
+    gaps = [later - earlier for asked in times.values() for earlier, later in itertools.pairwise(asked)]
+    span = max(asked[-1] for asked in times.values()) - min(asked[0] for asked in times.values())
+    rate = len(gaps) / span
+    print(f"{len(times)} hosts with 100 ms latency, --delay {delay}: {rate:.0f} requests/s, {cost.peak_mb:.0f} MB")
+    print(f"That is {rate / (count / delay):.1%} of what the delay allows; the shortest gap was {min(gaps):.3f} s")
+
+
+def million(pages: int = 1_000_000) -> None:
+    with generated(1, pages, fan=10) as site:
+        cost = site.crawl("--delay", 0, "--per-host", 16)
+        times = [at for at, _, status in site.requests() if status == 200]
+        stored = salticid.open(site.out).status().pages
+        size = sum(file.stat().st_size for file in site.out.rglob("*")) / 1e9
+    tenth = len(times) // 10
+    rates = [(tenth - 1) / (times[start + tenth - 1] - times[start]) for start in range(0, 10 * tenth, tenth)]
+    print(
+        f"{stored:,} of {pages:,} pages from {len(times):,} page requests: {cost.peak_mb:.0f} MB, {size:.1f} GB on disk"
+    )
+    print("Pages/s in each tenth:", " ".join(f"{rate:,.0f}" for rate in rates))
+    print(f"The last tenth is {rates[-1] / rates[0]:.0%} as fast as the first")
+
+
+def queue(length: int = 10_000_000, fan: int = 1000) -> None:
+    with generated(1, pages=100 * length, fan=fan) as site:
+        filling = site.crawl("--delay", 0, "--max-pages", length // fan + 20)
+        status = measure([*SALTICID, "status", site.out, "--json"])
+        before = salticid.open(site.out).status()
+        began = time.monotonic()
+        resumed = site.crawl("--max-pages", before.pages + 200)
+        first = next(at for at, _, code in site.requests() if code == 200)
+    print(f"{before.queued:,} URLs queued in {filling.wall:.0f} s and {filling.peak_mb:.0f} MB")
+    print(f"`status` takes {status.wall:.2f} s")
+    print(f"Resuming fetches its first page after {first - began:.2f} s, in {resumed.peak_mb:.0f} MB")
