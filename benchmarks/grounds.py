@@ -22,14 +22,16 @@ def free_port() -> int:
 @contextmanager
 def server(command: list[str | Path], port: int) -> Iterator[None]:
     """Run a command from when it listens on `port` until the block ends."""
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    WORK.mkdir(exist_ok=True)
+    with (log := WORK / "servers.log").open("a") as messages:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=messages, start_new_session=True)
     try:
         while True:
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             if process.poll() is not None:
-                raise RuntimeError(f"{command[0]} ended with status {process.returncode}")
+                raise RuntimeError(f"{command[0]} ended with status {process.returncode}; see {log}")
             time.sleep(0.1)
         yield
     finally:

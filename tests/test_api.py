@@ -4,6 +4,7 @@ from contextlib import aclosing
 import pytest
 
 import salticid
+from salticid.web.outline import Outline
 from tests.conftest import paths
 from tests.server import html, tree
 
@@ -109,10 +110,8 @@ def test_a_fault_in_a_users_policy_is_raised_to_them(serve, crawl, workers):
 
 
 def test_a_fault_of_our_own_costs_one_page(serve, crawl, monkeypatch):
-    from salticid.web.html import Html
-
-    links = Html.links
-    monkeypatch.setattr(Html, "links", lambda self: 1 / 0 if self.first_text("title") == "Page 2" else links(self))
+    links = Outline.links
+    monkeypatch.setattr(Outline, "links", lambda self: 1 / 0 if self.title == "Page 2" else links(self))
     status = crawl(serve(otherwise=tree(4)).url).status()
     assert (status.pages, status.failed_by_reason) == (3, {"internal": 1})
 

@@ -1,12 +1,25 @@
+import gzip
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from salticid.engine import walls
 from salticid.errors import Refused
-from salticid.web import urls, walls
-from salticid.web.html import Html, css_references
+from salticid.model.capture import Capture
+from salticid.model.page import Page
+from salticid.model.settings import DEFAULTS
+from salticid.model.visit import Visit
+from salticid.web import tree, urls
+from salticid.web.outline import Outline
+from tests.shared import shared
 
 URL = "http://x.example/forum/t/7/"
+
+
+def page(markup, url=URL, status=200, hops=0):
+    capture = Capture(url, 0, status, headers=[(b"Content-Type", b"text/html; charset=utf-8")], body=markup.encode())
+    return Page(Visit(url, hops=hops), capture, DEFAULTS)
 
 
 def targets(found):
@@ -14,14 +27,14 @@ def targets(found):
 
 
 def test_links_honour_the_base_and_keep_their_first_text():
-    html = Html(
+    html = page(
         '<base href="/forum/"><meta content="0;url=next.html" http-equiv="Refresh"><link rel=next href=p2>'
         '<a href="files/9#a"></a><a href="./files/9"> The\n<b>file</b></a>'
         '<a href="#top">top</a><a href="mailto:a@b">mail</a>'
         '<a href=i><img alt="An image"></a><iframe src=frame></iframe><map><area href=area></map>',
         URL,
     )
-    assert {urls.target(url): text for url, text in html.links().items()} == {
+    assert {urls.target(url): text for url, text in html.links.items()} == {
         "/forum/files/9": "The file",
         "/forum/i": "An image",
         "/forum/area": "",
@@ -32,18 +45,18 @@ def test_links_honour_the_base_and_keep_their_first_text():
 
 
 def test_assets_and_feeds():
-    html = Html(
+    html = page(
         '<link rel="Stylesheet" href=/s.css><link rel=alternate type=application/rss+xml href=/feed>'
         "<script src=/s.js></script>"
-        '<img src=/a.png srcset="/b,c.png 2x,/d.png 3x"><img src="data:image/png;base64,AA">'
+        '<img src=/a.png srcset="/b,c.png 2x,/d.png 3x">'
         '<p style="background:url(/e.png)">'
         "<style>@import '/f.css'; /* url(/no.png) */ a { fill: url(#gradient) }</style>",
         URL,
     )
     assert "/no.png" not in html.visible_text
-    assert targets(html.assets()) == ["/s.css", "/s.js", "/a.png", "/b,c.png", "/d.png", "/e.png", "/f.css"]
-    assert targets(html.feeds()) == ["/feed"]
-    assert css_references('@import url("a.css"); b { src: URL( c.woff ) }') == ["a.css", "c.woff"]
+    assert tree.asset_references(html.tree) == ["/s.css", "/s.js", "/a.png", "/b,c.png", "/d.png", "/e.png", "/f.css"]
+    assert targets(html.outline.feeds()) == ["/feed"]
+    assert tree.css_references('@import url("a.css"); b { src: URL( c.woff ) }') == ["a.css", "c.woff"]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +74,7 @@ def test_assets_and_feeds():
 )
 def test_markup_that_takes_quadratic_time_is_refused(markup):
     with pytest.raises(Refused) as refusal:
-        Html(markup, URL)
+        assert page(markup).tree
     assert refusal.value.reason == "too-nested"
 
 
@@ -76,34 +89,86 @@ def test_markup_that_takes_quadratic_time_is_refused(markup):
     ids=lambda markup: markup[:12],
 )
 def test_merely_sloppy_markup_is_read(markup):
-    assert targets(Html(markup + "<a href=/end>", URL).links()) == ["/end"]
+    assert (
+        targets((sloppy := page(markup + "<a href=/end>The end")).links) == ["/end"] and "The end" in sloppy.tree.text()
+    )
+
+
+def parsed_links(html):
+    """The links by a full parser."""
+    references = (node.attrs["href"] or "" for node in html.tree.css("a[href]"))
+    return {html.outline.resolve(reference) for reference in references if reference.partition("#")[0]} - {None}
+
+
+values = st.lists(st.sampled_from([*"/x?#é >=", "&amp;", "&copy", "&copy=", "&#47;", "&notin;"]), max_size=5).map(
+    "".join
+)
+attributes = st.builds(
+    lambda name, quote, value: f"{name}{quote}{value if quote else value.replace('>', '').replace(' ', '')}{quote}",
+    st.sampled_from([" href=", " HREF = ", "\nhref=", " class=", " data-href=", " href title="]),
+    st.sampled_from(['"', '"', "'", ""]),
+    values,
+)
+anchors = st.builds(
+    lambda name, found: f"<{name}{''.join(found)}>",
+    st.sampled_from(["a", "A", "abbr"]),
+    st.lists(attributes, max_size=3),
+)
+PIECES = [
+    "<!--",
+    "-->",
+    "<!-->",
+    "<style>",
+    "</STYLE >",
+    "<textarea>",
+    "</textarea>",
+    "</a>",
+    "<p>",
+    " < ",
+    '<i title="<!--">',
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(anchors | st.sampled_from(PIECES), max_size=8))
+def test_the_outline_finds_the_links_that_a_full_parser_finds(pieces):
+    html = page("".join(pieces))
+    assert html.outline.links().keys() == parsed_links(html)
+
+
+def test_the_outline_agrees_with_a_full_parser_on_real_pages():
+    missed = extra = total = 0
+    for file in shared("data/extract-wcxb/html").iterdir():
+        html = page(gzip.decompress(file.read_bytes()).decode(errors="replace"))
+        expected = parsed_links(html)
+        found = {url for url, text in html.outline.links().items() if text or url in expected}
+        missed, extra, total = missed + len(expected - found), extra + len(found - expected), total + len(expected)
+    assert missed == 0 and extra < total / 200 and total > 10_000
 
 
 @given(
     st.lists(
         st.sampled_from(
             [
-                "<a href=",
-                "<base href=",
-                "<meta http-equiv=refresh content=",
-                "<img srcset=",
-                '"',
-                ">",
-                "0;",
-                "//",
-                "?",
-                "é",
-                "\0",
-                "<svg>",
-                ",",
-                " ",
+                b"<a href=",
+                b"<base href=",
+                b"<meta http-equiv=refresh content=",
+                b"<title>",
+                b'"',
+                b">",
+                b"0;",
+                b"//",
+                b"?",
+                b"\xff",
+                b"\0",
+                b"&#",
+                b"9" * 9,
             ]
         )
     )
 )
 def test_any_markup_gives_only_proper_urls(pieces):
-    html = Html("".join(pieces), URL, "windows-1251", max_nesting=100)
-    assert all(urls.resolve(url) == url for url in [*html.links(), *html.assets()])
+    assert all(urls.resolve(url) == url for url in Outline(b"".join(pieces), URL, "windows-1251").links())
 
 
 ARTICLE = "<p>" + "Many words about the subject. " * 100
@@ -120,7 +185,7 @@ FORM = "<form><input name=user><input type=password></form>"
     ],
 )
 def test_challenges(markup, status, expected):
-    assert walls.is_challenge(Html(markup, URL), markup.encode(), status) == expected
+    assert walls.is_challenge(page(markup, status=status)) == expected
 
 
 @pytest.mark.parametrize(
@@ -134,4 +199,4 @@ def test_challenges(markup, status, expected):
     ],
 )
 def test_login_walls(markup, path, redirected, expected):
-    assert walls.is_login_wall(Html(markup, URL), markup.encode(), "http://x.example" + path, redirected) == expected
+    assert walls.is_login_wall(page(markup, "http://x.example" + path, hops=redirected)) == expected

@@ -64,7 +64,6 @@ def launch(
                 Job(root, manifest.shards, settings, frozenset(), access, policies),
                 manifest,
             )
-            _publish_learned(root)
             stack.callback(_publish_learned, root)
             run = stack.enter_context(Run(job))
         yield run

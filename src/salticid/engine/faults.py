@@ -1,9 +1,9 @@
 """What is wrong with a response, if anything, and whether asking again could help."""
 
+from salticid.engine import walls
 from salticid.errors import Refused
 from salticid.model.page import Page
 from salticid.model.visit import Kind
-from salticid.web import walls
 
 HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  # About the host, not one URL.
 _PASSING = HOST_REFUSALS | {"timeout", "disconnect", "http-408", "http-500", "http-502", "http-504"}
@@ -30,10 +30,10 @@ def _wall(page: Page) -> Refused | None:
         return Refused("challenge", f"a bot challenge (HTTP {status})")
     if status == 401:
         return Refused("login", "a login wall (HTTP 401)")
-    if (status // 100 == 2 or status in (403, 429, 503)) and page.html:
-        if walls.is_challenge(page.html, page.body, status):
+    if (status // 100 == 2 or status in (403, 429, 503)) and page.markup:
+        if walls.is_challenge(page):
             return Refused("challenge", f"a bot challenge (HTTP {status})")
-        if page.visit.kind is Kind.PAGE and walls.is_login_wall(page.html, page.body, page.url, page.visit.hops > 0):
+        if page.visit.kind is Kind.PAGE and walls.is_login_wall(page):
             return Refused("login", "a login form in place of the page")
     return None
 

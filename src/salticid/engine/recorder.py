@@ -13,7 +13,8 @@ from salticid.policies import scope
 from salticid.policies.panel import Panel
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
-from salticid.web import html, listings, urls
+from salticid.web import listings, tree, urls
+from salticid.web.outline import refresh_target
 
 _SKIPS = ("media", "private")  # Found out while fetching, but no failure.
 _LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
@@ -47,9 +48,8 @@ def _read_content(page: Page) -> Reading:
     if visit.kind is Kind.PROBE:
         return Reading()
     if visit.kind is Kind.ASSET:
-        styles = html.css_references(page.source) if page.content_type == "text/css" else []
-        found = filter(None, (urls.resolve(reference, page.url) for reference in styles[: settings.max_links]))
-        return Reading(others=[Visit(url, visit.depth + 1, page.url, kind=Kind.ASSET) for url in found])
+        is_style = page.content_type == "text/css"
+        return Reading(others=_assets(page, tree.css_references(page.source)) if is_style else [])
     if visit.kind is Kind.LISTING or listings.looks_like_listing(page.body) or _is_sitemap_seed(visit):
         return Reading(others=_listed(page))
     reading = Reading(is_page=True, links=page.links)
@@ -58,23 +58,27 @@ def _read_content(page: Page) -> Reading:
         reading.warning = (
             f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed (--max-links)"
         )
-    if refresh := html.refresh_target(page.capture.header("refresh")) or (page.html and page.html.refresh):
-        target = page.html.resolve(refresh) if page.html else urls.resolve(refresh, page.url)
+    outline = page.outline
+    if refresh := refresh_target(page.capture.header("refresh")) or outline.refresh:
+        target = outline.resolve(refresh)
         if (
             target
             and target != page.url
-            and len(page.visible_text) < _LONGEST_SIGNPOST
+            and page.text_length < _LONGEST_SIGNPOST
             and visit.hops < settings.max_redirects
         ):
             reading.others.append(visit.redirected_to(target))
-    if page.html:
+    if feeds := outline.feeds():
         referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
-        reading.others += [
-            Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in page.html.feeds()
-        ]
-        assets = page.html.assets()[: settings.max_links] if settings.assets else ()
-        reading.others += [Visit(url, visit.depth + 1, page.url, kind=Kind.ASSET) for url in assets]
+        reading.others += [Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in feeds]
+    if settings.assets:
+        reading.others += _assets(page, tree.asset_references(page.tree))
     return reading
+
+
+def _assets(page: Page, references: list[str]) -> list[Visit]:
+    found = filter(None, map(page.outline.resolve, references[: page.settings.max_links]))
+    return [Visit(url, page.depth + 1, page.url, kind=Kind.ASSET) for url in found]
 
 
 def _is_sitemap_seed(visit: Visit) -> bool:

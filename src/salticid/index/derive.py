@@ -62,7 +62,7 @@ def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, 
 
 def _select(page: Page, css: str) -> str | None:
     """The text of each match, a line each. `::attr(name)` at the end takes an attribute instead."""
-    nodes = page.html.tree.css(css.partition("::")[0]) if page.html else []
+    nodes = page.tree.css(css.partition("::")[0])
     if attribute := _ATTRIBUTE.search(css):
         values = [node.attributes.get(attribute[1]) or "" for node in nodes]
     else:

@@ -23,16 +23,15 @@ class Capture:
     latency: float = 0.0  # From the request to the response's headers.
     truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
     error: Refused | None = None
-    _by_name: dict[bytes, list[bytes]] | None = field(default=None, repr=False, compare=False)
+    _by_name: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
 
-    def values(self, name: str) -> list[str]:
+    def values(self, name: str) -> Sequence[str]:
         """The values of a header, named in lower case. They are Latin-1, so that every byte survives."""
         if self._by_name is None:
             self._by_name = {}
             for key, value in self.headers:
-                self._by_name.setdefault(key.lower(), []).append(value)
-        found = self._by_name.get(name.encode())
-        return [value.decode("latin-1") for value in found] if found else []
+                self._by_name.setdefault(key.lower().decode("latin-1"), []).append(value.decode("latin-1"))
+        return self._by_name.get(name, ())
 
     def header(self, name: str) -> str:
         return ", ".join(self.values(name))

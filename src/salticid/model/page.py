@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 from salticid.errors import Refused
 from salticid.model.capture import Capture
+from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
-from salticid.web import compression, encoding, media, robots, urls
-from salticid.web.html import Html
-from salticid.web.lazy import lazy
+from salticid.web import compression, encoding, media, nesting, robots, tree, urls
+from salticid.web.outline import Outline
+from salticid.web.tree import Tree
 
 if TYPE_CHECKING:
     from salticid.content.document import Document
@@ -53,30 +54,47 @@ class Page:
         return encoding.decode(self.body, self.encoding)
 
     @lazy
-    def html(self) -> Html | None:
+    def markup(self) -> bytes | None:
+        """The body in UTF-8, if it is HTML."""
         if not media.is_html(self.content_type):
             return None
-        markup = self.body.removeprefix(codecs.BOM_UTF8) if self.encoding == "utf-8" else self.source
-        return Html(markup, self.url, self.encoding, self.settings.max_nesting)
+        markup = self.body if self.encoding == "utf-8" else self.source.encode(errors="replace")
+        if nesting.seems_deep(markup, self.settings.max_nesting):
+            nesting.check(markup, self.settings.max_nesting)
+        return markup.removeprefix(codecs.BOM_UTF8)
+
+    @lazy
+    def outline(self) -> Outline:
+        return Outline(self.markup or b"", self.url, self.encoding if self.markup else "utf-8")
+
+    @lazy
+    def tree(self) -> Tree:
+        """A selectolax tree, which is empty if the page is not HTML. The loop builds one for few pages."""
+        return tree.parse(self.markup or b"", self.settings.max_nesting)
 
     @lazy
     def links(self) -> dict[str, str]:
         """The text of the link to each URL that the page points to."""
-        found = self.html.links() if self.html else {}
+        found = self.outline.links()
         found.pop(self.url, None)
         return found
 
-    @property
+    @lazy
     def visible_text(self) -> str:
-        """All the text, navigation included, with NUL between its pieces. Empty if the page is not HTML."""
-        return self.html.visible_text if self.html else ""
+        """All the text, navigation included, with NUL between its pieces."""
+        return self.outline.visible_text()
+
+    @lazy
+    def text_length(self) -> int:
+        """Of the visible text, less its white space."""
+        return sum(map(len, self.visible_text.replace("\0", " ").split()))
 
     @lazy
     def directives(self) -> set[str]:
         """What the page tells robots, such as `noindex`."""
         token = robots.token_of(self.settings.user_agent)
-        values = self.capture.values("x-robots-tag") + (self.html.robots_values(token) if self.html else [])
-        return robots.directives(values, token)
+        values = [*self.capture.values("x-robots-tag"), *self.outline.robots_values(token)]
+        return robots.directives(values, token) if values else set()
 
     @lazy
     def redirect(self) -> str | None:
@@ -90,7 +108,8 @@ class Page:
         from salticid.content import extract
 
         language = self.capture.header("content-language") or None
-        if media.is_html(self.content_type):
+        if self.markup is not None:
+            nesting.check(self.markup, self.settings.max_nesting)
             return extract.from_html(self.source, self.url, language)
         if self.content_type == "application/pdf":
             try:
@@ -99,9 +118,9 @@ class Page:
                 raise Refused("bad-document", str(error)) from None
         return extract.from_text(self.source if media.is_text(self.content_type) else "", language)
 
-    @lazy
+    @property
     def title(self) -> str:
-        return self.html.first_text("title") if self.html else ""
+        return self.outline.title or ""
 
     @property
     def text(self) -> str:

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-from salticid.model.page import Page
 from salticid.model.policy import Policy
 
 # What is believed about one pattern. Its "verdict" is None until there is one; the rest is the evidence.
@@ -57,11 +56,6 @@ class Learner(Policy):
 def is_sample(url: str, confirmations: int) -> bool:
     """Whether to fetch a link against our belief, as a check. Each check that confirms it makes the next rarer."""
     return zlib.crc32(url.encode()) * 0x9E3779B1 % 2**32 < 2**29 >> confirmations // 2
-
-
-def has_text(page: Page) -> bool:
-    """An application's empty shell is the same everywhere, whatever it goes on to show, so it is no evidence."""
-    return bool(page.visible_text.strip("\0 \t\n"))
 
 
 def steady(text: str) -> str:

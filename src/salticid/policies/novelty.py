@@ -33,7 +33,7 @@ class Novelty:
 
     def is_new(self, page: Page, by_word: bool) -> bool:
         """Remembers the page. With `by_word`, a caption is new only if one of its words is, as in "Red, large"."""
-        if page.html is None:
+        if page.markup is None:
             return self._first_time(page.body)
         pieces = page.visible_text.split("\0")
         keys = dict(zip(map(hash, pieces), pieces, strict=True))

@@ -13,7 +13,7 @@ from typing import Any
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park, Skip
 from salticid.model.visit import Referral, Visit
-from salticid.policies.learner import Belief, Learner, has_text, is_sample, steady
+from salticid.policies.learner import Belief, Learner, is_sample, steady
 from salticid.web import urls
 
 _ALWAYS_IDLE = re.compile(
@@ -81,7 +81,7 @@ class Parameters(Learner):
             unsure = any(beliefs.get(f"{path} {name}", {}).get("verdict") != "needed" for name in names)
         else:
             unsure = any(url.startswith(address + "?") for url in with_queries)
-        if unsure and has_text(page):
+        if unsure and page.text_length > 0:
             self._compare(site, page)
 
     def _notice_named_sessions(self, site: str, page: Page, links: list[str]) -> None:
@@ -173,8 +173,7 @@ def _content(page: Page) -> tuple[int, int]:
             targets.add(
                 (path, *(pair for pair in pairs.split("&") if pair and pair not in own and not _TOKEN.search(pair)))
             )
-    media = page.html.tree.css("img[src], video[src], source[src]") if page.html else ()
-    shown = frozenset(targets), frozenset(node.attrs.get("src") for node in media)
+    shown = frozenset(targets), frozenset(page.outline.images())
     text = "\0".join(piece for piece in steady(page.visible_text).split("\0") if not _SHOWN_URL.fullmatch(piece))
     exact, loose = (
         hash((kind, frozenset(form.split("\0")), shown)) for kind, form in enumerate((text, _DIGITS.sub("", text)))

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from salticid.model.page import Page
 from salticid.model.policy import Skip
 from salticid.model.visit import Kind
-from salticid.policies.learner import Belief, Learner, has_text, made_up_word, steady
+from salticid.policies.learner import Belief, Learner, made_up_word, steady
 from salticid.web import urls
 
 _SAYS_SO = (
@@ -49,7 +49,7 @@ class SoftErrors(Learner):
         ]
         if any(_matches(page, folder, belief) for folder, belief in known):
             return Skip(self.reason, "the same as the answer to a made-up URL")
-        if _NOT_FOUND_TITLE.search(page.title) and len(page.visible_text) < _SHORT:
+        if _NOT_FOUND_TITLE.search(page.title) and page.text_length < _SHORT:
             return Skip(self.reason, f"titled {page.title!r}")
         return None
 
@@ -73,7 +73,8 @@ class SoftErrors(Learner):
             return  # Another learner's probe.
         if probe.redirect and _ERROR_PATH.search(urls.path(probe.redirect)):
             self.update(site, folder).update(verdict="soft-404", url=probe.redirect.partition("?")[0])
-        elif probe.status == 200 and not probe.capture.error and has_text(probe):
+        # An application's empty shell is the same everywhere, whatever it goes on to show, so it is no evidence.
+        elif probe.status == 200 and not probe.capture.error and probe.text_length:
             prints = {_print(text) for text in _without_echo(probe) if word not in text}
             # If a real page, less its own address, looks the same, then the address is all that any page says.
             if not prints.intersection(belief.get("real", ())) or word not in probe.visible_text:

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park
 from salticid.model.visit import Kind, Referral, Visit
-from salticid.policies.learner import Belief, Learner, has_text, is_sample
+from salticid.policies.learner import Belief, Learner, is_sample
 from salticid.policies.novelty import Novelty
 from salticid.web import shapes, urls
 
@@ -63,7 +63,11 @@ class Traps(Learner):
             self._runs.clear()
         run = self._runs[kind] = self._runs.get(kind, 0) + 1
         # Reading a page's text costs as much as parsing it, so a kind that keeps being new gets only spot checks.
-        if run > _TRUSTED_AFTER and run % _SPOT_CHECK and visit.referral is not Referral.DOUBTFUL:
+        if (
+            run > _TRUSTED_AFTER
+            and run % (_SPOT_CHECK if run < 10 * _SPOT_CHECK else 3 * _SPOT_CHECK)
+            and visit.referral is not Referral.DOUBTFUL
+        ):
             return
         self._count_copies(page, site, shape)
         if self._is_new(page):
@@ -119,8 +123,8 @@ class Traps(Learner):
         return True
 
     def _count_copies(self, page: Page, site: str, shape: str) -> None:
-        text = hash(page.body) if page.html is None or b"<img" in page.body else hash(page.visible_text)
-        same = self._last_text.pop(shape, None) == text and has_text(page)
+        text = hash(page.body if page.markup is None else (page.visible_text, *page.outline.images()))
+        same = self._last_text.pop(shape, None) == text and page.text_length > 0
         self._last_text[shape] = text
         if len(self._last_text) > _SHAPES_REMEMBERED:
             self._last_text.popitem(last=False)

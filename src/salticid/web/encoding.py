@@ -42,7 +42,9 @@ def codec_of(name: str) -> str:
 def declared(body: bytes) -> str | None:
     """The encoding that a `<meta>`, or else an XML declaration, names."""
     head = body[:_DECLARATION_WINDOW]
-    name = _prescan(body[:1024]) or _prescan(head)
+    # A site's pages mostly start alike, up to the end of the declaration.
+    start = body[: body.find(b">", body.find(b"charset", 0, 1024), 1024) + 1]
+    name = _prescan_cached(start) or _prescan(head)
     if name is None and (match := _XML_DECLARATION.match(head)):
         name = _name_of(match[1].decode("latin-1"))
     return _DECLARED_AS.get(name, name) if name else None
@@ -62,6 +64,9 @@ def _prescan(head: bytes) -> str | None:
         if meta and position < len(head) and (name := _named_by(attributes)):
             return name
     return None
+
+
+_prescan_cached = lru_cache(maxsize=256)(_prescan)
 
 
 def _attributes(head: bytes, position: int) -> tuple[dict[bytes, str], int]:

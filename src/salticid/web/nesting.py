@@ -8,6 +8,8 @@ from salticid.errors import Refused
 MOST_ATTRIBUTES = 2000
 
 _CHUNK = 16 * 1024
+_SAMPLE = 256
+_SMALL_LIMIT = 1000  # Too fine for counts by the chunk.
 _ALWAYS_LOOKED_AT = 400_000  # Bytes. Below this, end tags that match nothing cannot cost much.
 _TAG_NAME = re.compile(rb"<(/?[a-z][^\s/>]*)")
 _TAG = re.compile(
@@ -26,9 +28,21 @@ _FORMATTING = frozenset(b"b big code em font i s small strike strong tt u".split
 _MOST_REOPENED = 500_000
 
 
+def seems_deep(markup: bytes, limit: int) -> bool:
+    """A guess from an eighth of the bytes, cheap enough for every page. `check` comes before any tree."""
+    unclosed = 0
+    for start in range(0, len(markup), 8 * _SAMPLE):
+        end = start + _SAMPLE
+        unclosed = max(0, unclosed + markup.count(b"<", start, end) - 2 * markup.count(b"</", start, end + 1) - 1)
+        if 8 * unclosed > limit // 2:
+            return True
+    return _has_long_tag(markup) or limit < _SMALL_LIMIT
+
+
 def check(markup: bytes, limit: int) -> None:
-    """Three looks, each closer and slower than the last. Nearly every real page is cleared by the first."""
-    if _has_long_tag(markup) or (_has_many_unclosed(markup, limit) and _has_many_unmatched(markup, limit)):
+    """Each look is closer and slower than the one before, and clears most of the pages that reach it."""
+    suspect = limit < _SMALL_LIMIT or _has_long_tag(markup)
+    if suspect or (_has_many_unclosed(markup, limit) and _has_many_unmatched(markup, limit)):
         _scan(markup.lower(), limit)
 
 
@@ -37,10 +51,8 @@ def _has_long_tag(markup: bytes) -> bool:
 
 
 def _has_many_unclosed(markup: bytes, limit: int) -> bool:
-    if len(markup) > _ALWAYS_LOOKED_AT or limit < _CHUNK // 16:
+    if len(markup) > _ALWAYS_LOOKED_AT:
         return True
-    if len(markup) < 2 * _CHUNK and markup.count(b"<") <= limit // 2:
-        return False
     unclosed = 0
     for start in range(0, len(markup), _CHUNK):
         unclosed += markup.count(b"<", start, start + _CHUNK) - 2 * markup.count(b"</", start, start + _CHUNK + 1)
@@ -56,7 +68,7 @@ def _has_many_unmatched(markup: bytes, limit: int) -> bool:
         tags = Counter(_TAG_NAME.findall(markup[start : start + _CHUNK].lower()))
         unmatched.update({name: count for name, count in tags.items() if name[:1] != b"/" and name not in _FLAT})
         unmatched -= Counter({name[1:]: count for name, count in tags.items() if name[:1] == b"/"})
-        if unmatched.total() > limit // 4 or limit < _CHUNK // 16:
+        if unmatched.total() > limit // 4:
             return True
     return False
 

@@ -22,6 +22,10 @@ _LOCAL_NAMES = (".localhost", ".local", ".test", ".internal", ".lan")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
+# Each policy asks for the same parts of the same URL in turn.
+_recent = lru_cache(maxsize=512)
+
+
 def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
     """Where a browser would go for `reference` on a page at `base`; None if that is no web address."""
     if encoding != "utf-8" and "?" in reference and not reference.isascii():
@@ -98,15 +102,18 @@ def with_scheme(typed: str) -> str:
     return ("https://" if secure else "http://") + typed
 
 
+@_recent
 def origin(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+@_recent
 def host(url: str) -> str:
     """The host name, with the port if it is not the scheme's own."""
     return url.split("/", 3)[2]
 
 
+@_recent
 def hostname(url: str) -> str:
     return without_port(host(url))
 
@@ -115,11 +122,13 @@ def without_port(host: str) -> str:
     return host if host.endswith("]") else host.rsplit(":", 1)[0]
 
 
+@_recent
 def target(url: str) -> str:
     """The path and the query."""
     return url[url.index("/", 8) :]
 
 
+@_recent
 def path(url: str) -> str:
     return target(url).partition("?")[0]
 
@@ -130,6 +139,7 @@ def folder(url: str) -> str:
     return address[: address.rindex("/") + 1]
 
 
+@_recent
 def site(url: str) -> str:
     """The registered domain, such as `example.co.uk`. An IP address is its own."""
     return site_of_host(url.split("/", 3)[2])

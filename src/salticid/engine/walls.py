@@ -2,8 +2,8 @@
 
 import re
 
+from salticid.model.page import Page
 from salticid.web import urls
-from salticid.web.html import Html
 
 _LONGEST_WALL = 1500  # Characters of visible text. A page that says more has content of its own.
 _MOST_LINKS = 8  # On a challenge, which has none of the site's navigation.
@@ -18,6 +18,9 @@ _CHALLENGE_MARKERS = (
     *(b"_cf_chl_opt", b"cf-browser-verification", b"captcha-delivery.com", b"px-captcha", b"anubis_challenge"),
     *(b"awsWafCookieDomainList", b"Incapsula incident", b".well-known/sgcaptcha"),
 )
+_LARGEST_LOGIN = 30_000  # Bytes. A larger page is searched for a form only if its title suggests one.
+_PASSWORD_FIELD = re.compile(rb"""assword(?:["'>]|\s+\w+=)""")
+_ACTIVE = re.compile(rb"<(?:script|iframe|form)")  # A challenge needs one of these to be answered with.
 _CAPTCHA = re.compile(rb"captcha|turnstile|challenge", re.IGNORECASE)
 _LOGIN = re.compile(
     r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bauth(?:enticat\w+)?\b|\bsso\b|anmeld|connexion|iniciar[ _-]sesi|accedi|inloggen"
@@ -26,31 +29,25 @@ _LOGIN = re.compile(
 )
 
 
-def is_challenge(html: Html, body: bytes, status: int) -> bool:
-    if status == 200 and html.link_count > _MOST_LINKS:
+def is_challenge(page: Page) -> bool:
+    if page.status == 200 and (len(page.links) > _MOST_LINKS or not _ACTIVE.search(page.body)):
         return False
-    titled = _CHALLENGE_TITLE.search(html.first_text("title")) is not None
-    if not (titled or status == 403 or any(marker in body for marker in _CHALLENGE_MARKERS)) or not _is_short(html):
+    titled = _CHALLENGE_TITLE.search(page.title) is not None
+    marked = any(marker in page.body for marker in _CHALLENGE_MARKERS)
+    if not (titled or marked or page.status == 403) or page.text_length > _LONGEST_WALL:
         return False
-    asks = _CAPTCHA.search(body) is not None
-    if titled:
-        return asks or status != 200 or b"<script" in body
-    return asks or any(marker in body for marker in _CHALLENGE_MARKERS)
+    return marked or bool(_CAPTCHA.search(page.body)) or (titled and (page.status != 200 or b"<script" in page.body))
 
 
-def is_login_wall(html: Html, body: bytes, url: str, redirected: bool) -> bool:
+def is_login_wall(page: Page) -> bool:
     """A login form in place of another page. The login page, asked for by its own name, is just a page."""
-    if b"assword" not in body and b"ASSWORD" not in body:
+    if len(page.body) > _LARGEST_LOGIN and not _LOGIN.search(page.title):
         return False
-    if _LOGIN.search(urls.target(url)):
-        named = redirected
-    else:
-        named = _LOGIN.search(f"{html.first_text('title')} {html.first_text('h1')}") is not None
-    return named and html.tree.css_first('input[type="password" i]') is not None and _is_short(html)
-
-
-def _is_short(html: Html) -> bool:
-    text = html.visible_text
-    if len(text) > 8 * _LONGEST_WALL:
+    if not _PASSWORD_FIELD.search(page.body) or not page.tree.css_first('input[type="password" i]'):
         return False
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\0") < _LONGEST_WALL
+    if _LOGIN.search(urls.target(page.url)):
+        return page.visit.hops > 0 and page.text_length <= _LONGEST_WALL
+    heading = page.tree.css_first("h1")
+    return (
+        bool(_LOGIN.search(f"{page.title} {heading.text() if heading else ''}")) and page.text_length <= _LONGEST_WALL
+    )

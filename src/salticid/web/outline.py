@@ -1,0 +1,173 @@
+"""Where an HTML page points and what it tells robots, read in one pass with no tree.
+
+This is all that the loop needs from most pages. It takes a third of the time of building a tree, and is
+linear in the input whatever the nesting. It follows the standard's tokenizer for the few tags that matter,
+and the tests hold it to the answers of a full parser.
+"""
+
+import html
+import html.entities
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from salticid.web import urls
+
+Attributes = dict[str, str]
+
+_LONGEST_TEXT = 300
+_WINDOW = 4096  # Bytes to look back for the start of a tag, and ahead for the end of a link.
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+
+_REST_OF_TAG = rb"""(?:[^>=]*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+[^>]*+"""
+_OPAQUE = (b"script", b"style", b"title", b"textarea", b"template")  # What these hold is not part of the page.
+# This runs on a lower-case copy, which is quicker than ignoring case.
+_START = re.compile(
+    # Most links have only plain attributes before their address. Those within the page are dropped right here.
+    rb'<(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+(?! href="#)(?: href="([^"#]*+#?+)(?<!&#)[^"]*+")?+%b>'
+    rb"|(area|base|link|meta|iframe|frame|%b)(?=[\s/>])%b|!--)" % (_REST_OF_TAG, b"|".join(_OPAQUE), _REST_OF_TAG)
+)
+_ENDS = {name: re.compile(rb"</%b[\s/>]" % name) for name in _OPAQUE} | {b"": re.compile(rb"--!?>")}
+_OPEN_VALUE = re.compile(rb"""<[a-zA-Z][^<>]*=\s*(?:"[^"<>]*|'[^'<>]*)\Z""")
+_ATTRIBUTE = re.compile(r"""([^\s/][^\s/=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""", re.ASCII)
+_END_OF_LINK = re.compile(rb"</?[aA][\s/>]")
+_NOT_TEXT = re.compile(
+    rb"<(?:!--.*?(?:--(?=>)|\Z)|(?=[sStT])(%b|svg)(?=[\s>])(?![^>]{0,200}/>)(?:[^<]*+<(?!/\1))*+[^<]*+(?:<[^>]*+)?"
+    rb"|[a-z/!?][^>\"]*+(?:\"[^\"<]*+\"[^>\"]*+)*+[^>]*+)>?" % b"|".join(_OPAQUE),
+    re.IGNORECASE | re.DOTALL,
+)
+_LEADS_TO_A_PAGE = re.compile(rb"""\s(?:rel=["']?(?:next|prev)\b|hreflang=)""")
+_IMAGE = re.compile(rb"<img\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
+_REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,8};?|([a-zA-Z0-9]{1,32}+)(;|(?!=)))")
+_REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
+
+
+class Outline:
+    def __init__(self, markup: bytes, url: str, encoding: str = "utf-8") -> None:
+        """`markup` is UTF-8. `encoding` is the one that the page came in, which the queries of its links keep."""
+        self.title: str | None = None
+        self._markup = markup
+        self._anchors: dict[bytes, str] = {}  # The first text of each reference.
+        self._others: dict[bytes, list[bytes]] = {}  # Their attributes, unparsed.
+        self._scan()
+        base = next((found["href"] for found in self._all(b"base", b"href") if "href" in found), None)
+        self.resolve = urls.resolver((base and urls.resolve(base, url, encoding)) or url, encoding)
+        refreshes = (meta for meta in self._all(b"meta", b"refresh") if meta.get("http-equiv", "").lower() == "refresh")
+        self.refresh = refresh_target(next(refreshes, {}).get("content", ""))
+
+    def _scan(self) -> None:
+        markup, lower, anchors, position = self._markup, self._markup.lower(), self._anchors, 0
+        while match := _START.search(lower, position):
+            start, position = match.span()
+            if match.lastindex == 1:
+                reference = markup[match.start(1) : match.end(1)]
+            elif lower[start + 1] == ord("a") and not match.lastindex:
+                href = _attributes(markup[start + 2 : position - 1]).get("href", "")
+                reference = html.escape("".join(href.partition("#")[:2]), quote=False).encode()
+            else:
+                if (name := match[2] or b"") in _ENDS:
+                    position = self._pass_over(name, match)
+                else:
+                    self._others.setdefault(name, []).append(markup[match.end(2) : position])
+                continue
+            if not anchors.get(reference):
+                anchors[reference] = self._link_text(start + 2, position)
+
+    def _pass_over(self, name: bytes, start: re.Match[bytes]) -> int:
+        """Where a comment, or an element such as a script, ends."""
+        lower = start.string
+        before = lower.rfind(b"<", max(0, start.start() - _WINDOW), start.start())
+        in_a_value = before >= 0 and _OPEN_VALUE.match(lower, before, start.start())
+        if in_a_value or start[0].endswith(b"/"):  # SVG and XHTML may close such an element as they open it.
+            return start.end()
+        end = _ENDS[name].search(lower, start.end() - 2)  # `<!-->` is a whole comment.
+        if name == b"title" and self.title is None:
+            self.title = _plain(self._markup[start.end() + 1 : end.start() if end else None][:_WINDOW])
+        return end.end() if end else len(lower)
+
+    def _link_text(self, attributes_start: int, start: int) -> str:
+        end = _END_OF_LINK.search(self._markup, start, start + _WINDOW)
+        inner = self._markup[start : end.start() if end else start + _WINDOW]
+        if text := _text_of(inner):
+            return text
+        own = _attributes(self._markup[attributes_start : start - 1])
+        labels = [_attributes(image).get("alt") for image in _IMAGE.findall(inner)]
+        label = next(filter(None, [*labels, own.get("aria-label"), own.get("title")]), "")
+        return " ".join(label.split())[:_LONGEST_TEXT]
+
+    def visible_text(self) -> str:
+        """The text of the body, with NUL wherever there is markup."""
+        return html.unescape(_NOT_TEXT.sub(b"\0", self._markup).decode(errors="replace"))
+
+    def images(self) -> list[str]:
+        return [
+            found.get("data-src") or found.get("src", "") for found in map(_attributes, _IMAGE.findall(self._markup))
+        ]
+
+    def _all(self, tag: bytes, clue: bytes) -> list[Attributes]:
+        """Only those whose attributes hold `clue` are parsed."""
+        found = self._others.get(tag)
+        return [_attributes(raw) for raw in found if clue in raw.lower()] if found else []
+
+    def links(self) -> dict[str, str]:
+        """The pages that this one leads to, in order, each with the first text that a link gives it."""
+        found: dict[str, str] = {}
+        for raw, text in self._anchors.items():
+            reference = raw.decode(errors="replace")
+            url = self.resolve(_unescape(reference) if "&" in reference else reference) if raw.strip(b"#") else None
+            if url and not found.get(url):
+                found[url] = text
+        for url in filter(None, map(self.resolve, filter(None, self._other_references()))):
+            found.setdefault(url, "")
+        return found
+
+    def _other_references(self) -> Iterator[str | None]:
+        for tag, attribute in ((b"area", "href"), (b"frame", "src"), (b"iframe", "src")):
+            if tag in self._others:
+                yield from (element.get(attribute) for element in self._all(tag, b""))
+        for raw in self._others.get(b"link", ()):
+            if _LEADS_TO_A_PAGE.search(raw):
+                yield _attributes(raw).get("href")
+        yield self.refresh
+
+    def feeds(self) -> list[str]:
+        references = (link.get("href") for link in self._all(b"link", b"+xml") if link.get("type") in _FEED_TYPES)
+        return [url for reference in references if reference and (url := self.resolve(reference))]
+
+    def robots_values(self, token: str) -> list[str]:
+        metas = self._all(b"meta", b"no")  # Every directive that matters has it.
+        return [meta.get("content", "") for meta in metas if meta.get("name", "").lower() in ("robots", token)]
+
+
+def refresh_target(content: str) -> str | None:
+    """The address in a `Refresh` header or its `<meta>` twin."""
+    match = _REFRESH.match(content)
+    return (match[2] or match[3] or match[4] or "").strip() if match else None
+
+
+def _attributes(raw: bytes) -> Attributes:
+    text = raw.decode(errors="replace")
+    # Reversed, since of two with one name the first counts.
+    found = {
+        name.lower(): double or single or bare for name, double, single, bare in reversed(_ATTRIBUTE.findall(text))
+    }
+    return {name: _unescape(value) for name, value in found.items()} if "&" in text else found
+
+
+def _unescape(value: str) -> str:
+    """Unlike in text, `&copy=1` and `&copyright` in a value are left alone."""
+
+    def replace(match: re.Match[str]) -> str:
+        return html.entities.html5.get(match[1] + match[2], match[0]) if match[1] else html.unescape(match[0])
+
+    return _REFERENCE.sub(replace, value)
+
+
+@lru_cache(maxsize=2048)
+def _text_of(markup: bytes) -> str:
+    return _plain(_NOT_TEXT.sub(b"", markup) if b"<" in markup else markup)
+
+
+def _plain(raw: bytes) -> str:
+    text = raw.decode(errors="replace")
+    return " ".join((html.unescape(text) if "&" in text else text).split())[:_LONGEST_TEXT]
