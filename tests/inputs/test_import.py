@@ -22,7 +22,7 @@ def record(path, body, day="2020-01-01", status=200):
     capture = Capture(
         f"http://a.example{path}", end_of(f"{day}T00:00"), status, b"HTTP/1.1 %d X" % status, (), body.encode()
     )
-    return warc.exchange(capture, warc.digest(capture.body))[0]
+    return warc.pack(capture).response
 
 
 def load(out, *files):

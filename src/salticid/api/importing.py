@@ -16,7 +16,7 @@ from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, State, Visit
-from salticid.store import folder
+from salticid.store import folder, warc
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
 from salticid.store.warc import Record
@@ -69,7 +69,7 @@ def _store(shard: Shard, capture: Capture, settings: Settings) -> None:
     reading = read(page)
     is_page = reading.is_page and urls.path(capture.url) != "/robots.txt"
     is_page = is_page and (media.is_html(page.content_type) or page.content_type in _DOCUMENTS)
-    fetch = shard.add_fetch(capture, str(reading.fault) if reading.fault else None)
+    fetch = shard.add_fetch(capture, warc.pack(capture), reading.fault)
     if reading.fault:
         entry = Entry(visit, State.FAILED, reading.fault.reason, reading.fault.detail)
     elif page.redirect:

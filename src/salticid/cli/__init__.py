@@ -1,5 +1,6 @@
 """The `salticid` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import signal
 import sys
 from typing import NoReturn
@@ -35,7 +36,9 @@ def salticid() -> None:
 def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` would have it ignored.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # Nothing is left that needs collecting, and looking takes a tenth of a second.
+    sys.exit(status)
 
 
 def _run() -> int:

@@ -10,6 +10,7 @@ from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
+from salticid.store import warc
 from salticid.store.shard import Shard
 from salticid.web import robots, urls
 from salticid.web.robots import Robots
@@ -52,7 +53,7 @@ class Gate:
             page = Page(visit, await fetcher.fetch(visit, sent), self._job.settings)
             fault = faults.diagnose(page)
             if not (fault and fault.reason == "private"):
-                shard.add_fetch(page.capture, str(page.capture.error) if page.capture.error else None)
+                shard.add_fetch(page.capture, warc.pack(page.capture), page.capture.error)
             if fault or not page.redirect or visit.hops == _MOST_HOPS:
                 break
             visit = visit.redirected_to(page.redirect)

@@ -13,6 +13,7 @@ from salticid.policies import scope
 from salticid.policies.panel import Panel
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
+from salticid.store.warc import Packed
 from salticid.web import listings, tree, urls
 from salticid.web.outline import refresh_target
 
@@ -99,7 +100,7 @@ class Recorder:
     def __init__(self, panel: Panel, frontier: Frontier, notify: Callable[[str], None]) -> None:
         self._panel, self._frontier, self._notify = panel, frontier, notify
 
-    def record(self, shard: Shard, page: Page, reading: Reading) -> bool:
+    def record(self, shard: Shard, page: Page, reading: Reading, packed: Packed | None) -> bool:
         """True if a page was stored."""
         visit = page.visit
         try:
@@ -110,10 +111,9 @@ class Recorder:
             objection, reading = None, Reading(refusal)
         self._frontier.offer(shard, [Visit(url, visit.depth + 1, page.url, kind=Kind.PROBE) for url in page.probes])
         if reading.fault:
-            self._record_fault(shard, page, reading.fault)
+            self._record_fault(shard, page, reading.fault, packed)
             return False
-        error = page.capture.error
-        fetch = shard.add_fetch(page.capture, str(error) if error else reading.warning)
+        fetch = shard.add_fetch(page.capture, packed, page.capture.error or reading.warning)
         if objection:
             shard.queue.settle(Entry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
@@ -135,10 +135,10 @@ class Recorder:
             referral = Referral.NOFOLLOW if "nofollow" in page.directives else referral
             self._frontier.offer_links(shard, page.visit, reading.links, referral)
 
-    def _record_fault(self, shard: Shard, page: Page, fault: Refused) -> None:
+    def _record_fault(self, shard: Shard, page: Page, fault: Refused, packed: Packed | None) -> None:
         visit = page.visit
         if fault.reason != "private":  # No request was made.
-            shard.add_fetch(page.capture, str(fault), keep=fault.reason != "media")
+            shard.add_fetch(page.capture, None if fault.reason == "media" else packed, fault)
         state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED
         if visit.kind is Kind.PROBE or (visit.kind is Kind.LISTING and visit.source is None):
             shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))  # It was only a guess.

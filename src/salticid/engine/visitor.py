@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from salticid.engine import faults, pace
 from salticid.engine.frontier import Frontier
@@ -16,8 +17,11 @@ from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Kind, State, Visit
+from salticid.store import warc
 from salticid.store.queue import Entry
 from salticid.web import urls
+
+T = TypeVar("T")
 
 _LARGE = 4 << 20
 _MOST_REFUSALS = 8
@@ -39,7 +43,7 @@ class Visitor:
     ) -> None:
         self._job, self._fetcher, self._clock, self._notify = job, fetcher, clock, notify
         self._gate, self._scheduler, self._frontier, self._recorder = gate, scheduler, frontier, recorder
-        self._reading_aside = asyncio.Lock()
+        self._aside = asyncio.Lock()
         self.pages = 0  # Stored in this run.
         self.received = 0  # Bytes.
 
@@ -48,20 +52,26 @@ class Visitor:
         capture = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
         self.received += len(capture.body)
         page = Page(visit, capture, self._job.settings)
-        if _is_slow_to_read(page):
-            async with self._reading_aside:  # One at a time, since a tree is many times the size of its page.
-                reading = await in_thread(partial(read, page))
-        else:
-            reading = read(page)
+        reading = await self._step(partial(read, page), _is_slow_to_read(page))
+        packed = await self._step(partial(warc.pack, capture), len(capture.body) > _LARGE)
+        await asyncio.sleep(0)
         fault, attempts = reading.fault, visit.attempts
         self._note_pace(host, page, fault, attempts)
         if fault and (host.closed or faults.deserves_retry(fault, page, attempts)):
-            host.shard.add_fetch(capture, str(fault), keep=not capture.truncated)
+            host.shard.add_fetch(capture, None if capture.truncated else packed, fault)
             visit.attempts += not host.closed
             host.shard.queue.settle(Entry(visit, State.QUEUED))
             return 0.0 if fault.reason in faults.HOST_REFUSALS else pace.backoff(attempts)
-        self.pages += self._recorder.record(host.shard, page, reading)
+        self.pages += self._recorder.record(host.shard, page, reading, packed)
         return None
+
+    async def _step(self, work: Callable[[], T], slow: bool) -> T:
+        if slow:
+            async with self._aside:  # One at a time, to bound the memory.
+                return await in_thread(work)
+        # Responses that arrived together now take each step together, which the processor's caches reward.
+        await asyncio.sleep(0)
+        return work()
 
     async def ask_robots(self, host: Host, visit: Visit) -> float | None:
         """Fetch the robots.txt that `visit` has to wait for. The answer is as that of `visit`."""

@@ -53,14 +53,13 @@ class Archive:
     def is_full(self) -> bool:
         return not self._id or self._length >= self._size_limit
 
-    def append(self, capture: Capture, digest: str) -> tuple[int, int, int]:
-        """Add the capture's records, and give the file, the offset and the length of its response."""
+    def append(self, packed: warc.Packed) -> tuple[int, int, int]:
+        """Add the records, and give the file, the offset and the length of its response."""
         if not self._length:
             self._write(warc.info(self._name, time.time(), self._facts))
-        response, request = warc.exchange(capture, digest)
-        place = self._id, self._length, len(response)
-        self._write(response)
-        self._write(request)
+        place = self._id, self._length, len(packed.response)
+        self._write(packed.response)
+        self._write(packed.request)
         return place
 
     def commit(self) -> None:

@@ -72,11 +72,10 @@ class Shard:
 
     # Captures.
 
-    def add_fetch(self, capture: Capture, error: str | None = None, *, keep: bool = True) -> int:
-        digest, place = None, (None, None, None)
-        if keep and capture.status:
-            digest = warc.digest(capture.body)
-            place = self._archive.append(capture, digest)  # type: ignore[assignment]
+    def add_fetch(self, capture: Capture, packed: warc.Packed | None, error: object = None) -> int:
+        """Record a request. With `packed`, its response goes into the archive."""
+        digest, place = (packed.payload_digest, self._archive.append(packed)) if packed else (None, (None, None, None))
+        error = None if error is None else str(error)
         content_type = media.essence(capture.header("content-type"))
         row = capture.url, capture.fetched_at, capture.status or None, error, len(capture.body), content_type, digest
         cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", (*row, *place))

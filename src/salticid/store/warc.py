@@ -23,6 +23,14 @@ class Record(NamedTuple):
     block: bytes
 
 
+class Packed(NamedTuple):
+    """The records of one capture, ready to append."""
+
+    payload_digest: str
+    response: bytes
+    request: bytes  # Empty if the request is not known.
+
+
 class Damaged(Exception):
     pass
 
@@ -39,8 +47,11 @@ def info(filename: str, now: float, facts: dict[str, str]) -> bytes:
     return _member("warcinfo", _new_id(), fields, block)
 
 
-def exchange(capture: Capture, payload_digest: str) -> tuple[bytes, bytes]:
-    """The response record, and the request record if the request is known."""
+def pack(capture: Capture) -> Packed | None:
+    """None if no response came."""
+    if not capture.status:
+        return None
+    payload_digest = digest(capture.body)
     response_id = _new_id()
     common = f"WARC-Date: {units.iso(capture.fetched_at)}\r\nWARC-Target-URI: {capture.url.replace(' ', '%20')}\r\n"
     fields = f"{common}WARC-Payload-Digest: {payload_digest}\r\nContent-Type: application/http;msgtype=response\r\n"
@@ -50,9 +61,9 @@ def exchange(capture: Capture, payload_digest: str) -> tuple[bytes, bytes]:
         fields += f"WARC-Truncated: {capture.truncated}\r\n"
     response = _member("response", response_id, fields, head(capture) + capture.body)
     if not capture.request:
-        return response, b""
+        return Packed(payload_digest, response, b"")
     fields = f"{common}WARC-Concurrent-To: {response_id}\r\nContent-Type: application/http;msgtype=request\r\n"
-    return response, _member("request", _new_id(), fields, capture.request)
+    return Packed(payload_digest, response, _member("request", _new_id(), fields, capture.request))
 
 
 def head(capture: Capture) -> bytes:
