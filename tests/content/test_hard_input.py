@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from salticid.content.extract import from_html, from_text
-from salticid.content.nesting import HARMLESS_TAG_COUNT, MAX_DEPTH, flattened
 from salticid.content.template import SiteTemplate
 from tests.content.pages import URL, extract, markdown, rendered
 
@@ -33,22 +32,6 @@ def test_deep_nesting(opening):
     document = extract(f"{opening}x " * 5000)
     assert document.text.count("x") == 5000
     assert len(document.markdown) < 50 * 5000
-
-
-def test_nesting_past_the_limit_is_flattened_and_the_page_goes_on():
-    depth = HARMLESS_TAG_COUNT
-    html = f"<main><div><h1>Title</h1>{'<div>x' * depth}{'</div>' * depth}<p>after</p></div></main>"
-    level = deepest = 0
-    for tag in flattened(html).split("<")[1:]:
-        level += -1 if tag.startswith("/") else 1
-        deepest = max(deepest, level)
-    assert (level, deepest) == (0, MAX_DEPTH + 1)
-    assert extract(html).text.split() == ["Title", *"x" * depth, "after"]
-
-
-def test_a_large_shallow_page_is_not_rewritten():
-    html = "<script>'<div>'</script><ul><li><a>x</ul><br>" * HARMLESS_TAG_COUNT
-    assert flattened(html) == html
 
 
 def test_many_siblings():

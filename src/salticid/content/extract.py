@@ -18,7 +18,6 @@ from salticid.content.inline import SPACE, Resolver
 from salticid.content.language import language_of
 from salticid.content.layout import HEADINGS, Box, Layout
 from salticid.content.metadata import Metadata
-from salticid.content.nesting import flattened
 from salticid.content.pruning import boilerplate_roles
 from salticid.content.reader import lay_out
 from salticid.content.roles import Role
@@ -35,9 +34,12 @@ _LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
 
 
 def from_html(html: str, url: str, language: str | None = None) -> Document:
-    """`url` is the page's own address, and `language` its Content-Language header."""
+    """`url` is the page's own address, and `language` its Content-Language header.
+
+    Parsing takes time in the square of the nesting, so the caller checks that first, with `web.nesting`.
+    """
     # With mutation events on, a long <select> takes quadratic time.
-    tree = LexborHTMLParser(flattened(html), options=LexborDocumentOptions.WO_EVENTS)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     resolve = _resolver(tree, url)
     metadata = Metadata(tree)
     site_name = metadata.meta.get("og:site_name")

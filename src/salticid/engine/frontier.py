@@ -16,6 +16,7 @@ from salticid.store.shard import Shard
 from salticid.web import urls
 
 _REMEMBERED = 60_000
+_LONGEST_REMEMBERED = 500
 _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at a time.
 HELD = (State.SKIPPED, State.PARKED)
 
@@ -57,7 +58,8 @@ class Frontier:
             if owner == shard.number and admitted >= _AT_ONCE:
                 shard.post(owner, visit)
                 continue
-            recent[visit.url] = (visit.kind, visit.referral, visit.depth)
+            if len(visit.url) <= _LONGEST_REMEMBERED:
+                recent[visit.url] = (visit.kind, visit.referral, visit.depth)
             if owner != shard.number:
                 shard.post(owner, visit)
                 continue

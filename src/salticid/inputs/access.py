@@ -96,4 +96,5 @@ def _splittings(line: str) -> Iterator[list[str]]:
     for delimiter in "\t,;":
         if len(line) < csv.field_size_limit():
             yield [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-    yield line.split(None, 6)
+    if line.count("\t") < 5:
+        yield line.split(None, 6)

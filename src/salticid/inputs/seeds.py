@@ -17,10 +17,11 @@ _BARE = re.compile(
     r"(?:(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)\.?|\d+(?:\.\d+){3}|localhost|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.I
 )
 _URL_COLUMN = re.compile(r"\b(?:urls?|uri|address|links?|loc|seeds?|website|site|domain|page)\b", re.IGNORECASE)
-_COMMENT = re.compile(r"""\s*["']?(?:#|//\s|;\s)""")
+_COMMENT = re.compile(r"""\s*["']?(?:#|//\s|;\s|```)""")
 _REMARK = re.compile(r"\s+(?:#|//\s).*")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _DELIMITERS = "\t;,|"
+_OPEN_CELL = re.compile(f'[{_DELIMITERS}]"(?:[^"]|"")*+$')
 _SAMPLE = 50  # The lines from which the layout of a file is judged.
 
 
@@ -57,7 +58,7 @@ def from_arguments(typed: Iterable[str]) -> Iterator[Seed]:
 
 def from_file(stream: IO[bytes], name: str) -> Iterator[Seed]:
     """One address a line. Comments, titles, a header row and other columns are passed over."""
-    lines = ((number, line) for number, line in numbered_lines(stream, name) if not _COMMENT.match(line))
+    lines = ((number, line) for number, line in _rows(numbered_lines(stream, name), name) if not _COMMENT.match(line))
     sample = list(itertools.islice(lines, _SAMPLE))
     start = next((index for index, (_, line) in enumerate(sample) if _holds_address(line)), None)
     if start is None:
@@ -74,6 +75,19 @@ def from_file(stream: IO[bytes], name: str) -> Iterator[Seed]:
                 yield from map(parse, _addresses(_cells(line, delimiter), column))
             except ValueError as error:
                 raise UsageError(f"{name}, line {number}: {error}. Mend the line, or start it with #.") from None
+
+
+def _rows(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[int, str]]:
+    """A quoted cell of a spreadsheet may go on over several lines."""
+    for number, line in lines:
+        if line.count('"') % 2 and _OPEN_CELL.search(line) and not _COMMENT.match(line):
+            for _, more in itertools.islice(lines, _SAMPLE):
+                line += " " + more
+                if more.count('"') % 2:
+                    break
+            else:
+                raise UsageError(f"{name}, line {number}: a quotation mark is never closed.")
+        yield number, line
 
 
 def _holds_address(line: str) -> bool:

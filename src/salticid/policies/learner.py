@@ -12,7 +12,7 @@ Belief = dict[str, Any]
 
 _MOST_BELIEFS = 400  # For each site.
 _VOLATILE = re.compile(
-    r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\d+(?:\.\d+)? ?(?:ms|seconds)\b|\b(?=[a-zA-Z]{0,64}+\d)[a-zA-Z0-9]{16,}"
+    r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|(?<!\d)\d++(?:\.\d++)? ?(?:ms|seconds)\b|\b(?=[a-zA-Z]{0,64}+\d)[a-zA-Z0-9]{16,}"
 )
 
 

@@ -18,6 +18,7 @@ _DATE_WORDS = re.compile(
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may"
     r"|june?|july?|aug(?:ust)?|oct(?:ober)?|(?:sept?|nov|dec)(?:ember)?"
 )
+_SEARCHED = 20_000  # Characters.
 _CAPTION = 12  # Words.
 
 
@@ -40,11 +41,12 @@ class Novelty:
         unseen = keys.keys() - self._recent - self._older
         self._remember(keys.keys())
         own_words = set(_WORD.findall(unquote_plus(urls.target(page.url)).replace("_", " ").casefold()))
-        anchors = "\0".join(page.links.values())
+        anchors = set(page.links.values())
+        joined = "\0".join(anchors)[:_SEARCHED]  # For the text of a link that has markup within it.
         found = False
         for key in unseen:
             piece = " ".join(keys[key].split())
-            if piece in anchors:
+            if piece in anchors or piece in joined:
                 continue
             words = [
                 word for word in _WORD.findall(piece.casefold()) if word not in own_words and _says_something(word)

@@ -27,7 +27,7 @@ _LIKELY_SESSION = re.compile(
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;?]*|;sid=\w{16,}|/\(S\(\w+\)\)", re.IGNORECASE)
 _TOKEN = re.compile(r"=(?=[\w-]*[a-zA-Z]\d|[\w-]*\d[a-zA-Z]|\d{9})[\w-]{8,}$")
-_SHOWN_URL = re.compile(r"\S*/\S*")
+_SHOWN_URL = re.compile(r"[^\s/]*+/\S*+")
 _DIGITS = re.compile(r"\d+")
 _PROOF = 3
 _PROOF_FOR_NUMBERS = 10  # Pages past the end, and deleted items, look alike without being one page.
@@ -72,7 +72,7 @@ class Parameters(Learner):
 
     def see(self, page: Page) -> None:
         site, (address, _, query) = urls.site(page.url), page.url.partition("?")
-        with_queries = [url for url in page.links if "?" in url]
+        with_queries = [url for url in page.links if "?" in url and len(url) <= page.settings.max_url_length]
         if with_queries:
             self._notice_named_sessions(site, page, with_queries)
         if query:

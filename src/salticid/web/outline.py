@@ -24,7 +24,7 @@ _OPAQUE = (b"script", b"style", b"title", b"textarea", b"template")  # What thes
 # This runs on a lower-case copy, which is quicker than ignoring case.
 _START = re.compile(
     # Most links have only plain attributes before their address. Those within the page are dropped right here.
-    rb'<(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+(?! href="#)(?: href="([^"#]*+#?+)(?<!&#)[^"]*+")?+%b>'
+    rb'<(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+(?! href="#)(?: href="([^"#]*+#?+)(?<!&#)[^"]*+")?+%b(?:>|\Z)'
     rb"|(area|base|link|meta|iframe|frame|%b)(?=[\s/>])%b|!--)" % (_REST_OF_TAG, b"|".join(_OPAQUE), _REST_OF_TAG)
 )
 _ENDS = {name: re.compile(rb"</%b[\s/>]" % name) for name in _OPAQUE} | {b"": re.compile(rb"--!?>")}

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from salticid.web import nesting
 
 _ASSET_RELATIONS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
-_SRCSET_URL = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|[^,]*+)")
+_SRCSET_URL = re.compile(r"[\s,]*+(\S*+)(?:(?<=,)|[^,]*+)")
 _CSS_URL = re.compile(
     r"""/\*.*?(?:\*/|\Z)|(?:url\(|@import)\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')|url\(\s*+([^\s"'()]++)""",
     re.IGNORECASE | re.DOTALL,

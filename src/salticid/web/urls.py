@@ -19,6 +19,7 @@ _TRIMMED = "".join(map(chr, range(0x21)))
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _LOCAL_NAMES = (".localhost", ".local", ".test", ".internal", ".lan")
+_LONGEST_CACHED = 500
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -49,6 +50,8 @@ def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
     folder = address[: address.rfind("/") + 1]
 
     def resolve_link(reference: str) -> str | None:
+        if len(reference) > _LONGEST_CACHED:
+            return resolve(reference, base, encoding)
         if ":" in reference:
             if reference.startswith(("http://", "https://")):
                 return _resolve_cached(reference, None, encoding)
