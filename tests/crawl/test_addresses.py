@@ -155,6 +155,19 @@ class TestSigningIn:
         assert all("given=1" in entry.headers["Cookie"] for entry in site.log)
         assert paths(folder) == ["/", "/end"] and "me:" not in next(folder.pages()).url
 
+    def test_signing_in_later_gets_what_had_redirected_to_the_login_page(self, serve, crawl):
+        def guarded(page):
+            return lambda request: (
+                page if request.headers["Cookie"] else redirect(f"/account/login?next={request.path}")
+            )
+
+        form = html("Sign in") + "<input type=password>"
+        routes = {"/": guarded(html("Home", "/inner")), "/inner": guarded(html("Inner"))}
+        site = serve(routes, lambda request: form if "login" in request.path else None)
+        with pytest.raises(salticid.Error, match=r"login form.*--cookies"):
+            crawl(site.url)
+        assert paths(crawl(site.url, headers={"Cookie": "in=1"})) == ["/", "/inner"]
+
     def test_the_password_of_a_proxy_is_not_stored(self, serve, crawl, out):
         proxy = serve({"http://site.example/": html("Home")})
         crawl("http://site.example/", proxy=proxy.url.replace("//", "//me:pass@"))

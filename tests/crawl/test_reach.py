@@ -193,6 +193,16 @@ def test_an_unnamed_sitemap_is_found_and_a_large_one_is_taken_whole(serve, crawl
     assert (status.pages, status.queued) == (5, 2995)
 
 
+@pytest.mark.parametrize(
+    ("first", "then"), [({"sitemaps": False}, {"sitemaps": True}), ({"max_depth": 1}, {"max_depth": None})]
+)
+def test_sitemaps_can_be_turned_on_later(serve, crawl, first, then):
+    site = serve({"/": html("Home", "/robots.txt"), "/robots.txt": "", "/unlinked": html("Unlinked")})
+    site.routes["/sitemap.xml"] = site.url + "unlinked"
+    assert paths(crawl(site.url, **first)) == ["/"]
+    assert paths(crawl([], **then)) == ["/", "/unlinked"]
+
+
 def test_assets_are_stored_beyond_the_scope_and_the_budget_but_are_no_pages(serve, crawl):
     cdn = serve(
         {"/s.css": Reply("a { background: url(bg.png) }", content_type="text/css"), "/bg.png": b"png"},
@@ -238,8 +248,7 @@ class TestRobots:
         with pytest.raises(salticid.Error, match="forbidden by robots"):
             crawl(site.url)
         assert paths(crawl(site.url)) == ["/"]
-        site.routes["/new"] = html("New")
-        assert paths(crawl(site.url + "new")) == ["/", "/new", "/private"]
+        assert paths(crawl(site.url)) == ["/", "/private"]
 
     def test_ignoring_it_covers_only_the_seeds_hosts_and_is_recorded(self, serve, site, crawl, out):
         other = serve({"/robots.txt": self.RULES}, address="127.0.0.2")

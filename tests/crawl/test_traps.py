@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 import secrets
+import zlib
 from datetime import date, timedelta
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -154,18 +156,72 @@ def test_similar_real_pages_are_all_kept(serve, crawl, count, item_text):
     assert crawl(site.url + "list?page=0").status().pages == count + count // 50
 
 
-def test_identical_pages_are_cut_until_a_check_finds_content(serve, crawl):
-    home = html("Home", *(f"/a?id={n}" for n in range(400)), *(f"/reply/{n}" for n in range(400)))
-
+@pytest.mark.parametrize("address", ["/list?page={}", "/list?shelf=1&page={}"])
+@pytest.mark.parametrize("past_the_end", ["404", "last", "empty"])
+def test_a_real_series_of_nothing_but_figures_is_crawled_to_its_end(serve, crawl, address, past_the_end):
     def route(request):
-        if request.path.startswith("/a?id="):
-            return html("Withdrawn" if int(request.path[6:]) < 40 else request.path)
-        return html("Please sign up") if request.path[7:].isdigit() else None
+        number = int(request.path.rpartition("=")[2]) if "page=" in request.path else None
+        if number is None or (number > 60 and past_the_end == "404"):
+            return None
+        number = min(number, 60) if past_the_end == "last" else number
+        links = [address.format(other) for other in (number - 1, number + 1) if 1 <= other <= max(60, number - 1)]
+        return html(f"Table {number}", *links, text=f"Total: {number * 37}")
 
-    site = serve({"/": home}, route)
-    crawl(site.url)
-    assert {f"/a?id={n}" for n in range(400)} <= set(site.asked)
-    assert sum(path.startswith("/reply/") for path in site.asked) < 50
+    assert crawl(serve(otherwise=route).origin + address.format(1)).status().pages == 60
+
+
+@pytest.mark.parametrize("name", ["{}", "P{:04}", "1.{}"])
+def test_an_id_is_not_idle_though_many_items_are_withdrawn(serve, crawl, name):
+    items = {
+        f"/item?id={name.format(n)}": html("Item", text="Withdrawn" if n < 150 else f"Price {n}") for n in range(300)
+    }
+    assert crawl(serve(items | {"/": html("Home", *items)}).url).status().pages == 301
+
+
+def test_a_session_in_the_path(serve, crawl):
+    def route(request):
+        name = request.path.rpartition("/")[2] or "0"
+        links = (f"/s/a1{secrets.token_hex(15)}/{(int(name) * step + 1) % 100}" for step in (1, 3, 7))
+        return html(f"Story {name}", *links) if name.isdigit() else None
+
+    site = serve(otherwise=route)
+    assert len({page.title for page in crawl(site.url, max_pages=500).pages()}) == 100 and len(site.log) < 160
+
+
+@pytest.mark.parametrize("address", ["/farm/{}", "/farm?id={}", "/farm?id=x{:x}x"])
+def test_a_farm_of_fresh_prose_beside_a_real_site(serve, crawl, address):
+    def route(request):
+        if not request.path.startswith("/farm"):
+            return None
+        digits = re.sub(r"\D", "", request.path)
+        number = int(digits) if address.endswith("{}") and digits else zlib.crc32(request.path.encode())
+        return html(prose(request.path, 3), *(address.format(number * 5 + n) for n in range(1, 6)))
+
+    real = {f"/{name}": html(name) for name in "abcdefghij"}
+    site = serve(real | {"/": html("Home", *real, address.format(1))}, route)
+    assert crawl(site.url, max_pages=500).status().stop_reason == "done" and len(site.log) < 80
+
+
+def test_a_calendar_with_a_page_for_each_day(serve, crawl):
+    def route(request):
+        if request.path.startswith("/day/"):
+            return html(request.path, "/", text="Nothing planned")
+        if not (match := re.fullmatch(r"/cal\?a=(\d+)&b=(\d+)", request.path)):
+            return None
+        year, month = divmod(int(match[1]) * 12 + int(match[2]) + 1, 12)
+        return html("Calendar", f"/cal?a={year}&b={month}", *(f"/day/{year}/{month + 1}/{day}" for day in range(1, 29)))
+
+    site = serve({"/": html("Home", "/cal?a=2026&b=0")}, route)
+    assert crawl(site.url, max_pages=500).status().stop_reason == "done" and len(site.log) < 100
+
+
+def test_real_pages_are_no_soft_404s_on_a_server_that_answers_anything(serve, crawl):
+    routes = {
+        "/": html("Home", "/help", *(f"/p{n}" for n in range(10))),
+        "/help": html("Troubleshooting - File not found"),
+    }
+    site = serve(routes, lambda request: html("Page", "/", text=f"This is {request.path}"))
+    assert crawl(site.url).status().pages == 12
 
 
 def test_an_index_of_tags_is_no_trap(serve, crawl):
@@ -221,8 +277,10 @@ def test_exact_and_near_duplicates_name_their_original(serve, crawl):
         "/a": html("Article", text=article),
         "/copy": html("Article", text=article),
         "/near": html("Article (print)", text=article + " Printed on Monday."),
+        "/item/1": html("Item 1", text=prose("shared", 400)),
+        "/item/2": html("Item 2", text=prose("shared", 400) + " Now 9 €."),
         "/half": html("Article", text=article[: len(article) // 2] + prose("other", 100)),
     }
     site = serve(routes | {"/": html("Home", *routes)})
     found = {page.url.removeprefix(site.origin): page.duplicate_of for page in crawl(site.url, per_host=1).pages()}
-    assert found == {"/": None, "/a": None, "/copy": site.url + "a", "/near": site.url + "a", "/half": None}
+    assert found == dict.fromkeys(["/", *routes]) | {"/copy": site.url + "a", "/near": site.url + "a"}

@@ -49,6 +49,8 @@ def _bad_status(page: Page) -> Refused | None:
 
 def deserves_retry(fault: Refused, page: Page, attempts: int) -> bool:
     retries = page.settings.retries
+    if page.visit.kind is Kind.PROBE and fault.reason not in HOST_REFUSALS:
+        return False  # An error is an answer too.
     if fault.reason in ("timeout", "dns"):
         # Each costs a long wait. A body that was still dripping would only drip again.
         retries = 0 if page.status else min(retries, 1)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from salticid.engine import faults
+from salticid.engine import faults, walls
 from salticid.engine.frontier import Frontier
 from salticid.errors import Refused
 from salticid.model.page import Page
@@ -52,7 +52,7 @@ def _read_content(page: Page) -> Reading:
         is_style = page.content_type == "text/css"
         return Reading(others=_assets(page, tree.css_references(page.source)) if is_style else [])
     if visit.kind is Kind.LISTING or listings.looks_like_listing(page.body) or _is_sitemap_seed(visit):
-        return Reading(others=_listed(page))
+        return Reading(others=_listed(page) if settings.sitemaps or visit.is_seed else [])
     reading = Reading(is_page=True, links=page.links)
     if len(page.links) > settings.max_links:
         reading.links = dict(itertools.islice(page.links.items(), settings.max_links))
@@ -144,6 +144,8 @@ class Recorder:
             shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))  # It was only a guess.
         else:
             shard.queue.settle(Entry(visit, state, fault.reason, fault.detail), faults.may_mend(fault))
+        if fault.reason == "login" and visit.hops and (source := shard.queue.find(visit.source or "")):
+            shard.queue.settle(source, again=source.state is State.REDIRECTED)
 
     def redirect(self, shard: Shard, visit: Visit, target: str, limit: int) -> None:
         if visit.kind is Kind.PROBE:
@@ -159,7 +161,8 @@ class Recorder:
                 start.attempts = 1
                 self._frontier.replace(shard, Entry(start, State.QUEUED))
         else:
-            shard.queue.settle(Entry(visit, State.REDIRECTED, "", target))
+            # Signing in may change where a redirect to a login page leads, so the next run asks again.
+            shard.queue.settle(Entry(visit, State.REDIRECTED, "", target), again=walls.is_login_url(target))
             following = visit.redirected_to(target)
             if visit.kind is Kind.LISTING and visit.source is None:
                 following.source = None  # Still only a guess.

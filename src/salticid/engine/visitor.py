@@ -26,6 +26,7 @@ T = TypeVar("T")
 _LARGE = 4 << 20
 _MOST_REFUSALS = 8
 _LONGEST_REST = 600.0  # A host that asks for longer is left to a later run.
+_RESTART = 0.3  # Seconds. A gap that is longer has to be remembered across one.
 _NOTABLE_WAIT = 5.0
 
 
@@ -106,16 +107,11 @@ class Visitor:
         host.pace.crawl_delay = max(host.pace.crawl_delay, rules.delay)
         if rules.delay >= _NOTABLE_WAIT:
             self._notify(f"{host.name} asks for {rules.delay:g} s between requests (Crawl-delay)")
-        if visit.kind is Kind.PAGE and self._job.settings.sitemaps:
+        if visit.kind is Kind.PAGE:
             source = f"{origin}/robots.txt"
             named = filter(None, (urls.resolve(sitemap, source) for sitemap in rules.sitemaps))
             sitemaps = [Visit(url, 0, source, kind=Kind.LISTING) for url in named]
-            if (
-                not sitemaps
-                and visit.is_seed
-                and self._job.settings.max_depth is None
-                and not rules.forbids("/sitemap.xml")
-            ):
+            if not sitemaps and visit.is_seed and not rules.forbids("/sitemap.xml"):
                 sitemaps = [Visit(f"{origin}/sitemap.xml", kind=Kind.LISTING)]
             self._frontier.offer(host.shard, sitemaps)
 
@@ -128,7 +124,7 @@ class Visitor:
                 host.pace.rest_until = self._clock() + min(asked, _LONGEST_REST)
         if page.visit.kind is Kind.PAGE and (page.status == 200 or (fault and fault.reason == "timeout")):
             host.pace.took(page.capture.latency)
-        if host.pace.gap > 1 and not host.closed:  # Longer than a restart takes.
+        if host.pace.gap > _RESTART and not host.closed:
             host.shard.queue.note_host(host.name, host.pace.ready_at)
 
     def _rest(self, host: Host, page: Page, fault: Refused, attempts: int) -> None:

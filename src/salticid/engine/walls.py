@@ -45,9 +45,13 @@ def is_login_wall(page: Page) -> bool:
         return False
     if not _PASSWORD_FIELD.search(page.body) or not page.tree.css_first('input[type="password" i]'):
         return False
-    if _LOGIN.search(urls.target(page.url)):
+    if is_login_url(page.url):
         return page.visit.hops > 0 and page.text_length <= _LONGEST_WALL
     heading = page.tree.css_first("h1")
     return (
         bool(_LOGIN.search(f"{page.title} {heading.text() if heading else ''}")) and page.text_length <= _LONGEST_WALL
     )
+
+
+def is_login_url(url: str) -> bool:
+    return _LOGIN.search(urls.target(url)) is not None

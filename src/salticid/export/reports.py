@@ -40,7 +40,7 @@ def status(reader: Reader) -> Row:
 
 def _trap_patterns(reader: Reader) -> list[str]:
     beliefs = (item for site in learned.verdicts(reader).values() for found in site.values() for item in found.items())
-    return sorted(pattern for pattern, belief in beliefs if belief["verdict"] in ("trap", "copies"))
+    return sorted(pattern for pattern, belief in beliefs if belief["verdict"] == "trap")
 
 
 def why(reader: Reader, url: str) -> Row:

@@ -12,7 +12,7 @@ _BANDS, _BAND_WIDTH = 6, 4
 _CANDIDATES = 8  # From each band. Many similar pages would otherwise take quadratic time.
 _ALIKE = 0.85
 # Pages that go by different titles must be more alike, and long enough for that to mean something.
-_ALIKE_DESPITE_TITLE, _LONG = 0.9, 100
+_ALIKE_DESPITE_TITLE, _LONG = 0.95, 100
 
 
 def sketch(text: str) -> bytes:
@@ -63,7 +63,8 @@ def _threshold(title: str, other: str, runs: int) -> float:
     words, others = set(_WORD.findall(title.casefold())), set(_WORD.findall(other.casefold()))
     if words <= others or others <= words:
         return _ALIKE
-    return _ALIKE_DESPITE_TITLE if runs >= _LONG else float("inf")
+    numbered = any(character.isdigit() for word in words ^ others for character in word)  # Item 1 is not item 2.
+    return _ALIKE_DESPITE_TITLE if runs >= _LONG and not numbered else float("inf")
 
 
 def _bands(sketch: bytes) -> set[int]:

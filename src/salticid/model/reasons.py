@@ -22,6 +22,7 @@ REASONS = {
     "logout": Reason("a link that would log out", "name it with --include"),
     "url-too-long": Reason("a very long URL", "raise --max-url-length"),
     "robots": Reason("forbidden by robots.txt", "on your own site, use --ignore-robots"),
+    "robots-file": Reason("a link to robots.txt, which is read but is no page"),
     "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
     "private": Reason("a private address, met in a crawl of public ones", "--allow-private permits it"),
     "parameter": Reason("another address of the same content", "--no-learn fetches them"),

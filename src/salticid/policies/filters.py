@@ -69,6 +69,8 @@ class Filters(Policy):
             return Skip("depth", f"depth {visit.depth}")
         if visit.kind is Kind.PROBE:
             return None
+        if urls.target(url) == "/robots.txt":
+            return Skip("robots-file")
         if self._include:
             return None if _first_match(self._include, url) else Skip("not-included")
         return Skip("media") if media.has_media_extension(urls.path(url)) else None

@@ -1,17 +1,19 @@
-"""Whether a page says anything that no earlier page has said.
+"""Whether a page shows anything that no earlier page of its host has shown.
 
 Numbers, dates, the words of the page's own URL and the text of its links do not count: a calendar, a filter and a
 link farm can vary all of these for ever.
 """
 
 import re
-from collections.abc import Iterable
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Iterator
 from urllib.parse import unquote_plus
 
 from salticid.model.page import Page
-from salticid.web import urls
+from salticid.web import shapes, urls
 
-_REMEMBERED = 25_000  # Pieces of text in each of two generations.
+_PER_GENERATION = 25_000  # Pieces of text. A host has two generations.
+_IN_ALL = 200_000
 _WORD = re.compile(r"\w+")
 _PLAIN_WORD = re.compile(r"[^\W\d]{1,15}|[^\x00-\x7f]+")  # Longer ones are mostly random tokens.
 _DATE_WORDS = re.compile(
@@ -20,11 +22,10 @@ _DATE_WORDS = re.compile(
 )
 _SEARCHED = 20_000  # Characters.
 _CAPTION = 12  # Words.
+_PLAINLY_NEW = 20  # Unseen pieces.
 
 
-class Novelty:
-    """For one host. Another host may be a mirror, and its pages are new all the same."""
-
+class _Seen:
     def __init__(self) -> None:
         self._recent: set[int] = set()
         self._older: set[int] = set()
@@ -32,41 +33,56 @@ class Novelty:
     def __len__(self) -> int:
         return len(self._recent) + len(self._older)
 
+    def add(self, keys: set[int]) -> set[int]:
+        """Gives those that were not there."""
+        unseen = keys - self._recent - self._older
+        self._recent |= keys
+        if len(self._recent) > _PER_GENERATION:
+            self._older, self._recent = self._recent, set()
+        return unseen
+
+
+class Novelty:
+    """Each host has its own memory: another may be a mirror, and its pages are new all the same."""
+
+    def __init__(self) -> None:
+        self._hosts: OrderedDict[str, _Seen] = OrderedDict()
+        self._size = 0
+
     def is_new(self, page: Page, by_word: bool) -> bool:
         """Remembers the page. With `by_word`, a caption is new only if one of its words is, as in "Red, large"."""
-        if page.markup is None:
-            return self._first_time(page.body)
-        pieces = page.visible_text.split("\0")
-        keys = dict(zip(map(hash, pieces), pieces, strict=True))
-        unseen = keys.keys() - self._recent - self._older
-        self._remember(keys.keys())
-        own_words = set(_WORD.findall(unquote_plus(urls.target(page.url)).replace("_", " ").casefold()))
-        anchors = set(page.links.values())
-        joined = "\0".join(anchors)[:_SEARCHED]  # For the text of a link that has markup within it.
-        found = False
-        for key in unseen:
-            piece = " ".join(keys[key].split())
-            if piece in anchors or piece in joined:
-                continue
+        host = urls.host(page.url)
+        seen = self._hosts.pop(host, _Seen())
+        self._size -= len(seen)
+        pieces = {hash(piece): piece for piece in page.visible_text.split("\0")}
+        unseen = [pieces[key] for key in seen.add(set(pieces))]
+        new = False
+        for gist in _gists(page, unseen, by_word):
+            new |= bool(seen.add({hash(("gist", gist))}))
+            if new and len(unseen) > _PLAINLY_NEW:
+                break
+        self._hosts[host] = seen
+        self._size += len(seen)
+        while self._size > _IN_ALL:
+            self._size -= len(self._hosts.popitem(last=False)[1])
+        return new
+
+
+def _gists(page: Page, pieces: Iterable[str], by_word: bool) -> Iterator[Hashable]:
+    """What is left of the pieces, and of the page's images, without all that does not count."""
+    if page.markup is None:
+        yield page.body
+    own_words = set(_WORD.findall(unquote_plus(urls.target(page.url)).replace("_", " ").casefold()))
+    anchors = set(page.links.values())
+    joined = "\0".join(anchors)[:_SEARCHED]  # For the text of a link that has markup within it.
+    for piece in (" ".join(piece.split()) for piece in pieces):
+        if piece not in anchors and piece not in joined:
             words = [
                 word for word in _WORD.findall(piece.casefold()) if word not in own_words and _says_something(word)
             ]
-            for part in words if by_word and len(words) <= _CAPTION else [tuple(words)] if words else ():
-                found |= self._first_time(part)
-            if found and len(unseen) > 20:
-                break  # Plainly new, so the closer look can stop.
-        return found
-
-    def _first_time(self, thing: object) -> bool:
-        key = hash(("seen", thing))
-        new = key not in self._recent and key not in self._older
-        self._remember((key,))
-        return new
-
-    def _remember(self, keys: Iterable[int]) -> None:
-        self._recent.update(keys)
-        if len(self._recent) > _REMEMBERED:
-            self._older, self._recent = self._recent, set()
+            yield from words if by_word and len(words) <= _CAPTION else [tuple(words)] if words else ()
+    if not shapes.has_date(page.url):
+        yield from (source.partition("?")[0] for source in page.outline.images())
 
 
 def _says_something(word: str) -> bool:

@@ -6,14 +6,14 @@ same often enough, and needed, for good, as soon as they differ. Beliefs are nam
 """
 
 import re
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park, Skip
-from salticid.model.visit import Referral, Visit
-from salticid.policies.learner import Belief, Learner, is_sample, steady
+from salticid.model.visit import Kind, Referral, Visit
+from salticid.policies.learner import Belief, Learner, is_sample
+from salticid.policies.sameness import TOKEN, Earlier, fingerprints
 from salticid.web import urls
 
 _ALWAYS_IDLE = re.compile(
@@ -26,13 +26,10 @@ _LIKELY_SESSION = re.compile(
     r"(?:s|sid|sess|session|sess(?:ion)?[_-]?id)=(?=.*\d)(?=.*[a-z])[a-z0-9]{24,}", re.IGNORECASE
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;?]*|;sid=\w{16,}|/\(S\(\w+\)\)", re.IGNORECASE)
-_TOKEN = re.compile(r"=(?=[\w-]*[a-zA-Z]\d|[\w-]*\d[a-zA-Z]|\d{9})[\w-]{8,}$")
-_SHOWN_URL = re.compile(r"[^\s/]*+/\S*+")
 _DIGITS = re.compile(r"\d+")
 _PROOF = 3
 _PROOF_FOR_NUMBERS = 10  # Pages past the end, and deleted items, look alike without being one page.
 _NAMED_LINKS = 5
-_PAGES_REMEMBERED = 20_000
 
 _Query = dict[str, str]
 
@@ -42,7 +39,7 @@ class Parameters(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._earlier: OrderedDict[int, Any] = OrderedDict()
+        self._earlier = Earlier()
 
     def judge(self, visit: Visit) -> Decision:
         url = visit.url
@@ -56,7 +53,9 @@ class Parameters(Learner):
             name = pair.partition("=")[0]
             belief = _verdict_on(beliefs, path, pair)
             if belief and belief["verdict"] == "idle":
-                is_check = visit.referral is Referral.LINK and is_sample(url, belief.get("checks", 0))
+                # The first hundred items may all be withdrawn, so checks of a number never get rarer.
+                checks = 0 if _is_number(pair.partition("=")[2]) else belief.get("checks", 0)
+                is_check = visit.referral is Referral.LINK and is_sample(url, checks)
                 idle, learned = not is_check, True
             else:
                 idle = not belief and bool(_ALWAYS_IDLE.fullmatch(name) or _LIKELY_SESSION.fullmatch(pair))
@@ -69,6 +68,16 @@ class Parameters(Learner):
         if visit.hops and plain == visit.source:
             return None  # The site insists on it.
         return (Park if learned else Skip)(self.reason, f"fetched as {plain}", instead=plain)
+
+    def inspect(self, page: Page) -> None:
+        """A page that is an error without its parameters needs them."""
+        if page.status in (400, 404) and "?" not in page.url and page.visit.kind is Kind.PAGE:
+            site, path = urls.site(page.url), _path_pattern(page.url)
+            idle = [key for key, belief in self.beliefs(site).items() if belief["verdict"] == "idle"]
+            for key in idle:
+                # One path among many of its pattern may simply be a dead link.
+                if key.startswith(f"{path} ") and path.endswith(urls.target(page.url)):
+                    self._needed(site, path, key.rpartition(" ")[2].partition("=")[0])
 
     def see(self, page: Page) -> None:
         site, (address, _, query) = urls.site(page.url), page.url.partition("?")
@@ -97,30 +106,24 @@ class Parameters(Learner):
         query: _Query = {}
         for name, _, value in (pair.partition("=") for pair in filter(None, text.split("&"))):
             query[name] = f"{query[name]},{value}" if name in query else value
-        exact, loose = _content(page)
+        exact, loose = fingerprints(page)
         # A number in the URL may choose numbers on the page. Otherwise they are counters, and do not matter.
-        contents = [exact] if any(value.isdigit() for value in query.values()) else [loose] if query else [exact, loose]
+        numbered = any(map(_is_number, query.values()))
+        contents = [exact] if numbered else [loose] if query else [exact, loose]
         path = _path_pattern(address)
         for content in contents:
-            if (twin := self._swap((address, content), query)) is not None:
+            if (twin := self._earlier.swap((address, content), query)) is not None:
                 for name, value in query.items() ^ twin.items():
                     self._same(site, path, address, name, value)
-        self._swap((address, frozenset(query.items())), (exact, loose))
+        self._earlier.swap((address, frozenset(query.items())), (exact, loose))
         for name in query:
             rest = frozenset(item for item in query.items() if item[0] != name)
-            others = self._swap((address, rest, name), (exact, loose)), self._earlier.get(hash((address, rest)))
+            others = self._earlier.swap((address, rest, name), (exact, loose)), self._earlier.get((address, rest))
             if any(other and contents[0] not in other for other in others):
                 self._needed(site, path, name)
 
-    def _swap(self, key: object, value: Any) -> Any:
-        before = self._earlier.pop(hash(key), None)
-        self._earlier[hash(key)] = value
-        if len(self._earlier) > _PAGES_REMEMBERED:
-            self._earlier.popitem(last=False)
-        return before
-
     def _same(self, site: str, path: str, address: str, name: str, value: str) -> None:
-        proof = _PROOF_FOR_NUMBERS if value.isdigit() and len(value) <= 6 else _PROOF
+        proof = _PROOF_FOR_NUMBERS if _is_number(value) else _PROOF
         for pattern in _patterns(path, f"{name}={value}"):
             if "=" in pattern.rpartition(" ")[2] and len(value) > 12:
                 continue  # So long a value will not come again.
@@ -154,28 +157,16 @@ def _verdict_on(beliefs: Mapping[str, Belief], path: str, pair: str) -> Belief |
 
 
 def _patterns(path: str, pair: str) -> Iterator[str]:
-    for scope in (path, "*"):
-        yield f"{scope} {pair.partition('=')[0]}"
-        yield f"{scope} {pair}"
+    name, _, value = pair.partition("=")
+    yield from (f"{path} {name}", f"{path} {pair}")
+    if not _is_number(value):  # An id or a page number that three paths ignore may be all that matters on a fourth.
+        yield from (f"* {name}", f"* {pair}")
+
+
+def _is_number(value: str) -> bool:
+    """Such as `12`, `P0012` or `2026-03-01`, but no random token."""
+    return _DIGITS.search(value) is not None and not TOKEN.search(f"={value}")
 
 
 def _path_pattern(address: str) -> str:
     return urls.host(address) + _DIGITS.sub("N", urls.target(address))
-
-
-def _content(page: Page) -> tuple[int, int]:
-    """Equal for pages that show the same text, images and links, in whatever order. The second ignores numbers."""
-    address, _, query = page.url.partition("?")
-    own = set(query.split("&"))
-    targets = set()
-    for path, _, pairs in (url.partition("?") for url in page.links):
-        if path != address:  # Links hand on the page's own parameters, and its session.
-            targets.add(
-                (path, *(pair for pair in pairs.split("&") if pair and pair not in own and not _TOKEN.search(pair)))
-            )
-    shown = frozenset(targets), frozenset(page.outline.images())
-    text = "\0".join(piece for piece in steady(page.visible_text).split("\0") if not _SHOWN_URL.fullmatch(piece))
-    exact, loose = (
-        hash((kind, frozenset(form.split("\0")), shown)) for kind, form in enumerate((text, _DIGITS.sub("", text)))
-    )
-    return exact, loose

@@ -44,6 +44,13 @@ class Scope(Policy):
         if page.visit.is_seed and page.redirect and not page.visit.attempts:
             self._count(page.url, -1)
 
+    def see(self, page: Page) -> None:
+        """A seed that once redirected, as to a login page, may since have become a page."""
+        if page.visit.is_seed and _without_scheme(urls.folder(page.url)) not in self._roots.get(
+            urls.site(page.url), ()
+        ):
+            self._count(page.url, +1)
+
     def _count(self, seed: str, change: int) -> None:
         site = urls.site(seed)
         roots = self._roots.setdefault(site, Counter())

@@ -21,8 +21,15 @@ _SAYS_SO = (
     r"|页面不存在|页面未找到|ページが見つかりません"
 )
 _NOT_FOUND_TITLE = re.compile(rf"(?:^|[-–—|:!] )(?:{_SAYS_SO})[.!]?(?:$| [-–—|(])", re.IGNORECASE)
+# A title that can mean nothing else: it starts so, or it ends in just these words.
+_ONLY_NOT_FOUND = re.compile(rf"^(?:{_SAYS_SO})[.!]?(?:$| [-–—|(])|[-–—|:] page not found$", re.IGNORECASE)
+_APOLOGY = re.compile(
+    rf"{_SAYS_SO}|\b(?:not?|sorry|oops|error|missing|unknown|nothing|gone|nicht|kein\w*"
+    r"|pas|não|non|nie|не)\b|n['’]t|不|ません",
+    re.IGNORECASE,
+)
 _ERROR_PATH = re.compile(r"404|not.?found|error", re.IGNORECASE)
-_HOME = re.compile(r"(?:/[a-z]{2}(?:[-_]\w\w)?)?/?(?:(?:index|home|default|main)(?:\.\w+)?/?)?", re.IGNORECASE)
+_HOME = re.compile(r"/(?:[a-z]{2}(?:[-_]\w\w)?/)?(?:(?:index|home|default|main)(?:\.\w+)?/?)?", re.IGNORECASE)
 _SHORT = 1000  # Characters. A longer page with such a title may be about the error.
 _MOST_PROBES = 10  # For each site.
 _PAGES_REMEMBERED = 5000
@@ -38,8 +45,7 @@ class SoftErrors(Learner):
     def inspect(self, page: Page) -> Skip | None:
         site = urls.site(page.url)
         if page.visit.kind is Kind.PROBE:
-            if belief := self.beliefs(site).get(urls.folder(page.url)):
-                self._learn(page, belief, site)
+            self._learn(page, site)
             return None
         if page.visit.kind is not Kind.PAGE or page.status != 200 or page.visit.is_seed or page.capture.error:
             return None
@@ -49,7 +55,7 @@ class SoftErrors(Learner):
         ]
         if any(_matches(page, folder, belief) for folder, belief in known):
             return Skip(self.reason, "the same as the answer to a made-up URL")
-        if _NOT_FOUND_TITLE.search(page.title) and page.text_length < _SHORT:
+        if _ONLY_NOT_FOUND.search(page.title) and page.text_length < _SHORT:
             return Skip(self.reason, f"titled {page.title!r}")
         return None
 
@@ -63,23 +69,26 @@ class SoftErrors(Learner):
         folder = urls.folder(page.url)
         first = not probed and any(url.startswith(origin + "/") for url in page.links)
         if first or (repeated and folder not in probed and len(probed) < _MOST_PROBES and not _HOME.fullmatch(path)):
-            self.update(site, folder)["real"] = sorted(_prints(page) - {_print(page.visible_text)})
+            self.update(site, folder)
             page.probes.append(folder + made_up_word(folder))
 
-    def _learn(self, probe: Page, belief: Belief, site: str) -> None:
+    def _learn(self, probe: Page, site: str) -> None:
         folder = urls.folder(probe.url)
         word = made_up_word(folder)
         if probe.url != folder + word:
             return  # Another learner's probe.
         if probe.redirect and _ERROR_PATH.search(urls.path(probe.redirect)):
             self.update(site, folder).update(verdict="soft-404", url=probe.redirect.partition("?")[0])
-        # An application's empty shell is the same everywhere, whatever it goes on to show, so it is no evidence.
-        elif probe.status == 200 and not probe.capture.error and probe.text_length:
-            prints = {_print(text) for text in _without_echo(probe) if word not in text}
-            # If a real page, less its own address, looks the same, then the address is all that any page says.
-            if not prints.intersection(belief.get("real", ())) or word not in probe.visible_text:
-                title = probe.title if _NOT_FOUND_TITLE.search(probe.title) else None
-                self.update(site, folder).update(verdict="soft-404", prints=sorted(prints), title=title)
+        elif probe.status == 200 and not probe.capture.error and _stands_in_for_404(probe, word):
+            prints = sorted({_print(text) for text in _without_echo(probe) if word not in text})
+            title = probe.title if _NOT_FOUND_TITLE.search(probe.title) else None
+            self.update(site, folder).update(verdict="soft-404", prints=prints, title=title)
+
+
+def _stands_in_for_404(probe: Page, word: str) -> bool:
+    """An application's empty shell, a bare page, or one that only repeats its address may be like every real one."""
+    apologises = _APOLOGY.search(f"{probe.title} {probe.visible_text}")
+    return probe.text_length > 0 and bool(apologises or (probe.links and word not in probe.visible_text))
 
 
 def _matches(page: Page, folder: str, belief: Belief) -> bool:

@@ -17,8 +17,8 @@ from salticid.store.reader import Reader
 from salticid.store.shard import Shard
 
 _FOLDER = "learned"
-_LEARNERS = ("SoftErrors", "Parameters", "Traps", "Farms")
-_COUNTS = ("barren", "copies", "checks", "pages")
+_LEARNERS = ("SoftErrors", "Parameters", "PathSessions", "Traps", "Farms")
+_COUNTS = ("barren", "checks", "pages")
 
 Verdicts = dict[str, dict[str, dict[str, Any]]]  # By learner, then by pattern.
 

@@ -88,6 +88,9 @@ class Queue:
         self._db.execute(
             "UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0, again = 0 WHERE again"
         )
+        # One forbidden URL of each host is enough to have its robots.txt read again.
+        forbidden = "SELECT id FROM urls WHERE host = hosts.id AND reason = 'robots' AND reason != '' LIMIT 1"
+        self._db.execute(f"UPDATE urls SET state = 'queued', reason = '' WHERE id IN (SELECT ({forbidden}) FROM hosts)")
         self._db.execute("UPDATE hosts SET problem = NULL, detail = NULL WHERE problem IS NOT NULL")
 
     def to_review(self, site: str, reason: str) -> Iterator[list[Entry]]:

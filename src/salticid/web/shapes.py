@@ -7,7 +7,7 @@ from salticid.web import urls
 
 _DATE = re.compile(
     r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.]|%2F)(?:w\d|0?[1-9]|1[0-2])(?!\d)|(?<!\d)(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?(?!\d)"
-    r"|(?<![a-z])(?:year|month|week|day|date)[=/]\d",
+    r"|(?<![a-z])(?:(?:year|month|week|day|date)[=/]\d|(?:y|yr)=\d{4})",
     re.IGNORECASE,
 )
 _RUNS = {times: re.compile(rf"((?:/[^/]*+){{1,4}}?)\1{{{times - 1}}}(?![^/])") for times in (3, 6)}

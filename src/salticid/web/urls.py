@@ -170,6 +170,7 @@ def ip_address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
         return None
 
 
+@_recent
 def is_private(name: str) -> bool:
     """Whether an address, or a name for this machine, is off the public internet."""
     address = ip_address(name)

@@ -1,0 +1,55 @@
+"""Numbered series of pages, and the leap that tells a real one from a trap: ask for a page far ahead.
+
+A real series has ended long before, with an error, its last page, or an empty one. A trap goes on.
+"""
+
+import itertools
+import re
+from collections.abc import Collection
+from statistics import median
+
+from salticid.web import shapes, urls
+
+_LEAP = 10**8
+_NUMBER = re.compile(r"(\d{1,18})")
+_SCATTERED = 1000  # A pager's links lie closer together than this.
+
+
+def step(url: str, other: str) -> int | None:
+    """Which number the two URLs differ in, counted from the end, if that is all that they differ in."""
+    ours, theirs = _NUMBER.split(urls.target(url)), _NUMBER.split(urls.target(other))
+    if len(ours) != len(theirs):
+        return None
+    differing = [index for index, part in enumerate(ours) if part != theirs[index]]
+    return differing[0] - len(ours) if len(differing) == 1 and differing[0] % 2 else None
+
+
+def leap(url: str, position: int) -> str | None:
+    """The URL far ahead. Calendars are no such series: they may end after centuries, and still be traps."""
+    parts = _NUMBER.split(urls.target(url))
+    if shapes.has_date(url) or -position > len(parts):
+        return None
+    parts[position] = str(int(parts[position]) + _LEAP)
+    return urls.origin(url) + "".join(parts)
+
+
+def leads_further(probe: str, link: str) -> bool:
+    """Whether a link on the page far ahead goes on from there. Month 10**8 may have become a year."""
+    if shapes.shape(link) != shapes.shape(probe):
+        return False
+    position = step(link, probe)
+    if position:
+        return _number(link, position) > _number(probe, position) >= _LEAP
+    ours, theirs = (set(map(int, _NUMBER.findall(urls.target(url)))) for url in (link, probe))
+    return max(ours - theirs, default=0) > _LEAP // 1000
+
+
+def goes_on(probe: str, position: int, links: Collection[str]) -> bool:
+    """Whether the page far ahead leads further still or, as in a link farm, to numbers all over the place."""
+    numbers = sorted(_number(url, position) for url in links if step(url, probe) == position)
+    scattered = len(numbers) > 2 and median(b - a for a, b in itertools.pairwise(numbers)) > _SCATTERED
+    return scattered or any(leads_further(probe, url) for url in links)
+
+
+def _number(url: str, position: int) -> int:
+    return int(_NUMBER.split(urls.target(url))[position])
