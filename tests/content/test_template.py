@@ -73,3 +73,10 @@ def test_a_page_is_never_emptied():
 @pytest.mark.parametrize("pages", [0, 1, 2])
 def test_too_few_pages_teach_nothing(pages):
     assert SiteTemplate.learn(site("{text}" + PROMO, pages)) == SiteTemplate()
+
+
+def test_a_notice_that_is_most_of_each_short_page_is_dropped():
+    notice = (
+        "<p>" + "Prices include tax and may change without notice, and delivery takes up to ten days. " * 5 + "</p>"
+    )
+    assert stripped(site("<p>Part {n}</p>" + notice, 20)) == site("<p>Part {n}</p>", 20)

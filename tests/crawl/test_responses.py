@@ -47,6 +47,10 @@ HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
         Reply(PAGE, headers={"X-Long": "a" * 20_000, "X-Bytes": "\xff"}),
         raw(HEAD + b"\r\n" + PAGE),
         raw(b"HTTP/1.1 103 Early Hints\r\n\r\n" + HEAD + b"\r\n" + PAGE),
+        raw(HEAD + b"Content-Length: %d\r\n" % len(PAGE) * 2 + b"\r\n" + PAGE),
+        raw(HEAD + "“Name”: value\r\nno colon\r\n\r\n".encode() + PAGE),
+        raw(HEAD + b"Content-Length: %d\r\n\r\n%b<!-- cached -->" % (len(PAGE), PAGE)),
+        raw(HEAD + b"Content-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(PAGE), PAGE)),
         raw(b"HTTP/1.0 200\nContent-Type: text/html\n\n" + PAGE),
     ],
 )
@@ -90,7 +94,7 @@ def endless(request):
         ),
         (Reply(b"\0\1\2", headers={"Content-Encoding": "gzip"}), {}, "bad-compression"),
         ("<div>" * 200_000, {}, "too-nested"),
-        (raw(b"SSH-2.0-OpenSSH\r\n\r\n"), {}, "bad-response"),
+        (raw(b"SSH-2.0-OpenSSH\r\n\r\n"), {"retries": 0}, "bad-response"),
         (raw(), {"retries": 0}, "disconnect"),
         (Reply("", 401), {}, "login"),
         ("<title>Sign in</title><input type=password>", {}, "login"),
@@ -105,14 +109,6 @@ def test_a_refusal_is_recorded_and_the_crawl_goes_on(site_with, crawl, odd, opti
     assert folder.why(site.url + "odd").reason == reason
     assert [fetch.url for fetch in folder.fetches() if fetch.error and "/odd" in fetch.url] == [site.url + "odd"]
     assert folder.verify().ok
-
-
-@pytest.mark.parametrize("header", [b"Content-Length: %d\r\n" % len(PAGE) * 2, "“Name”: value\r\n".encode()])
-def test_malformed_headers_cost_at_most_that_page(site_with, crawl, header):
-    site = site_with(raw(HEAD + header + b"\r\n" + PAGE))
-    folder = crawl(site.url)
-    assert "/fine" in paths(folder)
-    assert "/odd" in paths(folder) or folder.why(site.url + "odd").explanation.startswith("not valid HTTP")
 
 
 def test_raised_limits_take_up_what_they_had_refused(serve, crawl):
@@ -157,7 +153,8 @@ class TestTls:
     def site(self, serve, authority):
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert("127.0.0.1").configure_cert(context)
-        return serve({"/": html("Home")}, tls=context)
+        sloppy = raw(b"HTTP/1.1 404 No\r\nno colon\r\n\r\n")
+        return serve({"/": html("Home"), "/robots.txt": sloppy}, tls=context)
 
     def test_an_unknown_issuer_is_refused_unless_the_user_says_otherwise(self, site, crawl):
         with pytest.raises(salticid.Error, match=r"certificate .* is not trusted.*--no-verify-tls"):

@@ -19,6 +19,7 @@ MIN_PAGE_SHARE = 0.5
 COPY_SHARE = 0.8  # Pages that have this much of their text in common are copies,
 NAMESAKE_COPY_SHARE = 0.5  # or this much, under the same heading.
 MIN_COPY_SIZE = 300  # Under different headings, less than this in common is just notices.
+MAX_COPY_HEADINGS = 5  # Under more headings than this, the same text is a notice on short pages.
 MAX_NOTICES_SIZE = 600  # Repeated text that is longer than this, and than the rest of its page, is the content.
 MAX_LABEL_SIZE = 25
 MIN_NOTICE_SIZE = 40  # Amid a page's own text, anything shorter is a stock phrase: "Returns nothing."
@@ -33,7 +34,10 @@ class SiteTemplate:
         """Learns from some pages of one site. Takes time in the square of their number."""
         originals: list[_Page] = []
         for page in (_Page(document) for document in documents if document.blocks):
-            if not any(map(page.is_copy_of, originals)):
+            original = next(filter(page.is_copy_of, originals), None)
+            if original:
+                original.headings.add(page.heading)
+            if not original or (page.heading != original.heading and len(original.headings) > MAX_COPY_HEADINGS):
                 originals.append(page)
         votes = Counter(fingerprint for page in originals for fingerprint in page.sizes)
         needed = max(MIN_PAGES, MIN_PAGE_SHARE * len(originals))
@@ -55,6 +59,7 @@ class _Page:
     def __init__(self, document: Document) -> None:
         headings = (block.markdown for block in document.blocks if block.kind is Kind.HEADING)
         self.heading = next(headings, document.title)
+        self.headings = {self.heading}  # Its own, and those of its copies.
         self.sizes = {_fingerprint(block): size_of(block.text) for block in document.blocks}
         self.size = sum(self.sizes.values())
 

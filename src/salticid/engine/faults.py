@@ -6,7 +6,7 @@ from salticid.model.page import Page
 from salticid.model.visit import Kind
 
 HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  # About the host, not one URL.
-_PASSING = HOST_REFUSALS | {"timeout", "disconnect", "http-408", "http-500", "http-502", "http-504"}
+_PASSING = HOST_REFUSALS | {"timeout", "disconnect", "bad-response", "http-408", "http-500", "http-502", "http-504"}
 _PASSING |= {f"http-{status}" for status in range(520, 525)}  # A CDN cannot reach the site behind it.
 # Not worth a retry within seconds, but someone may have mended them by the next run.
 _MENDABLE = _PASSING | {"certificate", "tls", "challenge", "login", "internal", "http-403"}
@@ -51,8 +51,8 @@ def deserves_retry(fault: Refused, page: Page, attempts: int) -> bool:
     retries = page.settings.retries
     if page.visit.kind is Kind.PROBE and fault.reason not in HOST_REFUSALS:
         return False  # An error is an answer too.
-    if fault.reason in ("timeout", "dns"):
-        # Each costs a long wait. A body that was still dripping would only drip again.
+    if fault.reason in ("timeout", "dns", "bad-response"):
+        # A third try would tell nothing more. A body that was still dripping would only drip again.
         retries = 0 if page.status else min(retries, 1)
     return fault.reason in _PASSING and attempts < retries
 

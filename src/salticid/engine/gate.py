@@ -1,6 +1,7 @@
 """The robots.txt of each origin: fetched once a run and again after a day, and kept on disk."""
 
 import asyncio
+import dataclasses
 from collections import OrderedDict
 from collections.abc import Callable
 
@@ -45,10 +46,10 @@ class Gate:
         return rules
 
     async def fetch(
-        self, shard: Shard, origin: str, fetcher: Fetcher, sent: Callable[[], None], gap: float
+        self, shard: Shard, origin: str, fetcher: Fetcher, sent: Callable[[], None], gap: float, attempts: int
     ) -> tuple[Page, Refused | None]:
         """Learn the rules. Gives the last response and, if the rules are still unknown, why."""
-        visit = Visit(origin + "/robots.txt", kind=Kind.ROBOTS)
+        visit = Visit(origin + "/robots.txt", kind=Kind.ROBOTS, attempts=attempts)
         while True:
             page = Page(visit, await fetcher.fetch(visit, sent), self._job.settings)
             fault = faults.diagnose(page)
@@ -56,7 +57,7 @@ class Gate:
                 shard.add_fetch(page.capture, warc.pack(page.capture), page.capture.error)
             if fault or not page.redirect or visit.hops == _MOST_HOPS:
                 break
-            visit = visit.redirected_to(page.redirect)
+            visit = dataclasses.replace(visit, url=page.redirect, hops=visit.hops + 1)
             await asyncio.sleep(gap)
         body = b""
         if page.status // 100 == 2 and (not fault or fault.reason == "too-large"):

@@ -78,7 +78,7 @@ class Visitor:
         """Fetch the robots.txt that `visit` has to wait for. The answer is as that of `visit`."""
         origin, shard = urls.origin(visit.url), host.shard
         sent = partial(self._scheduler.sent, host, visit, True)
-        page, fault = await self._gate.fetch(shard, origin, self._fetcher, sent, host.pace.gap)
+        page, fault = await self._gate.fetch(shard, origin, self._fetcher, sent, host.pace.gap, host.robots_attempts)
         if fault is None:
             self._take_rules(host, visit)
         elif fault.reason == "private" and not page.visit.hops:

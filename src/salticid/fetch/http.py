@@ -15,6 +15,7 @@ from salticid.errors import Refused
 from salticid.fetch import failures
 from salticid.fetch.addresses import GuardedResolver
 from salticid.fetch.limits import Bandwidth, CountedSocket, socket_room
+from salticid.fetch.mending import Mending
 from salticid.fetch.proxies import Proxies
 from salticid.model.access import Cookie
 from salticid.model.capture import Capture
@@ -34,6 +35,7 @@ class _Request:
     capture: Capture
     sent: Callable[[], None]
     keep_alive: bool
+    mend: bool  # Only on a second try, so that sound responses pay nothing.
 
 
 _current: ContextVar[_Request] = ContextVar("request")
@@ -49,8 +51,11 @@ class _Response(aiohttp.ClientResponse):
         request.sent()
         peer = connection.transport.get_extra_info("peername") if connection.transport else None
         request.capture.address = peer[0] if peer else None
-        if not request.keep_alive and connection.protocol is not None:
-            connection.protocol.force_close()
+        if connection.transport and connection.protocol is not None:
+            if request.mend:
+                connection.transport.set_protocol(Mending(connection.protocol))
+            if request.mend or not request.keep_alive:
+                connection.protocol.force_close()
         # Time that this thread spends on other pages is not the server's slowness.
         began = time.monotonic() - time.thread_time()
         try:
@@ -117,7 +122,7 @@ class HttpFetcher:
         if self._bandwidth:
             await asyncio.sleep(self._bandwidth.spend(0))
         capture = Capture(visit.url, time.time())
-        _current.set(_Request(capture, sent, keep_alive=len(CountedSocket.open_now) < self.most_requests))
+        _current.set(_Request(capture, sent, len(CountedSocket.open_now) < self.most_requests, visit.attempts > 0))
         try:
             async with asyncio.timeout(self._settings.timeout) as deadline:
                 await self._exchange(visit, capture, deadline)
