@@ -109,6 +109,14 @@ def test_a_fault_in_a_users_policy_is_raised_to_them(serve, crawl, workers):
     assert crawl(site.url).status().pages == 3
 
 
+def test_no_priority_gets_past_the_budget(serve, crawl):
+    class Eager(salticid.Policy):
+        def judge(self, visit):
+            return salticid.Follow(float("inf"))
+
+    assert crawl(serve(otherwise=tree(20)).url, policies=[Eager()], max_pages=3).status().pages == 3
+
+
 def test_a_fault_of_our_own_costs_one_page(serve, crawl, monkeypatch):
     links = Outline.links
     monkeypatch.setattr(Outline, "links", lambda self: 1 / 0 if self.title == "Page 2" else links(self))

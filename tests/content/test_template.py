@@ -79,4 +79,5 @@ def test_a_notice_that_is_most_of_each_short_page_is_dropped():
     notice = (
         "<p>" + "Prices include tax and may change without notice, and delivery takes up to ten days. " * 5 + "</p>"
     )
-    assert stripped(site("<p>Part {n}</p>" + notice, 20)) == site("<p>Part {n}</p>", 20)
+    texts = [document.text for document in stripped(site("<p>Part {n}</p>" + notice, 20))]
+    assert texts == [f"Page {n}\n\nPart {n}" for n in range(20)]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from salticid.engine.recorder import read
+from salticid.engine.reading import read
 from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
 from salticid.inputs import archives, captures

@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from salticid.engine.frontier import Frontier
-from salticid.engine.recorder import Recorder, read
+from salticid.engine.reading import read
+from salticid.engine.recorder import Recorder
 from salticid.engine.shards import Shards
 from salticid.model.job import Job
 from salticid.model.page import Page

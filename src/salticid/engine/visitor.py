@@ -8,7 +8,8 @@ from typing import TypeVar
 from salticid.engine import faults, pace
 from salticid.engine.frontier import Frontier
 from salticid.engine.gate import Gate
-from salticid.engine.recorder import Recorder, read
+from salticid.engine.reading import read
+from salticid.engine.recorder import Recorder
 from salticid.engine.scheduler import Host, Scheduler
 from salticid.errors import Refused
 from salticid.fetch.threads import in_thread

@@ -33,7 +33,7 @@ class Referral(IntEnum):
 
 # Assets come first, so that a stored page is whole whenever the crawl stops. Listings come last, so that
 # they add only what links do not reach.
-RANK = {Kind.ASSET: 2e9, Kind.PROBE: 1e9, Kind.PAGE: 0.0, Kind.LISTING: -1e9}
+RANK = {Kind.ASSET: 2e15, Kind.PROBE: 1e15, Kind.PAGE: 0.0, Kind.LISTING: -1e15}
 
 
 @dataclass(slots=True)

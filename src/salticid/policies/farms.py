@@ -90,7 +90,7 @@ def _section(url: str) -> str:
 def _beside(url: str) -> str | None:
     """The URL with its last value, or else its name, made up: a far larger number for a number, or a word."""
     if _NUMBERED.search(url):
-        return series.leap(url, -2)
+        return series.leap(url, series.LAST)
     if "?" in url and "=" in url:
         return f"{url.rpartition('=')[0]}={made_up_word(url)}"
     folder, _, name = url.rstrip("/").rpartition("/")

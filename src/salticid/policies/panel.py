@@ -20,6 +20,7 @@ from salticid.policies.traps import Traps
 T = TypeVar("T")
 
 _NEAR_TIES = 1e-6
+_HIGHEST = 1e14  # So that no page outranks an asset, which needs no budget.
 
 
 class Panel:
@@ -41,7 +42,7 @@ class Panel:
 
     def judge(self, visit: Visit) -> Skip | None:
         """The first objection. If there is none, the visit has been given its priority."""
-        priority = RANK[visit.kind]
+        priority = 0.0
         for policy in self._judges[visit.kind]:
             decision = policy.judge(visit)
             if isinstance(decision, Follow):
@@ -52,7 +53,8 @@ class Panel:
             elif decision is not None:
                 raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")
         # Where a user's policy sets priorities, the order only breaks ties.
-        visit.priority = priority + self._order.judge(visit).priority * _NEAR_TIES
+        priority += self._order.judge(visit).priority * _NEAR_TIES
+        visit.priority = RANK[visit.kind] + max(-_HIGHEST, min(_HIGHEST, priority))
         return None
 
     def inspect(self, page: Page) -> Skip | None:

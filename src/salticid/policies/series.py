@@ -10,6 +10,8 @@ from statistics import median
 
 from salticid.web import shapes, urls
 
+LAST = -2  # The position of a URL's last number.
+
 _LEAP = 10**8
 _NUMBER = re.compile(r"(\d{1,18})")
 _SCATTERED = 1000  # A pager's links lie closer together than this.

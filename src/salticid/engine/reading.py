@@ -1,0 +1,89 @@
+"""What a response amounts to: a page, a listing, an asset or a fault, and what it leads to."""
+
+import itertools
+from dataclasses import dataclass, field
+
+from salticid.engine import faults
+from salticid.errors import Refused
+from salticid.model.page import Page
+from salticid.model.visit import Kind, Referral, Visit
+from salticid.web import listings, tree, urls
+from salticid.web.outline import refresh_target
+
+_LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
+
+
+@dataclass(slots=True)
+class Reading:
+    """Making one touches no shard, so it can be done on another thread."""
+
+    fault: Refused | None = None
+    is_page: bool = False
+    links: dict[str, str] = field(default_factory=dict)
+    others: list[Visit] = field(default_factory=list)  # Whatever else to visit.
+    warning: str | None = None
+
+
+def read(page: Page) -> Reading:
+    last_try = page.visit.attempts >= page.settings.retries
+    if (fault := faults.diagnose(page, accept_partial=last_try)) or page.redirect:
+        return Reading(fault)
+    try:
+        return _read_content(page)
+    except Refused as refusal:
+        return Reading(refusal)
+    except Exception as error:  # One bad page never ends a crawl.
+        return Reading(Refused("internal", repr(error)))
+
+
+def _read_content(page: Page) -> Reading:
+    visit, settings = page.visit, page.settings
+    if visit.kind is Kind.PROBE:
+        return Reading()
+    if visit.kind is Kind.ASSET:
+        is_style = page.content_type == "text/css"
+        return Reading(others=_assets(page, tree.css_references(page.source)) if is_style else [])
+    if visit.kind is Kind.LISTING or listings.looks_like_listing(page.body) or _is_sitemap_seed(visit):
+        return Reading(others=_listed(page) if settings.sitemaps or visit.is_seed else [])
+    reading = Reading(is_page=True, links=page.links)
+    if len(page.links) > settings.max_links:
+        reading.links = dict(itertools.islice(page.links.items(), settings.max_links))
+        reading.warning = (
+            f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed (--max-links)"
+        )
+    if target := _signposted(page):
+        reading.others.append(visit.redirected_to(target))
+    if feeds := page.outline.feeds():
+        referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
+        reading.others += [Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in feeds]
+    if settings.assets:
+        reading.others += _assets(page, tree.asset_references(page.tree))
+    return reading
+
+
+def _signposted(page: Page) -> str | None:
+    """Where a page that is nothing but a refresh leads. That counts as a redirect."""
+    reference = refresh_target(page.capture.header("refresh")) or page.outline.refresh
+    if not reference or page.text_length >= _LONGEST_SIGNPOST or page.visit.hops >= page.settings.max_redirects:
+        return None
+    target = page.outline.resolve(reference)
+    return target if target != page.url else None
+
+
+def _assets(page: Page, references: list[str]) -> list[Visit]:
+    found = filter(None, map(page.outline.resolve, references[: page.settings.max_links]))
+    return [Visit(url, page.depth + 1, page.url, kind=Kind.ASSET) for url in found]
+
+
+def _is_sitemap_seed(visit: Visit) -> bool:
+    return visit.is_seed and urls.path(visit.url).endswith((".xml.gz", "sitemap.txt"))
+
+
+def _listed(page: Page) -> list[Visit]:
+    depth, limit = page.depth, page.settings.max_sitemap_size
+    return [
+        Visit(entry.url, depth, page.url, kind=Kind.LISTING)
+        if entry.is_listing
+        else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED)
+        for entry in listings.parse(page.body, page.url, limit, page.capture.header("content-type"))
+    ]
