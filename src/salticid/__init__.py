@@ -6,6 +6,8 @@ The names in `__all__` are public. Everything else in the package is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from salticid.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from salticid.api import Site, crawl, open, stream
     from salticid.errors import Error, UsageError
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
     from salticid.model.policy import Follow, Park, Policy, Skip
     from salticid.model.visit import Visit
 
-__version__ = "0.1.0"
 __all__ = [
     "Error",
     "Follow",

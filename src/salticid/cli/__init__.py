@@ -7,10 +7,10 @@ from typing import NoReturn
 
 import click
 
-from salticid import __version__
 from salticid.cli import crawling, reading
 from salticid.cli.terminal import say
 from salticid.errors import Error, UsageError
+from salticid.version import __version__
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 

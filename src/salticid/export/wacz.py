@@ -11,11 +11,11 @@ from typing import IO, Any
 
 import orjson
 
-from salticid import __version__
 from salticid.export import tables
 from salticid.model import units
 from salticid.store.archive import read_chunks
 from salticid.store.reader import Reader
+from salticid.version import __version__
 from salticid.web import urls
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from isal import igzip_lib, isal_zlib
 
-from salticid import __version__
 from salticid.model import units
 from salticid.model.capture import Capture
+from salticid.version import __version__
 
 # These would describe bytes other than the stored ones, so they are kept under another name.
 _RENAMED = b"X-Archive-Orig-"
