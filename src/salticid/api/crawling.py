@@ -80,7 +80,7 @@ def _running(
     secrets = access.gather(*(options.pop(name, None) for name in ("headers", "auth", "cookies", "proxy")))
     parsed = from_arguments([seeds] if isinstance(seeds, str) else map(str, seeds))
     first = list(itertools.islice(parsed, 1))
-    with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), log.info) as run:
+    with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), say=log.info) as run:
         yield run
     require_pages(Site(root), first[0] if first else None)
 

@@ -37,7 +37,8 @@ def launch(
     options: Mapping[str, Any],
     access: Access,
     policies: Sequence[Policy] = (),
-    say: Callable[[str], None] = lambda message: None,
+    *,
+    say: Callable[[str], None],
 ) -> Iterator[Run]:
     if wrong := [policy for policy in policies if not isinstance(policy, Policy)]:
         raise UsageError(f"{wrong[0]!r} is not an instance of salticid.Policy.")

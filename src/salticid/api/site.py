@@ -13,6 +13,7 @@ from salticid.inputs import seeds
 from salticid.model import units
 from salticid.store import folder
 from salticid.store.reader import Reader
+from salticid.web import urls
 
 PathLike = str | os.PathLike[str]
 Time = str | date
@@ -51,7 +52,7 @@ class Site:
         """Why one URL was or wasn't fetched."""
         (seed,) = seeds.from_arguments([url])
         with self._reading() as reader:
-            plain = seed.url.replace("https:", "http:", 1)
+            plain = urls.without_tls(seed.url)
             return reports.why(reader, plain if seed.guessed_https and not reader.find(seed.url) else seed.url)
 
     def verify(self) -> Row:

@@ -11,9 +11,9 @@ A refusal also earns the host a rest: as long as it asks for, or else twice as l
 """
 
 import math
-from datetime import UTC
 from email.utils import parsedate_to_datetime
 
+from salticid.model import units
 from salticid.model.capture import Capture
 
 _MARGIN = 1.02  # Requests do not all take equally long to arrive.
@@ -102,7 +102,6 @@ def retry_after(capture: Capture) -> float | None:
 
 def _http_date(text: str) -> float | None:
     try:
-        moment = parsedate_to_datetime(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return units.timestamp_of(parsedate_to_datetime(text))
     except (ValueError, OverflowError):
         return None

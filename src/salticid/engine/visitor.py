@@ -87,9 +87,7 @@ class Visitor:
             return None
         elif visit.url in self._job.guessed and fault.reason in ("connect", "tls", "proxy"):
             self._notify(f"{host.name} does not answer on HTTPS; trying HTTP")
-            self._recorder.redirect(
-                shard, visit, visit.url.replace("https:", "http:", 1), self._job.settings.max_redirects
-            )
+            self._recorder.redirect(shard, visit, urls.without_tls(visit.url), self._job.settings.max_redirects)
             return None
         elif faults.deserves_retry(fault, page, host.robots_attempts):
             self._rest(host, page, fault, host.robots_attempts)

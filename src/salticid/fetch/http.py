@@ -138,7 +138,7 @@ class HttpFetcher:
         session, headers = self._anonymous, None
         if self._signed_in is not session and self._job.is_seed_origin(origin := urls.origin(url)):
             logins = self._job.access.logins
-            login = logins.get(origin) or logins.get(origin.replace("https:", "http:", 1))
+            login = logins.get(origin) or logins.get(urls.without_tls(origin))
             session, headers = self._signed_in, {"Authorization": login} if login else None
         proxy = self._proxies.for_url(url)
         async with session.get(URL(url, encoded=True), headers=headers, proxy=proxy, allow_redirects=False) as response:

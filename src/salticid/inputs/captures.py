@@ -4,9 +4,10 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import datetime
 
 from salticid.inputs.archives import Complain, matches
+from salticid.model import units
 from salticid.model.capture import Capture
 from salticid.store import warc
 from salticid.store.warc import Record
@@ -78,8 +79,7 @@ def _revisits(db: sqlite3.Connection, complain: Complain) -> Iterator[Capture]:
 
 def _date(text: str) -> float:
     try:
-        moment = datetime.fromisoformat(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return units.timestamp_of(datetime.fromisoformat(text))
     except ValueError:
         raise ValueError("has no valid date") from None
 

@@ -30,4 +30,4 @@ class Job:
 
     def is_seed_origin(self, origin: str) -> bool:
         """A seed's origin, or the same one upgraded to HTTPS."""
-        return origin in self.origins or origin.replace("https:", "http:", 1) in self.origins
+        return origin in self.origins or urls.without_tls(origin) in self.origins

@@ -53,10 +53,14 @@ def end_of(value: object) -> float:
             return following.timestamp() - 1e-6
         if _SPAN.fullmatch(text):
             return time.time() - duration(text)
-        moment = datetime.fromisoformat(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return timestamp_of(datetime.fromisoformat(text))
     except (ValueError, OverflowError):
         raise ValueError("expected a time such as 2026-03, 2026-03-14T09:30Z or 30d") from None
+
+
+def timestamp_of(moment: datetime) -> float:
+    """A time with no zone is in UTC."""
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def iso(timestamp: float) -> str:

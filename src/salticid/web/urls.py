@@ -105,6 +105,11 @@ def with_scheme(typed: str) -> str:
     return ("https://" if secure else "http://") + typed
 
 
+def without_tls(url: str) -> str:
+    """The same URL, or origin, over plain HTTP."""
+    return url.replace("https:", "http:", 1)
+
+
 @_recent
 def origin(url: str) -> str:
     return url[: url.index("/", 8)]
