@@ -26,6 +26,7 @@ class Page:
         self.url = visit.url
         self.status = capture.status
         self.depth = visit.depth
+        self.raw: Page | None = None  # The page as it came, if this one is what a browser made of it.
         # A policy may set these.
         self.score: float | None = None
         self.doubtful = False  # It brought nothing new, so its links are doubtful too.

@@ -31,6 +31,13 @@ class Park(Skip):
     """Leave the link for now. It is judged again when the policy asks, in `reconsider`."""
 
 
+@dataclass(frozen=True, slots=True)
+class Render:
+    """Open the page in a browser. `more` selects a control to click for as long as that brings new content."""
+
+    more: str | None = None
+
+
 Decision = Follow | Skip | None
 
 
@@ -41,6 +48,10 @@ class Policy:
 
     def judge(self, visit: Visit) -> Decision:
         """Decide about a link, when it is found and again just before it is fetched. None has no objection."""
+        return None
+
+    def preview(self, page: "Page") -> Render | None:
+        """Look at an HTML page as it came. If it is then rendered, `inspect` and `see` get what the browser made."""
         return None
 
     def inspect(self, page: "Page") -> Skip | None:

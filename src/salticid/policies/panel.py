@@ -6,7 +6,7 @@ from typing import TypeVar
 from salticid.errors import Refused
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.policy import Follow, Policy, Skip
+from salticid.model.policy import Follow, Policy, Render, Skip
 from salticid.model.visit import RANK, Kind, Visit
 from salticid.policies.farms import Farms
 from salticid.policies.filters import Filters
@@ -37,6 +37,7 @@ class Panel:
                 name += "+"
             self.by_name[name] = policy
         self._judges = {kind: [policy for policy in policies if kind in policy.kinds] for kind in Kind}
+        self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
         self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
         self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
 
@@ -56,6 +57,11 @@ class Panel:
         priority += self._order.judge(visit).priority * _NEAR_TIES
         visit.priority = RANK[visit.kind] + max(-_HIGHEST, min(_HIGHEST, priority))
         return None
+
+    def preview(self, page: Page) -> Render | None:
+        """The last wish counts, since the later policies are the more particular."""
+        wishes = [self._show(page, policy, policy.preview) for policy in self._previewers]
+        return next(filter(None, reversed(wishes)), None)
 
     def inspect(self, page: Page) -> Skip | None:
         for policy in self._inspectors:
