@@ -112,6 +112,9 @@ class Settings:
     include: tuple[str, ...] = _option((), REACH, _texts, "GLOB", "Follow only links whose path and query match.")
     exclude: tuple[str, ...] = _option((), REACH, _texts, "GLOB", "Never follow links whose path and query match.")
     order: str = _option("breadth", REACH, _choice("breadth", "depth"), "breadth|depth", "Which links go first.")
+    like: tuple[str, ...] = _option((), REACH, _texts, "URL",
+        "Collect the pages that are built like this one, and follow only the links that lead to such pages.")
+    forum: bool = _option(False, REACH, _flag, "", "Learn the site as a forum, and follow only what leads to posts.")
     sitemaps: bool = _option(True, REACH, _flag, "", "Also take links from sitemaps and feeds.")
     assets: bool = _option(False, REACH, _flag, "", "Also store each page's images, styles and scripts.")
     learn: bool = _option(True, REACH, _flag, "", "Learn each site's traps, idle parameters and soft 404s.")
