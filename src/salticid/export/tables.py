@@ -38,7 +38,7 @@ class PageRows:
     def of(self, versions: Iterable[Version]) -> Iterator[Row]:
         for version, derived in self._texts.of(versions):
             found = version._asdict() | derived.fields()
-            found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated")}
+            found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated", "rendered")}
             found["fetched_at"] = units.iso(version.fetched_at)
             title = found["title"] or ""
             found["duplicate_of"] = self._originals.original_of(version.url, version.digest, title, derived.sketch)

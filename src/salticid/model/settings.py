@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,11 +13,16 @@ from salticid.model import units
 from salticid.version import __version__
 
 LIMITS, REACH, MANNERS, RESPONSES, OUTPUT = "Limits", "What to fetch", "Politeness", "Limits on one response", "Output"
+BROWSER = "The browser"
 
 PAGE_FIELDS = (
     *("url", "status", "fetched_at", "content_type", "depth", "title", "text", "markdown", "language", "digest"),
     *("duplicate_of", "score", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph"),
-    *("noindex", "noarchive", "truncated", "error"),
+    *("noindex", "noarchive", "truncated", "rendered", "error"),
+)
+STRATEGIES = (
+    *("adaptive", "breadth", "depth", "click-once", "greedy", "greedy-recent", "greedy-shallow"),
+    *("hypercube", "probability", "menu"),
 )
 
 
@@ -58,10 +64,15 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(str(item) for item in items if item)
 
 
-def _header_value(value: object) -> str:
+def _line(value: object) -> str:
     if not isinstance(value, str) or not value.strip() or not value.isprintable():
         raise ValueError("expected one line of text")
     return value.strip()
+
+
+def _file(value: object) -> str:
+    """As an absolute path, since a crawl may be resumed from elsewhere."""
+    return os.path.abspath(os.path.expanduser(str(value)))
 
 
 def _selections(value: object) -> tuple[str, ...]:
@@ -120,10 +131,29 @@ class Settings:
     learn: bool = _option(True, REACH, _flag, "", "Learn each site's traps, idle parameters and soft 404s.")
     allow_private: bool = _option(False, REACH, _flag, "", "Follow links from public sites to private addresses.")
 
+    render: str = _option("auto", BROWSER, _choice("never", "auto", "always"), "never|auto|always",
+        "Run a page's scripts. auto does so for the kinds of page that gain by it.")
+    browser: str | None = _option(None, BROWSER, _line, "PATH",
+        "The Chromium to use, if it is not on PATH. Or set SALTICID_BROWSER.", judging=False)
+    max_scrolls: int = _option(100, BROWSER, units.count, "N",
+        "Most times that a list is made to load more.", judging=False)
+    allow_writes: bool = _option(False, BROWSER, _flag, "",
+        "Let pages send requests that may change data.", judging=False)
+    explore: bool = _option(False, BROWSER, _flag, "", "Also find what clicks reveal on each page.", judging=False)
+    strategy: str = _option("adaptive", BROWSER, _choice(*STRATEGIES), "NAME",
+        f"What to click next: {', '.join(STRATEGIES)}.", judging=False)
+    max_events: int = _option(2000, BROWSER, _positive, "N",
+        "Most events for one application, counted over the folder's life.", judging=False)
+    equivalence: str = _option("content", BROWSER, _choice("content", "structure", "distance"),
+        "content|structure|distance", "What makes two views of an application one state.", judging=False)
+    guide: str | None = _option(None, BROWSER, _file, "FILE",
+        "A TOML file that says what to click, avoid and type.", judging=False)
+    tabs: int = _option(1, BROWSER, _positive, "N", "Tabs that explore one application together.", judging=False)
+
     delay: float = _option(0.25, MANNERS, units.duration, "SECONDS",
         "Least time between requests to a host.", judging=False)
     per_host: int = _option(2, MANNERS, _positive, "N", "Most connections to a host.", judging=False)
-    user_agent: str = _option(f"Salticid/{__version__} (web crawler)", MANNERS, _header_value, "TEXT",
+    user_agent: str = _option(f"Salticid/{__version__} (web crawler)", MANNERS, _line, "TEXT",
         "What to call ourselves. Its first word is our name in robots.txt.")
     ignore_robots: bool = _option(False, MANNERS, _flag, "",
         "For your own site: ignore robots.txt and nofollow on the seeds' hosts.")

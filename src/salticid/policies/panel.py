@@ -13,6 +13,7 @@ from salticid.policies.filters import Filters
 from salticid.policies.order import ORDERS
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
+from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope
 from salticid.policies.soft_errors import SoftErrors
 from salticid.policies.traps import Traps
@@ -29,6 +30,7 @@ class Panel:
         self._users = job.policies
         self._order = ORDERS[settings.order]()
         learners = [SoftErrors(), Parameters(), PathSessions(), Traps(), Farms()] if settings.learn else []
+        learners += [Rendering(settings)] if settings.render != "never" else []
         policies: list[Policy] = [Scope(settings.scope), Filters(job), *learners, *job.policies]
         self.by_name: dict[str, Policy] = {}
         for policy in policies:

@@ -1,6 +1,7 @@
 """URLs by the WHATWG standard.
 
-`resolve` returns the one spelling that the crawler uses: http(s), with no fragment and no credentials.
+`resolve` returns the one spelling that the crawler uses: http(s), with no credentials, and no fragment unless it is
+an application's route, such as `#/inbox`.
 The other functions take a URL in that spelling, which is why they can simply slice it.
 """
 
@@ -18,6 +19,7 @@ from salticid.web.encoding import codec_of
 _TRIMMED = "".join(map(chr, range(0x21)))
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_ROUTE = re.compile(r"#(?:!?/|!)[^/!]")
 _LOCAL_NAMES = (".localhost", ".local", ".test", ".internal", ".lan")
 _LONGEST_CACHED = 500
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -37,7 +39,8 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
         return None
     if not url.startswith(("http://", "https://")):
         return None
-    url = url.partition("#")[0]
+    if "#" in url and not _ROUTE.match(url, url.index("#")):
+        url = without_route(url)
     if "@" in url:
         scheme, _, authority, rest = url.split("/", 3)
         url = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
@@ -46,8 +49,7 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
 
 def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
     """`resolve` for the many links of one page. Pages in one folder share most links, so they share a cache."""
-    address = base.partition("?")[0]
-    folder = address[: address.rfind("/") + 1]
+    home = folder(base)
 
     def resolve_link(reference: str) -> str | None:
         if len(reference) > _LONGEST_CACHED:
@@ -58,7 +60,7 @@ def resolver(base: str, encoding: str = "utf-8") -> Callable[[str], str | None]:
             return resolve(reference, base, encoding)  # `http:?q` is relative to the page itself.
         if reference.lstrip(_TRIMMED)[:1] in "?#":
             return resolve(reference, base, encoding)
-        return _resolve_cached(reference, folder, encoding)
+        return _resolve_cached(reference, home, encoding)
 
     return resolve_link
 
@@ -75,8 +77,8 @@ def _with_query_in(encoding: str, reference: str) -> str:
     def escape(run: re.Match[str]) -> str:
         return "".join(_escape_character(character, codec) for character in run[0])
 
-    address, mark, query = reference.partition("#")[0].partition("?")
-    return address + mark + _NOT_ASCII.sub(escape, query)
+    address, mark, query = without_route(reference).partition("?")
+    return address + mark + _NOT_ASCII.sub(escape, query) + route(reference)
 
 
 def _escape_character(character: str, codec: str) -> str:
@@ -110,6 +112,15 @@ def without_tls(url: str) -> str:
     return url.replace("https:", "http:", 1)
 
 
+def route(url: str) -> str:
+    """With its `#`, or empty."""
+    return url[url.index("#") :] if "#" in url else ""
+
+
+def without_route(url: str) -> str:
+    return url.partition("#")[0]
+
+
 @_recent
 def origin(url: str) -> str:
     return url[: url.index("/", 8)]
@@ -133,7 +144,7 @@ def without_port(host: str) -> str:
 @_recent
 def target(url: str) -> str:
     """The path and the query."""
-    return url[url.index("/", 8) :]
+    return without_route(url[url.index("/", 8) :])
 
 
 @_recent
@@ -143,7 +154,7 @@ def path(url: str) -> str:
 
 def folder(url: str) -> str:
     """The URL up to the last slash of its path."""
-    address = url.partition("?")[0]
+    address = without_route(url).partition("?")[0]
     return address[: address.rindex("/") + 1]
 
 

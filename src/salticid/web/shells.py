@@ -1,0 +1,53 @@
+"""Signs, in a page as it came, that scripts have more to put into it."""
+
+import re
+
+_EMPTY = re.compile(
+    rb"<(div|main|section|article|ul|ol|table|tbody|nav|[a-z]++-[a-z-]++)(\s[^<>]{0,500}+)?>\s*+"
+    rb"((?:<[^<>]{1,200}>\s*+){0,3}(?:loading|please wait|laden|l\xc3\xa4dt|chargement|cargando|caricamento|carregando)"
+    rb"[^<]{0,40}+)?<(?(3)/|/\1>)"
+)
+_NAME = re.compile(rb"""\s(?:id|class)=["']?([\w-]+)""")
+_HIDDEN = re.compile(rb"""\s(?:aria-)?hidden\b|display:\s*none""")
+_MOUNT = re.compile(
+    rb"_*(?:[a-z]+[-_])?(?:app|application|root|next|nuxt|gatsby|svelte|react|main|content|view|outlet|mount"
+    rb"|list|feed|posts|items|products|comments|replies|reviews|articles|ui)"
+)
+_AWAITS_A_QUERY = re.compile(rb"search|suggest|complete|modal|portal|popup|toast|tooltip|overlay|cookie|consent")
+_INLINE_SCRIPT = re.compile(rb"<script(?![^>]*(?:\ssrc=|json|template))[^>]*+>((?:[^<]++|<(?!/script))*+)")
+_WRITES = re.compile(
+    rb"innerhtml|insertadjacent|innertext|textcontent|\.html\(|\.append\(|attachshadow"
+    rb"|createelement\(.(?!script|link|style|i?frame|img)|document\.write(?:ln)?\((?![^)]*(?:scr|@|date|style))"
+)
+_SCRIPT_LINK = re.compile(
+    rb"""href=["']?(?:#!?/\w|#!\w|javascript:(?!\s*(?:void|;|["'>]|(?:window\.)?(?:history|print|close))))"""
+    rb"""|onclick=["'][^>]{0,200}?(?:location\b|window\.open|\b(?:go|nav|open|load)\w*\(['"\d])|\srole=["']?link\b"""
+)
+_TEMPLATE = re.compile(rb"\s(?:data-)?(?:ng-app|ng-repeat|v-for|v-cloak|x-for)\b|hx-trigger=.(?:load|revealed)")
+
+_BARE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
+_THIN = 400
+
+
+def sign(markup: bytes, prose_length: int) -> str | None:
+    """A name for the first sign, which is the same on pages that are built alike."""
+    markup = markup.lower()
+    if _SCRIPT_LINK.search(markup):
+        return "script links"
+    if b"<script" not in markup:
+        return None
+    inline = b"\n".join(_INLINE_SCRIPT.findall(markup))
+    writes, loads_more = _WRITES.search(inline), b"src=" in markup or b"import" in inline
+    if prose_length < _BARE and (writes or loads_more or b"location" in inline):
+        return "an empty shell"
+    for tag, attributes, placeholder in _EMPTY.findall(markup):
+        names = [tag, *_NAME.findall(attributes)]
+        if _HIDDEN.search(attributes) or any(map(_AWAITS_A_QUERY.search, names)):
+            continue
+        is_slot = placeholder or any(map(_MOUNT.fullmatch, names)) or tag == b"tbody"
+        is_likely = prose_length < _THIN and (b"-" in tag or b" id=" in attributes)
+        if (is_slot or is_likely) and (writes or loads_more):
+            return f"an empty {names[-1].decode(errors='replace')}"
+    if _TEMPLATE.search(markup):
+        return "a template"
+    return "a script that writes" if writes else None
