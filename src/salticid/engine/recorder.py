@@ -59,7 +59,9 @@ class Recorder:
     def _record_fault(self, shard: Shard, page: Page, fault: Refused, packed: Packed | None) -> None:
         visit = page.visit
         if fault.reason != "private":  # No request was made.
-            shard.add_fetch(page.capture, None if fault.reason == "media" else packed, fault)
+            fetch = shard.add_fetch(page.capture, None if fault.reason == "media" else packed, fault)
+            if page.status in (404, 410) and shard.has_current_version(visit):
+                shard.add_version(fetch, page, None)
         state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED
         if visit.kind is Kind.PROBE or (visit.kind is Kind.LISTING and visit.source is None):
             shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))  # It was only a guess.

@@ -46,8 +46,8 @@ class Shards:
         return folder.shard_of(site, self._job.shards)
 
     def nearest(self, key: str) -> Shard:
-        """The shard of a site. A policy may save under any key, so one of ours stands in for another worker's."""
-        number = self.number_of(key)
+        """The shard of the site that is a key's first word. One of ours stands in for another worker's."""
+        number = self.number_of(key.partition(" ")[0])
         return self[number if number in self.numbers else min(self.numbers)]
 
     def commit(self) -> list[Parcel]:

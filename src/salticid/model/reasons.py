@@ -28,6 +28,9 @@ REASONS = {
     "parameter": Reason("another address of the same content", "--no-learn fetches them"),
     "trap": Reason("part of a pattern that brought nothing new", "--no-learn fetches them"),
     "soft-404": Reason("the site's not-found page, sent as a success", "--no-learn keeps them"),
+    "off-plan": Reason(
+        "not on the way to what was asked for", "add a step to the plan in learned/, or give the URL as a seed"
+    ),
     "challenge": Reason("a bot challenge", "ask the site's owner for access"),
     "login": Reason("a login wall", _SIGN_IN),
     "dns": Reason("the host name was not found", "check its spelling and the network"),
