@@ -46,5 +46,8 @@ def _in_utc(day: date, time: re.Match[str]) -> str:
     )
     offset = timedelta(hours=hours, minutes=minutes)
     zone = timezone(-offset if time["sign"] == "-" else offset)
-    moment = datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=zone)
+    return iso_time(datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=zone))
+
+
+def iso_time(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -40,7 +40,7 @@ def from_html(html: str, url: str, language: str | None = None) -> Document:
     """
     # With mutation events on, a long <select> takes quadratic time.
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-    resolve = _resolver(tree, url)
+    resolve = link_resolver(tree, url)
     metadata = Metadata(tree)
     site_name = metadata.meta.get("og:site_name")
     genre = genre_of(url, metadata.types)
@@ -64,10 +64,19 @@ def from_html(html: str, url: str, language: str | None = None) -> Document:
 
 
 def from_text(text: str, language: str | None = None) -> Document:
+    return Document(tuple(text_blocks(text)), language=language_of(text, language))
+
+
+def text_blocks(text: str) -> list[Block]:
     """Blank lines divide the paragraphs. Those that are laid out with spaces become code, which keeps the layout."""
     lines = map(str.rstrip, _UNPRINTABLE.sub("", text).splitlines())
-    blocks = tuple(_text_block(list(paragraph)) for filled, paragraph in groupby(lines, key=bool) if filled)
-    return Document(blocks, language=language_of(text, language))
+    return [_text_block(list(paragraph)) for filled, paragraph in groupby(lines, key=bool) if filled]
+
+
+def blocks_of(html: str, resolve: Resolver) -> list[Block]:
+    """All of a piece of HTML, with nothing taken for boilerplate."""
+    layout = lay_out(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).body, frozenset())
+    return write_blocks(layout.boxes[0], layout.passages, data_tables(layout), resolve)
 
 
 def from_pdf(data: bytes) -> Document:
@@ -105,7 +114,7 @@ def _text_block(lines: list[str]) -> Block:
     return Block(Kind.PARAGRAPH, text, inline.paragraph(inline.escape(line.lstrip()) for line in lines))
 
 
-def _resolver(tree: LexborHTMLParser, url: str) -> Resolver:
+def link_resolver(tree: LexborHTMLParser, url: str) -> Resolver:
     element = tree.css_first("base[href]")
     base = (element and _joined(url, element.attributes["href"] or "")) or url
     return cache(partial(_joined, base))

@@ -12,7 +12,7 @@ MIN_LIKENESS = 0.5  # The share of their words that a heading and a title have i
 H1_BONUS = 0.5
 LOGO_PENALTY = 0.3  # For each sign that a heading names the site, not the page.
 
-_SEPARATOR = re.compile(r" (?:[-|–—·•»/]|::) |[|｜]")
+SEPARATOR = re.compile(r" (?:[-|–—·•»/]|::) |[|｜]")
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Words; characters in scripts with no spaces.
 
 
@@ -42,7 +42,7 @@ def heading_text(layout: Layout, box: Box) -> str:
 
 def without_site_name(title: str, site_name: str | None, heading: str | None = None) -> str:
     """Cuts the title where the heading or the site's name shows the seam, or else before its last part."""
-    seams = list(_SEPARATOR.finditer(title)) if len(title) <= MAX_LENGTH else []
+    seams = list(SEPARATOR.finditer(title)) if len(title) <= MAX_LENGTH else []
     heads = [title[: seam.start()].strip() for seam in reversed(seams)]
     tails = [title[seam.end() :].strip() for seam in seams]
     site, wanted = _tokens(site_name or ""), _tokens(heading or "")

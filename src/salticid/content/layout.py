@@ -82,7 +82,7 @@ class Passage:
         self.role = role  # What the inline elements around all of it claim.
         self.size = size = size_of(text)
         self.is_link = linked > LINK_SHARE * size
-        self.weight = LINK_WEIGHT * _worth(size) if self.is_link else _worth(size - linked)  # How much it is content.
+        self.weight = LINK_WEIGHT * worth(size) if self.is_link else worth(size - linked)  # How much it is content.
 
     @property
     def leads_away(self) -> bool:
@@ -117,5 +117,6 @@ def size_of(text: str) -> int:
     return len(text) + (WIDE_LETTER_SIZE - 1) * sum(map(len, _WIDE_LETTERS.findall(text)))
 
 
-def _worth(size: int) -> float:
+def worth(size: int) -> float:
+    """How much a text of this size is content."""
     return LABEL_WEIGHT * size if size <= LABEL_SIZE else size - (1 - LABEL_WEIGHT) * LABEL_SIZE

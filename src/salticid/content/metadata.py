@@ -59,6 +59,14 @@ class Metadata:
         return {name.rpartition("/")[2] for name in (*self._strings("@type"), *microdata, self.meta.get("og:type", ""))}
 
     @property
+    def breadcrumbs(self) -> list[str]:
+        """The names of the pages above this one, from the top, and perhaps its own."""
+        trail = next((thing for thing in self._things if thing.get("@type") == "BreadcrumbList"), {})
+        items = [item for item in _listed(trail.get("itemListElement")) if isinstance(item, dict)]
+        named = (item["item"] if "name" not in item and isinstance(item.get("item"), dict) else item for item in items)
+        return [html.unescape(item["name"]) for item in named if isinstance(item.get("name"), str)]
+
+    @property
     def languages(self) -> tuple[str | None, ...]:
         root = self._tree.root.attributes if self._tree.root else {}
         return root.get("lang") or root.get("xml:lang"), self.meta.get("content-language")

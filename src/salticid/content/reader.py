@@ -41,6 +41,8 @@ def lay_out(body: LexborNode | None, boilerplate: Set[Role]) -> Layout:
     """
     if body is None:  # A page of frames.
         return _Reader().layout
+    if not boilerplate:
+        return _Reader().read(body)
     skimmer = _Reader(boilerplate, _ancestors(body.css(NEVER_SKIPPED)))
     layout = skimmer.read(body)
     found = sum(passage.weight for passage in layout.passages)

@@ -57,7 +57,7 @@ HIDING_CLASSES = frozenset(
 ANCHOR_TAGS = frozenset({"a", "section", "dt", "h1", "h2", "h3", "h4", "h5", "h6"})
 CACHED_NAMES = 4096
 
-_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 # Names that describe a state, a topic or a style rule, not the element: "has-sidebar", "tag-social", "md:pt-nav".
 _NOT_A_NAME = re.compile(r"(?:^|[-_])(?:has|with|without|no|is|not)[-_]|^(?:tag|category)-|[:\[]")
 _BODY_NAME = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)$")
@@ -95,7 +95,7 @@ def _role_by_class(tag: str, classes: str) -> Role:
 
 @lru_cache(maxsize=CACHED_NAMES)
 def _role_by_name(name: str) -> Role:
-    for word in _WORD.findall(name):
+    for word in NAME_WORD.findall(name):
         if role := BY_WORD.get(word.lower()):
             return Role.NONE if _NOT_A_NAME.search(name) else role
     return Role.BODY if _BODY_NAME.search(name.lower()) else Role.NONE

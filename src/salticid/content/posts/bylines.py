@@ -1,0 +1,109 @@
+"""Picks each post's time and author. The posts of a page vote on which place in their template holds them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, pairwise
+from statistics import fmean
+from typing import TypeVar
+
+from salticid.content.posts import names
+from salticid.content.posts.marks import Marks, Time
+from salticid.content.posts.people import Person
+from salticid.content.posts.records import Record
+from salticid.content.posts.sheet import P, within
+from salticid.content.posts.times import Moment
+
+T = TypeVar("T")
+
+MIN_AUTHOR_SCORE = 1.2
+
+_OTHER_EVENT = re.compile(
+    r"join|regist|since|edit|modif|updat|last |seen|dabei|seit|bearbeit|geändert|inscri|iscritt|depuis|desde|dołącz"
+    r"|регистр|редакт|измен|注册|编辑|登録|編集|가입"
+)
+
+
+def in_margins(items: Sequence[P], record: Record) -> list[P]:
+    """Those around a post's body, or on the body's own element."""
+    before, after = record.margins
+    return [*within(items, before.start, before.end + (record.node.start == record.start)), *within(items, *after)]
+
+
+def elect(
+    offers: Sequence[Sequence[tuple[str, T]]], score: Callable[[dict[int, T]], float], least: float
+) -> list[T | None]:
+    """For each post, its offer from the best slot. `score` is given a slot's offers, by the index of their post."""
+    slots: dict[str, dict[int, T]] = defaultdict(dict)
+    for index, offered in enumerate(offers):
+        for slot, offer in offered:
+            slots[slot].setdefault(index, offer)
+    chosen: dict[int, T] = {}
+    scores = {slot: score(held) for slot, held in slots.items()}
+    for slot in sorted(slots, key=lambda slot: -scores[slot]):
+        if scores[slot] >= least:
+            for index, offer in slots[slot].items():
+                chosen.setdefault(index, offer)
+    return [chosen.get(index) for index in range(len(offers))]
+
+
+def times(marks: Marks, records: Sequence[Record]) -> list[Moment | None]:
+    def score(held: dict[int, Time]) -> float:
+        moments = [time.moment for time in held.values()]
+        order = [a.at <= b.at for a, b in pairwise(moments)]
+        is_ordered = abs(2 * fmean(order) - 1) if order else 0.5
+        variety = len({moment.at for moment in moments}) / len(moments)
+        return 3 * len(held) / len(records) + is_ordered + variety + fmean(map(_time_claim, held.values()))
+
+    offers = [
+        list(_numbered([(f"{time.node.slot}@{time.source}", time) for time in in_margins(marks.times, record)]))
+        for record in records
+    ]
+    return [time and time.moment for time in elect(offers, score, 0)]
+
+
+def authors(marks: Marks, records: Sequence[Record], title: str) -> list[Person | None]:
+    def score(held: dict[int, Person]) -> float:
+        people = list(held.values())
+        variety = len({person.name for person in people})
+        targets = len({person.node.get("href").partition("#")[0] for person in people})
+        # A label, such as "Send a message", is the same for all though its link is not.
+        is_label = variety == 1 and len(people) > 1 and (targets > 1 or not people[0].is_likely)
+        is_before = fmean(person.start <= records[index].start for index, person in held.items())
+        claim = fmean(person.claim for person in people)
+        return claim * (0.5 + 0.5 * len(held) / len(records)) + 0.8 * (variety > 1) + 0.2 * is_before - 3 * is_label
+
+    dated = {time.start for time in marks.times if not time.source and time.line and len(time.line.pieces) > 1}
+    offers = []
+    for record in records:
+        people = [
+            person
+            for person in in_margins(marks.people, record)
+            if person.slot in ("by", "from")
+            or not (person.start in dated or _is_only_time(marks, person) or (len(title) > 3 and title in person.name))
+        ]
+        offers.append(list(_numbered([(person.slot, person) for person in people])))
+    return elect(offers, score, MIN_AUTHOR_SCORE)
+
+
+def _is_only_time(marks: Marks, person: Person) -> bool:
+    return any(not time.source for time in within(marks.times, person.start, person.start + 1))
+
+
+def _numbered(offers: list[tuple[str, T]]) -> Iterator[tuple[str, T]]:
+    """Tells apart the offers of one post that are marked up alike."""
+    seen: Counter[str] = Counter()
+    for slot, offer in offers:
+        seen[slot] += 1
+        yield f"{slot}{seen[slot]}", offer
+
+
+def _time_claim(time: Time) -> float:
+    moment = time.moment
+    words = frozenset[str]().union(*(node.name.words for node in islice(time.node.lineage(), 3)))
+    label = moment.rest.partition("\0")[0][-30:]
+    is_other = bool(
+        _OTHER_EVENT.search(label) or _OTHER_EVENT.search(time.source)
+    ) or not names.NOT_POSTING_TIME.isdisjoint(words)
+    precision = moment.has_clock + 0.5 * moment.has_zone - 1.2 * moment.is_relative
+    return precision + 0.3 * (not names.TIME.isdisjoint(words)) - 4 * is_other

@@ -1,0 +1,103 @@
+"""Tells a list of threads, search results or a member's posts from a thread: each entry is headed by a link away."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from statistics import median_low
+
+from salticid.content.layout import HEADINGS, size_of
+from salticid.content.posts.marks import Marks, anchor_of
+from salticid.content.posts.people import PROFILE
+from salticid.content.posts.records import Record, dated_rows
+from salticid.content.posts.sheet import Line, Node, Span, within
+
+MIN_HEADLINE = 12
+MAX_ROW_RATIO = 3
+MOST = 0.7
+MAX_LEAD = 120  # A link that comes after more prose than this heads nothing.
+TITLE_WORDS = frozenset({"title", "subject", "headline"})
+
+
+def is_listing(marks: Marks, records: Sequence[Record], title: str) -> bool:
+    return _are_headed(marks, [record.whole for record in records], title)
+
+
+def is_in_listing(marks: Marks, records: Sequence[Record], title: str) -> bool:
+    """Whether these are a list's entries, or parts of them."""
+    for rows in dated_rows(marks).values():
+        usual = median_low(row.end - row.start for row in rows)  # The first row may take in all that precedes the list.
+        taken = sum(bool(within(records, *row)) for row in rows if row.end - row.start <= MAX_ROW_RATIO * usual)
+        if taken > len(records) / 2 and _are_headed(marks, rows, title):
+            return True
+    return is_listing(marks, records, title)
+
+
+def is_teaser(marks: Marks, record: Record, title: str) -> bool:
+    """Whether a lone text stands under a heading that leads to another page."""
+    return any(_is_heading(link) and _is_phrase(text) for link, text in _headlines(marks, record.margins[0], title))
+
+
+def _are_headed(marks: Marks, entries: Sequence[Span], title: str) -> bool:
+    slots: dict[str, dict[Span, str]] = defaultdict(dict)
+    for entry in entries:
+        for link, text in _headlines(marks, entry, title):
+            slots[link.slot].setdefault(entry, text)
+    return any(_are_titles(marks, texts) for texts in slots.values() if len(texts) >= max(2, MOST * len(entries)))
+
+
+def _are_titles(marks: Marks, texts: dict[Span, str]) -> bool:
+    """Authors' names are headings and links too, and so are ranks and buttons."""
+    distinct = len(set(texts.values()))
+    named = [
+        {person.name for person in within(marks.people, *entry) if person.is_likely} - {text}
+        for entry, text in texts.items()
+    ]
+    if sum(map(_is_phrase, texts.values())) >= len(texts) / 2:
+        is_one_member = bool(set.intersection(*named))  # Whose posts may well be from a few threads.
+        return distinct >= (2 if is_one_member else max(2, 0.6 * len(texts)))
+    return distinct == len(texts) > 2 and sum(map(bool, named)) >= MOST * len(texts)  # Boards, with their last posters.
+
+
+def _is_phrase(text: str) -> bool:
+    return text.count(" ") >= 2 or size_of(text) - len(text) >= MIN_HEADLINE
+
+
+def _headlines(marks: Marks, entry: Span, title: str) -> Iterator[tuple[Node, str]]:
+    sheet = marks.sheet
+    anchors = set(map(anchor_of, within(sheet.elements, *entry)))
+    numbered = {link.get("href") for link in within(sheet.links, *entry) if sheet.label(link).startswith("#")}
+    for line in within(sheet.lines, *entry):
+        if marks.prose(Span(entry.start, line.start)) > MAX_LEAD:
+            return
+        for link in dict.fromkeys(piece.link for piece in line.pieces if piece.link and not piece.in_quote):
+            href = link.get("href")
+            is_own = (
+                href.partition("#")[2] in anchors
+                or href in numbered
+                or href.startswith(("#", "mailto:", "javascript:"))
+            )
+            text = " ".join(piece.text.strip() for piece in line.pieces if piece.link is link)
+            if (
+                not is_own
+                and _names_a_page(marks, link, text, line)
+                and not (title and title.casefold() in text.casefold())
+            ):
+                yield link, text
+
+
+def _names_a_page(marks: Marks, link: Node, text: str, line: Line) -> bool:
+    if "://" in text or not any(map(str.isalpha, text)) or PROFILE.search(link.get("href")):
+        return False
+    if any(not time.source for time in within(marks.times, link.start, link.end) if time.line is line):
+        return False
+    if any(person.is_likely and person.name == text for person in within(marks.people, link.start, link.end)):
+        return False
+    if _is_heading(link):
+        return size_of(text) >= MIN_HEADLINE // 3
+    stands_alone = line in marks.bylines or len(line.text) < len(text) + 2 * MIN_HEADLINE
+    return stands_alone and size_of(text) >= MIN_HEADLINE and (" " in text or not text.isascii())
+
+
+def _is_heading(link: Node) -> bool:
+    around = (*link.children[:2], *islice(link.lineage(), 3))
+    return any(node.tag in HEADINGS or TITLE_WORDS & node.name.words for node in around)

@@ -1,0 +1,131 @@
+"""Finds what could be a post's time or author anywhere on a page, and weighs the rest of the text as prose."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from salticid.content.layout import HEADINGS, size_of, worth
+from salticid.content.posts import names, people
+from salticid.content.posts.people import Person
+from salticid.content.posts.sheet import Extent, Line, Node, Sheet
+from salticid.content.posts.times import Calendar, Moment
+
+MAX_BYLINE = 240
+MAX_BYLINE_WORDS = 9  # Besides its time and its links. A line with more is a sentence.
+MAX_PIECE = 70  # A longer piece of a byline is its subject.
+MAX_SHORT_LINE = 30  # One with no digit may still be "an hour ago".
+QUOTE_WEIGHT = 0.3
+LINK_WEIGHT = 0.1
+
+_TIME_ATTRIBUTE = re.compile(r"date|time|created|posted|published|^(?:data-(?:original-|bs-)?)?title$|^ts$|utc|epoch")
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[^\W\d]{2,}")
+_SENTENCE_END = re.compile(r"[^\W\d]{4}[.!?。]$|\0[.!?]$")
+
+
+class Time(NamedTuple):
+    start: int
+    node: Node
+    moment: Moment
+    source: str  # The attribute, or nothing for text.
+    line: Line | None = None
+
+
+class Marks:
+    """Each count is of a range of nodes, in constant time."""
+
+    def __init__(self, sheet: Sheet, calendar: Calendar, title: str, title_at: int) -> None:
+        self.sheet, self.title_at = sheet, title_at
+        self.times = sorted([*_stamps(sheet, calendar), *_written(sheet, calendar, title)], key=lambda time: time.start)
+        self.people: list[Person] = people.find(sheet, {time.line: time.moment for time in self.times if time.line})
+        self.repeats = Counter(line.text for line in sheet.lines)
+        self._times = self._sums((time.start, 1) for time in self.times)
+        self._people = self._sums((person.start, 1) for person in self.people if person.is_likely)
+        self._anchors = self._sums((node.start, 1) for node in sheet.elements if anchor_of(node))
+        self.bylines = {time.line for time in self.times if time.line}
+        self.bylines |= {person.line for person in self.people if person.line and person.is_likely}
+        self._prose = self._sums((line.start, self._weight(line)) for line in sheet.lines)
+
+    def prose(self, part: Extent) -> float:
+        return self._prose[part.end] - self._prose[part.start]
+
+    def times_in(self, part: Extent) -> float:
+        return self._times[part.end] - self._times[part.start]
+
+    def people_in(self, part: Extent) -> float:
+        return self._people[part.end] - self._people[part.start]
+
+    def anchors_in(self, part: Extent) -> float:
+        return self._anchors[part.end] - self._anchors[part.start]
+
+    def _sums(self, values: Iterator[tuple[int, float]]) -> list[float]:
+        totals = [0.0] * (len(self.sheet.nodes) + 1)
+        for index, value in values:
+            totals[index + 1] += value
+        return list(accumulate(totals))
+
+    def _weight(self, line: Line) -> float:
+        if line in self.bylines or any(_is_beside_text(node) for node in islice(line.pieces[0].lineage(), 1, 4)):
+            return 0
+        linked = sum(size_of(piece.text.strip()) for piece in line.pieces if piece.link)
+        weight = worth(max(0, size_of(line.text) - linked)) + LINK_WEIGHT * linked
+        is_minor = line.pieces[0].in_quote or line.block.tag in HEADINGS
+        return weight * (QUOTE_WEIGHT if is_minor else 1) / self.repeats[line.text]
+
+
+def anchor_of(node: Node) -> str | None:
+    """An id of the kind that each post has its own of."""
+    get = node.attributes.get
+    value = get("id") or (node.tag == "a" and get("name")) or get("data-post-id") or get("data-id") or get("data-pid")
+    return value if value and names.pattern_of(value).count("0") else None
+
+
+def _is_beside_text(node: Node) -> bool:
+    return node.tag in ("button", "label", "nav") or not names.SIGNATURE.isdisjoint(node.name.words)
+
+
+def _stamps(sheet: Sheet, calendar: Calendar) -> Iterator[Time]:
+    for node in sheet.elements:
+        if node.in_quote or node.tag == "img":
+            continue
+        for attribute, value in node.attributes.items():
+            is_stated = attribute == "content" and "date" in node.name.words
+            if value and len(value) <= MAX_PIECE and (is_stated or _TIME_ATTRIBUTE.search(attribute)):
+                moment = calendar.stamp(value) if _DIGIT.search(value) else None
+                if moment and len(_WORD.findall(moment.rest)) <= MAX_BYLINE_WORDS // 2:
+                    yield Time(node.start, node, moment, attribute)
+
+
+def _written(sheet: Sheet, calendar: Calendar, title: str) -> Iterator[Time]:
+    known: dict[str, Moment | None] = {}
+    for index, line in enumerate(sheet.lines):
+        size = len(line.text)
+        if size > MAX_BYLINE or line.pieces[0].in_quote or line.text.startswith(">"):
+            continue
+        if size > MAX_SHORT_LINE and not _DIGIT.search(line.text) and len(line.pieces) == 1:
+            continue
+        pieces = [piece for piece in line.pieces if not _is_subject(piece, title)]
+        text = " ".join(piece.text for piece in pieces)
+        moment = known[text] if text in known else known.setdefault(text, calendar.read(text))
+        if not moment or _is_sentence(moment, pieces):
+            continue
+        if not moment.has_clock and (after := sheet.lines[index + 1 : index + 2]) and calendar.is_clock(after[0].text):
+            moment = calendar.read(f"{text} {after[0].text}") or moment
+        dated = next((piece for piece in pieces if len(pieces) > 1 and calendar.read(piece.text)), pieces[0])
+        yield Time(dated.start, dated.parent or line.block, moment, "", line)
+
+
+def _is_subject(piece: Node, title: str) -> bool:
+    """A subject may hold a date of its own."""
+    text = piece.text.strip()
+    return (len(text) > MAX_PIECE and piece.link is not None) or (len(text) > MAX_SHORT_LINE and text[4:] in title)
+
+
+def _is_sentence(moment: Moment, pieces: list[Node]) -> bool:
+    words = len(_WORD.findall(moment.rest)) - sum(len(_WORD.findall(piece.text)) for piece in pieces if piece.link)
+    if len(pieces) == 1 and words > 2 and (moment.rest.endswith(":") or _SENTENCE_END.search(moment.rest)):
+        return moment.rest.endswith(":") or not moment.has_clock or words > MAX_BYLINE_WORDS // 2
+    is_vague = len(pieces) == 1 and not moment.has_clock
+    return words > (MAX_BYLINE_WORDS // 2 if is_vague else MAX_BYLINE_WORDS + 2 * len(pieces))

@@ -1,0 +1,95 @@
+"""What an element's class, id and microdata say about its part in a post.
+
+Markup is named in English whatever the page's language. These are hints: the search works on repetition without them.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from salticid.content.layout import Attributes
+from salticid.content.roles import CACHED_NAMES, NAME_WORD
+
+MAX_CLASSES = 6
+MAX_LENGTH = 300
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+POST = _words("post posting message msg comment reply answer question email mail postbit response issue ticket topic")
+REPLY = _words("comment reply answer response")
+BODY = _words("body content text message msg entry copy description prose markdown markup cooked richtext")
+AUTHOR = _words("author username poster creator nick nickname sender user member name byline by from reporter owner")
+NOT_AUTHOR = _words(
+    "title rank status role group posts count stats statistics date time joined location badge reputation avatar "
+    "flair score mention edit edited editor like likes reactions thanks forum topic thread board subject tag category file online level"
+)
+TIME = _words("date time datetime timestamp posted published created age ago timeago when")
+NOT_POSTING_TIME = _words(
+    "joined join registered registration since edit edited editor modified updated lastedit seen last visit birthday"
+)
+SIGNATURE = _words("signature sig signatures")
+CONTROLS = _words(
+    "button buttons btn actions toolbar controls dropdown menu share sharing likes reactions vote votes voting "
+    "thanks edited lastedit modified expand toggle switch footer tags taglist permalink ad ads advert"
+)
+ASIDE = _words("sidebar related similar recommended trending widget modal popular suggested latest recent")
+REVIEW = _words("review reviews rating stars testimonial testimonials")
+
+_QUOTE = re.compile(r"quot(?:e(?!s)|ation)|zitat")
+_NOT_QUOTE = re.compile(r"select|multi|button|btn|link|^js|has|able|(?:un|no|not)-?quot")
+# Names that are written without a seam, such as "postbody" and "commtext".
+_COMPOUND = re.compile(
+    r"^(post|msg|message|comment|comm|user|author|reply|last)(body|content|text|name|date|time|info)$"
+)
+_SERIAL = re.compile(r"[0-9a-f]{8,}|[A-Z0-9]{16,}|\d+")
+_STATE = re.compile(r"odd|even|alt|first|last|clear|clearfix|new|unread|active|selected|bg0?|row0|(?:is|has)-.*")
+
+
+class Name(NamedTuple):
+    kind: str  # What the elements in one place of a template share: "div.post".
+    labels: tuple[str, ...]  # Each thing that it may share with them: ".post", "#post0", "@text".
+    words: frozenset[str]
+    is_quote: bool
+    body_claim: int  # 2 for "post-body", 1 for "content", else 0.
+
+
+def name_of(tag: str, attributes: Attributes) -> Name:
+    if not attributes:
+        return _name(tag, "", "", "")
+    get = attributes.get
+    identifier = get("id")
+    classes = get("class") or get("data-testid") or get("data-role") or ""
+    return _name(tag, classes[:MAX_LENGTH], pattern_of(identifier) if identifier else "", get("itemprop") or "")
+
+
+def pattern_of(identifier: str) -> str:
+    """An id without the number that tells it from its fellows."""
+    return _SERIAL.sub("0", identifier[:MAX_LENGTH])
+
+
+@lru_cache(maxsize=CACHED_NAMES)
+def _name(tag: str, classes: str, identifier: str, item: str) -> Name:
+    # Rules of utility style sheets, as in "md:text-sm", name nothing.
+    named = [name for name in classes.split() if ":" not in name and "[" not in name]
+    lasting = [name for name in map(pattern_of, named) if not _STATE.fullmatch(name)][:MAX_CLASSES]
+    labels = [*(f".{name}" for name in lasting), *[f"#{identifier}"] * bool(identifier), *[f"@{item}"] * bool(item)]
+    parts = [_split(name) for name in (*named, identifier, item, tag if "-" in tag else "")]
+    claim = 2 if item in ("text", "articleBody", "commentText") else max(map(_body_claim, parts))
+    quoting = (name for name in map(str.lower, named) if _QUOTE.search(name) and not _NOT_QUOTE.search(name))
+    is_quote = tag not in ("a", "button", "body") and claim < 2 and any(quoting)
+    words = frozenset(word for part in parts for word in part)
+    return Name(tag + "".join(labels[:1]), tuple(dict.fromkeys(labels)), words, is_quote, 0 if is_quote else claim)
+
+
+def _split(name: str) -> list[str]:
+    words = (word.lower().rstrip("0123456789") for word in NAME_WORD.findall(name))
+    return [part for word in words for part in _COMPOUND.sub(r"\1 \2", word).split()]
+
+
+def _body_claim(words: list[str]) -> int:
+    if not words or words[-1] not in BODY:
+        return 0
+    return 1 if POST.isdisjoint(words[:-1]) else 2

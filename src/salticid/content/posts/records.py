@@ -1,0 +1,146 @@
+"""Divides a page among a set of post bodies, so that each gets the byline and buttons that belong to it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from heapq import nlargest
+from itertools import groupby
+from typing import NamedTuple
+
+from salticid.content.posts.marks import Marks, anchor_of
+from salticid.content.posts.sheet import TEXT, Node, Span, within
+
+MAX_DATE_SLOTS = 4
+MAX_CLIMB = 12  # From a body to the element that holds its whole post.
+
+
+class Record(NamedTuple):
+    """One post."""
+
+    whole: Span
+    body: Span
+    node: Node  # The body's element, or the one around it if it has none of its own.
+
+    @property
+    def start(self) -> int:
+        return self.body.start
+
+    @property
+    def margins(self) -> tuple[Span, Span]:
+        """What comes before and after the body."""
+        return Span(self.whole.start, self.body.start), Span(self.body.end, self.whole.end)
+
+
+def span_of(node: Node) -> Span:
+    return Span(node.start, node.end)
+
+
+def extents(members: Sequence[Node]) -> list[Span]:
+    """All that is nearer to each member than to the others. They are in document order, and none is inside another."""
+    tops = [
+        _top(member, members[max(0, index - 1)], members[min(index + 1, len(members) - 1)])
+        for index, member in enumerate(members)
+    ]
+    by_parent = sorted(tops, key=lambda top: top.parent.start if top.parent else 0)
+    spans: dict[Node, Span] = {}
+    for parent, siblings in groupby(by_parent, key=lambda top: top.parent):
+        row = list(siblings)
+        spans |= dict(zip(row, _shared_out(parent, row, members) if parent else map(span_of, row), strict=True))
+    return [spans[top] for top in tops]
+
+
+def dated_rows(marks: Marks) -> dict[str, list[Span]]:
+    """The page divided by its dates, for each of the commonest ways in which they are marked up."""
+    slots: dict[str, list[Node]] = defaultdict(list)
+    for time in marks.times:
+        if time.line:
+            slots[time.node.slot].append(marks.sheet.nodes[time.start])
+    commonest = nlargest(MAX_DATE_SLOTS, slots, key=lambda slot: len(slots[slot]))
+    return {slot: extents(slots[slot]) for slot in commonest if len(slots[slot]) > 1}
+
+
+def signed(marks: Marks, record: Record) -> tuple[bool, bool, bool]:
+    """Whether it has a time, an author and an anchor around its body."""
+    whole, body = record.whole, record.body
+    inside = Span(body.start + 1, max(body.start + 1, body.end))  # The body's own attributes are not its text.
+    return (
+        marks.times_in(whole) > marks.times_in(inside),
+        marks.people_in(whole) > marks.people_in(inside),
+        marks.anchors_in(whole) > marks.anchors_in(inside),
+    )
+
+
+def tight(marks: Marks, node: Node, body: Span, limits: Span) -> Record:
+    """A body with the least around it that has a time and an author, or else as much of them as there is."""
+    best, best_signs = Record(body, body, node), 0
+    for step, around in enumerate(node.lineage()):
+        record = Record(Span(max(around.start, limits.start), min(around.end, limits.end)), body, node)
+        if (signs := sum(signed(marks, record)[:2])) > best_signs:
+            best, best_signs = record, signs
+        if signs == 2 or step == MAX_CLIMB:
+            break
+    return best
+
+
+def _top(member: Node, before: Node, after: Node) -> Node:
+    """The largest element around a member that holds neither of its neighbours."""
+    top = member
+    while (parent := top.parent) and top.depth > member.depth - MAX_CLIMB:
+        if (before is not member and parent.start <= before.start) or (
+            after is not member and after.start < parent.end
+        ):
+            break
+        top = parent
+    return top
+
+
+def _shared_out(parent: Node, tops: list[Node], members: Sequence[Node]) -> list[Span]:
+    """Gives the siblings between tops to one or the other, as when a post is two rows of a table."""
+    gaps: list[list[Node]] = [[]]
+    for child in parent.children:
+        if len(gaps) <= len(tops) and child is tops[len(gaps) - 1]:
+            gaps.append([])
+        elif child.tag != TEXT or not child.text.isspace():
+            gaps[-1].append(child)
+    if len(tops) == 1:  # It has replies inside its parent, or is set apart from the rest.
+        before, after = _free(gaps[0][::-1], members), _free(gaps[1], members)
+        if not parent.parent or any(within(members, child.start, child.end) for child in gaps[0][-len(before) - 1 :]):
+            before = []
+        return [Span((before or tops)[-1].start, (after or tops)[-1].end)]
+    # What leads the first post shows how much of each later gap leads a post, and the rest trails the one before.
+    leads = [_matching_tail(gaps[0], gap) for gap in gaps[1:-1]]
+    leads.insert(0, max(leads))
+    spans = []
+    for index, top in enumerate(tops):
+        gap, following = gaps[index], gaps[index + 1]
+        before = _free(gap[len(gap) - leads[index] :][::-1], members)
+        if not before and gap and gap[-1].tag == "a" and anchor_of(gap[-1]) and not gap[-1].children:
+            before = gap[-1:]
+        if index + 1 < len(tops):
+            following = following[: len(following) - leads[index + 1]]
+        else:
+            following = _like(following, gaps[index][: len(gaps[index]) - leads[index]])
+        spans.append(Span((before or [top])[-1].start, (_free(following, members) or [top])[-1].end))
+    return spans
+
+
+def _free(siblings: list[Node], members: Sequence[Node]) -> list[Node]:
+    """The siblings up to the first that holds another post."""
+    for index, sibling in enumerate(siblings):
+        if within(members, sibling.start, sibling.end):
+            return siblings[:index]
+    return siblings
+
+
+def _matching_tail(first: list[Node], gap: list[Node]) -> int:
+    pairs = zip(reversed(first), reversed(gap), strict=False)
+    return next(
+        (count for count, (ours, theirs) in enumerate(pairs) if ours.tag != theirs.tag), min(len(first), len(gap))
+    )
+
+
+def _like(siblings: list[Node], model: list[Node]) -> list[Node]:
+    """The siblings after the last post, as far as they are of the sort that followed the one before."""
+    kinds = {node.name.kind for node in model}
+    return siblings[
+        : next((index for index, node in enumerate(siblings) if node.name.kind not in kinds), len(siblings))
+    ]

@@ -1,0 +1,111 @@
+"""Where a page of posts stands: its board, and the thread's other pages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+from salticid.content.headline import SEPARATOR
+from salticid.content.inline import Resolver
+from salticid.content.metadata import Metadata
+from salticid.content.posts.sheet import Node, Sheet, within
+from salticid.content.posts.titles import PAGE_SUFFIX, is_home
+
+MAX_BOARD = 80
+MAX_OTHER_PAGES = 40
+CRUMB_WORDS = frozenset({"breadcrumb", "breadcrumbs", "crumb", "crumbs", "linktree", "navigate", "trail", "navbit"})
+
+_LIST_TAG = re.compile(r"\[([\w.-]{2,40})\] ")
+_BOARD_LINK = re.compile(
+    r"(?:viewforum|forumdisplay|showforum|board|forums?|categor(?:y|ies)|/[cfr])[/.=?-]\w", re.IGNORECASE
+)
+_PAGING = re.compile(
+    r"[?&;](?:page|pg|paged|pagenum|start|offset|st|seite)=(\d{1,7})(?=[&;]|$)|[/_-](?:page|seite)[/_-]?(\d{1,7})(?=\.\w+$|/?$|/?\?)",
+    re.IGNORECASE,
+)
+_VIEW = re.compile(
+    r"[?&;](?:sid|s|phpsessid|sort|order|view|mode|print|noscript|highlight|hilit)(?:=[^&;]*)?(?=[&;]|$)", re.I
+)
+
+
+def board_of(sheet: Sheet, metadata: Metadata, title: str, before: int, address: str, resolve: Resolver) -> str | None:
+    """`before` is the index of the first post's body."""
+    links = [
+        (link, text)
+        for link in within(sheet.links, 0, before)
+        if 1 < len(text := sheet.label(link)) <= MAX_BOARD and any(map(str.isalpha, text)) and not is_home(link)
+        if not (title and title[: MAX_BOARD // 2] in text)
+        and thread_address(resolve(link.get("href")) or "") != address
+    ]
+    crumbs = [
+        name
+        for name in metadata.breadcrumbs[1:]
+        if not (title and (title[: MAX_BOARD // 2] in name or name.rstrip(".…") in title))
+    ] or _trail(links)
+    parts = [part.strip() for part in SEPARATOR.split((metadata.title or "").replace(title, "", 1)) if part.strip()]
+    in_title = [text for _, text in links if text in parts[:-1]]
+    named = [text for link, text in links if _BOARD_LINK.search(link.get("href")) and _is_in_trail(sheet, link)]
+    tag = _LIST_TAG.match(title)
+    guesses = [
+        *crumbs[-1:],
+        *in_title[:1],
+        *named[-1:],
+        *(parts[:1] if len(parts) == 2 and title in (metadata.title or "") else []),
+        *(tag.groups() if tag else ()),
+    ]
+    return next((guess for guess in guesses if not PAGE_SUFFIX.search(f"-{guess}")), None)
+
+
+def thread_address(url: str) -> str:
+    """A page's address without what chooses a page or a view of its thread."""
+    url = url.partition("#")[0]
+    bare = _VIEW.sub("", _PAGING.sub("", url))
+    return re.sub("[&;]", "?", bare, count=1) if "?" in url and "?" not in bare else bare
+
+
+def page_number(url: str) -> int:
+    """It only orders pages: an offset counts posts."""
+    paging = _PAGING.search(url)
+    return max(1, int(paging[1] or paging[2])) if paging else 1
+
+
+def other_pages(sheet: Sheet, title: str, is_lone: bool, resolve: Resolver) -> tuple[str, ...]:
+    """Numbered links. On the page of a single message, also those that bear its subject."""
+    hrefs = (
+        link.get("href")
+        for link in sheet.links
+        if (text := sheet.label(link)).isdecimal()
+        or link.get("rel") in ("next", "prev")
+        or (is_lone and title and title in text)
+    )
+    urls = (url.partition("#")[0] for url in map(resolve, hrefs) if url)
+    return tuple(islice(dict.fromkeys(urls), MAX_OTHER_PAGES))
+
+
+def _trail(links: Sequence[tuple[Node, str]]) -> list[str]:
+    """The breadcrumbs. Other links may share their bar, but are marked up differently."""
+    slots: dict[str, list[str]] = defaultdict(list)
+    for link, text in links:
+        if _is_crumb(link) and not _is_pager(link) and link.parent:
+            slots[link.parent.slot].append(text)
+    return max(slots.values(), key=len, default=[])
+
+
+def _is_crumb(link: Node) -> bool:
+    around: Sequence[Node] = list(islice(link.lineage(), 5))
+    return any(
+        CRUMB_WORDS & node.name.words
+        or "readcrumb" in node.get("aria-label")
+        or node.get("itemprop") == "itemListElement"
+        for node in around
+    )
+
+
+def _is_pager(link: Node) -> bool:
+    return any({"pagination", "dropdown", "menu"} & node.name.words for node in islice(link.lineage(), 3))
+
+
+def _is_in_trail(sheet: Sheet, link: Node) -> bool:
+    """Whether an arrow or a slash comes just before it."""
+    before = "".join(node.text for node in sheet.nodes[max(0, link.start - 3) : link.start]).rstrip()
+    return before.endswith((">", "»", "›", "→", "/", "::"))

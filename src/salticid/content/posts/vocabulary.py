@@ -1,0 +1,98 @@
+"""The words for dates in a page's languages, from the Unicode CLDR as Babel ships it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+DAY = 86400
+UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY, "month": 30 * DAY, "year": 365 * DAY}
+CACHED_VOCABULARIES = 64
+# Forums abbreviate in ways that the CLDR does not list.
+INFORMAL_MONTHS = {"sept": 9}
+INFORMAL_UNITS = {"secs": "second", "mins": "minute", "hrs": "hour", "wks": "week", "mos": "month", "yrs": "year"}
+
+_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_SPACED_LETTER = r"[^\W\d_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"  # Of a script that parts its words.
+WORD_START, WORD_END = f"(?<!{_SPACED_LETTER})", f"(?!{_SPACED_LETTER})"
+# A number, or the word for one: "an hour ago", "vor einer Stunde", "il y a un mois", "a few seconds ago".
+_AMOUNT = r"(\d{1,3}(?:\.\d\d?)?|an?|one|a few|eine[mr]|une?|una|uma?|een|en|ett|bir)"
+
+
+def folded(text: str) -> str:
+    return " ".join(_MARKS.sub("", unicodedata.normalize("NFKC", text)).lower().replace("\u0307", "").split())
+
+
+class Vocabulary:
+    """Where two languages share a word, the first one's meaning holds."""
+
+    def __init__(self, languages: Iterable[str]) -> None:
+        self.months = dict(INFORMAL_MONTHS)
+        self.weekdays: dict[str, int] = {}
+        self.days_ago = {"just now": 0}
+        self.periods = {"am": 0, "pm": 12, "a.m": 0, "p.m": 12, "a. m": 0, "p. m": 12}
+        self.spans = {f"{{0}} {word} ago": UNITS[unit] for word, unit in INFORMAL_UNITS.items()}
+        locales = list(_locales(languages))
+        for locale in reversed(locales):
+            self._learn(locale)
+        self.day_first = not locales[0].date_formats["short"].pattern.startswith("M")
+        self.month = _any_of(self.months)
+        self.period = _any_of(self.periods)
+        self.named_day = re.compile(f"{WORD_START}{_any_of([*self.days_ago, *self.weekdays])}{WORD_END}")
+        self.span_forms = sorted(self.spans, key=len, reverse=True)
+        self.span = re.compile(f"(?<![\\d.]){WORD_START}(?:{'|'.join(map(_span_pattern, self.span_forms))}){WORD_END}")
+
+    def _learn(self, locale: Any) -> None:
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                names = _inverted(locale.months[context][width])
+                self.months |= {name: month for name, month in names.items() if not name[0].isdigit()}
+                self.months |= {name[:3]: month for name, month in names.items() if _is_told_by_start(name, names)}
+            self.weekdays |= _inverted(locale.days[context]["wide"])
+        periods = _inverted(locale.day_periods["format"]["abbreviated"])
+        self.periods |= {name: 12 * (period == "pm") for name, period in periods.items() if period in ("am", "pm")}
+        fields = locale._data["date_fields"]  # Babel writes relative times, and has no public way to list their forms.
+        for unit, seconds in UNITS.items():
+            for width in (unit, f"{unit}-short", f"{unit}-narrow"):
+                forms = fields.get(width, {}).get("past", {}).values()
+                self.spans |= {folded(form).rstrip("."): seconds for form in forms if not form.startswith(("-", "−"))}
+        named = _inverted(fields["day"].get("relative", {}))
+        self.days_ago |= {name: -int(offset) for name, offset in named.items() if int(offset) <= 0}
+
+
+@lru_cache(maxsize=CACHED_VOCABULARIES)
+def vocabulary_of(*languages: str) -> Vocabulary:
+    """English is always included, since much software is only partly translated."""
+    return Vocabulary(dict.fromkeys([*languages, "en"]))
+
+
+def _locales(languages: Iterable[str]) -> Iterator[Any]:
+    from babel import Locale, UnknownLocaleError  # Most crawls never read a post.
+
+    for language in languages:
+        for name in dict.fromkeys([language, language.partition("-")[0]]):
+            try:
+                yield Locale.parse(name, sep="-")
+                break
+            except (UnknownLocaleError, ValueError):
+                continue
+
+
+def _inverted(names: Mapping[Any, str]) -> dict[str, Any]:
+    return {folded(name).rstrip("."): meaning for meaning, name in names.items()}
+
+
+def _is_told_by_start(name: str, months: Mapping[str, int]) -> bool:
+    return name[:3].isalpha() and sum(other.startswith(name[:3]) for other in months) == 1
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})"
+
+
+def _span_pattern(form: str) -> str:
+    """It has one group, for the amount. Some languages have forms with none, for one or two of a unit."""
+    before, slot, after = form.partition("{0}")
+    words = (re.escape(part.strip()).replace(r"\.", r"\.?") for part in (before, after))
+    return (f" ?{_AMOUNT} ?" if slot else "()").join(words).removeprefix(" ?")
