@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from salticid.api import planning
 from salticid.api.launch import launch, require_pages
 from salticid.api.site import PathLike, Site
 from salticid.engine.run import Run
@@ -83,6 +84,8 @@ def _running(
     with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), say=log.info) as run:
         yield run
     require_pages(Site(root), first[0] if first else None)
+    for line in planning.outcome(root):
+        log.info(line)
 
 
 def _log_news(run: Run) -> None:

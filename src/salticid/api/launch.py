@@ -8,20 +8,22 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from salticid.api import planning
 from salticid.api.site import Site
 from salticid.engine.run import Run
 from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
 from salticid.inputs.access import basic
-from salticid.inputs.seeds import Seed
+from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model import reasons
 from salticid.model.access import Access
 from salticid.model.job import Job
+from salticid.model.plan import Plan
 from salticid.model.policy import Policy
 from salticid.model.settings import Settings, flag_of
 from salticid.model.visit import Visit
 from salticid.policies import scope
-from salticid.store import folder, learned
+from salticid.store import folder, learned, plans
 from salticid.store.folder import Manifest
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -46,6 +48,7 @@ def launch(
     first = list(itertools.islice(seeds, _CHECKED_FIRST))
     with ExitStack() as stack:
         with folder.plain_errors(root):
+            options, plan = planning.prepare(options, folder.manifest_for_writing(root), first)
             _check(folder.manifest_for_writing(root), root, first, options, access)
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(folder.locked(root))
@@ -64,6 +67,7 @@ def launch(
                 itertools.chain(first, seeds),
                 Job(root, manifest.shards, settings, frozenset(), access, policies),
                 manifest,
+                plan,
             )
             stack.callback(_publish_learned, root)
             run = stack.enter_context(Run(job))
@@ -74,6 +78,7 @@ def _publish_learned(root: Path) -> None:
     # The databases have it all, and the next run writes it again, so a failure here must not hide the run's own.
     with suppress(OSError, sqlite3.Error), closing(Reader(root)) as reader:
         learned.write(reader)
+        plans.write(reader)
 
 
 def _check(manifest: Manifest, root: Path, seeds: list[Seed], options: Mapping[str, Any], access: Access) -> None:
@@ -91,13 +96,13 @@ def _check(manifest: Manifest, root: Path, seeds: list[Seed], options: Mapping[s
         )
 
 
-def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest) -> Job:
+def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest, plan: Plan | None) -> Job:
     """Post the seeds to their shards, like any other links."""
     origins, guessed = set(manifest.origins), set()
     if not manifest.origins:
         folder.write_manifest(job.folder, manifest)  # From here on it is a crawl folder, whatever happens.
     with Shards(job, range(job.shards)) as shards:
-        for seed in seeds:
+        for seed in itertools.chain(seeds, from_arguments(job.settings.like)):
             origins.add(origin := urls.origin(seed.url))
             if seed.guessed_https:
                 guessed.add(seed.url)
@@ -107,6 +112,9 @@ def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest) -> Job:
             shards[owner].post(owner, Visit(seed.url))
         for site, verdicts, edited in learned.read(job.folder):
             learned.take_in(shards[shards.number_of(site)], site, verdicts, edited)
+        given = [(urls.site(f"{origin}/"), plan, True) for origin in origins] if plan else plans.read(job.folder)
+        for site, steps, edited in given:
+            plans.take_in(shards[shards.number_of(site)], site, steps, edited)
         shards.commit()
     manifest.origins, manifest.needs = sorted(origins), job.access.names()
     folder.write_manifest(job.folder, manifest)

@@ -29,12 +29,14 @@ _DEMO_PAGES = 50
 _PROBLEMS_SHOWN = 20
 
 out_option = click.option("-o", "--out", required=True, metavar="DIR", type=Path, help="The crawl folder.")
+plan_option = click.option("--plan", metavar="FILE", help="Follow a plan that was saved under learned/.")
 
 
 @click.command(cls=GroupedCommand, epilog="Example: salticid crawl https://example.org/docs/ -o docs --max-pages 500")
 @click.argument("urls", nargs=-1)
 @out_option
 @click.option("-i", "--seeds", "files", multiple=True, metavar="FILE", help="A file of URLs; - is standard input.")
+@plan_option
 @json_option
 @crawl_options
 def crawl(urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -110,6 +112,7 @@ def _crawl(
     seeds: Iterator["Seed"], out: Path, options: Mapping[str, Any], access: Access, as_json: bool = False
 ) -> str:
     """Gives the first seed."""
+    from salticid.api import planning
     from salticid.api.launch import launch, require_pages
     from salticid.api.site import Site
     from salticid.engine.tuning import tune_process
@@ -130,7 +133,7 @@ def _crawl(
         report(status, "", as_json)
     if not interrupted:
         require_pages(site, first[0] if first else None)
-    say(summary(status))
+    say("\n".join([summary(status), *planning.outcome(out)]))
     if interrupted:
         raise click.exceptions.Exit(128 + signal.SIGINT)
     return first[0].url if first else ""

@@ -56,6 +56,7 @@ class Chores:
                 self._check_settings(shard)
             if shard.number not in self._reviews and shard.next_review():
                 self._reviews[shard.number] = self._review(shard)
+        self._frontier.grant_wishes()  # Before the commit, which holds the policies' memory of having asked.
 
     def work(self) -> None:
         deadline = time.monotonic() + _SLICE
@@ -68,6 +69,7 @@ class Chores:
                 number, steps = next(iter(self._reviews.items()))
                 if next(steps, "done") == "done":
                     del self._reviews[number]
+        self._frontier.grant_wishes()
 
     def _review(self, shard: Shard) -> Iterator[None]:
         while review := shard.next_review():

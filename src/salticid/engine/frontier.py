@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from salticid.engine.gate import Gate
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.model.policy import Park, Skip
+from salticid.model.policy import Park, Skip, Wish
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Referral, State, Visit
 from salticid.policies.panel import Panel
@@ -72,6 +72,33 @@ class Frontier:
                 new[visit.url], other = self._judge(shard, visit)
                 pending += other
         self._add(shard, new)
+
+    def grant(self, wish: Wish) -> None:
+        """Queue a URL if the judges agree, though they left it before, or, with `again`, though it was fetched.
+
+        A page that is fetched again keeps its current version until the new one is stored.
+        """
+        visit = wish.visit
+        shard = self._shards.nearest(urls.site(visit.url))
+        known = shard.queue.find(visit.url)
+        if known is None:
+            self._recent.get(shard.number, {}).pop(visit.url, None)
+            self.offer(shard, [visit])
+        elif known.state in HELD:
+            self.review(shard, known._replace(visit=dataclasses.replace(visit, id=known.visit.id)))
+        elif wish.again and known.state is not State.QUEUED:
+            entry, _ = self._judge(shard, dataclasses.replace(known.visit, attempts=0))
+            if entry.state is State.QUEUED:
+                self.replace(shard, entry)
+
+    def grant_wishes(self) -> None:
+        """Until there are no more: a policy whose wish is turned down may have another."""
+        while wishes := self._panel.wishes(self._is_drained):
+            for wish in wishes:
+                self.grant(wish)
+
+    def _is_drained(self, site: str) -> bool:
+        return self._shards.nearest(site).queue.is_drained(site)
 
     def admit(self, shard: Shard, visit: Visit) -> bool:
         """Judge a leased visit once more: something may have been learned since it was queued."""

@@ -1,6 +1,6 @@
 """Policies decide what is fetched, and in which order. They do no I/O."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -38,6 +38,14 @@ class Render:
     more: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """A URL to judge now, whether it is new or was left. With `again`, also one that has been fetched."""
+
+    visit: Visit
+    again: bool = False
+
+
 Decision = Follow | Skip | None
 
 
@@ -63,6 +71,10 @@ class Policy:
 
     def reconsider(self) -> Iterable[tuple[str, str]]:
         """Each (registered domain, reason) whose links should be judged again. Asked about once a second."""
+        return ()
+
+    def wishes(self, is_drained: Callable[[str], bool]) -> Iterable[Wish]:
+        """URLs to queue. Asked between fetches. `is_drained` says whether a registered domain has none queued."""
         return ()
 
     def save(self) -> Mapping[str, Any]:

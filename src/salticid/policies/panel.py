@@ -6,7 +6,8 @@ from typing import TypeVar
 from salticid.errors import Refused
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.policy import Follow, Policy, Render, Skip
+from salticid.model.policy import Follow, Policy, Render, Skip, Wish
+from salticid.model.settings import Settings
 from salticid.model.visit import RANK, Kind, Visit
 from salticid.policies.farms import Farms
 from salticid.policies.filters import Filters
@@ -29,9 +30,7 @@ class Panel:
         settings = job.settings
         self._users = job.policies
         self._order = ORDERS[settings.order]()
-        learners = [SoftErrors(), Parameters(), PathSessions(), Traps(), Farms()] if settings.learn else []
-        learners += [Rendering(settings)] if settings.render != "never" else []
-        policies: list[Policy] = [Scope(settings.scope), Filters(job), *learners, *job.policies]
+        policies: list[Policy] = [Scope(settings.scope), Filters(job), *_learners(settings), *job.policies]
         self.by_name: dict[str, Policy] = {}
         for policy in policies:
             name = f"{'user.' if policy in job.policies else ''}{type(policy).__name__}"
@@ -42,6 +41,7 @@ class Panel:
         self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
         self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
         self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
+        self._wishers = [policy for policy in policies if type(policy).wishes is not Policy.wishes]
 
     def judge(self, visit: Visit) -> Skip | None:
         """The first objection. If there is none, the visit has been given its priority."""
@@ -75,6 +75,9 @@ class Panel:
         for policy in self._learners:
             self._show(page, policy, policy.see)
 
+    def wishes(self, is_drained: Callable[[str], bool]) -> list[Wish]:
+        return [wish for policy in self._wishers for wish in policy.wishes(is_drained)]
+
     def _show(self, page: Page, policy: Policy, method: Callable[[Page], T]) -> T:
         """A fault of ours costs one page. One in the user's own code is raised to them."""
         try:
@@ -83,3 +86,13 @@ class Panel:
             if isinstance(error, Refused) or policy in self._users:
                 raise
             raise Refused("internal", f"{type(policy).__name__}: {error!r}") from error
+
+
+def _learners(settings: Settings) -> list[Policy]:
+    if settings.forum or settings.like:
+        from salticid.policies.structure.planner import Planner
+
+        # A plan leaves traps alone, and knows when it needs a browser. The others' probes would only cost requests.
+        return [Rendering(settings), Planner(settings)] if settings.render == "always" else [Planner(settings)]
+    learners: list[Policy] = [SoftErrors(), Parameters(), PathSessions(), Traps(), Farms()] if settings.learn else []
+    return learners if settings.render == "never" else [*learners, Rendering(settings)]

@@ -50,7 +50,6 @@ class Parameters(Learner):
         kept: list[str] = []
         dropped = learned = False
         for pair in filter(None, query.split("&")):
-            name = pair.partition("=")[0]
             belief = _verdict_on(beliefs, path, pair)
             if belief and belief["verdict"] == "idle":
                 # The first hundred items may all be withdrawn, so checks of a number never get rarer.
@@ -58,7 +57,7 @@ class Parameters(Learner):
                 is_check = visit.referral is Referral.LINK and is_sample(url, checks)
                 idle, learned = not is_check, True
             else:
-                idle = not belief and bool(_ALWAYS_IDLE.fullmatch(name) or _LIKELY_SESSION.fullmatch(pair))
+                idle = not belief and _is_well_known(pair)
             dropped |= idle
             kept += [] if idle else [pair]
         plain = _SESSION_IN_PATH.sub("", address)
@@ -146,6 +145,18 @@ class Parameters(Learner):
                 belief.clear()
                 belief["verdict"] = "needed"
                 self.relent(site)
+
+
+def without_tags(url: str) -> str:
+    """The URL without the session ids and tracking tags that have well-known names."""
+    address, _, query = url.partition("?")
+    pairs = filter(None, query.split("&"))
+    kept = [pair for pair in pairs if not _is_well_known(pair)]
+    return _SESSION_IN_PATH.sub("", address) + (f"?{'&'.join(kept)}" if kept else "")
+
+
+def _is_well_known(pair: str) -> bool:
+    return bool(_ALWAYS_IDLE.fullmatch(pair.partition("=")[0]) or _LIKELY_SESSION.fullmatch(pair))
 
 
 def _verdict_on(beliefs: Mapping[str, Belief], path: str, pair: str) -> Belief | None:

@@ -16,7 +16,8 @@ from salticid.store import folder
 from salticid.store.reader import Reader
 from salticid.store.shard import Shard
 
-_FOLDER = "learned"
+FOLDER = "learned"
+PLAN = ".plan.json"
 _LEARNERS = ("SoftErrors", "Parameters", "PathSessions", "Traps", "Farms")
 _COUNTS = ("barren", "checks", "pages")
 
@@ -32,22 +33,30 @@ def verdicts(reader: Reader) -> dict[str, Verdicts]:
 
 
 def write(reader: Reader) -> None:
-    home = reader.root / _FOLDER
-    sites = {unquote(path.stem): Verdicts() for path in home.glob("*.json")} | verdicts(reader)
+    home = reader.root / FOLDER
+    sites = {unquote(path.stem): Verdicts() for path in _files(reader.root)} | verdicts(reader)
     for site, found in sites.items():
         path = home / f"{quote(site, safe='')}.json"
-        text = json.dumps({"checksum": _checksum(found), **found}, indent=2, ensure_ascii=False) + "\n"
-        if not path.exists() or folder.read_text(path) != text:
-            home.mkdir(exist_ok=True)
-            folder.write_text(path, text)
+        text = json.dumps({"checksum": checksum(found), **found}, indent=2, ensure_ascii=False) + "\n"
+        write_if_changed(path, text)
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    if not path.exists() or folder.read_text(path) != text:
+        path.parent.mkdir(exist_ok=True)
+        folder.write_text(path, text)
+
+
+def _files(root: Path) -> list[Path]:
+    return sorted(path for path in (root / FOLDER).glob("*.json") if not path.name.endswith(PLAN))
 
 
 def read(root: Path) -> Iterator[tuple[str, Verdicts, bool]]:
     """Each file's site and verdicts, and whether it has been edited."""
-    for path in sorted((root / _FOLDER).glob("*.json")):
+    for path in _files(root):
         try:
             found = json.loads(folder.read_text(path))
-            checksum = found.pop("checksum", None)
+            written = found.pop("checksum", None)
             for learner, beliefs in found.items():
                 if learner not in _LEARNERS:
                     raise ValueError(f"{learner!r} is none of {', '.join(_LEARNERS)}")
@@ -56,7 +65,7 @@ def read(root: Path) -> Iterator[tuple[str, Verdicts, bool]]:
                         raise ValueError(f"{pattern!r} needs a verdict, and its counts must be whole numbers")
         except (ValueError, TypeError, AttributeError) as error:
             raise UsageError(f"{path} cannot be read: {error}. Mend it, or delete it.") from None
-        yield unquote(path.stem), found, checksum != _checksum(found)
+        yield unquote(path.stem), found, written != checksum(found)
 
 
 def take_in(shard: Shard, site: str, found: Verdicts, edited: bool) -> None:
@@ -66,5 +75,5 @@ def take_in(shard: Shard, site: str, found: Verdicts, edited: bool) -> None:
         shard.ask_review("", "")
 
 
-def _checksum(found: Verdicts) -> int:
+def checksum(found: object) -> int:
     return zlib.crc32(json.dumps(found, sort_keys=True).encode())

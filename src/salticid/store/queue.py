@@ -83,6 +83,11 @@ class Queue:
         )
         return [visit_from(row) for row in rows]
 
+    def is_drained(self, site: str) -> bool:
+        """Whether no visit to the site is waiting or under way."""
+        query = "SELECT 1 FROM urls WHERE state = 'queued' AND host IN (SELECT id FROM hosts WHERE site = ?) LIMIT 1"
+        return self._db.execute(query, (site,)).fetchone() is None
+
     def try_again(self) -> None:
         """Give failed seeds, passing failures, and the hosts that were given up another chance."""
         self._db.execute(

@@ -1,0 +1,147 @@
+"""All that is known of one site. It is saved in small pieces, each when it has changed."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from salticid.model.plan import Plan, Role
+from salticid.policies.structure.goals import Goal
+from salticid.policies.structure.routes import Route, Routes
+from salticid.web import urls
+
+
+@dataclass(eq=False)
+class Stop:
+    """A page that has been asked for."""
+
+    url: str
+    source: str | None = None
+    route: int | None = None
+    depth: int = 0
+    text: str = ""
+    round: int = 0  # In which it was last asked for.
+    pending: bool = True
+    sampled: bool = False  # It was asked for as a test of its route.
+    is_model: bool = False  # It is the user's sample.
+    is_linked: bool = False  # A route leads to it, though it came as a seed.
+    role: str | None = None  # None until it has come as a page.
+    moved_to: str | None = None
+    nofollow: bool = False
+    standing: float = 1.0  # How far the promise of its links is believed, until it is fruitful.
+    fruitful: bool = False
+    items: list[int] = field(default_factory=list)  # The content that was found here first.
+    gists: list[int] = field(default_factory=list)
+    title: str = ""  # Of a target.
+    size: int = 0  # All its items.
+    head: str | None = None  # The first page of its series, if it was turned to.
+    series: dict[str, int] = field(default_factory=dict)  # On a head: the other pages, with their numbers.
+    held: list[tuple[str, int, int]] = field(default_factory=list)  # Flips, each with its route and number.
+    exits: dict[str, list[int]] = field(default_factory=dict)  # On an index: the `mark` of each link, by route.
+
+
+@dataclass
+class Progress:
+    home: str = ""  # The origin of the first seed.
+    round: int = 0  # A run that starts after one has finished is a new round.
+    finished: bool = False
+    learning: bool = True  # There is no plan yet, or a check has found a gap in it.
+    found: int = 0  # Targets with new content, in all rounds.
+    useful: int = 0  # Fruitful pages in this round.
+    wasted: int = 0  # Samples since the last one that was fruitful.
+    idle_renders: int = 0
+    first_route: int = 0
+    given: dict[str, Any] | None = None  # The plan that this round started from.
+
+
+def mark(url: str) -> int:
+    return zlib.crc32(url.encode())
+
+
+class Atlas:
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.progress = goal, Progress()
+        self.stops: dict[str, Stop] = {}
+        self.routes = Routes()
+        self.rows: dict[str, list[list[Any]]] = {}  # How indexes have shown each thread.
+        self.owners: dict[int, Stop] = {}  # Of each item.
+        self.gists: set[int] = set()
+        self.titles: set[str] = set()
+        self.plan: Plan | None = None
+        self._changed: dict[str, Any] = {}
+        self._saved_progress: dict[str, Any] = {}
+
+    def address(self, url: str) -> str:
+        """As a plan has it."""
+        return urls.target(url) if urls.origin(url) == self.progress.home else url
+
+    def url(self, address: str) -> str:
+        return urls.resolve(address, self.progress.home + "/") or address
+
+    def landing(self, url: str) -> Stop | None:
+        """The stop for a URL, after its redirects."""
+        stop, passed = self.stops.get(url), {url}
+        while stop and stop.moved_to and stop.moved_to not in passed:
+            passed.add(stop.moved_to)
+            stop = self.stops.get(stop.moved_to, stop)
+        return stop
+
+    def series(self, stop: Stop) -> list[Stop]:
+        """The pages of the thread or list that the stop is one of, in order."""
+        head = self.stops.get(stop.head or "", stop)
+        others = map(self.landing, sorted(head.series, key=lambda url: head.series[url]))
+        return list(dict.fromkeys([head, *(other for other in others if other and other.role == head.role)]))
+
+    def indexes(self) -> list[Stop]:
+        return [stop for stop in self.stops.values() if stop.role == Role.INDEX]
+
+    def touch(self, thing: Stop | Route) -> None:
+        self._changed[f"page {thing.url}" if isinstance(thing, Stop) else f"route {thing.id}"] = thing
+
+    def drop(self, stop: Stop) -> None:
+        del self.stops[stop.url]
+        self._changed[f"page {stop.url}"] = None
+
+    def note_rows(self, url: str, rows: list[list[Any]]) -> None:
+        self.rows[url] = self._changed[f"rows {url}"] = rows
+
+    def note_plan(self, plan: Plan) -> None:
+        self.plan, self._changed["plan"] = plan, plan.to_json()
+
+    def forget_routes(self) -> None:
+        self._changed |= {f"route {route.id}": None for route in self.routes}
+        self.progress.first_route = self.routes.next_id
+        self.routes = Routes(self.routes.next_id)
+        self._changed["given"] = None
+
+    def save(self) -> dict[str, Any]:
+        changed, self._changed = self._changed, {}
+        if self.goal.changed:
+            changed["goal"], self.goal.changed = self.goal.to_json(), False
+        if vars(self.progress) != self._saved_progress:
+            changed["progress"] = self._saved_progress = dict(vars(self.progress))
+        return {
+            key: thing.to_json() if isinstance(thing, Route) else vars(thing) if isinstance(thing, Stop) else thing
+            for key, thing in changed.items()
+        }
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        self.progress = Progress(**saved.get("progress", {}))
+        self.routes = Routes(self.progress.first_route)
+        self.plan = Plan.from_json(saved["plan"]) if saved.get("plan") else None
+        if "goal" in saved:
+            self.goal.load(saved["goal"])
+        routes = []
+        for key, value in saved.items():
+            kind, _, name = key.partition(" ")
+            if kind == "page" and value:
+                self.stops[name] = stop = Stop(**value)
+                self.owners |= dict.fromkeys(stop.items, stop)
+                self.gists.update(stop.gists)
+                self.titles.add(stop.title)
+            elif kind == "rows":
+                self.rows[name] = value
+            elif kind == "route" and value:
+                routes.append(Route.from_json(value))
+        for route in sorted(routes, key=lambda route: route.id):
+            self.routes.add(route)

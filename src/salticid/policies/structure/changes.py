@@ -1,0 +1,107 @@
+"""Whether a thread has new posts, judged by its row in an index.
+
+Most of a row may change for other reasons: it counts views, and says how long ago things happened. So where a site's
+rows are seen to count posts, only that count and the row's links matter.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from salticid.model.plan import Role
+from salticid.policies.learner import steady
+from salticid.policies.parameters import without_tags
+from salticid.policies.structure.atlas import Atlas, Stop, mark
+from salticid.policies.structure.links import Group, Link, text_of
+
+_NUMBER = re.compile(r"\d{1,12}(?:[.,]\d{1,3}(?!\d))*")
+_MOST_NUMBERS = 40
+_VIEWS_KEPT = 4  # A thread may be listed in several ways.
+_EVIDENCE = 200  # Threads.
+
+
+class Row(NamedTuple):
+    links: int
+    words: int
+    numbers: list[int]
+
+
+def rows_of(group: Group) -> Iterator[tuple[Link, Row]]:
+    own = {row.mem_id for row in group.rows}
+    sequels = [_next_element(row) for row in group.rows]
+    # Some lists put an entry's details in the element after it.
+    has_sequels = len(own) > 1 and all(sequel and sequel.mem_id not in own for sequel in sequels[:-1])
+    for link, row, sequel in zip(group.links, group.rows, sequels, strict=True):
+        nodes = [row, sequel] if has_sequels and sequel else [row]
+        text = " ".join(map(text_of, nodes)).replace(link.text, "", 1)
+        targets = [without_tags(one.attributes.get("href") or "") for node in nodes for one in node.css("a[href]")]
+        times = [one.attributes.get("datetime") or "" for node in nodes for one in node.css("[datetime]")]
+        numbers = [int(re.sub(r"\D", "", number)) for number in _NUMBER.findall(text)[:_MOST_NUMBERS]]
+        yield link, Row(mark(" ".join([*map(steady, targets), *times])), mark(_NUMBER.sub("", text)), numbers)
+
+
+def _next_element(node: LexborNode) -> LexborNode | None:
+    following = node.next
+    while following is not None and not following.is_element_node:
+        following = following.next
+    return following
+
+
+class _Habits(NamedTuple):
+    has_replies: bool
+    counts_posts: bool
+    place: int | None  # Of that count among a row's numbers, from the end, if it is always the same.
+
+
+class Changes:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        self._habits: _Habits | None = None
+
+    def note(self, url: str, row: Row) -> bool:
+        """Remember the row. True if the thread was fetched in an earlier round, and may have grown since."""
+        atlas = self._atlas
+        before = [Row(*fields) for fields in atlas.rows.get(url, ())]
+        stop = atlas.landing(url)
+        changed = False
+        if stop and stop.role == Role.TARGET and stop.round < atlas.progress.round:
+            habits = self._habits = self._habits or self._learn_habits()
+            is_mute = habits.has_replies and not any(old.numbers for old in [row, *before])
+            changed = is_mute or not any(_is_same(old, row, self._size(stop), habits) for old in before)
+            if not changed:
+                return False
+        if row not in before:
+            atlas.note_rows(url, [list(one) for one in [*before, row][-_VIEWS_KEPT:]])
+        return changed
+
+    def _size(self, stop: Stop) -> int:
+        return len({item for page in self._atlas.series(stop) for item in page.items}) or stop.size
+
+    def _learn_habits(self) -> _Habits:
+        stops = ((self._atlas.landing(url), rows) for url, rows in self._atlas.rows.items())
+        sizes = ((self._size(stop), rows) for stop, rows in stops if stop and stop.role == Role.TARGET)
+        long = list(islice(((size, rows) for size, rows in sizes if size > 1), _EVIDENCE))
+        found = [{at for row in rows for at in _counts(Row(*row), size)} for size, rows in long]
+        place, votes = (Counter(at for places in found for at in places).most_common(1) or [(0, 0)])[0]
+        is_fixed = votes > 0.4 * len(long)  # Posts that are hidden or misread make some counts differ.
+        return _Habits(bool(long), is_fixed or sum(map(bool, found)) > 0.7 * len(long), place if is_fixed else None)
+
+
+def _counts(row: Row, size: int) -> list[int]:
+    """Where the row has the number of posts, or of replies, counted from its end."""
+    return [at - len(row.numbers) for at, number in enumerate(row.numbers) if number in (size, size - 1)]
+
+
+def _is_same(old: Row, new: Row, size: int, habits: _Habits) -> bool:
+    if not habits.counts_posts or old.links != new.links or len(old.numbers) != len(new.numbers):
+        return old == new
+    places = _counts(old, size)
+    if habits.place is not None and -habits.place <= len(old.numbers) and (size > 1 or places):
+        places = [habits.place] if habits.place in places else [*places, habits.place]
+    if places:
+        return all(old.numbers[at] == new.numbers[at] for at in places)
+    return old.words == new.words if size == 1 else old == new  # "No replies" has no number.

@@ -1,0 +1,165 @@
+"""The crawl of one site: follow what is proven, and when that runs out, sample what is not."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from salticid.model.page import Page
+from salticid.model.plan import Plan, Role, Way
+from salticid.model.policy import Decision, Follow, Park, Render, Wish
+from salticid.model.settings import Settings
+from salticid.model.visit import Visit
+from salticid.policies.filters import Glob
+from salticid.policies.structure import cheapest, flipping, scout
+from salticid.policies.structure.atlas import Atlas, Stop
+from salticid.policies.structure.goals import Lookalikes, Threads
+from salticid.policies.structure.itinerary import Itinerary
+from salticid.policies.structure.links import Link, links_of
+from salticid.policies.structure.routes import Lead
+from salticid.policies.structure.surveyor import INCONCLUSIVE, Surveyor
+from salticid.web import patterns, urls
+
+REASON = "off-plan"
+_IDLE_RENDERS = 3  # In a row, after which no more are asked for.
+_SHELL = 200  # Characters of text.
+_NOT_FETCHED = 0.2  # The weight of a sample that a rule forbade.
+
+
+class Expedition:
+    def __init__(self, settings: Settings, saved: Mapping[str, Any]) -> None:
+        self._models = set(settings.like)
+        self.atlas = Atlas(Lookalikes() if settings.like else Threads())
+        self.atlas.load(saved)
+        self.itinerary = Itinerary(self.atlas)
+        self._surveyor = Surveyor(self.atlas, self.itinerary)
+        self._sample, self._answered = "", False
+        self._avoided = [Glob(glob) for glob in (self.atlas.progress.given or {}).get("avoid", ())]
+        self._previewed: tuple[Page, list[Link]] | None = None
+        # Both wait for the first seed, which says where the site is.
+        self._given = Plan.from_json(saved["given"]) if saved.get("given") else None
+        self._starts_round = self._given is not None or self.atlas.progress.finished
+
+    @property
+    def is_under_way(self) -> bool:
+        return bool(self.atlas.progress.home) and not self.atlas.progress.finished
+
+    def judge(self, visit: Visit) -> Decision:
+        atlas = self.atlas
+        if visit.is_seed and not visit.hops:
+            self._plant(visit.url)
+        elif visit.hops and visit.url not in atlas.stops and (signpost := atlas.stops.get(visit.source or "")):
+            self.itinerary.ask(visit.url, None, Lead(signpost.url, "", 1.0))  # A page that only sends its visitor on.
+        if glob := next((glob for glob in self._avoided if glob.matches(visit.url)), None):
+            return Park(REASON, f"the plan avoids {glob.pattern}")
+        stop = atlas.stops.get(visit.url) or self._find_overflowed(visit)
+        route = stop and atlas.routes.get(stop.route)
+        if stop and route and stop.pending and not (route.is_followed or stop.sampled or stop.role or visit.hops):
+            self.itinerary.withdraw(stop, route)
+            return Park(REASON, f"several links like {route.pattern} brought nothing new")
+        if stop is None or (stop.sampled and not (stop.pending or stop.fruitful or visit.attempts)):
+            return Park(REASON)
+        # Targets go first, so that a route's worth is known early, and a crawl that is cut short has whole threads.
+        return Follow(2 * (route.to is Role.TARGET) + (route.way is Way.NEXT) if route else 4 + stop.is_model)
+
+    def _plant(self, url: str) -> None:
+        atlas = self.atlas
+        atlas.progress.home = atlas.progress.home or urls.origin(url)
+        if url not in atlas.stops:
+            self._start_round()
+            atlas.stops[url] = Stop(url, round=atlas.progress.round, is_model=url in self._models)
+            atlas.touch(atlas.stops[url])
+            atlas.progress.finished, atlas.progress.wasted = False, 0
+
+    def _find_overflowed(self, visit: Visit) -> Stop | None:
+        atlas = self.atlas
+        if visit.id and (source := atlas.stops.get(visit.source or "")):
+            for route in atlas.routes:
+                is_open = route.overflowed and route.is_followed and route.on == source.role
+                if is_open and patterns.matches(route.pattern, atlas.address(visit.url)):
+                    self.itinerary.ask(visit.url, route, Lead(source.url, visit.text, 0.5))
+                    return atlas.stops[visit.url]
+        return None
+
+    def _start_round(self) -> None:
+        """Go through the site from its entry, by the plan that was given or that the last round left."""
+        atlas, progress = self.atlas, self.atlas.progress
+        plan = self._given or atlas.plan
+        if not self._starts_round or not progress.home:
+            return
+        self._starts_round = progress.finished = False
+        progress.wasted = 0
+        if plan is None:
+            return
+        progress.round += 1
+        progress.given, progress.learning, progress.useful = plan.to_json(), False, 0
+        self._avoided = [Glob(glob) for glob in plan.avoid]
+        atlas.forget_routes()
+        atlas.note_plan(plan)
+        for step in plan.steps:
+            atlas.touch(atlas.routes.add_step(step))
+        for address in plan.entry:
+            self.itinerary.ask(atlas.url(address), None, None)
+
+    def preview(self, page: Page) -> Render | None:
+        stop = self.atlas.stops.get(page.url)
+        if stop is None or self.atlas.progress.idle_renders >= _IDLE_RENDERS:
+            return None
+        links = self._links(page, stop)
+        self._previewed = page, links
+        if page.text_length < _SHELL and len(links) < 3 and re.search(rb"(?i)<script", page.markup or b""):
+            return Render()
+        more = flipping.more_control(page, links)
+        return Render(more) if more else None
+
+    def inspect(self, page: Page) -> None:
+        atlas, self._answered = self.atlas, True
+        if (stop := atlas.stops.get(page.url)) and page.redirect:
+            if stop.depth == 0 and urls.origin(page.url) == atlas.progress.home and not atlas.progress.found:
+                atlas.progress.home = urls.origin(page.redirect)
+            self.itinerary.move(stop, page.redirect)
+        elif stop and (page.status != 200 or page.markup is None):
+            self.itinerary.blame(stop, 1.0 if stop.sampled else INCONCLUSIVE)
+
+    def see(self, page: Page) -> None:
+        stop = self.atlas.stops.get(page.url)
+        if stop and page.markup is not None:
+            previewed, self._previewed = self._previewed, None
+            self._surveyor.see(
+                page, stop, previewed[1] if previewed and previewed[0] is page else self._links(page, stop)
+            )
+            if page.raw:
+                paid = page.text_length > page.raw.text_length + _SHELL / 2
+                # A site on which it has paid gets many more tries.
+                self.atlas.progress.idle_renders = -20 if paid else self.atlas.progress.idle_renders + 1
+
+    def _links(self, page: Page, stop: Stop) -> list[Link]:
+        links = links_of(page)
+        flipping.mark_flips(links, page, in_series=stop.head is not None)
+        return links
+
+    def wishes(self, is_drained: bool) -> list[Wish]:
+        self._start_round()
+        if is_drained and not self.itinerary.wishes:
+            self._take_sample()
+        wishes, self.itinerary.wishes = self.itinerary.wishes, []
+        return wishes
+
+    def _take_sample(self) -> None:
+        atlas, progress = self.atlas, self.atlas.progress
+        if (last := atlas.landing(self._sample)) and last.pending:  # It was forbidden, or was no page.
+            progress.wasted -= not self._answered
+            self.itinerary.blame(last, 1.0 if self._answered else _NOT_FETCHED)
+        self._sample, self._answered = "", False
+        if choice := scout.next_sample(atlas):
+            route, url, lead = choice
+            self.itinerary.ask(url, route, lead, sampled=True)
+            self._sample = url
+            progress.wasted += 1
+        else:
+            progress.finished = self.itinerary.plan_changed = True
+
+    def save(self) -> dict[str, Any]:
+        if self.itinerary.plan_changed and self.atlas.progress.found:
+            self.atlas.note_plan(cheapest.make_plan(self.atlas))
+        self.itinerary.plan_changed = False
+        return self.atlas.save()

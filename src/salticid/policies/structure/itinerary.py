@@ -1,0 +1,133 @@
+"""What is asked for on one site, and which routes get the credit for what it brings."""
+
+import dataclasses
+
+from salticid.model.plan import Role, Way
+from salticid.model.policy import Wish
+from salticid.model.visit import Referral, Visit
+from salticid.policies.structure.atlas import Atlas, Stop
+from salticid.policies.structure.routes import Lead, Route
+
+_ESTABLISHED = 10  # Fruitful pages, after which an unknown part of the site is less likely to matter.
+
+
+class Itinerary:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        self.wishes: list[Wish] = []
+        self.plan_changed = False
+        self.must_review = False  # Links that only the frontier remembers are now to be followed.
+
+    def ask(self, url: str, route: Route | None, lead: Lead | None, sampled: bool = False) -> None:
+        """Ask for a page, unless it has been asked for. An index is asked for once in each round."""
+        atlas = self._atlas
+        source = atlas.stops[lead.source] if lead else None
+        stop = atlas.landing(url)
+        head = source and route and _continues(source, url, route) and atlas.series(source)[0]
+        if head and lead and url != head.url and url not in head.series:
+            head.series[url] = lead.number or max(head.series.values(), default=0) + 1
+            atlas.touch(head)
+        if stop and stop.source is None and not stop.is_linked:
+            stop.is_linked = True
+            atlas.touch(stop)
+        if stop and (stop.round == atlas.progress.round or stop.role != Role.INDEX):
+            return
+        stop = stop or atlas.stops.setdefault(url, Stop(url, depth=source.depth + 1 if source else 1))
+        stop.source, stop.route, stop.sampled = source.url if source else None, route.id if route else None, sampled
+        stop.text, stop.head = lead.text if lead else "", head.url if head else None
+        if source and lead and sampled:
+            faith = 0.6 if atlas.progress.useful > _ESTABLISHED else 0.9
+            faith /= 2 if source.route == stop.route else 1  # More of what has not paid so far.
+            stop.standing = min(faith, 0.3 + lead.promise) * (1.0 if source.fruitful else source.standing)
+        self.ask_again(stop)
+
+    def ask_again(self, stop: Stop) -> None:
+        atlas = self._atlas
+        stop.round, stop.pending = atlas.progress.round, True
+        atlas.touch(stop)
+        source = atlas.stops.get(stop.source or "")
+        referral = Referral.NOFOLLOW if source and source.nofollow else Referral.LINK
+        self.wishes.append(Wish(Visit(stop.url, stop.depth, stop.source, stop.text, referral=referral), again=True))
+
+    def move(self, stop: Stop, url: str) -> None:
+        """A redirect: the page that it leads to stands in for the stop."""
+        atlas = self._atlas
+        stop.moved_to, stop.pending, stop.role = url, False, None
+        atlas.touch(stop)
+        known = atlas.stops.get(url)
+        if known is None:
+            atlas.stops[url] = heir = dataclasses.replace(
+                stop, url=url, moved_to=None, pending=True, items=[], series={}
+            )
+            atlas.touch(heir)
+            self.wishes.append(Wish(Visit(url, stop.depth, stop.url, stop.text, hops=1)))
+        elif known.role == Role.INDEX and known.round < atlas.progress.round:
+            self.ask_again(known)
+        else:
+            known.is_model |= stop.is_model
+            self.blame(stop, 0.5)
+
+    def blame(self, stop: Stop, weight: float) -> None:
+        """The page brought nothing itself, though it may yet lead somewhere."""
+        stop.pending = False
+        self._atlas.touch(stop)
+        if stop.sampled and (source := self._atlas.stops.get(stop.source or "")) and source.source:
+            source.standing *= 0.7
+            self._atlas.touch(source)
+        if route := self._atlas.routes.get(stop.route):
+            route.tried += 1
+            route.fail(self._atlas.address(stop.url), weight)
+            self._atlas.touch(route)
+
+    def credit(self, stop: Stop | None) -> None:
+        """The page is fruitful, and so is each that led to it."""
+        atlas = self._atlas
+        while stop and not stop.fruitful:
+            stop.fruitful = True
+            atlas.touch(stop)
+            atlas.progress.useful += 1
+            if stop.sampled:
+                atlas.progress.wasted, atlas.progress.learning = 0, True
+            if route := atlas.routes.get(stop.route):
+                self._succeed(route, stop)
+            self.release(stop)
+            stop = atlas.stops.get(stop.source or "")
+
+    def _succeed(self, route: Route, stop: Stop) -> None:
+        was_followed = route.is_followed
+        route.succeed(self._atlas.address(stop.url))
+        route.personal |= not was_followed and stop.role == Role.INDEX and stop.text in self._atlas.goal.authors
+        self._atlas.touch(route)
+        self.plan_changed |= route.fruitful <= 2 and route.given is None
+        if route.is_followed and not was_followed:
+            leads, route.leads = route.leads, {}
+            for url, lead in leads.items():
+                self.ask(url, route, lead)
+            self.must_review |= route.overflowed
+
+    def follow(self, url: str, route: Route, lead: Lead) -> None:
+        """At once if the route is followed, and otherwise perhaps later."""
+        if route.is_followed:
+            self.ask(url, route, lead)
+        elif url not in self._atlas.stops or self._atlas.stops[url].source is None:
+            route.hold(url, lead)
+            self._atlas.touch(route)
+
+    def release(self, stop: Stop) -> None:
+        """Turn the page."""
+        held, stop.held = stop.held, []
+        for url, number, page in held:
+            if route := self._atlas.routes.get(number):
+                self.follow(url, route, Lead(stop.url, "", 0.9, page))
+
+    def withdraw(self, stop: Stop, route: Route) -> None:
+        """The route was suspended while the stop was queued, so it goes back to being a lead."""
+        self._atlas.drop(stop)
+        route.leads[stop.url] = Lead(stop.source or "", stop.text, 0.5)
+        self._atlas.touch(route)
+
+
+def _continues(source: Stop, url: str, route: Route) -> bool:
+    """Whether the link leads to more of the same list or thread."""
+    is_other_view = source.role == Role.TARGET and route.is_followed and url.startswith(source.url)
+    return route.way is Way.NEXT or is_other_view

@@ -1,0 +1,101 @@
+"""Which link to try next, once all that is planned has been fetched.
+
+By then everything that the plan covers is known. So a sample that brings new content proves a gap, and one that
+brings none shows that its route is a detour.
+"""
+
+from collections import Counter
+
+from salticid.model.plan import Role, Way
+from salticid.policies.structure.atlas import Atlas, mark
+from salticid.policies.structure.routes import Lead, Route
+from salticid.web import patterns
+
+_FIRST_PATIENCE = 24  # Samples, before a site is said to have no targets.
+_MOST_PATIENCE = 60
+_LEAST_CHANCE = 0.04
+_SIDEWAYS = 0.14  # From one target to another is the last resort: such links never promise to reach them all.
+_CONSIDERED = 40  # Links of each route.
+
+
+def next_sample(atlas: Atlas) -> tuple[Route, str, Lead] | None:
+    routes = list(atlas.routes)
+    proven = [route for route in routes if route.way is Way.OUT and route.is_followed]
+    # Routes with one pattern, or at one place, tend to be alike.
+    failures = Counter(trait for route in routes if _has_failed(route) for trait in _traits(route))
+    is_patient = atlas.progress.wasted < _patience(atlas)
+    least = _LEAST_CHANCE if atlas.progress.useful > 3 else 0.0
+    best, choice = 0.0, None
+    for route in routes:
+        kin = sum(failures[trait] - _has_failed(route) for trait in _traits(route))
+        for url, lead in _open_leads(atlas, route):
+            address = atlas.address(url)
+            vouchers = [other for other in proven if _vouches(other, route, address, lead)]
+            chance = _chance(atlas, route, lead, vouchers, kin) + mark(address) % 1000 / 1e7  # Not always the newest.
+            if chance > best and ((is_patient and chance >= least) or _is_owed(atlas, route, lead, vouchers)):
+                best, choice = chance, (route, url, lead)
+    return choice
+
+
+def _chance(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], kin: int) -> float:
+    source = atlas.stops[lead.source]
+    chance = lead.promise * (1.0 if source.fruitful else source.standing)
+    if route.fruitful > 0:
+        chance = max(chance, route.confidence) * 0.7**route.streak
+    else:
+        chance *= _decay(route) ** route.streak * (1.5 if vouchers else 0.7 ** min(3, kin))
+    if route.personal or lead.text in atlas.goal.authors:
+        return min(chance / 4, _LEAST_CHANCE * 1.5)
+    if lead.text and lead.text in atlas.titles and route.fruitful < 1:
+        chance /= 3
+    is_sideways = route.on is Role.TARGET and any(one.to is Role.TARGET for one in [route, *vouchers])
+    return min(chance, _SIDEWAYS) if is_sideways else chance
+
+
+def _has_failed(route: Route) -> bool:
+    return route.streak >= 1 and route.fruitful < 1
+
+
+def _traits(route: Route) -> list[str]:
+    return [route.pattern, route.place] if route.place else [route.pattern]
+
+
+def _patience(atlas: Atlas) -> float:
+    """How many samples in a row may be in vain. A plan that has not failed gets one check for 100 pages."""
+    progress = atlas.progress
+    if not progress.found:
+        return _FIRST_PATIENCE
+    if not progress.learning:
+        return progress.useful // 100
+    # If the plan does not even lead to the page that the user gave, it is not whole.
+    is_lost = any(stop.items and not stop.is_linked for stop in atlas.stops.values() if stop.source is None)
+    least = _FIRST_PATIENCE if is_lost else max(atlas.goal.least_patience, _FIRST_PATIENCE - progress.useful)
+    return min(_MOST_PATIENCE, least + progress.useful / 15)
+
+
+def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route]) -> bool:
+    """Whether leaving the link untried could hide content, so that patience does not come into it."""
+    if route.fruitful >= 2 and not route.personal:
+        return route.streak < 10 + route.fruitful
+    if route.titled and lead.text not in atlas.titles:
+        return route.streak < 5
+    return bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
+
+
+def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
+    """A pattern such as `/{*}` fits so much that the link must also look the part."""
+    last = patterns.split(proven.pattern.rstrip("/"))[-1]
+    is_loose = (proven.given and proven.place) or (last == patterns.ANY and patterns.NUMBER not in proven.pattern)
+    return (not is_loose or lead.promise >= 0.3 or route.place == proven.place) and patterns.matches(
+        proven.pattern, address
+    )
+
+
+def _decay(route: Route) -> float:
+    """One failure says much about a numbered series, and little about the rest of a menu."""
+    return 0.4 if patterns.NUMBER in route.pattern or route.label is not None else 0.65
+
+
+def _open_leads(atlas: Atlas, route: Route) -> list[tuple[str, Lead]]:
+    leads = [(url, lead) for url, lead in route.leads.items() if url not in atlas.stops]
+    return leads[:: len(leads) // _CONSIDERED + 1]

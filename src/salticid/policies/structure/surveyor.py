@@ -1,0 +1,177 @@
+"""What follows from one page: whether it was worth fetching, and which of its links are."""
+
+import math
+from collections import Counter
+
+from salticid.model.page import Page
+from salticid.model.plan import Role, Way
+from salticid.policies.structure import changes, promise
+from salticid.policies.structure.atlas import Atlas, Stop, mark
+from salticid.policies.structure.goals import Finding, Threads
+from salticid.policies.structure.itinerary import Itinerary
+from salticid.policies.structure.links import Group, Link, grouped
+from salticid.policies.structure.routes import Lead, Route
+from salticid.web import patterns
+
+INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
+_DETOUR = 0.3  # The standing of a page that repeats what is known.
+_SOUND = 0.65  # The confidence of a route that needs no replacing.
+
+_Routed = list[tuple[Link, Route, Lead]]
+
+
+class Surveyor:
+    def __init__(self, atlas: Atlas, itinerary: Itinerary) -> None:
+        self._atlas, self._itinerary = atlas, itinerary
+        self._changes = changes.Changes(atlas)
+        self._for_forum = isinstance(atlas.goal, Threads)
+
+    def see(self, page: Page, stop: Stop, links: list[Link]) -> None:
+        atlas = self._atlas
+        route = atlas.routes.get(stop.route)
+        finding = atlas.goal.find(page, math.inf if stop.is_model else route.leaning if route else 0.0)
+        page.score = round(finding.score, 3)
+        role = Role.TARGET if finding.is_target else Role.INDEX
+        is_revisit = stop.role is not None
+        stop.role, stop.pending, stop.moved_to = role, False, None
+        stop.nofollow = "nofollow" in page.directives
+        if route:
+            route.targets += finding.is_target
+            route.indexes += not finding.is_target
+        groups = grouped(links)
+        routed = [one for group in groups for one in self._routed(group, stop, role)]
+        stop.held = [(link.url, way.id, link.number) for link, way, _ in routed if link.way is Way.NEXT]
+        if role is Role.TARGET:
+            self._see_target(stop, route, finding, is_revisit)
+        else:
+            self._see_index(stop, route, routed)
+            self._note_rows(groups, routed)
+        for link, way, lead in routed:
+            if link.way is not Way.NEXT:
+                self._itinerary.follow(link.url, way, lead)
+        atlas.touch(stop)
+
+    def _routed(self, group: Group, stop: Stop, role: Role) -> _Routed:
+        atlas, routed = self._atlas, []
+        is_title = promise.has_titles(group)
+        prior = promise.of_group(group, stop.url, role)
+        texts = {link.text for link in group.links}
+        label = group.links[0].text if len(group.links) > 1 and len(texts) == 1 and group.way is Way.OUT else None
+        varying = self._varying(stop)
+        for link in group.links:
+            address = atlas.address(link.url)
+            route = atlas.routes.given_for(role, group.way, group.place, address)
+            route = route or atlas.routes.learn(role, group.way, group.place, address, label, varying)
+            if route:
+                route.named |= label is None and route.label is None and any(map(str.isalpha, link.text))
+                atlas.touch(route)
+                factor = promise.of_link(link, stop.url, is_title and len(texts) > 1, self._for_forum)
+                chance = round(min(0.9, prior * factor) if group.way is Way.OUT else prior, 3)
+                routed.append((link, route, Lead(stop.url, link.text, chance, link.number)))
+        return routed
+
+    def _varying(self, stop: Stop) -> frozenset[str]:
+        """The parts of the page's own address that are its name, and no keyword."""
+        parts = patterns.split(patterns.guess(self._atlas.address(stop.url)))
+        route = self._atlas.routes.get(stop.route)
+        return frozenset(parts) - frozenset(patterns.split(route.pattern)) if route else frozenset()
+
+    def _see_target(self, stop: Stop, route: Route | None, finding: Finding, is_revisit: bool) -> None:
+        atlas, itinerary = self._atlas, self._itinerary
+        new = [item for item in dict.fromkeys(finding.items) if item not in atlas.owners]
+        stop.size, stop.title = len(finding.items), finding.title
+        atlas.titles.add(stop.title)
+        if route and stop.text and stop.text == stop.title:
+            route.titled = True
+        if not new and not is_revisit and route:
+            new = self._take_over(stop, route, finding)
+        elif finding.is_unusual and sum(gist in atlas.gists for gist in finding.gists) >= 0.8 * len(finding.gists):
+            new = []
+        stop.gists += [gist for gist in finding.gists if gist not in atlas.gists]
+        atlas.gists.update(finding.gists)
+        atlas.owners |= dict.fromkeys(new, stop)
+        stop.items += new
+        turns_on = any(url not in atlas.stops for url, _, _ in stop.held)
+        if new:
+            atlas.progress.found += 1
+            if route and not stop.fruitful:
+                route.tried += 1
+            itinerary.credit(stop)
+        elif not is_revisit:
+            stop.standing *= _DETOUR
+            itinerary.blame(stop, 1.0)
+        elif not turns_on:  # The thread has changed, but not at its end.
+            for other in atlas.series(stop):
+                if other.round < atlas.progress.round:
+                    itinerary.ask_again(other)
+        if new or is_revisit or not (stop.head or stop.sampled):
+            itinerary.release(stop)
+
+    def _take_over(self, stop: Stop, route: Route, finding: Finding) -> list[int]:
+        """Content that a lesser route reached first, as by a "last post" link, counts for the better route."""
+        atlas = self._atlas
+        owner = Counter(atlas.owners[item] for item in finding.items).most_common(1)[0][0]
+        rival = atlas.routes.get(owner.route)
+        if rival is None or rival is route or rival.given:
+            is_better = rival is None and route.is_followed
+        else:
+            is_titled = stop.text == stop.title and rival.confidence < _SOUND
+            is_better = is_titled or (route.is_followed and route.fruitful > rival.fruitful)
+        if not is_better:
+            return []
+        taken = [item for item in owner.items if item in finding.items]
+        owner.items = [item for item in owner.items if item not in taken]
+        atlas.touch(owner)
+        if rival and not owner.items:
+            rival.fruitful -= 1
+            rival.fail(atlas.address(owner.url), 1.0)
+            atlas.touch(rival)
+        return taken
+
+    def _see_index(self, stop: Stop, route: Route | None, routed: _Routed) -> None:
+        atlas, itinerary = self._atlas, self._itinerary
+        stop.exits = {}
+        for link, way, _ in routed:
+            stop.exits.setdefault(str(way.id), []).append(mark(link.url))
+        listed = {link.url: way for link, way, _ in routed if link.way is Way.OUT and way.is_followed}
+        is_fresh = any(url not in atlas.stops for url in listed)
+        is_redundant = not is_fresh and sum(map(self._is_target, {link.url for link, _, _ in routed})) > 1
+        if stop.head:
+            # Past its end, a list is empty or repeats itself.
+            before = {one for marks in atlas.stops[stop.source or stop.head].exits.values() for one in marks}
+            goes_on = any(mark(url) not in before for url in listed) and (is_fresh or not stop.sampled)
+            weight = 0.0 if goes_on else 1.0 if listed else INCONCLUSIVE
+        else:
+            goes_on = is_fresh or stop.fruitful or bool(listed and not stop.sampled)
+            weight = 1.0 if is_redundant or (stop.sampled and not (route and route.fruitful)) else INCONCLUSIVE
+        stop.standing *= _DETOUR if is_redundant and stop.source else 1.0
+        if not stop.fruitful:
+            itinerary.blame(stop, weight)
+        if goes_on:
+            itinerary.release(stop)
+        elif is_redundant and stop.held and not stop.head:
+            # The newest threads of any list may be known from elsewhere, so its far end gets a look.
+            url, number, page = max(stop.held, key=lambda flip: flip[2])
+            itinerary.ask(url, atlas.routes.get(number), Lead(stop.url, "", 0.0, page), sampled=True)
+
+    def _is_target(self, url: str) -> bool:
+        stop = self._atlas.landing(url)
+        return stop is not None and stop.role == Role.TARGET
+
+    def _note_rows(self, groups: list[Group], routed: _Routed) -> None:
+        """Ask again for the last page of each thread whose row has changed."""
+        atlas = self._atlas
+        is_planned = atlas.progress.given is not None and not atlas.progress.learning
+        threads = {
+            id(link)
+            for link, route, lead in routed
+            if route.way is Way.OUT
+            and (route.to is Role.TARGET or not (is_planned or route.tried or lead.promise < 0.2))
+        }
+        for group in groups if self._for_forum else ():
+            if any(id(link) in threads for link in group.links):
+                for link, row in changes.rows_of(group):
+                    if id(link) in threads and self._changes.note(link.url, row) and (stop := atlas.landing(link.url)):
+                        last = atlas.series(stop)[-1]
+                        if last.round < atlas.progress.round:
+                            self._itinerary.ask_again(last)
