@@ -89,8 +89,17 @@ class Atlas:
     def series(self, stop: Stop) -> list[Stop]:
         """The pages of the thread or list that the stop is one of, in order."""
         head = self.stops.get(stop.head or "", stop)
-        others = map(self.landing, sorted(head.series, key=lambda url: head.series[url]))
-        return list(dict.fromkeys([head, *(other for other in others if other and other.role == head.role)]))
+        pages, waiting = {head: None}, [head]
+        while waiting:  # A page in the middle may be a head too, as a seed is.
+            numbers = waiting.pop().series
+            for page in map(self.landing, sorted(numbers, key=numbers.__getitem__)):
+                if page and page.role == head.role and page not in pages:
+                    pages[page] = None
+                    waiting += [page] if page.series else []
+        return list(pages)
+
+    def is_profile(self, stop: Stop | None) -> bool:
+        return stop is not None and stop.role == Role.INDEX and stop.text in self.goal.authors
 
     def indexes(self) -> list[Stop]:
         return [stop for stop in self.stops.values() if stop.role == Role.INDEX]

@@ -80,8 +80,9 @@ def _edges(atlas: Atlas) -> _Edges:
                 edges[stop] += [(route, landings[one]) for one in marks if one in landings]
     for head in atlas.stops.values():  # A page of a series may have been reached some other way first.
         pages = atlas.series(head)[1:] if head.series else []
-        flips = [route for page in pages if (route := atlas.routes.get(page.route)) and route.way is Way.NEXT]
-        edges[head] += [(flips[0], page) for page in pages if flips]
+        flips = [route for route in sound if route.on == head.role and route.way is Way.NEXT] if pages else []
+        for route in flips:
+            edges[head] += [(route, page) for page in pages if patterns.matches(route.pattern, atlas.address(page.url))]
     return edges
 
 

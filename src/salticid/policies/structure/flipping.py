@@ -23,14 +23,17 @@ _ONWARD = re.compile(
     re.IGNORECASE,
 )
 _PAGER = re.compile(r"pag(?:er|in|ing|es\b|e[-_]?(?:nav|link|item|num|list))|next|load[-_]?more", re.IGNORECASE)
-_PAGE_NAMES = frozenset(
-    "page p pg pn paged pagina pagenum pageno seite strona start st offset skip from after before cursor".split()
+_BACK = re.compile(r"[«‹←<↑◀◄⟨❮]|\b(?:prev|previous|first|newer|back|zurück|précédent|anterior|назад)\b|上一|前|이전", re.I)
+_PAGE_NAMES = "page pg paged pagina pagenum pageno seite strona start offset skip".split()
+_NAMED_PAGE = re.compile(
+    rf"[/?&;_-](?:{'|'.join(_PAGE_NAMES)})[=/_-]?(\d+)(?![^/&;.])|[?&;](?:after|cursor|next)=([\w%.:-]+)(?![^&;])", re.I
 )
 _NUMBERED = re.compile(r"\W*(?:[^\W\d]+\W+)?(\d{1,6})\W*")
 _LONGEST_LABEL, _SHORTEST_TITLE = 30, 6
 _MOST_SELVES = 3
-_FILLERS = _PAGE_NAMES | {"html", "htm", "index", "php"}
-_MOST_ADDED, _MOST_DROPPED = 14, 3  # Tokens. Some pagers spell out every default.
+_FILLERS = {*_PAGE_NAMES, "p", "html", "htm", "index", "php"}
+_MOST_ADDED = 14  # Tokens. Some pagers spell out every default.
+_LONGEST_NUMBER = 8  # Digits. More make a time or a cursor.
 _MOST_CONTROLS = 2  # A control that each post has does not turn the page.
 
 
@@ -38,7 +41,7 @@ def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
     """Set the `way` of each link. `in_series` says that the page itself was turned to."""
     titled = [link for link in links if _label(link.text) is None and len(link.text.encode()) >= _SHORTEST_TITLE]
     # The pager may be built on another address of the page, which a link with its title gives away.
-    selves = [_tokens(url) for url in [page.url, *(link.url for link in titled if _is_title(link.text, page.title))]]
+    selves = [page.url, *(link.url for link in titled if _is_title(link.text, page.title))]
     others = {_stem(link.url) for link in titled if link.text not in page.title and not _ONWARD.search(link.text)}
     labels = [_label(link.text) for link in links]
     is_pager = in_series or 1 in labels or 2 in labels  # Without a low number, it is a choice of how much to show.
@@ -47,7 +50,8 @@ def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
         if len(link.text) <= _LONGEST_LABEL and urls.host(link.url) == urls.host(page.url):
             label = label if is_pager and label is not None and _stands_in_a_row(link) else None
             for own in selves[: 1 if in_series else _MOST_SELVES]:
-                if (turn := _turn(link, own, label, in_series)) and not _pages_another(link.url, page.url, others):
+                turn = _turn_by_name(link, own) or _turn_by_look(link, _tokens(own), label, in_series)
+                if turn and not _pages_another(link.url, own, others):
                     turns[link.url] = min(turn, turns.get(link.url, turn))
                     break
     for link in links:
@@ -70,28 +74,55 @@ def _stem(url: str) -> str:
     return re.sub(r"/$|\.s?html?$", "", url)
 
 
-def _turn(link: Link, own: Counter[str], label: int | None, in_series: bool) -> tuple[Way, int] | None:
+def _turn_by_name(link: Link, own: str) -> tuple[Way, int] | None:
+    """For addresses that differ in nothing but a part such as `page=2`, which needs no further sign."""
+    (rest, value), (own_rest, own_value) = _without_page(link.url), _without_page(own)
+    if rest != own_rest or value == own_value:
+        return None
+    if not value:
+        return Way.PREVIOUS, 0
+    if not (value + own_value).isdecimal() or max(len(value), len(own_value)) > _LONGEST_NUMBER:
+        is_back = _says(_BACK, link.node, link.text) and not _says(_ONWARD, link.node, link.text)
+        return Way.PREVIOUS if is_back else Way.NEXT, 0
+    if own_value:
+        is_next = int(value) > int(own_value) or link.node.attributes.get("rel") == "next"
+        return Way.NEXT if is_next else Way.PREVIOUS, int(value)
+    return _from_first(link, int(value), _label(link.text)), int(value)
+
+
+def _without_page(url: str) -> tuple[Counter[str], str]:
+    found = _NAMED_PAGE.search(url, len(urls.origin(url)))
+    rest = _tokens(url[: found.start()] + "/" + url[found.end() :] if found else url)
+    return rest - Counter(_FILLERS), found[1] or found[2] if found else ""
+
+
+def _from_first(link: Link, number: int, label: int | None) -> Way:
+    """Some sites count pages from 0, and some from 1."""
+    is_first = label == 1 or number == 0 or (number == 1 and label != 2 and _says(_BACK, link.node, link.text))
+    return Way.PREVIOUS if is_first else Way.NEXT
+
+
+def _turn_by_look(link: Link, own: Counter[str], label: int | None, in_series: bool) -> tuple[Way, int] | None:
     tokens = _tokens(link.url)
     added, dropped = tokens - own, own - tokens
-    if added.total() > _MOST_ADDED or dropped.total() > _MOST_DROPPED:
-        return None
     new, old = ([token for token in side.elements() if not token.isalpha()] for side in (added, dropped))
-    if len(old) > 1 or any(token.isalpha() and token not in _FILLERS for token in dropped):
+    query = link.url.partition("?")[2]
+    if added.total() > _MOST_ADDED or len(old) > 1 or (len(new) > 1 and not query):
         return None
-    onward = _says_onward(link.node, link.text)
-    named = not _PAGE_NAMES.isdisjoint(added) and len(new) == 1 and added.total() <= 2
-    in_pager = _is_in_pager(link.node)
-    if not (label is not None or onward or (in_pager and (named or in_series or not link.text))):
+    if any(token.isalpha() and token not in _FILLERS for token in dropped):
+        return None
+    onward, in_pager = _says(_ONWARD, link.node, link.text), _is_in_pager(link.node)
+    is_step = in_series and added.total() == dropped.total() == len(old) == len(new) == 1
+    if not (label is not None or onward or is_step or (in_pager and (in_series or not link.text))):
         return None
     if not new:
         return (Way.PREVIOUS, 0) if old else None
     if not all(map(str.isdecimal, new + old)):  # A cursor. In the path, it is another page's name.
-        in_query = all(token in link.url.partition("?")[2] for token in new) and (in_series or not old)
-        return (Way.NEXT if onward else Way.PREVIOUS, 0) if in_query else None
+        is_cursor = all(token in query for token in new) and (in_series or not old)
+        return (Way.NEXT if onward else Way.PREVIOUS, 0) if is_cursor else None
     number = max(map(int, new))
     if not old:
-        first = label == 1 or number == 0 or (number == 1 and label != 2 and not onward)
-        return Way.PREVIOUS if first else Way.NEXT, number
+        return _from_first(link, number, label), number
     if not (in_series or label is not None or in_pager or int(old[0]) <= 1):
         return None  # The next thread, or the next month.
     return Way.NEXT if number > int(old[0]) or (onward and not in_pager) else Way.PREVIOUS, number
@@ -109,7 +140,7 @@ def more_control(page: Page, links: list[Link]) -> str | None:
         if node.mem_id in addressed or "disabled" in found or found.get("aria-haspopup") or found.get("aria-expanded"):
             continue
         text = text_of(node)
-        if len(text) <= _LONGEST_LABEL and _says_onward(node, text) and (_is_in_pager(node) or len(text.split()) > 1):
+        if len(text) <= _LONGEST_LABEL and _says(_ONWARD, node, text) and (_is_in_pager(node) or len(text.split()) > 1):
             selector = _selector(node)
             if len(page.tree.css(selector)) <= _MOST_CONTROLS:
                 return selector
@@ -148,10 +179,10 @@ def _stands_in_a_row(link: Link) -> bool:
     return _is_in_pager(link.node)
 
 
-def _says_onward(node: LexborNode, text: str) -> bool:
+def _says(words: re.Pattern[str], node: LexborNode, text: str) -> bool:
     found = node.attributes
     said = " ".join([text, *(found.get(name) or "" for name in ("rel", "title", "aria-label", "class"))])
-    return _ONWARD.search(said.replace("_", " ")) is not None
+    return words.search(said.replace("_", " ")) is not None
 
 
 def _is_in_pager(node: LexborNode) -> bool:

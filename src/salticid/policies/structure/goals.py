@@ -13,7 +13,7 @@ from salticid.policies.structure.layouts import Clusters, layout_of
 
 _PIECES = 12
 _NOT_WORDS = re.compile(r"\W+")
-_MOST_LAYOUTS, _MOST_AUTHORS = 8, 5000
+_MOST_LAYOUTS, _MOST_AUTHORS = 8, 1000
 _USUAL = 0.4
 _SAID_SO = 0.8  # In log odds: the user has said that this is a forum, which the reader of one page cannot know.
 
@@ -75,18 +75,19 @@ class Threads(Goal):
         if thread.layout and thread.layout not in self._layouts and len(self._layouts) < _MOST_LAYOUTS:
             self._layouts.append(thread.layout)
             self.changed = True
-        if len(self.authors) < _MOST_AUTHORS:
-            self.authors.update(post.author for post in thread.posts if post.author)
+        names = {post.author for post in thread.posts if post.author} - self.authors
+        if names and len(self.authors) < _MOST_AUTHORS:
+            self.authors, self.changed = self.authors | names, True
         items = tuple(_print(f"{post.author} {post.text or post.markdown}") for post in thread.posts)
         gists = tuple(_print(max(post.text.split("\n"), key=len)) for post in thread.posts)
         return Finding(score, items, gists, thread.title or "", is_unusual=like_usual < _USUAL)
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"layouts": self._layouts}
+        return super().to_json() | {"layouts": self._layouts, "authors": sorted(self.authors)}
 
     def load(self, saved: dict[str, Any]) -> None:
         super().load(saved)
-        self._layouts = saved.get("layouts", [])
+        self._layouts, self.authors = saved["layouts"], set(saved["authors"])
 
 
 class Lookalikes(Goal):

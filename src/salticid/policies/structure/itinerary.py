@@ -23,7 +23,7 @@ class Itinerary:
         atlas = self._atlas
         source = atlas.stops[lead.source] if lead else None
         stop = atlas.landing(url)
-        head = source and route and _continues(source, url, route) and atlas.series(source)[0]
+        head = source and route and _continues(source, url, route) and atlas.stops.get(source.head or "", source)
         if head and lead and url != head.url and url not in head.series:
             head.series[url] = lead.number or max(head.series.values(), default=0) + 1
             atlas.touch(head)
@@ -96,7 +96,8 @@ class Itinerary:
     def _succeed(self, route: Route, stop: Stop) -> None:
         was_followed = route.is_followed
         route.succeed(self._atlas.address(stop.url))
-        route.personal |= not was_followed and stop.role == Role.INDEX and stop.text in self._atlas.goal.authors
+        if not was_followed:
+            route.personal = any(map(self._atlas.is_profile, (stop, self._atlas.stops.get(stop.source or ""))))
         self._atlas.touch(route)
         self.plan_changed |= route.fruitful <= 2 and route.given is None
         if route.is_followed and not was_followed:

@@ -28,6 +28,7 @@ _ERRAND = re.compile(
     r"|about|contact|terms|privacy|cart|basket|checkout|wishlist|compare|calendar|stats|tags?)\b|newreply|posting"
     r"|sort|order|subscri|download|export|attach|unread|unanswered|lang|\.(?:json|xml|txt|gz|pdf|mbox)\b|anmeld|поиск|вход"
 )
+_ONE_POST = re.compile(r"(?:^| |\d\.)(?:p|pid|post|msg|goto|last|lastpost|newpost|unread)(?:\b|\d)")
 _FRAME = re.compile(r"nav|menu|footer|sidebar|toolbar|dropdown|widget")
 _TRAIL = re.compile(r"crumb|navbit|linktree|navtree|trail|\bup\b")
 _TITLE = 12  # Bytes of UTF-8, so that a few characters of Chinese are enough.
@@ -65,7 +66,7 @@ def of_group(group: Group, url: str, role: Role) -> float:
         return 0.35 if leads else 0.08
     if fmean(link.recurs for link in links) > 0.15 and not has_titles(group):
         return 0.15  # Authors or tags.
-    return 0.15 + 0.33 * leads + 0.3 * has_titles(group) + 0.002 * min(50, len(group.links))
+    return 0.15 + 0.3 * leads + 0.38 * has_titles(group) + 0.002 * min(50, len(group.links))
 
 
 def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
@@ -85,6 +86,8 @@ def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
         factor = max(factor, 1.0) * 1.6
     elif link.url.startswith(url.rstrip("/") + "/") and urls.target(url) != "/":
         factor *= 1.15
+    if "#" in (link.node.attributes.get("href") or "") or _ONE_POST.search(" ".join(parts[-3:])):
+        factor *= 0.55
     return factor * (0.6 if "nofollow" in (link.node.attributes.get("rel") or "") else 1.0)
 
 

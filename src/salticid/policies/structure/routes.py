@@ -33,7 +33,7 @@ class Route:
     given: Role | None = None  # What it leads to, if it is a step of a plan that was there at the start.
     label: str | None = None  # The text of its links, while they all have the same.
     named: bool = False  # Its links have texts of their own.
-    personal: bool = False  # They are people's names. What a profile lists is also listed elsewhere.
+    personal: bool = False  # It last led to or from a profile. What a profile lists is also listed elsewhere.
     titled: bool = False  # They have been seen to be the titles of the targets that they lead to.
     tried: int = 0
     fruitful: int = 0  # Pages that had new content, or led to some.

@@ -44,12 +44,17 @@ def _chance(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], kin: 
         chance = max(chance, route.confidence) * 0.7**route.streak
     else:
         chance *= _decay(route) ** route.streak * (1.5 if vouchers else 0.7 ** min(3, kin))
-    if route.personal or lead.text in atlas.goal.authors:
+    if _is_personal(atlas, route, lead):
         return min(chance / 4, _LEAST_CHANCE * 1.5)
     if lead.text and lead.text in atlas.titles and route.fruitful < 1:
         chance /= 3
     is_sideways = route.on is Role.TARGET and any(one.to is Role.TARGET for one in [route, *vouchers])
     return min(chance, _SIDEWAYS) if is_sideways else chance
+
+
+def _is_personal(atlas: Atlas, route: Route, lead: Lead) -> bool:
+    is_name = lead.text in atlas.goal.authors or (route.personal and route.to is Role.INDEX)
+    return (is_name and not route.titled) or atlas.is_profile(atlas.stops[lead.source])
 
 
 def _has_failed(route: Route) -> bool:
@@ -75,7 +80,9 @@ def _patience(atlas: Atlas) -> float:
 
 def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route]) -> bool:
     """Whether leaving the link untried could hide content, so that patience does not come into it."""
-    if route.fruitful >= 2 and not route.personal:
+    if _is_personal(atlas, route, lead):
+        return False
+    if route.fruitful >= 2:
         return route.streak < 10 + route.fruitful
     if route.titled and lead.text not in atlas.titles:
         return route.streak < 5
