@@ -16,9 +16,10 @@ from salticid.model.plan import Role
 from salticid.policies.learner import steady
 from salticid.policies.parameters import without_tags
 from salticid.policies.structure.atlas import Atlas, Stop, mark
+from salticid.policies.structure.layouts import label
 from salticid.policies.structure.links import Group, Link, text_of
 
-_NUMBER = re.compile(r"\d{1,12}(?:[.,]\d{1,3}(?!\d))*")
+_NUMBER = re.compile(r"(?<![a-zA-Z_\d])\d{1,12}(?:[.,]\d{1,3}(?!\d))*")
 _MOST_NUMBERS = 40
 _VIEWS_KEPT = 4  # A thread may be listed in several ways.
 _EVIDENCE = 200  # Threads.
@@ -27,7 +28,7 @@ _EVIDENCE = 200  # Threads.
 class Row(NamedTuple):
     links: int
     words: int
-    numbers: list[int]
+    numbers: dict[str, int]  # By where they stand, such as `td 2`.
 
 
 def rows_of(group: Group) -> Iterator[tuple[Link, Row]]:
@@ -37,11 +38,20 @@ def rows_of(group: Group) -> Iterator[tuple[Link, Row]]:
     has_sequels = len(own) > 1 and all(sequel and sequel.mem_id not in own for sequel in sequels[:-1])
     for link, row, sequel in zip(group.links, group.rows, sequels, strict=True):
         nodes = [row, sequel] if has_sequels and sequel else [row]
-        text = " ".join(map(text_of, nodes)).replace(link.text, "", 1)
+        text = " ".join(map(text_of, nodes))
         targets = [without_tags(one.attributes.get("href") or "") for node in nodes for one in node.css("a[href]")]
         times = [one.attributes.get("datetime") or "" for node in nodes for one in node.css("[datetime]")]
-        numbers = [int(re.sub(r"\D", "", number)) for number in _NUMBER.findall(text)[:_MOST_NUMBERS]]
-        yield link, Row(mark(" ".join([*map(steady, targets), *times])), mark(_NUMBER.sub("", text)), numbers)
+        links = mark(" ".join([*map(steady, targets), *times]))
+        yield link, Row(links, mark(_NUMBER.sub("", text)), dict(islice(_numbers(nodes, link.text), _MOST_NUMBERS)))
+
+
+def _numbers(nodes: list[LexborNode], title: str) -> Iterator[tuple[str, int]]:
+    seen = Counter[str]()
+    for piece in (piece for node in nodes for piece in node.traverse(include_text=True)):
+        if piece.is_text_node and piece.parent and (text := text_of(piece)) != title:
+            for number in _NUMBER.findall(text):
+                seen[name := label(piece.parent)] += 1
+                yield f"{name} {seen[name]}", int(re.sub(r"\D", "", number))
 
 
 def _next_element(node: LexborNode) -> LexborNode | None:
@@ -54,7 +64,7 @@ def _next_element(node: LexborNode) -> LexborNode | None:
 class _Habits(NamedTuple):
     has_replies: bool
     counts_posts: bool
-    place: int | None  # Of that count among a row's numbers, from the end, if it is always the same.
+    place: str | None  # Of that count, if it is always the same.
 
 
 class Changes:
@@ -86,22 +96,20 @@ class Changes:
         sizes = ((self._size(stop), rows) for stop, rows in stops if stop and stop.role == Role.TARGET)
         long = list(islice(((size, rows) for size, rows in sizes if size > 1), _EVIDENCE))
         found = [{at for row in rows for at in _counts(Row(*row), size)} for size, rows in long]
-        place, votes = (Counter(at for places in found for at in places).most_common(1) or [(0, 0)])[0]
+        place, votes = (Counter(at for places in found for at in places).most_common(1) or [("", 0)])[0]
         is_fixed = votes > 0.4 * len(long)  # Posts that are hidden or misread make some counts differ.
         return _Habits(bool(long), is_fixed or sum(map(bool, found)) > 0.7 * len(long), place if is_fixed else None)
 
 
-def _counts(row: Row, size: int) -> list[int]:
-    """Where the row has the number of posts, or of replies, counted from its end."""
-    return [at - len(row.numbers) for at, number in enumerate(row.numbers) if number in (size, size - 1)]
+def _counts(row: Row, size: int) -> list[str]:
+    """Where the row has the number of posts, or of replies."""
+    return [place for place, number in row.numbers.items() if number in (size, size - 1)]
 
 
 def _is_same(old: Row, new: Row, size: int, habits: _Habits) -> bool:
-    if not habits.counts_posts or old.links != new.links or len(old.numbers) != len(new.numbers):
+    if not habits.counts_posts or old.links != new.links:
         return old == new
-    places = _counts(old, size)
-    if habits.place is not None and -habits.place <= len(old.numbers) and (size > 1 or places):
-        places = [habits.place] if habits.place in places else [*places, habits.place]
-    if places:
-        return all(old.numbers[at] == new.numbers[at] for at in places)
-    return old.words == new.words if size == 1 else old == new  # "No replies" has no number.
+    if places := [habits.place] if habits.place and habits.place in old.numbers else _counts(old, size):
+        return all(old.numbers[place] == new.numbers.get(place) for place in places)
+    is_alike = old.words == new.words and old.numbers.keys() == new.numbers.keys()
+    return is_alike if size == 1 else old == new  # "No replies" has no number.

@@ -10,7 +10,7 @@ from salticid.model.policy import Decision, Follow, Park, Render, Wish
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.policies.filters import Glob
-from salticid.policies.structure import cheapest, flipping, scout
+from salticid.policies.structure import cheapest, controls, flipping, scout
 from salticid.policies.structure.atlas import Atlas, Stop
 from salticid.policies.structure.goals import Lookalikes, Threads
 from salticid.policies.structure.itinerary import Itinerary
@@ -108,7 +108,7 @@ class Expedition:
         self._previewed = page, links
         if page.text_length < _SHELL and len(links) < 3 and re.search(rb"(?i)<script", page.markup or b""):
             return Render()
-        more = flipping.more_control(page, links)
+        more = controls.more_control(page, links)
         return Render(more) if more else None
 
     def inspect(self, page: Page) -> None:

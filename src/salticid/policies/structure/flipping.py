@@ -6,35 +6,24 @@ that turn forward are followed unasked, since a first page often has two address
 
 import re
 from collections import Counter
-from itertools import islice
-
-from selectolax.lexbor import LexborNode
 
 from salticid.model.page import Page
 from salticid.model.plan import Way
-from salticid.policies.structure.links import Link, ancestors, text_of
+from salticid.policies.structure.controls import BACK, LONGEST_LABEL, ONWARD, is_in_pager, says, stands_in_a_row
+from salticid.policies.structure.links import Link
 from salticid.web import patterns, urls
 
 _TOKEN = re.compile(r"(?<==)(?=[\w%-]*[a-zA-Z]\d|[\w%-]*\d[a-zA-Z])[\w%-]{8,}|\d+|[^\W\d_]+")
-_ONWARD = re.compile(
-    r"[»›→>↓▶►⟩❯]|\b(?:next|older|more|last|weiter|nächste|ältere|mehr|suivante?|plus|siguiente|más|próxima|seguinte|mais"
-    r"|successiv[ao]|avanti|volgende|meer|nästa|neste|næste|seuraava|następna|dalej|další|sonraki|след\w*|далее|впер[её]д"
-    r"|ещ[её]|επόμεν\w+|التالي)\b|下一|下页|次|更多|もっと|다음|더",
-    re.IGNORECASE,
-)
-_PAGER = re.compile(r"pag(?:er|in|ing|es\b|e[-_]?(?:nav|link|item|num|list))|next|load[-_]?more", re.IGNORECASE)
-_BACK = re.compile(r"[«‹←<↑◀◄⟨❮]|\b(?:prev|previous|first|newer|back|zurück|précédent|anterior|назад)\b|上一|前|이전", re.I)
 _PAGE_NAMES = "page pg paged pagina pagenum pageno seite strona start offset skip".split()
 _NAMED_PAGE = re.compile(
     rf"[/?&;_-](?:{'|'.join(_PAGE_NAMES)})[=/_-]?(\d+)(?![^/&;.])|[?&;](?:after|cursor|next)=([\w%.:-]+)(?![^&;])", re.I
 )
 _NUMBERED = re.compile(r"\W*(?:[^\W\d]+\W+)?(\d{1,6})\W*")
-_LONGEST_LABEL, _SHORTEST_TITLE = 30, 6
+_SHORTEST_TITLE = 6
 _MOST_SELVES = 3
 _FILLERS = {*_PAGE_NAMES, "p", "html", "htm", "index", "php"}
 _MOST_ADDED = 14  # Tokens. Some pagers spell out every default.
 _LONGEST_NUMBER = 8  # Digits. More make a time or a cursor.
-_MOST_CONTROLS = 2  # A control that each post has does not turn the page.
 
 
 def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
@@ -42,15 +31,15 @@ def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
     titled = [link for link in links if _label(link.text) is None and len(link.text.encode()) >= _SHORTEST_TITLE]
     # The pager may be built on another address of the page, which a link with its title gives away.
     selves = [page.url, *(link.url for link in titled if _is_title(link.text, page.title))]
-    others = {_stem(link.url) for link in titled if link.text not in page.title and not _ONWARD.search(link.text)}
+    others = {_stem(link.url) for link in titled if link.text not in page.title and not ONWARD.search(link.text)}
     labels = [_label(link.text) for link in links]
     is_pager = in_series or 1 in labels or 2 in labels  # Without a low number, it is a choice of how much to show.
     turns: dict[str, tuple[Way, int]] = {}
     for link, label in zip(links, labels, strict=True):
-        if len(link.text) <= _LONGEST_LABEL and urls.host(link.url) == urls.host(page.url):
-            label = label if is_pager and label is not None and _stands_in_a_row(link) else None
+        if len(link.text) <= LONGEST_LABEL and urls.host(link.url) == urls.host(page.url):
+            label = label if is_pager and label is not None and stands_in_a_row(link) else None
             for own in selves[: 1 if in_series else _MOST_SELVES]:
-                turn = _turn_by_name(link, own) or _turn_by_look(link, _tokens(own), label, in_series)
+                turn = _turn_by_name(link, own) or _turn_by_look(link, own, label, in_series)
                 if turn and not _pages_another(link.url, own, others):
                     turns[link.url] = min(turn, turns.get(link.url, turn))
                     break
@@ -82,7 +71,7 @@ def _turn_by_name(link: Link, own: str) -> tuple[Way, int] | None:
     if not value:
         return Way.PREVIOUS, 0
     if not (value + own_value).isdecimal() or max(len(value), len(own_value)) > _LONGEST_NUMBER:
-        is_back = _says(_BACK, link.node, link.text) and not _says(_ONWARD, link.node, link.text)
+        is_back = says(BACK, link.node, link.text) and not says(ONWARD, link.node, link.text)
         return Way.PREVIOUS if is_back else Way.NEXT, 0
     if own_value:
         is_next = int(value) > int(own_value) or link.node.attributes.get("rel") == "next"
@@ -98,20 +87,25 @@ def _without_page(url: str) -> tuple[Counter[str], str]:
 
 def _from_first(link: Link, number: int, label: int | None) -> Way:
     """Some sites count pages from 0, and some from 1."""
-    is_first = label == 1 or number == 0 or (number == 1 and label != 2 and _says(_BACK, link.node, link.text))
+    is_first = label == 1 or number == 0 or (number == 1 and label != 2 and says(BACK, link.node, link.text))
     return Way.PREVIOUS if is_first else Way.NEXT
 
 
-def _turn_by_look(link: Link, own: Counter[str], label: int | None, in_series: bool) -> tuple[Way, int] | None:
-    tokens = _tokens(link.url)
-    added, dropped = tokens - own, own - tokens
+def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> tuple[Way, int] | None:
+    added, dropped = _tokens(link.url) - _tokens(own), _tokens(own) - _tokens(link.url)
     new, old = ([token for token in side.elements() if not token.isalpha()] for side in (added, dropped))
     query = link.url.partition("?")[2]
     if added.total() > _MOST_ADDED or len(old) > 1 or (len(new) > 1 and not query):
         return None
     if any(token.isalpha() and token not in _FILLERS for token in dropped):
         return None
-    onward, in_pager = _says(_ONWARD, link.node, link.text), _is_in_pager(link.node)
+    if (
+        link.url.count("/") != own.count("/")
+        and not link.url.startswith(_stem(own).partition("?")[0])
+        and added.total() == len(new)
+    ):
+        return None  # Another kind of page, whose numbers happen to be much the same.
+    onward, in_pager = says(ONWARD, link.node, link.text), is_in_pager(link.node)
     is_step = in_series and added.total() == dropped.total() == len(old) == len(new) == 1
     if not (label is not None or onward or is_step or (in_pager and (in_series or not link.text))):
         return None
@@ -128,39 +122,6 @@ def _turn_by_look(link: Link, own: Counter[str], label: int | None, in_series: b
     return Way.NEXT if number > int(old[0]) or (onward and not in_pager) else Way.PREVIOUS, number
 
 
-def more_control(page: Page, links: list[Link]) -> str | None:
-    """A selector for a control that would bring more of the page, but has no address that can be read."""
-    if any(link.way is Way.NEXT for link in links):
-        return None
-    addressed = {link.node.mem_id for link in links}
-    for node in page.tree.css(
-        'button, a[href^="#"], a[href^="javascript:" i], a:not([href]), [onclick], [role=button]'
-    ):
-        found = node.attributes
-        if node.mem_id in addressed or "disabled" in found or found.get("aria-haspopup") or found.get("aria-expanded"):
-            continue
-        text = text_of(node)
-        if len(text) <= _LONGEST_LABEL and _says(_ONWARD, node, text) and (_is_in_pager(node) or len(text.split()) > 1):
-            selector = _selector(node)
-            if len(page.tree.css(selector)) <= _MOST_CONTROLS:
-                return selector
-    return None
-
-
-def _selector(node: LexborNode) -> str:
-    found = node.attributes
-    tests = [
-        f'[{name}="{value}"]'
-        for name in ("id", "class", "rel")
-        if re.fullmatch(r"[\w -]+", value := found.get(name) or "")
-    ]
-    if tests or node.parent is None or node.tag == "body":
-        return f"{node.tag}{''.join(tests[:1])}"
-    return (
-        f"{_selector(node.parent)} > {node.tag}:last-of-type" if node.parent.attributes else f"{node.tag}:last-of-type"
-    )
-
-
 def _tokens(url: str) -> Counter[str]:
     return Counter(token[:60] for token in _TOKEN.findall(patterns.spelled(urls.target(url))))
 
@@ -168,23 +129,3 @@ def _tokens(url: str) -> Counter[str]:
 def _label(text: str) -> int | None:
     found = _NUMBERED.fullmatch(text)
     return int(found[1]) if found and not text.startswith("#") else None
-
-
-def _stands_in_a_row(link: Link) -> bool:
-    """Page numbers stand among their like. A post's number stands among its author and its date."""
-    for node in islice(ancestors(link.node), 3):
-        if (text := text_of(node)) != link.text:
-            words = re.findall(r"[^\W\d]{2,}", text)
-            return len(words) <= 8 and not re.search(r"\d:\d\d", text)
-    return _is_in_pager(link.node)
-
-
-def _says(words: re.Pattern[str], node: LexborNode, text: str) -> bool:
-    found = node.attributes
-    said = " ".join([text, *(found.get(name) or "" for name in ("rel", "title", "aria-label", "class"))])
-    return words.search(said.replace("_", " ")) is not None
-
-
-def _is_in_pager(node: LexborNode) -> bool:
-    around = [node, *islice(ancestors(node), 3)]
-    return any(_PAGER.search(f"{step.attributes.get('class')} {step.attributes.get('id')}") for step in around)

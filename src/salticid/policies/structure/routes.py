@@ -116,7 +116,10 @@ class Routes:
         return self.add(Route(self.next_id, step.on, step.way, step.at, step.follow, step.to))
 
     def given_for(self, on: Role, way: Way, place: str, address: str) -> Route | None:
-        fitting = (route for route in self._given if (route.on, route.way) == (on, way) and route.place in ("", place))
+        """A step for that very place comes before one for any."""
+        fitting = (
+            route for at in (place, "") for route in self._given if (route.on, route.way, route.place) == (on, way, at)
+        )
         return next((route for route in fitting if patterns.matches(route.pattern, address)), None)
 
     def learn(

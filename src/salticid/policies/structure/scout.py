@@ -45,7 +45,7 @@ def _chance(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], kin: 
     else:
         chance *= _decay(route) ** route.streak * (1.5 if vouchers else 0.7 ** min(3, kin))
     if _is_personal(atlas, route, lead):
-        return min(chance / 4, _LEAST_CHANCE * 1.5)
+        return min(chance / 8, _LEAST_CHANCE * 1.5)
     if lead.text and lead.text in atlas.titles and route.fruitful < 1:
         chance /= 3
     is_sideways = route.on is Role.TARGET and any(one.to is Role.TARGET for one in [route, *vouchers])

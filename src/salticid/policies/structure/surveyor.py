@@ -166,7 +166,11 @@ class Surveyor:
             id(link)
             for link, route, lead in routed
             if route.way is Way.OUT
-            and (route.to is Role.TARGET or not (is_planned or route.tried or lead.promise < 0.2))
+            and (
+                route.to is Role.TARGET
+                or (route.given and self._is_target(link.url))
+                or not (is_planned or route.tried or lead.promise < 0.2)
+            )
         }
         for group in groups if self._for_forum else ():
             if any(id(link) in threads for link in group.links):

@@ -1,0 +1,76 @@
+"""How a control that turns the page, or loads more of it, looks."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from salticid.model.page import Page
+from salticid.model.plan import Way
+from salticid.policies.structure.links import Link, ancestors, text_of
+
+ONWARD = re.compile(
+    r"[»›→>↓▶►⟩❯]|\b(?:next|older|more|last|weiter|nächste|ältere|mehr|suivante?|plus|siguiente|más|próxima|seguinte|mais"
+    r"|successiv[ao]|avanti|volgende|meer|nästa|neste|næste|seuraava|następna|dalej|další|sonraki|след\w*|далее|впер[её]д"
+    r"|ещ[её]|επόμεν\w+|التالي)\b|下一|下页|次|更多|もっと|다음|더",
+    re.IGNORECASE,
+)
+_PAGER = re.compile(r"pag(?:er|in|ing|es\b|e[-_]?(?:nav|link|item|num|list))|next|load[-_]?more", re.IGNORECASE)
+BACK = re.compile(
+    r"[«‹←<↑◀◄⟨❮]|\b(?:prev|previous|first|newer|back|zurück|précédent|anterior|назад)\b|上一|前|이전", re.I
+)
+LONGEST_LABEL = 30
+_MOST_CONTROLS = 2  # A control that each post has does not turn the page.
+
+
+def more_control(page: Page, links: list[Link]) -> str | None:
+    """A selector for a control that would bring more of the page, but has no address that can be read."""
+    if any(link.way is Way.NEXT for link in links):
+        return None
+    addressed = {link.node.mem_id for link in links}
+    for node in page.tree.css(
+        'button, a[href^="#"], a[href^="javascript:" i], a:not([href]), [onclick], [role=button]'
+    ):
+        found = node.attributes
+        if node.mem_id in addressed or "disabled" in found or found.get("aria-haspopup") or found.get("aria-expanded"):
+            continue
+        text = text_of(node)
+        if len(text) <= LONGEST_LABEL and says(ONWARD, node, text) and (is_in_pager(node) or len(text.split()) > 1):
+            selector = _selector(node)
+            if len(page.tree.css(selector)) <= _MOST_CONTROLS:
+                return selector
+    return None
+
+
+def _selector(node: LexborNode) -> str:
+    found = node.attributes
+    tests = [
+        f'[{name}="{value}"]'
+        for name in ("id", "class", "rel")
+        if re.fullmatch(r"[\w -]+", value := found.get(name) or "")
+    ]
+    if tests or node.parent is None or node.tag == "body":
+        return f"{node.tag}{''.join(tests[:1])}"
+    return (
+        f"{_selector(node.parent)} > {node.tag}:last-of-type" if node.parent.attributes else f"{node.tag}:last-of-type"
+    )
+
+
+def stands_in_a_row(link: Link) -> bool:
+    """Page numbers stand among their like. A post's number stands among its author and its date."""
+    for node in islice(ancestors(link.node), 3):
+        if (text := text_of(node)) != link.text:
+            words = re.findall(r"[^\W\d]{2,}", text)
+            return len(words) <= 8 and not re.search(r"\d:\d\d", text)
+    return is_in_pager(link.node)
+
+
+def says(words: re.Pattern[str], node: LexborNode, text: str) -> bool:
+    found = node.attributes
+    said = " ".join([text, *(found.get(name) or "" for name in ("rel", "title", "aria-label", "class"))])
+    return words.search(said.replace("_", " ")) is not None
+
+
+def is_in_pager(node: LexborNode) -> bool:
+    around = [node, *islice(ancestors(node), 3)]
+    return any(_PAGER.search(f"{step.attributes.get('class')} {step.attributes.get('id')}") for step in around)
