@@ -41,7 +41,7 @@ class Metadata:
         self._tree = tree
         self.meta = _meta_values(tree)
         self.json_ld = [item for node in tree.css('script[type*="ld+json" i]') for item in _json_items(node.text())]
-        self._things = list(_things(self.json_ld))
+        self.things = list(_things(self.json_ld))
         titles = (
             node for node in tree.css("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g", "path")
         )
@@ -61,8 +61,8 @@ class Metadata:
     @property
     def breadcrumbs(self) -> list[str]:
         """The names of the pages above this one, from the top, and perhaps its own."""
-        trail = next((thing for thing in self._things if thing.get("@type") == "BreadcrumbList"), {})
-        items = [item for item in _listed(trail.get("itemListElement")) if isinstance(item, dict)]
+        trail = next((thing for thing in self.things if thing.get("@type") == "BreadcrumbList"), {})
+        items = [item for item in listed(trail.get("itemListElement")) if isinstance(item, dict)]
         named = (item["item"] if "name" not in item and isinstance(item.get("item"), dict) else item for item in items)
         return [html.unescape(item["name"]) for item in named if isinstance(item.get("name"), str)]
 
@@ -71,15 +71,18 @@ class Metadata:
         root = self._tree.root.attributes if self._tree.root else {}
         return root.get("lang") or root.get("xml:lang"), self.meta.get("content-language")
 
+    def canonical(self, resolve: Resolver) -> str | None:
+        link = self._tree.css_first("link[rel~=canonical i][href]")
+        url = resolve(link.attributes["href"] or "") if link else None
+        return url if url and url.startswith("http") else None
+
     def document(self, resolve: Resolver) -> Document:
         """A document with the declared fields filled in."""
-        link = self._tree.css_first("link[rel~=canonical i][href]")
-        canonical = resolve(link.attributes["href"] or "") if link else None
         return Document(
             title=self.title,
             author=next(filter(None, map(_name, self._authors())), None),
             date=next(filter(None, map(iso_date, self._dates())), None),
-            canonical=canonical if canonical and canonical.startswith("http") else None,
+            canonical=self.canonical(resolve),
             description=self.meta.get("description") or self.meta.get("og:description"),
             json_ld=self.json_ld,
             opengraph={name.removeprefix("og:"): value for name, value in self.meta.items() if name.startswith("og:")},
@@ -88,13 +91,13 @@ class Metadata:
     def _authors(self) -> Iterator[str]:
         names = {
             thing["@id"]: thing["name"]
-            for thing in self._things
+            for thing in self.things
             if isinstance(thing.get("@id"), str) and "name" in thing
         }
-        for thing in self._things:
+        for thing in self.things:
             authors = (
                 author.get("name") or names.get(str(author.get("@id"))) if isinstance(author, dict) else author
-                for author in _listed(thing.get("author"))
+                for author in listed(thing.get("author"))
             )
             yield ", ".join(dict.fromkeys(html.unescape(name) for name in authors if isinstance(name, str)))
         yield from (self.meta.get(name, "") for name in AUTHOR_NAMES)
@@ -108,10 +111,7 @@ class Metadata:
 
     def _strings(self, key: str) -> Iterator[str]:
         return (
-            html.unescape(value)
-            for thing in self._things
-            for value in _listed(thing.get(key))
-            if isinstance(value, str)
+            html.unescape(value) for thing in self.things for value in listed(thing.get(key)) if isinstance(value, str)
         )
 
     def _marked_up(self, selectors: Iterable[str]) -> Iterator[str]:
@@ -150,7 +150,7 @@ def _json_items(source: str) -> list[Any]:
             value = orjson.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
         except (ValueError, RecursionError):
             return []
-    return [item for item in _listed(value) if isinstance(item, dict) and not _is_too_deep(item)]
+    return [item for item in listed(value) if isinstance(item, dict) and not _is_too_deep(item)]
 
 
 def _is_too_deep(item: dict[str, Any]) -> bool:
@@ -168,8 +168,8 @@ def _things(items: Iterable[Any]) -> Iterator[dict[str, Any]]:
     for item in items:
         if isinstance(item, dict):
             yield item
-            yield from _things(_listed(item.get("@graph")) + _listed(item.get("mainEntity")))
+            yield from _things(listed(item.get("@graph")) + listed(item.get("mainEntity")))
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,7 +1,6 @@
 """From stored responses to the fields of `pages`. These functions run in other processes."""
 
 import re
-import signal
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -31,8 +30,8 @@ class Derived(NamedTuple):
         return orjson.loads(isal_zlib.decompress(self.packed))  # type: ignore[no-any-return]
 
 
-def leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def page_of(version: Version, settings: Settings) -> Page:
+    return Page(Visit(version.url), version.place.read(version.fetched_at), settings)
 
 
 def learn(sample: Sequence[Version], settings: Settings) -> tuple[SiteTemplate, list[Derived]]:
@@ -50,7 +49,7 @@ def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, 
     selections = dict(map(split_selection, settings.select))
     fields: dict[str, Any] = {"content_type": version.content_type, "error": None, **dict.fromkeys(selections)}
     try:
-        page = Page(Visit(version.url), version.place.read(version.fetched_at), settings)
+        page = page_of(version, settings)
         fields["content_type"] = page.content_type
         fields |= {name: _select(page, css) for name, css in selections.items()}
         return page.document, fields

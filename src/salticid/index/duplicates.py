@@ -2,9 +2,10 @@
 
 import heapq
 import re
-import sqlite3
 import zlib
 from array import array
+
+from salticid.index.work import temporary_database
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")  # CJK has no spaces.
 _SIZE = 256
@@ -32,8 +33,7 @@ class Originals:
     """The pages so far that are no duplicates, in a temporary database so that memory stays flat."""
 
     def __init__(self) -> None:
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.executescript(
+        self._db = temporary_database(
             "CREATE TABLE pages (id INTEGER PRIMARY KEY, url, digest, title, sketch);"
             "CREATE INDEX by_digest ON pages (digest);"
             "CREATE TABLE bands (band, page, PRIMARY KEY (band, page)) WITHOUT ROWID"

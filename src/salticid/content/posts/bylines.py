@@ -1,8 +1,7 @@
 """Picks each post's time and author. The posts of a page vote on which place in their template holds them."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
 from statistics import fmean
 from typing import TypeVar
@@ -16,18 +15,13 @@ from salticid.content.posts.times import Moment
 
 T = TypeVar("T")
 
-MIN_AUTHOR_SCORE = 1.2
-
-_OTHER_EVENT = re.compile(
-    r"join|regist|since|edit|modif|updat|last |seen|dabei|seit|bearbeit|geändert|inscri|iscritt|depuis|desde|dołącz"
-    r"|регистр|редакт|измен|注册|编辑|登録|編集|가입"
-)
+MIN_AUTHOR_SCORE = 1.3
 
 
 def in_margins(items: Sequence[P], record: Record) -> list[P]:
     """Those around a post's body, or on the body's own element."""
     before, after = record.margins
-    return [*within(items, before.start, before.end + (record.node.start == record.start)), *within(items, *after)]
+    return [*within(items, before.start, before.end + (record.inside != record.body)), *within(items, *after)]
 
 
 def elect(
@@ -56,54 +50,47 @@ def times(marks: Marks, records: Sequence[Record]) -> list[Moment | None]:
         return 3 * len(held) / len(records) + is_ordered + variety + fmean(map(_time_claim, held.values()))
 
     offers = [
-        list(_numbered([(f"{time.node.slot}@{time.source}", time) for time in in_margins(marks.times, record)]))
+        _numbered([(f"{time.node.slot}@{time.source}", time) for time in in_margins(marks.times, record)], record)
         for record in records
     ]
     return [time and time.moment for time in elect(offers, score, 0)]
 
 
-def authors(marks: Marks, records: Sequence[Record], title: str) -> list[Person | None]:
+def authors(marks: Marks, records: Sequence[Record]) -> list[Person | None]:
     def score(held: dict[int, Person]) -> float:
         people = list(held.values())
         variety = len({person.name for person in people})
         targets = len({person.node.get("href").partition("#")[0] for person in people})
         # A label, such as "Send a message", is the same for all though its link is not.
-        is_label = variety == 1 and len(people) > 1 and (targets > 1 or not people[0].is_likely)
+        is_label = variety == 1 and len(people) > 1 and (targets > 1 or (len(people) > 3 and not people[0].is_likely))
         is_before = fmean(person.start <= records[index].start for index, person in held.items())
         claim = fmean(person.claim for person in people)
         return claim * (0.5 + 0.5 * len(held) / len(records)) + 0.8 * (variety > 1) + 0.2 * is_before - 3 * is_label
 
-    dated = {time.start for time in marks.times if not time.source and time.line and len(time.line.pieces) > 1}
     offers = []
     for record in records:
-        people = [
+        people = (
             person
             for person in in_margins(marks.people, record)
-            if person.slot in ("by", "from")
-            or not (person.start in dated or _is_only_time(marks, person) or (len(title) > 3 and title in person.name))
-        ]
-        offers.append(list(_numbered([(person.slot, person) for person in people])))
+            if len(marks.title) < 4 or marks.title not in person.name
+        )
+        offers.append(_numbered([(person.slot, person) for person in people], record))
     return elect(offers, score, MIN_AUTHOR_SCORE)
 
 
-def _is_only_time(marks: Marks, person: Person) -> bool:
-    return any(not time.source for time in within(marks.times, person.start, person.start + 1))
-
-
-def _numbered(offers: list[tuple[str, T]]) -> Iterator[tuple[str, T]]:
-    """Tells apart the offers of one post that are marked up alike."""
-    seen: Counter[str] = Counter()
-    for slot, offer in offers:
-        seen[slot] += 1
-        yield f"{slot}{seen[slot]}", offer
+def _numbered(offers: list[tuple[str, P]], record: Record) -> list[tuple[str, P]]:
+    """Tells apart those that are marked up alike, by counting outward: the first post's margin may hold much else."""
+    seen: Counter[tuple[str, bool]] = Counter()
+    slots = {}
+    for index, (slot, offer) in sorted(enumerate(offers), key=lambda item: abs(item[1][1].start - record.start)):
+        side = slot, offer.start > record.start
+        seen[side] += 1
+        slots[index] = f"{side}{seen[side]}"
+    return [(slots[index], offer) for index, (_, offer) in enumerate(offers)]
 
 
 def _time_claim(time: Time) -> float:
     moment = time.moment
-    words = frozenset[str]().union(*(node.name.words for node in islice(time.node.lineage(), 3)))
-    label = moment.rest.partition("\0")[0][-30:]
-    is_other = bool(
-        _OTHER_EVENT.search(label) or _OTHER_EVENT.search(time.source)
-    ) or not names.NOT_POSTING_TIME.isdisjoint(words)
-    precision = moment.has_clock + 0.5 * moment.has_zone - 1.2 * moment.is_relative
-    return precision + 0.3 * (not names.TIME.isdisjoint(words)) - 4 * is_other
+    precision = moment.has_clock + 0.5 * moment.has_zone + 0.5 * moment.has_year - 1.2 * moment.is_relative
+    is_named = any(names.TIME & node.name.words for node in islice(time.node.lineage(), 3))
+    return precision + 0.3 * is_named - 3 * (not time.is_posting)

@@ -12,36 +12,37 @@ from salticid.content.posts.records import Record, dated_rows
 from salticid.content.posts.sheet import Line, Node, Span, within
 
 MIN_HEADLINE = 12
+MIN_SUBJECT = 40  # Engines cut the subjects of replies short.
 MAX_ROW_RATIO = 3
 MOST = 0.7
 MAX_LEAD = 120  # A link that comes after more prose than this heads nothing.
 TITLE_WORDS = frozenset({"title", "subject", "headline"})
 
 
-def is_listing(marks: Marks, records: Sequence[Record], title: str) -> bool:
-    return _are_headed(marks, [record.whole for record in records], title)
+def is_listing(marks: Marks, records: Sequence[Record]) -> bool:
+    return _are_headed(marks, [record.whole for record in records])
 
 
-def is_in_listing(marks: Marks, records: Sequence[Record], title: str) -> bool:
+def is_in_listing(marks: Marks, records: Sequence[Record]) -> bool:
     """Whether these are a list's entries, or parts of them."""
-    for rows in dated_rows(marks).values():
+    for rows in dated_rows(marks):
         usual = median_low(row.end - row.start for row in rows)  # The first row may take in all that precedes the list.
         taken = sum(bool(within(records, *row)) for row in rows if row.end - row.start <= MAX_ROW_RATIO * usual)
-        if taken > len(records) / 2 and _are_headed(marks, rows, title):
+        if taken > len(records) / 2 and _are_headed(marks, rows):
             return True
-    return is_listing(marks, records, title)
+    return is_listing(marks, records)
 
 
-def is_teaser(marks: Marks, record: Record, title: str) -> bool:
+def is_teaser(marks: Marks, record: Record) -> bool:
     """Whether a lone text stands under a heading that leads to another page."""
-    return any(_is_heading(link) and _is_phrase(text) for link, text in _headlines(marks, record.margins[0], title))
+    return any(_is_heading(link) and _is_phrase(text) for link, text in _headlines(marks, record.margins[0]))
 
 
-def _are_headed(marks: Marks, entries: Sequence[Span], title: str) -> bool:
+def _are_headed(marks: Marks, entries: Sequence[Span]) -> bool:
     slots: dict[str, dict[Span, str]] = defaultdict(dict)
     for entry in entries:
-        for link, text in _headlines(marks, entry, title):
-            slots[link.slot].setdefault(entry, text)
+        for link, text in _headlines(marks, entry):
+            slots["heading" if _is_in_heading(link) else link.slot].setdefault(entry, text)
     return any(_are_titles(marks, texts) for texts in slots.values() if len(texts) >= max(2, MOST * len(entries)))
 
 
@@ -62,13 +63,13 @@ def _is_phrase(text: str) -> bool:
     return text.count(" ") >= 2 or size_of(text) - len(text) >= MIN_HEADLINE
 
 
-def _headlines(marks: Marks, entry: Span, title: str) -> Iterator[tuple[Node, str]]:
+def _headlines(marks: Marks, entry: Span) -> Iterator[tuple[Node, str]]:
     sheet = marks.sheet
     anchors = set(map(anchor_of, within(sheet.elements, *entry)))
     numbered = {link.get("href") for link in within(sheet.links, *entry) if sheet.label(link).startswith("#")}
     for line in within(sheet.lines, *entry):
-        if marks.prose(Span(entry.start, line.start)) > MAX_LEAD:
-            return
+        if marks.prose(Span(entry.start, line.start)) > MAX_LEAD and line.block.tag not in HEADINGS:
+            continue
         for link in dict.fromkeys(piece.link for piece in line.pieces if piece.link and not piece.in_quote):
             href = link.get("href")
             is_own = (
@@ -77,11 +78,8 @@ def _headlines(marks: Marks, entry: Span, title: str) -> Iterator[tuple[Node, st
                 or href.startswith(("#", "mailto:", "javascript:"))
             )
             text = " ".join(piece.text.strip() for piece in line.pieces if piece.link is link)
-            if (
-                not is_own
-                and _names_a_page(marks, link, text, line)
-                and not (title and title.casefold() in text.casefold())
-            ):
+            is_same_thread = marks.title and marks.title[:MIN_SUBJECT].casefold() in text.casefold()
+            if not is_own and not is_same_thread and _names_a_page(marks, link, text, line):
                 yield link, text
 
 
@@ -96,6 +94,10 @@ def _names_a_page(marks: Marks, link: Node, text: str, line: Line) -> bool:
         return size_of(text) >= MIN_HEADLINE // 3
     stands_alone = line in marks.bylines or len(line.text) < len(text) + 2 * MIN_HEADLINE
     return stands_alone and size_of(text) >= MIN_HEADLINE and (" " in text or not text.isascii())
+
+
+def _is_in_heading(link: Node) -> bool:
+    return link.parent is not None and link.parent.tag in HEADINGS and len(link.parent.children) <= 2
 
 
 def _is_heading(link: Node) -> bool:

@@ -1,9 +1,10 @@
 """Finds what could be a post's time or author anywhere on a page, and weighs the rest of the text as prose."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, groupby, islice, zip_longest
 from typing import NamedTuple
 
 from salticid.content.layout import HEADINGS, size_of, worth
@@ -14,12 +15,21 @@ from salticid.content.posts.times import Calendar, Moment
 
 MAX_BYLINE = 240
 MAX_BYLINE_WORDS = 9  # Besides its time and its links. A line with more is a sentence.
+MAX_LABEL = 18  # The text before a date that says what happened then.
 MAX_PIECE = 70  # A longer piece of a byline is its subject.
 MAX_SHORT_LINE = 30  # One with no digit may still be "an hour ago".
 QUOTE_WEIGHT = 0.3
 LINK_WEIGHT = 0.1
 
 _TIME_ATTRIBUTE = re.compile(r"date|time|created|posted|published|^(?:data-(?:original-|bs-)?)?title$|^ts$|utc|epoch")
+_MAIL_HEADER = re.compile(
+    r"(?:Subject|Message-I[Dd]|In-[Rr]eply-[Tt]o|Reply-[Tt]o|References|To|C[Cc]|Date"
+    r"|(?:Next|Prev|Previous) (?:message|by|in thread).{0,14}) ?:"
+)
+_OTHER_EVENT = re.compile(
+    r"join|regist|since|edit|modif|updat|last |seen|dabei|seit|bearbeit|geändert|inscri|iscritt|depuis|desde|dołącz"
+    r"|регистр|редакт|измен|注册|编辑|登録|編集|가입"
+)
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _SENTENCE_END = re.compile(r"[^\W\d]{4}[.!?。]$|\0[.!?]$")
@@ -32,19 +42,32 @@ class Time(NamedTuple):
     source: str  # The attribute, or nothing for text.
     line: Line | None = None
 
+    @property
+    def is_posting(self) -> bool:
+        """Whether nothing says that it is the time of an edit, of joining, or the like."""
+        label = self.moment.rest.partition("\0")[0][-MAX_LABEL:]
+        is_named_other = any(names.NOT_POSTING_TIME & node.name.words for node in islice(self.node.lineage(), 2))
+        return not (is_named_other or _OTHER_EVENT.search(f"{self.source} {label}"))
+
 
 class Marks:
     """Each count is of a range of nodes, in constant time."""
 
     def __init__(self, sheet: Sheet, calendar: Calendar, title: str, title_at: int) -> None:
-        self.sheet, self.title_at = sheet, title_at
+        self.sheet, self.title, self.title_at = sheet, title, title_at
         self.times = sorted([*_stamps(sheet, calendar), *_written(sheet, calendar, title)], key=lambda time: time.start)
-        self.people: list[Person] = people.find(sheet, {time.line: time.moment for time in self.times if time.line})
+        written = {time.line: time.moment for time in self.times if time.line}
+        dated = {bisect(sheet.lines, time.start, key=lambda line: line.end) for time in self.times}
+        self.people: list[Person] = people.find(sheet, written, dated)
         self.repeats = Counter(line.text for line in sheet.lines)
-        self._times = self._sums((time.start, 1) for time in self.times)
-        self._people = self._sums((person.start, 1) for person in self.people if person.is_likely)
+        postings = [time for time in self.times if time.is_posting]
+        self._times = self._sums((time.start, 1) for time in postings)
+        self._people = self._sums((person.start, 1) for person in self.people if person.claim >= people.POSSIBLE)
+        self._likely = self._sums((person.start, 1) for person in self.people if person.is_likely)
+        days = groupby(self.times, key=lambda time: time.moment.at.date())
+        self._days = self._sums((next(alike).start, 1) for _, alike in days)
         self._anchors = self._sums((node.start, 1) for node in sheet.elements if anchor_of(node))
-        self.bylines = {time.line for time in self.times if time.line}
+        self.bylines = {*written, *_headers(sheet.lines, title)}
         self.bylines |= {person.line for person in self.people if person.line and person.is_likely}
         self._prose = self._sums((line.start, self._weight(line)) for line in sheet.lines)
 
@@ -54,8 +77,16 @@ class Marks:
     def times_in(self, part: Extent) -> float:
         return self._times[part.end] - self._times[part.start]
 
+    def days_in(self, part: Extent) -> float:
+        """Roughly how many different ones: a date is often given in several forms."""
+        return self._days[part.end] - self._days[part.start]
+
     def people_in(self, part: Extent) -> float:
         return self._people[part.end] - self._people[part.start]
+
+    def likely_in(self, part: Extent) -> float:
+        """The people who are more than a name near a date."""
+        return self._likely[part.end] - self._likely[part.start]
 
     def anchors_in(self, part: Extent) -> float:
         return self._anchors[part.end] - self._anchors[part.start]
@@ -73,6 +104,21 @@ class Marks:
         weight = worth(max(0, size_of(line.text) - linked)) + LINK_WEIGHT * linked
         is_minor = line.pieces[0].in_quote or line.block.tag in HEADINGS
         return weight * (QUOTE_WEIGHT if is_minor else 1) / self.repeats[line.text]
+
+
+def is_mail_header(line: Line) -> bool:
+    return len(line.text) <= MAX_BYLINE and _MAIL_HEADER.match(line.text) is not None
+
+
+def _headers(lines: list[Line], title: str) -> Iterator[Line]:
+    """Those of mail, whose values may have cells of their own, and subjects."""
+    for line, following in zip_longest(lines, lines[1:]):
+        if is_mail_header(line):
+            yield line
+            if following and line.text.endswith(":") and line.block.tag in ("th", "td", "dt"):
+                yield following
+        elif len(title) > MAX_LABEL and line.text.endswith(title) and 0 < len(line.text) - len(title) < 6:
+            yield line
 
 
 def anchor_of(node: Node) -> str | None:
@@ -113,8 +159,14 @@ def _written(sheet: Sheet, calendar: Calendar, title: str) -> Iterator[Time]:
             continue
         if not moment.has_clock and (after := sheet.lines[index + 1 : index + 2]) and calendar.is_clock(after[0].text):
             moment = calendar.read(f"{text} {after[0].text}") or moment
+        if index and not moment.rest.strip("\0 ") and _is_label(sheet.lines[index - 1]):
+            moment = moment._replace(rest=f"{sheet.lines[index - 1].text.lower()} \0")
         dated = next((piece for piece in pieces if len(pieces) > 1 and calendar.read(piece.text)), pieces[0])
         yield Time(dated.start, dated.parent or line.block, moment, "", line)
+
+
+def _is_label(line: Line) -> bool:
+    return len(line.text) < MAX_SHORT_LINE and (line.block.tag in ("dt", "th") or line.text.endswith(":"))
 
 
 def _is_subject(piece: Node, title: str) -> bool:

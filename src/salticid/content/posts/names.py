@@ -21,21 +21,24 @@ def _words(text: str) -> frozenset[str]:
 POST = _words("post posting message msg comment reply answer question email mail postbit response issue ticket topic")
 REPLY = _words("comment reply answer response")
 BODY = _words("body content text message msg entry copy description prose markdown markup cooked richtext")
-AUTHOR = _words("author username poster creator nick nickname sender user member name byline by from reporter owner")
+SURELY_AUTHOR = _words("author autor auteur autore username poster creator nick nickname pseudo sender reporter")
+AUTHOR = SURELY_AUTHOR | _words("user member name byline by from owner fn")
 NOT_AUTHOR = _words(
     "title rank status role group posts count stats statistics date time joined location badge reputation avatar "
-    "flair score mention edit edited editor like likes reactions thanks forum topic thread board subject tag category file online level"
+    "flair score mention edit edited editor like likes reactions thanks "
+    "forum topic thread board subject tag category file online level"
 )
 TIME = _words("date time datetime timestamp posted published created age ago timeago when")
 NOT_POSTING_TIME = _words(
     "joined join registered registration since edit edited editor modified updated lastedit seen last visit birthday"
 )
-SIGNATURE = _words("signature sig signatures")
+SIGNATURE = _words("signature sig sign signatures signatur")
 CONTROLS = _words(
     "button buttons btn actions toolbar controls dropdown menu share sharing likes reactions vote votes voting "
     "thanks edited lastedit modified expand toggle switch footer tags taglist permalink ad ads advert"
 )
 ASIDE = _words("sidebar related similar recommended trending widget modal popular suggested latest recent")
+STATE_WORDS = _words("has with without no is not")  # As in "with-sidebar".
 REVIEW = _words("review reviews rating stars testimonial testimonials")
 
 _QUOTE = re.compile(r"quot(?:e(?!s)|ation)|zitat")
@@ -53,6 +56,7 @@ class Name(NamedTuple):
     labels: tuple[str, ...]  # Each thing that it may share with them: ".post", "#post0", "@text".
     words: frozenset[str]
     is_quote: bool
+    is_aside: bool
     body_claim: int  # 2 for "post-body", 1 for "content", else 0.
 
 
@@ -81,7 +85,12 @@ def _name(tag: str, classes: str, identifier: str, item: str) -> Name:
     quoting = (name for name in map(str.lower, named) if _QUOTE.search(name) and not _NOT_QUOTE.search(name))
     is_quote = tag not in ("a", "button", "body") and claim < 2 and any(quoting)
     words = frozenset(word for part in parts for word in part)
-    return Name(tag + "".join(labels[:1]), tuple(dict.fromkeys(labels)), words, is_quote, 0 if is_quote else claim)
+    is_aside = tag in ("aside", "nav", "footer") or any(
+        ASIDE.intersection(part) and STATE_WORDS.isdisjoint(part) for part in parts
+    )
+    return Name(
+        tag + "".join(labels[:1]), tuple(dict.fromkeys(labels)), words, is_quote, is_aside, 0 if is_quote else claim
+    )
 
 
 def _split(name: str) -> list[str]:

@@ -1,24 +1,27 @@
 """From a parsed page to its `Thread`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import mode
 
 from selectolax.lexbor import LexborHTMLParser
 
 from salticid.content.extract import link_resolver
+from salticid.content.genre import genre_of
 from salticid.content.inline import Resolver
 from salticid.content.language import language_of
 from salticid.content.metadata import Metadata
-from salticid.content.posts import bylines, references, search, setting, titles, verdict, writing
+from salticid.content.posts import bylines, declared, references, search, setting, titles, verdict, writing
 from salticid.content.posts.listings import is_in_listing
 from salticid.content.posts.marks import Marks
-from salticid.content.posts.people import Person
-from salticid.content.posts.records import Record
+from salticid.content.posts.records import Record, layout_of
 from salticid.content.posts.sheet import Sheet
 from salticid.content.posts.thread import LIKELY, Habits, Post, Thread
 from salticid.content.posts.times import Calendar
 from salticid.content.posts.vocabulary import Vocabulary, vocabulary_of
 
 VERSION = 1  # A cache key: raise it whenever the output changes.
+DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
 NO_HABITS = Habits()
 
 
@@ -29,37 +32,48 @@ def read(
     if tree.body is None:
         return Thread()
     sheet, metadata, resolve = Sheet(tree.body), Metadata(tree), link_resolver(tree, url)
-    title, title_at = titles.title_of(sheet, metadata, None)
     words = _vocabulary(sheet, metadata, language)
-    marks = Marks(sheet, Calendar(words, fetched_at, habits.day_first), title, title_at)
+    calendar = Calendar(words, fetched_at, habits.day_first)
+    marks = Marks(sheet, calendar, *titles.title_of(sheet, metadata, None))
     proofs = {time.moment.day_first for time in marks.times} - {None}
     day_first = proofs.pop() if len(proofs) == 1 else None
-    if day_first is not None and day_first != (words.day_first if habits.day_first is None else habits.day_first):
-        marks = Marks(sheet, Calendar(words, fetched_at, day_first), title, title_at)
+    if day_first not in (None, calendar.day_first):
+        calendar = Calendar(words, fetched_at, day_first)
+        marks = Marks(sheet, calendar, marks.title, marks.title_at)
 
-    group = search.find(marks, title, habits.layouts)
-    if not group or is_in_listing(marks, group.records, title):
-        return Thread(title or None)
-    title = titles.title_of(sheet, metadata, group.records[0].start)[0]
-    people = bylines.authors(marks, group.records, title)
-    posts = _posts(marks, group.records, people, url, resolve)
+    records = search.find(marks, habits.layouts)
+    thread = _shown(marks, records, metadata, url, habits, resolve)
+    if not thread.posts and (posts := declared.posts(metadata, calendar, resolve)):
+        thread = Thread(marks.title or None, posts=posts, confidence=DECLARED)
+    if not thread.posts:
+        return thread
+    title, address = thread.title or "", setting.address_of(url, metadata.canonical(resolve))
+    return replace(
+        thread,
+        board=setting.board_of(
+            sheet, records[0].start if records else len(sheet.nodes), metadata, title, address, resolve
+        ),
+        address=address,
+        page_number=setting.page_number(url),
+        other_pages=setting.other_pages(sheet, title, len(thread.posts) == 1, resolve),
+        day_first=day_first,
+    )
+
+
+def _shown(
+    marks: Marks, records: Sequence[Record], metadata: Metadata, url: str, habits: Habits, resolve: Resolver
+) -> Thread:
+    if not records or is_in_listing(marks, records):
+        return Thread(marks.title or None)
+    title, _ = titles.title_of(marks.sheet, metadata, records[0].start)
+    posts = _posts(marks, records, url, resolve)
+    each = [layout_of(marks, record) for record in records]
+    layouts = tuple(dict.fromkeys([mode(reversed(each)), each[0]]))
+    is_known = not set(layouts).isdisjoint(habits.layouts)
     confidence = verdict.confidence(
-        marks, metadata, url, title, group.records, posts, people, group.layout in habits.layouts
+        verdict.Findings(marks, records, posts), url, genre_of("", metadata.types), is_known
     )
-    if confidence < LIKELY:
-        return Thread(title or None, confidence=confidence)
-    address = setting.thread_address(url)
-    return Thread(
-        title or None,
-        setting.board_of(sheet, metadata, title, group.records[0].start, address, resolve),
-        posts,
-        confidence,
-        address,
-        setting.page_number(url),
-        setting.other_pages(sheet, title, len(posts) == 1, resolve),
-        group.layout,
-        day_first,
-    )
+    return Thread(title or None, posts=posts if confidence >= LIKELY else [], confidence=confidence, layouts=layouts)
 
 
 def _vocabulary(sheet: Sheet, metadata: Metadata, language: str | None) -> Vocabulary:
@@ -70,9 +84,8 @@ def _vocabulary(sheet: Sheet, metadata: Metadata, language: str | None) -> Vocab
     return vocabulary_of(*([] if is_confirmed or not detected else [detected]), *declared)
 
 
-def _posts(
-    marks: Marks, records: Sequence[Record], people: Sequence[Person | None], url: str, resolve: Resolver
-) -> list[Post]:
+def _posts(marks: Marks, records: Sequence[Record], url: str, resolve: Resolver) -> list[Post]:
+    people = bylines.authors(marks, records)
     moments = bylines.times(marks, records)
     anchors = references.anchors(marks, records)
     numbers = references.numbers(marks, records)
@@ -85,7 +98,7 @@ def _posts(
             markdown,
             author=person and person.name,
             posted_at=moment and moment.iso,
-            is_time_exact=bool(moment and moment.has_clock and not moment.is_relative),
+            is_time_exact=bool(moment and moment.is_exact),
             anchor=anchor,
             permalink=link or (anchor and f"{url}#{anchor}"),
             number=number,

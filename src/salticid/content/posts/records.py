@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
-from itertools import groupby
+from itertools import islice
 from typing import NamedTuple
 
 from salticid.content.posts.marks import Marks, anchor_of
 from salticid.content.posts.sheet import TEXT, Node, Span, within
 
+LOOSE = "~"
+FLOW = frozenset({TEXT, "a", "b", "blockquote", "br", "code", "em", "i", "img", "ol", "p", "pre", "strong", "ul"})
 MAX_DATE_SLOTS = 4
+MAX_DAYS = 4  # A post may show when it was written and edited, and when its author joined and was last seen.
+MAX_PANEL = 100  # The prose in a panel about the author.
 MAX_CLIMB = 12  # From a body to the element that holds its whole post.
 
 
@@ -23,6 +27,11 @@ class Record(NamedTuple):
     @property
     def start(self) -> int:
         return self.body.start
+
+    @property
+    def inside(self) -> Span:
+        """The body without its own element, whose attributes are not its text."""
+        return Span(self.body.start + (self.body == span_of(self.node)), self.body.end)
 
     @property
     def margins(self) -> tuple[Span, Span]:
@@ -40,28 +49,36 @@ def extents(members: Sequence[Node]) -> list[Span]:
         _top(member, members[max(0, index - 1)], members[min(index + 1, len(members) - 1)])
         for index, member in enumerate(members)
     ]
-    by_parent = sorted(tops, key=lambda top: top.parent.start if top.parent else 0)
+    rows: dict[tuple[Node | None, int], list[Node]] = defaultdict(list)
+    for member, top in zip(members, tops, strict=True):
+        # A body and the wrapper of a reply to it may be siblings, but are not alike.
+        rows[top.parent, min(member.depth - top.depth, 1)].append(top)
     spans: dict[Node, Span] = {}
-    for parent, siblings in groupby(by_parent, key=lambda top: top.parent):
-        row = list(siblings)
-        spans |= dict(zip(row, _shared_out(parent, row, members) if parent else map(span_of, row), strict=True))
+    for (parent, _), row in rows.items():
+        spans |= zip(row, _shared_out(parent, row, members) if parent else map(span_of, row), strict=True)
     return [spans[top] for top in tops]
 
 
-def dated_rows(marks: Marks) -> dict[str, list[Span]]:
+def layout_of(marks: Marks, record: Record) -> str:
+    """Names the markup of a post: by its body's element, or if it has none, by its date's."""
+    if record.body == span_of(record.node):
+        return record.node.slot
+    return LOOSE + next((time.node.slot for time in within(marks.times, *record.whole) if time.is_posting), "")
+
+
+def dated_rows(marks: Marks) -> list[list[Span]]:
     """The page divided by its dates, for each of the commonest ways in which they are marked up."""
     slots: dict[str, list[Node]] = defaultdict(list)
     for time in marks.times:
-        if time.line:
+        if time.line and time.is_posting:
             slots[time.node.slot].append(marks.sheet.nodes[time.start])
     commonest = nlargest(MAX_DATE_SLOTS, slots, key=lambda slot: len(slots[slot]))
-    return {slot: extents(slots[slot]) for slot in commonest if len(slots[slot]) > 1}
+    return [extents(slots[slot]) for slot in commonest if len(slots[slot]) > 1]
 
 
 def signed(marks: Marks, record: Record) -> tuple[bool, bool, bool]:
     """Whether it has a time, an author and an anchor around its body."""
-    whole, body = record.whole, record.body
-    inside = Span(body.start + 1, max(body.start + 1, body.end))  # The body's own attributes are not its text.
+    whole, inside = record.whole, record.inside
     return (
         marks.times_in(whole) > marks.times_in(inside),
         marks.people_in(whole) > marks.people_in(inside),
@@ -72,11 +89,21 @@ def signed(marks: Marks, record: Record) -> tuple[bool, bool, bool]:
 def tight(marks: Marks, node: Node, body: Span, limits: Span) -> Record:
     """A body with the least around it that has a time and an author, or else as much of them as there is."""
     best, best_signs = Record(body, body, node), 0
-    for step, around in enumerate(node.lineage()):
-        record = Record(Span(max(around.start, limits.start), min(around.end, limits.end)), body, node)
-        if (signs := sum(signed(marks, record)[:2])) > best_signs:
+    for around in islice(node.lineage(), MAX_CLIMB):
+        whole = Span(max(around.start, limits.start), min(around.end, limits.end))
+        # With many dates it has reached a list of other things.
+        is_too_wide = marks.days_in(whole) - marks.days_in(body) > MAX_DAYS
+        record = Record(Span(whole.start, body.end) if is_too_wide else whole, body, node)
+        is_far = all(signed(marks, best)[:2]) and (
+            marks.days_in(record.whole) > marks.days_in(best.whole)
+            or marks.prose(record.whole) > marks.prose(best.whole) + MAX_PANEL
+        )
+        if is_far or marks.days_in(record.margins[0]) > MAX_DAYS:
+            break
+        signs = sum(signed(marks, record)[:2]) + (marks.likely_in(record.whole) > marks.likely_in(record.inside))
+        if signs > best_signs:
             best, best_signs = record, signs
-        if signs == 2 or step == MAX_CLIMB:
+        if signs == 3 or is_too_wide:
             break
     return best
 
@@ -141,6 +168,8 @@ def _matching_tail(first: list[Node], gap: list[Node]) -> int:
 def _like(siblings: list[Node], model: list[Node]) -> list[Node]:
     """The siblings after the last post, as far as they are of the sort that followed the one before."""
     kinds = {node.name.kind for node in model}
+    if not kinds.isdisjoint(FLOW):
+        kinds |= FLOW
     return siblings[
         : next((index for index, node in enumerate(siblings) if node.name.kind not in kinds), len(siblings))
     ]

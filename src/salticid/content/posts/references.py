@@ -1,7 +1,6 @@
 """How a page refers to each post: its anchor, number and permalink, and the post that it answers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from statistics import fmean
@@ -91,12 +90,12 @@ def parents(
 ) -> list[int | None]:
     """By a link in the byline to another post, or else by nesting or indentation."""
     targets = {f"#{anchor}": index for index, anchor in enumerate(found) if anchor}
-    targets |= {_shortened(link): index for index, link in enumerate(links) if link}
+    targets |= {shortened(link): index for index, link in enumerate(links) if link}
     chosen = _nested(records)
     for index, record in enumerate(records):
         for link in in_margins(marks.sheet.links, record):
             href = link.get("href")
-            target = targets.get("#" + href.partition("#")[2], targets.get(_shortened(resolve(href) or "")))
+            target = targets.get("#" + href.partition("#")[2], targets.get(shortened(resolve(href) or "")))
             if target is not None and target < index and (target or _names_parent(marks, link)):
                 chosen[index] = target
     return chosen
@@ -108,7 +107,7 @@ def _names_parent(marks: Marks, link: Node) -> bool:
     return len(label) < 30 and bool(label) and "top" not in label.lower()
 
 
-def _shortened(url: str) -> str:
+def shortened(url: str) -> str:
     """Sites cut hashes to different lengths."""
     return re.sub(rf"(?<=/[0-9a-f]{{{MIN_SHORT_HASH + 2}}})[0-9a-f]+$", "", url)
 
@@ -140,17 +139,14 @@ def _permalink_claim(marks: Marks, link: Node, own: set[str | None]) -> float:
     if href.startswith("#") or PROFILE.search(href):
         return 0
     labels = (marks.sheet.label(link), link.get("title"), link.get("rel"), link.get("class"))
-    return 2 if any(map(_PERMALINK.search, labels)) else 1.5 * bool(marks.times_in(link))
+    return (
+        2 if any(map(_PERMALINK.search, labels)) else 1.5 * bool(marks.times_in(link) and any(map(str.isdigit, href)))
+    )
 
 
 def _nested(records: Sequence[Record]) -> list[int | None]:
     levels = [(record.node.depth, _stated_level(record)) for record in records]
-    if (
-        Counter(levels[1:]).total() > 1
-        and len(set(levels[1:])) == 1
-        and levels[0][1] == levels[1][1]
-        and not _encloses(records)
-    ):
+    if len(set(levels[1:])) == 1 and levels[0][1] == levels[1][1] and not _encloses(records):
         return [None] * len(records)  # Only the first post is set apart.
     chosen: list[int | None] = []
     open_posts: list[int] = []
@@ -165,7 +161,9 @@ def _nested(records: Sequence[Record]) -> list[int | None]:
 def _encloses(records: Sequence[Record]) -> bool:
     """Whether the second post is inside the first, and in an element of the same kind."""
     common = next(node for node in records[0].node.lineage() if holds(node, records[1]))
-    return any(node.name.kind == common.name.kind for node in records[1].node.lineage() if node.depth > common.depth)
+    return common.name.kind != "div" and any(
+        node.name.kind == common.name.kind for node in records[1].node.lineage() if node.depth > common.depth
+    )
 
 
 def _stated_level(record: Record) -> int:

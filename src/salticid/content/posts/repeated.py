@@ -3,59 +3,42 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
-from itertools import groupby, islice
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from salticid.content.layout import HEADINGS
-from salticid.content.posts import names
+from salticid.content.posts import loose
 from salticid.content.posts.marks import Marks
 from salticid.content.posts.records import Record, dated_rows, extents, signed, span_of
-from salticid.content.posts.sheet import BLOCK_TAGS, TEXT, Line, Node, Span, holds, within
+from salticid.content.posts.sheet import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds
 
-LOOSE = "~"  # Starts the name of a layout in which bodies have no element of their own.
 MAX_GROUPS = 40
+MAX_COLUMNS = 8
 MAX_DESCENT = 8
 DAMPING = 0.6  # Many short posts are better evidence than one long text.
 MOST = 0.8
 LOOSE_DISCOUNT = 0.6  # A body with no element of its own has less certain edges.
+PARAGRAPH_DISCOUNT = 0.5
 ASIDE_DISCOUNT = 0.1
-TEXT_TAGS = HEADINGS | {"p", "ul", "ol", "li", "blockquote", "pre", "table", "dl", "figure", "details"}
 
 
 class Group(NamedTuple):
-    layout: str
     records: list[Record]
     value: float
+    is_loose: bool = False  # Its bodies have no elements of their own.
 
 
 def groups(marks: Marks) -> list[Group]:
     """The candidates, best first."""
-    kinds = members_by_kind(marks)
-    several = {tuple(members): kind for kind, nodes in kinds.items() if len(members := outermost(nodes)) > 1}
-    heaviest = nlargest(MAX_GROUPS, several, key=lambda members: _promise(marks, members))
-    found = [group_of(marks, several[members], members) for members in heaviest]
-    return sorted((group for group in (*found, *_loose_groups(marks)) if group.value), key=lambda group: -group.value)
-
-
-def members_by_kind(marks: Marks) -> dict[str, list[Node]]:
     kinds: dict[str, list[Node]] = defaultdict(list)
     for node in marks.sheet.elements:
-        if node.parent and not (node.in_quote or node.link) and (node.tag in BLOCK_TAGS or node.name.labels):
-            for kind in kinds_of(node):
+        if not (node.in_quote or node.link) and (node.tag in BLOCK_TAGS or node.name.labels):
+            for kind in _kinds_of(node):
                 kinds[kind].append(node)
-    return kinds
-
-
-def kinds_of(node: Node) -> list[str]:
-    """From the narrowest to the widest."""
-    assert node.parent
-    if node.name.labels:
-        return [node.slot, *(node.tag + label for label in reversed(node.name.labels))]
-    place = "".join(
-        str(index) for index, cell in enumerate(node.parent.children[:8]) if cell is node and node.tag == "td"
-    )
-    return [f"{node.parent.slot}>{node.tag}{place}"]
+    several = (tuple(outermost(nodes)) for nodes in kinds.values() if len(nodes) > 1)
+    heaviest = nlargest(MAX_GROUPS, dict.fromkeys(several), key=lambda members: _promise(marks, members))
+    found = [*(group_of(marks, members) for members in heaviest), *_loose_groups(marks)]
+    return sorted((group for group in found if group.value), key=lambda group: -group.value)
 
 
 def outermost(nodes: Sequence[Node]) -> list[Node]:
@@ -68,51 +51,66 @@ def outermost(nodes: Sequence[Node]) -> list[Node]:
     return kept
 
 
-def group_of(marks: Marks, kind: str, members: Sequence[Node]) -> Group:
-    records = _signed_only(marks, _records(members))
+def group_of(marks: Marks, members: Sequence[Node]) -> Group:
+    records = _signed_only(marks, _records(members := _together(marks, members)))
     if 1 < len(records) < len(members):  # The others were no posts, and must not hem these in.
         records = _records([record.node for record in records])
     for _ in range(MAX_DESCENT):
         if not (inner := _inner_bodies(marks, [record.node for record in records])):
             break
-        kind = kinds_of(next(iter(inner.values())))[-1]
-        records = [
-            record
-            for record in records
-            if record.node in inner or (signed(marks, record)[0] and record.start > marks.title_at)
-        ]
+        records = [record for record in records if record.node in inner or _is_posted(marks, record)]
         bodies = [inner.get(record.node, record.node) for record in records]
         records = [Record(record.whole, span_of(body), body) for record, body in zip(records, bodies, strict=True)]
-    return Group(kind, records, _value(marks, records))
+    sample = records[len(records) // 2].node if records else members[0]
+    factor = (
+        PARAGRAPH_DISCOUNT
+        if loose.is_paragraph(sample) and not sample.name.labels
+        else 1 + 0.15 * sample.name.body_claim
+    )
+    return Group(records, factor * _value(marks, records))
 
 
-def loose_body(marks: Marks, part: Span) -> Span | None:
-    """The weightiest run of lines between bylines."""
-    lines = within(marks.sheet.lines, *part)
-    runs = [list(run) for is_byline, run in groupby(lines, key=marks.bylines.__contains__) if not is_byline]
-    run = max(runs, key=lambda run: marks.prose(Span(run[0].start, run[-1].end)), default=[])
-    own = [line for line in run if not _is_furniture(marks, line)]
-    if not own:
-        return None
-    first = own[0].pieces[0]
-    while first.parent and first.parent.start == first.start - 1 >= part.start and first.parent.end <= own[-1].end + 1:
-        first = first.parent
-    return Span(first.start, own[-1].end)
+def value_of(marks: Marks, record: Record) -> float:
+    """How much it looks like a post: prose, with a byline and little else around it."""
+    has_time, has_author, has_anchor = signed(marks, record)
+    prose = marks.prose(record.body) + 1
+    share = prose / (marks.prose(record.whole) + 1)
+    return float((has_time + has_author + 0.5 * has_anchor) * prose**DAMPING * share**0.5)
 
 
-def is_aside(marks: Marks, node: Node) -> bool:
-    """Whether it is in a part of the page that says that it is beside the content, and is small enough to be."""
-    for around in node.lineage():
-        if marks.prose(around) > marks.prose(marks.sheet.root) * MOST:
+def is_aside(marks: Marks, records: Sequence[Record]) -> bool:
+    """Whether they are in a part of the page that says that it is beside the content, and is small enough to be."""
+    for around in records[0].node.lineage():
+        if marks.prose(around) > marks.prose(marks.sheet.root) * MOST or around.start <= marks.title_at < around.end:
             break
-        if around.tag in ("aside", "nav", "footer") or not names.ASIDE.isdisjoint(around.name.words):
+        if around.name.is_aside and holds(around, records[-1]):
             return True
     return False
 
 
+def _kinds_of(node: Node) -> list[str]:
+    if node.name.labels or not node.parent:
+        return [node.slot, *(node.tag + label for label in node.name.labels)]
+    cells = node.parent.children[:MAX_COLUMNS] if node.tag == "td" else []
+    return [f"{node.parent.slot}>{node.tag}{cells.index(node) if node in cells else ''}"]
+
+
 def _promise(marks: Marks, members: Sequence[Node]) -> float:
-    named = 1 + members[0].name.body_claim
-    return named * sum(marks.prose(member) ** DAMPING for member in members) if marks.times or marks.people else 0
+    weight = sum(marks.prose(member) ** DAMPING for member in members)
+    return float(weight * (1 + members[0].name.body_claim)) if len(members) > 1 else 0
+
+
+def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
+    """Without those that only share a class with the rest, and stand in another part of the page."""
+    slots: dict[str, list[Node]] = defaultdict(list)
+    for member in members:
+        slots[member.slot].append(member)
+    usual = max(slots.values(), key=lambda alike: sum(marks.prose(member) ** DAMPING for member in alike))
+    if len(usual) < 2:
+        return members
+    home = next(node for node in usual[0].lineage() if holds(node, usual[-1]))
+    opening = [member for member in members if marks.title_at < member.start < home.start][-1:]
+    return [*opening, *(member for member in members if holds(home, member))]
 
 
 def _records(members: Sequence[Node]) -> list[Record]:
@@ -134,6 +132,10 @@ def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
         for record, has in zip(records, has_byline, strict=True)
         if has or (records[0].node.name.body_claim and signed(marks, record)[2])
     ]
+
+
+def _is_posted(marks: Marks, record: Record) -> bool:
+    return signed(marks, record)[0] and record.start > marks.title_at and marks.prose(record.body) > 0
 
 
 def _path(node: Node) -> tuple[str, ...]:
@@ -169,36 +171,20 @@ def _has_own_text(marks: Marks, body: Node) -> bool:
 def _value(marks: Marks, records: list[Record]) -> float:
     if sum(marks.prose(record.body) > 0 and any(signed(marks, record)[:2]) for record in records) < 2:
         return 0
-    total = 0.0
-    for record in records:
-        has_time, has_author, has_anchor = signed(marks, record)
-        prose = marks.prose(record.body)
-        share = (prose + 1) / (marks.prose(record.whole) + 1)
-        total += (has_time + has_author + 0.5 * has_anchor) * (prose + 1) ** DAMPING * share**0.5
     # A byline that is inside most of the bodies shows that they are more than bodies.
-    inner = [Span(record.body.start + 1, max(record.body)) for record in records]
-    impure = fmean((marks.times_in(body) > 0) / 2 + (marks.people_in(body) > 0) / 2 for body in inner)
-    node = records[len(records) // 2].node
+    impure = fmean(
+        bool(marks.times_in(record.inside)) / 2 + bool(marks.people_in(record.inside)) / 2 for record in records
+    )
     return (
-        total
-        * (1 - 0.9 * impure**2 - 0.09)
-        * (1 + 0.15 * node.name.body_claim)
-        * (ASIDE_DISCOUNT if is_aside(marks, node) else 1)
+        sum(value_of(marks, record) for record in records)
+        * (1 - 0.95 * impure**2)
+        * (ASIDE_DISCOUNT if is_aside(marks, records) else 1)
     )
 
 
 def _loose_groups(marks: Marks) -> Iterator[Group]:
     """Posts whose text stands beside its byline, with no element around it alone."""
-    for slot, rows in dated_rows(marks).items():
-        bodies = ((whole, loose_body(marks, whole)) for whole in rows)
-        records = [Record(whole, body, _around(marks, body)) for whole, body in bodies if body]
-        yield Group(LOOSE + slot, records, LOOSE_DISCOUNT * _value(marks, records))
-
-
-def _around(marks: Marks, part: Span) -> Node:
-    return next(node for node in marks.sheet.nodes[part.start].lineage() if node.tag != TEXT and node.end >= part.end)
-
-
-def _is_furniture(marks: Marks, line: Line) -> bool:
-    is_linked = all(piece.link or not any(map(str.isalnum, piece.text)) for piece in line.pieces)
-    return (is_linked and "://" not in line.text) or (marks.repeats[line.text] > 2 and len(line.text) < 30)
+    for rows in dated_rows(marks):
+        bodies = ((whole, loose.body_in(marks, whole)) for whole in rows)
+        records = [Record(whole, body, loose.around(marks, whole)) for whole, body in bodies if body]
+        yield Group(records, LOOSE_DISCOUNT * _value(marks, records), is_loose=True)

@@ -1,115 +1,76 @@
 """Chooses a page's posts: the best repeated kind or a lone post, and then those that are built differently."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
-from heapq import nlargest
+from collections.abc import Sequence
 from itertools import islice
 
-from salticid.content.posts import names, repeated
-from salticid.content.posts.listings import is_listing
+from salticid.content.posts import lone, names, repeated
+from salticid.content.posts.listings import is_in_listing, is_listing
 from salticid.content.posts.marks import Marks
 from salticid.content.posts.records import Record, signed, span_of, tight
-from salticid.content.posts.repeated import DAMPING, TEXT_TAGS, Group
-from salticid.content.posts.sheet import BLOCK_TAGS, TEXT, Node, Span, holds, within
+from salticid.content.posts.repeated import ASIDE_DISCOUNT, Group
+from salticid.content.posts.sheet import Node, Span, holds, within
 
-MAX_LONE = 16
+MANY_TIMES = 30
 MAX_RIVALS = 12
-LONE_DISCOUNT = 0.5
 MIN_OPENING = 5  # The least prose of an opening post that is built differently.
 
 
-def find(marks: Marks, title: str, layouts: Sequence[str]) -> Group | None:
-    if known := _known(marks, layouts):
-        rivals = [known, *repeated.groups(marks)]
-    else:
-        rivals = repeated.groups(marks)
-        lone = max(_lone_posts(marks, span_of(marks.sheet.root)), key=lambda group: group.value, default=None)
-        if lone and (not rivals or _outweighs(marks, lone, rivals[0], title)):
-            rivals.insert(0, lone)
-    if not rivals:
-        return None
-    records = rivals[0].records
-    for rival in rivals[1:MAX_RIVALS]:
-        if not rival.layout.startswith(repeated.LOOSE) and not is_listing(marks, rival.records, title):
+def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
+    if not marks.times and not any(person.is_likely for person in marks.people):
+        return []
+    page = span_of(marks.sheet.root)
+    rivals = _thread_first(marks, repeated.groups(marks)[:MAX_RIVALS])
+    if not (best := _known(marks, layouts)):
+        best = next(iter(lone.candidates(marks, page)), None)
+        if rivals and not (best and _outweighs(marks, best, rivals[0])):
+            best = rivals[0]
+    if not best:
+        return []
+    records = best.records
+    for rival in rivals:
+        if rival is not best and not rival.is_loose:
             records = _with_replies(marks, records, rival.records)
     if len(records) == 1:
-        after = Span(records[0].whole.end, marks.sheet.root.end)
-        for lone in sorted(_lone_posts(marks, after), key=lambda group: -group.value):
-            records = _with_replies(marks, records, lone.records)
-    return rivals[0]._replace(records=_with_opening(marks, records))
+        for reply in lone.candidates(marks, Span(records[0].whole.end, page.end)):
+            records = _with_replies(marks, records, reply.records)
+    return _with_opening(marks, records)
+
+
+def _thread_first(marks: Marks, groups: list[Group]) -> list[Group]:
+    """A short thread may weigh less than the list of other threads beside it."""
+    if not groups or not is_listing(marks, groups[0].records):
+        return groups
+    entries = groups[0].records[1:]  # The first may take in all that precedes the list.
+    for group in groups[1:]:
+        is_apart = not any(within(group.records, *entry.whole) for entry in entries)
+        if is_apart and group.value > ASIDE_DISCOUNT * groups[0].value and not is_in_listing(marks, group.records):
+            return [group, *(other for other in groups if other is not group)]
+    return groups
 
 
 def _known(marks: Marks, layouts: Sequence[str]) -> Group | None:
-    kinds = repeated.members_by_kind(marks) if layouts else {}
     for layout in layouts:
-        members = repeated.outermost(kinds.get(layout, []))
+        members = repeated.outermost([node for node in marks.sheet.elements if node.slot == layout])
         if len(members) == 1:
             record = tight(marks, members[0], span_of(members[0]), span_of(marks.sheet.root))
             if any(signed(marks, record)[:2]):
-                return Group(layout, [record], 1)
-        elif members and (group := repeated.group_of(marks, layout, members)).records:
-            return group._replace(layout=layout)
+                return Group([record], repeated.value_of(marks, record))
+        elif members and (group := repeated.group_of(marks, members)).records:
+            return group
     return None
 
 
-def _outweighs(marks: Marks, lone: Group, several: Group, title: str) -> bool:
-    """Whether what repeats is only the paragraphs of one post, or the furniture around it."""
-    (post,), records = lone.records, several.records
+def _outweighs(marks: Marks, single: Group, several: Group) -> bool:
+    """Whether what repeats is only the paragraphs of one post, or a list or furniture beside it."""
+    (post,), records = single.records, several.records
+    if any(_overlap(record.body, post.body) for record in records):
+        return all(holds(post.body, record) for record in records[1:]) and single.value > several.value
+    if is_listing(marks, records):
+        is_apart = not any(_overlap(record.whole, post.whole) for record in records[1:])
+        return is_apart and all(signed(marks, post)[:2]) and single.value > ASIDE_DISCOUNT * several.value
     is_signed = sum(all(signed(marks, record)[:2]) for record in records) > 1
-    if is_listing(marks, records, title):
-        return not any(holds(record.whole, post) for record in records) and lone.value > several.value
-    if any(record.body == post.body for record in records):
-        return False
-    if is_signed and not repeated.is_aside(marks, records[-1].node):
-        return all(holds(post.body, record) for record in records[1:]) and lone.value > several.value
-    return lone.value > LONE_DISCOUNT * several.value
-
-
-def _lone_posts(marks: Marks, limits: Span) -> Iterator[Group]:
-    nodes = [node for node in within(marks.sheet.elements, *limits) if node.end <= limits.end or not node.parent]
-    weights = {node: _lone_weight(marks, node) for node in nodes if node.tag in BLOCK_TAGS or node.name.body_claim}
-    for node in nlargest(MAX_LONE, weights, key=weights.__getitem__):
-        body: Span | None = Span(max(node.start, limits.start), min(node.end, limits.end))
-        assert body
-        record = tight(marks, node, body, limits)
-        inside = Span(node.start + 1, max(node.start + 1, body.end))
-        has_byline = marks.times_in(inside) and marks.people_in(inside)
-        if has_byline and (node.name.body_claim < 2 or not all(signed(marks, record)[:2])):
-            if not (body := repeated.loose_body(marks, record.body)):
-                continue
-            record = tight(marks, node, body, limits)
-        has_time, has_author, has_anchor = signed(marks, record)
-        share = (marks.prose(body) + 1) / (marks.prose(record.whole) + 1)
-        value = (has_time + has_author + 0.5 * has_anchor) * weights[node] * share**0.5
-        if value and (has_time or has_author) and not repeated.is_aside(marks, node):
-            yield Group(
-                repeated.kinds_of(node)[-1] if node.parent else "body", [record], value * (0.6 if has_byline else 1)
-            )
-
-
-def _lone_weight(marks: Marks, node: Node) -> float:
-    """By the text that it holds directly, or in paragraphs and the like."""
-    if node.in_quote or node.link or (node.tag in TEXT_TAGS and _is_paragraph(node)):
-        return 0
-    own = [child for child in node.children if child.tag not in BLOCK_TAGS or _is_paragraph(child) or child.in_quote]
-    prose = sum(marks.prose(child) for child in own if not child.name.body_claim)
-    if node.name.body_claim == 2 and not marks.times_in(node):
-        prose = max(prose, 0.8 * marks.prose(node))
-    return float(prose**DAMPING * (1, 1.5, 3)[node.name.body_claim])
-
-
-def _is_paragraph(node: Node) -> bool:
-    """Whether it is a part of some text, and not all of it."""
-    if node.name.body_claim or node.tag == TEXT or not node.parent:
-        return False
-    if node.tag == "pre":
-        return (
-            any(sibling.tag == "p" and sibling.children for sibling in node.parent.children[:8])
-            and node.parent.tag != "body"
-        )
-    return node.tag in TEXT_TAGS - {"table", "li"} or (
-        node.tag == "div" and not node.attributes and node.parent.name.body_claim > 0
-    )
+    return single.value > several.value * (MANY_TIMES if is_signed and not repeated.is_aside(marks, records) else 0.5)
 
 
 def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> list[Record]:
@@ -123,7 +84,7 @@ def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> 
         is_apart = not any(_overlap(record.whole, known.whole) for known in (*around, *added[-1:]))
         if is_apart and marks.prose(record.body) and all(signed(marks, record)[:2]) and _is_called_reply(record.node):
             added.append(record)
-    if not added or len(added) < len(others) / 2 or repeated.is_aside(marks, added[0].node):
+    if not added or len(added) < len(others) / 2 or repeated.is_aside(marks, added) or is_listing(marks, added):
         return records
     return _clipped(sorted([*records, *added], key=lambda record: record.start), added)
 
@@ -139,8 +100,8 @@ def _is_called_reply(node: Node) -> bool:
 def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
     first = records[0]
     limits = Span(0, max(first.whole.start, tight(marks, first.node, first.body, first.whole).whole.start))
-    for lone in sorted(_lone_posts(marks, limits), key=lambda group: -group.value):
-        (opening,) = lone.records
+    for candidate in lone.candidates(marks, limits):
+        (opening,) = candidate.records
         has_time, has_author, _ = signed(marks, opening)
         is_named = opening.node.name.body_claim == 2
         if (

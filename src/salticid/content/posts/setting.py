@@ -10,6 +10,7 @@ from salticid.content.inline import Resolver
 from salticid.content.metadata import Metadata
 from salticid.content.posts.sheet import Node, Sheet, within
 from salticid.content.posts.titles import PAGE_SUFFIX, is_home
+from salticid.web import urls
 
 MAX_BOARD = 80
 MAX_OTHER_PAGES = 40
@@ -24,15 +25,19 @@ _PAGING = re.compile(
     re.IGNORECASE,
 )
 _VIEW = re.compile(
-    r"[?&;](?:sid|s|phpsessid|sort|order|view|mode|print|noscript|highlight|hilit)(?:=[^&;]*)?(?=[&;]|$)", re.I
+    r"[?&;](?:(?:sid|s|phpsessid)=\w{20,}|(?:sort|order|view|mode|print|noscript|highlight|hilit)(?:=[^&;\d]*)?)(?=[&;]|$)",
+    re.IGNORECASE,
 )
+_JUMP = re.compile(r"(?<=\d)([^?]*)\?(?:post|pid|comment)=\d+$")  # To a post, in a thread that the path names.
 
 
-def board_of(sheet: Sheet, metadata: Metadata, title: str, before: int, address: str, resolve: Resolver) -> str | None:
-    """`before` is the index of the first post's body."""
+def board_of(
+    sheet: Sheet, first_post: int, metadata: Metadata, title: str, address: str, resolve: Resolver
+) -> str | None:
+    """From the breadcrumbs, or else from the page's <title> or a mailing list's tag."""
     links = [
         (link, text)
-        for link in within(sheet.links, 0, before)
+        for link in within(sheet.links, 0, first_post)
         if 1 < len(text := sheet.label(link)) <= MAX_BOARD and any(map(str.isalpha, text)) and not is_home(link)
         if not (title and title[: MAX_BOARD // 2] in text)
         and thread_address(resolve(link.get("href")) or "") != address
@@ -56,10 +61,21 @@ def board_of(sheet: Sheet, metadata: Metadata, title: str, before: int, address:
     return next((guess for guess in guesses if not PAGE_SUFFIX.search(f"-{guess}")), None)
 
 
+def address_of(url: str, canonical: str | None) -> str:
+    """Some sites call their front page the canonical form of every page."""
+    is_credible = (
+        canonical
+        and urls.host(canonical) == urls.host(url)
+        and len(urls.target(canonical)) > len(urls.target(url)) / 3
+        and any(map(str.isdigit, urls.target(canonical)))
+    )
+    return thread_address(canonical if canonical and is_credible else url)
+
+
 def thread_address(url: str) -> str:
     """A page's address without what chooses a page or a view of its thread."""
     url = url.partition("#")[0]
-    bare = _VIEW.sub("", _PAGING.sub("", url))
+    bare = _VIEW.sub("", _PAGING.sub("", _JUMP.sub(r"\1", url)))
     return re.sub("[&;]", "?", bare, count=1) if "?" in url and "?" not in bare else bare
 
 
@@ -78,8 +94,8 @@ def other_pages(sheet: Sheet, title: str, is_lone: bool, resolve: Resolver) -> t
         or link.get("rel") in ("next", "prev")
         or (is_lone and title and title in text)
     )
-    urls = (url.partition("#")[0] for url in map(resolve, hrefs) if url)
-    return tuple(islice(dict.fromkeys(urls), MAX_OTHER_PAGES))
+    targets = (url.partition("#")[0] for url in map(resolve, hrefs) if url)
+    return tuple(islice(dict.fromkeys(targets), MAX_OTHER_PAGES))
 
 
 def _trail(links: Sequence[tuple[Node, str]]) -> list[str]:

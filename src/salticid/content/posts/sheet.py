@@ -8,12 +8,13 @@ from typing import NamedTuple, Protocol, TypeVar
 from selectolax.lexbor import LexborNode
 
 from salticid.content.inline import collapsed
-from salticid.content.layout import Attributes
+from salticid.content.layout import HEADINGS, Attributes
 from salticid.content.posts import names
 from salticid.content.reader import BOX_TAGS, TEXTLESS_TAGS
 
 TEXT = "-text"
 BLOCK_TAGS = BOX_TAGS | {"body", "tbody"}
+TEXT_TAGS = HEADINGS | {"p", "ul", "ol", "li", "blockquote", "pre", "table", "dl", "figure", "details"}
 UNREAD_TAGS = TEXTLESS_TAGS - {"meta", "link"}  # These two hold microdata.
 MAX_LABEL_NODES = 24
 

@@ -29,8 +29,12 @@ class Thread:
     address: str | None = None  # Of the thread as a whole.
     page_number: int = 1
     other_pages: tuple[str, ...] = ()  # Links that lead to more of the thread, if the page there has its title.
-    layout: str | None = None  # How the posts are marked up. A site's threads share it.
+    layouts: tuple[str, ...] = ()  # How most of its posts are marked up, and its first. A site's threads share them.
     day_first: bool | None = None  # What the page's dates prove about the order in 03/04/2024.
+
+    @property
+    def layout(self) -> str | None:
+        return self.layouts[0] if self.layouts else None
 
 
 class Habits(NamedTuple):

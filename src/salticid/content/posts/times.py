@@ -25,8 +25,13 @@ class Moment(NamedTuple):
     has_clock: bool
     is_relative: bool = False  # It was counted back from the time of the fetch.
     has_zone: bool = False
+    has_year: bool = True
     day_first: bool | None = None  # What it proves about the site's order of day and month.
     rest: str = ""  # The folded text around it.
+
+    @property
+    def is_exact(self) -> bool:
+        return self.has_clock and not self.is_relative
 
     @property
     def iso(self) -> str:
@@ -38,6 +43,7 @@ class _Day(NamedTuple):
     end: int
     day: date
     is_named: bool = False  # As "yesterday" is.
+    has_year: bool = False
     day_first: bool | None = None
 
 
@@ -48,7 +54,7 @@ class Calendar:
         self._words = words
         self._clock, self._days = _patterns(words)
         self._now = datetime.fromtimestamp(fetched_at, UTC)
-        self._day_first = words.day_first if day_first is None else day_first
+        self.day_first = words.day_first if day_first is None else day_first
 
     def stamp(self, value: str) -> Moment | None:
         """The time in an attribute, which may be meant for a program."""
@@ -81,9 +87,11 @@ class Calendar:
         at = datetime(day.day.year, day.day.month, day.day.day, tzinfo=UTC)
         around = f"{rest[: day.start]}\0{rest[day.end :]}"
         if not clock:
-            return Moment(at, False, day.is_named, False, day.day_first, around)
+            return Moment(at, False, day.is_named, False, day.has_year, day.day_first, around)
         has_zone = bool(clock["zone"] or clock["sign"])
-        return Moment(at + self._since_midnight(clock), True, day.is_named, has_zone, day.day_first, around)
+        return Moment(
+            at + self._since_midnight(clock), True, day.is_named, has_zone, day.has_year, day.day_first, around
+        )
 
     def _written_day(self, text: str) -> _Day | None:
         matches = sorted(filter(None, (pattern.search(text) for pattern in self._days)), key=_earliest_and_fullest)
@@ -96,7 +104,7 @@ class Calendar:
             day, month = int(parts["first"]), int(parts["second"])
             if parts["mark"] != ".":
                 proof = day > month if max(day, month) > 12 else None
-                if not (self._day_first if proof is None else proof):
+                if not (self.day_first if proof is None else proof):
                     day, month = month, day
         else:
             day, month = int(parts["day"]), self._words.months.get(parts["month"]) or int(parts["month"])
@@ -107,10 +115,11 @@ class Calendar:
             year = latest.year - (latest.year - int(parts["short"])) % 100
         else:
             year = latest.year - ((month, day) > (latest.month, latest.day))
+        has_year = bool(parts.get("year") or parts.get("short"))
         if year < FIRST_YEAR or year not in PLAUSIBLE_YEARS:
             return None
         try:
-            return _Day(match.start(), match.end(), date(year, month, day), day_first=proof)
+            return _Day(match.start(), match.end(), date(year, month, day), False, has_year, proof)
         except ValueError:
             return None
 
@@ -166,6 +175,6 @@ def _patterns(words: Vocabulary) -> tuple[re.Pattern[str], list[re.Pattern[str]]
         rf"(?<![\w#])(?P<day>\d\d?){_ORDINAL}[ /-]?(?:de |of )?{month}(?:(?:{between}|[-/]| del? ){_YEAR})?",
         rf"(?<![\w#])(?P<day>\d\d?)[ /-]{month}[ /-](?P<short>\d\d)(?![\w:]| {words.month})",
         rf"{month}[ /-]?(?P<day>\d\d?){_ORDINAL}(?!\w)(?:(?:{between}|[-/]){_YEAR})?",
-        rf"(?<!\d)(?P<year>\d{{4}})(?:\. | m\. |[ /-]){month}[ /-](?P<day>\d\d?)(?!\d)",
+        rf"(?<!\w)(?P<year>\d{{4}})(?:\. | m\. |[ /-]){month}[ /-](?P<day>\d\d?)(?!\d)",
     )
     return re.compile(clock), [re.compile(day) for day in days]

@@ -11,6 +11,7 @@ from salticid.content.metadata import Metadata
 from salticid.content.posts.sheet import Node, Sheet, within
 
 MAX_LENGTH = 300
+MIN_PHRASE = 20
 BANNER_WORDS = frozenset({"logo", "brand", "masthead", "banner", "site", "sitename"})
 
 PAGE_SUFFIX = re.compile(r" ?[-|–(:] ?(?:page|seite|página|pagina|strona|страница) \d+(?: \w+ \d+)?\)?$", re.IGNORECASE)
@@ -21,13 +22,13 @@ _REPLY_PREFIX = re.compile(
 
 def title_of(sheet: Sheet, metadata: Metadata, first_post: int | None) -> tuple[str, int]:
     """The title, and the index of the node that shows it, or 0. Where the posts start is a help, once it is known."""
-    declared = " ".join(title[:MAX_LENGTH] for title in metadata.titles).casefold()
+    declared = " | ".join(title[:MAX_LENGTH] for title in metadata.titles).casefold()
     site_name = metadata.meta.get("og:site_name")
     headings = [
         node for node in within(sheet.elements, 0, (first_post or len(sheet.nodes)) + 4) if node.tag in HEADINGS
     ]
     readings = [(text, node) for node in headings for text in _readings(sheet, node) if text != site_name]
-    repeated = [(text, node) for text, node in readings if len(text) > 2 and _bare(text).casefold() in declared]
+    repeated = [(text, node) for text, node in readings if len(text) > 2 and _is_part(_bare(text).casefold(), declared)]
     if repeated:
         nearest = repeated[-1][1] if first_post else None
 
@@ -50,6 +51,14 @@ def title_of(sheet: Sheet, metadata: Metadata, first_post: int | None) -> tuple[
 def is_home(link: Node) -> bool:
     return re.fullmatch(r"(?:(?:https?:)?//[^/]+|\.)?/?(?:index\.\w+)?", link.get("href")) is not None and bool(
         link.get("href")
+    )
+
+
+def _is_part(text: str, title: str) -> bool:
+    """Whether it is in the title, and is more than some words of a phrase there."""
+    before, found, after = title.partition(text) if text else ("", "", "")
+    return bool(found) and (
+        len(text) > MIN_PHRASE or not (before.rstrip()[-1:].isalnum() or after.lstrip()[:1].isalnum())
     )
 
 

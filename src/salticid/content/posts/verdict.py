@@ -1,104 +1,117 @@
-"""Weighs the evidence that what was found is a discussion, and not an article, its comments, reviews or a list."""
+"""Weighs the evidence that what was found is a discussion, and not an article, its comments, reviews or a list.
+
+The weights are in log odds, and were set by judgement.
+"""
 
 import math
 import re
-from collections.abc import Sequence, Set
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
-from salticid.content.genre import TYPES, Genre, genre_of
-from salticid.content.metadata import Metadata
+from salticid.content.genre import Genre
+from salticid.content.layout import HEADINGS
 from salticid.content.posts import names
+from salticid.content.posts.bylines import in_margins
 from salticid.content.posts.listings import is_teaser
-from salticid.content.posts.marks import Marks
-from salticid.content.posts.people import PROFILE, Person
+from salticid.content.posts.marks import Marks, is_mail_header
+from salticid.content.posts.people import PROFILE
 from salticid.content.posts.records import Record
 from salticid.content.posts.sheet import Span, within
 from salticid.content.posts.thread import Post
 
-LONG_TEXT = 1000
+PRIOR = -4.5
+SHORT_TEXT, LONG_TEXT = 500, 1000
+PLAIN_SETTING = 1.5  # With this much that speaks of a forum, a long first text is no article.
 FORUM_WORDS = frozenset({"forum", "thread", "topic", "discussion", "issue", "ticket", "bug", "postbit"})
 
 _DISCUSSION_URL = re.compile(
-    r"forum|foro|thread|topic|discuss|communit|board|bbs|/t/|/d/|/issues?|ticket|bug|question|pipermail|lists?[./]|/msg\d|message",
+    r"for[ou]m|foro|thread|topic|discuss|communit|board|bbs|/[td]/|/issues?|ticket|bug|question|message|/comments/"
+    r"|mail|lists?[./]|/msg\d|/(?:sujet|hilo|th?ema|temat|konu)",
     re.IGNORECASE,
 )
 _OTHER_URL = re.compile(r"[/=](?:search|users?|members?|profile|tags?|timeline|activity)(?:[/.?&]|$)", re.IGNORECASE)
-_MAIL_HEADER = re.compile(
-    r"(?:subject|message-id|in-reply-to|to|cc|next message|previous message)\b.{0,16}:", re.IGNORECASE
+_ANSWERING = re.compile(
+    r"reply|quote|antwort|zitier|répondre|citer|responder|citar|rispondi|reageer|odpowiedz|cytuj|ответ|цитат|回复|返信|引用",
+    re.IGNORECASE,
 )
 
 
-def confidence(
-    marks: Marks,
-    metadata: Metadata,
-    url: str,
-    title: str,
-    records: Sequence[Record],
-    posts: Sequence[Post],
-    people: Sequence[Person | None],
-    is_known: bool,
-) -> float:
-    """The weights are in log odds, and were set by judgement."""
-    types = metadata.types
-    is_declared = not TYPES[Genre.DISCUSSION].isdisjoint(types)
-    genre = genre_of("", types)
-    words: Set[str] = frozenset[str]().union(
-        *(node.name.words for record in records[:3] for node in islice(record.node.lineage(), 5))
+class Findings(NamedTuple):
+    marks: Marks
+    records: Sequence[Record]
+    posts: Sequence[Post]
+
+
+def confidence(found: Findings, url: str, genre: Genre, is_known: bool) -> float:
+    """`genre` is what the page declares, and `is_known` whether the site's threads have this layout."""
+    around = (node.name.words for record in found.records[:3] for node in islice(record.node.lineage(), 5))
+    words = frozenset[str]().union(*around)
+    is_declared = genre is Genre.DISCUSSION
+    setting = 3.0 * is_declared + 4.0 * is_known + _setting(found, url) + (not FORUM_WORDS.isdisjoint(words))
+    voices = len({post.author for post in found.posts if post.author})
+    doubts = (
+        3.5 * (genre in (Genre.ARTICLE, Genre.PRODUCT))
+        + 4.0 * (not is_declared and not names.REVIEW.isdisjoint(words))
+        + (3.0 + 4.0 * is_known) * (voices < 2 and bool(_OTHER_URL.search(url)))
+        + 3.5 * (setting < PLAIN_SETTING and _follows_article(found))
+        + 1.5 * (setting < PLAIN_SETTING and _is_newest_first(found.posts))
+        + (3.0 + 4.0 * is_known)
+        * (len(found.posts) == 1 and not is_declared and is_teaser(found.marks, found.records[0]))
+        + _thinness(found)
     )
-    authors = {post.author for post in posts if post.author}
-    setting = (
-        3.0 * is_declared
-        + 3.0 * is_known
-        + 1.5 * bool(_DISCUSSION_URL.search(url))
-        + 2.5 * _is_mail(marks, records[0], people[0])
-        + 1.0 * (not FORUM_WORDS.isdisjoint(words))
-        + 1.0 * fmean(bool(person and PROFILE.search(person.node.get("href"))) for person in people)
+    likeness = _completeness(found.posts) + 0.7 * (not names.POST.isdisjoint(words)) + 1.5 * (voices > 1)
+    return 1 / (1 + math.exp(doubts - PRIOR - setting - likeness))
+
+
+def _setting(found: Findings, url: str) -> float:
+    marks, first = found.marks, found.records[0]
+    is_mail = any(map(is_mail_header, within(marks.sheet.lines, 0, first.start)[-20:])) and found.posts[0].author
+    has_profile = any(PROFILE.search(person.node.get("href")) for person in in_margins(marks.people, first))
+    return 1.5 * bool(_DISCUSSION_URL.search(url)) + 2.5 * bool(is_mail) + has_profile
+
+
+def _completeness(posts: Sequence[Post]) -> float:
+    return fmean(
+        2.0 * bool(post.posted_at)
+        + 0.5 * post.is_time_exact
+        + 2.0 * bool(post.author)
+        + 0.7 * bool(post.anchor or post.number)
+        for post in posts
     )
-    odds = (
-        -4.5
-        + setting
-        + 2.0 * fmean(bool(post.posted_at) for post in posts)
-        + 0.5 * fmean(post.is_time_exact for post in posts)
-        + 2.0 * fmean(bool(post.author) for post in posts)
-        + 0.7 * fmean(bool(post.anchor or post.number) for post in posts)
-        + 0.7 * (not names.POST.isdisjoint(words))
-        + (1.5 if len(authors) > 1 else 0.0 if len(posts) > 1 else -2.0)
-        - 3.5 * (genre in (Genre.ARTICLE, Genre.PRODUCT))
-        - 4.0 * (not is_declared and not names.REVIEW.isdisjoint(words))
-        - 3.0 * (len(authors) < 2 and bool(_OTHER_URL.search(url)))
-        - 3.0 * (setting < 1.5 and _follows_article(marks, records))
-        - 4.0
-        * max(0.0, 0.5 - sum(marks.prose(record.body) for record in records) / (marks.prose(marks.sheet.root) + 1))
-        - 6.0 * max(0.0, fmean(not _has_words(marks, record) for record in records) - 0.25)
-        - 3.0 * (len(records) == 1 and not is_declared and is_teaser(marks, records[0], title))
-    )
-    return 1 / (1 + math.exp(-odds))
+
+
+def _thinness(found: Findings) -> float:
+    """For being alone, a small part of the page, or links and counts in place of words."""
+    marks, records = found.marks, found.records
+    prose = sum(marks.prose(record.body) for record in records)
+    share = prose / (marks.prose(marks.sheet.root) + 1)
+    wordless = fmean(not _has_words(marks, record) for record in records)
+    can_answer = any(_ANSWERING.search(line.text[:40]) for line in in_margins(marks.sheet.lines, records[0])[-12:])
+    alone = 1.8 - 0.7 * (prose < SHORT_TEXT) if len(records) == 1 else 0
+    return alone - 0.8 * can_answer + 3.0 * max(0.0, 0.4 - share) + 7.0 * max(0.0, wordless - 0.25)
 
 
 def _has_words(marks: Marks, record: Record) -> bool:
-    """Whether its body is more than links, counts and labels."""
     lines = (
         line
         for line in within(marks.sheet.lines, *record.body)
-        if line not in marks.bylines and marks.repeats[line.text] < 3
+        if marks.repeats[line.text] < 3 and line.block.tag not in HEADINGS
     )
-    sizes = [
-        (sum(map(str.isalpha, piece.text[:100])), piece.link) for line in islice(lines, 8) for piece in line.pieces
-    ]
-    return sum(size for size, link in sizes if not link) > 0.2 * sum(size for size, _ in sizes)
+    pieces = [piece for line in islice(lines, 8) if line not in marks.bylines for piece in line.pieces]
+    letters = [(sum(map(str.isalpha, piece.text[:100])), piece.link) for piece in pieces]
+    return sum(count for count, link in letters if not link) > 0.2 * sum(count for count, _ in letters)
 
 
-def _is_mail(marks: Marks, record: Record, author: Person | None) -> bool:
-    lines = within(marks.sheet.lines, 0, record.body.start)
-    return author is not None and any(_MAIL_HEADER.match(line.text) for line in lines[-20:])
-
-
-def _follows_article(marks: Marks, records: Sequence[Record]) -> bool:
+def _follows_article(found: Findings) -> bool:
     """Whether a long text that is not built like the posts comes before them, or is the only one."""
-    first = records[0]
-    is_apart = len(records) == 1 or first.node.name.kind != records[1].node.name.kind
-    return (
-        marks.prose(Span(marks.title_at, max(marks.title_at, first.body.end if is_apart else first.whole.start)))
-        > LONG_TEXT
-    )
+    marks, (first, *rest) = found.marks, found.records
+    is_apart = not rest or first.node.name.kind != rest[0].node.name.kind
+    end = first.body.end if is_apart else first.body.start
+    return marks.prose(Span(min(marks.title_at, end), end)) > LONG_TEXT
+
+
+def _is_newest_first(posts: Sequence[Post]) -> bool:
+    steps = [before > after for before, after in pairwise(post.posted_at for post in posts if post.posted_at)]
+    return sum(steps) > max(1, len(steps) / 2)

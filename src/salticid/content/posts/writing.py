@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence, Set
 from html import escape
 from itertools import islice
 
-from salticid.content.document import Block
 from salticid.content.extract import blocks_of
 from salticid.content.inline import Resolver
 from salticid.content.posts import names, quoting
 from salticid.content.posts.marks import Marks
 from salticid.content.posts.records import Record
-from salticid.content.posts.sheet import TEXT, Node, Sheet, Span, within
+from salticid.content.posts.sheet import TEXT, Line, Node, Sheet, Span, within
 from salticid.content.roles import Role, role_of
 
 KEPT_ATTRIBUTES = ("href", "src", "data-src", "alt", "width", "start", "colspan", "rowspan", "data-lang", "alttext")
@@ -39,18 +38,13 @@ def bodies(marks: Marks, records: Sequence[Record], authors: Set[str], resolve: 
     return written
 
 
-def from_markup(html: str, resolve: Resolver) -> tuple[str, str]:
-    blocks: list[Block] = blocks_of(html, resolve)
-    return quoting.write(blocks, frozenset(), False)
-
-
 def _template_text(marks: Marks, records: Sequence[Record]) -> set[Node]:
     """The lines that most bodies begin or end with, and notes of editing."""
     edges = []
     for record in records:
         lines = within(marks.sheet.lines, *record.body)
         edges.append({*lines[:EDGE_LINES], *lines[-EDGE_LINES:]} if len(lines) > 1 else set())
-    counts = Counter(text for lines in edges for text in {line.text for line in lines if not line.pieces[0].in_quote})
+    counts = Counter(text for lines in edges for text in {line.text for line in lines if _is_wording(line)})
     common = max(MIN_POSTS_FOR_TEMPLATE, 0.8 * len(records))
     return {
         piece
@@ -59,6 +53,11 @@ def _template_text(marks: Marks, records: Sequence[Record]) -> set[Node]:
         if counts[line.text] >= common or _EDIT_NOTE.match(line.text)
         for piece in line.pieces
     }
+
+
+def _is_wording(line: Line) -> bool:
+    """A rule stays, since a signature may follow it."""
+    return not line.pieces[0].in_quote and any(map(str.isalnum, line.text))
 
 
 def _is_plain_text(sheet: Sheet, record: Record) -> bool:

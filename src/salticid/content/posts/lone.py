@@ -1,0 +1,55 @@
+"""Finds a post that has no like on its page: a text with a time or a name close by."""
+
+from heapq import nlargest
+
+from salticid.content.posts import loose
+from salticid.content.posts.marks import Marks
+from salticid.content.posts.records import Record, signed, span_of, tight
+from salticid.content.posts.repeated import LOOSE_DISCOUNT, Group, is_aside, value_of
+from salticid.content.posts.sheet import BLOCK_TAGS, Node, Span, within
+
+MAX_CANDIDATES = 16
+NAME_FACTORS = (1, 1.3, 2.5)  # By how plainly an element is named as a body.
+
+
+def candidates(marks: Marks, limits: Span) -> list[Group]:
+    """Best first."""
+    inside = within(marks.sheet.elements, *limits)
+    nodes = [node for node in inside if node.tag in BLOCK_TAGS or node.name.body_claim]
+    weights = {
+        node: weight for node in nodes if (weight := _own_prose(marks, node) * NAME_FACTORS[node.name.body_claim])
+    }
+    found = []
+    for node in nlargest(MAX_CANDIDATES, weights, key=weights.__getitem__):
+        record = _record(marks, node, limits)
+        if record and any(signed(marks, record)[:2]) and not is_aside(marks, [record]):
+            is_loose = record.body != span_of(node)
+            own_share = min(1, weights[node] / NAME_FACTORS[node.name.body_claim] / (marks.prose(node) + 1))
+            factor = LOOSE_DISCOUNT if is_loose else own_share * NAME_FACTORS[node.name.body_claim]
+            found.append(Group([record], factor * value_of(marks, record), is_loose))
+    return sorted(found, key=lambda group: -group.value)
+
+
+def _record(marks: Marks, node: Node, limits: Span) -> Record | None:
+    if node.parent and node.end <= limits.end:
+        record = tight(marks, node, span_of(node), limits)
+        has_byline = marks.times_in(record.inside) and marks.people_in(record.inside)
+        if not has_byline or (node.name.body_claim == 2 and all(signed(marks, record)[:2])):
+            return record
+    body = loose.body_in(marks, Span(node.start, min(node.end, limits.end)))
+    return (
+        tight(marks, loose.around(marks, body) if loose.around(marks, body).start < body.start else node, body, limits)
+        if body
+        else None
+    )
+
+
+def _own_prose(marks: Marks, node: Node) -> float:
+    """The text that it holds directly, or in paragraphs and the like."""
+    if node.in_quote or node.link or loose.is_paragraph(node):
+        return 0
+    own = (
+        child for child in node.children if child.tag not in BLOCK_TAGS or loose.is_paragraph(child) or child.in_quote
+    )
+    prose = sum(marks.prose(child) for child in own if not child.name.body_claim)
+    return max(prose, 0.8 * marks.prose(node)) if node.name.body_claim == 2 and not marks.times_in(node) else prose
