@@ -72,21 +72,22 @@ class Changes:
         self._atlas = atlas
         self._habits: _Habits | None = None
 
-    def note(self, url: str, row: Row) -> bool:
-        """Remember the row. True if the thread was fetched in an earlier round, and may have grown since."""
+    def note(self, url: str, row: Row) -> Stop | None:
+        """Remember the row. If its thread is from an earlier round, and may have grown, this gives its last page."""
         atlas = self._atlas
         before = [Row(*fields) for fields in atlas.rows.get(url, ())]
-        stop = atlas.landing(url)
-        changed = False
+        stop, last = atlas.landing(url), None
+        if stop and stop.role == Role.INDEX:
+            return None
         if stop and stop.role == Role.TARGET and stop.round < atlas.progress.round:
             habits = self._habits = self._habits or self._learn_habits()
             is_mute = habits.has_replies and not any(old.numbers for old in [row, *before])
-            changed = is_mute or not any(_is_same(old, row, self._size(stop), habits) for old in before)
-            if not changed:
-                return False
+            if not is_mute and any(_is_same(old, row, self._size(stop), habits) for old in before):
+                return None
+            last = atlas.series(stop)[-1]
         if row not in before:
             atlas.note_rows(url, [list(one) for one in [*before, row][-_VIEWS_KEPT:]])
-        return changed
+        return last if last and last.round < atlas.progress.round else None
 
     def _size(self, stop: Stop) -> int:
         return len({item for page in self._atlas.series(stop) for item in page.items}) or stop.size

@@ -16,6 +16,7 @@ from salticid.web import patterns
 INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
 _DETOUR = 0.3  # The standing of a page that repeats what is known.
 _SOUND = 0.65  # The confidence of a route that needs no replacing.
+_PLAUSIBLE = 0.2  # The least promise of a link that may turn out to be a thread.
 
 _Routed = list[tuple[Link, Route, Lead]]
 
@@ -45,7 +46,8 @@ class Surveyor:
             self._see_target(stop, route, finding, is_revisit)
         else:
             self._see_index(stop, route, routed)
-            self._note_rows(groups, routed)
+            if self._for_forum:
+                self._note_rows(groups, routed)
         for link, way, lead in routed:
             if link.way is not Way.NEXT:
                 self._itinerary.follow(link.url, way, lead)
@@ -161,21 +163,13 @@ class Surveyor:
     def _note_rows(self, groups: list[Group], routed: _Routed) -> None:
         """Ask again for the last page of each thread whose row has changed."""
         atlas = self._atlas
-        is_planned = atlas.progress.given is not None and not atlas.progress.learning
-        threads = {
-            id(link)
-            for link, route, lead in routed
-            if route.way is Way.OUT
-            and (
-                route.to is Role.TARGET
-                or (route.given and self._is_target(link.url))
-                or not (is_planned or route.tried or lead.promise < 0.2)
-            )
-        }
-        for group in groups if self._for_forum else ():
-            if any(id(link) in threads for link in group.links):
+        threads: dict[str, Link] = {}
+        for link, route, lead in sorted(routed, key=lambda one: len(one[0].text)):  # The title, and not page 1.
+            may_be = not route.given and atlas.progress.learning and lead.promise >= _PLAUSIBLE
+            if route.way is Way.OUT and (may_be or route.targets or route.given):
+                threads[link.url] = link
+        for group in groups:
+            if any(threads.get(link.url) is link for link in group.links):
                 for link, row in changes.rows_of(group):
-                    if id(link) in threads and self._changes.note(link.url, row) and (stop := atlas.landing(link.url)):
-                        last = atlas.series(stop)[-1]
-                        if last.round < atlas.progress.round:
-                            self._itinerary.ask_again(last)
+                    if threads.get(link.url) is link and (last := self._changes.note(link.url, row)):
+                        self._itinerary.ask_again(last)
