@@ -1,6 +1,7 @@
 """What `forum`, `--like` and `--plan` need before a crawl starts, and what they report when it ends."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from salticid.errors import Error, UsageError
 from salticid.inputs.seeds import Seed, from_arguments
+from salticid.model import reasons
 from salticid.model.plan import Plan, Role
 from salticid.model.settings import Settings
 from salticid.store import folder, plans
@@ -57,20 +59,28 @@ def outcome(root: Path) -> Iterator[str]:
         settings = reader.manifest.settings
         if not _goal(settings):
             return
-        found, requests = plans.saved(reader), reader.counts()["requests", ""]
+        found, counts = plans.saved(reader), reader.counts()
         versions = (version for version in reader.versions() if version.url not in settings.like)
         has_targets = any((version.score or 0) >= 0.5 for version in versions)
     if not has_targets and folder.stop_reason(root) == "done":
-        if settings.like:
-            raise Error(
-                f"No page like {settings.like[0]} was found in {requests} requests. "
-                "`salticid why` says what became of the sample. A seed that is closer to such pages may help."
-            )
-        raise Error(
-            f"This does not look like a forum: {requests} requests found no page of posts. "
-            "Use `salticid crawl` with a new folder for other sites, or give the address of one of its threads."
-        )
+        raise Error(_nothing_found(settings, counts))
     for path, plan in found.items():
         wanted = [step.follow for step in plan.steps if step.on is Role.INDEX and step.to is Role.TARGET]
         what = f", with {'targets' if plan.like else 'threads'} at {wanted[0]}" if wanted else ""
         yield f"Plan: enter at {', '.join(plan.entry) or 'the seed'}{what}. It is in {path}"
+
+
+def _nothing_found(settings: Settings, counts: Counter[tuple[str, str]]) -> str:
+    tried = f"{counts['requests', '']} requests"
+    if settings.like:
+        message = f"No page like {settings.like[0]} was found in {tried}. A seed that is closer to such pages may help."
+    else:
+        message = (
+            f"This does not look like a forum: {tried} found no page of posts. If it is one, give the address of "
+            "a thread. For any other site, use `salticid crawl` with a new folder."
+        )
+    for reason in ("nofollow", "robots", "login", "challenge", "http-403"):
+        if count := counts["skipped", reason] + counts["failed", reason]:
+            meaning, remedy = reasons.explain(reason)
+            message += f"\nNot fetched: {count:,}, {meaning} ({remedy})."
+    return message

@@ -1,12 +1,12 @@
 """The plan: the entry and the fewest routes that still reach everything that was found."""
 
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from salticid.model.plan import Plan, Role, Step, Way
 from salticid.policies.structure.atlas import Atlas, Stop, mark
-from salticid.policies.structure.routes import Route
+from salticid.policies.structure.routes import ABOVE, Route
 from salticid.web import patterns, urls
 
 _ENTRIES_TRIED = 5
@@ -19,14 +19,16 @@ def make_plan(atlas: Atlas) -> Plan:
     like = [atlas.address(stop.url) for stop in atlas.stops.values() if stop.is_model and not stop.moved_to]
     if atlas.progress.given:
         plan = Plan.from_json(atlas.progress.given)
-        added = [route for route in atlas.routes if route.fruitful > 0 and route.given is None]
-        seeds = [stop for stop in atlas.indexes() if stop.fruitful and stop.source is None]
+        above = {route.id for route in atlas.routes if route.place == ABOVE}
+        added = [route for route in atlas.routes if route.fruitful > 0 and not (route.given or route.id in above)]
+        seeds = [stop for stop in atlas.indexes() if stop.fruitful and (stop.source is None or stop.route in above)]
         entry = list(dict.fromkeys([*plan.entry, *(atlas.address(stop.url) for stop in seeds)]))
-        return Plan(entry, _merged([*plan.steps, *_steps(atlas, added)]), like or plan.like, plan.avoid)
+        return Plan(entry, _merged([*plan.steps, *_steps(atlas, added, {})]), like or plan.like, plan.avoid)
     edges = _edges(atlas)
     needed = {stop for stop in atlas.stops.values() if stop.items}
     tops = sorted((stop for stop in atlas.indexes() if not stop.head and stop in edges), key=_height)
-    options = [_prune([top], edges, needed) for top in tops[:_ENTRIES_TRIED]] or [([], set(), set())]
+    likely = [top for top in tops if top.fruitful or top.source is None or top is tops[0]][:_ENTRIES_TRIED]
+    options = [_prune([top], edges, needed) for top in likely] or [([], set(), set())]
     entries, routes, reached = min(options, key=lambda one: (len(needed - one[2]), _sideways(one[1])))
     for top in [*tops, *(stop for stop in needed if stop.source is None and not stop.is_model)]:
         if top not in reached and not needed.isdisjoint(_reach([top], edges, _routes(edges)) - reached):
@@ -36,7 +38,7 @@ def make_plan(atlas: Atlas) -> Plan:
         if len(closer[2]) >= len(reached) or not needed.isdisjoint(reached - closer[2]):
             break
         entries, routes, reached = closer
-    steps = _steps(atlas, sorted(routes, key=lambda route: route.id))
+    steps = _steps(atlas, sorted(routes, key=lambda route: route.id), edges)
     return Plan([atlas.address(stop.url) for stop in entries], _merged(steps), like)
 
 
@@ -68,7 +70,7 @@ def _edges(atlas: Atlas) -> _Edges:
     sound = {
         route
         for route in atlas.routes
-        if route.fruitful > 0
+        if (route.fruitful > 0 and route.place != ABOVE)
         or 2 * sum(one in landings and landings[one].fruitful for one in ends[route.id]) >= len(ends[route.id]) > 0
     }
     edges: _Edges = defaultdict(list)
@@ -111,9 +113,11 @@ def _prune(entries: list[Stop], edges: _Edges, needed: set[Stop]) -> tuple[list[
     return entries, routes, reached
 
 
-def _steps(atlas: Atlas, routes: list[Route]) -> Iterator[Step]:
+def _steps(atlas: Atlas, routes: list[Route], edges: _Edges) -> Iterator[Step]:
+    ends = Counter((route, stop.role) for exits in edges.values() for route, stop in exits)
     for route in routes:
-        step = Step(route.on, route.pattern, route.to, route.way, confidence=round(route.confidence, 2))
+        to = Role.TARGET if route.way is Way.OUT and ends[route, Role.TARGET] > ends[route, Role.INDEX] else route.to
+        step = Step(route.on, route.pattern, to, route.way, confidence=round(route.confidence, 2))
         is_mixed = route.way is Way.OUT and 2 * route.fruitful < route.tried + len(
             route.leads.keys() - atlas.stops.keys()
         )

@@ -117,7 +117,8 @@ def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> t
     number = max(map(int, new))
     if not old:
         return _from_first(link, number, label), number
-    if not (in_series or label is not None or in_pager or int(old[0]) <= 1):
+    is_its_name = sum(not token.isalpha() for token in _tokens(own).elements()) == 1 and not in_series
+    if label is None and (is_its_name or not (in_series or in_pager or int(old[0]) <= 1)):
         return None  # The next thread, or the next month.
     return Way.NEXT if number > int(old[0]) or (onward and not in_pager) else Way.PREVIOUS, number
 

@@ -10,11 +10,15 @@ from salticid.content import posts
 from salticid.model.page import Page
 from salticid.policies.learner import steady
 from salticid.policies.structure.layouts import Clusters, layout_of
+from salticid.policies.structure.links import Group, text_of
+from salticid.policies.structure.promise import has_titles, heads_rows
 
 _PIECES = 12
 _NOT_WORDS = re.compile(r"\W+")
 _MOST_LAYOUTS, _MOST_AUTHORS = 8, 1000
 _USUAL = 0.4
+_LIST = 2.5  # In log odds.
+_MOST = 0.7
 _SAID_SO = 0.8  # In log odds: the user has said that this is a forum, which the reader of one page cannot know.
 
 
@@ -38,7 +42,7 @@ class Goal:
         self.changed = False
         self.authors: set[str] = set()  # A link with such a text leads to a profile.
 
-    def find(self, page: Page, leaning: float) -> Finding:
+    def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         """`leaning` is what the page's group of links suggests, in log odds. It is infinite for a sample."""
         raise NotImplementedError
 
@@ -58,13 +62,15 @@ class Threads(Goal):
         super().__init__()
         self._layouts: list[str] = []
 
-    def find(self, page: Page, leaning: float) -> Finding:
+    def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         language = page.capture.header("content-language") or None
         thread = posts.read(page.tree, page.url, page.capture.fetched_at, language, posts.Habits(tuple(self._layouts)))
         layout = layout_of(page.tree)
         like_threads, like_others = self.clusters.likeness(layout)
         resemblance = 5 * (like_threads - like_others) if self.clusters.targets and self.clusters.others else 0.0
-        score = _chance(_log_odds(thread.confidence) + _SAID_SO + resemblance + leaning)
+        score = _chance(
+            _log_odds(thread.confidence) + _SAID_SO + resemblance + leaning - _LIST * _is_list(groups, thread)
+        )
         if score < 0.5:
             self.changed |= self.clusters.add(layout, is_target=False)
             return Finding(score)
@@ -95,7 +101,7 @@ class Lookalikes(Goal):
 
     least_patience = 5
 
-    def find(self, page: Page, leaning: float) -> Finding:
+    def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         layout = layout_of(page.tree)
         like_sample, like_others = self.clusters.likeness(layout)
         if not self.clusters.targets:
@@ -109,6 +115,22 @@ class Lookalikes(Goal):
         if abs(odds) >= 2 or not (self.clusters.others or score >= 0.5):
             self.changed |= self.clusters.add(layout, score >= 0.5)
         return Finding(score, _longest_pieces(page) if score >= 0.5 else ())
+
+
+def _is_list(groups: list[Group], thread: posts.Thread) -> bool:
+    """Boards with their descriptions and latest authors can pass for posts, but each is headed by a link away."""
+    authors = [post.author for post in thread.posts if post.author]
+    names = [*authors, thread.title or "\0"]
+    for group in groups:
+        headings = [link for link in group.links if not any(name in link.text for name in names)]
+        is_plain = not any(link.recurs or "#" in (link.node.attributes.get("href") or "") for link in headings)
+        if len(headings) >= max(2, _MOST * len(thread.posts)) and is_plain and heads_rows(group):
+            if not thread.posts and len(headings) > 3 and has_titles(group):
+                return True
+            rows = " ".join(map(text_of, group.rows)) if len(authors) > _MOST * len(thread.posts) else ""
+            if sum(" ".join(post.text[:40].split()) in rows for post in thread.posts) > _MOST * len(thread.posts):
+                return True
+    return False
 
 
 def _longest_pieces(page: Page) -> tuple[int, ...]:

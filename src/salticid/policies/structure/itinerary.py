@@ -110,8 +110,7 @@ class Itinerary:
         """At once if the route is followed, and otherwise perhaps later."""
         if route.is_followed:
             self.ask(url, route, lead)
-        elif url not in self._atlas.stops or self._atlas.stops[url].source is None:
-            route.hold(url, lead)
+        elif (url not in self._atlas.stops or self._atlas.stops[url].source is None) and route.hold(url, lead):
             self._atlas.touch(route)
 
     def release(self, stop: Stop) -> None:

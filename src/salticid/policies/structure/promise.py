@@ -42,6 +42,10 @@ def has_titles(group: Group) -> bool:
     return len(texts) >= min(3, len(group.links)) and fmean(is_long) > 0.5
 
 
+def heads_rows(group: Group) -> bool:
+    return fmean(_leads(link, row) for link, row in zip(group.links[:_LOOKED_AT], group.rows, strict=False)) > 0.5
+
+
 def of_group(group: Group, url: str, role: Role) -> float:
     if group.way is not Way.OUT:
         return 0.9 if group.way is Way.NEXT else 0.13
@@ -59,7 +63,7 @@ def of_group(group: Group, url: str, role: Role) -> float:
         return 0.1  # Page numbers of other lists, or arrows.
     if all(_is_variant(link.url, url) for link in links):
         return 0.18
-    leads = fmean(_leads(link, row) for link, row in zip(links, group.rows, strict=False)) > 0.5
+    leads = heads_rows(group)
     if len(links) == 1 or in_frame:
         return 0.22 + 0.1 * (leads and not in_frame and has_titles(group))
     if repeats:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from salticid.model.plan import Role, Step, Way
 from salticid.web import patterns
 
+ABOVE = "above the seed"  # The place of addresses that are guessed, and so can be no step of a plan.
 _MOST_LEADS = 2000  # Any more stay in the frontier, where they are found by the pattern.
 _MOST_SIBLINGS = 12  # Routes at one place with one skeleton. With more, what looked like a keyword is none.
 _MOST_ROUTES = 3000
@@ -66,11 +67,14 @@ class Route:
     def to(self) -> Role:
         return self.given or (self.on if self.way is not Way.OUT else Role.TARGET if self.leaning > 0 else Role.INDEX)
 
-    def hold(self, url: str, lead: Lead) -> None:
-        if len(self.leads) >= _MOST_LEADS and url not in self.leads:
-            self.overflowed = True
-        elif url not in self.leads or lead.promise > self.leads[url].promise:
+    def hold(self, url: str, lead: Lead) -> bool:
+        """True if that changed anything."""
+        if url not in self.leads and len(self.leads) >= _MOST_LEADS:
+            was_overflowed, self.overflowed = self.overflowed, True
+            return not was_overflowed
+        if is_better := url not in self.leads or lead.promise > self.leads[url].promise:
             self.leads[url] = lead
+        return is_better
 
     def fail(self, address: str, weight: float) -> None:
         self.streak += weight

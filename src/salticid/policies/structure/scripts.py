@@ -13,7 +13,7 @@ _TERM = rf"(?:{_STRING}|[\w.$]++)"
 _SUM = re.compile(rf"{_TERM}(?:\s*+\+\s*+{_TERM})*+")
 _CALL = re.compile(r"(?<![\w$])([\w$]++)\s*+\(([^()]*+)\)")
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/(?![/*])|\?\w|[\w-]+\.(?:php|s?html?|aspx?|jsp|cgi|pl)\b)[^\s<>]*")
-_NOT_A_PAGE = re.compile(r"src|img|image|avatar|icon|thumb|poster|share|template|action|delete|remove|vote|track")
+_HOLDS_ADDRESS = re.compile(r"data-(?:(?:ajax-|load-)?(?:href|url|uri|link)|.*(?:next|more|page|load-from).*)|hx-get")
 _CHANGES_DATA = re.compile(r"confirm\(|\bpost\b|delete", re.IGNORECASE)
 
 
@@ -31,10 +31,8 @@ class Scripts:
         if found.get("data-method") or any(map(_CHANGES_DATA.search, codes)):
             return None
         for name, value in found.items():
-            holds = (
-                name.startswith("data-") or name in ("hx-get", "formaction") or (name, node.tag) == ("value", "option")
-            )
-            if holds and value and _ADDRESS.fullmatch(value) and not _NOT_A_PAGE.search(name):
+            holds = _HOLDS_ADDRESS.fullmatch(name) or (name, node.tag) == ("value", "option")
+            if holds and value and _ADDRESS.fullmatch(value):
                 return value
         if node.tag == "option" and (menu := node.parent):
             codes = [re.sub(r"this\.(?:options\[[^]]*\]\.)?value", "chosen", menu.attributes.get("onchange") or "")]

@@ -10,8 +10,8 @@ from salticid.policies.structure.atlas import Atlas, Stop, mark
 from salticid.policies.structure.goals import Finding, Threads
 from salticid.policies.structure.itinerary import Itinerary
 from salticid.policies.structure.links import Group, Link, grouped
-from salticid.policies.structure.routes import Lead, Route
-from salticid.web import patterns
+from salticid.policies.structure.routes import ABOVE, Lead, Route
+from salticid.web import patterns, urls
 
 INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
 _DETOUR = 0.3  # The standing of a page that repeats what is known.
@@ -30,7 +30,8 @@ class Surveyor:
     def see(self, page: Page, stop: Stop, links: list[Link]) -> None:
         atlas = self._atlas
         route = atlas.routes.get(stop.route)
-        finding = atlas.goal.find(page, math.inf if stop.is_model else route.leaning if route else 0.0)
+        groups = grouped(links)
+        finding = atlas.goal.find(page, groups, math.inf if stop.is_model else route.leaning if route else 0.0)
         page.score = round(finding.score, 3)
         role = Role.TARGET if finding.is_target else Role.INDEX
         is_revisit = stop.role is not None
@@ -39,7 +40,6 @@ class Surveyor:
         if route:
             route.targets += finding.is_target
             route.indexes += not finding.is_target
-        groups = grouped(links)
         routed = [one for group in groups for one in self._routed(group, stop, role)]
         stop.held = [(link.url, way.id, link.number) for link, way, _ in routed if link.way is Way.NEXT]
         if role is Role.TARGET:
@@ -51,7 +51,16 @@ class Surveyor:
         for link, way, lead in routed:
             if link.way is not Way.NEXT:
                 self._itinerary.follow(link.url, way, lead)
+        if stop.depth == 0 and atlas.progress.learning:
+            self._look_above(stop, role)
         atlas.touch(stop)
+
+    def _look_above(self, seed: Stop, role: Role) -> None:
+        """Some archives never link to the page that lists them all, so the folders above a seed are leads too."""
+        atlas, folder = self._atlas, urls.folder(seed.url)
+        route = atlas.routes.add(Route(atlas.routes.next_id, role, Way.OUT, ABOVE, "/"))
+        for url in {urls.origin(folder) + "/", urls.folder(folder[:-1]) if urls.path(folder) != "/" else folder}:
+            self._itinerary.follow(url, route, Lead(seed.url, "", 0.15))
 
     def _routed(self, group: Group, stop: Stop, role: Role) -> _Routed:
         atlas, routed = self._atlas, []
@@ -66,7 +75,8 @@ class Surveyor:
             route = route or atlas.routes.learn(role, group.way, group.place, address, label, varying)
             if route:
                 route.named |= label is None and route.label is None and any(map(str.isalpha, link.text))
-                atlas.touch(route)
+                if not route.overflowed:  # A full one is slow to save, and has long since taken its shape.
+                    atlas.touch(route)
                 factor = promise.of_link(link, stop.url, is_title and len(texts) > 1, self._for_forum)
                 chance = round(min(0.9, prior * factor) if group.way is Way.OUT else prior, 3)
                 routed.append((link, route, Lead(stop.url, link.text, chance, link.number)))
