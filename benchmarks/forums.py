@@ -29,19 +29,16 @@ PUBLISHED = {
 _TOKEN = re.compile(r"zq\d{5}x")
 # Five posts in five threads of django-machina, through its own models.
 _ADD_POSTS = """
-import runpy, sys
+import sys
 sys.path.insert(0, {kit!r})
 import forumkit
 forumkit.serve_wsgi = lambda *_: None
-sys.argv = [{up!r}, "1", {work!r}]
-script = runpy.run_path({up!r})
-from django.conf import settings
-import types
-sys.modules[settings.ROOT_URLCONF].urlpatterns = script["urlpatterns"]
+sys.argv, __file__ = [{up!r}, "1", {work!r}], {up!r}
+exec(open(__file__).read())
 from django.contrib.auth.models import User
 from machina.apps.forum_conversation.models import Post, Topic
 for number, topic in enumerate(Topic.objects.order_by("-posts_count")[::13], 1):
-    Post.objects.create(topic=topic, subject="Re", poster=User.objects.first(), content=f"Noted under zq9000{{number}}x.")
+    Post.objects.create(topic=topic, subject="Re", poster=User.objects.first(), content=f"See zq9000{{number}}x.")
 """
 
 

@@ -21,9 +21,6 @@ class MadeUp:
     def plain(self, path):
         return re.sub(r"[?&;](?:sid|visit)=\w+", "", unquote(path))
 
-    def serve(self, serve):
-        return serve(otherwise=lambda request: self.answer(request.path))
-
 
 def a(address, text, attributes=""):
     return f'<a href="{address.replace("&", "&amp;")}" {attributes}>{text}</a>'

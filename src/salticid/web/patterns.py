@@ -15,6 +15,7 @@ _TOKEN = re.compile(r"\{[n*]\}|[^\W_]+|.", re.DOTALL)
 _HASH = re.compile(r"(?<![a-zA-Z\d])(?=[a-zA-Z]*+\d++[a-zA-Z]++\d|[a-f\d]{8}|[a-zA-Z\d]{20})[a-zA-Z\d]{6,}+")
 _ESCAPED_TEXT = re.compile(r"(?:%[89a-fA-F][0-9a-fA-F]|%20)+")
 _EXTENSION = re.compile(r"\.[a-z]{2,5}$")
+_NUMBERED = re.compile(r"\{n\}|(?:[a-z]{1,8}[-_]?)?\{n\}\.[a-z]{2,5}")  # Such as msg12.html.
 MOST_VARIABLES = 4  # In one part. It keeps matching quick.
 
 
@@ -38,10 +39,10 @@ def split(pattern: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def skeleton(pattern: str) -> str:
-    """What no widening changes: the host if there is one, separators, names of parameters, and plain numbers."""
+    """What no widening changes: the host if there is one, separators, names of parameters, and numbered parts."""
     parts = split(pattern)
     return "".join(
-        part if at % 2 or _is_name(parts, at) or _EXTENSION.sub("", part) == NUMBER else "_" * bool(part)
+        part if at % 2 or _is_name(parts, at) or _NUMBERED.fullmatch(part) else "_" * bool(part)
         for at, part in enumerate(parts)
     )
 

@@ -6,6 +6,7 @@ that turn forward are followed unasked, since a first page often has two address
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from salticid.model.page import Page
 from salticid.model.plan import Way
@@ -79,6 +80,7 @@ def _turn_by_name(link: Link, own: str) -> tuple[Way, int] | None:
     return _from_first(link, int(value), _label(link.text)), int(value)
 
 
+@lru_cache(maxsize=1024)
 def _without_page(url: str) -> tuple[Counter[str], str]:
     found = _NAMED_PAGE.search(url, len(urls.origin(url)))
     rest = _tokens(url[: found.start()] + "/" + url[found.end() :] if found else url)
@@ -123,6 +125,7 @@ def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> t
     return Way.NEXT if number > int(old[0]) or (onward and not in_pager) else Way.PREVIOUS, number
 
 
+@lru_cache(maxsize=1024)
 def _tokens(url: str) -> Counter[str]:
     return Counter(token[:60] for token in _TOKEN.findall(patterns.spelled(urls.target(url))))
 

@@ -83,7 +83,7 @@ def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
     if _ERRAND.search(words):
         factor = 0.6 if is_title else 0.25
     elif (_FORUM if for_forum else _CATALOGUE).search(words):
-        factor = 1.3 if is_title else 1.7
+        factor = 1.1 if is_title else 1.7
     if not is_title and _EVERYTHING.search(words):
         factor = max(1.0, factor) * 1.7
     if _is_above(link.url, url):
