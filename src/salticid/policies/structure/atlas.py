@@ -30,10 +30,9 @@ class Stop:
     nofollow: bool = False
     standing: float = 1.0  # How far the promise of its links is believed, until it is fruitful.
     fruitful: bool = False
-    items: list[int] = field(default_factory=list)  # The content that was found here first.
+    items: list[int] = field(default_factory=list)  # Fingerprints of its content.
     gists: list[int] = field(default_factory=list)
     title: str = ""  # Of a target.
-    size: int = 0  # All its items.
     head: str | None = None  # The first page of its series, if it was turned to.
     series: dict[str, int] = field(default_factory=dict)  # On a head: the other pages, with their numbers.
     held: list[tuple[str, int, int]] = field(default_factory=list)  # Flips, each with its route and number.
@@ -64,7 +63,7 @@ class Atlas:
         self.stops: dict[str, Stop] = {}
         self.routes = Routes()
         self.rows: dict[str, list[list[Any]]] = {}  # How indexes have shown each thread.
-        self.owners: dict[int, Stop] = {}  # Of each item.
+        self.items: set[int] = set()
         self.gists: set[int] = set()
         self.titles: set[str] = set()
         self.plan: Plan | None = None
@@ -100,6 +99,9 @@ class Atlas:
 
     def is_profile(self, stop: Stop | None) -> bool:
         return stop is not None and stop.role == Role.INDEX and stop.text in self.goal.authors
+
+    def seeds(self) -> list[Stop]:
+        return [stop for stop in self.stops.values() if stop.depth == 0]
 
     def indexes(self) -> list[Stop]:
         return [stop for stop in self.stops.values() if stop.role == Role.INDEX]
@@ -145,7 +147,7 @@ class Atlas:
             kind, _, name = key.partition(" ")
             if kind == "page" and value:
                 self.stops[name] = stop = Stop(**value)
-                self.owners |= dict.fromkeys(stop.items, stop)
+                self.items.update(stop.items)
                 self.gists.update(stop.gists)
                 self.titles.add(stop.title)
             elif kind == "rows":

@@ -90,7 +90,7 @@ class Changes:
         return last if last and last.round < atlas.progress.round else None
 
     def _size(self, stop: Stop) -> int:
-        return len({item for page in self._atlas.series(stop) for item in page.items}) or stop.size
+        return len({item for page in self._atlas.series(stop) for item in page.items})
 
     def _learn_habits(self) -> _Habits:
         stops = ((self._atlas.landing(url), rows) for url, rows in self._atlas.rows.items())

@@ -97,8 +97,12 @@ class Expedition:
         atlas.note_plan(plan)
         for step in plan.steps:
             atlas.touch(atlas.routes.add_step(step))
-        for address in plan.entry:
-            self.itinerary.ask(atlas.url(address), None, None)
+        starts = list(map(atlas.url, plan.entry))
+        if any(step.on is Role.TARGET and step.to is Role.INDEX for step in plan.steps):
+            # Targets are not fetched again, so neither would the indexes be that only they lead to.
+            starts += [stop.url for stop in atlas.indexes() if stop.fruitful and not stop.head]
+        for url in starts:
+            self.itinerary.ask(url, None, None)
 
     def preview(self, page: Page) -> Render | None:
         stop = self.atlas.stops.get(page.url)

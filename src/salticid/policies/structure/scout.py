@@ -73,7 +73,7 @@ def _patience(atlas: Atlas) -> float:
     if not progress.learning:
         return progress.useful // 100
     # If the plan does not even lead to the page that the user gave, it is not whole.
-    is_lost = any(stop.items and not stop.is_linked for stop in atlas.stops.values() if stop.source is None)
+    is_lost = any(stop.items and not stop.is_linked for stop in atlas.seeds())
     least = _FIRST_PATIENCE if is_lost else max(atlas.goal.least_patience, _FIRST_PATIENCE - progress.useful)
     return min(_MOST_PATIENCE, least + progress.useful / 15)
 

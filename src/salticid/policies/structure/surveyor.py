@@ -1,7 +1,6 @@
 """What follows from one page: whether it was worth fetching, and which of its links are."""
 
 import math
-from collections import Counter
 
 from salticid.model.page import Page
 from salticid.model.plan import Role, Way
@@ -15,7 +14,6 @@ from salticid.web import patterns, urls
 
 INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
 _DETOUR = 0.3  # The standing of a page that repeats what is known.
-_SOUND = 0.65  # The confidence of a route that needs no replacing.
 _PLAUSIBLE = 0.2  # The least promise of a link that may turn out to be a thread.
 
 _Routed = list[tuple[Link, Route, Lead]]
@@ -90,55 +88,44 @@ class Surveyor:
 
     def _see_target(self, stop: Stop, route: Route | None, finding: Finding, is_revisit: bool) -> None:
         atlas, itinerary = self._atlas, self._itinerary
-        new = [item for item in dict.fromkeys(finding.items) if item not in atlas.owners]
-        stop.size, stop.title = len(finding.items), finding.title
-        atlas.titles.add(stop.title)
-        if route and stop.text and stop.text == stop.title:
-            route.titled = True
-        if not new and not is_revisit and route:
-            new = self._take_over(stop, route, finding)
-        elif finding.is_unusual and sum(gist in atlas.gists for gist in finding.gists) >= 0.8 * len(finding.gists):
-            new = []
-        stop.gists += [gist for gist in finding.gists if gist not in atlas.gists]
-        atlas.gists.update(finding.gists)
-        atlas.owners |= dict.fromkeys(new, stop)
-        stop.items += new
-        turns_on = any(url not in atlas.stops for url, _, _ in stop.held)
-        if new:
+        is_new = self._take_in(stop, finding)
+        is_titled = bool(stop.text) and stop.text == stop.title
+        if route:
+            route.titled |= is_titled
+        if is_new:
             atlas.progress.found += 1
             if route and not stop.fruitful:
                 route.tried += 1
             itinerary.credit(stop)
         elif not is_revisit:
             stop.standing *= _DETOUR
-            itinerary.blame(stop, 1.0)
-        elif not turns_on:  # The thread has changed, but not at its end.
+            # A "last post" link may have come first, which is no fault of a list of titles.
+            itinerary.blame(stop, INCONCLUSIVE if is_titled and not stop.sampled else 1.0)
+        elif all(url in atlas.stops for url, _, _ in stop.held):  # The thread has changed, but not at its end.
             for other in atlas.series(stop):
                 if other.round < atlas.progress.round:
                     itinerary.ask_again(other)
-        if new or is_revisit or not (stop.head or stop.sampled):
+        follows_new = stop.head is None or atlas.stops[stop.source or stop.head].fruitful
+        if is_new or is_revisit or (follows_new and not stop.sampled):
             itinerary.release(stop)
 
-    def _take_over(self, stop: Stop, route: Route, finding: Finding) -> list[int]:
-        """Content that a lesser route reached first, as by a "last post" link, counts for the better route."""
+    def _take_in(self, stop: Stop, finding: Finding) -> bool:
+        """Remember what a target holds. True if any of it is new."""
         atlas = self._atlas
-        owner = Counter(atlas.owners[item] for item in finding.items).most_common(1)[0][0]
-        rival = atlas.routes.get(owner.route)
-        if rival is None or rival is route or rival.given:
-            is_better = rival is None and route.is_followed
-        else:
-            is_titled = stop.text == stop.title and rival.confidence < _SOUND
-            is_better = is_titled or (route.is_followed and route.fruitful > rival.fruitful)
-        if not is_better:
-            return []
-        taken = [item for item in owner.items if item in finding.items]
-        owner.items = [item for item in owner.items if item not in taken]
-        atlas.touch(owner)
-        if rival and not owner.items:
-            rival.fruitful -= 1
-            rival.fail(atlas.address(owner.url), 1.0)
-            atlas.touch(rival)
-        return taken
+        is_reprint = finding.is_unusual and sum(map(atlas.gists.__contains__, finding.gists)) >= 0.8 * len(
+            finding.gists
+        )
+        known = atlas.items.intersection(finding.items)
+        for seed in atlas.seeds() if known and atlas.progress.learning else ():
+            if seed is not stop and not known.isdisjoint(seed.items):
+                seed.is_linked = True
+                atlas.touch(seed)
+        stop.title, stop.gists = finding.title, list(finding.gists)
+        stop.items = [] if is_reprint else list(dict.fromkeys([*stop.items, *finding.items]))
+        atlas.titles.add(stop.title)
+        atlas.gists.update(stop.gists)
+        atlas.items.update(stop.items)
+        return not is_reprint and not known.issuperset(finding.items)
 
     def _see_index(self, stop: Stop, route: Route | None, routed: _Routed) -> None:
         atlas, itinerary = self._atlas, self._itinerary
