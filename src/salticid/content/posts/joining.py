@@ -116,13 +116,11 @@ def _is_same(entry: Entry, seen: Sighting) -> bool:
 
 def _agree(known: Sighting, seen: Sighting) -> bool:
     ours, theirs = known.post, seen.post
-    if ours.anchor == theirs.anchor and is_site_wide(ours.anchor):
-        return True
-    if ours.author and theirs.author and ours.author != theirs.author:
-        return False
     are_timed = ours.is_time_exact and theirs.is_time_exact
     same_time, same_text = are_timed and ours.posted_at == theirs.posted_at, ours.text == theirs.text
-    if same_time and same_text:
+    if ours.author and theirs.author and ours.author != theirs.author:
+        return same_time and same_text  # A member may be renamed.
+    if (same_time and same_text) or (ours.anchor == theirs.anchor and is_site_wide(ours.anchor)):
         return True
     # Places in a thread may be counted afresh on each of its pages.
     same_count = same_time or same_text or known.page.thread.page_number == seen.page.thread.page_number
@@ -145,7 +143,10 @@ def _ordered(entries: list[Entry]) -> list[Entry]:
     """By the numbers shown, or else by time, which is the same whatever view was crawled, or else as shown."""
     posts = {entry: entry.latest().post for entry in entries}
     numbers = {entry: post.number for entry, post in posts.items() if post.number}
-    if len(set(numbers.values())) < len(entries):
+    is_alone = (
+        len(entries) == 1 and entries[0].sightings[0].page.thread.page_number == 1
+    )  # Its number may be a ticket's.
+    if is_alone or len(set(numbers.values())) < len(entries):
         if all(post.is_time_exact for post in posts.values()):
             entries = sorted(entries, key=lambda entry: posts[entry].posted_at or "")
         numbers = {entry: position for position, entry in enumerate(entries, 1)}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_low
 
 from salticid.content.layout import HEADINGS, size_of
@@ -35,7 +35,10 @@ def is_in_listing(marks: Marks, records: Sequence[Record]) -> bool:
 
 def is_teaser(marks: Marks, record: Record) -> bool:
     """Whether a lone text stands under a heading that leads to another page."""
-    return any(_is_heading(link) and _is_phrase(text) for link, text in _headlines(marks, record.margins[0]))
+    return any(
+        _is_heading(link) and _is_phrase(text)
+        for link, text in chain(*(_headlines(marks, margin) for margin in record.margins))
+    )
 
 
 def _are_headed(marks: Marks, entries: Sequence[Span]) -> bool:
@@ -102,4 +105,6 @@ def _is_in_heading(link: Node) -> bool:
 
 def _is_heading(link: Node) -> bool:
     around = (*link.children[:2], *islice(link.lineage(), 3))
-    return any(node.tag in HEADINGS or TITLE_WORDS & node.name.words for node in around)
+    return bool({"topic", "thread"} & link.name.words) or any(
+        node.tag in HEADINGS or TITLE_WORDS & node.name.words for node in around
+    )

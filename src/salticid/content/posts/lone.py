@@ -4,7 +4,7 @@ from heapq import nlargest
 
 from salticid.content.posts import loose
 from salticid.content.posts.marks import Marks
-from salticid.content.posts.records import Record, signed, span_of, tight
+from salticid.content.posts.records import Record, signed, tight
 from salticid.content.posts.repeated import LOOSE_DISCOUNT, Group, is_aside, value_of
 from salticid.content.posts.sheet import BLOCK_TAGS, Node, Span, within
 
@@ -23,7 +23,7 @@ def candidates(marks: Marks, limits: Span) -> list[Group]:
     for node in nlargest(MAX_CANDIDATES, weights, key=weights.__getitem__):
         record = _record(marks, node, limits)
         if record and any(signed(marks, record)[:2]) and not is_aside(marks, [record]):
-            is_loose = record.body != span_of(node)
+            is_loose = record.body != loose.without_card(marks, node)
             own_share = min(1, weights[node] / NAME_FACTORS[node.name.body_claim] / (marks.prose(node) + 1))
             factor = LOOSE_DISCOUNT if is_loose else own_share * NAME_FACTORS[node.name.body_claim]
             found.append(Group([record], factor * value_of(marks, record), is_loose))
@@ -32,7 +32,7 @@ def candidates(marks: Marks, limits: Span) -> list[Group]:
 
 def _record(marks: Marks, node: Node, limits: Span) -> Record | None:
     if node.parent and node.end <= limits.end:
-        record = tight(marks, node, span_of(node), limits)
+        record = tight(marks, node, loose.without_card(marks, node), limits)
         has_byline = marks.times_in(record.inside) and marks.people_in(record.inside)
         if not has_byline or (node.name.body_claim == 2 and all(signed(marks, record)[:2])):
             return record

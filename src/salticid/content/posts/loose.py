@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from salticid.content.posts.marks import Marks
+from salticid.content.posts.records import MAX_PANEL
 from salticid.content.posts.sheet import TEXT, TEXT_TAGS, Line, Node, Span, holds, within
 
 MAX_LABEL = 30
@@ -28,7 +29,11 @@ def body_in(marks: Marks, part: Span) -> Span | None:
             )
         ):
             container = wrapper.parent
-    own = [line for line in run if holds(container, line) and not _is_furniture(marks, line)]
+    own = [
+        line
+        for line in run
+        if holds(container, line) and not _is_furniture(marks, line) and not _is_in_card(marks, line, container)
+    ]
     if not own:
         return None
     first = own[0].pieces[0]
@@ -40,6 +45,13 @@ def body_in(marks: Marks, part: Span) -> Span | None:
     ):
         first = first.parent
     return Span(first.start, own[-1].end)
+
+
+def without_card(marks: Marks, node: Node) -> Span:
+    """An element that is named as a body may still begin with a box about its author."""
+    first = next((child for child in node.children if child.tag != TEXT or not child.text.isspace()), None)
+    has_card = node.name.body_claim == 2 and first and first.tag == "div" and _is_card(marks, first)
+    return Span(first.end if first and has_card else node.start, node.end)
 
 
 def around(marks: Marks, part: Span) -> Node:
@@ -86,6 +98,18 @@ def _precedes(marks: Marks, node: Node, line: Line) -> bool:
     return bool(within(marks.sheet.lines, node.start, line.start))
 
 
+def _is_in_card(marks: Marks, line: Line, container: Node) -> bool:
+    """Whether it shares an element with a byline, as an author's rank and score do."""
+    card = next((node for node in islice(line.block.lineage(), MAX_WRAPPERS) if node.parent is container), None)
+    return card is not None and _is_card(marks, card)
+
+
+def _is_card(marks: Marks, node: Node) -> bool:
+    return bool(marks.times_in(node) and marks.people_in(node)) and marks.prose(node) < MAX_PANEL
+
+
 def _is_furniture(marks: Marks, line: Line) -> bool:
+    if any(node.in_quote or node.tag == "blockquote" for node in islice(line.pieces[0].lineage(), 4)):
+        return False
     is_linked = all(piece.link or not any(map(str.isalnum, piece.text)) for piece in line.pieces)
     return (is_linked and "://" not in line.text) or (marks.repeats[line.text] > 2 and len(line.text) < MAX_LABEL)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from salticid.content.layout import HEADINGS, size_of, worth
 from salticid.content.posts import names, people
 from salticid.content.posts.people import Person
-from salticid.content.posts.sheet import Extent, Line, Node, Sheet
+from salticid.content.posts.sheet import Extent, Line, Node, Sheet, within
 from salticid.content.posts.times import Calendar, Moment
 
 MAX_BYLINE = 240
@@ -141,7 +141,16 @@ def _stamps(sheet: Sheet, calendar: Calendar) -> Iterator[Time]:
             if value and len(value) <= MAX_PIECE and (is_stated or _TIME_ATTRIBUTE.search(attribute)):
                 moment = calendar.stamp(value) if _DIGIT.search(value) else None
                 if moment and len(_WORD.findall(moment.rest)) <= MAX_BYLINE_WORDS // 2:
-                    yield Time(node.start, node, moment, attribute)
+                    yield Time(
+                        node.start, node, moment._replace(rest=_lead_in(sheet, node) + moment.rest or "\0"), attribute
+                    )
+
+
+def _lead_in(sheet: Sheet, node: Node) -> str:
+    """The text just before an element on its line, such as "Edited"."""
+    for line in sheet.lines[(index := bisect(sheet.lines, node.start, key=lambda line: line.end)) : index + 1]:
+        return "".join(piece.text.lower() for piece in within(line.pieces, node.start - 4, node.start)).strip()
+    return ""
 
 
 def _written(sheet: Sheet, calendar: Calendar, title: str) -> Iterator[Time]:

@@ -37,6 +37,7 @@ CONTROLS = _words(
     "button buttons btn actions toolbar controls dropdown menu share sharing likes reactions vote votes voting "
     "thanks edited lastedit modified expand toggle switch footer tags taglist permalink ad ads advert"
 )
+ACTIONS = _words("edit delete flag report vote upvote like share menu")
 ASIDE = _words("sidebar related similar recommended trending widget modal popular suggested latest recent")
 STATE_WORDS = _words("has with without no is not")  # As in "with-sidebar".
 REVIEW = _words("review reviews rating stars testimonial testimonials")
@@ -80,7 +81,7 @@ def _name(tag: str, classes: str, identifier: str, item: str) -> Name:
     named = [name for name in classes.split() if ":" not in name and "[" not in name]
     lasting = [name for name in map(pattern_of, named) if not _STATE.fullmatch(name)][:MAX_CLASSES]
     labels = [*(f".{name}" for name in lasting), *[f"#{identifier}"] * bool(identifier), *[f"@{item}"] * bool(item)]
-    parts = [_split(name) for name in (*named, identifier, item, tag if "-" in tag else "")]
+    parts = [_split(name) for name in (*named, identifier, item, tag if "-" in tag[1:] else "")]
     claim = 2 if item in ("text", "articleBody", "commentText") else max(map(_body_claim, parts))
     quoting = (name for name in map(str.lower, named) if _QUOTE.search(name) and not _NOT_QUOTE.search(name))
     is_quote = tag not in ("a", "button", "body") and claim < 2 and any(quoting)

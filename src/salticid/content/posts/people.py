@@ -31,7 +31,8 @@ _MAIL_ADDRESS = re.compile(r" ?(?:<.*|[(\[][^(\[]*(?:@| at |\.\.\.|…|email).*)
 _NAME_AFTER_ADDRESS = re.compile(r"\S+(?:@| at )\S+ \((.+)\)")
 _LEAD_IN = re.compile(r"^(?:(?:posted |written )?by:? |@)", re.IGNORECASE)
 _NO_NAME = re.compile(
-    r"[\W\d]*|\d+ \w+|.*[:：](?: .*)?|.*\d:\d\d.*|\W*(?:(?:comment|post|reply) #?\d+|reply|quote|edit|report|share|top"
+    r"[\W\d]*|\d+ \w+|.*[:：](?: .*)?|.*(?:\d:\d\d|://).*|\W*(?:(?:comment|post|reply) #?\d+|reply|quote|edit"
+    r"|report|share|top"
     r"|link|permalink|source|parent|posted|on|by|wrote|said|says|op|e-?mail|profile|pm|member|log in|sign in|home"
     r"|asked|answered|commented|\d+(?:\.\d)?k)\W*",
     re.IGNORECASE,

@@ -66,7 +66,8 @@ def _shown(
     if not records or is_in_listing(marks, records):
         return Thread(marks.title or None)
     title, _ = titles.title_of(marks.sheet, metadata, records[0].start)
-    posts = _posts(marks, records, url, resolve)
+    if not (posts := _posts(marks, records, url, resolve)):
+        return Thread(title or None)
     each = [layout_of(marks, record) for record in records]
     layouts = tuple(dict.fromkeys([mode(reversed(each)), each[0]]))
     is_known = not set(layouts).isdisjoint(habits.layouts)
@@ -85,26 +86,25 @@ def _vocabulary(sheet: Sheet, metadata: Metadata, language: str | None) -> Vocab
 
 
 def _posts(marks: Marks, records: Sequence[Record], url: str, resolve: Resolver) -> list[Post]:
-    people = bylines.authors(marks, records)
+    """Those with nothing in them are left out: changes of a ticket's status, and blanks for scripts to fill in."""
+    people = dict(zip(records, bylines.authors(marks, records), strict=True))
+    written = writing.bodies(marks, records, {person.name for person in people.values() if person}, resolve)
+    bodies = {record: body for record, body in zip(records, written, strict=True) if body[1]}
+    if not (records := list(bodies)):
+        return []
     moments = bylines.times(marks, records)
     anchors = references.anchors(marks, records)
     numbers = references.numbers(marks, records)
     links = references.permalinks(marks, records, anchors, resolve)
     parents = references.parents(marks, records, anchors, links, resolve)
-    bodies = writing.bodies(marks, records, {person.name for person in people if person}, resolve)
-    return [
-        Post(
-            text,
-            markdown,
-            author=person and person.name,
-            posted_at=moment and moment.iso,
-            is_time_exact=bool(moment and moment.is_exact),
-            anchor=anchor,
-            permalink=link or (anchor and f"{url}#{anchor}"),
-            number=number,
-            parent=parent,
+    posts = []
+    for record, moment, anchor, link, number, parent in zip(
+        records, moments, anchors, links, numbers, parents, strict=True
+    ):
+        (text, markdown), person = bodies[record], people[record]
+        posted_at, is_exact = (moment.iso, moment.is_exact) if moment else (None, False)
+        permalink = link or (anchor and f"{url}#{anchor}")
+        posts.append(
+            Post(text, markdown, person and person.name, posted_at, is_exact, anchor, permalink, number, parent)
         )
-        for (text, markdown), person, moment, anchor, link, number, parent in zip(
-            bodies, people, moments, anchors, links, numbers, parents, strict=True
-        )
-    ]
+    return posts

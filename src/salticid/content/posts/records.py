@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from salticid.content.posts.marks import Marks, anchor_of
-from salticid.content.posts.sheet import TEXT, Node, Span, within
+from salticid.content.posts.sheet import TEXT, Node, Span, holds, within
 
 LOOSE = "~"
 FLOW = frozenset({TEXT, "a", "b", "blockquote", "br", "code", "em", "i", "img", "ol", "p", "pre", "strong", "ul"})
@@ -31,7 +31,7 @@ class Record(NamedTuple):
     @property
     def inside(self) -> Span:
         """The body without its own element, whose attributes are not its text."""
-        return Span(self.body.start + (self.body == span_of(self.node)), self.body.end)
+        return Span(self.body.start + 1, self.body.end) if self.body == (self.node.start, self.node.end) else self.body
 
     @property
     def margins(self) -> tuple[Span, Span]:
@@ -56,7 +56,11 @@ def extents(members: Sequence[Node]) -> list[Span]:
     spans: dict[Node, Span] = {}
     for (parent, _), row in rows.items():
         spans |= zip(row, _shared_out(parent, row, members) if parent else map(span_of, row), strict=True)
-    return [spans[top] for top in tops]
+    found = [spans[top] for top in tops]
+    for index, (member, following) in enumerate(pairwise(members)):
+        start = _nest_start(member, following, found[index - 1].end if index else 0)
+        found[index] = Span(min(start, found[index].start), found[index].end)
+    return found
 
 
 def layout_of(marks: Marks, record: Record) -> str:
@@ -70,7 +74,7 @@ def dated_rows(marks: Marks) -> list[list[Span]]:
     """The page divided by its dates, for each of the commonest ways in which they are marked up."""
     slots: dict[str, list[Node]] = defaultdict(list)
     for time in marks.times:
-        if time.line and time.is_posting:
+        if time.line:
             slots[time.node.slot].append(marks.sheet.nodes[time.start])
     commonest = nlargest(MAX_DATE_SLOTS, slots, key=lambda slot: len(slots[slot]))
     return [extents(slots[slot]) for slot in commonest if len(slots[slot]) > 1]
@@ -95,7 +99,7 @@ def tight(marks: Marks, node: Node, body: Span, limits: Span) -> Record:
         is_too_wide = marks.days_in(whole) - marks.days_in(body) > MAX_DAYS
         record = Record(Span(whole.start, body.end) if is_too_wide else whole, body, node)
         is_far = all(signed(marks, best)[:2]) and (
-            marks.days_in(record.whole) > marks.days_in(best.whole)
+            marks.times_in(record.whole) > marks.times_in(best.whole)
             or marks.prose(record.whole) > marks.prose(best.whole) + MAX_PANEL
         )
         if is_far or marks.days_in(record.margins[0]) > MAX_DAYS:
@@ -118,6 +122,17 @@ def _top(member: Node, before: Node, after: Node) -> Node:
             break
         top = parent
     return top
+
+
+def _nest_start(member: Node, following: Node, least: int) -> int:
+    """Where a post starts if the next one is built like it and inside it. Its byline may then be far up."""
+    start = member.start
+    for ours, theirs in islice(zip(member.lineage(), following.lineage(), strict=False), MAX_CLIMB):
+        if ours is theirs or ours.name.kind != theirs.name.kind or ours.start < least:
+            break
+        if holds(ours, theirs):
+            start = ours.start
+    return start
 
 
 def _shared_out(parent: Node, tops: list[Node], members: Sequence[Node]) -> list[Span]:

@@ -40,9 +40,11 @@ def anchors(marks: Marks, records: Sequence[Record]) -> list[str | None]:
     offers = []
     for record in records:
         nodes = in_margins(marks.sheet.elements, record)
-        if len(records) == 1 or not marks.anchors_in(record.whole):
+        if not any(holds(node, record) and anchor_of(node) for node in nodes):
             nodes += _sole_wrappers(record, records)
-        found = ((node, anchor) for node in nodes if (anchor := anchor_of(node)))
+        # Buttons have ids too, and an archive names its links to the messages before and after.
+        nodes = [node for node in nodes if not node.link or (len(records) > 1 and node.start < record.start)]
+        found = ((node, anchor) for node in nodes if (anchor := anchor_of(node)) and not _is_button_id(anchor))
         offers.append([(node.tag + names.pattern_of(anchor), (node, anchor)) for node, anchor in found])
     return [chosen and chosen[1] for chosen in elect(offers, score, 0.1)]
 
@@ -57,7 +59,7 @@ def numbers(marks: Marks, records: Sequence[Record]) -> list[int | None]:
         )
         return len(held) / len(records) if is_run and (steps or values[0] < 1000) else 0
 
-    return elect([list(_shown_numbers(marks, record)) for record in records], score, 0.5)
+    return elect([list(_shown_numbers(marks, record)) for record in records], score, 0.51)
 
 
 def permalinks(
@@ -99,6 +101,10 @@ def parents(
             if target is not None and target < index and (target or _names_parent(marks, link)):
                 chosen[index] = target
     return chosen
+
+
+def _is_button_id(anchor: str) -> bool:
+    return not names.ACTIONS.isdisjoint(re.split("[-_]", anchor.lower()))
 
 
 def _names_parent(marks: Marks, link: Node) -> bool:

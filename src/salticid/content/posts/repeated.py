@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from salticid.content.posts import loose
 from salticid.content.posts.marks import Marks
-from salticid.content.posts.records import Record, dated_rows, extents, signed, span_of
+from salticid.content.posts.records import Record, dated_rows, extents, signed
 from salticid.content.posts.sheet import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds
 
 MAX_GROUPS = 40
+HOPELESS = 0.03  # Of the best group's value. Kinds with less prose than that are not looked at.
 MAX_COLUMNS = 8
 MAX_DESCENT = 8
 DAMPING = 0.6  # Many short posts are better evidence than one long text.
@@ -37,7 +38,10 @@ def groups(marks: Marks) -> list[Group]:
                 kinds[kind].append(node)
     several = (tuple(outermost(nodes)) for nodes in kinds.values() if len(nodes) > 1)
     heaviest = nlargest(MAX_GROUPS, dict.fromkeys(several), key=lambda members: _promise(marks, members))
-    found = [*(group_of(marks, members) for members in heaviest), *_loose_groups(marks)]
+    found = list(_loose_groups(marks))
+    for members in heaviest:
+        if _promise(marks, members) > HOPELESS * max((group.value for group in found if not group.is_loose), default=0):
+            found.append(group_of(marks, members))
     return sorted((group for group in found if group.value), key=lambda group: -group.value)
 
 
@@ -52,15 +56,18 @@ def outermost(nodes: Sequence[Node]) -> list[Node]:
 
 
 def group_of(marks: Marks, members: Sequence[Node]) -> Group:
-    records = _signed_only(marks, _records(members := _together(marks, members)))
+    records = _signed_only(marks, _records(marks, members := _together(marks, members)))
     if 1 < len(records) < len(members):  # The others were no posts, and must not hem these in.
-        records = _records([record.node for record in records])
+        records = _records(marks, [record.node for record in records])
     for _ in range(MAX_DESCENT):
         if not (inner := _inner_bodies(marks, [record.node for record in records])):
             break
         records = [record for record in records if record.node in inner or _is_posted(marks, record)]
         bodies = [inner.get(record.node, record.node) for record in records]
-        records = [Record(record.whole, span_of(body), body) for record, body in zip(records, bodies, strict=True)]
+        records = [
+            Record(record.whole, loose.without_card(marks, body), body)
+            for record, body in zip(records, bodies, strict=True)
+        ]
     sample = records[len(records) // 2].node if records else members[0]
     factor = (
         PARAGRAPH_DISCOUNT
@@ -113,8 +120,9 @@ def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
     return [*opening, *(member for member in members if holds(home, member))]
 
 
-def _records(members: Sequence[Node]) -> list[Record]:
-    return [Record(whole, span_of(node), node) for node, whole in zip(members, extents(members), strict=True)]
+def _records(marks: Marks, members: Sequence[Node]) -> list[Record]:
+    pairs = zip(members, extents(members), strict=True)
+    return [Record(whole, loose.without_card(marks, node), node) for node, whole in pairs]
 
 
 def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:

@@ -1,8 +1,9 @@
 """Chooses a page's posts: the best repeated kind or a lone post, and then those that are built differently."""
 
+import re
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from salticid.content.posts import lone, names, repeated
 from salticid.content.posts.listings import is_in_listing, is_listing
@@ -14,6 +15,9 @@ from salticid.content.posts.sheet import Node, Span, holds, within
 MANY_TIMES = 30
 MAX_RIVALS = 12
 MIN_OPENING = 5  # The least prose of an opening post that is built differently.
+MIN_UNNAMED = 20  # And of one whose element is not called a body.
+
+_SENTENCE = re.compile(r"[.!?](?: |$)|[。！？]|(?:\w+ ){8}")
 
 
 def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
@@ -78,11 +82,17 @@ def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> 
     page = span_of(marks.sheet.root)
     added: list[Record] = []
     for other in others:
+        place = bisect(records, other.start, key=lambda known: known.start)
+        neighbours = records[max(0, place - 1) : place + 1]
+        if (
+            not marks.prose(other.body)
+            or any(_overlap(other.body, known.body) for known in neighbours)
+            or not _is_called_reply(other.node)
+        ):
+            continue
         record = tight(marks, other.node, other.body, page)
-        place = bisect(records, record.start, key=lambda known: known.start)
-        around = [tight(marks, known.node, known.body, known.whole) for known in records[max(0, place - 1) : place + 1]]
-        is_apart = not any(_overlap(record.whole, known.whole) for known in (*around, *added[-1:]))
-        if is_apart and marks.prose(record.body) and all(signed(marks, record)[:2]) and _is_called_reply(record.node):
+        taken = chain(added[-1:], (tight(marks, known.node, known.body, known.whole) for known in neighbours))
+        if all(signed(marks, record)[:2]) and not any(_overlap(record.whole, known.whole) for known in taken):
             added.append(record)
     if not added or len(added) < len(others) / 2 or repeated.is_aside(marks, added) or is_listing(marks, added):
         return records
@@ -114,8 +124,10 @@ def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
 
 
 def _is_text(marks: Marks, record: Record) -> bool:
-    """Notices and the descriptions of boards come before the title. An opening post comes after it."""
-    return marks.title_at <= record.body.start and (record.node.name.body_claim > 0 or marks.prose(record.body) > 40)
+    """Notices and the descriptions of boards come before the title, and a ticket's fields are no sentences."""
+    lines = within(marks.sheet.lines, *record.body)
+    is_prose = marks.prose(record.body) > MIN_UNNAMED and any(_SENTENCE.search(line.text) for line in lines)
+    return marks.title_at <= record.start and (record.node.name.body_claim > 0 or is_prose)
 
 
 def _clipped(records: list[Record], added: list[Record]) -> list[Record]:

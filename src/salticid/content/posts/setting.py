@@ -47,7 +47,11 @@ def board_of(
         for name in metadata.breadcrumbs[1:]
         if not (title and (title[: MAX_BOARD // 2] in name or name.rstrip(".…") in title))
     ] or _trail(links)
-    parts = [part.strip() for part in SEPARATOR.split((metadata.title or "").replace(title, "", 1)) if part.strip()]
+    parts = [
+        part.strip()
+        for part in SEPARATOR.split((metadata.title or "").replace(title, "", 1))
+        if any(map(str.isalpha, part))
+    ]
     in_title = [text for _, text in links if text in parts[:-1]]
     named = [text for link, text in links if _BOARD_LINK.search(link.get("href")) and _is_in_trail(sheet, link)]
     tag = _LIST_TAG.match(title)

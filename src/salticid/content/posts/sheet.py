@@ -130,11 +130,12 @@ class Sheet:
                     self._add_text(text, parent)
             elif tag and tag not in UNREAD_TAGS:
                 node = self._add(tag, source.attributes, parent)
-                if tag in BLOCK_TAGS or tag == "br":
+                is_block = tag in BLOCK_TAGS or node.name.body_claim == 2  # A comment may share a line with its byline.
+                if is_block or tag == "br":
                     self._end_line(block)
                 stack.append((source.next, parent, block, preformatted))
                 source, parent, preformatted = source.first_child, node, preformatted or tag == "pre"
-                block = node if tag in BLOCK_TAGS else block
+                block = node if is_block else block
                 continue
             source = source.next
         self._end_line(self.root)

@@ -157,12 +157,16 @@ def _earliest_and_fullest(match: re.Match[str]) -> tuple[int, int]:
 
 @lru_cache(maxsize=CACHED_VOCABULARIES)
 def _patterns(words: Vocabulary) -> tuple[re.Pattern[str], list[re.Pattern[str]]]:
-    period, month = words.period, f"{WORD_START}(?P<month>{words.month}){WORD_END}\\.?"
-    leading = "|".join(re.escape(name) for name in words.periods if not name.isascii()) or "(?!)"
+    period, name = words.period, f"(?P<month>{words.month}){WORD_END}\\.?"
+    month = WORD_START + name
+    leading = "|".join(re.escape(word) for word in words.periods if not word.isascii()) or "(?!)"
+    # 14.05 is a time only where it can't be a number or a day: after a year, or beside a word such as "o'clock".
+    hour = r"(?:(?P<dotted>(?<=\d{4} )|(?<=\d{4}, )|(?<=kl[.o] ))|)(?P<hour>2[0-3]|[01]?\d)"
+    mark = r"(?::|h| h |[时時시] ?|(?(dotted)\.|\.(?=\d\d(?: uhr| ?[ap]m\b))))"
+    second = r"(?:[:.]|(?<=[分분]) ?)(?P<second>[0-5]\d|\d(?=[秒초]))(?:\.\d+|[秒초])?"
+    minute = rf"(?P<minute>[0-5]\d|\d(?=[分분]))[分분]?(?:{second})?"
     clock = (
-        rf"(?:(?P<before>{leading}) ?)?(?:(?<![\d:+])(?:"
-        r"(?P<hour>2[0-3]|[01]?\d)(?::|h| h |[时時시] ?|\.(?=\d\d(?: uhr| ?[ap]m\b))|(?<=kl[.o] \d\d)\.)"
-        r"(?P<minute>[0-5]\d)[分분]?(?::(?P<second>[0-5]\d)(?:\.\d+)?)?(?!\d)"
+        rf"(?:(?P<before>{leading}) ?)?(?:(?<![\d:+])(?:{hour}{mark}{minute}(?!\.?\d)"
         r"|(?<![\w/.-])(?P<whole>1[0-2]|[1-9])(?= ?[ap]\.?m\b))|\b(?P<word>noon|midnight)\b)"
         rf"(?: ?(?P<after>{period}){WORD_END}\.?)?{_ZONE}"
     )
@@ -172,7 +176,7 @@ def _patterns(words: Vocabulary) -> tuple[re.Pattern[str], list[re.Pattern[str]]
         r"(?<![\d年])(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]",
         r"(?<![\w./-])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>\d{4})(?!\d)",
         r"(?<![\w./-])(?P<first>\d\d?(?=[-/])|\d\d)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<short>\d\d)(?![\w/-]|\.\d)",
-        rf"(?<![\w#])(?P<day>\d\d?){_ORDINAL}[ /-]?(?:de |of )?{month}(?:(?:{between}|[-/]| del? ){_YEAR})?",
+        rf"(?<![\w#])(?P<day>\d\d?){_ORDINAL}[ /-]?(?:de |of |ב)?{name}(?:(?:{between}|[-/]| del? ){_YEAR})?",
         rf"(?<![\w#])(?P<day>\d\d?)[ /-]{month}[ /-](?P<short>\d\d)(?![\w:]| {words.month})",
         rf"{month}[ /-]?(?P<day>\d\d?){_ORDINAL}(?!\w)(?:(?:{between}|[-/]){_YEAR})?",
         rf"(?<!\w)(?P<year>\d{{4}})(?:\. | m\. |[ /-]){month}[ /-](?P<day>\d\d?)(?!\d)",

@@ -50,8 +50,9 @@ class Vocabulary:
                 self.months |= {name: month for name, month in names.items() if not name[0].isdigit()}
                 self.months |= {name[:3]: month for name, month in names.items() if _is_told_by_start(name, names)}
             self.weekdays |= _inverted(locale.days[context]["wide"])
-        periods = _inverted(locale.day_periods["format"]["abbreviated"])
-        self.periods |= {name: 12 * (period == "pm") for name, period in periods.items() if period in ("am", "pm")}
+        for width in ("wide", "abbreviated"):
+            periods = locale.day_periods["format"][width]
+            self.periods |= _inverted({0: periods["am"], 12: periods["pm"]})
         fields = locale._data["date_fields"]  # Babel writes relative times, and has no public way to list their forms.
         for unit, seconds in UNITS.items():
             for width in (unit, f"{unit}-short", f"{unit}-narrow"):

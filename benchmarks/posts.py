@@ -1,0 +1,133 @@
+"""How many of the posts on single pages of real forums are found, and how much else."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from benchmarks.extraction import DATA, HELD_OUT_ONE_IN, WORD, Sample, wcxb_f1, wcxb_samples
+from salticid.content import posts
+
+FETCHED_AT = 1772700000  # March 2026, when the pages were saved.
+MATCH = 0.8  # The least F1 of words at which a post counts as found.
+
+# The data set marks main text, not posts. These selectors for each page's post bodies are model-labelled.
+BODIES = {
+    **dict.fromkeys(["0505", "0506", "1069"], ".crawler-post > .post"),
+    **dict.fromkeys(["0519", "0523", "0524", "0537"], "article.message--post .message-body .bbWrapper"),
+    **dict.fromkeys(["0547", "0550", "0579"], "article [data-role=commentContent]"),
+    "0517": "li.message blockquote.messageText",
+    "0538": ".postbody .content",
+    "0557": ".Post-body",
+    "0558": ".post_body",
+    "0563": "shreddit-post-text-body .md",
+    "0570": "article .body > .p, .commentBody",
+    "0576": "td .narrow",
+    "0577": "[id^=post-content] > :first-child",
+    "4309": ".answercell .js-post-body, .postcell .js-post-body, .comment-copy",
+    "4564": ".postText",
+}
+
+
+class Score(NamedTuple):
+    pages: int
+    true: int
+    found: int
+    matched: int
+    with_author: int
+    with_time: int
+    page_recall: float  # The mean over pages, so that long threads weigh no more than short ones.
+    main_text_f1: float
+
+    @property
+    def recall(self) -> float:
+        return self.matched / self.true
+
+    @property
+    def precision(self) -> float:
+        return self.matched / max(1, self.found)
+
+
+def forum_samples(folder: Path) -> list[Sample]:
+    return [sample for sample in wcxb_samples(folder) if sample.page_type == "forum" and sample.id in BODIES]
+
+
+def read(sample: Sample) -> list[posts.Post]:
+    return posts.read(LexborHTMLParser(sample.html), sample.url, FETCHED_AT).posts
+
+
+def score(samples: Iterable[Sample]) -> Score:
+    counts, texts, everything = [], [], []
+    for sample in samples:
+        found = read(sample)
+        bodies = [
+            forms for node in LexborHTMLParser(sample.html).css(BODIES[sample.id]) if (forms := list(_forms(node)))[0]
+        ]
+        counts.append((len(bodies), _matches(bodies, found)))
+        texts.append((" ".join(post.text for post in found), sample.truth))
+        everything += found
+    return Score(
+        len(counts),
+        sum(true for true, _ in counts),
+        len(everything),
+        sum(matched for _, matched in counts),
+        sum(bool(post.author) for post in everything),
+        sum(bool(post.posted_at) for post in everything),
+        sum(matched / true for true, matched in counts) / len(counts),
+        wcxb_f1(texts),
+    )
+
+
+def _forms(body: LexborNode) -> Iterator[Counter[str]]:
+    """A body's words with its quotes, and without them."""
+    for unwanted in ("script, style", "blockquote, aside.quote, .quote, .bbCodeQuote"):
+        for node in reversed(body.css(unwanted)):
+            if node != body:
+                node.remove()
+        yield _words(body.text(separator=" "))
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(WORD.findall(text.lower()))
+
+
+def _matches(bodies: list[list[Counter[str]]], found: list[posts.Post]) -> int:
+    unused = [_words(post.text) for post in found]
+    for forms in bodies:
+        alike = (
+            words for words in unused for true in forms if 2 * (words & true).total() >= MATCH * (words + true).total()
+        )
+        if (match := next(alike, None)) is not None:
+            unused.remove(match)
+    return len(found) - len(unused)
+
+
+def main() -> None:
+    folder = DATA / "extract-wcxb"
+    forums = forum_samples(folder)
+    listed = [line.split("\t") for line in (folder / "index.tsv").read_text().splitlines()]
+    held_out = [row[0] for row in listed if row[1] == "forum"][HELD_OUT_ONE_IN - 1 :: HELD_OUT_ONE_IN]
+    parts = {
+        "tuned": [sample for sample in forums if sample.id not in held_out],
+        "held out": [sample for sample in forums if sample.id in held_out],
+    }
+    print("           pages  posts   found  by page  precision  author   time  text F1")
+    for label, part in parts.items():
+        if part:
+            result = score(part)
+            shares = f"{result.recall:>8.1%}{result.page_recall:>9.1%}{result.precision:>11.1%}"
+            fields = f"{result.with_author / result.found:>8.0%}{result.with_time / result.found:>7.0%}"
+            print(f"{label:<10}{result.pages:>6}{result.true:>7}{shares}{fields}{result.main_text_f1:>9.3f}")
+
+    others = [sample for sample in wcxb_samples(folder) if sample.page_type != "forum"]
+    started = time.process_time()
+    wrong = {sample.id: len(found) for sample in others if (found := read(sample))}
+    milliseconds = 1000 * (time.process_time() - started) / len(others)
+    print(f"Of {len(others)} other pages, {len(wrong)} gave posts: {wrong}. {milliseconds:.0f} CPU ms a page.")
+
+
+if __name__ == "__main__":
+    main()
