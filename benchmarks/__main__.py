@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import extraction, scale, speed
+from benchmarks import extraction, scale, speed, strategies
 
 BENCHMARKS = {
     "peers": speed.peers,
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "million": scale.million,
     "queue": scale.queue,
     "extraction": extraction.main,
+    "strategies": strategies.main,
 }
 
 names = sys.argv[1:] or list(BENCHMARKS)

@@ -84,7 +84,7 @@ def distances(transitions, root, reset_cost, start):
 
 
 def test_each_strategy_can_be_named():
-    assert BY_NAME.keys() | {"adaptive"} == set(STRATEGIES)
+    assert BY_NAME.keys() == set(STRATEGIES)
 
 
 # At the end of the first descent, A is closest to the root, B is cheapest to reach, and C was discovered last.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from salticid.errors import UsageError
 from salticid.export import reports, tables
-from salticid.export.tables import Row
+from salticid.export.rows import Row
 from salticid.inputs import seeds
 from salticid.model import units
 from salticid.store import folder
@@ -43,6 +43,14 @@ class Site:
     def fetches(self, *, as_of: Time | None = None) -> Iterator[Row]:
         """Each HTTP request, in order."""
         return self._rows("fetches", _moment(as_of))
+
+    def states(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each state of the applications that were explored, with the clicks that reach it."""
+        return self._rows("states", _moment(as_of))
+
+    def transitions(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each event that was fired, with the requests that it caused."""
+        return self._rows("transitions", _moment(as_of))
 
     def status(self) -> Row:
         with self._reading() as reader:

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import crawling, reading
+from salticid.cli import crawling, explore, forum, reading
 from salticid.cli.terminal import say
 from salticid.errors import Error, UsageError
 from salticid.version import __version__
@@ -18,6 +18,8 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 @click.group(
     commands=[
         crawling.crawl,
+        forum.forum,
+        explore.explore,
         crawling.import_,
         crawling.demo,
         reading.status,

@@ -56,7 +56,7 @@ def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Coun
     return (
         f"{minutes}:{seconds:02}  {plural(counts['pages'], 'page')}  {pages:,.1f}/s  {size / 1e6:,.1f} MB/s"
         f"  {counts['queued']:,} queued  {counts['failed']:,} failed  {counts['skipped'] + counts['parked']:,} skipped"
-    )
+    ) + (f"  {plural(counts['states'], 'state')}  {plural(counts['events'], 'event')}" if counts["resets"] else "")
 
 
 def _draw(line: str, live: bool) -> None:

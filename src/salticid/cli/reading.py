@@ -13,7 +13,7 @@ from salticid.cli.terminal import json_option, plural, report, say
 
 if TYPE_CHECKING:
     from salticid.api.site import Site
-    from salticid.export.tables import Row
+    from salticid.export.rows import Row
 
 
 def _open(path: str) -> "Site":
@@ -76,7 +76,10 @@ def verify(folder: str, as_json: bool) -> int:
 @folder_argument
 @click.argument("table", required=False)
 @click.option(
-    "-f", "--format", metavar="FORMAT", help="jsonl, csv, parquet, markdown (a folder), llms, wacz or graphml."
+    "-f",
+    "--format",
+    metavar="FORMAT",
+    help="jsonl, csv, parquet, markdown or html (folders), llms, wacz, graphml or mermaid.",
 )
 @click.option("-o", "--out", metavar="PATH", help="Where to write. Its extension implies a format.")
 @click.option("--as-of", metavar="TIME", help="The site as it was then, such as 2026-03 or 30d.")
@@ -84,7 +87,7 @@ def verify(folder: str, as_json: bool) -> int:
 def export(
     folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool
 ) -> None:
-    """Write out a TABLE: pages (the default), links or fetches.
+    """Write out a TABLE: pages (the default), links, fetches, posts, states or transitions.
 
     With no options, it goes to standard output as JSON Lines.
     """

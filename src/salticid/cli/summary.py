@@ -11,6 +11,7 @@ _ENDINGS = {
     "done": "Done",
     "unreachable": "Done, apart from hosts that could not be crawled",
     "max-pages": "Stopped at --max-pages; raise it to go on",
+    "max-events": "Stopped at --max-events; raise it to go on",
     "max-time": "Stopped at --max-time; the same command goes on",
     "interrupted": "Interrupted, with everything saved; the same command resumes",
     "killed": "Cut off; the same command resumes",
@@ -24,6 +25,14 @@ def summary(status: Mapping[str, Any]) -> str:
     queued = f", {status['queued']:,} still queued" if status["queued"] else ""
     ending = _ENDINGS.get(status["stop_reason"], status["stop_reason"])
     lines = [f"{ending}: {plural(status['pages'], 'page')} from {plural(status['requests'], 'request')}{queued}."]
+    if status["resets"]:
+        states, events, resets = (plural(status[f"{noun}s"], noun) for noun in ("state", "event", "reset"))
+        lines.append(f"Explored: {states} from {events} and {resets}.")
+    if status["unexplored"]:
+        lines.append(f"Could not be explored: {plural(status['unexplored'], 'page')} (the same command tries again)")
+    if status["unrendered"]:
+        lines.append(f"Seemed to need a browser, and were stored as they came: {plural(status['unrendered'], 'page')}")
+        lines += [f"  {url}" for url in status["unrendered_pages"][:_MOST_LINES]]
     for heading in ("skipped", "failed"):
         if status[heading]:
             lines += [f"{heading.title()}: {status[heading]:,}", *_by_reason(status[f"{heading}_by_reason"])]

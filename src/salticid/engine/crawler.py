@@ -4,8 +4,10 @@ import asyncio
 import math
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 
+from salticid.engine.browsing import Browsing
 from salticid.engine.chores import Chores
 from salticid.engine.concurrency import Concurrency
 from salticid.engine.coordinator import Orders, Report
@@ -47,9 +49,9 @@ class Crawler:
         self._frontier = Frontier(job.settings, shards, self._panel, self._gate, self._scheduler)
         recorder = Recorder(self._panel, self._frontier, self._notices.append)
         self._chores = Chores(job, shards, self._frontier, recorder)
-        self._visitor = Visitor(
-            job, fetcher, clock, self._gate, self._scheduler, self._frontier, recorder, self._notices.append
-        )
+        parts = job, fetcher, clock, self._gate, self._scheduler, self._frontier
+        self._browsing = Browsing(*parts, self._notices.append)
+        self._visitor = Visitor(*parts, recorder, self._browsing, self._notices.append)
         self._concurrency = Concurrency(fetcher.most_requests)
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: Exception | None = None
@@ -79,6 +81,7 @@ class Crawler:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._browsing.close()
         if self._failure:
             raise self._failure  # With no commit, since a visit may be half recorded.
         self._commit()
@@ -90,6 +93,7 @@ class Crawler:
                 policy.load(saved)
         for shard in shards:
             self._pages_before += shard.counts()["pages"]
+            self._browsing.resume(shard)
             shard.queue.try_again()
             for name, priority in shard.queue.waiting_hosts():
                 self._visitor.check_rest(self._scheduler.add(name, shard, priority))
@@ -104,6 +108,8 @@ class Crawler:
         return -math.inf if self._claimed < self._allowance else _FREE
 
     def _dispatch(self) -> None:
+        while not self._stopping and (exploration := self._browsing.next_exploration()):
+            self._spawn(exploration)
         for _ in range(_LEASES_AT_ONCE):
             if self._stopping or not self._concurrency.has_room(len(self._tasks)):
                 return
@@ -120,7 +126,7 @@ class Crawler:
             alone = rules is None or visit.kind is Kind.PROBE
             self._scheduler.start(host, visit, alone)
             self._claims += visit.kind is not Kind.ASSET
-            self._tasks.add(asyncio.create_task(self._attend(host, visit, rules is None, alone)))
+            self._spawn(partial(self._attend, host, visit, rules is None, alone))
         self._wake.set()
 
     async def _attend(self, host: Host, visit: Visit, robots_first: bool, alone: bool) -> None:
@@ -134,11 +140,19 @@ class Crawler:
                 self._scheduler.release(host, visit, still_queued=wait is not None)
             self._scheduler.finish(host, visit)
             self._commit_now |= host.shard.must_commit
+        finally:
+            self._claims -= visit.kind is not Kind.ASSET
+
+    def _spawn(self, work: Callable[[], Awaitable[None]]) -> None:
+        self._tasks.add(asyncio.create_task(self._supervise(work)))
+
+    async def _supervise(self, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await work()
         except Exception as error:
             self._failure = self._failure or error
             self._stopping = True
         finally:
-            self._claims -= visit.kind is not Kind.ASSET
             self._tasks.discard(asyncio.current_task())
             self._wake.set()
 
@@ -164,11 +178,12 @@ class Crawler:
     def _commit(self) -> None:
         self._save_policies()
         self._chores.look_for_reviews()
+        received = self._visitor.received + self._browsing.received
         report = Report(self._worker, parcels=self._shards.commit(), claimed=self._claimed)
-        report.counts = sum((Counter(shard.counts()) for shard in self._shards), Counter(bytes=self._visitor.received))
+        report.counts = sum((Counter(shard.counts()) for shard in self._shards), Counter(bytes=received))
         report.wants_pages = self._scheduler.has_work()
         report.busy = bool(self._tasks) or self._chores.pending or self._shards.awaits_receipts
-        report.busy = report.busy or self._scheduler.has_work(_FREE)
+        report.busy = report.busy or self._browsing.has_work or self._scheduler.has_work(_FREE)
         report.receipts, self._chores.receipts = self._chores.receipts, []
         report.notices = self._notices.copy()
         self._notices.clear()

@@ -51,6 +51,8 @@ def _read_content(page: Page) -> Reading:
         reading.warning = (
             f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed (--max-links)"
         )
+    if settings.render == "never" and any("#" in url for url in reading.links):
+        reading.links = {urls.without_route(url): text for url, text in reading.links.items()}
     if target := _signposted(page):
         reading.others.append(visit.redirected_to(target))
     if feeds := page.outline.feeds():

@@ -7,6 +7,7 @@ from salticid.engine.frontier import Frontier
 from salticid.engine.reading import Reading
 from salticid.errors import Refused
 from salticid.model.page import Page
+from salticid.model.policy import Render
 from salticid.model.visit import Kind, Referral, State, Visit
 from salticid.policies import scope
 from salticid.policies.panel import Panel
@@ -21,6 +22,13 @@ class Recorder:
     def __init__(self, panel: Panel, frontier: Frontier, notify: Callable[[str], None]) -> None:
         self._panel, self._frontier, self._notify = panel, frontier, notify
 
+    def wish_for(self, page: Page, reading: Reading) -> Render | None:
+        """Whether a policy wants the page rendered before it is recorded."""
+        try:
+            return self._panel.preview(page) if reading.is_page and page.markup else None
+        except Refused:
+            return None
+
     def record(self, shard: Shard, page: Page, reading: Reading, packed: Packed | None) -> bool:
         """True if a page was stored."""
         visit = page.visit
@@ -34,7 +42,8 @@ class Recorder:
         if reading.fault:
             self._record_fault(shard, page, reading.fault, packed)
             return False
-        fetch = shard.add_fetch(page.capture, packed, page.capture.error or reading.warning)
+        warning = page.capture.error or reading.warning or page.unrendered
+        fetch = shard.add_fetch((page.raw or page).capture, packed, warning)
         if objection:
             shard.queue.settle(Entry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
@@ -46,6 +55,8 @@ class Recorder:
         shard.queue.settle(Entry(visit, State.STORED if reading.is_page else State.FETCHED))
         if reading.is_page:
             shard.add_version(fetch, page, reading.links)
+            if page.raw and packed:
+                shard.add_rendering(fetch, page, packed)
         self.pass_on(shard, page, reading)
         return reading.is_page
 
@@ -59,7 +70,7 @@ class Recorder:
     def _record_fault(self, shard: Shard, page: Page, fault: Refused, packed: Packed | None) -> None:
         visit = page.visit
         if fault.reason != "private":  # No request was made.
-            fetch = shard.add_fetch(page.capture, None if fault.reason == "media" else packed, fault)
+            fetch = shard.add_fetch((page.raw or page).capture, None if fault.reason == "media" else packed, fault)
             if page.status in (404, 410) and shard.has_current_version(visit):
                 shard.add_version(fetch, page, None)
         state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED

@@ -9,7 +9,8 @@ from a small window for each host.
 import itertools
 import math
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
@@ -34,6 +35,8 @@ class Host:
     window: list[Visit] = field(default_factory=list)  # The best visit is last.
     leased: dict[int, Visit] = field(default_factory=dict)  # Under way, or waiting for another try.
     connections: int = 0
+    lent: int = 0  # Visits that are in a browser. They hold no connection, but no other visit takes their place.
+    guests: int = 0  # A browser's requests that are waiting to start. They go before the queue.
     holder: Visit | None = None  # Nothing else starts until this visit lets go.
     closed: bool = False  # For the rest of this run.
     robots_attempts: int = 0
@@ -51,17 +54,18 @@ class Scheduler:
 
     def add(self, name: str, shard: Shard, priority: float) -> Host:
         """A visit of this priority has been queued."""
-        host = self._hosts.get(name)
-        if host is None:
-            host = self._idle.pop(name, None) or Host(
-                name, shard, Pace(self._settings.delay, shard.queue.rest_until(name))
-            )
-            self._hosts[name] = host
+        host = self._hosts.get(name) or self._wake_host(name, shard)
+        host.shard = shard  # A browser may have met the host first, on a page of another shard.
         if host.window and priority > host.window[0].priority:
             host.window.clear()
         if host.best is None or priority > host.best:
             host.best = priority
             self._place(host)
+        return host
+
+    def _wake_host(self, name: str, shard: Shard) -> Host:
+        host = self._idle.pop(name, None) or Host(name, shard, Pace(self._settings.delay, shard.queue.rest_until(name)))
+        self._hosts[name] = host
         return host
 
     def revise(self, name: str, visit: Visit) -> None:
@@ -113,6 +117,7 @@ class Scheduler:
         if host.holder is visit:
             host.holder = None
         self._place(host)
+        self._wake()
 
     def release(self, host: Host, visit: Visit, still_queued: bool = False) -> None:
         del host.leased[visit.id]
@@ -120,6 +125,37 @@ class Scheduler:
             host.window.clear()
             host.best = visit.priority if host.best is None else max(host.best, visit.priority)
         self._place(host)
+
+    @contextmanager
+    def lending(self, host: Host) -> Iterator[None]:
+        """Leave a visit's connection to the requests that its page makes."""
+        host.connections, host.lent = host.connections - 1, host.lent + 1
+        try:
+            yield
+        finally:
+            host.connections, host.lent = host.connections + 1, host.lent - 1
+
+    @contextmanager
+    def waiting_for(self, name: str, shard: Shard) -> Iterator[Host]:
+        """Hold a host's queue back, for a request that does not come from it."""
+        host = self._hosts.get(name) or self._wake_host(name, shard)
+        host.guests, host.ticket = host.guests + 1, 0
+        try:
+            yield host
+        finally:
+            host.guests -= 1
+            self._place(host)
+            self._wake()
+
+    def start_aside(self, host: Host, visit: Visit, paced: bool) -> float | None:
+        """`start` for such a request or, if it is too soon, the least time to wait."""
+        wait = (host.pace.ready_at if paced else host.pace.rest_until) - self._clock()
+        if wait > 0 or host.connections >= self._settings.per_host or (paced and host.holder):
+            return max(wait, 0.0)
+        host.connections += 1
+        if paced and host.pace.gap:
+            host.holder = visit
+        return None
 
     @property
     def next_wake(self) -> float:
@@ -144,7 +180,7 @@ class Scheduler:
 
     def _place(self, host: Host) -> None:
         host.ticket = 0
-        if host.closed or host.holder or host.connections >= self._settings.per_host:
+        if host.closed or host.holder or host.guests or host.connections + host.lent >= self._settings.per_host:
             return
         if host.best is None:
             if not host.leased and not host.connections:

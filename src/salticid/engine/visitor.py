@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from salticid.engine import faults, pace
+from salticid.engine.browsing import Browsing
 from salticid.engine.frontier import Frontier
 from salticid.engine.gate import Gate
 from salticid.engine.reading import read
@@ -41,10 +42,12 @@ class Visitor:
         scheduler: Scheduler,
         frontier: Frontier,
         recorder: Recorder,
+        browsing: Browsing,
         notify: Callable[[str], None],
     ) -> None:
         self._job, self._fetcher, self._clock, self._notify = job, fetcher, clock, notify
         self._gate, self._scheduler, self._frontier, self._recorder = gate, scheduler, frontier, recorder
+        self._browsing = browsing
         self._aside = asyncio.Lock()
         self.pages = 0  # Stored in this run.
         self.received = 0  # Bytes.
@@ -64,7 +67,12 @@ class Visitor:
             visit.attempts += not host.closed
             host.shard.queue.settle(Entry(visit, State.QUEUED))
             return 0.0 if fault.reason in faults.HOST_REFUSALS else pace.backoff(attempts)
-        self.pages += self._recorder.record(host.shard, page, reading, packed)
+        if wish := self._recorder.wish_for(page, reading):
+            page = await self._browsing.render(host, page, wish)
+            reading = read(page)
+        if self._recorder.record(host.shard, page, reading, packed):
+            self.pages += 1
+            self._browsing.stored(host.shard, page)
         return None
 
     async def _step(self, work: Callable[[], T], slow: bool) -> T:

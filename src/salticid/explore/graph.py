@@ -11,10 +11,11 @@ _MOST_SURPRISES = 2  # After which no path goes by a transition.
 
 
 class Event(NamedTuple):
-    id: str  # The same in every state that offers it. Twins on one page differ only after a `~`.
+    id: str  # The same in every state that offers it.
     label: str = ""  # For people.
     family: str = ""  # Shared by the events of one list, menu or row of tabs.
     context: str | None = None  # A digest of the text around it, if that is known.
+    guessed: bool = False  # Nothing shows for sure that it does anything.
 
 
 @dataclass(eq=False)

@@ -9,30 +9,34 @@ _MOST_DETOURS = 3  # On the way to one goal, after which it is given up.
 
 
 class Walker:
-    def __init__(self) -> None:
-        self.here: State | None = None  # None until the application is loaded, and after a tab is lost.
+    def __init__(self, here: State | None = None) -> None:
+        self.here = here  # None until the application is loaded, and after a tab is lost.
         self._goal: Goal | None = None
-        self._path: deque[str] = deque()
-        self._expected: State | None = None
+        self._path: deque[tuple[State | None, str]] = deque()  # Each move, and where it is to be made.
         self._detours: Counter[Goal] = Counter()
 
     def next_move(self, graph: Graph, strategy: Strategy) -> str | None:
         """An event to fire or `RESET`; None if the strategy wants nothing more."""
-        if self._path and self.here is not self._expected:
+        if self._path and self.here is not self._path[0][0]:
             self._abandon()
         if self.here is None:
             return RESET
         if not self._path:
-            self._goal = goal = strategy.choose(self.here)
-            if goal is None:
+            self._goal = strategy.choose(self.here)
+            if self._goal is None:
                 return None
-            path = graph.path(self.here, goal.state)
-            assert path is not None, "a strategy chose a state that cannot be reached"
-            del goal.state.untried[goal.event]  # So that no other tab sets out for it.
-            self._path = deque([*path, goal.event])
-        move = self._path.popleft()
-        self._expected = graph.root if move == RESET else self.here.targets.get(move)
-        return move
+            self._plan(graph, self.here, self._goal)
+        return self._path.popleft()[1]
+
+    def _plan(self, graph: Graph, start: State, goal: Goal) -> None:
+        path = graph.path(start, goal.state)
+        assert path is not None and graph.root, "a strategy chose a state that cannot be reached"
+        del goal.state.untried[goal.event]  # So that no other tab sets out for it.
+        at = start
+        for move in path:
+            self._path.append((at, move))
+            at = graph.root if move == RESET else at.targets[move]
+        self._path.append(goal)
 
     def _abandon(self) -> None:
         """A known path has ended elsewhere. The strategy chooses afresh from there."""

@@ -7,34 +7,44 @@ from pathlib import Path
 from typing import IO
 
 from salticid.errors import UsageError
-from salticid.export import graphml, markdown, tables, tabular, wacz
+from salticid.export import graphml, markdown, mermaid, mirror, tables, tabular, wacz
 from salticid.store import folder
 from salticid.store.reader import Reader
 
 _TABULAR = {"jsonl": tabular.write_jsonl, "csv": tabular.write_csv, "parquet": tabular.write_parquet}
-_ONLY_TABLE = {"markdown": "pages", "llms": "pages", "wacz": "pages", "graphml": "links"}
+_GRAPH = ("states", "transitions")
+# The tables that each other format can hold. The first is its default.
+_HOLDS = {"markdown": ("pages",), "llms": ("pages",), "wacz": ("pages",), "graphml": ("links", *_GRAPH)}
+_HOLDS |= {"mermaid": _GRAPH, "html": _GRAPH}
+_FOLDERS = ("markdown", "html")
 _IMPLIED = {f".{name}": name for name in (*_TABULAR, "wacz", "graphml")}
-_IMPLIED |= {".json": "jsonl", ".ndjson": "jsonl", ".txt": "llms", ".md": "llms", "": "markdown"}
+_IMPLIED |= {".json": "jsonl", ".ndjson": "jsonl", ".txt": "llms", ".md": "llms", ".mmd": "mermaid", "": "markdown"}
 
 
 def export(reader: Reader, table: str | None, format: str | None, path: Path | None, as_of: float | None) -> None:
     """With no path, write to standard output."""
     format = format or _implied_by(path, table)
-    if format not in (*_TABULAR, *_ONLY_TABLE):
-        raise UsageError(f"There is no format {format}. Choose from {', '.join([*_TABULAR, *_ONLY_TABLE])}.")
-    table = table or _ONLY_TABLE.get(format, "pages")
+    if format not in (*_TABULAR, *_HOLDS):
+        raise UsageError(f"There is no format {format}. Choose from {', '.join([*_TABULAR, *_HOLDS])}.")
+    settings = reader.manifest.settings
+    if not table and format == "graphml" and settings.explore and settings.max_depth == 0:
+        table = "states"
+    table = table or _HOLDS.get(format, ("pages",))[0]
     if table not in tables.TABLES:
         raise UsageError(f"There is no table {table}. Choose from {', '.join(tables.TABLES)}.")
-    if _ONLY_TABLE.get(format, table) != table:
-        raise UsageError(f"The format {format} holds {_ONLY_TABLE[format]}, not {table}. Try --format jsonl or csv.")
+    if table not in _HOLDS.get(format, (table,)):
+        raise UsageError(f"The format {format} holds {_HOLDS[format][0]}, not {table}. Try --format jsonl or csv.")
     if path and folder.is_reserved(reader.root, path):
         raise UsageError(f"{path} belongs to the crawl itself. Give -o another name.")
-    if path is None and (format == "markdown" or (format in ("parquet", "wacz") and sys.stdout.isatty())):
+    if path is None and (format in _FOLDERS or (format in ("parquet", "wacz") and sys.stdout.isatty())):
         raise UsageError(f"The format {format} needs somewhere to go. Add -o PATH.")
 
     rows = tables.TABLES[table](reader, as_of)
     if path and format == "markdown":
         markdown.write_folder(rows, path)
+        return
+    if path and format == "html":
+        mirror.write_folder(reader, as_of, path)
         return
     with _output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
         if format in _TABULAR:
@@ -42,7 +52,8 @@ def export(reader: Reader, table: str | None, format: str | None, path: Path | N
         elif format == "llms":
             markdown.write_llms(rows, out)
         else:
-            {"graphml": graphml.write, "wacz": wacz.write}[format](reader, as_of, out)
+            graph = graphml.write_states if table in _GRAPH else graphml.write_links
+            {"graphml": graph, "mermaid": mermaid.write, "wacz": wacz.write}[format](reader, as_of, out)
 
 
 def _implied_by(path: Path | None, table: str | None) -> str:

@@ -9,7 +9,7 @@ from typing import IO
 from urllib.parse import unquote
 
 from salticid.errors import Error
-from salticid.export.tables import Row
+from salticid.export.rows import Row
 from salticid.web import urls
 
 _FRONT_MATTER = ("url", "title", "author", "date", "language", "fetched_at")
@@ -57,6 +57,7 @@ def relative_path(url: str) -> str:
     path, _, query = urls.target(url).partition("?")
     *folders, name = (unquote(part) for part in path.split("/")[1:])
     stem = (_PAGE_EXTENSION.sub("", name) or "index") + (f"-{unquote(query)}" if query else "")
+    stem += f"-{route}" if (route := unquote(urls.route(url).lstrip("#!/"))) else ""
     host = _safe(urls.host(url))
     # No folder ends in `.md`, so none can be in a file's way.
     parts = [re.sub(r"(?i)\.md$", "_md", part) for part in (host, *map(_safe, filter(None, folders)))]

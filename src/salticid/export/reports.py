@@ -3,10 +3,11 @@
 import itertools
 from collections import Counter
 
-from salticid.export.tables import Row
+from salticid.export.rows import Row
 from salticid.model import reasons, units
 from salticid.model.visit import Kind, State
 from salticid.store import folder, learned, verify
+from salticid.store.apps import Apps
 from salticid.store.queue import Entry
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -25,11 +26,19 @@ def status(reader: Reader) -> Row:
             by_reason[name][reason] += count
     problems = [Row(problem._asdict()) for problem in reader.host_problems()]
     stop_reason = folder.stop_reason(reader.root)
+    endings = Counter(ending for db in reader.databases().values() for ending in Apps(db).cut_short())
+    if stop_reason == "done":
+        stop_reason = "unreachable" if problems else "max-events" if endings["max-events"] else "done"
+    shells, examples = reader.shells(_MOST_PROBLEMS)
     return Row(
         {name: totals[name] for name in ("pages", "queued", "failed", "skipped", "requests")},
-        stop_reason="unreachable" if stop_reason == "done" and problems else stop_reason,
+        stop_reason=stop_reason,
         events=totals["events"],
         resets=totals["resets"],
+        states=totals["states"],
+        unexplored=endings["failed"],
+        unrendered=shells,
+        unrendered_pages=examples,
         running=stop_reason is None,
         skipped_by_reason=dict(by_reason["skipped"].most_common()),
         failed_by_reason=dict(by_reason["failed"].most_common()),

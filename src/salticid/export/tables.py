@@ -1,24 +1,13 @@
-"""The rows of `pages`, `links` and `fetches`."""
+"""The tables by name, and the rows of `pages`, `links` and `fetches`."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Any
 
+from salticid.export import states
+from salticid.export.rows import Row as Row
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
 from salticid.store.reader import Reader, Version
-
-
-class Row(dict[str, Any]):
-    """A dict whose fields can also be read as attributes."""
-
-    __slots__ = ()
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(f"no field {name!r}; there are {', '.join(self)}") from None
 
 
 class PageRows:
@@ -64,7 +53,13 @@ def fetches(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
         yield Row(url=fetch.url, status=fetch.status, fetched_at=at, error=fetch.error, bytes=fetch.bytes)
 
 
-TABLES = {"pages": pages, "links": links, "fetches": fetches}
+TABLES = {
+    "pages": pages,
+    "links": links,
+    "fetches": fetches,
+    "states": states.states,
+    "transitions": states.transitions,
+}
 
 
 def fields(reader: Reader, table: str) -> tuple[str, ...]:
@@ -73,4 +68,6 @@ def fields(reader: Reader, table: str) -> tuple[str, ...]:
         "pages": (*PAGE_FIELDS, *selected),
         "links": ("source", "target", "text"),
         "fetches": ("url", "status", "fetched_at", "error", "bytes"),
+        "states": states.STATE_FIELDS,
+        "transitions": states.TRANSITION_FIELDS,
     }[table]

@@ -9,12 +9,12 @@ from typing import IO, Any
 import orjson
 
 from salticid.errors import Error
-from salticid.export.tables import Row
+from salticid.export.rows import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _ROW_GROUP = 16 << 20  # Characters.
-_PARQUET_TYPES = {"status": "int32", "depth": "int32", "bytes": "int64", "score": "float64"}
-_PARQUET_TYPES |= dict.fromkeys(("noindex", "noarchive", "truncated"), "bool")
+_PARQUET_TYPES = {"status": "int32", "depth": "int32", "bytes": "int64", "score": "float64", "rank": "float64"}
+_PARQUET_TYPES |= dict.fromkeys(("noindex", "noarchive", "truncated", "rendered", "replay"), "bool")
 
 
 def write_jsonl(rows: Iterable[Row], _fields: Sequence[str], out: IO[bytes]) -> None:

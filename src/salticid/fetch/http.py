@@ -18,12 +18,13 @@ from salticid.fetch.limits import Bandwidth, CountedSocket, socket_room
 from salticid.fetch.mending import Mending
 from salticid.fetch.proxies import Proxies
 from salticid.model.access import Cookie
-from salticid.model.capture import Capture
+from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.visit import Kind, Visit
 from salticid.web import compression, media, robots, urls
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_OUR_HEADERS = ("user-agent", "sec-ch-", "accept-encoding", "host", "content-length", "connection", "if-")
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
 _DNS_SECONDS = 600
@@ -45,7 +46,7 @@ class _Response(aiohttp.ClientResponse):
     """aiohttp calls `start` just after it has written the request, while it still has the connection."""
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        if self.method != "GET":  # The CONNECT to a proxy.
+        if self.method == "CONNECT":  # To a proxy.
             return await super().start(connection)
         request = _current.get()
         request.sent()
@@ -118,30 +119,34 @@ class HttpFetcher:
         await self._signed_in.close()
         await self._connector.close()
 
-    async def fetch(self, visit: Visit, sent: Callable[[], None]) -> Capture:
+    async def fetch(self, visit: Visit, sent: Callable[[], None], request: Request | None = None) -> Capture:
         if self._bandwidth:
             await asyncio.sleep(self._bandwidth.spend(0))
-        capture = Capture(visit.url, time.time())
+        capture = Capture(urls.without_route(visit.url), time.time())
         _current.set(_Request(capture, sent, len(CountedSocket.open_now) < self.most_requests, visit.attempts > 0))
         try:
             async with asyncio.timeout(self._settings.timeout) as deadline:
-                await self._exchange(visit, capture, deadline)
+                await self._exchange(visit, capture, deadline, request)
         except Exception as error:
             capture.error = failures.describe(error, urls.host(visit.url), self._settings.timeout)
             if capture.status:
                 capture.truncated = _TRUNCATIONS.get(capture.error.reason, "unspecified")
         return capture
 
-    async def _exchange(self, visit: Visit, capture: Capture, deadline: asyncio.Timeout) -> None:
-        url = visit.url
+    async def _exchange(
+        self, visit: Visit, capture: Capture, deadline: asyncio.Timeout, request: Request | None
+    ) -> None:
+        url, method, body = capture.url, request.method if request else "GET", request and request.body
         await self._resolver.check_name(urls.hostname(url))
-        session, headers = self._anonymous, None
+        session, headers = self._anonymous, self._passed_on(request) if request else {}
         if self._signed_in is not session and self._job.is_seed_origin(origin := urls.origin(url)):
             logins = self._job.access.logins
             login = logins.get(origin) or logins.get(urls.without_tls(origin))
-            session, headers = self._signed_in, {"Authorization": login} if login else None
+            session, headers = self._signed_in, headers | ({"authorization": login} if login else {})
         proxy = self._proxies.for_url(url)
-        async with session.get(URL(url, encoded=True), headers=headers, proxy=proxy, allow_redirects=False) as response:
+        async with session.request(
+            method, URL(url, encoded=True), headers=headers, data=body or None, proxy=proxy, allow_redirects=False
+        ) as response:
             self._note_head(capture, response)
             if proxy:
                 capture.address = None
@@ -149,6 +154,15 @@ class HttpFetcher:
             if not wanted and response.status == 200 and media.is_media_type(kind := capture.header("content-type")):
                 raise Refused("media", media.essence(kind))
             await self._read_body(visit, capture, response, deadline)
+
+    def _passed_on(self, request: Request) -> dict[str, str]:
+        """A browser's headers. It would send the user's cookies to any port of their host, which we do not."""
+        keeps_cookies = self._signed_in is self._anonymous or self._job.is_seed_origin(urls.origin(request.url))
+        return {
+            name: value
+            for name, value in request.headers.items()
+            if not name.startswith(_OUR_HEADERS) and (keeps_cookies or name != "cookie")
+        }
 
     def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
         secret = self._secret_headers
@@ -158,13 +172,15 @@ class HttpFetcher:
         capture.status_line = status_line.encode(errors="surrogateescape")
         capture.headers = response.raw_headers
         if self._signed_in is not self._anonymous:
-            capture.headers = [pair for pair in capture.headers if pair[0].decode("latin-1").lower() not in secret]
+            capture.withheld = [pair for pair in capture.headers if pair[0].decode("latin-1").lower() in secret]
+            capture.headers = [pair for pair in capture.headers if pair not in capture.withheld]
         sent = [
             f"{name}: {value}\r\n"
             for name, value in response.request_info.headers.items()
-            if name.lower() not in secret
+            if name.lower() not in secret and name.lower() != "content-length"  # A body is left out: it may be secret.
         ]
-        capture.request = f"GET {urls.target(capture.url)} HTTP/1.1\r\n{''.join(sent)}\r\n".encode(errors="replace")
+        line = f"{response.method} {urls.target(capture.url)} HTTP/1.1"
+        capture.request = f"{line}\r\n{''.join(sent)}\r\n".encode(errors="replace")
 
     async def _read_body(
         self, visit: Visit, capture: Capture, response: aiohttp.ClientResponse, deadline: asyncio.Timeout

@@ -12,6 +12,10 @@ class Cookie(NamedTuple):
     name: str
     value: str
 
+    def matches(self, hostname: str) -> bool:
+        domain = self.domain.lstrip(".")
+        return hostname == domain or (self.subdomains and hostname.endswith(f".{domain}"))
+
 
 @dataclass(repr=False)
 class Access:

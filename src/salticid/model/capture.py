@@ -1,13 +1,32 @@
 """A request and its response, as they crossed the wire."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from salticid.errors import Refused
 from salticid.model.visit import Visit
 
 Headers = Sequence[tuple[bytes, bytes]]
+
+_CACHE_BUSTER = re.compile(r"(?<==)(?:1\d{12}|0\.\d{8,})\b")
+
+
+class Request(NamedTuple):
+    """What a browser asks for."""
+
+    url: str
+    method: str
+    headers: Mapping[str, str]  # Named in lower case.
+    body: bytes
+    is_static: bool  # A script or a style.
+    loading: bool  # It is part of loading the page, and not caused by a click or by time passing.
+
+    @property
+    def gist(self) -> str:
+        """The same for requests that differ only by a number that is there to defeat caches."""
+        return _CACHE_BUSTER.sub("", f"{self.method} {self.url} {self.body!r}")
 
 
 @dataclass(slots=True)
@@ -23,6 +42,7 @@ class Capture:
     latency: float = 0.0  # From the request to the response's headers.
     truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
     error: Refused | None = None
+    withheld: Headers = ()  # Secret headers of the response, which are never stored.
     _by_name: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
 
     def values(self, name: str) -> Sequence[str]:
@@ -40,7 +60,7 @@ class Capture:
 class Fetcher(Protocol):
     most_requests: int  # At once.
 
-    async def fetch(self, visit: Visit, sent: Callable[[], None]) -> Capture:
+    async def fetch(self, visit: Visit, sent: Callable[[], None], request: Request | None = None) -> Capture:
         """Make one request, and call `sent` as it leaves. A failure is returned in the capture, not raised."""
 
     async def close(self) -> None: ...

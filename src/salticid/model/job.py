@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from salticid.model.access import Access
+from salticid.model.guide import Guide
 from salticid.model.policy import Policy
 from salticid.model.settings import Settings
 from salticid.web import urls
@@ -20,6 +21,7 @@ class Job:
     access: Access = field(default_factory=Access)
     policies: Sequence[Policy] = ()  # The user's own.
     guessed: frozenset[str] = frozenset()  # Seeds that were typed with no scheme, and given https.
+    guide: Guide = field(default_factory=Guide)
 
     @cached_property
     def _own_hosts(self) -> set[str]:

@@ -1,6 +1,7 @@
 """The parsed view of a capture. Each part is computed when first asked for, and once."""
 
 import codecs
+import re
 from typing import TYPE_CHECKING
 
 from salticid.errors import Refused
@@ -15,6 +16,9 @@ from salticid.web.tree import Tree
 if TYPE_CHECKING:
     from salticid.content.document import Document
 
+_NOSCRIPT = re.compile(rb"<noscript[^<>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
+_INTERACTIVE = re.compile(rb"<(?:script|details|iframe)|onclick|javascript:", re.IGNORECASE)
+
 
 class Page:
     """What a policy sees. Reading a part raises `Refused` if the response is damaged or past a limit."""
@@ -27,6 +31,7 @@ class Page:
         self.status = capture.status
         self.depth = visit.depth
         self.raw: Page | None = None  # The page as it came, if this one is what a browser made of it.
+        self.unrendered: str | None = None  # Why it is as it came, though a browser was asked for.
         # A policy may set these.
         self.score: float | None = None
         self.doubtful = False  # It brought nothing new, so its links are doubtful too.
@@ -89,6 +94,17 @@ class Page:
     def text_length(self) -> int:
         """Of the visible text, less its white space."""
         return sum(map(len, self.visible_text.replace("\0", " ").split()))
+
+    @lazy
+    def prose_length(self) -> int:
+        """`text_length`, less the text of links and what only a browser without scripts would show."""
+        fallbacks = (Outline(inner, self.url).visible_text() for inner in _NOSCRIPT.findall(self.markup or b""))
+        return self.text_length - len("".join(" ".join([*self.links.values(), *fallbacks]).replace("\0", " ").split()))
+
+    @lazy
+    def is_interactive(self) -> bool:
+        """Whether a click could change what it shows."""
+        return _INTERACTIVE.search(self.markup or b"") is not None
 
     @lazy
     def directives(self) -> set[str]:

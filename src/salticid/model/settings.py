@@ -70,9 +70,10 @@ def _line(value: object) -> str:
     return value.strip()
 
 
-def _file(value: object) -> str:
-    """As an absolute path, since a crawl may be resumed from elsewhere."""
-    return os.path.abspath(os.path.expanduser(str(value)))
+def _files(value: object) -> tuple[str, ...]:
+    """As absolute paths, since a crawl may be resumed from elsewhere."""
+    names = value if isinstance(value, list | tuple) else [value]
+    return tuple(os.path.abspath(os.path.expanduser(str(name))) for name in names if name)
 
 
 def _selections(value: object) -> tuple[str, ...]:
@@ -146,8 +147,8 @@ class Settings:
         "Most events for one application, counted over the folder's life.", judging=False)
     equivalence: str = _option("content", BROWSER, _choice("content", "structure", "distance"),
         "content|structure|distance", "What makes two views of an application one state.", judging=False)
-    guide: str | None = _option(None, BROWSER, _file, "FILE",
-        "A TOML file that says what to click, avoid and type.", judging=False)
+    guide: tuple[str, ...] = _option((), BROWSER, _files, "FILE",
+        "What to click, avoid and type, in TOML; or clicks recorded in Chrome, in JSON.", judging=False)
     tabs: int = _option(1, BROWSER, _positive, "N", "Tabs that explore one application together.", judging=False)
 
     delay: float = _option(0.25, MANNERS, units.duration, "SECONDS",

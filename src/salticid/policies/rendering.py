@@ -23,7 +23,6 @@ _FEW_LINKS = 10
 _LOOKS = 5  # At the pages of one shape that show no sign, after which only some are looked at.
 _REMEMBERED = 50_000
 _NOT_LETTERS = re.compile(r"[\W\d]+")
-_NOSCRIPT = re.compile(r"<noscript[^>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
 
 
 class Rendering(Learner):
@@ -95,8 +94,4 @@ def _kinds(page: Page, sign: str) -> tuple[str, str]:
 
 
 def _sign_of(page: Page) -> str | None:
-    markup = page.markup or b""
-    if not re.search(rb"(?i)script|onclick", markup):
-        return None
-    unseen = [*page.links.values(), *(re.sub("<[^>]*>", "", text) for text in _NOSCRIPT.findall(page.source))]
-    return shells.sign(markup, page.text_length - len("".join("".join(unseen).split())))
+    return shells.sign(page.markup, page.prose_length) if page.markup and page.is_interactive else None

@@ -62,6 +62,12 @@ class Archive:
         self._write(packed.request)
         return place
 
+    def read(self, name: str, offset: int, length: int, fetched_at: float) -> Capture:
+        """Also a record that is not committed yet."""
+        if self._buffer:
+            self._flush()
+        return Place(self._folder / name, offset, length).read(fetched_at)
+
     def commit(self) -> None:
         """Get the bytes onto the disk, and only then commit the rows that point at them."""
         if self._length != self._committed:

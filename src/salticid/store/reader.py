@@ -13,12 +13,13 @@ import orjson
 from salticid.store import folder
 from salticid.store.archive import Place
 from salticid.store.queue import Entry, Queue
+from salticid.store.shard import SHELLS
 
 # Rows are read in batches, since a long transaction would keep the writer from emptying its log.
 _BATCH = 500
 _VERSIONS = (
-    "SELECT fetch, urls.url, status, since, content_type, depth, digest, flags, score, name, offset, fetches.length"
-    " FROM versions JOIN urls ON urls.id = versions.url JOIN fetches ON fetches.id = fetch"
+    "SELECT fetch, urls.url, status, since, content_type, depth, digest, flags, score, name, offset, contents.length"
+    " FROM versions JOIN urls ON urls.id = versions.url JOIN contents USING (fetch)"
     " JOIN warcs ON warcs.id = warc WHERE NOT gone"
 )
 _FETCHES = (
@@ -92,6 +93,13 @@ class Reader:
     def host_problems(self) -> list[HostProblem]:
         query = "SELECT name, problem, detail FROM hosts WHERE problem IS NOT NULL"
         return [HostProblem(*row) for db in self.databases().values() for row in db.execute(query)]
+
+    def shells(self, most: int) -> tuple[int, list[str]]:
+        """How many pages seemed to need a browser and did not get one, and some of them."""
+        databases = self.databases().values()
+        count = sum(db.execute(f"SELECT count(*) FROM ({SHELLS})").fetchone()[0] for db in databases)
+        query = f"SELECT url FROM urls WHERE id IN ({SHELLS} LIMIT {most})"
+        return count, [url for db in databases for (url,) in db.execute(query)][:most]
 
     def find(self, url: str) -> Entry | None:
         # Every shard is asked, since the list of public suffixes, and with it a URL's shard, can change.

@@ -105,7 +105,7 @@ CREATE TABLE memory (
 
 -- Totals, kept by the triggers below, so that `status` never has to count.
 CREATE TABLE counts (
-    name   TEXT NOT NULL,  -- A state of urls, or `pages`.
+    name   TEXT NOT NULL,  -- A state of urls, or pages, states, events or resets.
     reason TEXT NOT NULL,
     n      INTEGER NOT NULL,
     PRIMARY KEY (name, reason)
@@ -124,4 +124,65 @@ CREATE TRIGGER version_added AFTER INSERT ON versions WHEN new.until IS NULL AND
 END;
 CREATE TRIGGER version_ended AFTER UPDATE OF until ON versions WHEN old.until IS NULL AND NOT old.gone BEGIN
     UPDATE counts SET n = n - 1 WHERE name = 'pages';
+END;
+
+-- What a browser made of a response, as a record of its own in the WARC.
+CREATE TABLE renderings (
+    fetch  INTEGER PRIMARY KEY REFERENCES fetches,
+    digest TEXT NOT NULL,
+    warc   INTEGER NOT NULL REFERENCES warcs,
+    offset INTEGER NOT NULL,
+    length INTEGER NOT NULL
+);
+-- Where each response's content is: its rendering, if it has one.
+CREATE VIEW contents AS SELECT id AS fetch, status, content_type,
+    coalesce((SELECT digest FROM renderings WHERE fetch = id), digest) AS digest,
+    coalesce((SELECT warc FROM renderings WHERE fetch = id), warc) AS warc,
+    coalesce((SELECT offset FROM renderings WHERE fetch = id), offset) AS offset,
+    coalesce((SELECT length FROM renderings WHERE fetch = id), length) AS length
+    FROM fetches;
+-- The pages that seemed to need a browser, and did not get one.
+CREATE INDEX versions_unrendered ON versions (url) WHERE until IS NULL AND flags LIKE '%shell%';
+
+-- The pages that are explored.
+CREATE TABLE apps (
+    url    INTEGER PRIMARY KEY REFERENCES urls,
+    ending TEXT,  -- done, max-events or failed. NULL until then.
+    recipe TEXT   -- A digest of the options that it ended under.
+);
+CREATE INDEX apps_cut_short ON apps (ending) WHERE ending != 'done';
+
+-- Each different thing that a tab has shown. `look` and `html` are compressed with zlib.
+CREATE TABLE views (
+    app   INTEGER NOT NULL REFERENCES apps,
+    name  TEXT NOT NULL,
+    state TEXT NOT NULL,  -- The name of the first view that is equivalent.
+    look  BLOB NOT NULL,  -- JSON: the address, the lines of text and the controls.
+    html  BLOB,           -- Only for the first view of a state.
+    UNIQUE (app, name)
+);
+
+-- Each event that was fired, and each reset. The graph is worked out from these.
+CREATE TABLE moves (
+    app          INTEGER NOT NULL REFERENCES apps,
+    source       TEXT,  -- A view. NULL for a reset.
+    event        TEXT NOT NULL,
+    target       TEXT NOT NULL,
+    seconds      REAL NOT NULL,
+    asked_server INTEGER NOT NULL,
+    made_at      REAL NOT NULL,
+    label        TEXT NOT NULL,
+    calls        BLOB NOT NULL,  -- JSON: the method, URL and outcome of each request.
+    error        TEXT
+);
+CREATE INDEX moves_of_app ON moves (app);
+
+CREATE TRIGGER view_added AFTER INSERT ON views WHEN new.name = new.state BEGIN
+    INSERT INTO counts VALUES ('states', '', 1) ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+CREATE TRIGGER view_regrouped AFTER UPDATE OF state ON views BEGIN
+    UPDATE counts SET n = n + (new.name = new.state) - (old.name = old.state) WHERE name = 'states';
+END;
+CREATE TRIGGER move_added AFTER INSERT ON moves BEGIN
+    INSERT INTO counts VALUES (iif(new.source IS NULL, 'resets', 'events'), '', 1) ON CONFLICT DO UPDATE SET n = n + 1;
 END;

@@ -14,11 +14,13 @@ from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.store import folder, warc
-from salticid.store.archive import Archive, Place
+from salticid.store.apps import Apps
+from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.web import media, urls
 
 _PARCEL = 1000  # Visits.
+SHELLS = "SELECT url FROM versions WHERE until IS NULL AND flags LIKE '%shell%'"  # They needed a browser.
 _FLAGS = ("noindex", "noarchive", "nofollow")
 
 
@@ -48,7 +50,7 @@ class Shard:
             facts = {"robots": "ignore" if settings.ignore_robots else "obey"}
             self._archive = Archive(self._path, self._db, settings.warc_size, facts)
             stack.callback(self._archive.close)
-            self.queue = Queue(self._db)
+            self.queue, self.apps = Queue(self._db), Apps(self._db)
             self.commit()
             self._closing = stack.pop_all()
 
@@ -85,7 +87,8 @@ class Shard:
         """Put a version in its place in the page's history. With no links, the page is gone."""
         url, since = page.visit.id, page.capture.fetched_at
         flags = [flag for flag in _FLAGS if flag in page.directives] if links is not None else []
-        flags += ["truncated"] if page.capture.truncated else []
+        marks = {"truncated": page.capture.truncated, "rendered": page.raw, "shell": page.unrendered}
+        flags += [flag for flag, applies in marks.items() if applies]
         self._db.execute(
             "UPDATE versions SET until = ?2 WHERE url = ?1 AND since <= ?2 AND (until IS NULL OR until > ?2)",
             (url, since),
@@ -106,6 +109,17 @@ class Shard:
         if links:
             self._db.execute("INSERT INTO links VALUES (?, ?)", (fetch, orjson.dumps(links)))
 
+    def add_rendering(self, fetch: int, page: Page, original: warc.Packed) -> None:
+        packed = warc.pack_rendering(page.url, page.capture, original)
+        row = fetch, packed.payload_digest, *self._archive.append(packed)
+        self._db.execute("INSERT INTO renderings VALUES (?,?,?,?,?)", row)
+
+    def has_shells(self) -> bool:
+        return bool(self._db.execute(f"{SHELLS} LIMIT 1").fetchone())
+
+    def queue_shells(self) -> None:
+        self._db.execute(f"UPDATE urls SET again = 1 WHERE id IN ({SHELLS})")
+
     def has_fetch(self, capture: Capture) -> bool:
         query = "SELECT 1 FROM fetches WHERE fetched_at = ? AND url = ? AND digest = ?"
         return bool(self._db.execute(query, (capture.fetched_at, capture.url, warc.digest(capture.body))).fetchone())
@@ -123,16 +137,25 @@ class Shard:
         return orjson.loads(row[0]) if row else {}
 
     def stored_pages(self) -> Iterator[tuple[str, Capture]]:
-        """The pages that are committed now."""
+        """The pages that are stored now, each as the browser made it if it was rendered."""
         query = (
-            "SELECT fetch, fetches.url, since, name, offset, fetches.length FROM versions"
-            " JOIN fetches ON fetches.id = fetch JOIN warcs ON warcs.id = warc"
-            " WHERE until IS NULL AND NOT gone AND offset < warcs.length AND fetch > ? ORDER BY fetch LIMIT 1"
+            "SELECT fetch, urls.url, name, offset, contents.length, since FROM versions JOIN contents USING (fetch)"
+            " JOIN urls ON urls.id = versions.url JOIN warcs ON warcs.id = warc"
+            " WHERE until IS NULL AND NOT gone AND fetch > ? AND fetch <= ? ORDER BY fetch LIMIT 1"
         )
-        last = 0
-        while row := self._db.execute(query, (last,)).fetchone():
-            last, url, since, name, offset, length = row
-            yield url, Place(self._path / name, offset, length).read(since)
+        last, end = 0, self.counts()["requests"]
+        while row := self._db.execute(query, (last, end)).fetchone():
+            last, url, *place = row
+            yield url, self._archive.read(*place)
+
+    def current_capture(self, visit: Visit) -> Capture | None:
+        """As it came."""
+        query = (
+            "SELECT name, offset, fetches.length, since FROM versions JOIN fetches ON fetches.id = fetch"
+            " JOIN warcs ON warcs.id = warc WHERE versions.url = ? AND until IS NULL"
+        )
+        row = self._db.execute(query, (visit.id,)).fetchone()
+        return self._archive.read(*row) if row else None
 
     def robots(self, origin: str) -> tuple[float, bytes] | None:
         row = self._db.execute("SELECT fetched_at, body FROM robots WHERE origin = ?", (origin,)).fetchone()

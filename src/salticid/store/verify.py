@@ -14,6 +14,10 @@ _MISCOUNTS = """
     UNION ALL SELECT 'pages', '', count(*) FROM versions WHERE until IS NULL AND NOT gone
     EXCEPT SELECT * FROM counts
 """
+_RECORDS = """
+    SELECT offset, digest FROM fetches WHERE warc = ?1 AND offset < ?2
+    UNION ALL SELECT offset, digest FROM renderings WHERE warc = ?1 AND offset < ?2
+"""
 
 
 def problems(reader: Reader, totals: Counter[str]) -> Iterator[str]:
@@ -47,7 +51,7 @@ def _shard_problems(path: Path, db: sqlite3.Connection, totals: Counter[str]) ->
     for number, name, length in listed:
         if length:
             totals["files"] += 1
-            rows = db.execute("SELECT offset, digest FROM fetches WHERE warc = ? AND offset < ?", (number, length))
+            rows = db.execute(_RECORDS, (number, length))
             yield from (
                 f"{path / name}: {problem}" for problem in _warc_problems(path / name, length, dict(rows), totals)
             )

@@ -29,6 +29,7 @@ class Packed(NamedTuple):
     payload_digest: str
     response: bytes
     request: bytes  # Empty if the request is not known.
+    response_id: str
 
 
 class Damaged(Exception):
@@ -61,9 +62,20 @@ def pack(capture: Capture) -> Packed | None:
         fields += f"WARC-Truncated: {capture.truncated}\r\n"
     response = _member("response", response_id, fields, head(capture) + capture.body)
     if not capture.request:
-        return Packed(payload_digest, response, b"")
+        return Packed(payload_digest, response, b"", response_id)
     fields = f"{common}WARC-Concurrent-To: {response_id}\r\nContent-Type: application/http;msgtype=request\r\n"
-    return Packed(payload_digest, response, _member("request", _new_id(), fields, capture.request))
+    return Packed(payload_digest, response, _member("request", _new_id(), fields, capture.request), response_id)
+
+
+def pack_rendering(url: str, capture: Capture, original: Packed) -> Packed:
+    """What a browser made of a response."""
+    payload_digest, record_id = digest(capture.body), _new_id()
+    fields = (
+        f"WARC-Date: {units.iso(capture.fetched_at)}\r\nWARC-Target-URI: {url}\r\n"
+        f"WARC-Refers-To: {original.response_id}\r\n"
+        f"WARC-Payload-Digest: {payload_digest}\r\nContent-Type: text/html; charset=utf-8\r\n"
+    )
+    return Packed(payload_digest, _member("conversion", record_id, fields, capture.body), b"", record_id)
 
 
 def head(capture: Capture) -> bytes:
@@ -121,6 +133,9 @@ def _record(data: bytes, offset: int) -> Record:
 
 
 def capture_of(record: Record, fetched_at: float) -> Capture:
+    if record.fields["WARC-Type"] == "conversion":
+        described = [(b"Content-Type", record.fields["Content-Type"].encode())]
+        return Capture(record.fields["WARC-Target-URI"], fetched_at, 200, b"HTTP/1.1 200 OK", described, record.block)
     http_head, _, body = record.block.partition(b"\r\n\r\n")
     status_line, *lines = http_head.split(b"\r\n")
     headers = [(name, value) for name, _, value in (line.partition(b": ") for line in lines)]

@@ -23,13 +23,15 @@ _REST_OF_TAG = rb"""(?:[^>=]*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+[^>]*+"""
 _OPAQUE = (b"script", b"style", b"title", b"textarea", b"template")  # What these hold is not part of the page.
 # This runs on a lower-case copy, which is quicker than ignoring case.
 _START = re.compile(
-    # Most links have only plain attributes before their address. Those within the page are dropped right here.
-    rb'<(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+(?! href="#)(?: href="([^"#]*+#?+)(?<!&#)[^"]*+")?+%b(?:>|\Z)'
+    # Most links have only plain attributes before their address. Those within the page go right here, but not routes.
+    rb'<(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+(?! href="#[^/!])'
+    rb'(?: href="([^"#]*+(?:#[/!][^"]*+|#)?+)(?<!&#)[^"]*+")?+%b(?:>|\Z)'
     rb"|(area|base|link|meta|iframe|frame|%b)(?=[\s/>])%b|!--)" % (_REST_OF_TAG, b"|".join(_OPAQUE), _REST_OF_TAG)
 )
 _ENDS = {name: re.compile(rb"</%b[\s/>]" % name) for name in _OPAQUE} | {b"": re.compile(rb"--!?>")}
 _OPEN_VALUE = re.compile(rb"""<[a-zA-Z][^<>]*=\s*(?:"[^"<>]*|'[^'<>]*)\Z""")
 _ATTRIBUTE = re.compile(r"""([^\s/][^\s/=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""", re.ASCII)
+_PLAIN_FRAGMENT = re.compile(r"#(?![/!]).*", re.DOTALL)
 _END_OF_LINK = re.compile(rb"</?[aA][\s/>]")
 _NOT_TEXT = re.compile(
     rb"<(?:!--.*?(?:--(?=>)|\Z)|(?=[sStT])(%b|svg)(?=[\s>])(?![^>]{0,200}/>)(?:[^<]*+<(?!/\1))*+[^<]*+(?:<[^>]*+)?"
@@ -63,7 +65,7 @@ class Outline:
                 reference = markup[match.start(1) : match.end(1)]
             elif lower[start + 1] == ord("a") and not match.lastindex:
                 href = _attributes(markup[start + 2 : position - 1]).get("href", "")
-                reference = html.escape("".join(href.partition("#")[:2]), quote=False).encode()
+                reference = html.escape(_PLAIN_FRAGMENT.sub("#", href), quote=False).encode()
             else:
                 if (name := match[2] or b"") in _ENDS:
                     position = self._pass_over(name, match)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from salticid.explore.adaptive import Adaptive
 from salticid.explore.graph import Graph
 from salticid.explore.strategies.greedy import Greedy, GreedyRecent, GreedyShallow
 from salticid.explore.strategies.hypercube import Hypercube
@@ -11,6 +12,7 @@ from salticid.explore.strategies.probability import Probability
 from salticid.explore.strategy import Strategy
 
 BY_NAME: dict[str, Callable[[Graph], Strategy]] = {
+    "adaptive": Adaptive,
     "breadth": Breadth,
     "depth": Depth,
     "click-once": ClickOnce,

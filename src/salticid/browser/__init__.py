@@ -1,0 +1,1 @@
+"""Chromium, and the script that runs inside its pages. It has no network but the crawler's."""

@@ -1,0 +1,197 @@
+// What can be done on the page. Python decides which of these are safe, and gives them their identities.
+
+const BUTTONS = `button:not([type=reset]), summary, input:is([type=button], [type=submit], [type=image], [type=checkbox], [type=radio]),
+  a:not([href], [name], [id]), [aria-expanded], [aria-haspopup], [role=button], [role=tab], [role^=menuitem], [role=option],
+  [role=treeitem], [role=switch], [role=checkbox], [role=radio], [role=link]`;
+const DISCLOSURES = "summary, [aria-expanded], [role=tab], [data-toggle=collapse], [data-bs-toggle=collapse]";
+const FIELDS = `:is(textarea, input:not([type=hidden], [type=button], [type=submit], [type=reset], [type=image], [type=file],
+  [type=checkbox], [type=radio], [type=color], [type=range])):not(:disabled, [readonly])`;
+const DISABLED = ":disabled, [aria-disabled=true], .disabled, .disabled > a, [inert], [inert] *";
+const MOST_OPTIONS = 200;
+const FORM_RUNS = 8; // Pieces of text. A group of fields and buttons with more than this is a page, not a form.
+
+let offered = []; // The controls of the last look, each with its element and its fields.
+
+// What a person's guide names. Each target is a list of ways to find it: CSS, `xpath/…`, or the text that it shows.
+function findNamed(survey, targets) {
+  const names = new Map();
+  targets.forEach((ways, number) => {
+    for (const way of ways) {
+      const text = way.toLowerCase();
+      const xpath = way.startsWith("xpath/") && attempt(() => document.evaluate(way.slice(6), document).iterateNext());
+      const isSelector = attempt(() => (document.documentElement.matches(way), true));
+      const fits = ({ element }) => element === xpath || (isSelector && element.matches(way)) || namesOf(element).includes(text);
+      const byText = survey.runs.filter((run) => run.text.toLowerCase() === text).map((run) => run.box);
+      const found = [...survey.boxes.filter(fits), ...byText];
+      for (const box of found) names.set(box, [...(names.get(box) ?? []), number]);
+      if (found.length) break;
+    }
+  });
+  return names;
+}
+
+function namesOf(element) {
+  const names = ["aria-label", "title", "placeholder", "alt", "name"].map((name) => element.getAttribute(name));
+  names.push(element.labels?.[0]?.textContent, /^(?:submit|button)$/.test(element.type) ? element.value : "");
+  return names.map((name) => squeeze(name).toLowerCase()).filter(Boolean);
+}
+
+function linkAction(element, handled, handlers) {
+  const href = element.getAttribute("href").trim();
+  if (/^(?:javascript:|#?$|#!$)/i.test(href)) return { action: "click" };
+  const url = attempt(() => new URL(href, element.baseURI));
+  if (url?.origin !== location.origin || element.hasAttribute("download")) return null;
+  const isHere = url.href.split("#")[0] === element.ownerDocument.URL.split("#")[0] && url.hash;
+  if (isHere && !/^#[/!]/.test(url.hash)) {
+    const target = element.ownerDocument.getElementById(attempt(() => decodeURIComponent(url.hash.slice(1))));
+    return handled || !target?.checkVisibility() ? { action: "click" } : null; // The rest only scroll.
+  }
+  const opensFrame = element.ownerDocument !== document || /^[^_]/.test(element.target);
+  const isScripted = element.target !== "_blank" && (handled || handlers.routesLinks);
+  if (opensFrame) return { action: "click" };
+  return isHere || isScripted ? { action: "click", link: url.href } : null;
+}
+
+function actionsOn(box, handlers, isNamed) {
+  const { element } = box;
+  const heard = handlers.actions.get(element) ?? new Set();
+  if (element.matches(FIELDS)) {
+    const hasButton = element.form?.querySelector("button:not([type=button]), [type=submit]");
+    return !hasButton || heard.has("type") || isNamed ? [{ action: "type" }] : [];
+  }
+  if (element.localName === "select") {
+    const options = [...element.options].filter((option) => !option.disabled).slice(0, MOST_OPTIONS);
+    return options.map((option) => ({ action: "choose", option: option.index, value: option.value, label: squeeze(option.text) }));
+  }
+  const found = ["double-click", "hover"].filter((action) => heard.has(action)).map((action) => ({ action, guessed: true }));
+  if (element.matches("a[href], area[href]")) {
+    const link = linkAction(element, heard.has("click"), handlers) ?? (isNamed && { action: "click" });
+    return link ? [link, ...found] : [];
+  }
+  const isButton = element.matches(BUTTONS) || (element.control && !element.control.checkVisibility());
+  if (isButton || heard.has("click") || isNamed) return [{ action: "click" }, ...found];
+  if (box.pointer && !box.parent?.pointer && !element.control) return [{ action: "click", byLook: true }, ...found];
+  if (box.scrolls && canLoadMore(element)) found.push({ action: "scroll", label: "list", guessed: true });
+  return found;
+}
+
+// A wrapper round one control is not another, and one round several may well be listening only for their sake.
+function mergeWrappers(actions) {
+  const isPlain = (box) => !box.element.matches(`${BUTTONS}, a[href]`);
+  for (const [box, [found]] of [...actions].reverse()) {
+    const wrapper = ancestorsOf(box).find((above) => actions.get(above)?.[0].action === "click");
+    if (!wrapper) continue;
+    wrapper.holdsControls = true;
+    if (wrapper.start !== box.start || wrapper.end !== box.end || found.action !== "click") continue;
+    const loser = isPlain(box) && (!isPlain(wrapper) || found.byLook) ? box : wrapper;
+    const rest = actions.get(loser).filter((one) => one.action !== "click");
+    rest.length ? actions.set(loser, rest) : actions.delete(loser);
+  }
+  for (const [box, [found]] of actions) if (box.holdsControls && isPlain(box) && !box.pointer) found.guessed = true;
+}
+
+// A list may listen for all its items, in a way that says nothing of which those are.
+function addItems(survey, actions) {
+  const isList = (box) => actions.has(box) && survey.handlers.lists.has(box.element) && !box.holdsControls;
+  for (const box of survey.handlers.lists.size ? survey.boxes : []) {
+    const { element, parent } = box;
+    const isRepeated = [element.previousElementSibling, element.nextElementSibling].some((one) => one?.localName === element.localName);
+    const isItem = isRepeated && (/^(?:li|tr|dt)$/.test(element.localName) || isList(parent));
+    if (isItem && !actions.has(box) && ancestorsOf(box).some(isList)) actions.set(box, [{ action: "click", guessed: true }]);
+  }
+}
+
+function ancestorsOf(box) {
+  const found = [];
+  while ((box = box.parent)) found.push(box);
+  return found;
+}
+
+// The fields that a button sends or that belong with a field: those of its form, or of a small group that acts as one.
+function fieldsFor(box, action, fields) {
+  const { element } = box;
+  const isButton = element.matches("button, input:is([type=submit], [type=button], [type=image]), [role=button]");
+  if (action !== "type" && !(action === "click" && isButton && !element.matches(DISCLOSURES))) return [];
+  if (element.form && (action === "type" || element.type !== "button")) {
+    return fields.filter((field) => field.element.form === element.form);
+  }
+  if (action === "type") return [box];
+  const small = ancestorsOf(box).filter((above) => above.end - above.start <= FORM_RUNS);
+  const within = (group) => fields.filter((field) => group.element.contains(field.element));
+  return small.map(within).find((found) => found.length) ?? [];
+}
+
+function describeField({ element }, named) {
+  const about = [...namesOf(element), element.id, element.autocomplete].join(" ");
+  const example = element.list?.options[0]?.value || element.min || "";
+  return { kind: element.type, about, example, named, filled: Boolean(element.value) };
+}
+
+// For each box, the text near it that belongs to no control: a digest of it all, and its first piece.
+function surroundings(survey, actions) {
+  const isControl = (box) => actions.get(box)?.[0].action === "click" && box.end - box.start <= FORM_RUNS;
+  for (const box of survey.boxes) box.inControl = isControl(box) || Boolean(box.parent?.inControl);
+  const plain = [], before = [], sums = [0];
+  for (const { text, box } of survey.runs) {
+    before.push(plain.length);
+    if (box.inControl) continue;
+    plain.push(text);
+    sums.push((sums.at(-1) + hash(text.replace(/\d+:[\d:.]+/g, ""))) >>> 0);
+  }
+  before.push(plain.length);
+  return (box) => {
+    const own = before[box.end] - before[box.start];
+    const region = ancestorsOf(box).find((above) => before[above.end] - before[above.start] > own);
+    if (!region) return { context: "", heading: "" };
+    const [first, last] = [before[region.start], before[region.end]];
+    const opening = survey.textOf(region, 2); // A row's own name is often a link.
+    return { context: ((sums[last] - sums[first]) >>> 0).toString(36), heading: opening.slice(0, 80) };
+  };
+}
+
+function look(targets) {
+  const survey = new Survey();
+  const names = findNamed(survey, targets);
+  const namedAt = (box) => names.get(box) ?? [];
+  const actions = new Map();
+  for (const box of survey.boxes) {
+    const found = box.isShown && !box.element.matches(DISABLED) ? actionsOn(box, survey.handlers, false) : [];
+    if (found.length) actions.set(box, found);
+  }
+  mergeWrappers(actions);
+  addItems(survey, actions);
+  for (const [box, numbers] of [...names]) {
+    const control = [box, ...ancestorsOf(box).slice(0, 3)].find((one) => actions.has(one)) ?? box;
+    if (control !== box) names.set(control, [...namedAt(control), ...numbers]);
+    if (!actions.has(control)) actions.set(control, actionsOn(control, survey.handlers, true).map((one) => ({ ...one, forced: true })));
+  }
+  if (canLoadMore(document.scrollingElement)) actions.set(survey.boxes[0], [{ action: "scroll", label: "page" }]);
+
+  const around = surroundings(survey, actions);
+  const fields = survey.boxes.filter((box) => box.isShown && box.element.matches(FIELDS));
+  const controls = [];
+  offered = [];
+  for (const box of survey.boxes.filter((one) => actions.has(one))) {
+    const { element } = box;
+    const icon = element.querySelector("img, svg, i");
+    const labels = [survey.textOf(box), ...namesOf(element), ...(icon ? namesOf(icon) : [])];
+    const hints = [element.id, element.getAttribute("class"), icon?.getAttribute("class"), element.getAttribute("onclick")];
+    const common = {
+      path: box.path,
+      kind: kindOf(element),
+      label: (labels.find(Boolean) ?? "").slice(0, 120),
+      hint: [...hints, ...labels.slice(1), element.dataset?.action, element.dataset?.method].join(" ").slice(0, 300),
+      discloses: element.matches(DISCLOSURES),
+      named: namedAt(box),
+      within: ancestorsOf(box).flatMap(namedAt),
+      ...around(box),
+    };
+    for (const found of actions.get(box)) {
+      const own = fieldsFor(box, found.action, fields);
+      const sent = own.length || !names.has(box) ? own : fields.filter((field) => names.has(field));
+      controls.push({ ...common, ...found, fields: sent.map((field) => describeField(field, namedAt(field))) });
+      offered.push({ element, ...found, fields: sent.map((field) => field.element) });
+    }
+  }
+  return { url: location.href, title: document.title, lines: survey.lines, controls };
+}

@@ -1,0 +1,125 @@
+// What the page does while it runs, noted as it happens. This runs in every frame, before any of the page's scripts.
+
+function createShared() {
+  return {
+    listeners: new WeakMap(), // For each target, the functions for each type of event.
+    shadows: new WeakMap(), // Closed ones too.
+    asked: new Set(), // Selectors that handlers have tested an event's target against.
+    departures: new Set(), // Addresses that the page has tried to go to.
+    promises: new Set(), // Work that goes on outside the page's own thread.
+    timers: new Map(),
+    lastTimer: 0,
+    skew: 0, // How far the page's clock has been moved on, in milliseconds.
+    chain: null, // Of the timer that is running.
+    stirs: 0, // Counts every sign of work,
+    changes: 0, // every change to the DOM,
+    edits: 0, // and the changes to its nodes and text.
+    wantsFrames: false, // Something is waiting for the page to be laid out.
+    watchesScrolling: false,
+    dispatching: false,
+    holding: false, // No navigation may go ahead, even within the document.
+  };
+}
+
+function wrap(owner, name, wrapper) {
+  const original = owner?.[name];
+  if (original) owner[name] = new Proxy(original, { apply: wrapper });
+}
+
+function watchChanges(root) {
+  new MutationObserver((records) => {
+    shared.stirs++;
+    shared.changes++;
+    shared.edits += records.some((record) => record.type !== "attributes");
+  }).observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+}
+
+function track(promise) {
+  const forget = () => (shared.stirs++, shared.promises.delete(settled));
+  const settled = Promise.resolve(promise).then(forget, forget);
+  shared.promises.add(settled);
+  return promise;
+}
+
+function hookListeners() {
+  wrap(EventTarget.prototype, "addEventListener", (add, target, [type, listener, ...rest]) => {
+    target ??= window;
+    if (!shared.listeners.has(target)) shared.listeners.set(target, new Map());
+    const types = shared.listeners.get(target);
+    types.set(type, (types.get(type) ?? new Set()).add(listener));
+    shared.watchesScrolling ||= type === "scroll" || type === "wheel";
+    return add.call(target, type, listener, ...rest);
+  });
+  wrap(EventTarget.prototype, "removeEventListener", (remove, target, args) => {
+    shared.listeners.get(target ?? window)?.get(args[0])?.delete(args[1]);
+    return remove.apply(target ?? window, args);
+  });
+  for (const name of ["closest", "matches"]) {
+    wrap(Element.prototype, name, (test, element, args) => {
+      if (element === shared.dispatching) shared.asked.add(String(args[0]));
+      return test.apply(element, args);
+    });
+  }
+}
+
+function hookWork() {
+  watchChanges(document);
+  wrap(Element.prototype, "attachShadow", (attach, host, args) => {
+    const root = attach.apply(host, args);
+    shared.shadows.set(host, root);
+    watchChanges(root);
+    return root;
+  });
+  const stir = (call, target, args) => (shared.stirs++, call.apply(target, args));
+  wrap(MessagePort.prototype, "postMessage", stir);
+  wrap(window, "postMessage", stir);
+
+  const promising = [
+    [Response.prototype, "json", "text", "arrayBuffer", "blob"],
+    [Blob.prototype, "text", "arrayBuffer"],
+    [ReadableStreamDefaultReader.prototype, "read"],
+    [WebAssembly, "instantiate", "instantiateStreaming", "compile"],
+    [window.SubtleCrypto?.prototype, "digest", "decrypt", "importKey"],
+    [window.Scheduler?.prototype, "postTask", "yield"],
+  ];
+  for (const [owner, ...names] of promising) {
+    for (const name of names) wrap(owner, name, (call, target, args) => track(call.apply(target, args)));
+  }
+  const until = (target, ...types) =>
+    track(new Promise((done) => types.forEach((type) => target.addEventListener(type, done, { once: true }))));
+  const ending = (...types) => (call, target, args) => {
+    const result = call.apply(target, args);
+    until(result ?? target, ...types);
+    return result;
+  };
+  wrap(IDBFactory.prototype, "open", ending("success", "error"));
+  wrap(IDBDatabase.prototype, "transaction", ending("complete", "abort"));
+  wrap(Worker.prototype, "postMessage", ending("message", "error"));
+
+  for (const observer of [IntersectionObserver, ResizeObserver]) {
+    wrap(observer.prototype, "observe", (observe, target, args) => {
+      shared.wantsFrames = true;
+      shared.watchesScrolling ||= observer === IntersectionObserver;
+      return observe.apply(target, args);
+    });
+  }
+}
+
+// Nothing may open a window or wait for a person. The answer to any question is no.
+function hookExits() {
+  window.open = (address) => {
+    if (address && URL.canParse(address, document.baseURI)) shared.departures.add(new URL(address, document.baseURI).href);
+    return null;
+  };
+  window.alert = window.print = window.close = () => {};
+  window.confirm = () => false;
+  window.prompt = () => null;
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (!shared.holding) return;
+    if (!event.formData && !event.downloadRequest) shared.departures.add(event.destination.url);
+    event.preventDefault();
+  });
+  // WebRTC would reach the network by itself, past the crawler's rules.
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+}

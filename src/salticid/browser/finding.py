@@ -1,0 +1,53 @@
+"""Where a Chromium is, and what to say when there is none."""
+
+import importlib.util
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from salticid.errors import Error
+
+# The headless shell is about twice as fast as the full browser.
+_COMMANDS = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
+_IN_PLAYWRIGHTS_CACHE = ("chrome-headless-shell", "headless_shell", "chrome", "*.app/Contents/MacOS/*")
+_INSTALLED = (
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+
+
+class NoBrowser(Error):
+    pass
+
+
+def executable(named: str | None = None) -> str:
+    if importlib.util.find_spec("playwright") is None:
+        raise NoBrowser("A browser needs Playwright. In Salticid's folder, run: pip install '.[browser]'")
+    if named := named or os.environ.get("SALTICID_BROWSER"):
+        if found := shutil.which(os.path.expanduser(named)):
+            return found
+        raise NoBrowser(f"There is no browser at {named}. Check --browser and SALTICID_BROWSER.")
+    if found := next(filter(None, map(shutil.which, _candidates())), None):
+        return found
+    raise NoBrowser(
+        "No Chromium was found. Get one with `playwright install chromium-headless-shell` or "
+        "`apt install chromium-headless-shell`, or name one with --browser."
+    )
+
+
+def _candidates() -> Iterator[str]:
+    yield from _COMMANDS
+    for name in _IN_PLAYWRIGHTS_CACHE:
+        found = _playwrights_cache().glob(f"chromium*/*/{name}{'.exe' if sys.platform == 'win32' else ''}")
+        yield from map(str, sorted(found, reverse=True))
+    yield from _INSTALLED
+
+
+def _playwrights_cache() -> Path:
+    if given := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
+        return Path(given)
+    usual = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA")}.get(sys.platform)
+    return Path(usual or os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "ms-playwright"

@@ -1,0 +1,170 @@
+"""One tab's requests. Each is stopped in the browser, and answered by the crawler or not at all."""
+
+import asyncio
+import base64
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from playwright.async_api import CDPSession
+
+from salticid.errors import Refused
+from salticid.model.capture import Headers, Request
+from salticid.model.page import Page
+from salticid.web import urls
+
+Answer = Callable[[Request], Awaitable[Page]]  # Raises Refused.
+
+_STATIC = ("Script", "Stylesheet")
+_DATA = ("XHR", "Fetch", "Preflight", "Document", "Other")
+_PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
+# These describe the bytes on the wire, or would have the browser download the page or act by itself.
+_DROPPED = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition", b"link", b"refresh")
+_POLLING = 4  # Rounds of one action in which the same request comes.
+_LOST = 0.25  # Seconds after which a request that the browser has announced, but not sent, is forgotten.
+
+
+class Call(NamedTuple):
+    """A request that an action caused."""
+
+    request: Request
+    outcome: str  # The status, or why it was not sent.
+
+
+class Network:
+    def __init__(self, session: CDPSession, frame: str) -> None:
+        self._session, self._frame = session, frame
+        self._answer: Answer | None = None
+        self._document: Page | None = None
+        self._announced: set[str] = set()
+        self._progress = asyncio.Event()
+        self._serving: set[asyncio.Task[None]] = set()
+        self._round: set[str] = set()
+        self._rounds: Counter[str] = Counter()
+        self._polls: set[str] = set()
+        self._slowest = 0.0
+        self.loading = False  # Requests are part of loading the page, and so need not wait their turn.
+        self.offline = False
+        self.calls: list[Call] = []
+        self.departures: list[str] = []
+        session.on("Fetch.requestPaused", self._paused)
+        # The page itself reports these, so they come before the answer to the command that caused them.
+        session.on("Network.requestWillBeSent", lambda event: self._announced.add(event["requestId"]))
+        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFailed", self._ended)
+        session.on("Network.responseReceived", self._responded)
+
+    def begin_page(self, document: Page, answer: Answer) -> None:
+        self.drop_all()
+        self._document, self._answer, self.loading, self.offline = document, answer, True, False
+        self._polls.clear()
+        self.begin_action()
+
+    def begin_action(self) -> None:
+        self.calls, self.departures = [], []
+        self._rounds.clear()
+
+    def drop_all(self) -> None:
+        for task in self._serving:
+            task.cancel()
+        self._announced.clear()
+        self.offline = True
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._serving or self._announced)
+
+    async def finish_round(self) -> float:
+        """Wait until all that is under way has arrived. Gives the longest time that a server took."""
+        while self.is_busy:
+            self._progress.clear()
+            try:
+                await asyncio.wait_for(self._progress.wait(), None if self._serving else _LOST)
+            except TimeoutError:
+                self._announced.clear()
+        self._rounds.update(self._round)
+        self._polls |= {key for key in self._round if self._rounds[key] >= _POLLING - 1}
+        self._round.clear()
+        slowest, self._slowest = self._slowest, 0.0
+        return slowest
+
+    def _responded(self, event: dict[str, Any]) -> None:
+        if event["type"] == "Fetch":  # Its end is not reported unless the page reads the body.
+            self._ended(event)
+
+    def _ended(self, event: dict[str, Any]) -> None:
+        self._announced.discard(event["requestId"])
+        self._progress.set()
+
+    def _paused(self, event: dict[str, Any]) -> None:
+        request = _request_of(event, self.loading)
+        if request.gist in self._polls:  # Left without an answer, which ends the page's polling.
+            self._ended({"requestId": event.get("networkId")})
+            return
+        self._serving.add(task := asyncio.create_task(self._serve(event, request)))
+        task.add_done_callback(self._served)
+
+    def _served(self, task: asyncio.Task[None]) -> None:
+        self._serving.discard(task)
+        self._progress.set()
+
+    async def _serve(self, event: dict[str, Any], request: Request) -> None:
+        reply = await self._reply(event, request)
+        with suppress(Exception):  # The page has given up on it, or is gone.
+            if reply is None:
+                failure = {"requestId": event["requestId"], "errorReason": "BlockedByClient"}
+                await self._session.send("Fetch.failRequest", failure)
+            else:
+                await self._session.send("Fetch.fulfillRequest", {"requestId": event["requestId"], **reply})
+
+    async def _reply(self, event: dict[str, Any], request: Request) -> dict[str, Any] | None:
+        kind, document = event["resourceType"], self._document
+        if document is None or self._answer is None:
+            return None
+        if kind == "Document" and event["frameId"] == self._frame:
+            if request.method == "GET" and urls.resolve(request.url) == urls.without_route(document.url):
+                return _response_to(document)
+            if request.method == "GET":
+                self.departures.append(request.url + event["request"].get("urlFragment", ""))
+            self.calls.append(Call(request, "leaves the page"))
+            return _response(204)  # The browser stays where it is.
+        if kind == "Image":  # A page may wait for its images, but has no need of the real ones.
+            return _response(200, [(b"content-type", b"image/gif"), (b"access-control-allow-origin", b"*")], _PIXEL)
+        is_foreign_frame = kind == "Document" and not request.url.startswith(urls.origin(document.url) + "/")
+        is_stream = "event-stream" in request.headers.get("accept", "") and request.method == "GET"
+        if self.offline or kind not in (*_STATIC, *_DATA) or is_foreign_frame or is_stream:
+            return None
+        if not request.is_static:
+            self._round.add(request.gist)
+        began = time.time()
+        try:
+            page = await self._answer(request)
+            self._slowest = max(self._slowest, time.time() - max(began, page.capture.fetched_at))
+            reply, outcome = _response_to(page), str(page.status)
+        except Refused as refusal:
+            reply, outcome = None, refusal.reason
+        self.calls.append(Call(request, outcome))
+        return reply
+
+
+def _request_of(event: dict[str, Any], loading: bool) -> Request:
+    sent = event["request"]
+    body = b"".join(base64.b64decode(part.get("bytes", "")) for part in sent.get("postDataEntries", ()))
+    headers = {name.lower(): value for name, value in sent["headers"].items()}
+    return Request(sent["url"], sent["method"], headers, body, event["resourceType"] in _STATIC, loading)
+
+
+def _response_to(page: Page) -> dict[str, Any]:
+    headers = [pair for pair in (*page.capture.headers, *page.capture.withheld) if pair[0].lower() not in _DROPPED]
+    if page.markup is not None:  # So that the browser reads it as we did, whatever it would have guessed.
+        headers = [pair for pair in headers if pair[0].lower() != b"content-type"]
+        headers.append((b"content-type", f"{page.content_type}; charset={page.encoding}".encode()))
+    return _response(page.status, headers, page.body)
+
+
+def _response(status: int, headers: Headers = (), body: bytes = b"") -> dict[str, Any]:
+    lines = b"\0".join(b"%b: %b" % pair for pair in headers or [(b"content-length", b"0")])
+    encoded = {"binaryResponseHeaders": base64.b64encode(lines).decode(), "body": base64.b64encode(body).decode()}
+    return {"responseCode": status, "responsePhrase": "OK", **encoded}

@@ -1,0 +1,68 @@
+"""What a page is once its scripts have run and its lists have been scrolled to their ends."""
+
+import dataclasses
+
+import orjson
+
+from salticid.browser.network import Answer
+from salticid.browser.tab import Tab
+from salticid.explore import safety
+from salticid.model.page import Page
+from salticid.web import urls
+
+_MOST_CLICKS = 300
+_FRUITLESS = 2  # Clicks on "more" in a row that bring nothing.
+_CHANGES_FOR_A_LOAD = 10  # A list that redraws its rows as it moves changes many times for each time that it loads.
+_REPLACED = (b"content-encoding", b"content-length", b"content-type")
+
+
+async def render(tab: Tab, raw: Page, answer: Answer, more: str | None) -> Page:
+    await tab.open(raw, answer)
+    redirects = [url for url in await tab.departures() if url != raw.url]
+    await _load_all(tab, raw.settings.max_scrolls, more)
+    markup = await tab.ask("wholePage")
+
+    headers = [pair for pair in raw.capture.headers if pair[0].lower() not in _REPLACED]
+    headers.append((b"Content-Type", b"text/html; charset=utf-8"))
+    headers += [(b"Refresh", b"0; url=" + url.encode()) for url in redirects[:1]]
+    capture = dataclasses.replace(raw.capture, headers=headers, body=markup.encode(), _by_name=None)
+    page = Page(raw.visit, capture, raw.settings)
+    page.raw = raw
+    sent = {url: text for url, text in raw.links.items() if "{{" not in url and "%7B%7B" not in url}
+    page.links = await _scripted_links(tab) | sent | page.links
+    page.links.pop(page.url, None)
+    return page
+
+
+async def _load_all(tab: Tab, most: int, more: str | None) -> None:
+    shown = await tab.ask("keepRows")
+    loads = fruitless = 0
+    for _ in range(most * _CHANGES_FOR_A_LOAD):
+        tab.network.begin_action()
+        length = await tab.ask("length")
+        if not await tab.scroll():
+            if not more or fruitless == _FRUITLESS or not await tab.ask("clickMore", more):
+                return
+            fruitless += 1
+            await tab.settle()
+        before, shown = shown, await tab.ask("keepRows")
+        fruitless *= shown == before
+        loads += bool(tab.network.calls) or await tab.ask("length") > length + 1
+        if loads >= most:
+            return
+
+
+async def _scripted_links(tab: Tab) -> dict[str, str]:
+    """Where a script would send a visitor who clicked. With the network off, clicking has no other effect."""
+    controls = orjson.loads(await tab.look())["controls"]
+    chosen = {
+        number: control["label"]
+        for number, control in enumerate(controls)
+        if control["action"] == "click"
+        and not (control.get("link") or control["fields"] or control["discloses"])
+        and not safety.is_harmful(control["label"], control["hint"])
+    }
+    numbers = list(chosen)[:_MOST_CLICKS]
+    tab.network.offline = True
+    found = zip(numbers, await tab.ask("destinations", numbers), strict=True)
+    return {url: chosen[number] for number, addresses in found for url in filter(None, map(urls.resolve, addresses))}

@@ -1,0 +1,179 @@
+"""One tab: load a page afresh, act on it, and wait until it has done all that it is going to."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib import resources
+from typing import Any, TypeVar
+
+import orjson
+from playwright.async_api import Browser, BrowserContext, CDPSession, ViewportSize
+
+from salticid.browser.network import Answer, Network
+from salticid.errors import Refused
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.web import urls
+
+T = TypeVar("T")
+
+_SCRIPTS = ("hooks", "clock", "tree", "handlers", "survey", "controls", "actions", "lists", "main")
+_WINDOW = ViewportSize(width=1280, height=1600)
+_LONGEST_COMMAND = 15.0  # Seconds.
+_MOST_ROUNDS = 200  # Of requests or long timers, after one action.
+_MOST_BUSY_RUNS = 3
+_LONGEST_SCROLL = 60  # Screens without a change.
+
+
+class TabLost(Refused):
+    def __init__(self, detail: str) -> None:
+        super().__init__("browser", detail)
+
+
+class Tab:
+    def __init__(self, context: BrowserContext, session: CDPSession, frame: str, job: Job) -> None:
+        self._context, self._session, self._job = context, session, job
+        self._origin: str | None = None
+        self._lost: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.network = Network(session, frame)
+        self.is_sound = True
+        self.loads = 0
+
+    @classmethod
+    async def create(cls, browser: Browser, job: Job) -> "Tab":
+        """Each has a context of its own, so that tabs share no storage."""
+        try:
+            context = await browser.new_context(
+                user_agent=job.settings.user_agent, viewport=_WINDOW, accept_downloads=False, service_workers="block"
+            )
+            page = await context.new_page()
+            session = await context.new_cdp_session(page)
+            tab = cls(context, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"], job)
+        except Exception as error:
+            raise TabLost(f"no tab could be opened: {str(error).splitlines()[0]}") from None
+        page.on("crash", tab._lose)
+        page.on("close", tab._lose)
+        context.on("page", lambda popup: popup.close())
+        await tab._send("Page.enable")
+        await tab._send("Page.addScriptToEvaluateOnNewDocument", source=_agent())
+        await tab._send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+        await tab._send("Fetch.enable")
+        return tab
+
+    async def close(self) -> None:
+        self.is_sound = False
+        with suppress(Exception):
+            await asyncio.wait_for(self._context.close(), 2)
+
+    async def open(self, document: Page, answer: Answer) -> None:
+        """Load a page as a new visitor would, with nothing left from the last."""
+        if self._origin:
+            self.network.drop_all()
+            await self._send("Page.navigate", url="about:blank")
+            await self._send("Storage.clearDataForOrigin", origin=self._origin, storageTypes="local_storage,indexeddb")
+            await self._send("Network.clearBrowserCookies")
+        self._origin = urls.origin(document.url)
+        self.loads += 1
+        if self._job.is_seed_origin(self._origin):  # Scripts may need to read them.
+            for cookie in self._job.access.cookies:
+                if cookie.matches(urls.hostname(document.url)):
+                    with suppress(Exception):
+                        await self._context.add_cookies(
+                            [{"name": cookie.name, "value": cookie.value, "url": self._origin}]
+                        )
+        self.network.begin_page(document, answer)
+        if failure := (await self._send("Page.navigate", url=document.url)).get("errorText"):
+            raise TabLost(f"the page did not load ({failure})")
+        await self.settle()
+        self.network.loading = False
+        await self._send("Page.resetNavigationHistory")  # So that a Back button cannot leave the page.
+
+    async def look(self, targets: Sequence[Sequence[str]] = ()) -> bytes:
+        """The text and the controls, as JSON."""
+        return await self._call("look", targets)
+
+    async def act(self, control: int, values: Sequence[str | None], scrolls: bool = False) -> None:
+        """On a control of the last look."""
+        self.network.begin_action()
+        await self.ask("act", control, values)
+        await (self.scroll() if scrolls else self.settle())
+
+    async def scroll(self) -> bool:
+        """Until the page changes. False if it comes to an end first."""
+        before = await self.ask("edits")
+        for _ in range(_LONGEST_SCROLL):
+            if not await self.ask("scrollOn"):
+                return False
+            await self.settle()
+            if await self.ask("edits") != before:
+                return True
+        return False
+
+    async def departures(self) -> list[str]:
+        """Where the page has tried to go since the last action began."""
+        return list(filter(None, map(urls.resolve, [*self.network.departures, *await self.ask("departures")])))
+
+    async def settle(self) -> None:
+        """Run the page and answer its requests in turn, until neither has more to do."""
+        patience, busy_runs, may_wait = self._job.settings.timeout, 0, False
+        for _ in range(_MOST_ROUNDS):
+            began = time.monotonic()
+            state = await self.ask("run", may_wait)
+            patience -= time.monotonic() - began
+            busy_runs += state == "busy"
+            may_wait = not self.network.is_busy
+            if may_wait and (state == "calm" or busy_runs >= _MOST_BUSY_RUNS):
+                return
+            if may_wait and state == "waiting":
+                self.network.loading = False  # Time is about to be skipped, which must not hurry the server.
+            patience -= await self._guard(self.network.finish_round(), None)
+            if patience < 0:
+                return
+
+    async def ask(self, command: str, *arguments: object) -> Any:
+        return orjson.loads(await self._call(command, *arguments))
+
+    async def _call(self, command: str, *arguments: object) -> bytes:
+        expression = f"__salticid.call({command!r}, {orjson.dumps(arguments).decode()})"
+        reply = await self._send("Runtime.evaluate", expression=expression, awaitPromise=True)
+        if reply.get("reloaded") and command in ("run", "act"):
+            return b'"busy"'
+        if "value" not in reply.get("result", ()):
+            cause = reply.get("result", {}).get("description") or "it was replaced"
+            raise TabLost(f"the page could not be read ({cause.splitlines()[0][:200]})")
+        return str(reply["result"]["value"]).encode()
+
+    async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
+        try:
+            limit = min(_LONGEST_COMMAND, max(3.0, self._job.settings.timeout))
+            return await self._guard(self._session.send(method, parameters), limit)
+        except TabLost:
+            raise
+        except Exception as error:
+            if "navigated" in str(error) or "context" in str(error).partition("\n")[0].partition("):")[2]:
+                return {"reloaded": True}
+            raise TabLost(f"the browser failed: {str(error).splitlines()[0]}") from None
+
+    async def _guard(self, work: Awaitable[T], limit: float | None) -> T:
+        """A tab that has crashed or hung never answers."""
+        task = asyncio.ensure_future(work)
+        try:
+            await asyncio.wait((task, self._lost), timeout=limit, return_when=asyncio.FIRST_COMPLETED)
+            if task.done():
+                return task.result()
+        finally:
+            task.cancel()
+        raise TabLost("the tab crashed" if self._lost.done() else f"the page hung for {limit:g} s")
+
+    def _lose(self, _: object) -> None:
+        self.is_sound = False
+        if not self._lost.done():
+            self._lost.set_result(None)
+
+
+@cache
+def _agent() -> str:
+    folder = resources.files(__package__) / "agent"
+    return "(() => {\n" + "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS) + "})();"

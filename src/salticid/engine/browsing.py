@@ -1,0 +1,193 @@
+"""The crawl's use of a browser: rendering pages, and exploring them once they are stored."""
+
+import asyncio
+import dataclasses
+from collections import OrderedDict, deque
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from salticid.browser import finding
+from salticid.engine.frontier import Frontier
+from salticid.engine.gate import Gate
+from salticid.engine.scheduler import Host, Scheduler
+from salticid.errors import Refused
+from salticid.model.capture import Fetcher, Request
+from salticid.model.job import Job
+from salticid.model.lazy import lazy
+from salticid.model.page import Page
+from salticid.model.policy import Render
+from salticid.model.visit import Referral, Visit
+from salticid.store.shard import Shard
+from salticid.web import urls
+
+if TYPE_CHECKING:  # These are imported when a page first needs them, which in most crawls is never.
+    from salticid.browser.chromium import Chromium
+    from salticid.engine.traffic import Traffic
+    from salticid.explore.experience import Experience
+
+_RENDERS_AT_ONCE = 4
+_EXPLORATIONS_AT_ONCE = 2
+_HOSTS_REMEMBERED = 100
+
+
+class Browsing:
+    def __init__(
+        self,
+        job: Job,
+        fetcher: Fetcher,
+        clock: Callable[[], float],
+        gate: Gate,
+        scheduler: Scheduler,
+        frontier: Frontier,
+        notify: Callable[[str], None],
+    ) -> None:
+        self._job, self._fetcher, self._clock, self._gate = job, fetcher, clock, gate
+        self._scheduler, self._frontier, self._notify = scheduler, frontier, notify
+        self._started = clock()
+        self._tabs = asyncio.Semaphore(_RENDERS_AT_ONCE)
+        self._waiting: deque[tuple[Shard, str]] = deque()
+        self._exploring = 0
+        self._experience: OrderedDict[str, Experience] = OrderedDict()
+        self._problem: finding.NoBrowser | None = None
+
+    @lazy
+    def _chromium(self) -> "Chromium":
+        executable = finding.executable(self._job.settings.browser)
+        from salticid.browser.chromium import Chromium
+
+        return Chromium(self._job, executable, self._notify)
+
+    @lazy
+    def _traffic(self) -> "Traffic":
+        from salticid.engine.traffic import Traffic
+
+        return Traffic(self._job, self._fetcher, self._clock, self._gate, self._scheduler)
+
+    @property
+    def received(self) -> int:
+        return self._traffic.received if "_traffic" in vars(self) else 0
+
+    async def close(self) -> None:
+        if "_chromium" in vars(self):
+            await self._chromium.close()
+
+    def resume(self, shard: Shard) -> None:
+        """Take up what an earlier run left for a browser."""
+        if self._job.settings.render != "never" and shard.has_shells() and self._has_browser():
+            shard.queue_shells()
+        if self._job.settings.explore:
+            self._waiting += ((shard, url) for url in shard.apps.waiting(self._recipe))
+
+    def _has_browser(self) -> bool:
+        try:
+            return self._problem is None and bool(self._chromium)
+        except finding.NoBrowser as problem:
+            self._do_without(problem)
+            return False
+
+    def _do_without(self, problem: finding.NoBrowser) -> None:
+        if self._job.settings.render == "always" or self._job.settings.explore:
+            raise problem
+        if self._problem is None:
+            self._notify(f"Some pages seem to need a browser, and are stored as they came. {problem}")
+        self._problem = problem
+
+    async def render(self, host: Host, raw: Page, wish: Render) -> Page:
+        """If the browser cannot do it, this is the page as it came, with the reason."""
+        if not self._has_browser():
+            raw.unrendered = "no browser"
+            return raw
+        from salticid.browser.rendering import render
+
+        with self._scheduler.lending(host):
+            for _ in range(2):
+                try:
+                    async with self._tabs, self._chromium.tab() as tab:
+                        page = await render(tab, raw, partial(self._traffic.answer, host.shard), wish.more)
+                    raw.unrendered = None
+                    return page if page.text_length * 2 >= raw.prose_length else raw  # A script may fail halfway.
+                except Refused as failure:
+                    raw.unrendered = f"not rendered: {failure}"
+                except finding.NoBrowser as problem:
+                    self._do_without(problem)
+                    raw.unrendered = "no browser"
+                    break
+        return raw
+
+    def stored(self, shard: Shard, page: Page) -> None:
+        if self._job.settings.explore and page.markup is not None:
+            shard.apps.add(page.visit.id)
+            self._waiting.append((shard, page.url))
+
+    def next_exploration(self) -> Callable[[], Awaitable[None]] | None:
+        if not self._waiting or self._exploring >= _EXPLORATIONS_AT_ONCE:
+            return None
+        self._exploring += 1
+        return partial(self._explore, *self._waiting.popleft())
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._waiting)
+
+    async def _explore(self, shard: Shard, url: str) -> None:
+        entry = shard.queue.find(url)
+        assert entry is not None
+        try:
+            page = await self._document(shard, entry.visit)
+            ending = await self._lead(shard, page) if page.is_interactive else "done"
+        except Refused as failure:
+            self._notify(f"{url} could not be explored: {failure}")
+            ending = "failed"
+        finally:
+            self._exploring -= 1
+        shard.apps.end(entry.visit.id, ending, self._recipe)
+
+    async def _document(self, shard: Shard, visit: Visit) -> Page:
+        """One that an earlier run stored may name scripts that are gone, so it is fetched again."""
+        capture = shard.current_capture(visit)
+        if capture is None or capture.fetched_at < self._started - 1:
+            request = Request(urls.without_route(visit.url), "GET", {}, b"", is_static=False, loading=False)
+            capture = (await self._traffic.answer(shard, request)).capture
+        if capture.status // 100 != 2:
+            raise Refused(f"http-{capture.status}", f"HTTP {capture.status}")
+        return Page(visit, capture, self._job.settings)
+
+    async def _lead(self, shard: Shard, page: Page) -> str:
+        from salticid.engine.expedition import Expedition
+        from salticid.explore import equivalence, strategies
+        from salticid.explore.application import Application
+        from salticid.explore.experience import Experience
+        from salticid.explore.views import Viewer
+        from salticid.policies.filters import Glob
+
+        settings, host = self._job.settings, urls.host(page.url)
+        experience = self._experience[host] = self._experience.pop(host, Experience())
+        if len(self._experience) > _HOSTS_REMEMBERED:
+            self._experience.popitem(last=False)
+        excluded = [Glob(pattern) for pattern in settings.exclude]
+        referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
+
+        def may_follow(link: str) -> bool:
+            """A crawl that goes on to other pages visits a link, and so has no need to click it."""
+            return settings.max_depth == 0 and not any(glob.matches(link) for glob in excluded)
+
+        def found(links: dict[str, str]) -> None:
+            self._frontier.offer_links(shard, page.visit, links, referral)
+
+        application = Application(strategies.BY_NAME[settings.strategy], equivalence.BY_NAME[settings.equivalence])
+        viewer = Viewer(self._job.guide, may_follow, experience.worn_out() if settings.strategy == "adaptive" else ())
+        answer = partial(self._traffic.answer, shard)
+        expedition = Expedition(page, shard.apps, application, viewer, answer, found, self._notify)
+        ending = await expedition.run(self._chromium)
+        experience.learn(application.exploration.graph)
+        return ending
+
+    @lazy
+    def _recipe(self) -> str:
+        """An application that was explored with other options is taken up again."""
+        from salticid.explore.views import digest
+
+        settings = self._job.settings
+        options = settings.strategy, settings.equivalence, settings.max_events, settings.allow_writes
+        return digest(options, dataclasses.astuple(self._job.guide))

@@ -1,0 +1,125 @@
+"""The default strategy: fire whatever is likeliest to show new content, for what it costs to get there.
+
+- Only a state that brought something new is worth going back to, so independent widgets cost their sum, and not
+  their product.
+- An event that once revealed others is expected to do so from anywhere, which is mostly a shorter way back to them
+  than any that has been walked.
+- A family of events that has paid for a long stint rests, until the rest of the application has had its turn.
+- It ends when `Prospects` gives no event a chance.
+"""
+
+import math
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from salticid.explore.graph import Event, Graph, State, Step
+from salticid.explore.prospects import ELSEWHERE, FIRST, SAME, Prospects
+from salticid.explore.strategy import Goal, Strategy
+
+_PLENTY = 4  # New pieces of text.
+_PROMISING = 0.3
+_FIRST_STINT, _STINT_GROWTH = 20, 4
+_LONGEST_LEAD = 4  # Events.
+_RELIABILITY = 0.95  # Of each step in a lead.
+
+
+class _Lead(NamedTuple):
+    """An event is expected to reveal `towards`, and so in `steps` more events to come to one with this chance."""
+
+    chance: float
+    steps: int
+    towards: str
+
+
+class Adaptive(Strategy):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._prospects = Prospects()
+        self._content: set[int] = set()
+        self._offers: Counter[str] = Counter()  # In how many states each event is.
+        self._unfired: dict[str, Event] = {}
+        self._is_novel: dict[State, bool] = {}
+        self._openers: defaultdict[str, set[str]] = defaultdict(set)  # For each event, those that reveal it.
+        self._opens: defaultdict[str, set[str]] = defaultdict(set)
+        self._finds: Counter[str] = Counter()
+        self._stints: defaultdict[str, int] = defaultdict(lambda: _FIRST_STINT)
+
+    def start(self, root: State) -> None:
+        self._meet(root)
+
+    def see(self, step: Step) -> None:
+        source, event, target = step.source, step.event, step.target
+        unseen = len(target.content - self._content)
+        self._meet(target)
+        self._unfired.pop(event.id, None)
+        self._finds[event.family] += bool(unseen)
+        if unseen or not step.replay:
+            self._prospects.note(source, event, target, math.log1p(min(unseen, _PLENTY)) / math.log1p(_PLENTY))
+        self._learn_openers(step)
+
+    def _meet(self, state: State) -> None:
+        if state not in self._is_novel:
+            unknown = {name: event for name, event in state.events.items() if name not in self._offers}
+            self._is_novel[state] = bool(unknown) or not state.content <= self._content
+            self._unfired |= unknown
+            self._content |= state.content
+            self._offers.update(state.events.keys())
+
+    def _learn_openers(self, step: Step) -> None:
+        before, event, after = step.source.events.keys(), step.event.id, step.target.events.keys()
+        is_first = event not in self._opens
+        for name in self._opens[event] - after - before:  # It has failed to reveal these.
+            self._opens[event].discard(name)
+            self._openers[name].discard(event)
+        # One that only hides others, and stays, is taken for a toggle.
+        folds = is_first and event in after and step.target.content <= step.source.content
+        for name in before - after if folds else after - before:
+            self._opens[event].add(name)
+            self._openers[name].add(event)
+
+    def choose(self, here: State) -> Goal | None:
+        resting = {family for family, finds in self._finds.items() if finds >= self._stints[family]}
+        if resting and (goal := self._best(here, resting, _PROMISING)):
+            return goal
+        for family in resting:
+            self._stints[family] *= _STINT_GROWTH
+        return self._best(here, set(), 0.0)
+
+    def _best(self, here: State, resting: set[str], least: float) -> Goal | None:
+        leads = self._leads(here, resting, least)
+        best, goal = 0.0, None
+        for cost, state in self.graph.nearest(here):
+            if 1 / (cost + 1) <= best:
+                break
+            for name, event in state.untried.items() if state is here or self._is_novel[state] else ():
+                situation = self._prospects.situation(state, event)
+                is_barred = event.family in resting or (situation in (ELSEWHERE, SAME) and not self._is_novel[state])
+                chance = 0.0 if is_barred else self._prospects.chance(event, situation)
+                # What is on offer everywhere can wait, since it will cost nothing to get back to.
+                value = chance / (cost + 1) / (1 + 0.05 * math.log(self._offers[name])) if chance > least else 0.0
+                if (lead := leads.get(name)) and lead.towards not in state.events:
+                    value = max(value, lead.chance / (cost + 1 + lead.steps))
+                if value > best:
+                    best, goal = value, Goal(state, name)
+        return goal
+
+    def _leads(self, here: State, resting: set[str], least: float) -> dict[str, _Lead]:
+        """The events that lead to one that was never fired, and is not on offer here."""
+        wanted = {
+            name: chance
+            for name, event in self._unfired.items()
+            if name not in here.events and event.family not in resting
+            if (chance := self._prospects.chance(event, FIRST)) > least
+        }
+        leads: dict[str, _Lead] = {}
+        for steps in range(1, _LONGEST_LEAD + 1):
+            further: dict[str, float] = {}
+            for name, chance in wanted.items():
+                for opener in self._openers.get(name, ()):
+                    lead, known = _Lead(chance * _RELIABILITY, steps, name), leads.get(opener)
+                    if not known or lead.chance / (steps + 1) > known.chance / (known.steps + 1):
+                        leads[opener] = lead
+                        if opener not in here.events:
+                            further[opener] = lead.chance
+            wanted = further
+        return leads

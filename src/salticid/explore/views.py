@@ -1,0 +1,155 @@
+"""What a tab shows at one moment, and the events that may be fired there."""
+
+import hashlib
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import orjson
+
+from salticid.explore import forms, safety
+from salticid.explore.graph import Event
+from salticid.explore.prospects import is_sequel
+from salticid.model.guide import Guide
+from salticid.policies.learner import steady
+from salticid.web import urls
+
+Control = dict[str, Any]  # As `look` in browser/agent/controls.js describes it.
+Line = tuple[int, str]  # Where on the page it stands, and its text.
+
+_NUMBERS = re.compile(r"\d+")
+
+
+class Action(NamedTuple):
+    """How to fire an event in one view."""
+
+    event: Event
+    control: int
+    values: tuple[str | None, ...]
+    verb: str
+    description: str
+    named: frozenset[int]  # The guide's targets that it is.
+
+
+@dataclass(eq=False)
+class View:
+    id: str  # A digest of all that was seen.
+    url: str
+    title: str
+    lines: list[Line]
+    actions: dict[str, Action]  # By the id of the event.
+    shape: tuple[int, ...]  # Where on the page each control stands.
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for _, text in self.lines)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=6).hexdigest()
+
+
+class Viewer:
+    """Reads the looks at one application."""
+
+    def __init__(self, guide: Guide, may_follow: Callable[[str], bool], worn_out: Container[str] = ()) -> None:
+        self.targets = guide.targets()
+        number = {target: index for index, target in enumerate(self.targets)}
+        self.paths = [[number[step] for step in path] for path in guide.paths]
+        self._never = {number[target] for target in guide.never}
+        self._wanted = {number[target] for target in guide.click}.union(*self.paths)
+        self._values = {number[target]: values for target, values in guide.values.items()}
+        self._only, self._may_follow, self._worn_out = guide.only, may_follow, worn_out
+        self._keyword: str | None = None
+
+    def read(self, name: str, look: bytes) -> View:
+        seen = orjson.loads(look)
+        lines = [(slot, sys.intern(text)) for slot, text in seen["lines"]]
+        self._keyword = self._keyword or forms.keyword_of(text for _, text in lines)
+        controls = seen["controls"]
+        actions = {}
+        for number, identity in enumerate(_identities(controls)):
+            control = controls[number]
+            guessed = "guessed" in control or "~" in identity
+            for variant, values in enumerate(self._fillings(control) if self._is_allowed(control) else ()):
+                event_id = f"{variant}.{identity}" if variant else identity
+                event = Event(event_id, control["label"], _family(control, identity), control["context"], guessed)
+                if control["named"] or event_id not in self._worn_out:
+                    actions[event_id] = Action(
+                        event,
+                        number,
+                        values,
+                        control["action"],
+                        _describe(control, values),
+                        frozenset(control["named"]),
+                    )
+        shape = tuple(control["path"] for control in controls if control["action"] != "scroll")
+        return View(name, seen["url"], seen["title"], lines, actions, shape)
+
+    def _is_allowed(self, control: Control) -> bool:
+        named, around = set(control["named"]), set(control["within"])
+        if self._never & (named | around):
+            return False
+        if control["action"] == "choose" and (given := self._given(control)):
+            return control["label"].casefold() in map(str.casefold, given) or control["value"] in given
+        if self._wanted & named or (control["action"] == "type" and self._given(control)):
+            return True
+        link = control.get("link", "")
+        if self._only or control.get("forced") or (link and not self._may_follow(link)):
+            return False
+        if link:  # A page may be named for what it is about, and its classes say nothing.
+            return not safety.is_harmful(control["label"]) or not safety.is_harmful("", link.partition("://")[2])
+        return control["discloses"] or not safety.is_harmful(control["label"], control["hint"])
+
+    def _given(self, field: Control) -> Sequence[str]:
+        return next((self._values[number] for number in field["named"] if number in self._values), ())
+
+    def _fillings(self, control: Control) -> Iterator[tuple[str | None, ...]]:
+        """The values for the control's fields, once for each value that the guide lists."""
+        choices: list[Sequence[str | None]] = []
+        for field in control["fields"]:
+            if field["kind"] == "password" and not self._given(field):
+                return  # Nobody's password is guessed at.
+            made_up = forms.value_for(field["kind"], field["about"], field["example"], self._keyword or "")
+            keeps = self._never.intersection(field["named"]) or (field["filled"] and control["action"] != "type")
+            choices.append(self._given(field) or [None if keeps else made_up])
+        for variant in range(max(map(len, choices), default=1)):
+            yield tuple(values[variant % len(values)] for values in choices)
+
+
+def _identities(controls: list[Control]) -> Iterator[str]:
+    """Each goes by what it is, where it stands and what it says; twins also by their rows, and then by their order."""
+    names = [
+        (
+            c["action"],
+            c["path"],
+            steady(c["label"]),
+            urls.target(c.get("link", "http://-/")),
+            urls.route(c.get("link", "")),
+        )
+        for c in controls
+    ]
+    # The number in "Like (3)" is a count, but not that in "Tab 3", which has others like it.
+    masked = [(*name[:2], _NUMBERS.sub("#", name[2]), *name[3:]) for name in names]
+    alike = Counter(masked)
+    names = [mask if alike[mask] == 1 else name for name, mask in zip(names, masked, strict=True)]
+    twins, order = Counter(names), Counter[str]()
+    for name, control in zip(names, controls, strict=True):
+        identity = digest(name, steady(control["heading"]) if twins[name] > 1 else "")
+        order[identity] += 1
+        yield identity if order[identity] == 1 else f"{identity}~{order[identity]}"
+
+
+def _family(control: Control, identity: str) -> str:
+    is_query = "?" in control.get("link", "")
+    traits = control["action"], control["path"], control["kind"], is_query, is_sequel(control["label"]), "~" in identity
+    return sys.intern(digest(traits))
+
+
+def _describe(control: Control, values: Sequence[str | None]) -> str:
+    verb, label = control["action"], control["label"] or control["kind"] or control["heading"]
+    shown = [v for field, v in zip(control["fields"], values, strict=True) if v and field["kind"] != "password"]
+    return f'{verb} "{label}"' + (f" with {', '.join(map(repr, shown))}" if shown else "")
