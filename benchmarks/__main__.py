@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import extraction, scale, speed, strategies
+from benchmarks import extraction, posts, scale, speed, strategies
 
 BENCHMARKS = {
     "peers": speed.peers,
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "million": scale.million,
     "queue": scale.queue,
     "extraction": extraction.main,
+    "posts": posts.main,
     "strategies": strategies.main,
 }
 

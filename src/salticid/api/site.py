@@ -44,6 +44,10 @@ class Site:
         """Each HTTP request, in order."""
         return self._rows("fetches", _moment(as_of))
 
+    def posts(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each forum post once, as it was last seen."""
+        return self._rows("posts", _moment(as_of))
+
     def states(self, *, as_of: Time | None = None) -> Iterator[Row]:
         """Each state of the applications that were explored, with the clicks that reach it."""
         return self._rows("states", _moment(as_of))

@@ -53,16 +53,27 @@ def fetches(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
         yield Row(url=fetch.url, status=fetch.status, fetched_at=at, error=fetch.error, bytes=fetch.bytes)
 
 
+def posts(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    from salticid.export import posts  # It is slow to import.
+
+    return posts.rows(reader, as_of)
+
+
 TABLES = {
     "pages": pages,
     "links": links,
     "fetches": fetches,
+    "posts": posts,
     "states": states.states,
     "transitions": states.transitions,
 }
 
 
 def fields(reader: Reader, table: str) -> tuple[str, ...]:
+    if table == "posts":
+        from salticid.export.posts import FIELDS
+
+        return FIELDS
     selected = (split_selection(selection)[0] for selection in reader.manifest.settings.select)
     return {
         "pages": (*PAGE_FIELDS, *selected),

@@ -13,7 +13,14 @@ from salticid.export.rows import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _ROW_GROUP = 16 << 20  # Characters.
-_PARQUET_TYPES = {"status": "int32", "depth": "int32", "bytes": "int64", "score": "float64", "rank": "float64"}
+_PARQUET_TYPES = {
+    "status": "int32",
+    "depth": "int32",
+    "position": "int32",
+    "bytes": "int64",
+    "score": "float64",
+    "rank": "float64",
+}
 _PARQUET_TYPES |= dict.fromkeys(("noindex", "noarchive", "truncated", "rendered", "replay"), "bool")
 
 
