@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 from babel.dates import format_datetime, format_timedelta
+from babel.localedata import locale_identifiers
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -84,6 +85,11 @@ def test_each_languages_relative_times(language):
     for seconds in (300, 3 * 3600, 5 * 86400):
         text = format_timedelta(-seconds, add_direction=True, locale=language.replace("-", "_"))
         assert calendar(language).read(text).at.timestamp() == NOW - seconds, text
+
+
+def test_every_language_has_a_vocabulary():
+    languages = [name for name in locale_identifiers() if "_" not in name]
+    assert {calendar(language).read("2024-07-14 13:07").iso for language in languages} == {"2024-07-14T13:07:00Z"}
 
 
 @given(st.text("0123456789 :/.-,'+apmMarch年月日ago٣²", max_size=30))

@@ -30,6 +30,7 @@ _OTHER_EVENT = re.compile(
     r"join|regist|since|edit|modif|updat|last |seen|dabei|seit|bearbeit|geändert|inscri|iscritt|depuis|desde|dołącz"
     r"|регистр|редакт|измен|注册|编辑|登録|編集|가입"
 )
+_COUNT = re.compile(r"[^:：]{1,20}[:：] ?[\d,.]{1,12}")  # As in "Posts: 481".
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _SENTENCE_END = re.compile(r"[^\W\d]{4}[.!?。]$|\0[.!?]$")
@@ -99,6 +100,8 @@ class Marks:
 
     def _weight(self, line: Line) -> float:
         if line in self.bylines or any(_is_beside_text(node) for node in islice(line.pieces[0].lineage(), 1, 4)):
+            return 0
+        if _COUNT.fullmatch(line.text):
             return 0
         linked = sum(size_of(piece.text.strip()) for piece in line.pieces if piece.link)
         weight = worth(max(0, size_of(line.text) - linked)) + LINK_WEIGHT * linked

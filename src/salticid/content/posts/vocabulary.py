@@ -51,8 +51,8 @@ class Vocabulary:
                 self.months |= {name[:3]: month for name, month in names.items() if _is_told_by_start(name, names)}
             self.weekdays |= _inverted(locale.days[context]["wide"])
         for width in ("wide", "abbreviated"):
-            periods = locale.day_periods["format"][width]
-            self.periods |= _inverted({0: periods["am"], 12: periods["pm"]})
+            periods = locale.day_periods["format"].get(width, {})
+            self.periods |= _inverted({hours: periods[key] for key, hours in (("am", 0), ("pm", 12)) if key in periods})
         fields = locale._data["date_fields"]  # Babel writes relative times, and has no public way to list their forms.
         for unit, seconds in UNITS.items():
             for width in (unit, f"{unit}-short", f"{unit}-narrow"):
