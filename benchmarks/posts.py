@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -16,19 +17,22 @@ MATCH = 0.8  # The least F1 of words at which a post counts as found.
 
 # The data set marks main text, not posts. These selectors for each page's post bodies are model-labelled.
 BODIES = {
-    **dict.fromkeys(["0505", "0506", "1069"], ".crawler-post > .post"),
-    **dict.fromkeys(["0519", "0523", "0524", "0537"], "article.message--post .message-body .bbWrapper"),
-    **dict.fromkeys(["0547", "0550", "0579"], "article [data-role=commentContent]"),
-    "0517": "li.message blockquote.messageText",
+    **dict.fromkeys(["0505", "0506", "0511", "1069"], ".crawler-post > .post"),
+    **dict.fromkeys(["0519", "0523", "0524", "0532", "0537"], "article.message--post .message-body .bbWrapper"),
+    **dict.fromkeys(["0545", "0547", "0550", "0579"], "article [data-role=commentContent]"),
+    **dict.fromkeys(["0517", "0520"], "li.message blockquote.messageText"),
     "0538": ".postbody .content",
     "0557": ".Post-body",
     "0558": ".post_body",
-    "0563": "shreddit-post-text-body .md",
+    **dict.fromkeys(["0561", "0563", "4008"], "shreddit-post-text-body .md, shreddit-comment [slot=comment]"),
     "0570": "article .body > .p, .commentBody",
+    "0574": ".msg_text",
+    "0578": ".post-body",
     "0576": "td .narrow",
     "0577": "[id^=post-content] > :first-child",
     "4309": ".answercell .js-post-body, .postcell .js-post-body, .comment-copy",
     "4564": ".postText",
+    **dict.fromkeys(["0551", "4838"], "body :not(*)"),  # A bot wall, and a shell for scripts to fill.
 }
 
 
@@ -52,7 +56,7 @@ class Score(NamedTuple):
 
 
 def forum_samples(folder: Path) -> list[Sample]:
-    return [sample for sample in wcxb_samples(folder) if sample.page_type == "forum" and sample.id in BODIES]
+    return [sample for sample in wcxb_samples(folder) if sample.page_type == "forum"]
 
 
 def read(sample: Sample) -> list[posts.Post]:
@@ -76,7 +80,7 @@ def score(samples: Iterable[Sample]) -> Score:
         sum(matched for _, matched in counts),
         sum(bool(post.author) for post in everything),
         sum(bool(post.posted_at) for post in everything),
-        sum(matched / true for true, matched in counts) / len(counts),
+        fmean(matched / true for true, matched in counts if true),
         wcxb_f1(texts),
     )
 

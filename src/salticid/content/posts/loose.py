@@ -109,7 +109,7 @@ def _is_card(marks: Marks, node: Node) -> bool:
 
 
 def _is_furniture(marks: Marks, line: Line) -> bool:
-    if any(node.in_quote or node.tag == "blockquote" for node in islice(line.pieces[0].lineage(), 4)):
+    if line.is_quoted:
         return False
     is_linked = all(piece.link or not any(map(str.isalnum, piece.text)) for piece in line.pieces)
     return (is_linked and "://" not in line.text) or (marks.repeats[line.text] > 2 and len(line.text) < MAX_LABEL)

@@ -60,7 +60,7 @@ class Marks:
         written = {time.line: time.moment for time in self.times if time.line}
         dated = {bisect(sheet.lines, time.start, key=lambda line: line.end) for time in self.times}
         self.people: list[Person] = people.find(sheet, written, dated)
-        self.repeats = Counter(line.text for line in sheet.lines)
+        self.repeats = Counter(line.text for line in sheet.lines if not line.is_quoted)
         postings = [time for time in self.times if time.is_posting]
         self._times = self._sums((time.start, 1) for time in postings)
         self._people = self._sums((person.start, 1) for person in self.people if person.claim >= people.POSSIBLE)
@@ -106,7 +106,7 @@ class Marks:
         linked = sum(size_of(piece.text.strip()) for piece in line.pieces if piece.link)
         weight = worth(max(0, size_of(line.text) - linked)) + LINK_WEIGHT * linked
         is_minor = line.pieces[0].in_quote or line.block.tag in HEADINGS
-        return weight * (QUOTE_WEIGHT if is_minor else 1) / self.repeats[line.text]
+        return weight * (QUOTE_WEIGHT if is_minor else 1) / (self.repeats[line.text] or 1)
 
 
 def is_mail_header(line: Line) -> bool:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
 from selectolax.lexbor import LexborNode
@@ -92,6 +93,13 @@ class Line:
     block: Node
     pieces: list[Node]
     text: str
+
+    @property
+    def is_quoted(self) -> bool:
+        return any(
+            node.in_quote or (node.tag == "blockquote" and not node.name.body_claim)
+            for node in islice(self.pieces[0].lineage(), 4)
+        )
 
 
 class Sheet:
