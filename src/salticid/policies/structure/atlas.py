@@ -1,8 +1,11 @@
 """All that is known of one site. It is saved in small pieces, each when it has changed."""
 
+import re
 import zlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from salticid.model.plan import Plan, Role
@@ -57,6 +60,13 @@ def mark(url: str) -> int:
     return zlib.crc32(url.encode())
 
 
+@lru_cache(maxsize=20_000)
+def _stem(url: str) -> str:
+    """The folder and the first word of a name such as `sql-select.html`."""
+    found = re.fullmatch(r"([^?]*/[a-zA-Z]+)[-_.][^/?]*/?", url)
+    return found[1] if found else ""
+
+
 class Atlas:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.progress = goal, Progress()
@@ -66,6 +76,7 @@ class Atlas:
         self.items: set[int] = set()
         self.gists: set[int] = set()
         self.titles: set[str] = set()
+        self._seen, self._fruitful = Counter[str](), Counter[str]()  # By stem.
         self.plan: Plan | None = None
         self._changed: dict[str, Any] = {}
         self._saved_progress: dict[str, Any] = {}
@@ -99,6 +110,17 @@ class Atlas:
 
     def is_profile(self, stop: Stop | None) -> bool:
         return stop is not None and stop.role == Role.INDEX and stop.text in self.goal.authors
+
+    def record(self, url: str) -> float:
+        """The chance that a page is fruitful, by its name alone. It helps where all addresses have one shape."""
+        stem = _stem(url)
+        return (self._fruitful[stem] + 1) / (max(self._seen[stem], self._fruitful[stem]) + 2) if stem else 0.5
+
+    def note_seen(self, stop: Stop) -> None:
+        self._seen[_stem(stop.url)] += 1
+
+    def note_fruitful(self, stop: Stop) -> None:
+        self._fruitful[_stem(stop.url)] += 1
 
     def seeds(self) -> list[Stop]:
         return [stop for stop in self.stops.values() if stop.depth == 0]
@@ -147,6 +169,8 @@ class Atlas:
             kind, _, name = key.partition(" ")
             if kind == "page" and value:
                 self.stops[name] = stop = Stop(**value)
+                self._seen[_stem(name)] += stop.role is not None
+                self._fruitful[_stem(name)] += stop.fruitful
                 self.items.update(stop.items)
                 self.gists.update(stop.gists)
                 self.titles.add(stop.title)

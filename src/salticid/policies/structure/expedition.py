@@ -12,11 +12,12 @@ from salticid.model.visit import Visit
 from salticid.policies.filters import Glob
 from salticid.policies.structure import cheapest, controls, flipping, scout
 from salticid.policies.structure.atlas import Atlas, Stop
-from salticid.policies.structure.goals import Lookalikes, Threads
 from salticid.policies.structure.itinerary import Itinerary
 from salticid.policies.structure.links import Link, links_of
+from salticid.policies.structure.lookalikes import Lookalikes
 from salticid.policies.structure.routes import Lead
 from salticid.policies.structure.surveyor import INCONCLUSIVE, Surveyor
+from salticid.policies.structure.threads import Threads
 from salticid.web import patterns, urls
 
 REASON = "off-plan"

@@ -84,6 +84,7 @@ class Itinerary:
         atlas = self._atlas
         while stop and not stop.fruitful:
             stop.fruitful = True
+            atlas.note_fruitful(stop)
             atlas.touch(stop)
             atlas.progress.useful += 1
             if stop.sampled:

@@ -30,7 +30,7 @@ _ERRAND = re.compile(
 )
 _ONE_POST = re.compile(r"(?:^| |\d\.)(?:p|pid|post|msg|goto|last|lastpost|newpost|unread)(?:\b|\d)")
 _FRAME = re.compile(r"nav|menu|footer|sidebar|toolbar|dropdown|widget")
-_TRAIL = re.compile(r"crumb|navbit|linktree|navtree|trail|\bup\b")
+_TRAIL = re.compile(r"crumb|navbit|linktree|navtree|trail")
 _TITLE = 12  # Bytes of UTF-8, so that a few characters of Chinese are enough.
 _LOOKED_AT = 12
 
@@ -53,7 +53,7 @@ def of_group(group: Group, url: str, role: Role) -> float:
     surroundings = _surroundings(links[0].node)
     if "noscript" in surroundings or links[0].node.tag in ("frame", "body"):
         return 0.6
-    if _TRAIL.search(surroundings):
+    if _TRAIL.search(surroundings) or any(_says_up(link.node) for link in links):
         return 0.6 if role is Role.TARGET else 0.45
     in_frame = _FRAME.search(surroundings) is not None
     repeats = len(links) > 1 and len({link.text for link in links}) == 1
@@ -86,7 +86,9 @@ def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
         factor = 1.1 if is_title else 1.7
     if not is_title and _EVERYTHING.search(words):
         factor = max(1.0, factor) * 1.7
-    if _is_above(link.url, url):
+    if _says_up(link.node):
+        factor = 2.5
+    elif _is_above(link.url, url):
         factor = max(factor, 1.0) * 1.6
     elif link.url.startswith(url.rstrip("/") + "/") and urls.target(url) != "/":
         factor *= 1.15
@@ -95,8 +97,12 @@ def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
     return factor * (0.6 if "nofollow" in (link.node.attributes.get("rel") or "") else 1.0)
 
 
+def _says_up(node: LexborNode) -> bool:
+    return node.attributes.get("rel") == "up" or (node.attributes.get("accesskey") or "").lower() == "u"
+
+
 def _is_above(link: str, url: str) -> bool:
-    return "?" not in link and url.startswith(re.sub(r"index\.\w+$", "", link))
+    return "?" not in link and url.startswith(folder := re.sub(r"index\.\w+$", "", link)) and url != folder
 
 
 def _is_variant(link: str, url: str) -> bool:
@@ -110,8 +116,6 @@ def _surroundings(node: LexborNode) -> str:
     for step in [node, *islice(ancestors(node), 5)]:
         found = step.attributes
         names += [step.tag, *(found.get(name) for name in ("class", "id", "role", "rel", "itemtype", "aria-label"))]
-    if node.attributes.get("accesskey") == "u":
-        names.append("up")
     return " ".join(filter(None, names)).lower()
 
 

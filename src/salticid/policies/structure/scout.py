@@ -15,6 +15,7 @@ _FIRST_PATIENCE = 24  # Samples, before a site is said to have no targets.
 _MOST_PATIENCE = 60
 _LEAST_CHANCE = 0.04
 _SIDEWAYS = 0.14  # From one target to another is the last resort: such links never promise to reach them all.
+_POOR, _UNKNOWN = 0.2, 0.5  # Records of a stem.
 _CONSIDERED = 40  # Links of each route.
 
 
@@ -23,16 +24,23 @@ def next_sample(atlas: Atlas) -> tuple[Route, str, Lead] | None:
     proven = [route for route in routes if route.way is Way.OUT and route.is_followed]
     # Routes with one pattern, or at one place, tend to be alike.
     failures = Counter(trait for route in routes if _has_failed(route) for trait in _traits(route))
+    for trait in (trait for route in routes if route.fruitful for trait in _traits(route)):
+        del failures[trait]
     is_patient = atlas.progress.wasted < _patience(atlas)
     least = _LEAST_CHANCE if atlas.progress.useful > 3 else 0.0
     best, choice = 0.0, None
     for route in routes:
-        kin = sum(failures[trait] - _has_failed(route) for trait in _traits(route))
+        kin = sum(max(0, failures[trait] - _has_failed(route)) for trait in _traits(route))
         for url, lead in _open_leads(atlas, route):
             address = atlas.address(url)
             vouchers = [other for other in proven if _vouches(other, route, address, lead)]
-            chance = _chance(atlas, route, lead, vouchers, kin) + mark(address) % 1000 / 1e7  # Not always the newest.
-            if chance > best and ((is_patient and chance >= least) or _is_owed(atlas, route, lead, vouchers)):
+            record = atlas.record(url)
+            chance = (
+                _chance(atlas, route, lead, vouchers, kin) * 2 * record + mark(address) % 1000 / 1e7
+            )  # Not always the newest.
+            if chance > best and (
+                (is_patient and chance >= least) or (record >= _POOR and _is_owed(atlas, route, lead, vouchers, record))
+            ):
                 best, choice = chance, (route, url, lead)
     return choice
 
@@ -41,7 +49,7 @@ def _chance(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], kin: 
     source = atlas.stops[lead.source]
     chance = lead.promise * (1.0 if source.fruitful else source.standing)
     if route.fruitful > 0:
-        chance = max(chance, route.confidence) * 0.7**route.streak
+        chance = max(chance if route.tried < 4 else 0, route.confidence**2) * 0.7**route.streak
     else:
         chance *= _decay(route) ** route.streak * (1.5 if vouchers else 0.7 ** min(3, kin))
     if _is_personal(atlas, route, lead):
@@ -78,12 +86,12 @@ def _patience(atlas: Atlas) -> float:
     return min(_MOST_PATIENCE, least + progress.useful / 15)
 
 
-def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route]) -> bool:
+def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], record: float) -> bool:
     """Whether leaving the link untried could hide content, so that patience does not come into it."""
     if _is_personal(atlas, route, lead):
         return False
     if route.fruitful >= 2:
-        return route.streak < 10 + route.fruitful
+        return route.streak < 10 + route.fruitful and (route.confidence >= 0.5 or record != _UNKNOWN)
     if route.titled and lead.text not in atlas.titles:
         return route.streak < 5
     return bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
@@ -92,7 +100,9 @@ def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route]) -> b
 def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
     """A pattern such as `/{*}` fits so much that the link must also look the part."""
     last = patterns.split(proven.pattern.rstrip("/"))[-1]
-    is_loose = (proven.given and proven.place) or (last == patterns.ANY and patterns.NUMBER not in proven.pattern)
+    is_loose = (proven.given and proven.place) or (
+        last.startswith(patterns.ANY) and patterns.NUMBER not in proven.pattern
+    )
     return (not is_loose or lead.promise >= 0.3 or route.place == proven.place) and patterns.matches(
         proven.pattern, address
     )
@@ -105,4 +115,5 @@ def _decay(route: Route) -> float:
 
 def _open_leads(atlas: Atlas, route: Route) -> list[tuple[str, Lead]]:
     leads = [(url, lead) for url, lead in route.leads.items() if url not in atlas.stops]
-    return leads[:: len(leads) // _CONSIDERED + 1]
+    spread = leads[:: len(leads) // _CONSIDERED + 1]
+    return [*spread, max(leads, key=lambda one: atlas.record(one[0]))] if len(leads) > len(spread) else spread

@@ -6,10 +6,11 @@ from salticid.model.page import Page
 from salticid.model.plan import Role, Way
 from salticid.policies.structure import changes, promise
 from salticid.policies.structure.atlas import Atlas, Stop, mark
-from salticid.policies.structure.goals import Finding, Threads
+from salticid.policies.structure.goals import Finding
 from salticid.policies.structure.itinerary import Itinerary
 from salticid.policies.structure.links import Group, Link, grouped
 from salticid.policies.structure.routes import ABOVE, Lead, Route
+from salticid.policies.structure.threads import Threads
 from salticid.web import patterns, urls
 
 INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
@@ -34,6 +35,8 @@ class Surveyor:
         role = Role.TARGET if finding.is_target else Role.INDEX
         is_revisit = stop.role is not None
         stop.role, stop.pending, stop.moved_to = role, False, None
+        if not is_revisit:
+            atlas.note_seen(stop)
         stop.nofollow = "nofollow" in page.directives
         if route:
             route.targets += finding.is_target

@@ -1,0 +1,59 @@
+"""The goal of `--like`."""
+
+import math
+from typing import Any
+
+from salticid.model.page import Page
+from salticid.policies.structure.goals import Finding, Goal, chance, fingerprint, longest_pieces, summary
+from salticid.policies.structure.layouts import layout_of
+from salticid.policies.structure.links import Group
+from salticid.web import patterns, urls
+
+_PROSE = 60  # Characters.
+
+
+class Lookalikes(Goal):
+    """Pages that are built like a sample. One whose address is shaped otherwise has to be more like it."""
+
+    least_patience = 5
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shapes: list[str] = []
+        self._wording: set[int] = set()  # Of the samples. Other targets share what comes from their template.
+
+    def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
+        layout, pieces = layout_of(page.tree), longest_pieces(page)
+        if leaning == math.inf:
+            self._shapes.append(_shape(page.url))
+            self._wording.update(map(fingerprint, pieces))
+            self.changed = True
+        is_unusual = bool(self._shapes) and _shape(page.url) not in self._shapes
+        like_sample, like_others = self.clusters.likeness(layout)
+        if not self.clusters.targets:
+            odds = leaning - 0.1  # A plan outlives its sample.
+        elif not self.clusters.others:
+            odds = 20 * (like_sample - 0.85) + leaning  # Until the frame is known, every page looks much the same.
+        else:
+            odds = 10 * (like_sample - max(0.45, like_others)) + leaning - 2 * is_unusual
+        score = chance(odds)
+        # Only clear cases become models, or the likeness would drift.
+        if (odds >= 2 and not is_unusual) or odds <= -2 or (odds < 0 and not self.clusters.others):
+            self.changed |= self.clusters.add(layout, odds > 0)
+        if score < 0.5:
+            return Finding(score)
+        gists = tuple(set(map(fingerprint, (piece for piece in pieces if len(piece) >= _PROSE))) - self._wording)
+        return Finding(score, summary(page, pieces), gists, is_unusual=is_unusual and len(gists) > 1)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"shapes": self._shapes, "wording": list(self._wording)}
+
+    def load(self, saved: dict[str, Any]) -> None:
+        super().load(saved)
+        self._shapes, self._wording = saved["shapes"], set(saved["wording"])
+
+
+def _shape(url: str) -> str:
+    """The first folder, and the depth."""
+    segments = patterns.guess(urls.path(url)).strip("/").split("/")
+    return f"{segments[0] if len(segments) > 1 else ''} {len(segments)}"
