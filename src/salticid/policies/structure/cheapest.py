@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterator
 
 from salticid.model.plan import Plan, Role, Step, Way
 from salticid.policies.structure.atlas import Atlas, Stop
-from salticid.policies.structure.graph import Edges, Graph
+from salticid.policies.structure.graph import Edges, Graph, is_mixed
 from salticid.policies.structure.routes import ABOVE, Route
 from salticid.web import patterns, urls
 
 _ENTRIES_TRIED = 5
-_FEW = 5  # Fruitful links of a route that is otherwise barren, such as a menu. They are named one by one.
 
 
 def make_plan(atlas: Atlas) -> Plan:
@@ -54,10 +53,7 @@ def _steps(atlas: Atlas, routes: list[Route], edges: Edges) -> Iterator[Step]:
     for route in routes:
         to = Role.TARGET if route.way is Way.OUT and ends[route, Role.TARGET] > ends[route, Role.INDEX] else route.to
         step = Step(route.on, route.pattern, to, route.way, confidence=round(route.confidence, 2))
-        is_mixed = route.way is Way.OUT and 2 * route.fruitful < route.tried + len(
-            route.leads.keys() - atlas.stops.keys()
-        )
-        if is_mixed and 0 < route.fruitful <= _FEW:
+        if is_mixed(atlas, route):
             if not route.is_followed and not atlas.progress.finished:
                 continue  # It is still being sampled.
             fruitful = (stop for stop in atlas.stops.values() if stop.route == route.id and stop.fruitful)

@@ -8,6 +8,8 @@ from salticid.policies.structure.atlas import Atlas, Stop, mark
 from salticid.policies.structure.routes import ABOVE, Route
 from salticid.web import patterns
 
+_FEW = 5
+
 Edges = dict[Stop, list[tuple[Route, Stop]]]
 
 
@@ -57,6 +59,12 @@ class Graph:
         return stop if stop.role == Role.INDEX and patterns.NUMBER not in route.pattern else None
 
 
+def is_mixed(atlas: Atlas, route: Route) -> bool:
+    """Whether only a few of its links are fruitful, as in a menu. A plan names those one by one."""
+    count = route.tried + len(route.leads.keys() - atlas.stops.keys())
+    return route.way is Way.OUT and 0 < route.fruitful <= _FEW and 2 * route.fruitful < count
+
+
 def _edges(atlas: Atlas) -> Edges:
     """The links between pages, on routes that have borne fruit or mostly lead to what has."""
     stops = ((url, atlas.landing(url)) for url in atlas.stops)
@@ -78,6 +86,9 @@ def _edges(atlas: Atlas) -> Edges:
         for number, marks in stop.exits.items():
             if (route := atlas.routes.get(int(number))) and route in sound:
                 edges[stop] += [(route, landings[one]) for one in marks if one in landings]
+    mixed = {route for route in sound if is_mixed(atlas, route)}
+    for exits in edges.values():
+        exits[:] = [(route, stop) for route, stop in exits if stop.fruitful or route not in mixed]
     for head in atlas.stops.values():  # A page of a series may have been reached some other way first.
         pages = atlas.series(head)[1:] if head.series else []
         flips = [route for route in sound if route.on == head.role and route.way is Way.NEXT] if pages else []

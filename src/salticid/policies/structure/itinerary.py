@@ -23,10 +23,7 @@ class Itinerary:
         atlas = self._atlas
         source = atlas.stops[lead.source] if lead else None
         stop = atlas.landing(url)
-        head = source and route and _continues(source, url, route) and atlas.stops.get(source.head or "", source)
-        if head and lead and url != head.url and url not in head.series:
-            head.series[url] = lead.number or max(head.series.values(), default=0) + 1
-            atlas.touch(head)
+        head = self.join(url, source, lead.number) if source and lead and route and route.way is Way.NEXT else None
         if stop and stop.source is None and not stop.is_linked:
             stop.is_linked = True
             atlas.touch(stop)
@@ -40,6 +37,14 @@ class Itinerary:
             faith /= 2 if source.route == stop.route else 1  # More of what has not paid so far.
             stop.standing = min(faith, 0.3 + lead.promise) * (1.0 if source.fruitful else source.standing)
         self.ask_again(stop)
+
+    def join(self, url: str, source: Stop, number: int = 0) -> Stop:
+        """Count a page to the list or thread of its source. Gives the head of that."""
+        head = self._atlas.stops.get(source.head or "", source)
+        if url != head.url and url not in head.series:
+            head.series[url] = number or max(head.series.values(), default=0) + 1
+            self._atlas.touch(head)
+        return head
 
     def ask_again(self, stop: Stop) -> None:
         atlas = self._atlas
@@ -126,9 +131,3 @@ class Itinerary:
         self._atlas.drop(stop)
         route.leads[stop.url] = Lead(stop.source or "", stop.text, 0.5)
         self._atlas.touch(route)
-
-
-def _continues(source: Stop, url: str, route: Route) -> bool:
-    """Whether the link leads to more of the same list or thread."""
-    is_other_view = source.role == Role.TARGET and route.is_followed and url.startswith(source.url)
-    return route.way is Way.NEXT or is_other_view

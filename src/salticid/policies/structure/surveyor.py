@@ -97,6 +97,9 @@ class Surveyor:
             route.titled |= is_titled
         if is_new:
             atlas.progress.found += 1
+            source = atlas.stops.get(stop.source or "")
+            if source and stop.title and stop.title == source.title and not (stop.head or is_revisit):
+                stop.head = itinerary.join(stop.url, source).url  # More of the thread, though no link said so.
             if route and not stop.fruitful:
                 route.tried += 1
             itinerary.credit(stop)
@@ -166,7 +169,8 @@ class Surveyor:
         threads: dict[str, Link] = {}
         for link, route, lead in sorted(routed, key=lambda one: len(one[0].text)):  # The title, and not page 1.
             may_be = not route.given and atlas.progress.learning and lead.promise >= _PLAUSIBLE
-            if route.way is Way.OUT and (may_be or route.targets or route.given):
+            is_page_number = link.text.isdecimal() and (known := atlas.landing(link.url)) and known.head
+            if route.way is Way.OUT and not is_page_number and (may_be or route.targets or route.given):
                 threads[link.url] = link
         for group in groups:
             if any(threads.get(link.url) is link for link in group.links):
