@@ -10,6 +10,7 @@ import salticid
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.plan import Way
+from salticid.model.policy import Render
 from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
 from salticid.policies.structure import controls, flipping
@@ -82,7 +83,7 @@ def test_links_that_turn_the_page_forward(path, html, onward):
     ],
 )
 def test_a_browser_is_only_for_a_control_with_no_address(html, selector):
-    assert controls.more_control(*read("/t/5", html)) == selector
+    assert controls.wish_to_turn(*read("/t/5", html)) == (selector and Render(selector))
 
 
 STEP = {"on": "index", "follow": "/t/{n}", "to": "thread"}

@@ -51,6 +51,7 @@ class Progress:
     found: int = 0  # Targets with new content, in all rounds.
     useful: int = 0  # Fruitful pages in this round.
     wasted: int = 0  # Samples since the last one that was fruitful.
+    in_browser: bool = False  # Nothing was found without one, so any page with a sign of scripts is rendered.
     idle_renders: int = 0
     first_route: int = 0
     given: dict[str, Any] | None = None  # The plan that this round started from.

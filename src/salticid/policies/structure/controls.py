@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from salticid.model.page import Page
 from salticid.model.plan import Way
+from salticid.model.policy import Render
 from salticid.policies.structure.links import Link, ancestors, text_of
 
 ONWARD = re.compile(
@@ -20,26 +21,30 @@ BACK = re.compile(
     r"[«‹←<↑◀◄⟨❮]|\b(?:prev|previous|first|newer|back|zurück|précédent|anterior|назад)\b|上一|前|이전", re.I
 )
 LONGEST_LABEL = 30
+_CONTROLS = 'button, a[href^="#"], a[href^="javascript:" i], a:not([href]), [onclick], [role=button]'
+_INERT = frozenset({"disabled", "aria-haspopup", "aria-expanded", "aria-current"})
 _MOST_CONTROLS = 2  # A control that each post has does not turn the page.
 
 
-def more_control(page: Page, links: list[Link]) -> str | None:
-    """A selector for a control that would bring more of the page, but has no address that can be read."""
+def wish_to_turn(page: Page, links: list[Link]) -> Render | None:
+    """A browser is needed if a control would bring more of the page, but has no address that can be read."""
     if any(link.way is Way.NEXT for link in links):
         return None
-    addressed = {link.node.mem_id for link in links}
-    for node in page.tree.css(
-        'button, a[href^="#"], a[href^="javascript:" i], a:not([href]), [onclick], [role=button]'
-    ):
-        found = node.attributes
-        if node.mem_id in addressed or "disabled" in found or found.get("aria-haspopup") or found.get("aria-expanded"):
+    addressed, wish = {link.node.mem_id for link in links}, None
+    for node in page.tree.css(_CONTROLS):
+        found, text = node.attributes, text_of(node)
+        if node.mem_id in addressed or not _INERT.isdisjoint(found) or len(text) > LONGEST_LABEL:
             continue
-        text = text_of(node)
-        if len(text) <= LONGEST_LABEL and says(ONWARD, node, text) and (is_in_pager(node) or len(text.split()) > 1):
-            selector = _selector(node)
-            if len(page.tree.css(selector)) <= _MOST_CONTROLS:
-                return selector
-    return None
+        if re.search(
+            r"disabled|dropdown", f"{found.get('class')} {node.parent and node.parent.attributes.get('class')}"
+        ):
+            continue
+        if says(ONWARD, node, text) and (is_in_pager(node) or len(text.split()) > 1 or not text.isascii()):
+            if len(page.tree.css(selector := _selector(node))) <= _MOST_CONTROLS:
+                return Render(selector)
+        elif text == "2" and is_in_pager(node) and not any(link.way is Way.PREVIOUS for link in links):
+            wish = Render()  # The browser finds where each number leads.
+    return wish
 
 
 def _selector(node: LexborNode) -> str:

@@ -1,6 +1,5 @@
 """The crawl of one site: follow what is proven, and when that runs out, sample what is not."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,17 +17,18 @@ from salticid.policies.structure.lookalikes import Lookalikes
 from salticid.policies.structure.routes import Lead
 from salticid.policies.structure.surveyor import INCONCLUSIVE, Surveyor
 from salticid.policies.structure.threads import Threads
-from salticid.web import patterns, urls
+from salticid.web import patterns, shells, urls
 
 REASON = "off-plan"
 _IDLE_RENDERS = 3  # In a row, after which no more are asked for.
-_SHELL = 200  # Characters of text.
+_CREDIT = 20  # More of them, on a site where one has paid.
+_SHELL, _FEW = 200, 3  # Characters of text, and links.
 _NOT_FETCHED = 0.2  # The weight of a sample that a rule forbade.
 
 
 class Expedition:
     def __init__(self, settings: Settings, saved: Mapping[str, Any]) -> None:
-        self._models = set(settings.like)
+        self._models, self._may_render = set(settings.like), settings.render != "never"
         self.atlas = Atlas(Lookalikes() if settings.like else Threads())
         self.atlas.load(saved)
         self.itinerary = Itinerary(self.atlas)
@@ -106,15 +106,15 @@ class Expedition:
             self.itinerary.ask(url, None, None)
 
     def preview(self, page: Page) -> Render | None:
-        stop = self.atlas.stops.get(page.url)
-        if stop is None or self.atlas.progress.idle_renders >= _IDLE_RENDERS:
+        stop, progress = self.atlas.stops.get(page.url), self.atlas.progress
+        if stop is None or not self._may_render or progress.idle_renders >= _IDLE_RENDERS:
             return None
         links = self._links(page, stop)
         self._previewed = page, links
-        if page.text_length < _SHELL and len(links) < 3 and re.search(rb"(?i)<script", page.markup or b""):
+        sign = shells.sign(page.markup or b"", page.text_length) if len(links) < _FEW or progress.in_browser else None
+        if sign and (progress.in_browser or page.text_length < _SHELL):
             return Render()
-        more = controls.more_control(page, links)
-        return Render(more) if more else None
+        return controls.wish_to_turn(page, links)
 
     def inspect(self, page: Page) -> None:
         atlas, self._answered = self.atlas, True
@@ -126,16 +126,15 @@ class Expedition:
             self.itinerary.blame(stop, 1.0 if stop.sampled else INCONCLUSIVE)
 
     def see(self, page: Page) -> None:
-        stop = self.atlas.stops.get(page.url)
-        if stop and page.markup is not None:
-            previewed, self._previewed = self._previewed, None
-            self._surveyor.see(
-                page, stop, previewed[1] if previewed and previewed[0] is page else self._links(page, stop)
-            )
-            if page.raw:
-                paid = page.text_length > page.raw.text_length + _SHELL / 2
-                # A site on which it has paid gets many more tries.
-                self.atlas.progress.idle_renders = -20 if paid else self.atlas.progress.idle_renders + 1
+        stop, progress = self.atlas.stops.get(page.url), self.atlas.progress
+        if stop is None or page.markup is None:
+            return
+        previewed, self._previewed = self._previewed, None
+        self._surveyor.see(page, stop, previewed[1] if previewed and previewed[0] is page else self._links(page, stop))
+        if page.raw:
+            paid = page.text_length > page.raw.text_length + _SHELL / 2 or len(page.links) > len(page.raw.links)
+            progress.idle_renders = -_CREDIT if paid else progress.idle_renders + 1
+            progress.wasted = 0 if paid and stop.depth == 0 else progress.wasted
 
     def _links(self, page: Page, stop: Stop) -> list[Link]:
         links = links_of(page)
@@ -144,7 +143,7 @@ class Expedition:
 
     def wishes(self, is_drained: bool) -> list[Wish]:
         self._start_round()
-        if is_drained and not self.itinerary.wishes:
+        while is_drained and self.is_under_way and not self.itinerary.wishes:
             self._take_sample()
         wishes, self.itinerary.wishes = self.itinerary.wishes, []
         return wishes
@@ -160,6 +159,11 @@ class Expedition:
             self.itinerary.ask(url, route, lead, sampled=True)
             self._sample = url
             progress.wasted += 1
+        elif self._may_render and not (progress.found or progress.in_browser):
+            progress.in_browser, progress.idle_renders = True, 0  # The last resort: scripts may hold the way in.
+            for seed in atlas.seeds():
+                if seed.role:
+                    self.itinerary.ask_again(seed)
         else:
             progress.finished = self.itinerary.plan_changed = True
 

@@ -77,13 +77,23 @@ def links_of(page: Page) -> list[Link]:
         url = page.outline.resolve(reference) if reference else None
         if url and urls.site(url) == site and not media.has_media_extension(urls.path(url)):
             links.append(Link(without_tags(url), text_of(node)[:_LONGEST_TEXT], node))
-    if (body := page.tree.body) and page.outline.refresh and (url := page.outline.resolve(page.outline.refresh)):
-        links += [Link(url, "", body)] if urls.site(url) == site else []
+    if body := page.tree.body:
+        known = {link.url for link in links}
+        links += [Link(url, text, body) for url, text in _unplaced(page) if urls.site(url) == site and url not in known]
     _drop_session(links, page.url)
     own, settings = without_tags(page.url), page.settings
     return [link for link in links if link.url != own and len(link.url) <= settings.max_url_length][
         : settings.max_links
     ]
+
+
+def _unplaced(page: Page) -> Iterator[tuple[str, str]]:
+    """Where a refresh leads, and where a browser found that clicks do."""
+    if page.outline.refresh and (url := page.outline.resolve(page.outline.refresh)):
+        yield url, ""
+    if page.raw:
+        placed = page.outline.links().keys() | page.raw.links.keys()
+        yield from ((without_tags(url), text) for url, text in page.links.items() if url not in placed)
 
 
 def _drop_session(links: list[Link], own: str) -> None:

@@ -29,7 +29,7 @@ class Planner(Policy):
 
     def preview(self, page: Page) -> Render | None:
         expedition = self._sites.get(urls.site(page.url))
-        return expedition.preview(page) if expedition and self._settings.render != "never" else None
+        return expedition.preview(page) if expedition else None
 
     def inspect(self, page: Page) -> None:
         if expedition := self._sites.get(urls.site(page.url)):
