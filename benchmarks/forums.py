@@ -93,23 +93,24 @@ def _f1(truth: str, text: str) -> float:
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
 
 
-def forum(ground: Ground, scratch: Path) -> None:
+def forum(ground: Ground, scratch: Path) -> Iterator[str]:
     useful, breadth = len(ground.useful), ground.breadth_first()
     for start in ("entry", "sample_thread"):
         site, asked = ground.crawl(start, scratch / start, forum=True)
         plan = next((scratch / start / "learned").glob("*.plan.json"))
         _, planned = ground.crawl(start, scratch / f"{start}-planned", plan=plan)
         precision = len(ground.useful.intersection(planned)) / len(planned)
-        print(
+        yield (
             f"| {ground.engine} | {start} | {useful} | {breadth} | {len(asked)} | {int(1.3 * useful + 30)} "
-            f"| {precision:.1%} of {len(planned)} | {score_posts(site, ground.truth)} |",
-            flush=True,
+            f"| {precision:.1%} of {len(planned)} | {score_posts(site, ground.truth)} |"
         )
 
 
 def like(ground: Ground, scratch: Path) -> str:
     _, asked = ground.crawl("entry", scratch / "like", like=ground.base + ground.truth["sample_thread"])
-    return _like_row(ground.engine, ground.threads, len(ground.useful), asked)
+    # HyperKitty's second view of each thread holds nothing that it does not show to a crawler in the first.
+    views = {page for page in ground.threads if page.endswith("?noscript")}
+    return _like_row(ground.engine, ground.threads - views, len(ground.useful - views), asked)
 
 
 def like_in_a_shop(flat: bool, scratch: Path) -> str:
@@ -140,17 +141,18 @@ def second_run(ground: Ground, scratch: Path) -> str:
 
 
 def main() -> None:
-    print("| Engine | Start | Useful pages | Breadth first | Requests | Allowed | Useful, with the plan", end=" ")
-    print("| Posts | Twice | Author and time | Text F1 |\n" + "|---" * 11 + "|")
-    likes, notes = [], []
+    rows, likes, notes = [], [], []
     with tempfile.TemporaryDirectory() as home:
         for engine in ENGINES:
             with serving(engine) as ground:
-                forum(ground, scratch := Path(home, engine))
+                scratch = Path(home, engine)
+                rows += forum(ground, scratch)
+                likes.append(like(ground, scratch))
                 if engine == "machina":
-                    likes.append(like(ground, scratch))
                     notes.append(second_run(ground, scratch))
         likes += [like_in_a_shop(flat, Path(home)) for flat in (False, True)]
+    print("\n| Engine | Start | Useful pages | Breadth first | Requests | Allowed | Useful, with the plan", end=" ")
+    print("| Posts | Twice | Author and time | Text F1 |", "|---" * 11 + "|", *rows, sep="\n")
     print("\n| Published | Precision | Recall |\n|---|---|---|")
     print(*(f"| {name} | {precision} | {recall} |" for name, (precision, recall) in PUBLISHED.items()), sep="\n")
     print("\n| --like on | Targets found | Requests | Perfect path | Ratio |\n" + "|---" * 5 + "|")

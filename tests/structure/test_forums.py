@@ -9,7 +9,7 @@ import pytest
 import salticid
 from salticid.policies.structure import routes
 from tests.conftest import run, start
-from tests.server import Reply
+from tests.server import Reply, redirect
 from tests.structure.forums import Forum
 from tests.structure.others import Archive, Shop, Tracker
 
@@ -60,6 +60,8 @@ def test_archives_and_trackers(trial, make):
     t = trial(site := make())
     t.run(site.sample, forum=True)
     assert t.seen() == site.tokens() and len(t.asked) <= 1.3 * len(site.useful()) + 25
+    t.run()
+    assert t.asked and not t.seen()  # Only the lists.
 
 
 @pytest.mark.parametrize("style", ["offsets table en window", "hashes foreign zh steps"])
@@ -116,14 +118,32 @@ def test_a_plan_can_be_edited_and_mends_itself(trial, tmp_path):
     assert t.seen() == forum.tokens()
 
 
-def test_an_edit_in_the_folder_is_taken_up(trial):
+def test_an_edit_in_the_folder_is_taken_up_and_so_is_its_undoing(trial):
     t = trial(forum := small())
     t.run(forum=True)
-    board = forum.board_url(forum.boards[0])
-    t.plan.write_text(json.dumps(json.loads(t.plan.read_text()) | {"avoid": [board + "*"]}))
+    plan, new = json.loads(t.plan.read_text()), forum.thread_url(forum.start(forum.boards[0], 1))
+    t.plan.write_text(json.dumps(plan | {"avoid": [new]}))
     t.run()
-    assert forum.entry in t.asked and board not in t.asked
-    assert json.loads(t.plan.read_text())["avoid"] == [board + "*"]
+    assert forum.entry in t.asked and new not in t.asked and json.loads(t.plan.read_text())["avoid"] == [new]
+    t.plan.write_text(json.dumps(plan))
+    t.run()
+    assert new in t.asked
+
+
+@pytest.mark.parametrize("door", [redirect("/"), '<meta http-equiv="refresh" content="0; url=/">'])
+def test_a_seed_that_sends_its_visitor_on(trial, door):
+    t = trial(forum := small())
+    t.server.routes["/old"] = door
+    t.run("/old", forum=True)
+    assert t.seen() == forum.tokens() and json.loads(t.plan.read_text())["entry"] == ["/"]
+
+
+def test_a_page_that_has_gone_by_the_next_run_is_no_longer_one(trial):
+    t = trial(forum := small())
+    board = forum.board_url(forum.boards[3])
+    assert t.url(board) in {page.url for page in t.run(forum=True).pages()}
+    t.server.routes[board] = Reply("Gone", 410)
+    assert t.url(board) not in {page.url for page in t.run().pages()}
 
 
 def test_links_past_the_memory_of_a_route_are_found_in_the_frontier(trial, monkeypatch):

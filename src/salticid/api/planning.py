@@ -1,5 +1,6 @@
 """What `forum`, `--like` and `--plan` need before a crawl starts, and what they report when it ends."""
 
+import itertools
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,8 @@ from salticid.store import folder, plans
 from salticid.store.folder import Manifest
 from salticid.store.reader import Reader
 from salticid.web import urls
+
+_ENOUGH, _SURE = 3, 0.9  # One or two doubtful pages make no forum.
 
 
 def prepare(options: Mapping[str, Any], manifest: Manifest, seeds: list[Seed]) -> tuple[dict[str, Any], Plan | None]:
@@ -60,8 +63,9 @@ def outcome(root: Path) -> Iterator[str]:
         if not _goal(settings):
             return
         found, counts = plans.saved(reader), reader.counts()
-        versions = (version for version in reader.versions() if version.url not in settings.like)
-        has_targets = any((version.score or 0) >= 0.5 for version in versions)
+        scores = (version.score or 0 for version in reader.versions() if version.url not in settings.like)
+        best = list(itertools.islice((score for score in scores if score >= 0.5), _ENOUGH))
+    has_targets = len(best) == _ENOUGH or any(score >= _SURE or settings.like for score in best)
     if not has_targets and folder.stop_reason(root) == "done":
         raise Error(_nothing_found(settings, counts))
     for path, plan in found.items():

@@ -60,7 +60,9 @@ def read(root: Path) -> Iterator[tuple[str, Plan, bool]]:
 
 def take_in(shard: Shard, site: str, plan: Plan, edited: bool) -> None:
     """The next round follows it. A crawl that is resumed with the plan that it already follows just goes on."""
-    following = shard.recall(PLANNER, f"{site} progress").get(f"{site} progress", {}).get("given")
-    if (edited or not shard.recall(PLANNER, f"{site} plan")) and following != plan.to_json():
+    progress, own = (shard.recall(PLANNER, key).get(key, {}) for key in (f"{site} progress", f"{site} plan"))
+    # After a run that was cut off, the file may be older than what is saved. Otherwise a difference is an edit.
+    is_new = edited or not own or (progress.get("finished") and own != plan.to_json())
+    if is_new and (progress.get("given") != plan.to_json() or progress["finished"]):
         shard.remember(PLANNER, f"{site} given", plan.to_json())
         shard.remember(PLANNER, f"{site} plan", plan.to_json())

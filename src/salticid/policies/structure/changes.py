@@ -99,7 +99,8 @@ class Changes:
         found = [{at for row in rows for at in _counts(Row(*row), size)} for size, rows in long]
         place, votes = (Counter(at for places in found for at in places).most_common(1) or [("", 0)])[0]
         is_fixed = votes > 0.4 * len(long)  # Posts that are hidden or misread make some counts differ.
-        return _Habits(bool(long), is_fixed or sum(map(bool, found)) > 0.7 * len(long), place if is_fixed else None)
+        has_replies = any(len(stop.items) > 1 for stop in self._atlas.stops.values())  # Not so with a page for each.
+        return _Habits(has_replies, is_fixed or sum(map(bool, found)) > 0.7 * len(long), place if is_fixed else None)
 
 
 def _counts(row: Row, size: int) -> list[str]:

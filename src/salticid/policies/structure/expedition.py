@@ -49,7 +49,7 @@ class Expedition:
         if visit.is_seed and not visit.hops:
             self._plant(visit.url)
         elif visit.hops and visit.url not in atlas.stops and (signpost := atlas.stops.get(visit.source or "")):
-            self.itinerary.ask(visit.url, None, Lead(signpost.url, "", 1.0))  # A page that only sends its visitor on.
+            self.itinerary.move(signpost, visit.url)  # By a refresh, or from HTTPS to HTTP.
         if glob := next((glob for glob in self._avoided if glob.matches(visit.url)), None):
             return Park(REASON, f"the plan avoids {glob.pattern}")
         stop = atlas.stops.get(visit.url) or self._find_overflowed(visit)
@@ -78,6 +78,7 @@ class Expedition:
                 is_open = route.overflowed and route.is_followed and route.on == source.role
                 if is_open and patterns.matches(route.pattern, atlas.address(visit.url)):
                     self.itinerary.ask(visit.url, route, Lead(source.url, visit.text, 0.5))
+                    atlas.progress.finished = False
                     return atlas.stops[visit.url]
         return None
 
@@ -94,6 +95,7 @@ class Expedition:
         progress.round += 1
         progress.given, progress.learning, progress.useful = plan.to_json(), False, 0
         self._avoided = [Glob(glob) for glob in plan.avoid]
+        self.itinerary.must_review = self._given is not None and progress.found > 0  # It may avoid less than before.
         atlas.forget_routes()
         atlas.note_plan(plan)
         for step in plan.steps:
@@ -119,8 +121,6 @@ class Expedition:
     def inspect(self, page: Page) -> None:
         atlas, self._answered = self.atlas, True
         if (stop := atlas.stops.get(page.url)) and page.redirect:
-            if stop.depth == 0 and urls.origin(page.url) == atlas.progress.home and not atlas.progress.found:
-                atlas.progress.home = urls.origin(page.redirect)
             self.itinerary.move(stop, page.redirect)
         elif stop and (page.status != 200 or page.markup is None):
             self.itinerary.blame(stop, 1.0 if stop.sampled else INCONCLUSIVE)

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from salticid.model.page import Page
 from salticid.model.plan import Way
+from salticid.policies.parameters import without_tags
 from salticid.policies.structure.controls import BACK, LONGEST_LABEL, ONWARD, is_in_pager, says, stands_in_a_row
 from salticid.policies.structure.links import Link
 from salticid.web import patterns, urls
@@ -31,7 +32,7 @@ def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
     """Set the `way` of each link. `in_series` says that the page itself was turned to."""
     titled = [link for link in links if _label(link.text) is None and len(link.text.encode()) >= _SHORTEST_TITLE]
     # The pager may be built on another address of the page, which a link with its title gives away.
-    selves = [page.url, *(link.url for link in titled if _is_title(link.text, page.title))]
+    selves = [without_tags(page.url), *(link.url for link in titled if _is_title(link.text, page.title))]
     others = {_stem(link.url) for link in titled if link.text not in page.title and not ONWARD.search(link.text)}
     labels = [_label(link.text) for link in links]
     is_pager = in_series or 1 in labels or 2 in labels  # Without a low number, it is a choice of how much to show.

@@ -65,6 +65,11 @@ def is_mixed(atlas: Atlas, route: Route) -> bool:
     return route.way is Way.OUT and 0 < route.fruitful <= _FEW and 2 * route.fruitful < count
 
 
+def _came_sideways(atlas: Atlas, stop: Stop) -> bool:
+    route = atlas.routes.get(stop.route)
+    return route is not None and route.on is Role.TARGET and route.way is Way.OUT and route.is_followed
+
+
 def _edges(atlas: Atlas) -> Edges:
     """The links between pages, on routes that have borne fruit or mostly lead to what has."""
     stops = ((url, atlas.landing(url)) for url in atlas.stops)
@@ -90,7 +95,7 @@ def _edges(atlas: Atlas) -> Edges:
     for exits in edges.values():
         exits[:] = [(route, stop) for route, stop in exits if stop.fruitful or route not in mixed]
     for head in atlas.stops.values():  # A page of a series may have been reached some other way first.
-        pages = atlas.series(head)[1:] if head.series else []
+        pages = [page for page in atlas.series(head)[1:] if not _came_sideways(atlas, page)] if head.series else []
         flips = [route for route in sound if route.on == head.role and route.way is Way.NEXT] if pages else []
         for route in flips:
             edges[head] += [(route, page) for page in pages if patterns.matches(route.pattern, atlas.address(page.url))]

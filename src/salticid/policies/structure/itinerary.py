@@ -1,14 +1,14 @@
 """What is asked for on one site, and which routes get the credit for what it brings."""
 
-import dataclasses
-
 from salticid.model.plan import Role, Way
 from salticid.model.policy import Wish
 from salticid.model.visit import Referral, Visit
 from salticid.policies.structure.atlas import Atlas, Stop
 from salticid.policies.structure.routes import Lead, Route
+from salticid.web import urls
 
 _ESTABLISHED = 10  # Fruitful pages, after which an unknown part of the site is less likely to matter.
+_INHERITED = ("source", "route", "depth", "text", "round", "sampled", "is_model", "standing", "head")
 
 
 class Itinerary:
@@ -59,11 +59,11 @@ class Itinerary:
         atlas = self._atlas
         stop.moved_to, stop.pending, stop.role = url, False, None
         atlas.touch(stop)
+        if stop.depth == 0 and urls.origin(stop.url) == atlas.progress.home and not atlas.indexes():
+            atlas.progress.home = urls.origin(url)
         known = atlas.stops.get(url)
         if known is None:
-            atlas.stops[url] = heir = dataclasses.replace(
-                stop, url=url, moved_to=None, pending=True, items=[], series={}
-            )
+            heir = atlas.stops[url] = Stop(url, **{name: getattr(stop, name) for name in _INHERITED})
             atlas.touch(heir)
             self.wishes.append(Wish(Visit(url, stop.depth, stop.url, stop.text, hops=1)))
         elif known.role == Role.INDEX and known.round < atlas.progress.round:

@@ -118,9 +118,8 @@ class Surveyor:
     def _take_in(self, stop: Stop, finding: Finding) -> bool:
         """Remember what a target holds. True if any of it is new."""
         atlas = self._atlas
-        is_reprint = finding.is_unusual and sum(map(atlas.gists.__contains__, finding.gists)) >= 0.8 * len(
-            finding.gists
-        )
+        repeated = sum(gist in atlas.gists for gist in finding.gists)
+        is_reprint = finding.is_unusual and not stop.items and repeated >= 0.8 * len(finding.gists)
         known = atlas.items.intersection(finding.items)
         for seed in atlas.seeds() if known and atlas.progress.learning else ():
             if seed is not stop and not known.isdisjoint(seed.items):
