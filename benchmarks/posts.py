@@ -24,7 +24,9 @@ BODIES = {
     "0538": ".postbody .content",
     "0557": ".Post-body",
     "0558": ".post_body",
-    **dict.fromkeys(["0561", "0563", "4008"], "shreddit-post-text-body .md, shreddit-comment [slot=comment]"),
+    **dict.fromkeys(
+        ["0561", "0563", "4008"], "shreddit-post-text-body [id$=rtjson-content], shreddit-comment [slot=comment]"
+    ),
     "0570": "article .body > .p, .commentBody",
     "0574": ".msg_text",
     "0578": ".post-body",

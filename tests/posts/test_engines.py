@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 
 import pytest
@@ -68,3 +69,17 @@ def test_any_thread_on_any_engine(name, count, seed):
     engine = ENGINES[name]
     written = messages(count, seed, engine.language)
     assert_read(read(engine.html(written), engine.url), written, engine.has_parents)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from([*ENGINES.values(), *MAIL_PAGES.values()]), st.randoms(use_true_random=False))
+def test_a_damaged_page_gives_a_well_formed_thread(engine, rng):
+    pieces = re.split("(?=<)", engine.html(messages(rng.randint(1, 5), language=engine.language)))
+    for _ in range(rng.randint(1, 12)):
+        place, source = rng.randrange(len(pieces) + 1), rng.randrange(len(pieces) + 1)
+        pieces[place : place + rng.randint(0, 6)] = pieces[source : source + rng.randint(0, 6)]
+    thread = read("".join(pieces), engine.url)
+    assert bool(thread.posts) == (thread.confidence >= 0.5)
+    assert all(
+        post.markdown and (post.parent is None or post.parent < index) for index, post in enumerate(thread.posts)
+    )

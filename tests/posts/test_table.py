@@ -103,6 +103,13 @@ def test_a_members_page_adds_nothing(table):
     assert [row.thread_title for row in rows] == [TITLE] * 4 + ["Rye"] * 4
 
 
+def test_no_post_is_lost_when_pages_with_different_titles_overlap(table):
+    thread = messages(3)
+    pairs = {"Rye": thread[:2], "Spelt": thread[1:], "Oats": thread[::2]}
+    rows = table({f"/topic/{title}": PANELS.html(pair, title) for title, pair in pairs.items()})
+    assert sorted(texts(rows)) == sorted(texts(thread))
+
+
 def test_other_threads_show_the_layout_and_the_order_of_day_and_month(table):
     engine = replace(ENGINES["generated class names"], date="dd/MM/y HH:mm")
     engine = replace(engine, post=engine.post.replace('title="{iso}">a while back', ">{date}"))

@@ -24,18 +24,18 @@ _SCHEMA = """
     CREATE TABLE names (key, page); CREATE INDEX names_by_key ON names (key, page);
     CREATE TABLE links (key, page);
     CREATE TABLE posts (key, page, place); CREATE INDEX posts_by_key ON posts (key);
-    CREATE TABLE copies (page, place, PRIMARY KEY (page, place));
+    CREATE TABLE shared (page, place, is_copy, PRIMARY KEY (page, place));
 """
 _PAIRS = """
     SELECT page, (SELECT min(page) FROM names AS first WHERE first.key = named.key)
     FROM (SELECT * FROM names UNION ALL SELECT * FROM links) AS named
 """
-# A post that is seen under several titles belongs with the page that looks most like a thread, or is the latest.
-_COPIES = """
-    INSERT INTO copies SELECT page, place FROM (
-        SELECT page, place, title, first_value(title) OVER best_first AS home FROM posts JOIN pages ON pages.id = page
-        WINDOW best_first AS (PARTITION BY key ORDER BY standing DESC, fetched_at DESC)
-    ) WHERE title != home
+# A post that is seen under several titles belongs with the page that has the most authors, or is the latest.
+_SHARED = """
+    INSERT INTO shared
+    SELECT page, place, title != first_value(title) OVER (PARTITION BY key ORDER BY standing DESC, fetched_at DESC)
+    FROM posts JOIN pages ON pages.id = page
+    WHERE key IN (SELECT key FROM posts JOIN pages ON pages.id = page GROUP BY key HAVING min(title) != max(title))
 """
 
 
@@ -53,7 +53,7 @@ def grouped(pages: Iterable[Seen]) -> Iterator[list[Seen]]:
         db.executemany(
             "UPDATE pages SET thread = ? WHERE id = ?", ((_first_of(leaders, n), n) for n in range(len(leaders)))
         )
-        db.execute(_COPIES)
+        db.execute(_SHARED)
         rows = db.execute("SELECT thread, id, url, fetched_at, packed FROM pages ORDER BY thread, id")
         for _, alike in groupby(rows, key=itemgetter(0)):
             own = (_without_copies(db, row[1], Seen(row[2], row[3], unpack(row[4]))) for row in alike)
@@ -64,7 +64,7 @@ def grouped(pages: Iterable[Seen]) -> Iterator[list[Seen]]:
 def _add(db: sqlite3.Connection, number: int, page: Seen) -> None:
     thread, host = page.thread, urls.host(page.url)
     title = SEPARATOR.split(thread.title or "")[0][:_TITLE].casefold().strip()
-    standing = 2 * (len({post.author for post in thread.posts}) > 1) + round(thread.confidence, 1)
+    standing = len({post.author for post in thread.posts}) + round(thread.confidence, 1)
     db.execute(
         "INSERT INTO pages VALUES (?,?,?,?,?,NULL,?)",
         (number, page.url, page.fetched_at, title, standing, pack(thread)),
@@ -93,15 +93,11 @@ def _first_of(leaders: "array[int]", page: int) -> int:
 
 
 def _without_copies(db: sqlite3.Connection, number: int, page: Seen) -> Seen:
-    """A page that is mostly copies is a list of other threads' posts, such as a member's. It loses them all."""
-    copies = {place for (place,) in db.execute("SELECT place FROM copies WHERE page = ?", (number,))}
-    if not copies:
-        return page
-    posts = page.thread.posts
-    is_list = len(copies) > len(posts) / 2 or (len(copies) > 1 and len({post.author for post in posts}) == 1)
-    places = {old: new for new, old in enumerate(sorted({*range(len(posts))} - copies))}
-    kept = [
-        posts[old]._replace(parent=places.get(posts[old].parent or 0) if posts[old].parent is not None else None)
-        for old in places
-    ]
-    return page._replace(thread=replace(page.thread, posts=[] if is_list else kept))
+    """A page that is half copies lists other threads' posts. It keeps only those that other pages leave to it."""
+    is_copy = dict(db.execute("SELECT place, is_copy FROM shared WHERE page = ?", (number,)))
+    posts, copies = page.thread.posts, sum(is_copy.values())
+    is_list = copies >= len(posts) / 2 or (copies > 1 and len({post.author for post in posts}) == 1)
+    kept = [place for place in range(len(posts)) if not is_copy.get(place, is_list)]
+    moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    own = [posts[place]._replace(parent=moved.get(posts[place].parent)) for place in kept]
+    return page._replace(thread=replace(page.thread, posts=own))

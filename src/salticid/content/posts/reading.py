@@ -20,7 +20,7 @@ from salticid.content.posts.thread import LIKELY, Habits, Post, Thread
 from salticid.content.posts.times import Calendar
 from salticid.content.posts.vocabulary import Vocabulary, vocabulary_of
 
-VERSION = 1  # A cache key: raise it whenever the output changes.
+VERSION = 2  # A cache key: raise it whenever the output changes.
 DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
 NO_HABITS = Habits()
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
-from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ MAX_COLUMNS = 8
 MAX_DESCENT = 8
 DAMPING = 0.6  # Many short posts are better evidence than one long text.
 MOST = 0.8
+INNER_SHARES = (0.75, 0.5, 0.4)  # Of the prose, that a child must have to be the body, by how plainly it is named one.
 LOOSE_DISCOUNT = 0.6  # A body with no element of its own has less certain edges.
 PARAGRAPH_DISCOUNT = 0.5
 ASIDE_DISCOUNT = 0.1
@@ -126,28 +126,18 @@ def _records(marks: Marks, members: Sequence[Node]) -> list[Record]:
 
 
 def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
-    """Guests have no profile and deleted posts no date, so one that is built just like the rest needs no byline."""
-    has_byline = [any(signed(marks, record)[:2]) for record in records]
-    paths = Counter(_path(record.node) for record, has in zip(records, has_byline, strict=True) if has)
-    if sum(has_byline) >= MOST * len(records):
-        return [
-            record
-            for record, has in zip(records, has_byline, strict=True)
-            if has or (_path(record.node) in paths and signed(marks, record)[2])
-        ]
+    """A guest's post may show no name or date, so an anchor will do in one that is plainly built like the rest."""
+    signs = [signed(marks, record) for record in records]
+    slots = [record.node.slot for record, (time, author, _) in zip(records, signs, strict=True) if time or author]
+    usual = set(slots) if len(slots) >= MOST * len(records) or records[0].node.name.body_claim else set()
+    pairs = zip(records, signs, strict=True)
     return [
-        record
-        for record, has in zip(records, has_byline, strict=True)
-        if has or (records[0].node.name.body_claim and signed(marks, record)[2])
+        record for record, (time, author, anchor) in pairs if time or author or (anchor and record.node.slot in usual)
     ]
 
 
 def _is_posted(marks: Marks, record: Record) -> bool:
     return signed(marks, record)[0] and record.start > marks.title_at and marks.prose(record.body) > 0
-
-
-def _path(node: Node) -> tuple[str, ...]:
-    return tuple(around.name.kind for around in islice(node.lineage(), 3))
 
 
 def _inner_bodies(marks: Marks, bodies: list[Node]) -> dict[Node, Node]:
@@ -166,7 +156,7 @@ def _inner_bodies(marks: Marks, bodies: list[Node]) -> dict[Node, Node]:
         if len(inner) >= MOST * len(bodies) and not any(_has_own_text(marks, body) for body in inner):
             shares = [(marks.prose(child) + 0.1) / (marks.prose(body) + 0.2) for body, child in inner.items()]
             claim = min(child.name.body_claim for child in inner.values())
-            if fmean(shares) > (0.75, 0.5, 0.4)[claim]:
+            if fmean(shares) > INNER_SHARES[claim]:
                 return inner
     return {}
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from salticid.content.headline import SEPARATOR
 from salticid.content.inline import Resolver
@@ -16,53 +16,47 @@ MAX_BOARD = 80
 MAX_OTHER_PAGES = 40
 CRUMB_WORDS = frozenset({"breadcrumb", "breadcrumbs", "crumb", "crumbs", "linktree", "navigate", "trail", "navbit"})
 
-_LIST_TAG = re.compile(r"\[([\w.-]{2,40})\] ")
+_LIST_TAG = re.compile(r"^\[([\w.-]{2,40})\] ")
 _BOARD_LINK = re.compile(
     r"(?:viewforum|forumdisplay|showforum|board|forums?|categor(?:y|ies)|/[cfr])[/.=?-]\w", re.IGNORECASE
 )
 _PAGING = re.compile(
-    r"[?&;](?:page|pg|paged|pagenum|start|offset|st|seite)=(\d{1,7})(?=[&;]|$)|[/_-](?:page|seite)[/_-]?(\d{1,7})(?=\.\w+$|/?$|/?\?)",
+    r"[?&;](?:page|pg|paged|pagenum|start|offset|st|seite)=(\d{1,7})(?=[&;]|$)"
+    r"|[/_-](?:page|seite)[/_-]?(\d{1,7})(?=\.\w+$|/?$|/?\?)",
     re.IGNORECASE,
 )
 _VIEW = re.compile(
-    r"[?&;](?:(?:sid|s|phpsessid)=\w{20,}|(?:sort|order|view|mode|print|noscript|highlight|hilit)(?:=[^&;\d]*)?)(?=[&;]|$)",
+    r"[?&;](?:(?:sid|s|phpsessid)=\w{20,}"
+    r"|(?:sort|order|view|mode|print|noscript|highlight|hilit)(?:=[^&;\d]*)?)(?=[&;]|$)",
     re.IGNORECASE,
 )
-_JUMP = re.compile(r"(?<=\d)([^?]*)\?(?:post|pid|comment)=\d+$")  # To a post, in a thread that the path names.
+_JUMP = re.compile(r"^([^?\d]*+\d[^?]*+)\?(?:post|pid|comment)=\d+$")  # To a post, in a thread that the path names.
 
 
 def board_of(
     sheet: Sheet, first_post: int, metadata: Metadata, title: str, address: str, resolve: Resolver
 ) -> str | None:
     """From the breadcrumbs, or else from the page's <title> or a mailing list's tag."""
+    labelled = ((link, sheet.label(link)) for link in within(sheet.links, 0, first_post) if not is_home(link))
     links = [
         (link, text)
-        for link in within(sheet.links, 0, first_post)
-        if 1 < len(text := sheet.label(link)) <= MAX_BOARD and any(map(str.isalpha, text)) and not is_home(link)
-        if not (title and title[: MAX_BOARD // 2] in text)
-        and thread_address(resolve(link.get("href")) or "") != address
+        for link, text in labelled
+        if _could_be_board(text, title) and thread_address(resolve(link.get("href")) or "") != address
     ]
-    crumbs = [
-        name
-        for name in metadata.breadcrumbs[1:]
-        if not (title and (title[: MAX_BOARD // 2] in name or name.rstrip(".…") in title))
-    ] or _trail(links)
+    declared = [name for name in metadata.breadcrumbs[1:] if _could_be_board(name, title)]
+    rest = (metadata.title or "").replace(title, "", 1)
     parts = [
-        part.strip()
-        for part in SEPARATOR.split((metadata.title or "").replace(title, "", 1))
-        if any(map(str.isalpha, part))
-    ]
-    in_title = [text for _, text in links if text in parts[:-1]]
-    named = [text for link, text in links if _BOARD_LINK.search(link.get("href")) and _is_in_trail(sheet, link)]
-    tag = _LIST_TAG.match(title)
-    guesses = [
-        *crumbs[-1:],
-        *in_title[:1],
-        *named[-1:],
-        *(parts[:1] if len(parts) == 2 and title in (metadata.title or "") else []),
-        *(tag.groups() if tag else ()),
-    ]
-    return next((guess for guess in guesses if not PAGE_SUFFIX.search(f"-{guess}")), None)
+        part.strip() for part in SEPARATOR.split(rest) if _could_be_board(part.strip(), title)
+    ]  # The last is the site.
+    guesses = (
+        declared[-1:],
+        _trail(links)[-1:],
+        [text for _, text in links if text in parts[:-1]],
+        [text for link, text in links if _BOARD_LINK.search(link.get("href")) and _is_in_trail(sheet, link)][-1:],
+        parts if len(parts) == 2 and rest != metadata.title else [],
+        _LIST_TAG.findall(title),
+    )
+    return next(chain(*guesses), None)
 
 
 def address_of(url: str, canonical: str | None) -> str:
@@ -102,6 +96,17 @@ def other_pages(sheet: Sheet, title: str, is_lone: bool, resolve: Resolver) -> t
     return tuple(islice(dict.fromkeys(targets), MAX_OTHER_PAGES))
 
 
+def _could_be_board(name: str, title: str) -> bool:
+    """Breadcrumbs may end with the title, cut short, or with the page's number."""
+    is_title = title and (title[: MAX_BOARD // 2] in name or (name.endswith((".", "…")) and name.rstrip(".…") in title))
+    return (
+        1 < len(name) <= MAX_BOARD
+        and any(map(str.isalpha, name))
+        and not is_title
+        and not PAGE_SUFFIX.search(f"-{name}")
+    )
+
+
 def _trail(links: Sequence[tuple[Node, str]]) -> list[str]:
     """The breadcrumbs. Other links may share their bar, but are marked up differently."""
     slots: dict[str, list[str]] = defaultdict(list)
@@ -112,7 +117,7 @@ def _trail(links: Sequence[tuple[Node, str]]) -> list[str]:
 
 
 def _is_crumb(link: Node) -> bool:
-    around: Sequence[Node] = list(islice(link.lineage(), 5))
+    around = islice(link.lineage(), 5)
     return any(
         CRUMB_WORDS & node.name.words
         or "readcrumb" in node.get("aria-label")
