@@ -82,8 +82,10 @@ def _step(found: object, name: str, roles: dict[str, Role]) -> Step:
         raise ValueError(f"{name}: in {follow!r}, write {{n}} for a number and {{*}} for any text")
     if any(part.count("{") > patterns.MOST_VARIABLES for part in patterns.split(follow)):
         raise ValueError(f"{name}: {follow!r} has more than {patterns.MOST_VARIABLES} variables in one part")
-    if not isinstance(at, str) or not isinstance(confidence, int | float):
-        raise ValueError(f'{name}: "at" must be text, and "confidence" a number')
+    if not isinstance(at, str):
+        raise ValueError(f'{name}: "at" must be text')
+    if not (isinstance(confidence, int | float) and 0 <= confidence <= 1):
+        confidence = 1.0  # It is only there to be read.
     return Step(on, follow, roles.get(to, on), ways.get(to, Way.OUT), at.strip(), confidence)
 
 

@@ -5,11 +5,12 @@ from typing import Any
 from salticid.content import posts
 from salticid.model.page import Page
 from salticid.policies.structure.goals import Finding, Goal, chance, fingerprint, log_odds, longest_pieces, summary
-from salticid.policies.structure.layouts import layout_of
+from salticid.policies.structure.layouts import Layout, layout_of
 from salticid.policies.structure.links import Group, text_of
 from salticid.policies.structure.promise import has_titles, heads_rows
 
 _MOST_LAYOUTS, _MOST_AUTHORS = 8, 1000
+_ESTABLISHED = 5  # Pages of posts.
 _USUAL = 0.4
 _LIST = 2.5  # In log odds.
 _MOST = 0.7
@@ -24,21 +25,22 @@ class Threads(Goal):
     def __init__(self) -> None:
         super().__init__()
         self._layouts: list[str] = []
+        self._read = 0
 
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         language = page.capture.header("content-language") or None
         thread = posts.read(page.tree, page.url, page.capture.fetched_at, language, posts.Habits(tuple(self._layouts)))
         layout = layout_of(page.tree)
-        like_threads, like_others = self.clusters.likeness(layout)
-        resemblance = 5 * (like_threads - like_others) if self.clusters.targets and self.clusters.others else 0.0
         score = chance(
-            log_odds(thread.confidence) + _SAID_SO + resemblance + leaning - _LIST * _is_list(groups, thread)
+            log_odds(thread.confidence) + self._resemblance(layout) + leaning - _LIST * _is_list(groups, thread)
         )
         if score < 0.5:
             self.changed |= self.clusters.add(layout, is_target=False)
             return Finding(score)
         if not thread.posts:
             return Finding(score, summary(page, longest_pieces(page)))
+        if self._read < _ESTABLISHED:
+            self._read, self.changed = self._read + 1, True
         like_usual = self.clusters.likeness_to_first(layout)
         self.changed |= self.clusters.add(layout, is_target=True)
         if thread.layout and thread.layout not in self._layouts and len(self._layouts) < _MOST_LAYOUTS:
@@ -51,12 +53,19 @@ class Threads(Goal):
         gists = tuple(fingerprint(max(post.text.split("\n"), key=len)) for post in thread.posts)
         return Finding(score, items, gists, thread.title or "", is_unusual=like_usual < _USUAL)
 
+    def _resemblance(self, layout: Layout) -> float:
+        """In log odds. Once the site's threads are known, a page that is unlike them has to be plainly one."""
+        like_threads, like_others = self.clusters.likeness(layout)
+        if self._read >= _ESTABLISHED:
+            return 6 * (like_threads - max(0.5, like_others))
+        return _SAID_SO + (5 * (like_threads - like_others) if self.clusters.targets and self.clusters.others else 0.0)
+
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"layouts": self._layouts, "authors": sorted(self.authors)}
+        return super().to_json() | {"layouts": self._layouts, "authors": sorted(self.authors), "read": self._read}
 
     def load(self, saved: dict[str, Any]) -> None:
         super().load(saved)
-        self._layouts, self.authors = saved["layouts"], set(saved["authors"])
+        self._layouts, self.authors, self._read = saved["layouts"], set(saved["authors"]), saved["read"]
 
 
 def _is_list(groups: list[Group], thread: posts.Thread) -> bool:
