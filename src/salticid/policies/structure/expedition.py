@@ -113,8 +113,9 @@ class Expedition:
             return None
         links = self._links(page, stop)
         self._previewed = page, links
-        sign = shells.sign(page.markup or b"", page.text_length) if len(links) < _FEW or progress.in_browser else None
-        if sign and (progress.in_browser or page.text_length < _SHELL):
+        is_shell = len(links) < _FEW and page.text_length < _SHELL
+        is_aside = stop.sampled and progress.found and progress.idle_renders >= 0  # The site has needed none so far.
+        if (progress.in_browser or (is_shell and not is_aside)) and shells.sign(page.markup or b"", page.text_length):
             return Render()
         return controls.wish_to_turn(page, links)
 
