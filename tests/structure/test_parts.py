@@ -62,6 +62,7 @@ def test_a_pattern_widens_to_fit_two_addresses_but_keeps_its_keywords(one, other
         ("/t/5", '<select onchange="location=\'?page=\'+this.value"><option value="2">2</select>', ["/t/5?page=2"]),
         ("/t/5", '<button data-next-url="/t/5?after=c3Rh9x0p">More</button>', ["/t/5?after=c3Rh9x0p"]),
         ("/t/5", "<b onclick=\"if (confirm('Sure?')) location='/t/5?page=2'\">2</b>", []),
+        ("/t/5", f'<a href="?ts={"9" * 40}">Older</a>', [f"/t/5?ts={'9' * 40}"]),
         ("/ticket/5", '<div class="next"><a rel="next" href="/ticket/6">Next ticket</a></div>', []),
         ("/t/5", '<p><a href="?size=25">25</a> <a href="?size=50">50</a></p>', []),
         ("/t/5", '<p>Ann, 12:30 <a href="/t/5/2">2</a></p>', []),
@@ -79,6 +80,7 @@ def test_links_that_turn_the_page_forward(path, html, onward):
         ('<div class="pager"><a class="n" href="#" onclick="turn()">»</a></div>', 'a[class="n"]'),
         ('<button data-url="?page=2">Load more posts</button>', None),
         ('<button class="x">Show more text</button>' * 5, None),
+        ("<button>More sharing options</button><button>Read more</button>", None),
         ('<button aria-haspopup="true">More options</button>', None),
     ],
 )

@@ -51,7 +51,7 @@ def _numbers(nodes: list[LexborNode], title: str) -> Iterator[tuple[str, int]]:
         if piece.is_text_node and piece.parent and (text := text_of(piece)) != title:
             for number in _NUMBER.findall(text):
                 seen[name := label(piece.parent)] += 1
-                yield f"{name} {seen[name]}", int(re.sub(r"\D", "", number))
+                yield f"{name} {seen[name]}", int(re.sub(r"\D", "", number)[:15])
 
 
 def _next_element(node: LexborNode) -> LexborNode | None:

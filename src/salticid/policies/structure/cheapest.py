@@ -60,7 +60,9 @@ def _steps(atlas: Atlas, routes: list[Route], edges: Edges) -> Iterator[Step]:
             for stop in fruitful:
                 yield dataclasses.replace(step, follow=patterns.spelled(atlas.address(stop.url)).replace("*", "{*}"))
         else:
-            yield dataclasses.replace(step, at=route.place if _is_ambiguous(atlas, route) else "")
+            yield dataclasses.replace(
+                step, at=route.place if route.way is not Way.OUT or _is_ambiguous(atlas, route) else ""
+            )
 
 
 def _is_ambiguous(atlas: Atlas, route: Route) -> bool:
@@ -85,5 +87,8 @@ def _merged(steps: Collection[Step] | Iterator[Step]) -> list[Step]:
 
 def _covers(wide: Step, step: Step) -> bool:
     example = step.follow.replace(patterns.NUMBER, "1").replace(patterns.ANY, "x-y")
-    same_kind = (wide.on, wide.way, wide.to) == (step.on, step.way, step.to) and wide.at in ("", step.at)
+    same_kind = (wide.on, wide.way, wide.to) == (step.on, step.way, step.to) and wide.at in (
+        step.at,
+        "" if step.way is Way.OUT else None,
+    )
     return same_kind and patterns.matches(wide.follow, example)

@@ -1,6 +1,7 @@
 """How a control that turns the page, or loads more of it, looks."""
 
 import re
+from collections import Counter
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -23,6 +24,10 @@ BACK = re.compile(
 LONGEST_LABEL = 30
 _CONTROLS = 'button, a[href^="#"], a[href^="javascript:" i], a:not([href]), [onclick], [role=button]'
 _INERT = frozenset({"disabled", "aria-haspopup", "aria-expanded", "aria-current"})
+_OTHER_JOB = re.compile(
+    r"disabled(?!:)|dropdown|menu|shar[ei]|options\b|filter|(?:read|learn|out).?more|slide|carousel|swiper|gallery|modal|popup",
+    re.IGNORECASE,
+)
 _MOST_CONTROLS = 2  # A control that each post has does not turn the page.
 
 
@@ -30,21 +35,26 @@ def wish_to_turn(page: Page, links: list[Link]) -> Render | None:
     """A browser is needed if a control would bring more of the page, but has no address that can be read."""
     if any(link.way is Way.NEXT for link in links):
         return None
-    addressed, wish = {link.node.mem_id for link in links}, None
-    for node in page.tree.css(_CONTROLS):
-        found, text = node.attributes, text_of(node)
-        if node.mem_id in addressed or not _INERT.isdisjoint(found) or len(text) > LONGEST_LABEL:
+    addressed = {link.node.mem_id for link in links}
+    controls = [(node, text_of(node)) for node in page.tree.css(_CONTROLS) if node.mem_id not in addressed]
+    counts, wish = Counter(text for _, text in controls), None
+    for node, text in controls:
+        if len(text) > LONGEST_LABEL or (text and counts[text] > _MOST_CONTROLS) or _has_another_job(node, text):
             continue
-        if re.search(
-            r"disabled|dropdown", f"{found.get('class')} {node.parent and node.parent.attributes.get('class')}"
-        ):
-            continue
-        if says(ONWARD, node, text) and (is_in_pager(node) or len(text.split()) > 1 or not text.isascii()):
+        is_worded = ONWARD.search(text) and (len(text.split()) > 1 or (text.isalpha() and not text.isascii()))
+        if is_worded or (says(ONWARD, node, text) and is_in_pager(node)):
             if len(page.tree.css(selector := _selector(node))) <= _MOST_CONTROLS:
                 return Render(selector)
         elif text == "2" and is_in_pager(node) and not any(link.way is Way.PREVIOUS for link in links):
             wish = Render()  # The browser finds where each number leads.
     return wish
+
+
+def _has_another_job(node: LexborNode, text: str) -> bool:
+    around = (
+        f"{step.attributes.get('class')} {step.attributes.get('id')}" for step in [node, *islice(ancestors(node), 2)]
+    )
+    return not _INERT.isdisjoint(node.attributes) or _OTHER_JOB.search(" ".join([text, *around])) is not None
 
 
 def _selector(node: LexborNode) -> str:

@@ -21,6 +21,7 @@ from salticid.web import patterns, shells, urls
 
 REASON = "off-plan"
 _IDLE_RENDERS = 3  # In a row, after which no more are asked for.
+_GAIN = 1.15  # Scripts add a little to almost any page.
 _CREDIT = 20  # More of them, on a site where one has paid.
 _SHELL, _FEW = 200, 3  # Characters of text, and links.
 _NOT_FETCHED = 0.2  # The weight of a sample that a rule forbade.
@@ -133,7 +134,7 @@ class Expedition:
         previewed, self._previewed = self._previewed, None
         self._surveyor.see(page, stop, previewed[1] if previewed and previewed[0] is page else self._links(page, stop))
         if page.raw:
-            paid = page.text_length > page.raw.text_length + _SHELL / 2 or len(page.links) > len(page.raw.links)
+            paid = page.text_length > _GAIN * page.raw.text_length or len(page.links) > _GAIN * len(page.raw.links)
             progress.idle_renders = -_CREDIT if paid else progress.idle_renders + 1
             progress.wasted = 0 if paid and stop.depth == 0 else progress.wasted
 

@@ -90,23 +90,20 @@ def _without_page(url: str) -> tuple[Counter[str], str]:
 
 def _from_first(link: Link, number: int, label: int | None) -> Way:
     """Some sites count pages from 0, and some from 1."""
-    is_first = label == 1 or number == 0 or (number == 1 and label != 2 and says(BACK, link.node, link.text))
+    is_first = label == 1 or number == 0 or (number == 1 and label != 2 and not says(ONWARD, link.node, link.text))
     return Way.PREVIOUS if is_first else Way.NEXT
 
 
 def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> tuple[Way, int] | None:
+    """For addresses that differ in any number or cursor, where the link has to look like a pager's."""
     added, dropped = _tokens(link.url) - _tokens(own), _tokens(own) - _tokens(link.url)
     new, old = ([token for token in side.elements() if not token.isalpha()] for side in (added, dropped))
-    query = link.url.partition("?")[2]
-    if added.total() > _MOST_ADDED or len(old) > 1 or (len(new) > 1 and not query):
+    query, words = link.url.partition("?")[2], added.total() - len(new)
+    if added.total() > _MOST_ADDED or len(old) > 1 or any(one.isalpha() and one not in _FILLERS for one in dropped):
         return None
-    if any(token.isalpha() and token not in _FILLERS for token in dropped):
+    if not query and (len(new) > 1 or (label is None and words > 1)):
         return None
-    if (
-        link.url.count("/") != own.count("/")
-        and not link.url.startswith(_stem(own).partition("?")[0])
-        and added.total() == len(new)
-    ):
+    if not words and link.url.count("/") != own.count("/") and not link.url.startswith(_stem(own).partition("?")[0]):
         return None  # Another kind of page, whose numbers happen to be much the same.
     onward, in_pager = says(ONWARD, link.node, link.text), is_in_pager(link.node)
     is_step = in_series and added.total() == dropped.total() == len(old) == len(new) == 1
@@ -114,7 +111,9 @@ def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> t
         return None
     if not new:
         return (Way.PREVIOUS, 0) if old else None
-    if not all(map(str.isdecimal, new + old)):  # A cursor. In the path, it is another page's name.
+    if not all(
+        token.isdecimal() and len(token) <= _LONGEST_NUMBER for token in new + old
+    ):  # A cursor. In the path, it is another page's name.
         is_cursor = all(token in query for token in new) and (in_series or not old)
         return (Way.NEXT if onward else Way.PREVIOUS, 0) if is_cursor else None
     number = max(map(int, new))

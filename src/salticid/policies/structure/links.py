@@ -17,6 +17,7 @@ from salticid.policies.structure.layouts import label
 from salticid.policies.structure.scripts import Scripts
 from salticid.web import media, patterns, urls
 
+PAGE_ONE = "page 1"  # It is the second page on some sites, and the first on others, so it is judged apart.
 _ELEMENTS = "a, area, frame, iframe, link[rel~=next], link[rel~=up], option, button, [onclick], [hx-get], [data-href]"
 _ELEMENTS += ", [data-url], [data-next], [data-next-page], [data-next-url], [data-link]"
 _STYLING = frozenset("b i u em strong font small big nobr".split())
@@ -114,7 +115,9 @@ def grouped(links: list[Link]) -> list[Group]:
     """Links whose text repeats, such as each post's "Reply", are a group apart from their neighbours."""
     alike: dict[tuple[str, Way, str], dict[str, Link]] = defaultdict(dict)
     for link in links:
-        place = _place(link.node) if link.way is Way.OUT else ""
+        place = (
+            _place(link.node) if link.way is Way.OUT else PAGE_ONE if (link.way, link.number) == (Way.NEXT, 1) else ""
+        )
         members = alike[place, link.way, patterns.skeleton(patterns.guess(link.url))]
         if link.url not in members or not members[link.url].text:
             members[link.url] = link

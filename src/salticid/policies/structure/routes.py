@@ -122,7 +122,10 @@ class Routes:
     def given_for(self, on: Role, way: Way, place: str, address: str) -> Route | None:
         """A step for that very place comes before one for any."""
         fitting = (
-            route for at in (place, "") for route in self._given if (route.on, route.way, route.place) == (on, way, at)
+            route
+            for at in ((place, "") if way is Way.OUT else (place,))
+            for route in self._given
+            if (route.on, route.way, route.place) == (on, way, at)
         )
         return next((route for route in fitting if patterns.matches(route.pattern, address)), None)
 
