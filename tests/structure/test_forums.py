@@ -164,6 +164,12 @@ def test_threads_behind_a_wall_or_a_ban_do_not_hide_the_others(trial):
     assert not any(path.startswith(forum.board_url(forum.boards[4])) for path in t.asked)
 
 
+def test_boards_are_all_tried_though_most_are_empty(trial):
+    t = trial(forum := Forum("slugs", "foreign", sizes=(6, 0, 3, 2, *[0] * 7, 2, *[0] * 7, 2, 0, 1)))
+    t.run(forum=True, workers=2)
+    assert t.seen() == forum.tokens()
+
+
 def test_the_command_reports_its_plan_and_explains_what_it_left(trial, out):
     t = trial(forum := small())
     result = run("forum", t.url(forum.thread_url(forum.longest)), "-o", out, "--delay", "0")

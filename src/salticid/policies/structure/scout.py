@@ -35,12 +35,10 @@ def next_sample(atlas: Atlas) -> tuple[Route, str, Lead] | None:
             address = atlas.address(url)
             vouchers = [other for other in proven if _vouches(other, route, address, lead)]
             record = atlas.record(url)
-            chance = (
-                _chance(atlas, route, lead, vouchers, kin) * 2 * record + mark(address) % 1000 / 1e7
-            )  # Not always the newest.
-            if chance > best and (
-                (is_patient and chance >= least) or (record >= _POOR and _is_owed(atlas, route, lead, vouchers, record))
-            ):
+            spread = mark(address) % 1000 / 1e7  # Among equals, not always the newest.
+            chance = _chance(atlas, route, lead, vouchers, kin) * 2 * record + spread
+            is_worth_it = is_patient and chance >= least
+            if chance > best and (is_worth_it or _is_owed(atlas, route, lead, vouchers, record)):
                 best, choice = chance, (route, url, lead)
     return choice
 
@@ -91,10 +89,12 @@ def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], reco
     if _is_personal(atlas, route, lead):
         return False
     if route.fruitful >= 2:
-        return route.streak < 10 + route.fruitful and (route.confidence >= 0.5 or record != _UNKNOWN)
+        # Where targets are few among other pages, as in a book's index, only a name that has paid is reason enough.
+        is_haystack = route.indexes > route.targets > 0
+        return route.streak < 10 + route.fruitful and (record > _UNKNOWN or not is_haystack)
     if route.titled and lead.text not in atlas.titles:
         return route.streak < 5
-    return bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
+    return record >= _POOR and bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
 
 
 def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
