@@ -80,7 +80,7 @@ def test_links_that_turn_the_page_forward(path, html, onward):
         ('<div class="pager"><a class="n" href="#" onclick="turn()">»</a></div>', 'a[class="n"]'),
         ('<button data-url="?page=2">Load more posts</button>', None),
         ('<button class="x">Show more text</button>' * 5, None),
-        ("<button>More sharing options</button><button>Read more</button>", None),
+        ("<button>More sharing options</button><button>Read more</button><button id=s>Sign up »</button>", None),
         ('<button aria-haspopup="true">More options</button>', None),
     ],
 )

@@ -41,7 +41,9 @@ def wish_to_turn(page: Page, links: list[Link]) -> Render | None:
     for node, text in controls:
         if len(text) > LONGEST_LABEL or (text and counts[text] > _MOST_CONTROLS) or _has_another_job(node, text):
             continue
-        is_worded = ONWARD.search(text) and (len(text.split()) > 1 or (text.isalpha() and not text.isascii()))
+        is_worded = any(map(str.isalpha, ONWARD.findall(text))) and (
+            len(text.split()) > 1 or (text.isalpha() and not text.isascii())
+        )
         if is_worded or (says(ONWARD, node, text) and is_in_pager(node)):
             if len(page.tree.css(selector := _selector(node))) <= _MOST_CONTROLS:
                 return Render(selector)

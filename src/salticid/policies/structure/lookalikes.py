@@ -1,6 +1,7 @@
 """The goal of `--like`."""
 
 import math
+import re
 from typing import Any
 
 from salticid.model.page import Page
@@ -26,7 +27,7 @@ class Lookalikes(Goal):
         layout, pieces = layout_of(page.tree), longest_pieces(page)
         if leaning == math.inf:
             self._shapes.append(_shape(page.url))
-            self._wording.update(map(fingerprint, pieces))
+            self._wording |= _prose(pieces)
             self.changed = True
         is_unusual = bool(self._shapes) and _shape(page.url) not in self._shapes
         like_sample, like_others = self.clusters.likeness(layout)
@@ -42,8 +43,10 @@ class Lookalikes(Goal):
             self.changed |= self.clusters.add(layout, odds > 0)
         if score < 0.5:
             return Finding(score)
-        gists = tuple(set(map(fingerprint, (piece for piece in pieces if len(piece) >= _PROSE))) - self._wording)
-        return Finding(score, summary(page, pieces), gists, is_unusual=is_unusual and len(gists) > 1)
+        # What is the page's own, whatever the order and the controls around it. Numbers in prose may be a clock's.
+        gists = tuple(sorted(_prose(pieces) - self._wording))
+        items = (fingerprint(f"{page.title} {gists}"),) if gists else summary(page, pieces)
+        return Finding(score, items, gists, is_unusual=is_unusual and len(gists) > 1)
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"shapes": self._shapes, "wording": list(self._wording)}
@@ -51,6 +54,10 @@ class Lookalikes(Goal):
     def load(self, saved: dict[str, Any]) -> None:
         super().load(saved)
         self._shapes, self._wording = saved["shapes"], set(saved["wording"])
+
+
+def _prose(pieces: list[str]) -> set[int]:
+    return {fingerprint(re.sub(r"\d", "", piece)) for piece in pieces if len(piece) >= _PROSE}
 
 
 def _shape(url: str) -> str:

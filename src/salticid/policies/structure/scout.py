@@ -72,12 +72,12 @@ def _traits(route: Route) -> list[str]:
 
 
 def _patience(atlas: Atlas) -> float:
-    """How many samples in a row may be in vain. A plan that has not failed gets one check for 100 pages."""
+    """How many samples in a row may be in vain. A plan that has not failed gets one check for 200 pages."""
     progress = atlas.progress
     if not progress.found:
         return _FIRST_PATIENCE
     if not progress.learning:
-        return progress.useful // 100
+        return progress.useful // 200
     # If the plan does not even lead to the page that the user gave, it is not whole.
     is_lost = any(stop.items and not stop.is_linked for stop in atlas.seeds())
     least = _FIRST_PATIENCE if is_lost else max(atlas.goal.least_patience, _FIRST_PATIENCE - progress.useful)
