@@ -1,14 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench
+.PHONY: browser install demo test lint bench
 
 install: .venv/installed
 
 demo: .venv/installed
 	@$(BIN)/salticid demo $(if $(URL),"$$URL")
 
-test: .venv/installed-dev
+test: .venv/installed-dev browser
 	$(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
@@ -17,8 +17,14 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench browser
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Debian's Chromium where we may install it, and otherwise Playwright's, which needs no privileges.
+browser: .venv/installed-dev
+	@$(BIN)/python -c 'from salticid.browser import finding; finding.executable()' 2>/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get -qq update && apt-get -qq install chromium-headless-shell >/dev/null; } \
+		|| $(BIN)/playwright install chromium-headless-shell
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

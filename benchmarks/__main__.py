@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import extraction, posts, scale, speed, strategies
+from benchmarks import apps, extraction, forums, posts, scale, speed, strategies
 
 BENCHMARKS = {
     "peers": speed.peers,
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "queue": scale.queue,
     "extraction": extraction.main,
     "posts": posts.main,
+    "forums": forums.main,
+    "apps": apps.main,
     "strategies": strategies.main,
 }
 

@@ -1,9 +1,11 @@
 """Start the real software in `../shared/grounds`, on loopback."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -63,3 +65,12 @@ def manual() -> Iterator[Manual]:
     (home / "access.log").unlink(missing_ok=True)
     with server(["bash", GROUNDS / "manual" / "up", str(port), home], port):
         yield Manual(port, home)
+
+
+@contextmanager
+def apps() -> Iterator[dict[str, tuple[str, list[str]]]]:
+    """For each JavaScript application, its URL and the texts that it has to show."""
+    port, home = free_port(), WORK / "apps"
+    with server([sys.executable, GROUNDS / "apps" / "up", str(port), home], port):
+        truth = json.loads((home / "truth.json").read_text())
+        yield {name: (f"http://127.0.0.1:{port}{app['entry']}", app["texts"]) for name, app in truth.items()}

@@ -7,7 +7,7 @@ The rest is a guess at what such applications are like: these are not the paper'
 from random import Random
 
 from benchmarks.graphs import Extent, Model
-from benchmarks.pages import Control, Region, unfold, unfold_lazily
+from benchmarks.regions import Control, Region, unfold, unfold_lazily
 
 
 def _prose(random: Random, subject: str, least: int = 2, most: int = 5) -> Region:

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from benchmarks.apps import recorded_graphs
 from benchmarks.graphs import Costs, Model, run
 from benchmarks.lookalikes import look_alikes, widgets
 from benchmarks.optimum import optimum
@@ -65,7 +66,7 @@ def _row(name: str, *cells: str | float) -> None:
 
 
 def main() -> None:
-    report(look_alikes() | {"Widgets": widgets()})
+    report(recorded_graphs() | look_alikes() | {"Widgets": widgets()})
 
 
 if __name__ == "__main__":

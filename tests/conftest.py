@@ -7,7 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import salticid
+from salticid.browser import finding
 from tests.server import Site
+from tests.shared import do_without
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -34,6 +36,14 @@ def serve():
     yield start
     for site in sites:
         site.stop()
+
+
+@pytest.fixture
+def browser():
+    try:
+        return finding.executable()
+    except finding.NoBrowser as problem:
+        do_without(str(problem))
 
 
 @pytest.fixture

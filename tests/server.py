@@ -50,7 +50,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server
         self.time = time.monotonic()
-        site.log.append(Logged(self.time, self.path, self.headers, self.client_address[1]))
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        site.log.append(Logged(self.time, self.path, self.headers, self.client_address[1], self.command, self.body))
         reply = site.routes.get(self.path, site.otherwise)
         reply = reply(self) if callable(reply) else reply
         if reply is RAW:
@@ -62,8 +63,7 @@ class Handler(BaseHTTPRequestHandler):
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value is not None)
         self.wfile.write(f"HTTP/1.1 {reply.status} Status\r\n{head}\r\n".encode("latin-1") + body)
 
-    def do_CONNECT(self):
-        self.do_GET()
+    do_CONNECT = do_POST = do_PUT = do_DELETE = do_OPTIONS = do_GET
 
     def log_message(self, *arguments):
         pass
@@ -75,6 +75,8 @@ class Logged:
     path: str
     headers: object
     port: int
+    method: str
+    body: bytes
 
 
 class Site(ThreadingHTTPServer):

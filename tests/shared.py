@@ -12,6 +12,9 @@ def shared(name):
     """The path of a data set. Without it a test is skipped, except in CI, where it fails."""
     path = SHARED / name
     if not path.exists():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"needs ../shared/{name}")
+        do_without(f"needs ../shared/{name}")
     return path
+
+
+def do_without(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)

@@ -97,8 +97,10 @@ class Tab:
     async def act(self, control: int, values: Sequence[str | None], scrolls: bool = False) -> None:
         """On a control of the last look."""
         self.network.begin_action()
-        await self.ask("act", control, values)
-        await (self.scroll() if scrolls else self.settle())
+        if await self.ask("act", control, values) != "calm" or self.network.is_busy:
+            await self.settle()
+        if scrolls:
+            await self.scroll()
 
     async def scroll(self) -> bool:
         """Until the page changes. False if it comes to an end first."""

@@ -144,9 +144,9 @@ class Browsing:
         shard.apps.end(entry.visit.id, ending, self._recipe)
 
     async def _document(self, shard: Shard, visit: Visit) -> Page:
-        """One that an earlier run stored may name scripts that are gone, so it is fetched again."""
+        """It is fetched again if it may name scripts that are gone, or was stored without its cookies."""
         capture = shard.current_capture(visit)
-        if capture is None or capture.fetched_at < self._started - 1:
+        if capture is None or capture.fetched_at < self._started - 1 or self._job.access.signs_in:
             request = Request(urls.without_route(visit.url), "GET", {}, b"", is_static=False, loading=False)
             capture = (await self._traffic.answer(shard, request)).capture
         if capture.status // 100 != 2:

@@ -138,28 +138,30 @@ class Expedition:
                 await tab.open(self._page, self._answer)
             elif action:
                 await tab.act(action.control, action.values, action.verb == "scroll")
-            look = await tab.look(self._viewer.targets)
-            seconds = time.monotonic() - began
-            name = digest(self._page.url, look)
-            html = None if name in self._views else await tab.ask("wholePage")
-            links = dict.fromkeys(await tab.departures(), action.event.label if action else "")
+            look, departures = await asyncio.gather(tab.look(self._viewer.targets), tab.departures())
         except TabLost as loss:
             if source:  # It counts as fired, so that it is not tried again.
                 self._take(scout, Move(source, event, source, 0.0, False), [], loss.detail)
             raise
-        view = self._views.get(name) or self._viewer.read(name, look)
+        name = digest(self._page.url, look)
+        is_new = name not in self._views
+        if is_new:
+            self._views[name] = self._viewer.read(name, look)
         calls = tab.network.calls if action or not source else []
         unasked = {request.gist for request, _ in calls} - self._asked
         self._asked |= unasked
-        is_new = name not in self._views
-        self._views[name] = view
-        self._take(scout, Move(source, event, view, seconds, bool(unasked)), calls)
+        self._take(scout, Move(source, event, self._views[name], time.monotonic() - began, bool(unasked)), calls)
+        self._found(dict.fromkeys(departures, action.event.label if action else ""))
         if is_new:
-            state = self._state_name(view)
-            self._apps.add_view(self._app, name, state, look, html if state == name else None)
-            if html and state == name:
-                links |= Outline(html.encode(), self._page.url).links()
-        self._found(links)
+            await self._keep(tab, self._views[name], look)
+
+    async def _keep(self, tab: Tab, view: View, look: bytes) -> None:
+        state = self._state_name(view)
+        self._apps.add_view(self._app, view.id, state, look)
+        if state == view.id:
+            html = (await tab.ask("wholePage")).encode()
+            self._apps.add_html(self._app, view.id, html)
+            self._found(Outline(html, self._page.url).links())
 
     def _take(self, scout: _Scout, move: Move, calls: list[Call], error: str | None = None) -> None:
         application, source = self._application, move.source

@@ -5,7 +5,7 @@
 - An event that once revealed others is expected to do so from anywhere, which is mostly a shorter way back to them
   than any that has been walked.
 - A family of events that has paid for a long stint rests, until the rest of the application has had its turn.
-- It ends when `Prospects` gives no event a chance.
+- It ends when `Prospects` gives no event a chance, or when nothing new has come for a long time.
 """
 
 import math
@@ -19,6 +19,7 @@ from salticid.explore.strategy import Goal, Strategy
 _PLENTY = 4  # New pieces of text.
 _PROMISING = 0.3
 _FIRST_STINT, _STINT_GROWTH = 20, 4
+_LEAST_DROUGHT = 120  # Events. It is as long as the search before it, if that is longer.
 _LONGEST_LEAD = 4  # Events.
 _RELIABILITY = 0.95  # Of each step in a lead.
 
@@ -43,6 +44,7 @@ class Adaptive(Strategy):
         self._opens: defaultdict[str, set[str]] = defaultdict(set)
         self._finds: Counter[str] = Counter()
         self._stints: defaultdict[str, int] = defaultdict(lambda: _FIRST_STINT)
+        self._tries = self._last_find = 0
 
     def start(self, root: State) -> None:
         self._meet(root)
@@ -54,6 +56,8 @@ class Adaptive(Strategy):
         self._unfired.pop(event.id, None)
         self._finds[event.family] += bool(unseen)
         if unseen or not step.replay:
+            self._tries += 1
+            self._last_find = self._tries if unseen else self._last_find
             self._prospects.note(source, event, target, math.log1p(min(unseen, _PLENTY)) / math.log1p(_PLENTY))
         self._learn_openers(step)
 
@@ -78,6 +82,8 @@ class Adaptive(Strategy):
             self._openers[name].add(event)
 
     def choose(self, here: State) -> Goal | None:
+        if self._tries - self._last_find >= max(_LEAST_DROUGHT, self._last_find):
+            return None
         resting = {family for family, finds in self._finds.items() if finds >= self._stints[family]}
         if resting and (goal := self._best(here, resting, _PROMISING)):
             return goal

@@ -15,6 +15,7 @@ Place = tuple[int, str, str]
 _TOKEN = re.compile(r"(?<![\w.:-])(?=[\w.:-]*?\d)[\w.:-]*\w", re.ASCII)
 _CLOCK = re.compile(r"\d:\d\d:\d\d|^1\d{12} |\d (?:sec|second)$")
 _PLAIN_NUMBER = re.compile(r"\D*\d{1,4}(?:\.\d\d?)?\D*")
+_ECHO = re.compile(r"(\D.{0,40}?)\1{2,}")
 _COUNTING = re.compile(r"count|click|like|view|visit|vote|score|times|total|render|tick", re.IGNORECASE)
 _PROOF, _PROOF_IN_PROSE = 8, 40  # Values that one event must bring about in a place.
 _TERSE = 3  # Words.
@@ -74,6 +75,8 @@ class Noise:
                 if len(values[event]) >= _SUSPICIOUS and place not in self._doubted:
                     self._doubted.add(place)
                     self.wants_replay = True
+                if len(values[event]) >= _PROOF_IN_PROSE:
+                    self._places.add(place)
                 continue
             if (len(new), new) < (len(old), old):
                 self._has_fallen.add(place)
@@ -82,6 +85,12 @@ class Noise:
             if counts_all or len(values[event]) >= (_PROOF if is_terse else _PROOF_IN_PROSE):
                 self._places.add(place)
         return len(self._places) > known
+
+
+@lru_cache(maxsize=20_000)
+def piece_of(text: str) -> int:
+    """A line as a piece of content. Saying the same thing once more adds none."""
+    return hash(_ECHO.sub(r"\1", text + " "))
 
 
 @lru_cache(maxsize=20_000)

@@ -111,6 +111,9 @@ class Prospects:
             chance = alike.chance(0.9, 2)
         else:
             chance = alike.chance(family.chance(self._records[situation].chance(prior, 3), 1) * min(hint, 1), 1)
+        overall = self._records[situation]
+        if situation is not FIRST and not overall.gains and overall.failures >= 2 * patience:
+            patience = 1  # This is not that kind of application, but one part of it may be.
         is_spent = family.failures >= (_PATIENCE_ONCE_PAID if family.gains else patience)
         if situation is FIRST:
             return 0.0 if is_spent or (event.guessed and not family.gains and family.failures >= 4) else chance

@@ -28,11 +28,10 @@ _WRITE = re.compile(
     r"\b(?:create|add|insert|save|update|edit|set|put|send|submit|upload|vote|like|mark|register|subscribe|login"
     r"|track|log|reset|toggle|clear)\b"
 )
-_READ = re.compile(
-    r"\b(?:m?search|query|queries|find|filter|get|list|load|loadmore|fetch|read|view|show|browse|lookup|more"
-    r"|suggest|autocomplete)\b"
-)
+_SEARCH = re.compile(r"\b(?:m?search|query|queries|find|lookup|suggest|autocomplete)\b")
+_READ = re.compile(r"\b(?:filter|get|list|load|loadmore|fetch|browse|more)\b")
 _PAGING = frozenset("page offset cursor start skip draw after pagenumber pageindex pageno q query search".split())
+_CONTENT = frozenset("name title text body content message comment email password value quantity".split())
 _NAMING = ("action", "method", "op", "operation", "cmd", "do", "task", "_method", "operationName")
 _DOCUMENT = re.compile(r"\.(?:md|markdown|txt|rst|ya?ml|m?js|css|svg|map|wasm)$")
 _GRAPHQL = re.compile(r"\s*(?:#.*\s*)*+(?:\{|(?:query|mutation|subscription|fragment)\b[^{]*\{)")
@@ -75,7 +74,11 @@ def _reads(request: Request, path: str, call: dict[str, Any]) -> bool:
     name = _words(" ".join([*path.split("/")[-2:], *named]))
     if _HARMFUL.search(name) or _WRITE.search(name):
         return False
-    return bool(_READ.search(name)) or not _PAGING.isdisjoint(key.casefold().replace("_", "") for key in call)
+    keys = {key.casefold().replace("_", "") for key in call}
+    if _SEARCH.search(name):
+        return True
+    # A list is also something to add to, and a comment may say which page it is on.
+    return keys.isdisjoint(_CONTENT) and bool(_READ.search(name) or keys & _PAGING)
 
 
 def _calls_in(body: bytes) -> list[dict[str, Any]]:

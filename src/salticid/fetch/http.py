@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from http.cookies import CookieError, Morsel
@@ -25,6 +25,7 @@ from salticid.web import compression, media, robots, urls
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _OUR_HEADERS = ("user-agent", "sec-ch-", "accept-encoding", "host", "content-length", "connection", "if-")
+_TELLING_HEADERS = {"accept", "content-type", "origin", "referer", "range", "x-requested-with"}
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
 _DNS_SECONDS = 600
@@ -147,7 +148,7 @@ class HttpFetcher:
         async with session.request(
             method, URL(url, encoded=True), headers=headers, data=body or None, proxy=proxy, allow_redirects=False
         ) as response:
-            self._note_head(capture, response)
+            self._note_head(capture, response, headers)
             if proxy:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
@@ -164,8 +165,10 @@ class HttpFetcher:
             if not name.startswith(_OUR_HEADERS) and (keeps_cookies or name != "cookie")
         }
 
-    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
+    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse, extra: Iterable[str]) -> None:
         secret = self._secret_headers
+        if extra:  # A page's script may put a token in any header.
+            secret = secret | (set(extra) - _TELLING_HEADERS)
         major, minor = response.version or (1, 1)
         capture.status = response.status
         status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}"

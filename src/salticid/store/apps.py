@@ -40,9 +40,11 @@ class Apps:
     def end(self, app: int, ending: str, recipe: str) -> None:
         self._db.execute("UPDATE apps SET ending = ?, recipe = ? WHERE url = ?", (ending, recipe, app))
 
-    def add_view(self, app: int, name: str, state: str, look: bytes, html: str | None) -> None:
-        packed = isal_zlib.compress(look), html and isal_zlib.compress(html.encode())
-        self._db.execute("INSERT INTO views VALUES (?,?,?,?,?)", (app, name, state, *packed))
+    def add_view(self, app: int, name: str, state: str, look: bytes) -> None:
+        self._db.execute("INSERT INTO views VALUES (?,?,?,?,NULL)", (app, name, state, isal_zlib.compress(look)))
+
+    def add_html(self, app: int, name: str, html: bytes) -> None:
+        self._db.execute("UPDATE views SET html = ? WHERE app = ? AND name = ?", (isal_zlib.compress(html), app, name))
 
     def regroup(self, app: int, states: Iterable[tuple[str, str]]) -> None:
         """Say afresh which state each view is."""

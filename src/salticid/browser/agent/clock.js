@@ -9,6 +9,7 @@ const BRIEF = 50; // A longer timer may be a request's time limit, so it waits u
 const QUICK = 500;
 const FRAME = 16;
 const MOST_IDLE_TURNS = 64;
+const MICROTASKS = 12;
 const LONGEST_RUN = 1500; // Real milliseconds.
 
 const realTimeout = setTimeout.bind(window);
@@ -69,7 +70,7 @@ async function draw() {
   const endless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
   const running = document.getAnimations().filter((one) => one.playState === "running" && one.playbackRate && !endless(one));
   running.forEach((animation) => animation.finish());
-  if (running.length || shared.wantsFrames) await afterAtMost(new Promise(realFrame), 200).then(nextTask);
+  if ((running.length && shared.watchesAnimations) || shared.wantsFrames) await afterAtMost(new Promise(realFrame), 200).then(nextTask);
 }
 
 const isFollowed = ({ chain, due }) => due - chain.since <= HORIZON && chain.idle < MOST_IDLE_TURNS;
@@ -96,7 +97,7 @@ async function runTimer(id, timer, turns, deadline) {
   } catch (error) {
     timer.window.reportError(error);
   }
-  await nextTask(); // So that a chain of `await sleep()` stays one chain.
+  for (let i = 0; i < MICROTASKS; i++) await null; // So that a loop round `await sleep()` stays one chain.
   shared.chain = null;
   await drain(deadline);
   timer.chain.idle = shared.edits > edits ? 0 : timer.chain.idle + 1;
@@ -112,8 +113,8 @@ async function run(mayWait) {
   for (await drain(deadline); realNow() < deadline; ) {
     const [id, timer] = nextTimer(turns) ?? [];
     const isLong = timer && timer.delay > BRIEF && isFollowed(timer);
-    if (timer && (!isLong || mayWait)) {
-      mayWait = false;
+    if (timer && (!isLong || (mayWait && !shared.promises.size))) {
+      mayWait &&= !isFollowed(timer); // It may send a request.
       await runTimer(id, timer, turns, deadline);
     } else if (shared.promises.size) {
       const promises = [...shared.promises];

@@ -7,6 +7,7 @@ const DISCLOSURES = "summary, [aria-expanded], [role=tab], [data-toggle=collapse
 const FIELDS = `:is(textarea, input:not([type=hidden], [type=button], [type=submit], [type=reset], [type=image], [type=file],
   [type=checkbox], [type=radio], [type=color], [type=range])):not(:disabled, [readonly])`;
 const DISABLED = ":disabled, [aria-disabled=true], .disabled, .disabled > a, [inert], [inert] *";
+const CANDIDATES = "a, area, button, input, label, select, summary, textarea, [role], [aria-expanded], [aria-haspopup]";
 const MOST_OPTIONS = 200;
 const FORM_RUNS = 8; // Pieces of text. A group of fields and buttons with more than this is a page, not a form.
 
@@ -155,7 +156,9 @@ function look(targets) {
   const namedAt = (box) => names.get(box) ?? [];
   const actions = new Map();
   for (const box of survey.boxes) {
-    const found = box.isShown && !box.element.matches(DISABLED) ? actionsOn(box, survey.handlers, false) : [];
+    const { element } = box;
+    const mayAct = box.pointer || box.scrolls || survey.handlers.actions.has(element) || element.matches(CANDIDATES);
+    const found = mayAct && box.isShown && !box.element.matches(DISABLED) ? actionsOn(box, survey.handlers, false) : [];
     if (found.length) actions.set(box, found);
   }
   mergeWrappers(actions);
@@ -168,7 +171,7 @@ function look(targets) {
   if (canLoadMore(document.scrollingElement)) actions.set(survey.boxes[0], [{ action: "scroll", label: "page" }]);
 
   const around = surroundings(survey, actions);
-  const fields = survey.boxes.filter((box) => box.isShown && box.element.matches(FIELDS));
+  const fields = survey.boxes.filter((box) => box.isShown && "form" in box.element && box.element.matches(FIELDS));
   const controls = [];
   offered = [];
   for (const box of survey.boxes.filter((one) => actions.has(one))) {
@@ -183,7 +186,7 @@ function look(targets) {
       hint: [...hints, ...labels.slice(1), element.dataset?.action, element.dataset?.method].join(" ").slice(0, 300),
       discloses: element.matches(DISCLOSURES),
       named: namedAt(box),
-      within: ancestorsOf(box).flatMap(namedAt),
+      within: names.size ? ancestorsOf(box).flatMap(namedAt) : [],
       ...around(box),
     };
     for (const found of actions.get(box)) {

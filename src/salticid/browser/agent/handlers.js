@@ -13,6 +13,7 @@ const ACTIONS = {
   input: "type",
   keyup: "type",
 };
+const PROPERTIES = ["onclick", "onmousedown", "ondblclick", "onmouseover", "onmouseenter", "oninput", "onkeyup"];
 const REACT_ACTIONS = { onClick: "click", onMouseDown: "click", onPointerDown: "click", onDoubleClick: "double-click", onMouseEnter: "hover", onMouseOver: "hover" };
 const MOST_TYPES = 8; // Whatever listens to more is a framework's root, which passes every event on.
 
@@ -48,10 +49,11 @@ function select(root, selector) {
   }
 }
 
-function jQueryOf(target) {
-  const expando = Object.keys(target).find((key) => /^jQuery\d/.test(key));
+// Newer versions keep their handlers on the element, where they can be found even if jQuery itself is not global.
+function jQueryOf(target, expandos) {
+  const own = expandos.filter((key) => /^jQuery\d/.test(key)).map((key) => target[key]);
   const view = target.ownerDocument?.defaultView ?? window;
-  return expando ? (target[expando]?.events ? target[expando] : view.jQuery?._data?.(target)) : null;
+  return own.length ? (own.find((data) => data?.events) ?? view.jQuery?._data?.(target)) : null;
 }
 
 class Handlers {
@@ -61,8 +63,8 @@ class Handlers {
 
   constructor() {
     for (const selector of shared.asked) this.delegate(document, selector, "click");
-    this.read(window, document);
-    this.read(document, document);
+    this.read(window);
+    this.read(document);
   }
 
   add(element, action) {
@@ -73,27 +75,29 @@ class Handlers {
     for (const element of select(root, selector)) this.add(element, action);
   }
 
-  read(target, root = target) {
+  read(target) {
     const types = shared.listeners.get(target);
-    const jQuery = types && jQueryOf(target);
+    const expandos = target === window ? [] : Object.keys(target);
+    const jQuery = jQueryOf(target, expandos);
     const isRoot = !target.localName || /^(?:html|body)$/.test(target.localName) || types?.size > MOST_TYPES;
-    for (const [type, action] of Object.entries(ACTIONS)) {
-      // Besides `onclick`, Solid and Svelte keep handlers on the element.
-      const properties = [target[`on${type}`], target[`$$${type}`], target[`__${type}`]];
-      for (const listener of [...(types?.get(type) ?? []), ...properties]) {
-        if (!listener) continue;
-        const handlers = listener === jQuery?.handle ? (jQuery.events?.[type] ?? []) : [{ handler: listener }];
-        for (const { selector, handler } of handlers) {
-          for (const one of selector ? [selector] : selectorsIn(handler)) this.delegate(root, one, action);
-          if (!selector && !isRoot) this.add(target, action);
-          if (!selector && action === "click" && looksAtTarget(handler) && !selectorsIn(handler).length) this.lists.add(target);
-          this.routesLinks ||= type === "click" && !selector && (isRoot || target.childElementCount > 1);
-        }
+    const listeners = [...(types ?? [])].flatMap(([type, all]) => [...all].map((listener) => [type, listener]));
+    for (const name of PROPERTIES) if (target[name]) listeners.push([name.slice(2), target[name]]);
+    for (const name of expandos) {
+      if (/^(?:\$\$|__)[a-z]+$/.test(name)) listeners.push([name.slice(2), target[name]]); // Solid and Svelte.
+      for (const [prop, action] of /^__react(?:Props|EventHandlers)/.test(name) ? Object.entries(REACT_ACTIONS) : []) {
+        if (target[name]?.[prop]) this.add(target, action);
       }
     }
-    const key = target.localName && Object.keys(target).find((name) => /^__react(?:Props|EventHandlers)/.test(name));
-    for (const [name, action] of key ? Object.entries(REACT_ACTIONS) : []) {
-      if (target[key]?.[name]) this.add(target, action);
+    for (const [type, listener] of listeners.filter(([type, listener]) => listener && Object.hasOwn(ACTIONS, type))) {
+      const handlers = listener === jQuery?.handle ? (jQuery.events?.[type] ?? []) : [{ handler: listener }];
+      for (const { selector, handler } of handlers) {
+        const selectors = selector ? [selector] : selectorsIn(handler);
+        for (const one of selectors) this.delegate(target === window ? document : target, one, ACTIONS[type]);
+        if (selector) continue;
+        if (!isRoot) this.add(target, ACTIONS[type]);
+        if (type === "click" && !selectors.length && looksAtTarget(handler)) this.lists.add(target);
+        this.routesLinks ||= type === "click" && (isRoot || target.childElementCount > 1);
+      }
     }
   }
 }

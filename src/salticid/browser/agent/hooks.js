@@ -14,6 +14,7 @@ function createShared() {
     stirs: 0, // Counts every sign of work,
     changes: 0, // every change to the DOM,
     edits: 0, // and the changes to its nodes and text.
+    watchesAnimations: false,
     wantsFrames: false, // Something is waiting for the page to be laid out.
     watchesScrolling: false,
     dispatching: false,
@@ -48,6 +49,7 @@ function hookListeners() {
     const types = shared.listeners.get(target);
     types.set(type, (types.get(type) ?? new Set()).add(listener));
     shared.watchesScrolling ||= type === "scroll" || type === "wheel";
+    shared.watchesAnimations ||= /(?:transition|animation)end$/i.test(type);
     return add.call(target, type, listener, ...rest);
   });
   wrap(EventTarget.prototype, "removeEventListener", (remove, target, args) => {
@@ -103,6 +105,13 @@ function hookWork() {
       return observe.apply(target, args);
     });
   }
+}
+
+// Nobody looks at the pixels, and drawing them takes as long as all the rest.
+function hidePage() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(":root { opacity: 0 !important }");
+  document.adoptedStyleSheets.push(sheet);
 }
 
 // Nothing may open a window or wait for a person. The answer to any question is no.

@@ -63,7 +63,8 @@ function keepRows() {
     const list = rowsSeen.get(place) ?? { html: new Map(), last: new Map(), dropped: false };
     const gone = [...list.last].filter(([text]) => !rows.has(text));
     // One row that has changed where it stands was brought up to date, not dropped.
-    if (gone.length === 1 && gone[0][1].isConnected) list.html.delete(gone[0][0]);
+    const moved = [...list.last].filter(([text, row]) => rows.get(text) !== row);
+    if (moved.length === 1 && gone[0]?.[1].isConnected) list.html.delete(gone[0][0]);
     else list.dropped ||= gone.length > 0 && !gone.every(([, row]) => row.isConnected && holdsList(row));
     for (const [text, row] of rows) if (!list.html.has(text)) list.html.set(text, serialise(row));
     rowsSeen.set(place, { ...list, last: rows, element });

@@ -7,13 +7,14 @@ hookListeners();
 hookWork();
 hookExits();
 hookClock();
+hidePage();
 if (window === top && performance.getEntriesByType("navigation")[0]?.type !== "reload") attempt(() => sessionStorage.clear());
 
 const stringify = JSON.stringify;
 const commands = {
   run,
   look,
-  act,
+  act: (...args) => act(...args).then(() => run(false)),
   destinations,
   clickMore,
   scrollOn,
@@ -29,7 +30,7 @@ async function call(name, args) {
   const result = await commands[name](...args);
   const { toJSON } = Array.prototype;
   delete Array.prototype.toJSON;
-  const json = stringify(result ?? null, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  const json = stringify(result ?? null).replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? "\ufffd" : found));
   if (toJSON) Array.prototype.toJSON = toJSON;
   return json;
 }

@@ -1,0 +1,112 @@
+"""Real JavaScript applications: what exploring finds beside a plain render, and their graphs, recorded whole."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+import salticid
+from benchmarks import grounds
+from benchmarks.graphs import Model
+from salticid.explore import equivalence
+from salticid.explore.application import Application, Move
+from salticid.explore.exploration import Sight
+from salticid.explore.strategies import BY_NAME
+from salticid.explore.views import Viewer
+from salticid.export.states import explored
+from salticid.inputs import guides
+from salticid.store.reader import Reader
+
+MAX_EVENTS = 300
+# No whole graph of these is small enough to record, so a guide keeps each to some of its controls.
+PARTS = {
+    "swagger": (
+        ["[id^=operations-store] .opblock-summary-control", "h3[data-tag=store]", ".models-control"],
+        "content",
+    ),
+    "docsify": ([".sidebar-nav a[href^='#/']:not([href*='?'])"], "content"),
+    "adminlte": (["#example1_paginate a", "#example1_length select", "#example1 thead th:first-child"], "content"),
+    "todomvc": (["#new-todo", "#toggle-all", "li:first-child .toggle", "#filters a", "#clear-completed"], "structure"),
+}
+
+
+def share_found(wanted: list[str], texts: Iterable[str]) -> float:
+    shown = " ".join(" ".join(texts).split())
+    return sum(" ".join(text.split()) in shown for text in wanted) / len(wanted)
+
+
+def events_to_find(site: salticid.Site, wanted: list[str]) -> int | None:
+    text_of = {state.id: state.text for state in site.states()}
+    left = wanted
+    for count, row in enumerate(site.transitions(), 1):
+        left = [text for text in left if not share_found([text], [text_of[row.source], text_of[row.target]])]
+        if not left:
+            return count
+    return None
+
+
+def event_rate(site: salticid.Site) -> float:
+    """From the end of the first load to the last move, so with resets but without starting the browser."""
+    with closing(Reader(site.path)) as reader:
+        moves = next(explored(reader, None)).moves
+    return site.status().events / (moves[-1].made_at - moves[0].made_at)
+
+
+def main() -> None:
+    print(
+        f"{'':10}{'rendered':>10}{'explored':>10}{'all after':>11}{'events':>8}{'states':>8}{'events/s':>10}{'seconds':>9}  ended"
+    )
+    with grounds.apps() as apps, tempfile.TemporaryDirectory() as work:
+        for name, (url, wanted) in apps.items():
+            began = time.monotonic()
+            site = salticid.crawl(url, Path(work, name), explore=True, max_depth=0, max_events=MAX_EVENTS)
+            seconds, status = time.monotonic() - began, site.status()
+            texts = [state.text for state in site.states()]  # The first is all that a plain render shows.
+            found = f"{'':31}"
+            if wanted:
+                found = f"{share_found(wanted, texts[:1]):10.0%}{share_found(wanted, texts):10.0%}"
+                found += f"{events_to_find(site, wanted) or 'never':>11}"
+            effort = f"{status.events:8}{status.states:8}{event_rate(site):10.1f}{seconds:9.1f}"
+            print(f"{name:10}{found}{effort}  {status.stop_reason}", flush=True)
+
+
+def recorded_graphs() -> dict[str, Model]:
+    """Every event in every state. The recordings are kept between runs, since making them takes minutes."""
+    models = {}
+    with grounds.apps() as apps:
+        for name, (controls, relation) in PARTS.items():
+            out, guide = grounds.WORK / f"graph-{name}", grounds.WORK / f"graph-{name}.toml"
+            guide.write_text(f"only = true\nclick = {json.dumps(controls)}\n")
+            if not out.exists():
+                options = {"strategy": "greedy", "guide": guide, "equivalence": relation, "max_events": 10_000}
+                site = salticid.crawl(
+                    apps[name][0],
+                    draft := tempfile.mkdtemp(dir=grounds.WORK),
+                    explore=True,
+                    max_depth=0,
+                    delay=0,
+                    **options,
+                )
+                assert site.status().stop_reason == "done"
+                Path(draft).rename(out)
+            models[name] = _model(out, guide, relation)
+    return models
+
+
+def _model(out: Path, guide: Path, relation: str) -> Model:
+    viewer = Viewer(guides.read([str(guide)]), lambda link: True)
+    application = Application(BY_NAME["greedy"], equivalence.BY_NAME[relation])
+    with closing(Reader(out)) as reader:
+        app = next(explored(reader, None))
+        views = {name: viewer.read(name, app.apps.view(app.id, name)[0]) for name in app.state_of}
+    for move in app.moves:
+        application.take(Move(views.get(move.source), move.event, views[move.target], move.seconds, move.asked_server))
+    graph = application.exploration.graph
+    return Model(
+        {state.id: Sight(state.id, state.events, state.content) for state in graph.states},
+        {state.id: {event: target.id for event, target in state.targets.items()} for state in graph.states},
+        graph.root.id,
+        round(graph.reset_cost),
+    )

@@ -1,0 +1,208 @@
+import json
+import re
+import signal
+import threading
+from xml.etree import ElementTree
+
+import pytest
+
+import salticid
+from tests.browser.pages import app, data, missing, texts
+from tests.conftest import run, start
+from tests.server import Reply, html, prose
+
+
+def tabs(words, extra=""):
+    body = "".join(
+        f"<button onclick='show({json.dumps(text)}); {extra}'>Tab {n}</button>" for n, text in enumerate(words)
+    )
+    return f"<nav>{body}</nav>"
+
+
+def test_every_kind_of_control_is_found(serve, explore):
+    t = texts("control", 17)
+    body = f"""<style>.pointer {{ cursor: pointer }} .menu ul {{ display: none }} .menu:hover ul {{ display: block }}</style>
+        <p id="own">Own</p> <p class="delegated">Delegated</p> <p data-view="x">By data</p> <p class="pointer">Styled</p>
+        <p role="tab">Role</p> <ul id="list"><li>One</li><li>Two</li></ul> <p id="twice">Twice</p> <p id="over">Over</p>
+        <details><summary>Summary</summary>{t[0]}</details> <x-box></x-box> <iframe src="/frame"></iframe>
+        <div class="menu">Menu<ul><li onclick="show(t[1])">Item</li></ul></div> <a href="#/route">Route</a>
+        <select onchange="this.value == 'b' && show(t[2])"><option>a<option>b</select>
+        <form onsubmit="show(t[3]); return false"><input type="email" required><input type="number" min="5" required>
+        <input type="checkbox" required><button>Send</button></form>
+        <div><input type="search" id="q"><button type="button" onclick="$('#q').value && show(t[4])">Find</button></div>
+        <a href="/file.zip" download>File</a> <button onclick="alert(1); window.open('/popup'); print()">Noisy</button>"""
+    script = f"""const t = {json.dumps(t)};
+        $('#own').addEventListener('mousedown', () => setTimeout(() => show(t[5]), 4000));
+        document.addEventListener('click', (event) => {{
+            if (event.target.closest('.delegated')) show(t[6]);
+            if (event.target.dataset.view) show(t[7]);
+            show.call(null, {{Styled: t[8], Role: t[9]}}[event.target.textContent] ?? $('#app').textContent);
+        }});
+        $('#list').onclick = (event) => event.target.textContent == 'Two' && show(t[10]);
+        $('#twice').ondblclick = () => show(t[11]);
+        $('#over').addEventListener('mouseenter', () => show(t[12]));
+        const root = $('x-box').attachShadow({{mode: 'closed'}});
+        root.innerHTML = '<b>Shadow</b>';
+        root.firstChild.onclick = () => import('/module.js').then((module) => show(module.text));
+        onhashchange = () => show(t[15]);
+        onpopstate = null"""
+    routes = {"/": app(script, body), "/frame": f"<button onclick='this.after({json.dumps(t[14])})'>Framed</button>"}
+    routes["/module.js"] = Reply(f"export const text = {json.dumps(t[13])}", content_type="text/javascript")
+    site = serve(routes)
+    folder = explore(site.url, max_events=60)
+    assert missing(folder, t[:16]) == []
+    assert sorted(site.asked) == ["/", "/frame", "/module.js"]
+
+
+@pytest.mark.parametrize("switch", ["tabs", "next"])
+def test_ten_independent_widgets_cost_their_sum(serve, explore, switch):
+    views = [texts(f"widget {number}", 3) for number in range(10)]
+    controls = "<button>A</button><button>B</button><button>C</button>" if switch == "tabs" else "<button>Turn</button>"
+    script = f"""for (const views of {json.dumps(views)}) {{
+        const box = $('#app').appendChild(document.createElement('section'));
+        box.innerHTML = `<div>{controls}</div><p>${{views[0]}}</p>`;
+        const buttons = [...box.querySelectorAll('button')], text = box.lastChild;
+        buttons.forEach((button, i) => button.onclick = () =>
+            text.textContent = views[buttons.length > 1 ? i : (views.indexOf(text.textContent) + 1) % 3]);
+    }}"""
+    folder = explore(serve({"/": app(script)}).url)
+    assert missing(folder, [text for widget in views for text in widget]) == []
+    assert folder.status().events <= 100 and folder.status().stop_reason == "done"
+
+
+NOISE = {
+    "clock": ("setInterval(() => $('aside').textContent = new Date().toISOString(), 100)", ""),
+    "counter": (
+        "let clicks = 0; $('aside').textContent = 'Clicks: 0'",
+        '$("aside").textContent = `Clicks: ${++clicks}`',
+    ),
+    "random id": ("const id = () => $('aside').textContent = 'Request ' + crypto.randomUUID(); id()", "id()"),
+    "advert": ("$('aside').textContent = 'Try ' + Math.random().toString(26).replace(/[\\d.]/g, '')", ""),
+}
+
+
+@pytest.mark.parametrize("kind", NOISE)
+def test_noise_makes_no_states(serve, explore, kind):
+    script, on_click = NOISE[kind]
+    words = texts("tab", 3)
+    site = serve({"/": app(script, f"<h1>Tabs</h1>{tabs(words, on_click)}<aside></aside>")})
+    for strategy in ("adaptive", "breadth"):
+        folder = explore(site.url, strategy=strategy, max_events=150)
+        assert (folder.status().stop_reason, folder.status().states, missing(folder, words)) == ("done", 4, [])
+
+
+def test_pages_that_differ_only_in_numbers_are_not_noise(serve, explore):
+    script = """let page = 0; const draw = () => $('#app').innerHTML = [1, 2, 3].map((n) => `<p>Row ${page * 3 + n}</p>`).join('');
+        draw(); $('button').onclick = () => { page = Math.min(page + 1, 14); draw() }"""
+    numbered = [f"Content of tab {number}" for number in range(12)]
+    body = "<button>Next</button>" + tabs(numbered).replace("show(", '$("aside").replaceChildren(') + "<aside></aside>"
+    assert missing(explore(serve({"/": app(script, body)}).url), ["Row 45", *numbered]) == []
+
+
+@pytest.mark.parametrize(("equivalence", "states"), [("content", 4), ("distance", 3), ("structure", 2)])
+def test_each_equivalence_draws_its_own_line(serve, explore, equivalence, states):
+    words = [prose(1, 60), prose(1, 60) + " Indeed.", prose(2, 60)]
+    assert explore(serve({"/": app("", tabs(words))}).url, equivalence=equivalence).status().states == states
+
+
+def test_a_path_that_ends_elsewhere_is_noticed_and_a_hung_tab_replaced(serve, explore):
+    first, second, *leaves = texts("room", 6)
+    rooms = iter([[first, leaves[:2]]])
+    script = """const enter = ([text, leaves]) => { show(text); $('#door').remove();
+        leaves.forEach((leaf) => $('#app').insertAdjacentHTML('beforeend', `<button>Leaf ${leaf.slice(0, 9)}</button>`) ||
+            ($('#app').lastChild.onclick = () => show(leaf))) }"""
+    body = """<button onclick="for (;;);">Hang</button>
+        <button id="door" onclick="fetch('/door', {method: 'POST'}).then((r) => r.json()).then(enter)">Door</button>"""
+    site = serve({"/": app(script, body), "/door": lambda request: data(next(rooms, [second, leaves[2:]]))})
+    folder = explore(site.url, allow_writes=True, timeout=3, strategy="click-once")
+    assert folder.status().stop_reason == "done"
+    assert missing(folder, [second, *leaves[2:]]) == []
+    assert "hung" in next(row.error for row in folder.transitions() if "Hang" in row.event)
+
+
+def test_a_killed_exploration_resumes_and_a_raised_limit_extends_it(serve, out):
+    halfway, killed = threading.Event(), threading.Event()
+
+    def part(request):
+        if request.path == "/part/15" and not killed.is_set():
+            halfway.set()
+            killed.wait(5)
+        return data(prose(request.path, 8))
+
+    body = "".join(
+        f"<button onclick=\"fetch('/part/{n}').then((r) => r.json()).then(show)\">Part {n}</button>" for n in range(19)
+    )
+    site = serve({"/": app("", body), "/robots.txt": None}, part)
+    arguments = ["explore", site.url, "-o", out, "--delay", 0.1, "--max-events"]
+    process = start(*arguments, 17)
+    assert halfway.wait(60)
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    killed.set()
+    assert salticid.open(out).status().events > 0
+    status = json.loads(run(*arguments, 17, "--json").stdout)
+    assert (status["events"], status["stop_reason"]) == (17, "max-events")
+    assert site.asked.count("/part/0") == 1
+    assert "Explored: 20 states" in run(*arguments, 100).stderr
+    folder = salticid.open(out)
+    assert missing(folder, [prose(f"/part/{n}", 8) for n in range(19)]) == [] and folder.verify().ok
+
+
+def test_a_crawl_explores_its_pages_and_tires_of_the_menu_that_they_share(serve, crawl):
+    def page(request):
+        if request.path.startswith("/p/"):
+            more = f"<button onclick=\"$('#app').innerHTML = '{prose(request.path, 8)} <a href=/found>link</a>'\">More</button>"
+            return html(request.path) + app("", f"<button onclick='this.after(\"Shared\")'>Menu</button>{more}")
+        return None
+
+    links = [f"/p/{number}" for number in range(8)]
+    folder = crawl(serve({"/": html("Home", *links), "/found": html("Found")}, page).url, explore=True)
+    assert missing(folder, [prose(link, 8) for link in links]) == [] and folder.status().pages == 10
+    app_of = {state.id: state.app for state in folder.states()}
+    assert len({app_of[row.source] for row in folder.transitions() if "Menu" in row.event}) <= 6
+
+
+def test_a_guide_says_what_to_click_avoid_and_type_and_a_recording_joins_the_graph(serve, explore, tmp_path):
+    t = texts("guided", 6)
+    body = """<p id="plain">Plain</p> <div class="ads"><button onclick="show(t[1])">Advert</button></div>
+        <button onclick="show(t[2])">Remove filter</button> <b>Knock</b> <u>Ring</u>
+        <form onsubmit="show({otter: t[3], heron: t[4]}[this.code.value] ?? ''); return false"><input name="code"></form>"""
+    script = f"""const t = {json.dumps(t)}; let heard = '';
+        onclick = ({{target: {{textContent: word}}}}) => {{
+            if (word == 'Plain') show(t[0]);
+            if ((heard += word).endsWith('KnockKnockRing')) show(t[5]);
+        }}"""
+    (rules := tmp_path / "guide.toml").write_text(
+        'click = ["#plain", "remove filter"]\nnever = ".ads"\n[type]\ncode = ["otter", "heron"]\n'
+    )
+    clicks = [
+        {"type": "click", "selectors": [[f"aria/{word}"], [css]]}
+        for word, css in [("Knock", "b")] * 2 + [("Ring", "u")]
+    ]
+    (recording := tmp_path / "clicks.json").write_text(json.dumps({"steps": [{"type": "navigate"}, *clicks]}))
+    folder = explore(serve({"/": app(script, body)}).url, guide=[rules, recording])
+    assert missing(folder, t) == [t[1]]
+    assert [row.event for row in folder.transitions()][:3] == ['click "Knock"', 'click "Knock"', 'click "Ring"']
+
+
+def test_the_graph_goes_out_in_every_format_with_crawled_text_kept_as_text(serve, explore, out, tmp_path):
+    hostile = '"] --> x["<script>alert(1)</script>'
+    body = "<button onclick=\"this.nextSibling.hidden = false\">Open &lt;b&gt;</button><button hidden onclick='show(t)'>Deep</button>"
+    folder = explore(serve({"/": app(f"const t = {json.dumps(hostile).replace('/', chr(92) + '/')}", body)}).url)
+    root, opened, deep = folder.states()
+    assert (root.clicks, deep.clicks) == ([], ['click "Open <b>"', 'click "Deep"'])
+    assert root.rank > opened.rank > deep.rank and root.rank + opened.rank + deep.rank == pytest.approx(1)
+    assert len(list(folder.transitions())) == folder.status().events
+
+    graph = ElementTree.fromstring(run("export", out, "--format", "graphml").stdout)
+    assert [node.get("id") for node in graph.findall(".//{*}node")] == [root.id, opened.id, deep.id]
+    assert len(graph.findall(".//{*}edge")) == 2
+    lines = run("export", out, "--format", "mermaid").stdout.splitlines()[1:]
+    assert len(lines) == 5 and all(re.fullmatch(r'  s\w+(\["[^"<]*"\]| -->\|"[^"<]*"\| s\w+)', line) for line in lines)
+    run("export", out, "--format", "html", "-o", tmp_path / "mirror")
+    pages = {file.stem: file.read_text() for file in (tmp_path / "mirror").iterdir()}
+    assert f'href="{deep.id}.html"' in pages[opened.id] and f'href="{deep.id}.html"' in pages["index"]
+    assert "alert(1)" in pages[deep.id] and not any("<script" in page or "onclick" in page for page in pages.values())
+    for table in ("states", "transitions"):
+        for name in ("t.csv", "t.parquet"):
+            folder.export(tmp_path / name, table=table)

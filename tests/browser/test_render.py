@@ -1,0 +1,210 @@
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+import salticid
+from salticid.model.policy import Render
+from tests.browser.pages import app, data, page_at, texts
+from tests.conftest import paths, run
+from tests.server import Reply, html, prose
+
+
+def test_a_shell_is_stored_as_it_came_and_as_it_was_rendered(serve, crawl, out):
+    script = (
+        "fetch('/api').then((r) => r.json()).then((text) => $('#app').innerHTML = `<p>${text}</p><a href=/b>B</a>`)"
+    )
+    site = serve({"/": app(script), "/api": data(prose(1) + " Grüße"), "/b": html("B")})
+    folder = crawl(site.url)
+    home = page_at(folder, site.url)
+    assert prose(1) + " Grüße" in home.text and home.rendered
+    assert paths(folder) == ["/", "/b"] and not page_at(folder, site.url + "b").rendered
+    assert sorted(site.asked) == ["/", "/api", "/b"]
+    with next(out.glob("shards/*/*.warc.gz")).open("rb") as file:
+        records = {
+            record.rec_type: (record.rec_headers, record.content_stream().read())
+            for record in ArchiveIterator(file)
+            if record.rec_headers["WARC-Target-URI"] == site.url
+        }
+    assert records["conversion"][0]["WARC-Refers-To"] == records["response"][0]["WARC-Record-ID"]
+    assert prose(1).encode() in records["conversion"][1] and prose(1).encode() not in records["response"][1]
+    assert folder.verify().ok
+
+
+def test_each_route_is_a_page_and_a_plain_fragment_is_not(serve, crawl, tmp_path):
+    views = dict(zip(["", "#/a", "#!/b"], texts("route", 3), strict=True))
+    links = '<a href="#/a">A</a> <a href="#!/b">B</a> <a href="#top">Top</a>'
+    site = serve({"/app/": app(f"show({json.dumps(views)}[location.hash])", links)})
+    folder = crawl(site.url + "app/")
+    assert paths(folder) == ["/app/", "/app/#!/b", "/app/#/a"]
+    for route, text in views.items():
+        page = page_at(folder, f"{site.url}app/{route}")
+        assert text in page.text and not page.duplicate_of
+    folder.export(tmp_path / "md", format="markdown")
+    assert {file.name for file in (tmp_path / "md").rglob("*.md")} == {"index.md", "index-a.md", "index-b.md"}
+    assert paths(salticid.crawl(site.url + "app/", tmp_path / "never", delay=0, render="never")) == ["/app/"]
+
+
+def test_shadow_roots_frames_and_links_that_only_a_script_knows(serve, crawl):
+    open_, closed, slotted, framed = texts("hidden", 4)
+    script = f"""
+        alert('Welcome');
+        $('#app').attachShadow({{mode: 'open'}}).innerHTML = '<p>{open_} <a href="/shadow">in the shadow</a></p>';
+        $('x-card').attachShadow({{mode: 'closed'}}).innerHTML = '<p>{closed}</p><p><slot></slot></p>';
+        $('#card').addEventListener('click', () => history.pushState(null, '', '/pushed'));
+        function go(name) {{ location.href = '/' + name }}"""
+    body = f"""<x-card>{slotted}</x-card><iframe src="/in/frame"></iframe><div id="card">Card</div>
+        <span onclick="go('clicked')">Go</span> <a href="javascript:window.open('/opened')">Open</a>
+        <button onclick="go('gone')">Delete account</button>"""
+    site = serve(
+        {"/": app(script, body), "/in/frame": f'<p>{framed} <a href="next">next</a></p>'}, lambda r: html(r.path)
+    )
+    folder = crawl(site.url, learn=False)
+    assert [text for text in (open_, closed, slotted, framed) if text not in page_at(folder, site.url).text] == []
+    assert paths(folder) == ["/", "/clicked", "/in/frame", "/in/next", "/opened", "/pushed", "/shadow"]
+
+
+WINDOWED = """
+    const rows = %s, box = $('#app');
+    box.style = 'height: 200px; overflow: auto';
+    box.innerHTML = `<ul style="height: ${rows.length * 40}px; margin: 0; position: relative"></ul>`;
+    const draw = () => {
+        const first = Math.floor(box.scrollTop / 40), shown = rows.slice(first, first + 7), list = $('ul');
+        if (%s || !list.children.length) list.innerHTML = shown.map(() => '<li style="position: absolute"></li>').join('');
+        shown.forEach((text, i) => Object.assign(list.children[i], {textContent: text}).style.top = `${(first + i) * 40}px`);
+    };
+    box.addEventListener('scroll', draw); draw()"""
+ENDLESS = """
+    let page = 0;
+    const more = async () => {
+        const rows = await (await fetch(`/rows?page=${page++}`)).json();
+        $('#app').insertAdjacentHTML('beforeend', rows.map((row) => `<p style="height: 900px">${row}</p>`).join(''));
+        $('#app').append(end);
+    };
+    const end = document.createElement('hr');
+    new IntersectionObserver(([entry]) => entry.isIntersecting && more()).observe(end);
+    more()"""
+
+
+def test_lazy_lists_are_read_whole_within_a_bound(serve, crawl):
+    rows = texts("row", 60)
+    routes = {f"/{way}": app(WINDOWED % (json.dumps(rows), way)) for way in ("true", "false")} | {
+        "/endless": app(ENDLESS)
+    }
+    site = serve(routes, lambda request: data(texts(request.path, 3)) if "/rows" in request.path else None)
+    folder = crawl([site.origin + path for path in routes], max_scrolls=12, select="rows=li")
+    for way in ("true", "false"):  # The rows are replaced, or used again.
+        assert page_at(folder, site.url + way).rows.split("\n") == rows
+    assert 12 <= sum(path.startswith("/rows") for path in site.asked) <= 14
+    assert texts("/rows?page=11", 1)[0] in page_at(folder, site.url + "endless").text
+
+
+def test_a_policy_can_have_a_button_clicked_until_it_brings_no_more(serve, crawl):
+    class Pager(salticid.Policy):
+        def preview(self, page):
+            return Render(more="button")
+
+    rows = texts("post", 20)
+    script = f"""let at = 0; const draw = () => $('#app').innerHTML = {json.dumps(rows)}.slice(at, at + 5)
+        .map((row) => `<p>${{row}}</p>`).join(''); draw(); $('button').onclick = () => {{ at = Math.min(15, at + 5); draw() }}"""
+    folder = crawl(serve({"/": app(script, "<button>Older</button>")}).url, policies=[Pager()], select="rows=#app p")
+    assert next(folder.pages()).rows.split("\n") == rows
+
+
+def test_timers_are_run_and_not_waited_for(serve, crawl):
+    script = """
+        setInterval(() => fetch('/poll?_=' + Date.now()), 200);
+        (function frame() { requestAnimationFrame(frame) })();
+        const began = Date.now(), stop = new AbortController();
+        setTimeout(() => stop.abort(), 3000);
+        fetch('/api', stop).then((r) => r.json()).then((text) => setTimeout(() => show(Date.now() - began >= 6000 && text), 6000));"""
+    site = serve(
+        {"/": app(script), "/api": data(prose(2))}, lambda request: data(0) if "poll" in request.path else None
+    )
+    assert prose(2) in next(crawl(site.url).pages()).text
+    assert sum("poll" in path for path in site.asked) <= 3
+
+
+def test_a_script_that_redirects_takes_the_scope_with_it(serve, crawl):
+    site = serve(
+        {"/old/": "<script>location.replace('/new/')</script>", "/new/": html("New", "a"), "/new/a": html("A")}
+    )
+    assert paths(crawl(site.url + "old/")) == ["/new/", "/new/a", "/old/"]
+
+
+def test_auto_keeps_the_browser_for_the_kinds_that_gain_by_it(serve, crawl):
+    def page(request):
+        kind = request.path.split("/")[1]
+        if kind == "shell":
+            return app(f"show({json.dumps(prose(request.path))})")
+        extra = '<div id="comments"></div><script src="/idle.js"></script>' if kind == "idle" else ""
+        return html(request.path, text=prose(request.path, 100)) + extra if kind in ("idle", "plain") else None
+
+    links = [
+        f"/{kind}/{number}" for kind, count in (("shell", 6), ("idle", 40), ("plain", 6)) for number in range(count)
+    ]
+    site = serve({"/": html("Home", *links), "/idle.js": Reply("let idle", content_type="text/javascript")}, page)
+    rendered = [page.url.split("/")[3] for page in crawl(site.url).pages() if page.rendered]
+    assert rendered.count("shell") == 6 and 3 <= rendered.count("idle") <= 10 and set(rendered) == {"shell", "idle"}
+    assert site.asked.count("/idle.js") == 1
+
+
+def test_pages_with_no_sign_never_start_a_browser(serve, crawl, tmp_path):
+    trap = tmp_path / "chromium"
+    trap.write_text(f"#!/bin/sh\ntouch {tmp_path}/started\n")
+    trap.chmod(0o755)
+    tracker = "<script>var s = document.createElement('script'); s.src = '/t.js'; document.head.appendChild(s)</script>"
+    search = '<form><input name="q"></form><div id="search-results"></div><script src="/search.js"></script>'
+    site = serve({"/": html("Home", "/a", "/b") + tracker, "/a": html("A") + search, "/b": "<p>Short</p>"})
+    assert crawl(site.url, browser=str(trap)).status().pages == 3
+    assert not (tmp_path / "started").exists()
+
+
+def test_with_no_browser_the_summary_names_the_pages_and_a_later_run_renders_them(serve, out):
+    site = serve({"/": html("Home", "/app"), "/app": app(f"show('{prose(3)}')")})
+    nowhere = os.environ | {"SALTICID_BROWSER": "/no/such/chromium"}
+    result = run("crawl", site.url, "-o", out, "--delay", 0, env=nowhere)
+    assert (
+        result.returncode == 0
+        and f"need a browser, and were stored as they came: 1 page\n  {site.url}app" in result.stderr
+    )
+    for command in (["explore"], ["crawl", "--render", "always"]):
+        refusal = run(*command, site.url, "-o", out.with_name("other"), env=nowhere)
+        assert refusal.returncode == 1 and "no browser at /no/such/chromium" in refusal.stderr
+        assert not out.with_name("other").exists()
+    folder = salticid.crawl([], out)
+    assert prose(3) in page_at(folder, site.url + "app").text
+    assert (folder.status().pages, folder.status().unrendered) == (2, 0)
+
+
+def descendants(process):
+    listed = subprocess.run(["ps", "-eo", "pid=,ppid=,args="], capture_output=True, text=True, check=True).stdout
+    rows = [line.split(None, 2) for line in listed.splitlines()]
+    family = {str(process): ""}
+    for _ in range(6):
+        family |= {pid: command for pid, parent, command in rows if parent in family}
+    return {int(pid): command for pid, command in family.items() if command}
+
+
+@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe"])
+def test_a_crashed_tab_or_browser_is_replaced(serve, crawl, victim):
+    def api(request):
+        if site.asked.count("/api") == 1:
+            for pid, command in descendants(os.getpid()).items():
+                if victim in command:
+                    os.kill(pid, signal.SIGKILL)
+        return data(prose(4))
+
+    site = serve({"/": app("fetch('/api').then((r) => r.json()).then(show)"), "/api": api})
+    assert prose(4) in next(crawl(site.url).pages()).text
+
+
+def test_a_page_that_hangs_is_stored_as_it_came_and_the_crawl_goes_on(serve, crawl):
+    site = serve({"/": html("Home", "/hangs", "/ok"), "/hangs": app("for (;;);"), "/ok": app(f"show('{prose(5)}')")})
+    folder = crawl(site.url, timeout=3)
+    assert prose(5) in page_at(folder, site.url + "ok").text
+    assert folder.status().unrendered_pages == [site.url + "hangs"]
+    assert "hung" in next(fetch.error for fetch in folder.fetches() if fetch.url.endswith("/hangs"))
