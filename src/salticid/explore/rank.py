@@ -2,17 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-_DAMPING = 0.85
-_ROUNDS = 60
+from salticid.model.ranking import page_rank
 
 
 def ajax_rank(successors: Mapping[str, Collection[str]], root: str) -> dict[str, float]:
-    rank = dict.fromkeys(successors, 0.0) | {root: 1.0}
-    for _ in range(_ROUNDS):
-        passed = dict.fromkeys(successors, 0.0)
-        for state, targets in successors.items():
-            for target in targets:
-                passed[target] += _DAMPING * rank[state] / len(targets)
-        passed[root] += 1 - sum(passed.values())
-        rank = passed
-    return rank
+    numbers = {state: number for number, state in enumerate(successors)}
+    ranks = page_rank(([numbers[target] for target in targets] for targets in successors.values()), numbers[root])
+    return dict(zip(successors, ranks, strict=True))
