@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salticid.api import planning
+from salticid.api.checks import check_browsing
 from salticid.api.site import Site
 from salticid.engine.run import Run
 from salticid.engine.shards import Shards
@@ -49,7 +50,8 @@ def launch(
     with ExitStack() as stack:
         with folder.plain_errors(root):
             options, plan = planning.prepare(options, folder.manifest_for_writing(root), first)
-            _check(folder.manifest_for_writing(root), root, first, options, access)
+            _check(folder.manifest_for_writing(root), root, first, access)
+            guide = check_browsing(folder.manifest_for_writing(root).settings.updated(options))
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(folder.locked(root))
             manifest = folder.manifest_for_writing(root)
@@ -65,7 +67,7 @@ def launch(
             manifest.settings = settings
             job = _plant(
                 itertools.chain(first, seeds),
-                Job(root, manifest.shards, settings, frozenset(), access, policies),
+                Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide),
                 manifest,
                 plan,
             )
@@ -81,10 +83,9 @@ def _publish_learned(root: Path) -> None:
         plans.write(reader)
 
 
-def _check(manifest: Manifest, root: Path, seeds: list[Seed], options: Mapping[str, Any], access: Access) -> None:
+def _check(manifest: Manifest, root: Path, seeds: list[Seed], access: Access) -> None:
     from salticid.fetch.proxies import Proxies
 
-    manifest.settings.updated(options)
     Proxies(access.proxy)
     if not seeds and not manifest.origins:
         raise UsageError("There is nothing to crawl. Give a URL, or a file of them with --seeds.")

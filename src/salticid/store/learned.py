@@ -18,7 +18,7 @@ from salticid.store.shard import Shard
 
 FOLDER = "learned"
 PLAN = ".plan.json"
-_LEARNERS = ("SoftErrors", "Parameters", "PathSessions", "Traps", "Farms")
+_LEARNERS = ("SoftErrors", "Parameters", "PathSessions", "Traps", "Farms", "Rendering")
 _COUNTS = ("barren", "checks", "pages")
 
 Verdicts = dict[str, dict[str, dict[str, Any]]]  # By learner, then by pattern.
