@@ -55,9 +55,7 @@ def event_rate(site: salticid.Site) -> float:
 
 
 def main() -> None:
-    print(
-        f"{'':10}{'rendered':>10}{'explored':>10}{'all after':>11}{'events':>8}{'states':>8}{'events/s':>10}{'seconds':>9}  ended"
-    )
+    print("            rendered  explored  all after  events  states  events/s  seconds  ended")
     with grounds.apps() as apps, tempfile.TemporaryDirectory() as work:
         for name, (url, wanted) in apps.items():
             began = time.monotonic()

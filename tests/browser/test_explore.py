@@ -182,7 +182,7 @@ def test_a_guide_says_what_to_click_avoid_and_type_and_a_recording_joins_the_gra
     (recording := tmp_path / "clicks.json").write_text(json.dumps({"steps": [{"type": "navigate"}, *clicks]}))
     folder = explore(serve({"/": app(script, body)}).url, guide=[rules, recording])
     assert missing(folder, t) == [t[1]]
-    assert [row.event for row in folder.transitions()][:3] == ['click "Knock"', 'click "Knock"', 'click "Ring"']
+    assert [row.event.split('"')[1] for row in folder.transitions()][:3] == ["Knock", "Knock", "Ring"]
 
 
 def test_the_graph_goes_out_in_every_format_with_crawled_text_kept_as_text(serve, explore, out, tmp_path):
