@@ -1,0 +1,138 @@
+"""Which of the rules' words a word of the text is, and so which rules a sentence may match at all.
+
+Most sentences are settled here. Each rule has a few clauses: sets of `Words` nodes, of which a matching sentence must
+have one each. Every clause is a bit, a word has the bits of its clauses, and all rules are sifted in one operation.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
+from typing import AnyStr, TypeVar
+
+from salticid.rules import words
+from salticid.rules.nodes import Both, Either, Near, Not, RuleSet, Words
+
+CLAUSES = 4
+_REMEMBERED = 500_000  # Words.
+_LONGEST_REMEMBERED = 64
+_KEY = 3  # Wildcards are filed under this many of their first or last letters.
+
+# Lower case for ASCII, and a space for what can be in no word.
+_PLAINER = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"'.," else 32 for byte in range(256)).lower()
+
+_Wildcard = tuple[list[str], int]  # What stands around its stars, and its node.
+_Wildcards = dict[str, list[_Wildcard]]
+T = TypeVar("T")
+
+
+class _Memory(dict[AnyStr, T]):
+    """Quicker than `functools.cache`, for a hit calls nothing."""
+
+    def __init__(self, work_out: Callable[[AnyStr], T]) -> None:
+        self._work_out: Callable[[AnyStr], T] = work_out
+
+    def __missing__(self, word: AnyStr) -> T:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        found = self._work_out(word)
+        if len(word) <= _LONGEST_REMEMBERED:
+            self[word] = found
+        return found
+
+
+class Lexicon:
+    def __init__(self, rules: RuleSet) -> None:
+        self._exact: dict[str, list[int]] = defaultdict(list)
+        self._heads: _Wildcards = defaultdict(list)
+        self._tails: _Wildcards = defaultdict(list)
+        self._starting: _Memory[str, tuple[_Wildcard, ...]] = _Memory(
+            lambda head: _filed(self._heads, {head[:size] for size in range(_KEY + 1)})
+        )
+        self._ending: _Memory[str, tuple[_Wildcard, ...]] = _Memory(
+            lambda tail: _filed(self._tails, {tail[size:] for size in range(_KEY + 1)})
+        )
+        for number in rules.needed_by(*(rule.node for rule in rules.rules)):
+            if isinstance(node := rules.nodes[number], Words):
+                for pattern in node.patterns:
+                    self._file(pattern, number)
+        self._count = len(rules.rules)
+        self._bits: dict[int, int] = defaultdict(int)
+        self._given = 0  # The clauses that rules lack.
+        clauses = _clauses(rules)
+        for position, rule in enumerate(rules.rules):
+            for index in range(CLAUSES):
+                bit = 1 << (index * self._count + position)
+                if index < len(clauses[rule.node]):
+                    for number in clauses[rule.node][index]:
+                        self._bits[number] |= bit
+                else:
+                    self._given |= bit
+        self.nodes_of: _Memory[str, Sequence[int]] = _Memory(lambda word: self._look_up(words.fold(word)))
+        self._bits_of = _Memory(self._bits_of_chunk)
+
+    def possible(self, sentence: str) -> int:
+        """A bit for each rule that the sentence has the words for."""
+        chunks = sentence.encode(errors="replace").translate(_PLAINER).replace(b", ", b" ").rstrip(b". ").split()
+        bits = reduce(or_, filter(None, map(self._bits_of.__getitem__, chunks)), self._given)
+        bits &= bits >> 2 * self._count
+        return bits & bits >> self._count
+
+    def _bits_of_chunk(self, chunk: bytes) -> int:
+        """A chunk is what stands between spaces: nearly always one word, and far quicker to find."""
+        bits = 0
+        for word in (chunk.decode(),) if chunk.isalnum() else map(words.fold, words.split(chunk.decode())):
+            for number in self._look_up(word):
+                bits |= self._bits[number]
+        return bits
+
+    def _file(self, pattern: str, number: int) -> None:
+        parts = pattern.split("*")
+        if len(parts) == 1:
+            self._exact[pattern].append(number)
+        elif parts[0]:
+            self._heads[parts[0][:_KEY]].append((parts, number))
+        else:
+            self._tails[parts[-1][-_KEY:]].append((parts, number))
+
+    def _look_up(self, word: str) -> Sequence[int]:
+        found = self._exact.get(word, ())
+        if wild := self._starting[word[:_KEY]] + self._ending[word[-_KEY:]]:
+            return [*found, *[number for parts, number in wild if _fits(parts, word)]]
+        return found
+
+
+def _filed(wildcards: _Wildcards, keys: set[str]) -> tuple[_Wildcard, ...]:
+    return tuple(wildcard for key in keys for wildcard in wildcards.get(key, ()))
+
+
+def _fits(parts: list[str], word: str) -> bool:
+    """Whether the word is these parts with anything between them. The first place for each is always the best."""
+    at, end = len(parts[0]), len(word) - len(parts[-1])
+    if at > end or not (word.startswith(parts[0]) and word.endswith(parts[-1])):
+        return False
+    for part in parts[1:-1]:
+        if (at := word.find(part, at, end)) < 0:
+            return False
+        at += len(part)
+    return True
+
+
+def _clauses(rules: RuleSet) -> list[list[frozenset[int]]]:
+    found: list[list[frozenset[int]]] = []
+    for number, node in enumerate(rules.nodes):
+        parts = [found[part] for part in node.parts]
+        match node:
+            case Words():
+                clauses = [frozenset({number})]
+            case Not():
+                clauses = []
+            case Near() | Both():
+                clauses = parts[0] + parts[1]
+            case Either():  # Any clause of each choice, taken together, is a clause of the whole.
+                turns = range(CLAUSES if all(parts) else 0)
+                clauses = [frozenset().union(*(part[turn % len(part)] for part in parts)) for turn in turns]
+            case _:
+                clauses = parts[0]
+        found.append(list(dict.fromkeys(clauses))[-CLAUSES:])
+    return found
