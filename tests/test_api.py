@@ -22,6 +22,7 @@ def test_the_public_names():
         "Visit",
         "crawl",
         "open",
+        "refresh",
         "stream",
     ]
     assert all(getattr(salticid, name).__name__ == name for name in salticid.__all__)

@@ -21,6 +21,7 @@ from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.plan import Plan
 from salticid.model.policy import Policy
+from salticid.model.refresh import Round
 from salticid.model.settings import Settings, flag_of
 from salticid.model.visit import Visit
 from salticid.policies import scope
@@ -42,6 +43,7 @@ def launch(
     policies: Sequence[Policy] = (),
     *,
     say: Callable[[str], None],
+    round: Round | None = None,
 ) -> Iterator[Run]:
     if wrong := [policy for policy in policies if not isinstance(policy, Policy)]:
         raise UsageError(f"{wrong[0]!r} is not an instance of salticid.Policy.")
@@ -50,24 +52,20 @@ def launch(
     with ExitStack() as stack:
         with folder.plain_errors(root):
             options, plan = planning.prepare(options, folder.manifest_for_writing(root), first)
-            _check(folder.manifest_for_writing(root), root, first, access)
+            _check(folder.manifest_for_writing(root), root, first, access, needs_seeds=not round)
             guide = check_browsing(folder.manifest_for_writing(root).settings.updated(options))
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(folder.locked(root))
             manifest = folder.manifest_for_writing(root)
             settings = manifest.settings.updated(options)
-            if manifest.origins:
-                say(f"Resuming {root}")
-                for change in _changes(manifest.settings, settings):
-                    say(change)
-            if first:
-                say(_describe_scope(settings.scope, first))
-            else:
-                say(f"Scope: {settings.scope}, from the seeds saved in the folder")
+            changes = list(_changes(manifest.settings, settings)) if manifest.origins else []
+            resuming = [f"Resuming {root}"] if manifest.origins else []
+            for line in changes if round else [*resuming, *changes, _describe_scope(settings.scope, first)]:
+                say(line)
             manifest.settings = settings
             job = _plant(
                 itertools.chain(first, seeds),
-                Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide),
+                Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide, round=round),
                 manifest,
                 plan,
             )
@@ -83,11 +81,11 @@ def _publish_learned(root: Path) -> None:
         plans.write(reader)
 
 
-def _check(manifest: Manifest, root: Path, seeds: list[Seed], access: Access) -> None:
+def _check(manifest: Manifest, root: Path, seeds: list[Seed], access: Access, needs_seeds: bool) -> None:
     from salticid.fetch.proxies import Proxies
 
     Proxies(access.proxy)
-    if not seeds and not manifest.origins:
+    if needs_seeds and not seeds and not manifest.origins:
         raise UsageError("There is nothing to crawl. Give a URL, or a file of them with --seeds.")
     access.logins |= {urls.origin(seed.url): basic(seed.login) for seed in seeds if seed.login}
     if missing := set(manifest.needs) - set(access.names()):
@@ -133,6 +131,8 @@ def _changes(saved: Settings, now: Settings) -> Iterator[str]:
 
 
 def _describe_scope(mode: str, seeds: list[Seed]) -> str:
+    if not seeds:
+        return f"Scope: {mode}, from the seeds saved in the folder"
     scopes = list(dict.fromkeys(scope.describe(mode, seed.url) for seed in seeds))
     more = ", and likewise for the other seeds" if len(scopes) > _SCOPES_SHOWN else ""
     return f"Scope: {', '.join(scopes[:_SCOPES_SHOWN])}{more}"

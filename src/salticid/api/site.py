@@ -1,7 +1,7 @@
 """Reading a crawl folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
@@ -62,10 +62,31 @@ class Site:
 
     def why(self, url: str) -> Row:
         """Why one URL was or wasn't fetched."""
-        (seed,) = seeds.from_arguments([url])
         with self._reading() as reader:
-            plain = urls.without_tls(seed.url)
-            return reports.why(reader, plain if seed.guessed_https and not reader.find(seed.url) else seed.url)
+            return reports.why(reader, _address(reader, url))
+
+    def changes(self, *, since: Time | None = None, until: Time | None = None) -> Iterator[Row]:
+        """Each page that was added, changed or removed after the first crawl, oldest first."""
+        from salticid.export import changes
+
+        start, end = _moment(since, "--since", units.start_of), _moment(until, "--to")
+        with self._reading() as reader:
+            yield from changes.rows(reader, end, start)
+
+    def history(self, url: str) -> list[Row]:
+        """The versions of one page, oldest first."""
+        from salticid.export import changes
+
+        with self._reading() as reader:
+            return changes.history(reader, _address(reader, url))
+
+    def diff(self, url: str, *, since: Time | None = None, until: Time | None = None) -> Row:
+        """How one page changed between two times, word by word. By default, its last change."""
+        from salticid.export import changes
+
+        start, end = _moment(since, "--from", units.start_of), _moment(until, "--to")
+        with self._reading() as reader:
+            return changes.diff(reader, _address(reader, url), start, end)
 
     def verify(self) -> Row:
         """Read everything, and say whether the folder is whole."""
@@ -97,8 +118,15 @@ def open(path: PathLike) -> Site:
     return Site(path)
 
 
-def _moment(time: Time | None) -> float | None:
+def _address(reader: Reader, typed: str) -> str:
+    """As the folder knows it. A path alone is on the first seed's host."""
+    origins = reader.manifest.origins
+    (seed,) = seeds.from_arguments([origins[0] + typed if typed.startswith("/") and origins else typed])
+    return urls.without_tls(seed.url) if seed.guessed_https and not reader.find(seed.url) else seed.url
+
+
+def _moment(time: Time | None, flag: str = "--as-of", parse: Callable[[object], float] = units.end_of) -> float | None:
     try:
-        return None if time is None else units.end_of(time)
+        return None if time is None else parse(time)
     except ValueError as error:
-        raise UsageError(f"--as-of {time!r}: {error}.") from None
+        raise UsageError(f"{flag} {time!r}: {error}.") from None

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import crawling, explore, forum, reading
+from salticid.cli import changes, crawling, explore, forum, reading, refresh
 from salticid.cli.terminal import say
 from salticid.errors import Error, UsageError
 from salticid.version import __version__
@@ -20,6 +20,10 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
         crawling.crawl,
         forum.forum,
         explore.explore,
+        refresh.refresh,
+        changes.changes,
+        changes.history,
+        changes.diff,
         crawling.import_,
         crawling.demo,
         reading.status,

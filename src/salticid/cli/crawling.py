@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from salticid.cli import progress
-from salticid.cli.options import GroupedCommand, crawl_options, given, setting
+from salticid.cli.options import GroupedCommand, crawl_options, given, secrets_of, setting
 from salticid.cli.summary import summary
-from salticid.cli.terminal import json_option, plural, report, say
+from salticid.cli.terminal import ignore_interrupts, json_option, plural, report, say
 from salticid.errors import UsageError
 from salticid.model.access import Access
 
@@ -44,9 +44,7 @@ def crawl(urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: boo
 
     The same command again resumes, and a raised limit or a new seed extends. Options are saved in the folder.
     """
-    from salticid.inputs import access
-
-    secrets = access.gather(*(options.pop(name) for name in ("headers", "auth", "cookies", "proxy")))
+    secrets = secrets_of(options)
     if not urls and not files and _has_piped_input(patient=not out.exists()):
         files = ("-",)
     _crawl(_seeds(urls, files), out.expanduser(), given(options), secrets, as_json)
@@ -125,8 +123,7 @@ def _crawl(
             progress.watch(run)
         except KeyboardInterrupt:
             interrupted = True
-            for number in (signal.SIGINT, signal.SIGTERM):  # Saving takes less time than an impatient second press.
-                signal.signal(number, signal.SIG_IGN)
+            ignore_interrupts()
     site = Site(out)
     status = site.status()
     if as_json:

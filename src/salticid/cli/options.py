@@ -1,11 +1,14 @@
 """The options of a crawl on the command line, made from their declarations in `Settings`."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from salticid.model.settings import DEFAULTS, OPTIONS, flag_of
+
+if TYPE_CHECKING:
+    from salticid.model.access import Access
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,6 +36,13 @@ def crawl_options(command: F) -> F:
     for decorate in reversed([*map(setting, OPTIONS), *_secrets()]):
         command = decorate(command)
     return command
+
+
+def secrets_of(values: dict[str, Any]) -> "Access":
+    """Takes them out of `values`."""
+    from salticid.inputs import access
+
+    return access.gather(*(values.pop(name) for name in ("headers", "auth", "cookies", "proxy")))
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

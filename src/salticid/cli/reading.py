@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from salticid.export.rows import Row
 
 
-def _open(path: str) -> "Site":
+def open_folder(path: str) -> "Site":
     from salticid.api.site import Site
 
     return Site(path)
@@ -30,7 +30,7 @@ folder_argument = click.argument("folder", metavar="DIR")
 @json_option
 def status(folder: str, as_json: bool) -> None:
     """Say how a crawl stands, and what it skipped."""
-    found = _open(folder).status()
+    found = open_folder(folder).status()
     report(found, summary(found), as_json)
 
 
@@ -40,7 +40,7 @@ def status(folder: str, as_json: bool) -> None:
 @json_option
 def why(folder: str, url: str, as_json: bool) -> None:
     """Say why one URL was or wasn't fetched."""
-    site = _open(folder)
+    site = open_folder(folder)
     chain = [site.why(url)]
     while (target := chain[-1].redirects_to) and target not in (found.url for found in chain):
         chain.append(site.why(target))
@@ -66,7 +66,7 @@ def _explanation(found: "Row", with_trail: bool) -> Iterator[str]:
 @json_option
 def verify(folder: str, as_json: bool) -> int:
     """Check that a folder is whole."""
-    found = _open(folder).verify()
+    found = open_folder(folder).verify()
     whole = f"{folder} is whole: {plural(found.records, 'record')} in {plural(found.files, 'WARC file')}."
     report(found, "\n".join([f"{folder} is damaged:", *found.problems]) if found.problems else whole, as_json)
     return 0 if found.ok else 1
@@ -87,13 +87,13 @@ def verify(folder: str, as_json: bool) -> int:
 def export(
     folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool
 ) -> None:
-    """Write out a TABLE: pages (the default), links, fetches, posts, states or transitions.
+    """Write out a TABLE: pages (the default), links, fetches, posts, states, transitions or changes.
 
     With no options, it goes to standard output as JSON Lines.
     """
     path = None if out in (None, "-") else Path(out or "")
     try:
-        _open(folder).export(path, table=table, format="jsonl" if as_json else format, as_of=as_of)
+        open_folder(folder).export(path, table=table, format="jsonl" if as_json else format, as_of=as_of)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if path:

@@ -38,10 +38,13 @@ def summary(status: Mapping[str, Any]) -> str:
             lines += [f"{heading.title()}: {status[heading]:,}", *_by_reason(status[f"{heading}_by_reason"])]
     if status["trap_patterns"]:
         lines += ["Patterns cut off as traps:", *(f"  {pattern}" for pattern in status["trap_patterns"][:_MOST_LINES])]
+    return "\n".join([*lines, *host_problems(status)])
+
+
+def host_problems(status: Mapping[str, Any]) -> Iterator[str]:
     if hosts := status["unreachable_hosts"]:
-        lines.append(f"Left for another run: {plural(len(hosts), 'host')}")
-        lines += [_advised(f"  {host['host']}: {host['detail']}", host["reason"]) for host in hosts[:_MOST_LINES]]
-    return "\n".join(lines)
+        yield f"Left for another run: {plural(len(hosts), 'host')}"
+        yield from (_advised(f"  {host['host']}: {host['detail']}", host["reason"]) for host in hosts[:_MOST_LINES])
 
 
 def _by_reason(counts: Mapping[str, int]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -28,6 +29,12 @@ def report(data: Mapping[str, Any], text: str, as_json: bool) -> None:
     """On standard output."""
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(json.dumps(data) if as_json else harmless(text).encode(encoding, "replace").decode(encoding))
+
+
+def ignore_interrupts() -> None:
+    """Saving takes less time than an impatient second press."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
 
 
 def plural(count: int, noun: str) -> str:

@@ -48,6 +48,7 @@ class Browsing:
         self._tabs = asyncio.Semaphore(_RENDERS_AT_ONCE)
         self._waiting: deque[tuple[Shard, str]] = deque()
         self._exploring = 0
+        self._open: set[tuple[int, int]] = set()  # A page may be revisited while it is being explored.
         self._experience: OrderedDict[str, Experience] = OrderedDict()
         self._problem: finding.NoBrowser | None = None
 
@@ -117,43 +118,61 @@ class Browsing:
 
     def stored(self, shard: Shard, page: Page) -> None:
         if self._job.settings.explore and page.markup is not None:
-            shard.apps.add(page.visit.id)
+            shard.apps.add(page.visit.id, page.capture.fetched_at)
             self._waiting.append((shard, page.url))
 
     def next_exploration(self) -> Callable[[], Awaitable[None]] | None:
         if not self._waiting or self._exploring >= _EXPLORATIONS_AT_ONCE:
             return None
         self._exploring += 1
-        return partial(self._explore, *self._waiting.popleft())
+        return partial(self._take_turn, *self._waiting.popleft())
 
     @property
     def has_work(self) -> bool:
         return bool(self._waiting)
 
+    async def _take_turn(self, shard: Shard, url: str) -> None:
+        try:
+            await self._explore(shard, url)
+        finally:
+            self._exploring -= 1
+
     async def _explore(self, shard: Shard, url: str) -> None:
         entry = shard.queue.find(url)
         assert entry is not None
+        app, earlier = shard.apps.under_way(entry.visit.id) or (None, None)
+        if app is None or (shard.number, app) in self._open:
+            return
+        self._open.add((shard.number, app))
         try:
             page = await self._document(shard, entry.visit)
-            ending = await self._lead(shard, page) if page.is_interactive else "done"
+            ending = await self._lead(shard, page, app) if page.is_interactive else "done"
         except Refused as failure:
             self._notify(f"{url} could not be explored: {failure}")
             ending = "failed"
         finally:
-            self._exploring -= 1
-        shard.apps.end(entry.visit.id, ending, self._recipe)
+            self._open.remove((shard.number, app))
+        shard.apps.end(app, ending, self._recipe)
+        if earlier and (ending == "failed" or _content(shard, app) == _content(shard, earlier)):
+            shard.apps.discard(app)
+        elif earlier:
+            shard.apps.replace(earlier, app, self._clock())
 
     async def _document(self, shard: Shard, visit: Visit) -> Page:
         """It is fetched again if it may name scripts that are gone, or was stored without its cookies."""
-        capture = shard.current_capture(visit)
-        if capture is None or capture.fetched_at < self._started - 1 or self._job.access.signs_in:
+        capture = (earlier := shard.revisits.earlier(visit.id)) and earlier.response
+        if (
+            capture is None
+            or max(capture.fetched_at, shard.revisits.last_at(visit.id)) < self._started - 1
+            or self._job.access.signs_in
+        ):
             request = Request(urls.without_route(visit.url), "GET", {}, b"", is_static=False, loading=False)
             capture = (await self._traffic.answer(shard, request)).capture
         if capture.status // 100 != 2:
             raise Refused(f"http-{capture.status}", f"HTTP {capture.status}")
         return Page(visit, capture, self._job.settings)
 
-    async def _lead(self, shard: Shard, page: Page) -> str:
+    async def _lead(self, shard: Shard, page: Page, app: int) -> str:
         from salticid.engine.expedition import Expedition
         from salticid.explore import equivalence, strategies
         from salticid.explore.application import Application
@@ -176,9 +195,10 @@ class Browsing:
             self._frontier.offer_links(shard, page.visit, links, referral)
 
         application = Application(strategies.BY_NAME[settings.strategy], equivalence.BY_NAME[settings.equivalence])
-        viewer = Viewer(self._job.guide, may_follow, experience.worn_out() if settings.strategy == "adaptive" else ())
+        worn_out = shard.apps.worn_out(app, experience.worn_out()) if settings.strategy == "adaptive" else ()
+        viewer = Viewer(self._job.guide, may_follow, worn_out)
         answer = partial(self._traffic.answer, shard)
-        expedition = Expedition(page, shard.apps, application, viewer, answer, found, self._notify)
+        expedition = Expedition(page, shard.apps, app, application, viewer, answer, found, self._notify)
         ending = await expedition.run(self._chromium)
         experience.learn(application.exploration.graph)
         return ending
@@ -191,3 +211,9 @@ class Browsing:
         settings = self._job.settings
         options = settings.strategy, settings.equivalence, settings.max_events, settings.allow_writes
         return digest(options, dataclasses.astuple(self._job.guide))
+
+
+def _content(shard: Shard, app: int) -> set[str]:
+    from salticid.content import volatile
+
+    return set(map(volatile.masked, shard.apps.lines(app)))

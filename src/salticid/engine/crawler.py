@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from salticid.engine.browsing import Browsing
 from salticid.engine.chores import Chores
@@ -19,9 +20,13 @@ from salticid.engine.shards import Shards
 from salticid.engine.visitor import Visitor
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
+from salticid.model.refresh import Round
 from salticid.model.visit import RANK, Kind, Visit
 from salticid.policies.panel import Panel
 from salticid.web import urls
+
+if TYPE_CHECKING:  # It brings in NumPy, which a crawl can do without.
+    from salticid.engine.refreshing import Refreshing
 
 _COMMIT_EVERY = 1.0
 _POLL_EVERY = 0.03  # When only the coordinator can give us more to do.
@@ -51,7 +56,9 @@ class Crawler:
         self._chores = Chores(job, shards, self._frontier, recorder)
         parts = job, fetcher, clock, self._gate, self._scheduler, self._frontier
         self._browsing = Browsing(*parts, self._notices.append)
-        self._visitor = Visitor(*parts, recorder, self._browsing, self._notices.append)
+        self._refreshing = job.round and _refreshing(job, job.round, shards, self._scheduler, clock)
+        self._retries = not job.round or job.round.retries
+        self._visitor = Visitor(*parts, recorder, self._browsing, self._refreshing, self._notices.append)
         self._concurrency = Concurrency(fetcher.most_requests)
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: Exception | None = None
@@ -73,6 +80,9 @@ class Crawler:
                 if self._commit_now or self._clock() >= self._next_commit():
                     self._commit()
                 self._chores.work()
+                if self._refreshing and self._refreshing.is_planning and self._is_stalled:
+                    self._refreshing.advance(may_grow=self._claimed < self._allowance)
+                    self._wake.set()
                 self._dispatch()
                 await self._wait()
             if self._tasks and not self._failure:
@@ -94,7 +104,8 @@ class Crawler:
         for shard in shards:
             self._pages_before += shard.counts()["pages"]
             self._browsing.resume(shard)
-            shard.queue.try_again()
+            if self._retries:
+                shard.queue.try_again()
             for name, priority in shard.queue.waiting_hosts():
                 self._visitor.check_rest(self._scheduler.add(name, shard, priority))
         self._chores.look_for_reviews()
@@ -105,7 +116,16 @@ class Crawler:
 
     @property
     def _least_priority(self) -> float:
-        return -math.inf if self._claimed < self._allowance else _FREE
+        return max(self._floor, -math.inf if self._claimed < self._allowance else _FREE)
+
+    @property
+    def _floor(self) -> float:
+        """The least priority that a refresh allows, whatever room there is for pages."""
+        return self._refreshing.least_priority if self._refreshing else -math.inf
+
+    @property
+    def _is_stalled(self) -> bool:
+        return not self._tasks and not self._chores.pending and not self._scheduler.has_work(self._least_priority)
 
     def _dispatch(self) -> None:
         while not self._stopping and (exploration := self._browsing.next_exploration()):
@@ -116,6 +136,7 @@ class Crawler:
             if not (lease := self._scheduler.lease(self._least_priority)):
                 return
             host, visit = lease
+            visit.is_revisit = host.shard.revisits.is_known(visit.id)
             if not self._frontier.admit(host.shard, visit):
                 self._scheduler.release(host, visit)
                 continue
@@ -125,7 +146,9 @@ class Crawler:
             # What robots.txt or a probe tells us bears on the host's other visits, so they wait for it.
             alone = rules is None or visit.kind is Kind.PROBE
             self._scheduler.start(host, visit, alone)
-            self._claims += visit.kind is not Kind.ASSET
+            self._claims += _may_add_a_page(visit)
+            if self._refreshing and rules:
+                self._refreshing.started(visit)
             self._spawn(partial(self._attend, host, visit, rules is None, alone))
         self._wake.set()
 
@@ -141,7 +164,7 @@ class Crawler:
             self._scheduler.finish(host, visit)
             self._commit_now |= host.shard.must_commit
         finally:
-            self._claims -= visit.kind is not Kind.ASSET
+            self._claims -= _may_add_a_page(visit)
 
     def _spawn(self, work: Callable[[], Awaitable[None]]) -> None:
         self._tasks.add(asyncio.create_task(self._supervise(work)))
@@ -161,8 +184,8 @@ class Crawler:
         self._wake.set()
 
     def _next_commit(self) -> float:
-        stalled = not self._tasks and not self._chores.pending and not self._scheduler.has_work(self._least_priority)
-        return self._last_commit + (_POLL_EVERY if stalled or self._claimed >= self._allowance else _COMMIT_EVERY)
+        is_full = self._claimed >= self._allowance and not self._refreshing
+        return self._last_commit + (_POLL_EVERY if self._is_stalled or is_full else _COMMIT_EVERY)
 
     async def _wait(self) -> None:
         if self._chores.pending or self._wake.is_set():
@@ -177,13 +200,18 @@ class Crawler:
 
     def _commit(self) -> None:
         self._save_policies()
+        if self._refreshing:
+            self._refreshing.save()
         self._chores.look_for_reviews()
         received = self._visitor.received + self._browsing.received
         report = Report(self._worker, parcels=self._shards.commit(), claimed=self._claimed)
         report.counts = sum((Counter(shard.counts()) for shard in self._shards), Counter(bytes=received))
-        report.wants_pages = self._scheduler.has_work()
+        report.wants_pages = self._scheduler.has_work(self._floor)
         report.busy = bool(self._tasks) or self._chores.pending or self._shards.awaits_receipts
-        report.busy = report.busy or self._browsing.has_work or self._scheduler.has_work(_FREE)
+        report.busy = report.busy or self._browsing.has_work or self._scheduler.has_work(max(_FREE, self._floor))
+        if self._refreshing:
+            report.busy = report.busy or self._refreshing.is_planning
+            report.counts += self._refreshing.counts
         report.receipts, self._chores.receipts = self._chores.receipts, []
         report.notices = self._notices.copy()
         self._notices.clear()
@@ -203,3 +231,15 @@ class Crawler:
                 self._shards.nearest(key).remember(name, key, value)
             for site, reason in policy.reconsider():
                 self._shards.nearest(site).ask_review(site, reason)
+
+
+def _may_add_a_page(visit: Visit) -> bool:
+    return visit.kind is not Kind.ASSET and not visit.is_revisit
+
+
+def _refreshing(
+    job: Job, round: Round, shards: Shards, scheduler: Scheduler, clock: Callable[[], float]
+) -> "Refreshing":
+    from salticid.engine.refreshing import Refreshing
+
+    return Refreshing(job, round, shards, scheduler, clock)

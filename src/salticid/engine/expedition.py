@@ -34,6 +34,7 @@ class Expedition:
         self,
         page: Page,
         apps: Apps,
+        app: int,
         application: Application,
         viewer: Viewer,
         answer: Answer,
@@ -42,7 +43,7 @@ class Expedition:
     ) -> None:
         self._page, self._apps, self._application, self._viewer = page, apps, application, viewer
         self._answer, self._found, self._notify = answer, found, notify
-        self._app, self._limit = page.visit.id, page.settings.max_events
+        self._app, self._limit = app, page.settings.max_events
         self._views: dict[str, View] = {}
         self._asked: set[str] = set()
         self._paths = deque(viewer.paths)

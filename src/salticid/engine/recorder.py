@@ -1,21 +1,33 @@
 """Write down how a visit ended, and pass on the links that it brought."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 from salticid.engine import faults, walls
 from salticid.engine.frontier import Frontier
 from salticid.engine.reading import Reading
 from salticid.errors import Refused
+from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.policy import Render
-from salticid.model.visit import Kind, Referral, State, Visit
+from salticid.model.visit import Kind, News, Referral, State, Visit
 from salticid.policies import scope
 from salticid.policies.panel import Panel
+from salticid.store import warc
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
-from salticid.store.warc import Packed
+
+if TYPE_CHECKING:
+    from salticid.engine.revisit import Revisit
 
 _SKIPS = ("media", "private")  # Found out while fetching, but no failure.
+
+
+class Exchange(NamedTuple):
+    """What crossed the wire, which for a 304 or a rendered page is not what the page is made from."""
+
+    answer: Capture
+    packed: warc.Packed | None
 
 
 class Recorder:
@@ -29,8 +41,8 @@ class Recorder:
         except Refused:
             return None
 
-    def record(self, shard: Shard, page: Page, reading: Reading, packed: Packed | None) -> bool:
-        """True if a page was stored."""
+    def record(self, shard: Shard, page: Page, reading: Reading, exchange: Exchange, revisit: "Revisit | None") -> bool:
+        """True if it is a page of the crawl."""
         visit = page.visit
         try:
             objection = self._panel.inspect(page) if page.status else None
@@ -40,10 +52,14 @@ class Recorder:
             objection, reading = None, Reading(refusal)
         self._frontier.offer(shard, [Visit(url, visit.depth + 1, page.url, kind=Kind.PROBE) for url in page.probes])
         if reading.fault:
-            self._record_fault(shard, page, reading.fault, packed)
+            self._record_fault(shard, page, reading.fault, exchange)
             return False
         warning = page.capture.error or reading.warning or page.unrendered
-        fetch = shard.add_fetch((page.raw or page).capture, packed, warning)
+        if revisit and page.visit.news is News.SAME and revisit.is_repeat:
+            fetch, original = revisit.earlier.fetch, revisit.earlier.response
+            shard.add_fetch(exchange.answer, warc.pack_revisit(exchange.answer, original), warning, fetch)
+        else:
+            fetch = shard.add_fetch(*exchange, warning)
         if objection:
             shard.queue.settle(Entry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
@@ -53,11 +69,14 @@ class Recorder:
                 self._announce_move(page.settings.scope, visit.url, page.redirect)
             return False
         shard.queue.settle(Entry(visit, State.STORED if reading.is_page else State.FETCHED))
-        if reading.is_page:
+        fresh = _unseen(reading, shard.followed_links(visit), revisit) if revisit else reading
+        if visit.is_revisit and not exchange.answer.truncated:
+            shard.revisits.note(visit.id, fetch, (page.raw or page).capture)
+        if reading.is_page and page.visit.news is not News.SAME:
             shard.add_version(fetch, page, reading.links)
-            if page.raw and packed:
-                shard.add_rendering(fetch, page, packed)
-        self.pass_on(shard, page, reading)
+            if page.raw and exchange.packed:
+                shard.add_rendering(fetch, page, exchange.packed)
+        self.pass_on(shard, page, fresh)
         return reading.is_page
 
     def pass_on(self, shard: Shard, page: Page, reading: Reading) -> None:
@@ -67,10 +86,10 @@ class Recorder:
             referral = Referral.NOFOLLOW if "nofollow" in page.directives else referral
             self._frontier.offer_links(shard, page.visit, reading.links, referral)
 
-    def _record_fault(self, shard: Shard, page: Page, fault: Refused, packed: Packed | None) -> None:
+    def _record_fault(self, shard: Shard, page: Page, fault: Refused, exchange: Exchange) -> None:
         visit = page.visit
         if fault.reason != "private":  # No request was made.
-            fetch = shard.add_fetch((page.raw or page).capture, None if fault.reason == "media" else packed, fault)
+            fetch = shard.add_fetch(exchange.answer, None if fault.reason == "media" else exchange.packed, fault)
             if page.status in (404, 410) and shard.has_current_version(visit):
                 shard.add_version(fetch, page, None)
         state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED
@@ -105,6 +124,12 @@ class Recorder:
     def _announce_move(self, mode: str, seed: str, target: str) -> None:
         if (described := scope.describe(mode, target)) != scope.describe(mode, seed):
             self._notify(f"{seed} redirects, so its scope is now {described}")
+
+
+def _unseen(reading: Reading, followed: dict[str, str], revisit: "Revisit") -> Reading:
+    """A link that is offered again could pass for better found than it was, and be let out of a trap."""
+    links = {url: text for url, text in reading.links.items() if url not in followed}
+    return Reading(links=links, others=[] if revisit.is_repeat and not revisit.needs_browser else reading.others)
 
 
 def _loop_from(shard: Shard, target: str, visit: Visit, limit: int) -> Visit | None:

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from salticid.engine import faults, pace
 from salticid.engine.browsing import Browsing
 from salticid.engine.frontier import Frontier
 from salticid.engine.gate import Gate
-from salticid.engine.reading import read
-from salticid.engine.recorder import Recorder
+from salticid.engine.reading import Reading, read
+from salticid.engine.recorder import Exchange, Recorder
 from salticid.engine.scheduler import Host, Scheduler
 from salticid.errors import Refused
 from salticid.fetch.threads import in_thread
@@ -18,10 +18,17 @@ from salticid.model import units
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.model.page import Page
+from salticid.model.policy import Render
+from salticid.model.settings import Settings
 from salticid.model.visit import Kind, State, Visit
 from salticid.store import warc
 from salticid.store.queue import Entry
+from salticid.store.shard import Shard
 from salticid.web import urls
+
+if TYPE_CHECKING:
+    from salticid.engine.refreshing import Refreshing
+    from salticid.engine.revisit import Revisit
 
 T = TypeVar("T")
 
@@ -43,37 +50,46 @@ class Visitor:
         frontier: Frontier,
         recorder: Recorder,
         browsing: Browsing,
+        refreshing: "Refreshing | None",
         notify: Callable[[str], None],
     ) -> None:
         self._job, self._fetcher, self._clock, self._notify = job, fetcher, clock, notify
         self._gate, self._scheduler, self._frontier, self._recorder = gate, scheduler, frontier, recorder
-        self._browsing = browsing
+        self._browsing, self._refreshing = browsing, refreshing
         self._aside = asyncio.Lock()
         self.pages = 0  # Stored in this run.
         self.received = 0  # Bytes.
 
     async def visit(self, host: Host, visit: Visit, alone: bool) -> float | None:
         """Gives the seconds after which to try again, or None if the visit is settled."""
-        capture = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
-        self.received += len(capture.body)
-        page = Page(visit, capture, self._job.settings)
+        revisit = _revisit(host.shard, visit, self._job.settings) if visit.is_revisit else None
+        answer = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
+        self.received += len(answer.body)
+        page = Page(visit, revisit.take(answer) if revisit else answer, self._job.settings)
         reading = await self._step(partial(read, page), _is_slow_to_read(page))
-        packed = await self._step(partial(warc.pack, capture), len(capture.body) > _LARGE)
+        packed = await self._step(partial(warc.pack, answer), len(answer.body) > _LARGE)
         await asyncio.sleep(0)
         fault, attempts = reading.fault, visit.attempts
         self._note_pace(host, page, fault, attempts)
         if fault and (host.closed or faults.deserves_retry(fault, page, attempts)):
-            host.shard.add_fetch(capture, None if capture.truncated else packed, fault)
+            host.shard.add_fetch(answer, None if answer.truncated else packed, fault)
             visit.attempts += not host.closed
             host.shard.queue.settle(Entry(visit, State.QUEUED))
             return 0.0 if fault.reason in faults.HOST_REFUSALS else pace.backoff(attempts)
-        if wish := self._recorder.wish_for(page, reading):
-            page = await self._browsing.render(host, page, wish)
-            reading = read(page)
-        if self._recorder.record(host.shard, page, reading, packed):
-            self.pages += 1
+        render = partial(self._render, host)
+        page, reading = await (revisit.examine(page, reading, render) if revisit else render(page, reading, False))
+        if is_stored := self._recorder.record(host.shard, page, reading, Exchange(answer, packed), revisit):
+            self.pages += not revisit or revisit.earlier.version is None
             self._browsing.stored(host.shard, page)
+        if self._refreshing and visit.is_revisit:
+            self._refreshing.answered(host.shard, page, revisit, reading, is_stored)
         return None
+
+    async def _render(self, host: Host, page: Page, reading: Reading, anyway: bool) -> tuple[Page, Reading]:
+        wish = self._recorder.wish_for(page, reading) or (Render() if anyway and page.markup else None)
+        if wish:
+            page = await self._browsing.render(host, page, wish)
+        return page, read(page) if wish else reading
 
     async def _step(self, work: Callable[[], T], slow: bool) -> T:
         if slow:
@@ -157,6 +173,13 @@ class Visitor:
         """The host's URLs stay queued for the next run."""
         host.closed = True
         host.shard.queue.note_host(host.name, host.pace.rest_until, reason, detail)
+
+
+def _revisit(shard: Shard, visit: Visit, settings: Settings) -> "Revisit | None":
+    from salticid.engine.revisit import Revisit
+
+    earlier = shard.revisits.earlier(visit.id)
+    return earlier and Revisit(shard.revisits, visit, earlier, settings)
 
 
 def _is_slow_to_read(page: Page) -> bool:

@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -19,6 +19,7 @@ from salticid.engine.tuning import tune_process
 from salticid.errors import Error, UsageError
 from salticid.model.job import Job
 from salticid.store import folder
+from salticid.store.reader import Reader
 
 Sync = Callable[[Report], Orders]
 
@@ -34,10 +35,18 @@ class Assignment:
 
     @classmethod
     def share(cls, job: Job, worker: int, workers: int) -> "Assignment":
+        if job.round and workers > 1:
+            job = dataclasses.replace(job, round=job.round.part(_pages_of_each(job, workers), worker))
         settings = job.settings
         if settings.max_bandwidth:
             settings = dataclasses.replace(settings, max_bandwidth=max(1, settings.max_bandwidth // workers))
         return cls(dataclasses.replace(job, settings=settings), worker, range(worker, job.shards, workers))
+
+
+def _pages_of_each(job: Job, workers: int) -> list[int]:
+    with closing(Reader(job.folder)) as reader:
+        pages = reader.pages_by_shard()
+    return [sum(count for shard, count in pages.items() if shard % workers == worker) for worker in range(workers)]
 
 
 class LocalWorker:

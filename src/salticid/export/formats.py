@@ -46,7 +46,7 @@ def export(reader: Reader, table: str | None, format: str | None, path: Path | N
     if path and format == "html":
         mirror.write_folder(reader, as_of, path)
         return
-    with _output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
+    with output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
         if format in _TABULAR:
             _TABULAR[format](rows, tables.fields(reader, table), out)
         elif format == "llms":
@@ -71,7 +71,7 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def _output(path: Path | None) -> Iterator[IO[bytes]]:
+def output(path: Path | None) -> Iterator[IO[bytes]]:
     """A file takes its name only when it is whole, so a failed export leaves the last one alone."""
     if path is None:
         yield sys.stdout.buffer

@@ -1,5 +1,6 @@
 """The states and transitions of the applications that were explored."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -64,7 +65,9 @@ class Explored(NamedTuple):
 
 def explored(reader: Reader, as_of: float | None) -> Iterator[Explored]:
     for apps in map(Apps, reader.databases().values()):
-        for app, url in apps.all():
+        for app, url, since, until in apps.all():
+            if until is not None if as_of is None else not since <= as_of < (until or math.inf):
+                continue
             # The moves first: a running crawl may add to both, and each move needs its views.
             moves = [move for move in apps.moves(app) if as_of is None or move.made_at <= as_of]
             if moves:

@@ -59,6 +59,12 @@ def posts(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
     return posts.rows(reader, as_of)
 
 
+def changes(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    from salticid.export import changes
+
+    return changes.rows(reader, as_of)
+
+
 TABLES = {
     "pages": pages,
     "links": links,
@@ -66,6 +72,7 @@ TABLES = {
     "posts": posts,
     "states": states.states,
     "transitions": states.transitions,
+    "changes": changes,
 }
 
 
@@ -81,4 +88,5 @@ def fields(reader: Reader, table: str) -> tuple[str, ...]:
         "fetches": ("url", "status", "fetched_at", "error", "bytes"),
         "states": states.STATE_FIELDS,
         "transitions": states.TRANSITION_FIELDS,
+        "changes": ("url", "kind", "at"),
     }[table]

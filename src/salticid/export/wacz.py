@@ -52,9 +52,10 @@ def _index(reader: Reader, lengths: dict[Any, int]) -> Iterator[bytes]:
     with closing(sqlite3.connect("")) as sorter:
         sorter.execute("CREATE TABLE lines (line BLOB)")
         for fetch in reader.fetches():
-            if fetch.place and fetch.place.offset < lengths.get(fetch.place.file, 0):
+            if fetch.place and fetch.status != 304 and fetch.place.offset < lengths.get(fetch.place.file, 0):
                 file, offset, length = fetch.place
-                facts = {"url": fetch.url, "digest": fetch.digest, "mime": fetch.content_type, "filename": file.name}
+                mime = "warc/revisit" if fetch.original else fetch.content_type
+                facts = {"url": fetch.url, "digest": fetch.digest, "mime": mime, "filename": file.name}
                 numbers = {"offset": offset, "length": length, "status": fetch.status}
                 stamp = re.sub(r"\D", "", units.iso(fetch.fetched_at))[:17]
                 line = f"{searchable(fetch.url)} {stamp} ".encode() + orjson.dumps(facts | numbers) + b"\n"

@@ -139,7 +139,7 @@ class HttpFetcher:
     ) -> None:
         url, method, body = capture.url, request.method if request else "GET", request and request.body
         await self._resolver.check_name(urls.hostname(url))
-        session, headers = self._anonymous, self._passed_on(request) if request else {}
+        session, headers = self._anonymous, self._passed_on(request) if request else dict(visit.conditions or ())
         if self._signed_in is not session and self._job.is_seed_origin(origin := urls.origin(url)):
             logins = self._job.access.logins
             login = logins.get(origin) or logins.get(urls.without_tls(origin))
@@ -148,7 +148,7 @@ class HttpFetcher:
         async with session.request(
             method, URL(url, encoded=True), headers=headers, data=body or None, proxy=proxy, allow_redirects=False
         ) as response:
-            self._note_head(capture, response, headers)
+            self._note_head(capture, response, headers.keys() - (visit.conditions or {}).keys())
             if proxy:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include

@@ -43,6 +43,7 @@ class Capture:
     truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
     error: Refused | None = None
     withheld: Headers = ()  # Secret headers of the response, which are never stored.
+    record_id: str = ""  # If it was read from the archive.
     _by_name: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
 
     def values(self, name: str) -> Sequence[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from salticid.model.access import Access
 from salticid.model.guide import Guide
 from salticid.model.policy import Policy
+from salticid.model.refresh import Round
 from salticid.model.settings import Settings
 from salticid.web import urls
 
@@ -22,6 +23,7 @@ class Job:
     policies: Sequence[Policy] = ()  # The user's own.
     guessed: frozenset[str] = frozenset()  # Seeds that were typed with no scheme, and given https.
     guide: Guide = field(default_factory=Guide)
+    round: Round | None = None  # If it is a refresh.
 
     @cached_property
     def _own_hosts(self) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from salticid.model.visit import Kind, Visit
+from salticid.model.visit import Kind, News, Visit
 
 if TYPE_CHECKING:
     from salticid.model.page import Page
@@ -28,7 +28,10 @@ class Skip:
 
 @dataclass(frozen=True, slots=True)
 class Park(Skip):
-    """Leave the link for now. It is judged again when the policy asks, in `reconsider`."""
+    """Leave the link for now. It is judged again when the policy asks, in `reconsider`.
+
+    It does not keep a stored page from being refreshed.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,7 @@ class Policy:
     """Override what you need. A seed is judged like any link, but is fetched whatever the answer."""
 
     kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.PAGE})  # The visits that it judges.
+    sees: ClassVar[frozenset[News]] = frozenset(News)  # What `inspect` and `see` are shown.
 
     def judge(self, visit: Visit) -> Decision:
         """Decide about a link, when it is found and again just before it is fetched. None has no objection."""

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800, "y": 31557600}
 _SPAN = re.compile(rf"(\d+\.?\d*|\.\d+)\s*({'|'.join(sorted(_SECONDS, key=len, reverse=True))})\s*")
+_ROUNDING = 6e-7  # Times are printed to the microsecond, and one that is typed back must mean the same.
 _SIZE = re.compile(r"(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?(?:/s)?")
 
 
@@ -31,6 +32,12 @@ def duration(value: object) -> float:
     return seconds
 
 
+def span(seconds: float) -> str:
+    """Roughly, for a person to read."""
+    unit = next((unit for unit in ("d", "h", "min") if seconds >= _SECONDS[unit]), "s")
+    return f"{seconds / _SECONDS[unit]:.3g} {unit}"
+
+
 def size(value: object) -> int:
     """Bytes, from `5000`, `500kB`, `2M` or `1GiB`."""
     match = _SIZE.fullmatch(str(value).strip().lower())
@@ -44,16 +51,24 @@ def size(value: object) -> int:
 
 def end_of(value: object) -> float:
     """The last moment of `2026`, `2026-03` or `2026-03-14`; an exact time; or `30d` before now."""
+    return _period(value)[1]
+
+
+def start_of(value: object) -> float:
+    """The same, but the first moment of a year, a month or a day."""
+    return _period(value)[0]
+
+
+def _period(value: object) -> tuple[float, float]:
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     try:
         if period := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text):
             year, month, day = period.groups()
-            start = datetime(int(year), int(month or 12), int(day or 1), tzinfo=UTC)
-            following = start + timedelta(1) if day else (start + timedelta(31)).replace(day=1)
-            return following.timestamp() - 1e-6
-        if _SPAN.fullmatch(text):
-            return time.time() - duration(text)
-        return timestamp_of(datetime.fromisoformat(text))
+            last = datetime(int(year), int(month or 12), int(day or 1), tzinfo=UTC)
+            following = last + timedelta(1) if day else (last + timedelta(31)).replace(day=1)
+            return last.replace(month=int(month or 1)).timestamp(), following.timestamp() - 1e-6
+        moment = time.time() - duration(text) if _SPAN.fullmatch(text) else timestamp_of(datetime.fromisoformat(text))
+        return moment - _ROUNDING, moment + _ROUNDING
     except (ValueError, OverflowError):
         raise ValueError("expected a time such as 2026-03, 2026-03-14T09:30Z or 30d") from None
 

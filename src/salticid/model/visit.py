@@ -1,5 +1,6 @@
 """A URL to fetch, and how the crawl came by it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -31,9 +32,18 @@ class Referral(IntEnum):
     NOFOLLOW = 3  # On a page that asks robots not to follow its links.
 
 
+class News(IntEnum):
+    """How a response stands to what the folder has of its URL."""
+
+    NEW = 0
+    CHANGED = 1  # Also into an error or a redirect.
+    SAME = 2
+
+
 # Assets come first, so that a stored page is whole whenever the crawl stops. Listings come last, so that
 # they add only what links do not reach.
 RANK = {Kind.ASSET: 2e15, Kind.PROBE: 1e15, Kind.PAGE: 0.0, Kind.LISTING: -1e15}
+KNOWN = 1.6e15  # The rank of a page that a refresh asks for again. Like an asset, it needs no room under --max-pages.
 
 
 @dataclass(slots=True)
@@ -48,6 +58,10 @@ class Visit:
     priority: float = 0.0
     attempts: int = 0
     id: int = 0  # The row in its shard.
+    # Set while it is being made.
+    is_revisit: bool = False
+    conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
+    news: News = News.NEW
 
     @property
     def is_seed(self) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from salticid.errors import Refused
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.policy import Follow, Policy, Render, Skip, Wish
+from salticid.model.policy import Follow, Park, Policy, Render, Skip, Wish
 from salticid.model.settings import Settings
 from salticid.model.visit import RANK, Kind, Visit
 from salticid.policies.farms import Farms
@@ -51,7 +51,7 @@ class Panel:
             if isinstance(decision, Follow):
                 priority += decision.priority
             elif isinstance(decision, Skip):
-                if not visit.is_seed:
+                if not visit.is_seed and not (visit.is_revisit and isinstance(decision, Park)):
                     return decision
             elif decision is not None:
                 raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")
@@ -67,13 +67,14 @@ class Panel:
 
     def inspect(self, page: Page) -> Skip | None:
         for policy in self._inspectors:
-            if objection := self._show(page, policy, policy.inspect):
+            if page.visit.news in policy.sees and (objection := self._show(page, policy, policy.inspect)):
                 return objection
         return None
 
     def see(self, page: Page) -> None:
         for policy in self._learners:
-            self._show(page, policy, policy.see)
+            if page.visit.news in policy.sees:
+                self._show(page, policy, policy.see)
 
     def wishes(self, is_drained: Callable[[str], bool]) -> list[Wish]:
         return [wish for policy in self._wishers for wish in policy.wishes(is_drained)]

@@ -9,7 +9,7 @@ from typing import Any
 
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Policy, Skip
-from salticid.model.visit import Kind, Visit
+from salticid.model.visit import Kind, News, Visit
 from salticid.web import urls
 
 _OUTSIDE = Skip("scope")
@@ -17,6 +17,7 @@ _OUTSIDE = Skip("scope")
 
 class Scope(Policy):
     kinds = frozenset({Kind.PAGE, Kind.LISTING})
+    sees = frozenset({News.NEW})  # A stored seed that has begun to redirect keeps its part of the scope.
 
     def __init__(self, mode: str) -> None:
         self._mode = mode
@@ -25,6 +26,8 @@ class Scope(Policy):
         self._widened: set[str] = set()
 
     def judge(self, visit: Visit) -> Decision:
+        if visit.is_revisit:
+            return None
         site = urls.site(visit.url)
         if visit.is_seed and not visit.id:  # With an id it has been here before.
             self._count(visit.url, +1)

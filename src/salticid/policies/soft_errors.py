@@ -9,7 +9,7 @@ from collections import OrderedDict
 from urllib.parse import unquote
 
 from salticid.model.page import Page
-from salticid.model.policy import Skip
+from salticid.model.policy import Policy, Skip
 from salticid.model.visit import Kind
 from salticid.policies.learner import Belief, Learner, made_up_word, steady
 from salticid.web import urls
@@ -37,6 +37,7 @@ _PAGES_REMEMBERED = 5000
 
 class SoftErrors(Learner):
     reason = "soft-404"
+    sees = Policy.sees
 
     def __init__(self) -> None:
         super().__init__()

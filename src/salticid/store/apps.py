@@ -20,25 +20,76 @@ class StoredMove(NamedTuple):
     error: str | None
 
 
+class App(NamedTuple):
+    """One exploration of a page. It is what the page showed from `since` until `until`."""
+
+    id: int
+    url: str
+    since: float
+    until: float | None
+
+
 class Apps:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def add(self, url: int) -> None:
-        self._db.execute("INSERT INTO apps (url) VALUES (?) ON CONFLICT DO UPDATE SET ending = NULL", (url,))
+    def add(self, url: int, now: float) -> None:
+        """Explore a page. If it has been explored to the end, that stands until the new exploration has ended."""
+        query = "SELECT id, ending FROM apps WHERE url = ? AND until IS NULL ORDER BY id DESC"
+        latest, ending = self._db.execute(query, (url,)).fetchone() or (None, None)
+        if latest and ending in (None, "failed"):
+            self._db.execute("UPDATE apps SET ending = NULL WHERE id = ?", (latest,))
+        else:
+            worn_out = "(SELECT worn_out FROM apps WHERE id = ?)"
+            row = url, None if latest else now, latest
+            self._db.execute(f"INSERT INTO apps (url, since, worn_out) VALUES (?, ?, {worn_out})", row)
 
     def waiting(self, recipe: str) -> list[str]:
         """Each page that has not been explored to the end with these options."""
         self._db.execute(
-            "INSERT OR IGNORE INTO apps (url) SELECT versions.url FROM versions JOIN fetches ON fetches.id = fetch"
+            "INSERT INTO apps (url, since) SELECT versions.url, since FROM versions JOIN fetches ON fetches.id = fetch"
             " WHERE until IS NULL AND NOT gone AND content_type LIKE '%html%'"
+            " AND versions.url NOT IN (SELECT url FROM apps)"
         )
-        self._db.execute("UPDATE apps SET ending = NULL WHERE recipe != ? OR ending = 'failed'", (recipe,))
-        query = "SELECT urls.url FROM apps JOIN urls ON urls.id = apps.url WHERE ending IS NULL ORDER BY apps.url"
-        return [url for (url,) in self._db.execute(query)]
+        latest = "id IN (SELECT max(id) FROM apps WHERE until IS NULL GROUP BY url)"
+        self._db.execute(
+            f"UPDATE apps SET ending = NULL WHERE (recipe != ? OR ending = 'failed') AND {latest}", (recipe,)
+        )
+        query = "SELECT urls.url FROM apps JOIN urls ON urls.id = apps.url WHERE ending IS NULL AND until IS NULL"
+        return [url for (url,) in self._db.execute(f"{query} ORDER BY apps.id")]
+
+    def under_way(self, url: int) -> tuple[int, int | None] | None:
+        """The exploration to go on with, and the one that it may replace."""
+        rows = self._db.execute(
+            "SELECT id, ending FROM apps WHERE url = ? AND until IS NULL ORDER BY id", (url,)
+        ).fetchall()
+        return (rows[-1][0], rows[0][0] if rows[1:] else None) if rows and rows[-1][1] is None else None
+
+    def worn_out(self, app: int, proposed: Iterable[str]) -> set[str]:
+        """The first proposal stands, so that two explorations of a page can be compared."""
+        query = "UPDATE apps SET worn_out = coalesce(worn_out, ?) WHERE id = ? RETURNING worn_out"
+        return set(orjson.loads(self._db.execute(query, (orjson.dumps(sorted(proposed)), app)).fetchall()[0][0]))
 
     def end(self, app: int, ending: str, recipe: str) -> None:
-        self._db.execute("UPDATE apps SET ending = ?, recipe = ? WHERE url = ?", (ending, recipe, app))
+        self._db.execute("UPDATE apps SET ending = ?, recipe = ? WHERE id = ?", (ending, recipe, app))
+
+    def replace(self, old: int, new: int, now: float) -> None:
+        self._retire(old, now)
+        self._db.execute("UPDATE apps SET since = ? WHERE id = ?", (now, new))
+
+    def discard(self, app: int) -> None:
+        self._retire(app, 0)
+        for table, column in (("moves", "app"), ("views", "app"), ("apps", "id")):
+            self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (app,))
+
+    def page_is_gone(self, url: int, now: float) -> None:
+        for (app,) in self._db.execute("SELECT id FROM apps WHERE url = ? AND until IS NULL", (url,)).fetchall():
+            self._retire(app, now)
+
+    def _retire(self, app: int, now: float) -> None:
+        self._db.execute("UPDATE apps SET until = ? WHERE id = ?", (now, app))
+        states = "SELECT count(*) FROM views WHERE app = ? AND name = state"
+        self._db.execute(f"UPDATE counts SET n = n - ({states}) WHERE name = 'states'", (app,))
 
     def add_view(self, app: int, name: str, state: str, look: bytes) -> None:
         self._db.execute("INSERT INTO views VALUES (?,?,?,?,NULL)", (app, name, state, isal_zlib.compress(look)))
@@ -53,14 +104,24 @@ class Apps:
 
     def add_move(self, app: int, move: StoredMove) -> None:
         row = app, *move._replace(calls=orjson.dumps(move.calls))  # type: ignore[arg-type]
-        self._db.execute("INSERT INTO moves VALUES (?,?,?,?,?,?,?,?,?,?)", row)
+        self._db.execute("INSERT INTO moves VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", row)
 
     def cut_short(self) -> list[str]:
         """The ending of each exploration that did not finish."""
-        return [ending for (ending,) in self._db.execute("SELECT ending FROM apps WHERE ending != 'done'")]
+        return [
+            ending for (ending,) in self._db.execute("SELECT ending FROM apps WHERE ending != 'done' AND until IS NULL")
+        ]
 
-    def all(self) -> list[tuple[int, str]]:
-        return self._db.execute("SELECT id, urls.url FROM apps JOIN urls ON id = apps.url ORDER BY id").fetchall()
+    def all(self) -> list[App]:
+        query = (
+            "SELECT apps.id, urls.url, since, until FROM apps JOIN urls ON urls.id = apps.url WHERE since IS NOT NULL"
+        )
+        return list(map(App._make, self._db.execute(f"{query} ORDER BY apps.id")))
+
+    def lines(self, app: int) -> list[str]:
+        """Each different line of text that it showed."""
+        looks = (orjson.loads(self.view(app, name)[0]) for name in self.states(app))
+        return list(dict.fromkeys(text for look in looks for _, text in look["lines"]))
 
     def states(self, app: int) -> dict[str, str]:
         """The state of each view, in the order in which they were seen."""
@@ -72,6 +133,6 @@ class Apps:
         return isal_zlib.decompress(look), html and isal_zlib.decompress(html).decode()
 
     def moves(self, app: int) -> Iterator[StoredMove]:
-        for _, *row in self._db.execute("SELECT * FROM moves WHERE app = ? ORDER BY rowid", (app,)).fetchall():
+        for _, _, *row in self._db.execute("SELECT * FROM moves WHERE app = ? ORDER BY rowid", (app,)).fetchall():
             move = StoredMove(*row)
             yield move._replace(calls=orjson.loads(row[-2]))

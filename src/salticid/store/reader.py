@@ -23,8 +23,8 @@ _VERSIONS = (
     " JOIN warcs ON warcs.id = warc WHERE NOT gone"
 )
 _FETCHES = (
-    "SELECT fetched_at, fetches.id, url, status, error, bytes, content_type, digest, name, offset, fetches.length"
-    " FROM fetches LEFT JOIN warcs ON warcs.id = warc"
+    "SELECT fetched_at, fetches.id, url, status, error, bytes, content_type, digest, original,"
+    " name, offset, fetches.length FROM fetches LEFT JOIN warcs ON warcs.id = warc"
 )
 
 
@@ -51,6 +51,7 @@ class Fetch(NamedTuple):
     bytes: int
     content_type: str
     digest: str | None
+    original: int | None  # The fetch that it repeats, if its record is a revisit.
     place: Place | None
 
 
@@ -85,6 +86,10 @@ class Reader:
             totals.update({(name, reason): n for name, reason, n in db.execute("SELECT * FROM counts") if n})
         totals["requests", ""] = sum(self.last_fetches().values())
         return totals
+
+    def pages_by_shard(self) -> dict[int, int]:
+        query = "SELECT n FROM counts WHERE name = 'pages'"
+        return {number: db.execute(query).fetchone()[0] for number, db in self.databases().items()}
 
     def last_fetches(self) -> dict[int, int]:
         query = "SELECT coalesce(max(id), 0) FROM fetches"
@@ -132,6 +137,10 @@ class Reader:
         return next(
             (found for shard in self.databases() for found in self._select_versions(shard, condition, (url,))), None
         )
+
+    def version(self, shard: int, fetch: int) -> Version | None:
+        """None if that fetch found the page gone."""
+        return next(iter(self._select_versions(shard, "fetch = ?", (fetch,))), None)
 
     def _select_versions(self, shard: int, condition: str, values: tuple[Any, ...]) -> list[Version]:
         path = folder.shard_path(self.root, shard)

@@ -57,7 +57,8 @@ CREATE TABLE fetches (
     digest       TEXT,
     warc         INTEGER REFERENCES warcs,  -- Where the response record is, if one was kept.
     offset       INTEGER,
-    length       INTEGER
+    length       INTEGER,
+    original     INTEGER REFERENCES fetches  -- If the record is a revisit, the response that it repeats.
 );
 CREATE INDEX fetches_in_order ON fetches (fetched_at);
 
@@ -74,6 +75,32 @@ CREATE TABLE versions (
 );
 CREATE INDEX versions_of_url ON versions (url, since);
 CREATE INDEX versions_of_host ON versions (host);
+
+-- The URLs that have been asked for again.
+CREATE TABLE revisits (
+    url      INTEGER PRIMARY KEY REFERENCES urls,
+    fetch    INTEGER NOT NULL REFERENCES fetches,  -- The last whole response.
+    etag     TEXT,                                 -- As the last answer gave them.
+    modified TEXT,
+    first_at REAL,
+    last_at  REAL NOT NULL,
+    entries  INTEGER                               -- Of a sitemap or a feed.
+);
+
+-- What `refresh` expects of each page. model/refresh.py describes the columns.
+CREATE TABLE outlooks (
+    url            INTEGER PRIMARY KEY REFERENCES urls,
+    checked_at     REAL NOT NULL,
+    changes        REAL NOT NULL,
+    seconds        REAL NOT NULL,
+    recent_changes REAL NOT NULL,
+    recent_seconds REAL NOT NULL,
+    expires        REAL NOT NULL,
+    hints          INTEGER NOT NULL,
+    weight         REAL NOT NULL,
+    host           INTEGER NOT NULL,
+    shape          INTEGER NOT NULL
+);
 
 CREATE TABLE links (
     fetch INTEGER PRIMARY KEY REFERENCES fetches,
@@ -144,13 +171,18 @@ CREATE VIEW contents AS SELECT id AS fetch, status, content_type,
 -- The pages that seemed to need a browser, and did not get one.
 CREATE INDEX versions_unrendered ON versions (url) WHERE until IS NULL AND flags LIKE '%shell%';
 
--- The pages that are explored.
+-- The explorations of pages. One that repeats another has no `since` until it has ended, and found a difference.
 CREATE TABLE apps (
-    url    INTEGER PRIMARY KEY REFERENCES urls,
-    ending TEXT,  -- done, max-events or failed. NULL until then.
-    recipe TEXT   -- A digest of the options that it ended under.
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    url      INTEGER NOT NULL REFERENCES urls,
+    since    REAL,
+    until    REAL,
+    ending   TEXT,  -- done, max-events or failed. NULL until then.
+    recipe   TEXT,  -- A digest of the options that it ended under.
+    worn_out BLOB   -- JSON: the events that it leaves, since they showed nothing on the site's other pages.
 );
-CREATE INDEX apps_cut_short ON apps (ending) WHERE ending != 'done';
+CREATE INDEX apps_of_url ON apps (url);
+CREATE INDEX apps_cut_short ON apps (ending) WHERE ending != 'done' AND until IS NULL;
 
 -- Each different thing that a tab has shown. `look` and `html` are compressed with zlib.
 CREATE TABLE views (
@@ -164,6 +196,7 @@ CREATE TABLE views (
 
 -- Each event that was fired, and each reset. The graph is worked out from these.
 CREATE TABLE moves (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
     app          INTEGER NOT NULL REFERENCES apps,
     source       TEXT,  -- A view. NULL for a reset.
     event        TEXT NOT NULL,

@@ -12,11 +12,12 @@ import orjson
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
-from salticid.model.visit import Visit
+from salticid.model.visit import News, Visit
 from salticid.store import folder, warc
 from salticid.store.apps import Apps
 from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
+from salticid.store.revisits import Revisits
 from salticid.web import media, urls
 
 _PARCEL = 1000  # Visits.
@@ -50,7 +51,7 @@ class Shard:
             facts = {"robots": "ignore" if settings.ignore_robots else "obey"}
             self._archive = Archive(self._path, self._db, settings.warc_size, facts)
             stack.callback(self._archive.close)
-            self.queue, self.apps = Queue(self._db), Apps(self._db)
+            self.queue, self.apps, self.revisits = Queue(self._db), Apps(self._db), Revisits(self._db, self._archive)
             self.commit()
             self._closing = stack.pop_all()
 
@@ -74,20 +75,23 @@ class Shard:
 
     # Captures.
 
-    def add_fetch(self, capture: Capture, packed: warc.Packed | None, error: object = None) -> int:
-        """Record a request. With `packed`, its response goes into the archive."""
+    def add_fetch(
+        self, capture: Capture, packed: warc.Packed | None, error: object = None, original: int | None = None
+    ) -> int:
+        """Record a request. With `packed`, its response goes into the archive, or its revisit of `original`."""
         digest, place = (packed.payload_digest, self._archive.append(packed)) if packed else (None, (None, None, None))
         error = None if error is None else str(error)
         content_type = media.essence(capture.header("content-type"))
         row = capture.url, capture.fetched_at, capture.status or None, error, len(capture.body), content_type, digest
-        cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", (*row, *place))
+        cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)", (*row, *place, original))
         return cursor.lastrowid or 0
 
     def add_version(self, fetch: int, page: Page, links: Mapping[str, str] | None) -> None:
         """Put a version in its place in the page's history. With no links, the page is gone."""
         url, since = page.visit.id, page.capture.fetched_at
         flags = [flag for flag in _FLAGS if flag in page.directives] if links is not None else []
-        marks = {"truncated": page.capture.truncated, "rendered": page.raw, "shell": page.unrendered}
+        marks: dict[str, object] = {"truncated": page.capture.truncated, "rendered": page.raw, "shell": page.unrendered}
+        marks["revised"] = page.visit.news is News.CHANGED
         flags += [flag for flag, applies in marks.items() if applies]
         self._db.execute(
             "UPDATE versions SET until = ?2 WHERE url = ?1 AND since <= ?2 AND (until IS NULL OR until > ?2)",
@@ -106,7 +110,9 @@ class Shard:
                 self.queue.host_id(urls.host(page.url)),
             ),
         )
-        if links:
+        if links is None:
+            self.apps.page_is_gone(url, since)
+        elif links:
             self._db.execute("INSERT INTO links VALUES (?, ?)", (fetch, orjson.dumps(links)))
 
     def add_rendering(self, fetch: int, page: Page, original: warc.Packed) -> None:
@@ -147,15 +153,6 @@ class Shard:
         while row := self._db.execute(query, (last, end)).fetchone():
             last, url, *place = row
             yield url, self._archive.read(*place)
-
-    def current_capture(self, visit: Visit) -> Capture | None:
-        """As it came."""
-        query = (
-            "SELECT name, offset, fetches.length, since FROM versions JOIN fetches ON fetches.id = fetch"
-            " JOIN warcs ON warcs.id = warc WHERE versions.url = ? AND until IS NULL"
-        )
-        row = self._db.execute(query, (visit.id,)).fetchone()
-        return self._archive.read(*row) if row else None
 
     def robots(self, origin: str) -> tuple[float, bytes] | None:
         row = self._db.execute("SELECT fetched_at, body FROM robots WHERE origin = ?", (origin,)).fetchone()

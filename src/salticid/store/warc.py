@@ -54,17 +54,41 @@ def pack(capture: Capture) -> Packed | None:
         return None
     payload_digest = digest(capture.body)
     response_id = _new_id()
-    common = f"WARC-Date: {units.iso(capture.fetched_at)}\r\nWARC-Target-URI: {capture.url.replace(' ', '%20')}\r\n"
-    fields = f"{common}WARC-Payload-Digest: {payload_digest}\r\nContent-Type: application/http;msgtype=response\r\n"
+    about = _about(capture)
+    fields = f"{about}WARC-Payload-Digest: {payload_digest}\r\nContent-Type: application/http;msgtype=response\r\n"
     if capture.address:
         fields += f"WARC-IP-Address: {capture.address}\r\n"
     if capture.truncated:
         fields += f"WARC-Truncated: {capture.truncated}\r\n"
     response = _member("response", response_id, fields, head(capture) + capture.body)
-    if not capture.request:
-        return Packed(payload_digest, response, b"", response_id)
-    fields = f"{common}WARC-Concurrent-To: {response_id}\r\nContent-Type: application/http;msgtype=request\r\n"
-    return Packed(payload_digest, response, _member("request", _new_id(), fields, capture.request), response_id)
+    return Packed(payload_digest, response, _request(capture, about, response_id), response_id)
+
+
+def pack_revisit(answer: Capture, original: Capture) -> Packed:
+    """For a 304, or a response with the same body as `original`. Only its headers are kept."""
+    payload_digest, record_id, about = digest(original.body), _new_id(), _about(answer)
+    profile = "server-not-modified" if answer.status == 304 else "identical-payload-digest\r\nWARC-Truncated: length"
+    fields = (
+        f"{about}WARC-Profile: http://netpreserve.org/warc/1.1/revisit/{profile}\r\n"
+        f"WARC-Refers-To: {original.record_id}\r\nWARC-Refers-To-Target-URI: {original.url}\r\n"
+        f"WARC-Refers-To-Date: {units.iso(original.fetched_at)}\r\n"
+        f"WARC-Payload-Digest: {payload_digest}\r\nContent-Type: application/http;msgtype=response\r\n"
+    )
+    return Packed(
+        payload_digest,
+        _member("revisit", record_id, fields, head(answer)),
+        _request(answer, about, record_id),
+        record_id,
+    )
+
+
+def _about(capture: Capture) -> str:
+    return f"WARC-Date: {units.iso(capture.fetched_at)}\r\nWARC-Target-URI: {capture.url.replace(' ', '%20')}\r\n"
+
+
+def _request(capture: Capture, about: str, response_id: str) -> bytes:
+    fields = f"WARC-Concurrent-To: {response_id}\r\nContent-Type: application/http;msgtype=request\r\n"
+    return capture.request and _member("request", _new_id(), about + fields, capture.request)
 
 
 def pack_rendering(url: str, capture: Capture, original: Packed) -> Packed:
@@ -140,4 +164,5 @@ def capture_of(record: Record, fetched_at: float) -> Capture:
     status_line, *lines = http_head.split(b"\r\n")
     headers = [(name, value) for name, _, value in (line.partition(b": ") for line in lines)]
     url, truncated = record.fields["WARC-Target-URI"], record.fields.get("WARC-Truncated")
-    return Capture(url, fetched_at, int(status_line.split()[1]), status_line, headers, body, truncated=truncated)
+    status, record_id = int(status_line.split()[1]), record.fields["WARC-Record-ID"]
+    return Capture(url, fetched_at, status, status_line, headers, body, truncated=truncated, record_id=record_id)

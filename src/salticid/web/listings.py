@@ -20,6 +20,7 @@ _SLIP = re.compile(
 )
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
+_DATES = ("lastmod", "updated", "modified", "date", "pubDate", "published")  # The most telling first.
 _DEEPEST = 100
 
 
@@ -28,6 +29,8 @@ class Entry:
     url: str
     title: str = ""
     is_listing: bool = False
+    modified: str = ""  # As it is written.
+    in_feed: bool = False
 
 
 def looks_like_listing(body: bytes) -> bool:
@@ -100,7 +103,9 @@ class _XmlListing:
         elif element.name in _ENTRIES and parent.name != "image":
             bare = text if element.name == "sitemap" else ""
             if url := element.found.get("url") or element.found.get("guid") or urls.resolve(bare):
-                self._entries.append(Entry(url, element.found.get("title", ""), element.name == "sitemap"))
+                modified = next(filter(None, map(element.found.get, _DATES)), "")
+                kind = element.name == "sitemap", modified, element.name in ("item", "entry")
+                self._entries.append(Entry(url, element.found.get("title", ""), *kind))
         elif element.attributes.get("rel") == "next" and (url := _address(element, "")):
             self._entries.append(Entry(url, is_listing=True))
 
@@ -108,6 +113,8 @@ class _XmlListing:
         if child.name == "link" and "hreflang" in child.attributes and entry.name == "url":
             if url := _address(child, ""):
                 self._entries.append(Entry(url))
+        elif child.name in _DATES:
+            entry.found[child.name] = text
         elif child.prefix != entry.prefix:
             return  # An extension, such as `image:loc`.
         elif child.name == "title":

@@ -1,0 +1,63 @@
+"""Tell others of changes: a command of the user's, and a feed."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from salticid.api.site import Site
+from salticid.errors import UsageError
+from salticid.export import atom, changes
+from salticid.export.formats import output
+from salticid.model import units
+from salticid.store import folder, watching
+from salticid.store.reader import Reader
+
+_PATIENCE = 120  # Seconds, for one change.
+
+
+def write_feed(site: Site, path: Path | None, since: str | None = None, until: str | None = None) -> None:
+    rows = site.changes(since=since, until=until)
+    with folder.plain_errors(path or site.path), closing(Reader(site.path)) as reader, output(path) as out:
+        atom.write(reader, rows, out)
+
+
+class Announcer:
+    """The command is never saved: opening somebody else's folder must not run theirs."""
+
+    def __init__(self, root: Path, command: str | None, feed: Path | None, say: Callable[[str], None]) -> None:
+        if feed and (folder.is_reserved(root, feed) or feed.is_dir()):
+            raise UsageError(f"--feed {feed} is a folder, or belongs to the crawl itself. Give it another name.")
+        self._root, self._command, self._feed, self._say = root, command, feed, say
+        self._has_written = False
+
+    def expect(self) -> None:
+        """Before a round. If the last was cut off, what it had not yet told stays owed."""
+        if self._command and watching.read(self._root).get("untold_since") is None:
+            watching.update(self._root, untold_since=time.time())
+
+    def announce(self, has_changes: bool) -> None:
+        if self._feed and (has_changes or not self._has_written):
+            write_feed(Site(self._root), self._feed)
+            self._has_written = True
+        if not self._command:
+            return
+        with folder.plain_errors(self._root), closing(Reader(self._root)) as reader:
+            for change in changes.rows(reader, since=watching.read(self._root).get("untold_since") or time.time()):
+                self._run(self._command, changes.described(reader, change))
+                watching.update(self._root, untold_since=units.end_of(change.at))
+        watching.update(self._root, untold_since=None)
+
+    def _run(self, command: str, change: dict[str, object]) -> None:
+        """Its output goes with our messages, so that ours stays data."""
+        line = json.dumps(change).encode() + b"\n"
+        try:
+            status = subprocess.run(command, shell=True, input=line, stdout=sys.stderr, timeout=_PATIENCE).returncode
+            problem = status and f"ended with status {status}"
+        except subprocess.TimeoutExpired:
+            problem = f"was stopped after {_PATIENCE} s"
+        if problem:
+            self._say(f"The --on-change command {problem}, for {change['url']}")

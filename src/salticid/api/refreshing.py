@@ -1,0 +1,122 @@
+"""`refresh`: one round, or one after another on a daily budget."""
+
+import dataclasses
+import logging
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from salticid.api.launch import launch
+from salticid.api.site import PathLike, Site
+from salticid.engine.run import Run
+from salticid.errors import Error, UsageError
+from salticid.export.rows import Row
+from salticid.inputs import access
+from salticid.model import units
+from salticid.model.access import Access
+from salticid.model.policy import Policy
+from salticid.model.refresh import DAY, Round
+from salticid.model.settings import DEFAULTS
+from salticid.policies.refresh import purse
+from salticid.store import watching
+
+log = logging.getLogger("salticid")
+
+
+def refresh(
+    path: PathLike, *, all: bool = False, budget: int | None = None, policies: Sequence[Policy] = (), **options: Any
+) -> Row:
+    """Revisit the pages that are due, `all` of them, or the best `budget`. The options are those of `crawl`.
+
+    The result counts the pages that were `checked`, `added`, `changed` and `removed`, and lists the `changes`.
+    """
+    secrets = access.gather(*(options.pop(name, None) for name in ("headers", "auth", "cookies", "proxy")))
+    return Refresher(Path(path), options, secrets, policies).once(all, budget)
+
+
+def _wait(run: Run) -> None:
+    while not run.wait(0.2):
+        for notice in run.news()[1]:
+            log.info(notice)
+
+
+@dataclasses.dataclass
+class Refresher:
+    root: Path
+    options: Mapping[str, Any]
+    access: Access
+    policies: Sequence[Policy] = ()
+    say: Callable[[str], None] = log.info
+    wait: Callable[[Run], None] = _wait
+
+    def __post_init__(self) -> None:
+        self.root = Site(self.root).path
+
+    def once(self, everything: bool, budget: object) -> Row:
+        return self._run(_round(everything, budget))
+
+    def watch(self, everything: bool, budget: object, every: object) -> Iterator[Row]:
+        """Each round's report. A round that fails is tried again at the next, apart from the first."""
+        daily, interval = _round(everything, budget).budget, _interval(every)
+        deadline = time.time() + (DEFAULTS.updated({"max_time": self.options.get("max_time")}).max_time or math.inf)
+        is_first = True
+        while (began := time.time()) < deadline:
+            pages = Site(self.root).status().pages
+            allowed = int(daily or purse.usual_budget(pages))
+            pause = interval or (DAY if everything else purse.usual_interval(allowed, pages))
+            if is_first:
+                what = "every page" if everything else f"with {allowed:,} requests a day, and a round"
+                self.say(f"Watching {what} every {units.span(pause)}. Ctrl-C stops.")
+            try:
+                yield self._run(Round(everything=True)) if everything else self._on_budget(allowed, pages, pause)
+            except Error as error:
+                if is_first:
+                    raise
+                self.say(f"{error} The next round tries again.")
+            is_first = False
+            while (left := min(began + pause, deadline) - time.time()) > 0:
+                time.sleep(min(left, 60))  # A long sleep would not count the time for which the machine is suspended.
+
+    def _on_budget(self, daily: int, pages: int, interval: float) -> Row:
+        money = purse.Purse(**watching.read(self.root).get("purse", {}))
+        round = money.open(time.time(), daily, pages, interval)
+        report = self._run(round)
+        money.spend(report.spent)
+        watching.update(self.root, purse=dataclasses.asdict(money))
+        return report
+
+    def _run(self, round: Round) -> Row:
+        began, before = time.time(), Site(self.root).status()
+        if not before.pages and not before.requests:
+            raise Error(f"{self.root} has no pages to refresh. Crawl into it first.")
+        with launch((), self.root, self.options, self.access, self.policies, round=round, say=self.say) as run:
+            self.wait(run)
+        counts, after = run.news()[0], Site(self.root).status()
+        found = list(Site(self.root).changes(since=units.iso(began)))
+        kinds = Counter(change.kind for change in found)
+        return Row(
+            after | {name: counts[name] for name in ("checked", "unanswered", "spent")},
+            **{kind: kinds[kind] for kind in ("added", "changed", "removed")},
+            changes=found,
+        )
+
+
+def _round(everything: bool, budget: object) -> Round:
+    if budget is None:
+        return Round(everything=everything)
+    if everything:
+        raise UsageError("--all asks for every page, and --budget for some. Give one of them.")
+    try:
+        return Round(units.count(budget, least=1), reserve=0)
+    except ValueError as error:
+        raise UsageError(f"--budget {budget!r}: {error}.") from None
+
+
+def _interval(every: object) -> float | None:
+    try:
+        return None if every is None else max(units.duration(every), 0.1)
+    except ValueError as error:
+        raise UsageError(f"--every {every!r}: {error}.") from None

@@ -1,0 +1,94 @@
+"""`salticid refresh`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from salticid.cli import progress
+from salticid.cli.options import GroupedCommand, crawl_options, given, secrets_of
+from salticid.cli.reading import folder_argument
+from salticid.cli.summary import host_problems
+from salticid.cli.terminal import ignore_interrupts, json_option, plural, report, say
+from salticid.errors import Error, UsageError
+
+if TYPE_CHECKING:
+    from salticid.engine.run import Run
+    from salticid.export.rows import Row
+
+_CHANGES_SHOWN = 10
+
+
+@click.command(cls=GroupedCommand, epilog="Example: salticid refresh docs --watch --budget 500 --feed changes.atom")
+@folder_argument
+@click.option("--all", "everything", is_flag=True, help="Revisit every page.")
+@click.option("--budget", metavar="N", help="Make N requests for pages, where they gain most. With --watch, N a day.")
+@click.option("--watch", is_flag=True, help="Keep going, round after round.")
+@click.option("--every", metavar="TIME", help="The time between rounds. By default it follows from the budget.")
+@click.option("--on-change", metavar="COMMAND", help="Run it for each change, with JSON on its standard input.")
+@click.option("--feed", metavar="FILE", type=Path, help="Keep an Atom feed of the changes there.")
+@json_option
+@crawl_options
+def refresh(
+    folder: str,
+    everything: bool,
+    budget: str | None,
+    watch: bool,
+    every: str | None,
+    on_change: str | None,
+    feed: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Revisit the pages that are due, follow new links, and keep every version.
+
+    It uses the options that the folder was crawled with.
+    """
+    from salticid.api.announcing import Announcer
+    from salticid.api.refreshing import Refresher
+    from salticid.engine.tuning import tune_process
+
+    if every and not watch:
+        raise UsageError("--every says how often --watch looks. Add --watch.")
+    secrets = secrets_of(options)
+    refresher = Refresher(Path(folder), given(options), secrets, say=say, wait=_wait)
+    announcer = Announcer(refresher.root, on_change, feed and feed.expanduser(), say)
+    tune_process()
+    try:
+        announcer.expect()
+        for found in refresher.watch(everything, budget, every) if watch else [refresher.once(everything, budget)]:
+            if as_json:
+                report(found, "", as_json)
+            say(_summary(found, folder))
+            announcer.announce(bool(found.changes))
+            if watch:
+                announcer.expect()
+            elif not found.checked and (found.unanswered or found.unreachable_hosts):
+                raise Error("No page could be checked. What was stored stands.")
+    except KeyboardInterrupt:
+        say("Interrupted, with everything saved; the same command goes on.")
+        raise
+
+
+def _wait(run: "Run") -> None:
+    try:
+        progress.watch(run)
+    except KeyboardInterrupt:
+        ignore_interrupts()
+        raise
+
+
+def _summary(found: "Row", folder: str) -> str:
+    counts = ", ".join(f"{found[kind]:,} {kind}" for kind in ("changed", "added", "removed"))
+    lines = [f"Checked {found.checked:,} of {plural(found.pages + found.removed - found.added, 'page')}: {counts}."]
+    lines += [f"  {change.kind:8} {change.url}" for change in found.changes[:_CHANGES_SHOWN]]
+    if len(found.changes) > _CHANGES_SHOWN:
+        lines.append(f"  and more, which `salticid changes {shlex.quote(folder)}` lists")
+    if found.unanswered:
+        lines.append(f"Could not be checked, and kept as they were: {plural(found.unanswered, 'page')}")
+    if found.queued:
+        lines.append(
+            f"Still queued: {found.queued:,}" + f" (stopped at --{found.stop_reason})" * ("max-" in found.stop_reason)
+        )
+    return "\n".join([*lines, *host_problems(found)])

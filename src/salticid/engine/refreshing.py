@@ -1,0 +1,123 @@
+"""One round of a refresh: queue the listings, then the pages wave by wave, and leave what remains to new links."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from salticid.engine.outlooks import Outlooks
+from salticid.engine.reading import Reading
+from salticid.engine.revisit import Revisit
+from salticid.engine.scheduler import Scheduler
+from salticid.engine.shards import Shards
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.refresh import Round
+from salticid.model.visit import KNOWN, RANK, Kind, News, Visit
+from salticid.policies.refresh.schedule import Schedule
+from salticid.store.shard import Shard
+
+_UNCOUNTED = (KNOWN + RANK[Kind.ASSET]) / 2  # Visits from this priority up are not for pages.
+_LEAST_LISTINGS, _LISTINGS_PER_PAGE = 10, 0.2
+_TELLING = 5  # Entries. A feed with fewer, such as one page's comments, costs as much as it saves.
+
+
+class Refreshing:
+    def __init__(
+        self, job: Job, round: Round, shards: Shards, scheduler: Scheduler, clock: Callable[[], float]
+    ) -> None:
+        self._job, self._round, self._shards, self._scheduler, self._clock = job, round, shards, scheduler, clock
+        self._outlooks = Outlooks(job, shards, clock)
+        self._limit = math.inf if round.budget is None else round.budget + round.reserve
+        self._steps: Iterator[None] | None = self._plan()
+        self._may_grow = self._is_loading = True
+        self.counts: Counter[str] = Counter()
+
+    @property
+    def least_priority(self) -> float:
+        """Of the visits that may start."""
+        if self._is_loading:
+            return math.inf
+        if self.counts["spent"] >= self._limit:
+            return _UNCOUNTED
+        return RANK[Kind.PROBE] if self._steps else -math.inf
+
+    @property
+    def is_planning(self) -> bool:
+        return self._steps is not None
+
+    def advance(self, may_grow: bool) -> None:
+        """For when all that was queued has been dealt with. `may_grow` says whether --max-pages allows new pages."""
+        self._may_grow = may_grow
+        if self._steps and next(self._steps, "over") == "over":
+            self._steps = None
+
+    def started(self, visit: Visit) -> None:
+        self.counts["spent"] += visit.kind in (Kind.PAGE, Kind.PROBE)
+
+    def answered(self, shard: Shard, page: Page, revisit: Revisit | None, reading: Reading, is_stored: bool) -> None:
+        """A URL that the folder knows has been dealt with. With no `revisit`, it was gone."""
+        changed: bool | None = page.visit.news is not News.SAME
+        if page.status in (404, 410) and page.visit.kind is Kind.PAGE:
+            changed = revisit is not None
+        elif reading.fault or page.redirect or (reading.is_page and not is_stored):
+            changed = None
+        if page.visit.kind is Kind.PAGE:
+            self.counts["unanswered" if changed is None and not page.redirect else "checked"] += 1
+            self._outlooks.visited(shard, page, revisit, changed)
+        elif page.visit.kind is Kind.LISTING and revisit and changed is not None:
+            self._queue([(shard, child) for child in self._outlooks.listed(shard, page, revisit)], _UNCOUNTED)
+
+    def save(self) -> None:
+        self._outlooks.save()
+
+    def _plan(self) -> Iterator[None]:
+        is_forum = self._job.settings.forum  # Its planner knows best which pages have new posts.
+        yield from () if is_forum else self._outlooks.load()
+        self._is_loading = False
+        if self._round.everything:
+            yield from self._sweep()
+        elif not is_forum:
+            yield from self._waves()
+
+    def _waves(self) -> Iterator[None]:
+        schedule = Schedule(self._outlooks.forecast, self._round)
+        self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), _UNCOUNTED)
+        yield
+        while wave := schedule.next_wave(self._clock(), self.counts["spent"], self._new_links()):
+            self._queue([self._outlooks.place_of(page) for page in wave], KNOWN)
+            yield
+
+    def _sweep(self) -> Iterator[None]:
+        """One that was cut off goes on where it stood."""
+        for shard in self._shards:
+            if not shard.recall("refresh").get("sweeping"):
+                shard.revisits.adopt(Kind.LISTING)
+                shard.revisits.adopt(Kind.ASSET)
+                shard.revisits.queue_everything(KNOWN, _UNCOUNTED)
+                shard.remember("refresh", "sweeping", True)
+            self._announce(shard)
+        yield
+        for shard in self._shards:
+            shard.remember("refresh", "sweeping", False)
+
+    def _listings(self, most: int) -> list[tuple[Shard, int]]:
+        turns = []
+        for shard in self._shards:
+            shard.revisits.adopt(Kind.LISTING)
+            telling = (
+                one for one in shard.revisits.listings() if not one.depth or (one.entries or _TELLING) >= _TELLING
+            )
+            turns += [((one.is_in_index or one.depth > 0, one.last_at), shard, one.id) for one in telling]
+        hosts = len(self._outlooks.forecast.hosts.keys)
+        return [(shard, url) for _, shard, url in sorted(turns, key=lambda turn: turn[0])[: most + hosts]]
+
+    def _new_links(self) -> int:
+        return sum(shard.revisits.count_queued(RANK[Kind.PROBE]) for shard in self._shards) if self._may_grow else 0
+
+    def _queue(self, urls: list[tuple[Shard, int]], priority: float) -> None:
+        for place, (shard, url) in enumerate(reversed(urls)):
+            self._scheduler.add(shard.revisits.queue(url, priority + place), shard, priority + place)
+
+    def _announce(self, shard: Shard) -> None:
+        for name, priority in shard.queue.waiting_hosts():
+            self._scheduler.add(name, shard, priority)

@@ -1,0 +1,35 @@
+"""Whether a page has changed. Both captures are read now, so a new extractor never looks like a change."""
+
+import re
+
+from salticid.content import volatile
+from salticid.errors import Refused
+from salticid.index.derive import _select
+from salticid.model.page import Page
+from salticid.model.settings import split_selection
+
+# The parts of a link's or an image's address that defeat caches or carry a session.
+_IDLE_IN_ADDRESS = re.compile(r"[?;#][^\s()]*+|[0-9a-f]{8,}")
+_ADDRESS = re.compile(r"(?<=\]\()[^\s()]++")
+
+
+def has_changed(old: Page, new: Page) -> bool:
+    try:
+        if old.directives != new.directives:
+            return True
+        if old.body == new.body:
+            return False
+        before, after = (volatile.Dated(_substance(page), page.capture.fetched_at) for page in (old, new))
+        if old.markup is None and not (old.text or new.text):
+            return True  # An image or a scan has nothing but its bytes.
+    except Refused:
+        return True
+    return not volatile.is_same(before, after)
+
+
+def _substance(page: Page) -> str:
+    if page.settings.forum and page.markup:  # A new post need not be part of the main text.
+        return "\n".join(filter(None, map(str.strip, page.visible_text.split("\0"))))
+    markdown = _ADDRESS.sub(lambda address: _IDLE_IN_ADDRESS.sub("", address[0]), page.document.markdown)
+    selected = (_select(page, split_selection(selection)[1]) or "" for selection in page.settings.select)
+    return "\n".join([page.document.title or "", *selected, markdown])

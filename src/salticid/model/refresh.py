@@ -1,0 +1,50 @@
+"""What a refresh is asked to do, and what it knows of each page."""
+
+import math
+from collections.abc import Sequence
+from enum import IntFlag
+from typing import NamedTuple
+
+DAY = 86400.0
+
+
+class Round(NamedTuple):
+    """One refresh. Its limits count the requests for pages."""
+
+    budget: float | None = None  # For the pages that gain most by a visit. None is a small sample.
+    reserve: float = math.inf  # Spent beyond the budget, but only on pages that have probably changed.
+    everything: bool = False
+    retries: bool = True  # Whether what failed in earlier runs is tried again.
+    watching: bool = False  # Another round follows soon.
+
+    def part(self, sizes: Sequence[int], number: int) -> "Round":
+        """One worker's, in proportion to its pages. The parts add up exactly."""
+
+        def share(whole: float) -> float:
+            start, end = (sum(sizes[:count]) * whole // (sum(sizes) or 1) for count in (number, number + 1))
+            return whole if math.isinf(whole) else end - start
+
+        return self._replace(budget=self.budget and share(self.budget), reserve=share(self.reserve))
+
+
+class Hint(IntFlag):
+    """What has been heard about a page without asking for it."""
+
+    SITEMAP = 1  # Its date there has moved since its last visit,
+    FEED = 2  # or there,
+    ANCHOR = 4  # or a link to it has a new text.
+    EXPIRY = 8  # The time that its headers gave it is up.
+    DATED = 16  # A sitemap gives it a date, so no news may mean no change.
+
+
+class Outlook(NamedTuple):
+    checked_at: float
+    changes: float = 0.0  # In `seconds` of watching. Both fade over about a year,
+    seconds: float = 0.0
+    recent_changes: float = 0.0  # and these within weeks.
+    recent_seconds: float = 0.0
+    expires: float = 0.0  # 0 if its headers did not say.
+    hints: int = 0
+    weight: float = 1.0  # How much it matters.
+    host: int = 0
+    shape: int = 0  # Of its URL. Pages of one shape are taken to be alike.

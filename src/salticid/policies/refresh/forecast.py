@@ -1,0 +1,170 @@
+"""The chance that each page has changed, and what each visit teaches."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from salticid.model.refresh import Hint, Outlook
+from salticid.policies.refresh import rates
+from salticid.policies.refresh.bursts import Burst
+from salticid.policies.refresh.rates import Floats, Groups
+from salticid.policies.refresh.witnesses import Witness
+
+PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in Outlook.__annotations__.items()])
+
+Flags = NDArray[np.bool_]
+
+_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY)
+_P = 4
+_BURSTS_KEPT = 2  # For each group, beside this round's.
+
+
+class Chances(NamedTuple):
+    rate: Floats
+    usual: Floats  # By the rate alone.
+    news: Floats  # By bursts and hints alone.
+    vouched: Flags  # A witness that has earned belief says that it has not changed.
+
+    @property
+    def total(self) -> Floats:
+        return 1 - (1 - self.usual) * (1 - self.news)
+
+
+class _Grouping:
+    def __init__(self, keys: NDArray[np.int64]) -> None:
+        self.keys, self.of = np.unique(keys, return_inverse=True)
+        self._sorted = np.argsort(self.of, kind="stable")
+        self._ends = np.cumsum(np.bincount(self.of))
+
+    def members(self, key: int) -> Groups:
+        group = int(np.searchsorted(self.keys, key))
+        if group == len(self.keys) or self.keys[group] != key:
+            return self._sorted[:0]
+        return self._sorted[self._ends[group - 1] if group else 0 : self._ends[group]]
+
+
+@dataclasses.dataclass
+class _HostLore:
+    witnesses: defaultdict[int, Witness] = dataclasses.field(default_factory=lambda: defaultdict(Witness))
+    bursts: dict[int, list[Burst]] = dataclasses.field(default_factory=dict)  # By shape; 0 is the whole host.
+
+
+class Forecast:
+    def __init__(self, pages: NDArray[Any], saved: Mapping[int, Any], now: float) -> None:
+        """`pages` has an `Outlook` in each row, and `saved` what `save` gave for each host."""
+        self.pages, self.began = pages, now
+        self.hosts, self.shapes = _Grouping(pages["host"]), _Grouping(pages["shape"])
+        self._rate = rates.rates(pages, self.hosts.of, self.shapes.of)
+        self._lore: defaultdict[int, _HostLore] = defaultdict(_HostLore)
+        self._changed: set[int] = set()
+        for host, lore in saved.items():
+            self._lore[host].witnesses.update({Hint[name]: Witness(**one) for name, one in lore["witnesses"].items()})
+            for shape, bursts in lore["bursts"].items():
+                self._lore[host].bursts[int(shape)] = [Burst(**one) for one in bursts]
+
+    def outlook(self, page: int) -> Outlook:
+        return Outlook(*self.pages[page].item())
+
+    def witness(self, host: int, hint: Hint) -> Witness:
+        return self._lore[host].witnesses[hint]
+
+    def chances(self, now: float) -> Chances:
+        pages = self.pages
+        burst = np.zeros(len(pages))
+        for members, one in self._bursts():
+            members = members[pages["checked_at"][members] < one.before]
+            burst[members] = np.maximum(burst[members], one.share)
+        quiet, believed, vouched = 1 - burst, np.zeros(len(pages), bool), np.zeros(len(pages), bool)
+        for hint in _CLAIMS:
+            claims, silent = _testimony(hint, pages["hints"], pages["expires"], now)
+            if claims.any() or silent.any():
+                witnesses = [self.witness(host, hint) for host in self.hosts.keys.tolist()]
+                quiet *= 1 - claims * np.array([witness.credit for witness in witnesses])[self.hosts.of]
+                believed |= silent & np.array([witness.is_unrefuted for witness in witnesses])[self.hosts.of]
+                vouched |= silent & np.array([witness.vouches for witness in witnesses])[self.hosts.of]
+        age = np.maximum(now - pages["checked_at"], 0)
+        self._rate = rates.rates(pages, self.hosts.of, self.shapes.of, age * believed)
+        usual = -np.expm1(-self._rate * age)
+        return Chances(self._rate, usual, 1 - quiet, vouched)
+
+    def _bursts(self) -> Iterator[tuple[Groups, Burst]]:
+        for host, lore in self._lore.items():
+            for shape, bursts in lore.bursts.items():
+                for burst in bursts:
+                    if burst.is_plausible:
+                        yield self.shapes.members(shape) if shape else self.hosts.members(host), burst
+
+    def learn(self, page: int, now: float, changed: bool, expires: float) -> None:
+        before = self.outlook(page)
+        lore, seconds = self._lore[before.host], max(now - before.checked_at, 0)
+        expected = float(self._rate[page]) * seconds
+        usual = min(-np.expm1(-expected).item(), 0.95)
+        bursts = [one for shape in (0, before.shape) for one in self._open_bursts(lore, shape, before.checked_at)]
+        in_burst = max((one.share for one in bursts if one.is_plausible), default=0.0)
+        is_foretold = False
+        for hint in _CLAIMS:
+            claims, silent = _testimony(hint, before.hints, before.expires, now)
+            if claims:
+                is_foretold |= lore.witnesses[hint].credit > 0 and hint is not Hint.EXPIRY
+                lore.witnesses[hint].claimed_a_change(changed, usual)
+            elif silent:
+                lore.witnesses[hint].kept_quiet(changed, usual)
+        if not is_foretold:  # A page that was picked for a hint is no fair sample of its group.
+            for one in bursts:
+                one.weigh(changed, usual)
+        # A change that a burst explains says little about the page itself.
+        own = max(usual / (usual + in_burst * (1 - usual)), (1 - in_burst) ** _P) if in_burst else 1.0
+        after = rates.watched(before, seconds, changed * own * rates.changes_behind(expected))
+        self.pages[page] = after._replace(checked_at=now, expires=expires, hints=before.hints & Hint.DATED)
+        self._changed.add(before.host)
+
+    def hear(self, page: int, hint: Hint) -> bool:
+        """True if that is news."""
+        before = self.pages["hints"][page]
+        self.pages["hints"][page] = before | int(hint)
+        return bool(int(hint) & ~before)
+
+    def postpone(self, page: int, now: float) -> None:
+        """A page that gave no answer would otherwise stay first in every round."""
+        self.pages["checked_at"][page] = now
+
+    def audits(self, host: int) -> int:
+        """How many of a host's pages may be visited although a witness vouches for them."""
+        rate = float(self._rate[self.hosts.members(host)].sum())
+        self._changed.add(host)
+        witnesses = (self.witness(host, hint) for hint in (Hint.SITEMAP, Hint.EXPIRY))
+        return sum(witness.audits_until(self.began, rate) for witness in witnesses if witness.vouches)
+
+    def _open_bursts(self, lore: _HostLore, shape: int, checked_at: float) -> list[Burst]:
+        bursts = lore.bursts.setdefault(shape, [])
+        if not bursts or bursts[-1].before != self.began:
+            bursts.append(Burst(self.began))
+        return [burst for burst in bursts if checked_at < burst.before]
+
+    def save(self) -> dict[int, Any]:
+        """What has been learned about each host since the last call, as JSON."""
+        changed, self._changed = self._changed, set()
+        return {host: self._saved(self._lore[host]) for host in changed}
+
+    def _saved(self, lore: _HostLore) -> dict[str, Any]:
+        live = {shape: [one for one in bursts if one.is_plausible] for shape, bursts in lore.bursts.items()}
+        return {
+            "witnesses": {Hint(hint).name: dataclasses.asdict(one) for hint, one in lore.witnesses.items()},
+            "bursts": {
+                str(shape): list(map(dataclasses.asdict, bursts[-_BURSTS_KEPT:]))
+                for shape, bursts in live.items()
+                if bursts
+            },
+        }
+
+
+def _testimony(hint: Hint, hints: Any, expires: Any, now: float) -> tuple[Any, Any]:
+    """Whether this kind of hint claims a change, and whether it claims that there is none. For one page, or all."""
+    if hint is Hint.EXPIRY:
+        return (expires > 0) & (expires <= now), expires > now
+    claims = hints & int(hint) != 0
+    return claims, (hints == int(Hint.DATED)) & (hint is Hint.SITEMAP)

@@ -1,0 +1,56 @@
+"""How far one kind of hint can be believed on one host.
+
+There are two ways to lie. A sitemap that stamps every page with today's date cries wolf, and one that is never
+rebuilt keeps quiet about real changes. Both are judged against what the pages' rates would have foretold anyway.
+"""
+
+from dataclasses import dataclass
+
+_FADE = 0.99  # At each visit, so that a site can mend its ways or lose them.
+_WORTH_HEEDING = 0.2
+_CONVINCING, _LEAST_PROOF = 0.6, 2.0
+_TOLERATED = 0.1  # Of the changes that were to be expected, where it said nothing.
+_AUDITS_PER_CHANGE = 0.05  # Both for each that it told of, and for each that was to be expected.
+
+
+@dataclass(slots=True)
+class Witness:
+    # Of the visits where it claimed a change: those beyond what was expected, and the most that there could have been.
+    confirmed: float = 0.0
+    claimed: float = 0.0
+    # Of the visits where it claimed none.
+    missed: float = 0.0
+    expected: float = 0.0
+    audits: float = 0.0  # Visits that may be spent on checking it.
+    audited_until: float = 0.0
+
+    @property
+    def credit(self) -> float:
+        """The chance that a claim adds to a page's own."""
+        credit = (self.confirmed + 0.5) / (self.claimed + 1)
+        return credit if credit >= _WORTH_HEEDING else 0.0
+
+    @property
+    def is_unrefuted(self) -> bool:
+        return self.credit >= _CONVINCING and self.missed <= _TOLERATED * self.expected
+
+    @property
+    def vouches(self) -> bool:
+        """Whether its silence means that a page has not changed."""
+        return self.is_unrefuted and self.confirmed >= _LEAST_PROOF
+
+    def audits_until(self, now: float, rate: float) -> int:
+        """They are also earned by time, or one that fell silent would never be found out."""
+        self.audits += _AUDITS_PER_CHANGE * rate * max(now - (self.audited_until or now), 0)
+        self.audited_until = now
+        return int(self.audits)
+
+    def claimed_a_change(self, changed: bool, chance_otherwise: float) -> None:
+        self.confirmed = self.confirmed * _FADE + changed - chance_otherwise
+        self.claimed = self.claimed * _FADE + 1 - chance_otherwise
+        self.audits += _AUDITS_PER_CHANGE * changed
+
+    def kept_quiet(self, changed: bool, chance_otherwise: float) -> None:
+        fade = _FADE**chance_otherwise
+        self.missed, self.expected = self.missed * fade + changed, self.expected * fade + chance_otherwise
+        self.audits = max(0.0, self.audits - 1)

@@ -1,0 +1,49 @@
+"""Read the pages' histories, removals included."""
+
+import heapq
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from salticid.store.reader import Reader, Version
+
+_MOMENTS = (
+    "SELECT since, urls.url, status, fetch, (SELECT fetch FROM versions AS earlier WHERE earlier.url = versions.url"
+    " AND earlier.until = versions.since AND earlier.fetch != versions.fetch ORDER BY earlier.since DESC)"
+    " FROM versions JOIN urls ON urls.id = versions.url JOIN fetches ON fetches.id = fetch"
+)
+
+
+class Moment(NamedTuple):
+    """When a page took on a version, or went."""
+
+    at: float
+    url: str
+    status: int
+    version: Version | None
+
+
+def first_look_back(reader: Reader) -> float:
+    """When any URL was first seen for a second time."""
+    query = "SELECT min(until) FROM versions UNION ALL SELECT min(first_at) FROM revisits"
+    times = (at for db in reader.databases().values() for (at,) in db.execute(query) if at is not None)
+    return float(min(times, default=math.inf))
+
+
+def moments(reader: Reader, start: float, end: float) -> Iterator[tuple[Version | None, Moment]]:
+    """Oldest first, each after the version that it ended."""
+    shards = [_moments(reader, shard, "since BETWEEN ? AND ?", (start, end)) for shard in reader.databases()]
+    return heapq.merge(*shards, key=lambda pair: pair[1].at)
+
+
+def moments_of(reader: Reader, url: str) -> list[Moment]:
+    found = (now for shard in reader.databases() for _, now in _moments(reader, shard, "urls.url = ?", (url,)))
+    return sorted(found, key=lambda moment: moment.at)
+
+
+def _moments(
+    reader: Reader, shard: int, condition: str, values: tuple[object, ...]
+) -> Iterator[tuple[Version | None, Moment]]:
+    rows = reader.database(shard).execute(f"{_MOMENTS} WHERE {condition} ORDER BY since, fetch", values).fetchall()
+    for at, url, status, fetch, earlier in rows:
+        yield reader.version(shard, earlier) if earlier else None, Moment(at, url, status, reader.version(shard, fetch))

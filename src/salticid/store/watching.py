@@ -1,0 +1,20 @@
+"""`watch.json`: what one refresh leaves for the next, apart from what it learns."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from salticid.store import folder
+
+
+def read(root: Path) -> dict[str, Any]:
+    """Nothing in it is worth stopping for, so a damaged file counts as none."""
+    try:
+        return dict(json.loads(folder.read_text(root / "watch.json")))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def update(root: Path, **values: Any) -> None:
+    with folder.plain_errors(root):
+        folder.write_text(root / "watch.json", json.dumps(read(root) | values) + "\n")
