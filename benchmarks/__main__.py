@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import apps, extraction, forums, posts, scale, speed, strategies
+from benchmarks import apps, extraction, forums, posts, refresh, scale, speed, strategies
 
 BENCHMARKS = {
     "peers": speed.peers,
@@ -16,6 +16,8 @@ BENCHMARKS = {
     "posts": posts.main,
     "forums": forums.main,
     "apps": apps.main,
+    "refresh": refresh.main,
+    "sitemaps": refresh.sitemaps,
     "strategies": strategies.main,
 }
 

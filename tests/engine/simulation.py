@@ -78,11 +78,12 @@ class Web:
     def times(self, host):
         return [time for time, url in self.log if urls.host(url) == host]
 
-    def crawl(self, *seeds, **options):
+    def crawl(self, *seeds, round=None, **options):
         settings = DEFAULTS.updated({"learn": False, "sitemaps": False} | options)
-        job = Job(self.root, 2, settings, frozenset(map(urls.origin, seeds)))
-        self.root.mkdir(exist_ok=True)
-        folder.write_manifest(self.root, folder.Manifest(job.shards, settings))
+        job = Job(self.root, 2, settings, frozenset(map(urls.origin, seeds)), round=round)
+        if not (self.root / folder.MANIFEST).exists():
+            self.root.mkdir(exist_ok=True)
+            folder.write_manifest(self.root, folder.Manifest(job.shards, settings))
         coordinator = Coordinator(1, settings.max_pages)
 
         async def run():

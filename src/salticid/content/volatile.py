@@ -70,6 +70,15 @@ def is_same(old: Dated, new: Dated) -> bool:
     )
 
 
+def has_same_lines(old: Dated, new: Dated) -> bool:
+    """The same, for lines in any order, of which a volatile one may come any number of times."""
+    before, after = set(old.text.splitlines()), set(new.text.splitlines())
+    gone = {masked(line): line for line in sorted(before - after)}
+    return set(map(masked, before)) == set(map(masked, after)) and all(
+        _is_same_line(Dated(gone.get(masked(line), line), old.at), Dated(line, new.at)) for line in after - before
+    )
+
+
 def masked(line: str) -> str:
     """Without anything that may be volatile."""
     return _VALUE.sub("\0", line)

@@ -153,7 +153,7 @@ class Browsing:
         finally:
             self._open.remove((shard.number, app))
         shard.apps.end(app, ending, self._recipe)
-        if earlier and (ending == "failed" or _content(shard, app) == _content(shard, earlier)):
+        if earlier and (ending == "failed" or _shows_the_same(shard, earlier, app)):
             shard.apps.discard(app)
         elif earlier:
             shard.apps.replace(earlier, app, self._clock())
@@ -213,7 +213,8 @@ class Browsing:
         return digest(options, dataclasses.astuple(self._job.guide))
 
 
-def _content(shard: Shard, app: int) -> set[str]:
+def _shows_the_same(shard: Shard, earlier: int, app: int) -> bool:
     from salticid.content import volatile
 
-    return set(map(volatile.masked, shard.apps.lines(app)))
+    shown = (volatile.Dated("\n".join(shard.apps.lines(one)), shard.apps.began(one)) for one in (earlier, app))
+    return volatile.has_same_lines(*shown)

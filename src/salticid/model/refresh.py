@@ -15,7 +15,7 @@ class Round(NamedTuple):
     reserve: float = math.inf  # Spent beyond the budget, but only on pages that have probably changed.
     everything: bool = False
     retries: bool = True  # Whether what failed in earlier runs is tried again.
-    watching: bool = False  # Another round follows soon.
+    pace: float = 0.0  # Of a watch, in requests a second. It sets which pages the reserve is spent on.
 
     def part(self, sizes: Sequence[int], number: int) -> "Round":
         """One worker's, in proportion to its pages. The parts add up exactly."""
@@ -24,7 +24,11 @@ class Round(NamedTuple):
             start, end = (sum(sizes[:count]) * whole // (sum(sizes) or 1) for count in (number, number + 1))
             return whole if math.isinf(whole) else end - start
 
-        return self._replace(budget=self.budget and share(self.budget), reserve=share(self.reserve))
+        return self._replace(
+            budget=self.budget and share(self.budget),
+            reserve=share(self.reserve),
+            pace=self.pace * sizes[number] / (sum(sizes) or 1),
+        )
 
 
 class Hint(IntFlag):

@@ -118,6 +118,9 @@ class Apps:
         )
         return list(map(App._make, self._db.execute(f"{query} ORDER BY apps.id")))
 
+    def began(self, app: int) -> float:
+        return float(self._db.execute("SELECT min(made_at) FROM moves WHERE app = ?", (app,)).fetchone()[0] or 0)
+
     def lines(self, app: int) -> list[str]:
         """Each different line of text that it showed."""
         looks = (orjson.loads(self.view(app, name)[0]) for name in self.states(app))

@@ -19,7 +19,6 @@ PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in Outlook
 Flags = NDArray[np.bool_]
 
 _CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY)
-_P = 4
 _BURSTS_KEPT = 2  # For each group, beside this round's.
 
 
@@ -116,8 +115,8 @@ class Forecast:
         if not is_foretold:  # A page that was picked for a hint is no fair sample of its group.
             for one in bursts:
                 one.weigh(changed, usual)
-        # A change that a burst explains says little about the page itself.
-        own = max(usual / (usual + in_burst * (1 - usual)), (1 - in_burst) ** _P) if in_burst else 1.0
+        # A change that a burst explains says little about the page itself, unless the burst was a small one.
+        own = max(usual / (usual + in_burst * (1 - usual)), (1 - in_burst) ** 4) if in_burst else 1.0
         after = rates.watched(before, seconds, changed * own * rates.changes_behind(expected))
         self.pages[page] = after._replace(checked_at=now, expires=expires, hints=before.hints & Hint.DATED)
         self._changed.add(before.host)

@@ -1,14 +1,15 @@
 """A daily budget, paid out round by round.
 
-A little of it is put by, since the day on which a whole site changes needs more than a day's share. So one day may
-spend more than the budget, but the days so far never do.
+What a round does not need is put by, since the day on which a whole site changes needs more than a day's share. So one
+day may spend more than the budget, but the days so far never do.
 """
 
 from dataclasses import dataclass
 
 from salticid.model.refresh import DAY, Round
 
-_PUT_BY = 0.1
+_SAMPLE = 0.15  # Of a round's share is spent however fresh the pages seem, or a burst would go unnoticed.
+_THRIFT = 0.4  # Of the budget is the pace while nothing is put by.
 _LEAST_ROUND, _ROUND_SHARE = 10, 0.01  # Requests, and a share of the pages.
 _SOONEST, _LATEST = 1.0, DAY / 4
 _SMALL_SITE = 100
@@ -28,15 +29,15 @@ class Purse:
     saved: float = 0.0
     paid_until: float = 0.0
 
-    def open(self, now: float, daily: int, pages: int, interval: float) -> Round:
-        """Pay for the time until the next round. No more is kept than one visit to every page would cost."""
+    def open(self, now: float, daily: float, pages: int, interval: float) -> Round:
+        """Pay for the time until the next round. No more is kept than a day's budget and one visit to every page."""
         until = now + interval
         is_new_day = until // DAY > self.paid_until // DAY
         earned = daily * max(until - (self.paid_until or now), 0) / DAY
         self.saved, self.paid_until = min(self.saved + earned, pages + daily), max(until, self.paid_until)
-        share = daily * interval / DAY
-        budget = min(int(self.saved), round(max(share * (1 - _PUT_BY), self.saved - pages, 1)))
-        return Round(budget, int(self.saved) - budget, retries=is_new_day, watching=True)
+        budget = min(int(self.saved), round(max(_SAMPLE * daily * interval / DAY, self.saved - pages, 1)))
+        pace = daily / DAY * (_THRIFT + (1 - _THRIFT) * min(1, self.saved / max(pages, 1)))
+        return Round(budget, int(self.saved) - budget, retries=is_new_day, pace=pace)
 
     def spend(self, requests: int) -> None:
         self.saved -= requests

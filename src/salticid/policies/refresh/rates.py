@@ -18,7 +18,7 @@ Groups = NDArray[np.intp]
 _USUAL_RATE = 1 / (60 * DAY)
 _LONG_MEMORY, _SHORT_MEMORY = 365 * DAY, 30 * DAY
 # How many changes the broader estimate counts as.
-_OF_USUAL, _OF_HOST, _OF_SHAPE, _OF_LONG_RUN = 1.0, 2.0, 1.0, 2.0
+_OF_USUAL, _OF_HOST, _OF_SHAPE, _OF_LONG_RUN = 1.0, 2.0, 0.5, 2.0
 _OLDEST = 365 * DAY
 
 

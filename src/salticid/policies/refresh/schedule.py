@@ -1,17 +1,19 @@
 """Spend one round's requests, in waves, so that what the first visits show can steer the rest."""
 
-import math
 
 import numpy as np
 
 from salticid.model.refresh import Round
 from salticid.policies.refresh.forecast import Chances, Flags, Forecast
 from salticid.policies.refresh.rates import Floats, Groups
+from salticid.policies.refresh.worth import price
+from salticid.policies.refresh.worth import worth as worth_of
 
 _FIRST_WAVE = 4
 _LEAST_SAMPLE, _SAMPLED_SHARE = 20, 0.02
 _DUE = 0.5  # A chance of having changed,
 _DUE_BY_NEWS = 0.2  # or this much from bursts and hints alone.
+_SURE = 0.6  # Such news is followed up even by a watch that must save.
 _SECTION, _SCOUTED_SHARE = 8, 0.25  # Pages of one shape, and a share of the budget.
 _LEAST_AUDITS = 2
 
@@ -24,7 +26,7 @@ class Schedule:
         self._open = np.ones(count, bool)
         self._unsampled = np.bincount(forecast.shapes.of) >= _SECTION
         self._scouts = int(self.budget * _SCOUTED_SHARE)
-        self._taken = 0
+        self._taken, self._price = 0, 0.0
 
     def next_wave(self, now: float, spent: int, new_links: int = 0) -> list[int]:
         """The best first. Once it is empty, the round is over. New links may have half of the round."""
@@ -34,11 +36,15 @@ class Schedule:
         if size <= 0 or not self._open.any():
             return []
         chances = self._forecast.chances(now)
-        worth = self._worth(chances, now)
+        weight = self._forecast.pages["weight"]
+        worth = worth_of(chances.total, chances.rate, weight)
         ranked = _best(worth, self._open & ~chances.vouched)
-        is_wanted = (np.arange(len(ranked)) < self.budget - spent) | (chances.news[ranked] >= _DUE_BY_NEWS)
-        if math.isinf(limit):
-            is_wanted |= chances.total[ranked] >= _DUE
+        is_wanted = np.arange(len(ranked)) < self.budget - spent
+        if self._round.pace:
+            self._price = self._price or price(chances.rate, weight, self._round.pace)
+            is_wanted |= (worth[ranked] >= self._price) | (chances.news[ranked] >= _SURE)
+        else:
+            is_wanted |= (chances.total[ranked] >= _DUE) | (chances.news[ranked] >= _DUE_BY_NEWS)
         ranked = self._with_scouts(ranked, is_wanted, chances, worth)
         wave: list[int] = ranked[:size].tolist() or self._audits(worth, self._open & chances.vouched)[:size]
         self._open[wave] = False
@@ -57,20 +63,10 @@ class Schedule:
         self._scouts -= len(scouts)
         return np.concatenate([scouts, wanted[~np.isin(wanted, scouts)]])[: len(wanted)]
 
-    def _worth(self, chances: Chances, now: float) -> Floats:
-        """The staleness that a visit is expected to save: a page that soon changes again gains little."""
-        pages = self._forecast.pages
-        age = np.maximum(now - pages["checked_at"], 1e-3)
-        expected = chances.rate * age
-        saved = np.where(
-            expected < 1e-4, expected * age / 2, (chances.usual - expected * np.exp(-expected)) / chances.rate
-        )
-        return (saved + chances.news * np.minimum(age.max(), 1 / chances.rate)) * pages["weight"]  # type: ignore[no-any-return]
-
     def _audits(self, worth: Floats, vouched: Flags) -> list[int]:
         """The pages that are likeliest to show that a witness has kept quiet about a change."""
         forecast, audits = self._forecast, []
-        least = 0 if self._round.watching or self._taken else _LEAST_AUDITS
+        least = 0 if self._round.pace or self._taken else _LEAST_AUDITS
         for host in np.unique(forecast.pages["host"][vouched]).tolist():
             members = forecast.hosts.members(host)
             audits += members[_best(worth[members], vouched[members])[: max(least, forecast.audits(host))]].tolist()
