@@ -1,17 +1,15 @@
 """Files of rules."""
 
-from pathlib import Path
+import os
+import re
 
-from salticid.errors import UsageError
-from salticid.inputs.lines import numbered_lines
+from salticid.inputs import texts
 from salticid.rules import Source
+from salticid.rules.parser import MAX_CHARACTERS
+
+_PASTED = re.compile("[\u200b\u2060]")  # They come along unseen when a rule is copied from a page.
 
 
-def read(path: Path) -> Source:
+def read(path: str | os.PathLike[str]) -> Source:
     """The file's text, for `rules.parse`."""
-    try:
-        with path.open("rb") as stream:
-            lines = dict(numbered_lines(stream, str(path)))
-    except OSError as error:
-        raise UsageError(f"Cannot read the rules in {path}: {error.strerror}.") from None
-    return Source("\n".join(lines.get(number, "") for number in range(1, max(lines, default=0) + 1)), str(path))
+    return Source(_PASTED.sub("", texts.read(path, MAX_CHARACTERS)), str(path))

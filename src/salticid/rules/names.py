@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from salticid.rules import words
 from salticid.rules.mistakes import quoted
-from salticid.rules.tokens import Token
+from salticid.rules.tokens import Token, as_written
 
 _NAME = re.compile(rf"(?:_|{words.WORD.pattern})(?:[_-]|{words.WORD.pattern})*+")
 _LIKENESS = 0.66
@@ -17,18 +17,20 @@ class Names:
     def __init__(self) -> None:
         self._nodes: dict[str, int] = {}
         self.definitions: dict[str, Token] = {}
+        self.written: list[str] = []
         self._unused: set[str] = set()
         self._words: dict[str, Token] = {}  # Where each word is first written.
 
-    def define(self, name: Token, node: int, own_words: set[str]) -> None:
+    def define(self, name: Token, node: int, rule: list[Token]) -> None:
         if not _NAME.fullmatch(name.text):
             raise name.place.error(f"{quoted(name.text)} cannot be a name", "A name has letters, digits, _ and -.")
         if earlier := self.definitions.get(name.text):
             raise name.place.error(f"{quoted(name.text)} is already defined, in line {earlier.place.line}")
-        if name.text in own_words:
+        if any(token.text == name.text for token in rule):
             self._words.pop(name.text, None)  # As in `war: war[/]battle`.
         self._nodes[name.text], self.definitions[name.text] = node, name
         self._unused.add(name.text)
+        self.written.append(f"{name.text}: {as_written(rule)}")
 
     def look_up(self, token: Token) -> int | None:
         """The node that it names, or None for a word."""

@@ -78,6 +78,7 @@ class Rule(NamedTuple):
 class RuleSet:
     nodes: tuple[Node, ...]
     rules: tuple[Rule, ...]
+    definitions: tuple[str, ...] = ()  # As written, to show to people.
     warnings: tuple[str, ...] = ()
 
     def needed_by(self, *roots: int) -> list[int]:

@@ -41,7 +41,7 @@ def parse(*sources: Source | str) -> RuleSet:
         )
     if not rules:
         raise RuleError(f"There is no rule in {given[0].name}." if given else "There is no rule.")
-    return RuleSet(tuple(builder.nodes), tuple(dict.fromkeys(rules)), tuple(names.warnings()))
+    return RuleSet(tuple(builder.nodes), tuple(dict.fromkeys(rules)), tuple(names.written), tuple(names.warnings()))
 
 
 class _Parser:
@@ -65,11 +65,11 @@ class _Parser:
                 raise self._building.place.error(*error.args) from None
             if self._next.kind not in ("line end", "end"):
                 raise self._unexpected()
-            written = [token.text for token in self._tokens[start : self._at]]
+            written = self._tokens[start : self._at]
             if name:
-                self._names.define(name, node, set(written))
+                self._names.define(name, node, written)
             else:
-                rules.append(Rule(_as_written(self._tokens[start : self._at]), node))
+                rules.append(Rule(tokens.as_written(written), node))
         return rules
 
     def _rule(self, level: int) -> int:
@@ -161,15 +161,3 @@ class _Parser:
 
     def _at_definition(self) -> bool:
         return self._next.kind == "word" and self._tokens[self._at + 1].kind == ":"
-
-
-def _as_written(rule: list[Token]) -> str:
-    """Its lines, without their comments and margins."""
-    lines, start = [], None
-    for token, following in zip(rule, [*rule[1:], None], strict=True):
-        if token.text:
-            start = token.place.column - 1 if start is None else start
-            if not (following and following.text):
-                lines.append(token.place.written[start : token.place.column - 1 + len(token.text)])
-                start = None
-    return "".join(lines)

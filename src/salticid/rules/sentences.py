@@ -14,12 +14,13 @@ SPACES = " \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u200
 STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។"
 WIDE_STOPS = "。！？｡"  # Their scripts put no space after them.
 CLOSERS = "\"'’”“»«›)]}」』）*_"
+WIDE_CLOSERS = "”’」』）"
 LOOK_BACK = 24  # Characters: more than any abbreviation has.
 
 _NOTE = r"\[[0-9]{1,3}\]"  # "It ended.[12] Then"
 _END = re.compile(
     rf"[{BREAKS}{STOPS}{WIDE_STOPS}](?:(?<=[{BREAKS}])[{BREAKS}]*+"
-    rf"|(?<=[{WIDE_STOPS}])[{WIDE_STOPS}”’」』）]*+"
+    rf"|(?<=[{WIDE_STOPS}])[{WIDE_STOPS}{WIDE_CLOSERS}]*+"
     rf"|(?<![{STOPS}].)[{STOPS}]*+(?:[{re.escape(CLOSERS)}]|{_NOTE})*+(?P<gap>[{SPACES}]++))"
 )
 

@@ -118,3 +118,15 @@ def _bounds(sign: str, digits: str) -> tuple[int, int]:
 
 def _within(token: Token, offset: int) -> Place:
     return token.place._replace(column=token.place.column + offset)
+
+
+def as_written(rule: list[Token]) -> str:
+    """Its lines, without their comments and margins."""
+    lines, start = [], None
+    for token, following in zip(rule, [*rule[1:], None], strict=True):
+        if token.text:
+            start = token.place.column - 1 if start is None else start
+            if not (following and following.text):
+                lines.append(token.place.written[start : token.place.column - 1 + len(token.text)])
+                start = None
+    return "".join(lines)

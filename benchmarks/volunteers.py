@@ -1,0 +1,127 @@
+"""Whether one gateway keeps 200 volunteers busy, and what real browsers add."""
+
+import asyncio
+import resource
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import aiohttp
+import orjson
+
+from benchmarks import subjects
+from benchmarks.chromium import chromiums
+from benchmarks.rules import RULES
+from salticid.export import prose
+from salticid.rules import Matcher, parse, sentences
+from salticid.serve.volunteers.coordinator import Coordinator
+from salticid.serve.volunteers.terms import Terms
+
+CROWD = 200
+PACES = (100_000, 300_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.
+
+
+class Outcome(NamedTuple):
+    results: list
+    seconds: float
+    server_cpu: float  # Of the gateway, its start included.
+    own_share: float
+
+
+def main() -> None:
+    rules = parse(RULES.read_text())
+    items = [piece for name, text in subjects.articles().items() for piece in prose.of_file(name, [text])]
+    matcher, began = Matcher(rules), time.process_time()
+    local = [(item.origin, match) for item in items for match in matcher.matches(item.text)]
+    size, cpu = sum(len(item.text) for item in items), time.process_time() - began
+    print(f"{size / 1e6:.1f} million characters   millions a second   gateway's CPU seconds   its own share")
+    print(f"{'local':28} {size / cpu / 1e6:14.1f} {cpu:22.1f}")
+
+    def show(name: str, outcome: Outcome, note: str = "") -> None:
+        assert outcome.results == local
+        rate = size / outcome.seconds / 1e6
+        print(f"{name:28} {rate:14.1f} {outcome.server_cpu:22.1f} {outcome.own_share:16.0%}   {note}", flush=True)
+
+    for count in (1, 2):
+        show(f"{count} Chromium", in_browsers(rules, items, count))
+    truth = {
+        item.text: [n for n, sentence in enumerate(sentences.split(item.text)) if matcher.accepts(sentence)]
+        for item in items
+    }
+    for pace in PACES:
+        outcome, busy = simulated(rules, items, truth, pace)
+        show(f"{CROWD} simulated, {pace:,}/s", outcome, f"busy {busy:.1%} of the time")
+
+
+def in_browsers(rules, items, count: int) -> Outcome:
+    with chromiums(count) as browsers, _Job(rules) as job:
+        for browser in browsers:
+            tab = browser.new_page()
+            tab.goto(job.url)
+            with tab.expect_request("**/work"):
+                tab.click("#start")
+        return job.work(items)
+
+
+def simulated(rules, items, truth, pace: int) -> tuple[Outcome, float]:
+    """Each knows the answers, and takes its time over them. Being busy is measured until the last text is dealt."""
+    spells: list[tuple[float, float]] = []
+    dealt = []
+
+    def noted():
+        for item in items:
+            dealt.append(time.monotonic())
+            yield item
+
+    async def volunteer(session, joined):
+        async def ask(path, body):
+            async with session.post(path, json=body, headers=headers) as response:
+                return orjson.loads(await response.read())
+
+        headers = {}
+        headers["Authorization"] = f"Bearer {(await ask('/join', {}))['token']}"
+        await joined.wait()
+        answered = {}
+        while not (reply := await ask("/work", answered))["end"]:
+            needed = sum(map(len, reply["texts"])) / pace
+            spells.append((time.monotonic(), time.monotonic() + needed))
+            answered = {"lease": reply["lease"], "answers": [truth[text] for text in reply["texts"]]}
+            await asyncio.sleep(needed)
+
+    async def crowd(url):
+        async with aiohttp.ClientSession() as session, session.get(url) as page:
+            gateway = page.url.origin()
+        async with aiohttp.ClientSession(gateway, connector=aiohttp.TCPConnector(limit=0)) as session:
+            joined = asyncio.Barrier(CROWD + 1)
+            volunteers = asyncio.gather(*(volunteer(session, joined) for _ in range(CROWD)), return_exceptions=True)
+            await joined.wait()
+            ready.set()
+            for failure in filter(None, await volunteers):
+                assert isinstance(failure, aiohttp.ClientConnectionError), failure  # The job has ended.
+
+    ready = threading.Event()
+    with ThreadPoolExecutor() as pool, _Job(rules) as job:
+        running = pool.submit(asyncio.run, crowd(job.url))
+        ready.wait()
+        outcome = job.work(noted())
+        running.result()
+    first, last = dealt[0], dealt[-1]
+    return outcome, sum(max(0, min(end, last) - start) for start, end in spells) / (CROWD * (last - first))
+
+
+class _Job(Coordinator):
+    def __init__(self, rules) -> None:
+        super().__init__(rules, Terms(wait=60), lambda message: None)
+
+    def work(self, items) -> Outcome:
+        before, began = _children_cpu(), time.monotonic()
+        results = list(self.results(iter(items)))
+        seconds = time.monotonic() - began
+        self.__exit__()
+        (account,) = self.accounts
+        return Outcome(results, seconds, _children_cpu() - before, account.own_work / account.characters)
+
+
+def _children_cpu() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])

@@ -1,0 +1,160 @@
+"""Matching rules against folders, files and live sites."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from salticid.api.site import PathLike, Site, Time
+from salticid.errors import UsageError
+from salticid.export import prose
+from salticid.export.prose import Origin, Prose, Unread
+from salticid.export.rows import Row
+from salticid.inputs import rules as rule_files
+from salticid.inputs import seeds, texts
+from salticid.model import units
+from salticid.model.access import Access
+from salticid.rules import Match, Matcher, RuleSet, parse
+from salticid.store import folder
+from salticid.store.reader import Reader
+
+if TYPE_CHECKING:
+    from salticid.engine.workers import Hire
+    from salticid.serve.volunteers.terms import Terms
+
+log = logging.getLogger("salticid")
+
+TABLES = ("pages", "posts", "states")
+_POLL = 0.05
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Live:
+    """How sources that are URLs are crawled."""
+
+    options: Mapping[str, Any] = field(default_factory=dict)
+    access: Access = field(default_factory=Access)
+    out: Path | None = None  # Where to keep the crawl. Otherwise it is deleted at the end.
+
+
+def load(rules: PathLike) -> RuleSet:
+    """A string is the rules themselves, and never the name of a file."""
+    parsed = parse(rules if isinstance(rules, str) else rule_files.read(rules))
+    for warning in parsed.warnings:
+        log.warning(warning)
+    return parsed
+
+
+def match(
+    rules: RuleSet,
+    sources: Sequence[PathLike],
+    *,
+    as_of: Time | None = None,
+    tables: Collection[str] = TABLES,
+    live: Live | None = None,
+    volunteers: "Terms | None" = None,
+    say: Say = log.info,
+    stop: Callable[[], bool] = lambda: False,
+) -> Generator[Row, None, None]:
+    """Each matching sentence, as it is found. A wrong source is refused at once, before the first is read.
+
+    Closing the generator ends the work. So does `stop`, which is asked between texts, and while waiting for them.
+    """
+    addresses = [source for source in sources if isinstance(source, str) and "://" in source]
+    planted = list(seeds.from_arguments(addresses))
+    paths = [_checked(source) for source in sources if source not in addresses]
+    try:
+        moment = None if as_of is None else units.end_of(as_of)
+    except ValueError as error:
+        raise UsageError(f"--as-of {as_of!r}: {error}.") from None
+    if as_of is not None and (planted or not all(map(os.path.isdir, paths))):
+        raise UsageError("--as-of needs crawl folders: files and live sites have no past.")
+
+    def gather(crawl: Live, hire: "Hire | None") -> Generator[Prose | Unread | None, None, None]:
+        for path in paths:
+            if os.path.isdir(path):
+                yield from _stored(Path(path), tables, moment)
+            else:
+                yield from prose.of_file(path, texts.blocks(path))
+        if planted:
+            yield from _crawled(planted, tables, crawl, hire, say)
+
+    def results(crawl: Live) -> Generator[Row, None, None]:
+        with ExitStack() as stack:
+            if planted and not crawl.out:  # It must outlast the crawl, for its last pages may still be unread.
+                scratch = tempfile.TemporaryDirectory(prefix="salticid-", ignore_cleanup_errors=True)
+                crawl = replace(crawl, out=Path(stack.enter_context(scratch)))
+            if volunteers:
+                from salticid.serve.volunteers.coordinator import Coordinator
+
+                crawl = replace(crawl, options={**crawl.options, "workers": volunteers.gateways})
+                coordinator = stack.enter_context(Coordinator(rules, volunteers, say))
+                found = coordinator.results(stack.enter_context(closing(gather(crawl, coordinator.hire))), stop)
+            else:
+                found = _alone(Matcher(rules), stack.enter_context(closing(gather(crawl, None))), stop)
+            yield from prose.rows(found)
+
+    return results(live or Live())
+
+
+def _alone(
+    matcher: Matcher, items: Iterable[Prose | Unread | None], stop: Callable[[], bool]
+) -> Iterator[tuple[Origin, Match]]:
+    for item in items:
+        if stop():
+            return
+        if item:
+            yield from ((item.origin, found) for found in matcher.matches(item.text))
+
+
+def _checked(source: PathLike) -> str:
+    path = os.path.expanduser(source)
+    if os.path.isdir(path):
+        if not os.path.exists(os.path.join(path, folder.MANIFEST)):
+            raise UsageError(f"{path} is not a crawl folder. For the files in it, give {os.path.join(path, '*.txt')}.")
+        Site(path)
+    elif path != texts.STANDARD_INPUT and not os.path.exists(path):
+        raise UsageError(f"There is no file or folder {path}. A web address starts with https://.")
+    return path
+
+
+def _stored(root: Path, tables: Iterable[str], as_of: float | None) -> Iterator[Prose]:
+    with folder.plain_errors(root), closing(Reader(root.absolute())) as reader:
+        # Of a sentence that is in two tables, the first is reported, and in a forum the post says more.
+        order = ("posts", "pages", "states") if reader.manifest.settings.forum else TABLES
+        for table in order:
+            if table in tables:
+                yield from prose.of_table(reader, table, as_of)
+
+
+def _crawled(
+    planted: list[seeds.Seed], tables: Collection[str], live: Live, hire: "Hire | None", say: Say
+) -> Iterator[Prose | Unread | None]:
+    """Each page as it is committed, or None while there is none. Posts and states are known only at the end."""
+    from salticid.api.launch import launch, require_pages
+
+    assert live.out
+    root = live.out.expanduser().absolute()
+    with launch(planted, root, live.options, live.access, say=say, hire=hire) as run, closing(Reader(root)) as reader:
+        seen: dict[int, int] = {}
+        over = False
+        while not over:
+            over = run.wait(_POLL)
+            for notice in run.news()[1]:
+                say(notice)
+            yield None
+            for version in reader.versions(after=dict(seen)) if "pages" in tables else ():
+                seen[version.shard] = version.fetch
+                yield Unread(version, reader.manifest.settings)
+                run.wait(0)  # It keeps --max-time.
+    site = Site(root)
+    require_pages(site, planted[0])
+    status = site.status()
+    say(f"Pages crawled: {status.pages:,}; failed: {status.failed:,}; still queued: {status.queued:,}.")
+    yield from _stored(root, set(tables) - {"pages"}, None)

@@ -1,0 +1,151 @@
+"""The `match` command."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from salticid.cli.options import GroupedCommand, GroupedOption, crawl_options, given
+from salticid.cli.terminal import harmless, plural, say
+from salticid.errors import UsageError
+from salticid.model.settings import flag_of
+
+if TYPE_CHECKING:
+    from salticid.export.rows import Row
+    from salticid.rules import RuleSet
+    from salticid.serve.volunteers.terms import Terms
+
+_VOLUNTEERS: dict[str, Any] = {"cls": GroupedOption, "group": "Volunteers"}
+_TERMS = ("gateways", "host", "port", "wait")
+_TABLES = ("pages", "posts", "states")
+_RULE_SHOWN = 100  # Characters.
+
+
+@click.command(cls=GroupedCommand, epilog="Example: salticid match -e 'aspirin[&<5]headache*' docs notes.txt")
+@click.argument("arguments", nargs=-1, metavar="RULES SOURCE...")
+@click.option("-e", "--rule", "inline", multiple=True, metavar="RULE", help="A rule, in place of RULES. Repeatable.")
+@click.option("--as-of", metavar="TIME", help="The folders as they were then, such as 2026-03 or 30d.")
+@click.option("--table", "tables", multiple=True, type=click.Choice(_TABLES), help="Read only this table. Repeatable.")
+@click.option("-o", "--out", metavar="DIR", type=Path, help="Keep the crawl of the URLs in this folder.")
+@click.option("--json", "as_json", is_flag=True, help="Report as JSON Lines.")
+@click.option("--volunteers", is_flag=True, help="Serve a page where people can lend their browsers.", **_VOLUNTEERS)
+@click.option(
+    "--gateways",
+    type=click.IntRange(1, 16),
+    metavar="N",
+    help="Processes that fetch pages and serve volunteers. Default: 1.",
+    **_VOLUNTEERS,
+)
+@click.option("--host", metavar="ADDRESS", help="Where to listen. Default: 127.0.0.1.", **_VOLUNTEERS)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65519),
+    metavar="N",
+    help="The page's port; the gateways take the next ones. Default: any that are free.",
+    **_VOLUNTEERS,
+)
+@click.option("--wait", metavar="TIME", help="How long to wait for the first volunteer. Default: 15s.", **_VOLUNTEERS)
+@crawl_options
+def match(
+    arguments: tuple[str, ...],
+    inline: tuple[str, ...],
+    as_of: str | None,
+    tables: tuple[str, ...],
+    out: Path | None,
+    as_json: bool,
+    volunteers: bool,
+    **options: Any,
+) -> None:
+    """Find the sentences that match the rules in the file RULES.
+
+    A SOURCE is a crawl folder, a text file, - for standard input, or a URL, which is crawled now.
+    """
+    from salticid.api import matching
+    from salticid.engine.tuning import tune_process
+    from salticid.inputs import access
+
+    files, sources = ((), arguments) if inline else (arguments[:1], arguments[1:])
+    if not sources:
+        raise click.UsageError("Give the rules, as a file or with -e, and then a folder, a text file or a URL.")
+    rules = load(files, inline)
+    terms = _terms(volunteers, given({name: options.pop(name) for name in _TERMS}))
+    secrets = access.gather(*(options.pop(name) for name in ("headers", "auth", "cookies", "proxy")))
+    if (unused := [*given(options), *["out"] * bool(out)]) and not any("://" in source for source in sources):
+        raise UsageError(f"{flag_of(unused[0])} is for crawling, but no source is a URL.")
+    tune_process()
+    live = matching.Live(given(options), secrets, out)
+    rows = matching.match(rules, sources, as_of=as_of, tables=tables or _TABLES, live=live, volunteers=terms, say=say)
+    with closing(rows):
+        try:
+            count = _write(rows, as_json)
+        except BrokenPipeError:  # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return
+    say(f"{plural(count, 'sentence')} matched.")
+
+
+def load(files: Sequence[str], inline: Sequence[str] = ()) -> "RuleSet":
+    from salticid.inputs import rules as rule_files
+    from salticid.rules import Source, parse
+
+    for name in files:
+        if os.path.isdir(name) or (name != "-" and not os.path.exists(name)):
+            raise UsageError(f"There is no file of rules named {name}. To give a rule itself, put -e before it.")
+    rules = parse(*map(rule_files.read, files), *(Source(rule, "-e") for rule in inline))
+    for warning in rules.warnings:
+        say(f"Warning: {warning}")
+    return rules
+
+
+def _terms(volunteers: bool, options: dict[str, Any]) -> "Terms | None":
+    if not volunteers:
+        if options:
+            raise UsageError(f"{flag_of(next(iter(options)))} needs --volunteers.")
+        return None
+    from salticid.model import units
+    from salticid.serve.volunteers.terms import Terms
+
+    try:
+        options["wait"] = units.duration(options.get("wait", Terms.wait))
+    except ValueError as error:
+        raise UsageError(f"--wait {options['wait']!r}: {error}.") from None
+    return Terms(**options)
+
+
+def _write(rows: Iterable["Row"], as_json: bool) -> int:
+    count, heading = 0, None
+    for row in rows:
+        count += 1
+        if as_json:
+            print(json.dumps(row), flush=True)
+            continue
+        source = harmless(row.source) + (f" (state {row.id})" if row.table == "states" else "")
+        if source != heading:
+            echo(("\n" if heading else "") + click.style(source, fg="magenta"))
+            heading = source
+        echo(f"  {highlighted(row.sentence, row.spans)}\n    {explanation(row.rule, row.words)}")
+    return count
+
+
+def highlighted(sentence: str, spans: Iterable[Sequence[int]]) -> str:
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [harmless(sentence[done:start]), click.style(sentence[start:end], fg="red", bold=True)]
+        done = end
+    return "".join([*pieces, harmless(sentence[done:])])
+
+
+def explanation(rule: str, words: Sequence[str]) -> str:
+    rule = rule if len(rule) <= _RULE_SHOWN else f"{rule[:_RULE_SHOWN]}…"
+    return click.style(harmless(f"{rule}: {', '.join(words)}" if words else rule), dim=True)
+
+
+def echo(text: str) -> None:
+    """In colour on a terminal, unless NO_COLOR is set."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding), color=False if os.environ.get("NO_COLOR") else None)

@@ -1,0 +1,135 @@
+"""Labelled sentences: a table of labels and texts, JSON Lines, or lines that start with their label."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from salticid.errors import UsageError
+from salticid.inputs import texts
+from salticid.rules.examples import Example
+
+MAX_CHARACTERS = 50_000_000
+
+_YES = "1 1.0 + +1 yes y true t pos positive match relevant tak prawda wahr".split()
+_NO = [*"0 0.0 - -1 − – no n false f neg negative nomatch irrelevant other nie fałsz falsch".split(), "no match"]
+_MEANINGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_LABEL_NAMES = ("label", "class", "category", "target", "match", "matches", "expected", "relevant", "positive", "y")
+_TEXT_NAMES = ("sentence", "text", "example", "content", "body")
+_DELIMITERS = "\t,;|"
+_FORMS = "Give a label, a tab or comma, and a sentence on each line."
+_PREFIXED = re.compile(r"\s*(?:__label__)?([+−–-](?![0-9])|[^\s:]+):?\s*(.*)")
+_PASSED_OVER = re.compile(r"""[\s"',;|]*(?:#|$)|sep=.$""")
+_SAMPLE = 200  # The rows from which the layout of a file is judged.
+
+_Labelled = tuple[int, str, str]  # A line's number, its label and its text.
+
+
+def read(path: str | os.PathLike[str], positive: str | None = None) -> list[Example]:
+    """With `positive`, that label should match, and no other. Otherwise labels are such as 1 and 0, or yes and no."""
+    text = texts.read(path, MAX_CHARACTERS)
+    meanings = _MEANINGS if positive is None else {_plain(positive): True}
+    try:
+        found = list(_from_json(text) if text.lstrip()[:1] in ("{", "[") else _from_table(text, meanings))
+        if not found:
+            raise ValueError(f"there are no examples. {_FORMS}")
+        labels = Counter(label for _, label, _ in found)
+        if positive is not None and meanings.keys().isdisjoint(labels):
+            raise ValueError(f"no example has the label {positive!r}. There are {_some(labels)}.")
+        for line, label, sentence in found:
+            if not label or not sentence.strip():
+                raise ValueError(f"line {line}: the {'sentence' if label else 'label'} is missing. {_FORMS}")
+            if positive is None and label not in meanings:
+                raise ValueError(
+                    f"line {line}: the label {label[:40]!r} is neither yes nor no. "
+                    "Use 1 and 0, or name the label that should match with --positive."
+                )
+    except (ValueError, csv.Error) as error:
+        raise UsageError(f"{path}{',' if str(error).startswith('line') else ':'} {error}") from None
+    return [Example(sentence.strip(), meanings.get(label, False), line) for line, label, sentence in found]
+
+
+def _plain(label: object) -> str:
+    return "" if label is None else str(label).strip().strip("\"'\u200b").casefold()
+
+
+def _some(labels: Counter[str]) -> str:
+    return ", ".join(repr(label[:40]) for label, _ in labels.most_common(5))
+
+
+def _from_json(text: str) -> Iterator[_Labelled]:
+    """Objects, one after another or in a list."""
+    decoder, between = json.JSONDecoder(), re.compile(r"[\s,\[\]]*")
+    at, line = 0, 1
+    while (start := between.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", at, start)
+        try:
+            item, at = decoder.raw_decode(text, start)
+        except (json.JSONDecodeError, RecursionError):
+            raise ValueError(f"line {line}: this is not valid JSON.") from None
+        fields = {_plain(name): value for name, value in item.items()} if isinstance(item, dict) else {}
+        label, sentence = (
+            next((fields[n] for n in names if n in fields), None) for names in (_LABEL_NAMES, _TEXT_NAMES)
+        )
+        if label is None or not isinstance(sentence, str):
+            raise ValueError(f'line {line}: expected an object such as {{"label": 1, "sentence": "…"}}.')
+        yield line, _plain(label), sentence
+        line += text.count("\n", start, at)
+
+
+def _from_table(text: str, meanings: dict[str, bool]) -> Iterator[_Labelled]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    best = None
+    for delimiter in _DELIMITERS:
+        rows = _rows(text, delimiter)
+        for index, (_, cells) in enumerate(rows[:_SAMPLE]):
+            names = list(map(_plain, cells))
+            label, sentence = (
+                next((names.index(n) for n in ns if n in names), None) for ns in (_LABEL_NAMES, _TEXT_NAMES)
+            )
+            if label is not None and sentence is not None:
+                return _columns(rows[index + 1 :], label, sentence, len(cells), delimiter)
+        for side in (0, -1):
+            count = sum(len(cells) > 1 and _plain(cells[side]) in meanings for _, cells in rows)
+            if count > (best[0] if best else 0):
+                best = count, rows, side, delimiter
+    lines = [(n, found) for n, line in _lines(text) if (found := _PREFIXED.match(line))]
+    if best and best[0] >= sum(_plain(found[1]) in meanings for _, found in lines):
+        _, rows, side, delimiter = best
+        if meanings is _MEANINGS and _plain(rows[0][1][side]) not in meanings and len(rows[0][1][1 + side]) < 20:
+            rows = rows[1:]  # A header, with names of its own.
+        return _columns(rows, -side, 1 + side, 2, delimiter)
+    return ((number, _plain(found[1]), found[2]) for number, found in lines)
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if not _PASSED_OVER.match(line))
+
+
+def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    """As a spreadsheet writes them, unless the quotation marks turn out to be the sentences' own."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            if not _PASSED_OVER.match(delimiter.join(cells)):
+                rows.append((line, cells))
+            line = reader.line_num + 1
+    except csv.Error:
+        rows = [(number, line.split(delimiter)) for number, line in _lines(text)]
+    for _, cells in rows:
+        while cells and not cells[-1].strip():
+            cells.pop()
+    return rows
+
+
+def _columns(
+    rows: list[tuple[int, list[str]]], label: int, sentence: int, width: int, delimiter: str
+) -> Iterator[_Labelled]:
+    for line, cells in rows:
+        end = sentence + 1 + max(0, len(cells) - width)  # Cells too many are the sentence's own commas.
+        cells = [*cells[:sentence], delimiter.join(cells[sentence:end]), *cells[end:], *[""] * width]
+        yield line, _plain(cells[label]), cells[sentence]

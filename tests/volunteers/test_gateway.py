@@ -1,0 +1,95 @@
+"""Real gateways, over HTTP."""
+
+import itertools
+import json
+import os
+import signal
+import socket
+from pathlib import Path
+
+import pytest
+
+from salticid.export.prose import Origin, Prose
+from salticid.rules import parse
+from salticid.serve.volunteers.coordinator import Coordinator
+from salticid.serve.volunteers.limits import Allowance
+from salticid.serve.volunteers.terms import MAX_REPLY, Terms
+from tests.conftest import run
+from tests.server import tree
+from tests.volunteers.clients import Client, job, request
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    """A job that stays open, since it waits for its standard input. Only its first batch of texts is dealt."""
+    folder = tmp_path_factory.mktemp("texts")
+    for number in range(64):
+        (folder / f"secret-{number}.txt").write_text(f"A dog. A cat, number {number}.")
+    with job("-e", "cat", *folder.iterdir(), "-", "--wait", "10m") as (_, url):
+        yield url
+
+
+def test_a_volunteer_sees_only_text_and_a_false_match_ends_its_work(page):
+    client = Client(page)
+    reply = client.lease()
+    assert "secret" not in json.dumps(reply) + request(client.gateway, "GET", "/job")[1].decode()
+
+    stranger = Client(page)
+    assert stranger.ask("/work", {"lease": reply["lease"], "answers": [[0]] * len(reply["texts"])})["credit"] == 0
+    assert client.status("/work", {"lease": reply["lease"], "answers": []}) == 400
+    assert client.status("/work", {"lease": reply["lease"], "answers": [["1"]] * len(reply["texts"])}) == 400
+    last = client.ask("/work", {"lease": reply["lease"], "answers": [[0, 1]] * len(reply["texts"])})
+    assert (last["end"], last["texts"], last["credit"]) == ("wrong", [], 0)
+
+
+def test_replies_are_limited_in_form_size_and_rate(page):
+    client = Client(page)
+    assert [client.status("/work", body) for body in (b"{", b"[]", b"[" * 5000)] == [400] * 3
+    assert client.status("/work", b" " * (MAX_REPLY + 1)) == 413
+    assert 429 in (client.status("/leave", {}) for _ in range(5000))
+    client.token = "guess"
+    assert client.status("/work", {}) == 401
+
+
+def test_nothing_else_is_served_and_not_to_other_sites(page):
+    gateway = Client(page).gateway
+    assert page.startswith("http://127.0.0.1:")
+    for path in ("/..", "/../desk.py", "/%2e%2e/desk.py", "/desk.py", "/work"):
+        assert request(gateway, "GET", path)[0].status == 404
+    assert request(gateway, "GET", "/job", headers={"Host": "rebound.example"})[0].status == 403
+    assert request(gateway, "POST", "/join", "{}", {"Content-Type": "text/plain"})[0].status == 415
+
+
+def test_an_allowance_grows_back():
+    allowance = Allowance(rate=1, burst=2, now=0)
+    assert [allowance.spend(now) for now in (0, 0, 0.5, 1, 100, 100, 100)] == [1, 1, 0, 1, 1, 1, 0]
+
+
+def test_with_no_volunteers_the_results_are_the_same(serve):
+    arguments = ["match", "-e", "page[/]ba*", serve(otherwise=tree(40)).url, "--delay", "0", "--json"]
+    alone, served = run(*arguments), run(*arguments, "--volunteers", "--gateways", "2", "--wait", "0")
+    assert sorted(served.stdout.splitlines()) == sorted(alone.stdout.splitlines()) and alone.stdout.count("\n") > 40
+
+
+def test_the_queue_is_bounded():
+    taken, turns = itertools.count(), itertools.count()
+    endless = (Prose(Origin(str(number)), "A cat.") for number in taken)
+    with Coordinator(parse("cat"), Terms(queue=5, wait=600), print) as coordinator:
+        assert not list(coordinator.results(endless, stop=lambda: next(turns) > 5))
+    assert next(taken) == 5
+
+
+def test_a_port_that_is_taken_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = run("match", "-e", "cat", "-", "--volunteers", "--port", port)
+    assert result.returncode == 1 and f"Cannot listen on 127.0.0.1, port {port}" in result.stderr
+
+
+def test_the_death_of_a_gateway_is_a_failure(serve):
+    with job("-e", "page", serve(otherwise=tree(10_000)).url, "--wait", "0") as (process, _):
+        process.stdout.readline()
+        if not (children := Path(f"/proc/{process.pid}/task/{process.pid}/children")).exists():
+            pytest.skip("needs /proc, to find the gateway")
+        os.kill(int(children.read_text()), signal.SIGKILL)
+        assert process.wait(30) == 1 and "A gateway died" in process.stderr.read()
