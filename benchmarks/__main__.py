@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import apps, extraction, forums, posts, refresh, scale, speed, strategies
+from benchmarks import apps, extraction, forums, posts, refresh, rules, scale, speed, strategies, volunteers
 
 BENCHMARKS = {
     "peers": speed.peers,
@@ -19,6 +19,9 @@ BENCHMARKS = {
     "refresh": refresh.main,
     "sitemaps": refresh.sitemaps,
     "strategies": strategies.main,
+    "rules": rules.speed,
+    "learning": rules.learning,
+    "volunteers": volunteers.main,
 }
 
 names = sys.argv[1:] or list(BENCHMARKS)

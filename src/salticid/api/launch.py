@@ -13,6 +13,7 @@ from salticid.api.checks import check_browsing
 from salticid.api.site import Site
 from salticid.engine.run import Run
 from salticid.engine.shards import Shards
+from salticid.engine.workers import Hire
 from salticid.errors import Error, UsageError
 from salticid.inputs.access import basic
 from salticid.inputs.seeds import Seed, from_arguments
@@ -44,6 +45,7 @@ def launch(
     *,
     say: Callable[[str], None],
     round: Round | None = None,
+    hire: Hire | None = None,
 ) -> Iterator[Run]:
     if wrong := [policy for policy in policies if not isinstance(policy, Policy)]:
         raise UsageError(f"{wrong[0]!r} is not an instance of salticid.Policy.")
@@ -70,7 +72,7 @@ def launch(
                 plan,
             )
             stack.callback(_publish_learned, root)
-            run = stack.enter_context(Run(job))
+            run = stack.enter_context(Run(job, hire))
         yield run
 
 

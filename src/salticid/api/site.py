@@ -56,6 +56,12 @@ class Site:
         """Each event that was fired, with the requests that it caused."""
         return self._rows("transitions", _moment(as_of))
 
+    def match(self, rules: PathLike, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each sentence of the pages, posts and states that matches. `rules` is their text, or a `Path` to them."""
+        from salticid.api import matching
+
+        return matching.match(matching.load(rules), [self.path], as_of=as_of)
+
     def status(self) -> Row:
         with self._reading() as reader:
             return reports.status(reader)

@@ -4,9 +4,10 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from salticid.engine.coordinator import Coordinator, Orders, Report
-from salticid.engine.workers import Assignment, ChildWorker, LocalWorker
+from salticid.engine.workers import Assignment, ChildWorker, Hire, LocalWorker, Worker
 from salticid.model.job import Job
 from salticid.store import folder
 
@@ -16,16 +17,14 @@ _PATIENCE = 1.6  # For a worker to stop. One that takes longer is left to die wi
 class Run:
     """A context: the workers start on entering it, and on leaving it they are stopped with everything saved."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, hire: Hire | None = None) -> None:
         self._job = job
         count = min(job.settings.workers, job.shards)
         self._coordinator = Coordinator(count, job.settings.max_pages)
         self._lock = threading.Lock()
         shares = [Assignment.share(job, worker, count) for worker in range(count)]
-        self._workers = [
-            ChildWorker(share, self._sync, self._lost) if count > 1 else LocalWorker(share, self._sync)
-            for share in shares
-        ]
+        hire = hire or (partial(ChildWorker, lost=self._lost) if count > 1 else LocalWorker)
+        self._workers = [hire(share, self._sync) for share in shares]
         self._running = 0
         self._over = (
             threading.Event()
@@ -65,7 +64,7 @@ class Run:
             notices, self._coordinator.notices = self._coordinator.notices, []
             return self._coordinator.counts(), notices
 
-    def _work(self, worker: LocalWorker | ChildWorker) -> None:
+    def _work(self, worker: Worker) -> None:
         try:
             worker.run()
         except BaseException as error:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 from salticid.engine.coordinator import Orders, Report
 from salticid.engine.tuning import tune_process
@@ -47,6 +47,15 @@ def _pages_of_each(job: Job, workers: int) -> list[int]:
     with closing(Reader(job.folder)) as reader:
         pages = reader.pages_by_shard()
     return [sum(count for shard, count in pages.items() if shard % workers == worker) for worker in range(workers)]
+
+
+class Worker(Protocol):
+    def run(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+
+Hire = Callable[[Assignment, Sync], Worker]  # Gives a share of the crawl to a worker that runs elsewhere.
 
 
 class LocalWorker:
@@ -118,19 +127,13 @@ class ChildWorker:
         self._send(_STOP)
 
     def _run_child(self) -> int:
-        # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it in good order.
-        command = [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve()"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         with self._sending:
-            child = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
-            )
-            self._child = child
-            _write(child.stdin, self._assignment)
+            self._child = child = spawn(__name__)
+            write_message(child.stdin, self._assignment)
         if self._stopped:
             self._send(_STOP)
         try:
-            while (message := _read(child.stdout)) is not None:
+            while (message := read_message(child.stdout)) is not None:
                 if isinstance(message, BaseException):
                     raise message
                 self._send(self._sync(message))
@@ -142,7 +145,16 @@ class ChildWorker:
     def _send(self, message: object) -> None:
         with self._sending:
             if self._child:
-                _write(self._child.stdin, message)
+                write_message(self._child.stdin, message)
+
+
+def spawn(module: str) -> "subprocess.Popen[bytes]":
+    """Run a module's `serve` in a session of its own: Ctrl-C reaches only the parent, which stops it in good order."""
+    command = [sys.executable, "-P", "-c", f"import {module} as child; child.serve()"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+    )
 
 
 def serve() -> None:
@@ -155,11 +167,11 @@ def serve() -> None:
     orders: queue.SimpleQueue[Orders] = queue.SimpleQueue()
 
     def sync(report: Report) -> Orders:
-        _write(to_parent, report)
+        write_message(to_parent, report)
         return orders.get()
 
     def listen(worker: LocalWorker) -> None:
-        while (message := _read(sys.stdin.buffer)) is not None:
+        while (message := read_message(sys.stdin.buffer)) is not None:
             if message == _STOP:
                 worker.stop()
             else:
@@ -167,7 +179,7 @@ def serve() -> None:
         os._exit(1)  # The parent is gone. The last commit stands, as after any kill.
 
     try:
-        worker = LocalWorker(pickle.loads(_read(sys.stdin.buffer)), sync)
+        worker = LocalWorker(pickle.loads(read_message(sys.stdin.buffer)), sync)
         threading.Thread(target=listen, args=(worker,), daemon=True).start()
         worker.run()
     except Exception as error:
@@ -177,14 +189,14 @@ def serve() -> None:
     os._exit(0)  # An ordinary exit would wait for the thread that is reading.
 
 
-def _write(pipe: IO[bytes] | None, message: object) -> None:
+def write_message(pipe: IO[bytes] | None, message: object) -> None:
     assert pipe is not None
     with suppress(OSError, ValueError):  # The other end has died, which its reader will notice.
         pipe.write(pickle.dumps(message))
         pipe.flush()
 
 
-def _read(pipe: IO[bytes] | None) -> Any:
+def read_message(pipe: IO[bytes] | None) -> Any:
     assert pipe is not None
     try:
         return pickle.load(pipe)

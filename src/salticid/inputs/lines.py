@@ -16,17 +16,14 @@ _BINARY = {
     b"\xd0\xcf\x11\xe0": "a spreadsheet",
     b"\x1f\x8b": "compressed",
 }
-_BINARY |= {b"{\\rtf": "rich text", b"SQLite format": "a database"}
+_BINARY |= {b"{\\rtf": "rich text", b"SQLite format": "a database", b"%PDF-": "a PDF"}
 
 
 def numbered_lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, read as they are needed."""
     buffered = io.BufferedReader(stream)  # type: ignore[type-var]
     start = buffered.peek(64)
-    for magic, kind in _BINARY.items():
-        if start.startswith(magic):
-            raise UsageError(f"{name} is {kind}. Save it as plain text or CSV.")
-    text = io.TextIOWrapper(buffered, _encoding(start), "salticid-windows", newline=None)
+    text = io.TextIOWrapper(buffered, unicode_encoding(start, name), "salticid-windows", newline=None)
     for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
         if len(line) == _LONGEST_LINE or "\0" in line:
             raise UsageError(f"{name}, line {number}: this is not a line of text.")
@@ -36,7 +33,11 @@ def numbered_lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, str]]:
             yield number, line.rstrip("\n")
 
 
-def _encoding(start: bytes) -> str:
+def unicode_encoding(start: bytes, name: str) -> str:
+    """Which encoding a file that starts so has, if it is one of Unicode's. Refuses what is plainly no text."""
+    for magic, kind in _BINARY.items():
+        if start.startswith(magic):
+            raise UsageError(f"{name} is {kind}. Save it as plain text or CSV.")
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
