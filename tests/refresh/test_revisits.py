@@ -95,11 +95,12 @@ def test_a_page_that_fails_or_moves_is_kept(wiki, out):
 
 
 def test_a_site_that_is_down_is_a_failure_that_loses_nothing(wiki, out):
-    site = wiki(retries=0)
+    site = wiki(count=40, retries=0)
     site.server.stop()
-    result = run("refresh", out, "--all")
+    result = run("refresh", out, "--budget", 10)
     assert result.returncode == 1 and "No page could be checked" in result.stderr
-    assert site.folder.status().pages == 7 and not list(site.folder.changes())
+    status = site.folder.status()
+    assert status.pages == 41 and status.queued <= 10 and not list(site.folder.changes())
 
 
 def test_clocks_tokens_and_adverts_are_no_change(wiki, out):

@@ -1,7 +1,6 @@
 """Keeps a forecast in step with the shards: what it is told by visits and listings is stored with them."""
 
 import math
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
@@ -11,6 +10,7 @@ from salticid.engine.revisit import Revisit
 from salticid.engine.shards import Shards
 from salticid.errors import Refused
 from salticid.index.pagerank import ranks
+from salticid.index.work import digest
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.refresh import Hint, Outlook
@@ -57,11 +57,11 @@ class Outlooks:
             part["key"] += self._key(shard, 0)
         table = np.concatenate(rows or [np.zeros(0, layout)])
         lore = {key.partition(" ")[2]: value for shard in shards for key, value in shard.recall(_OWNER).items()}
-        self._host_names = {_number(name): name for name in lore}
+        self._host_names = {digest(name): name for name in lore}
         self._keys = table["key"].copy()
         self.forecast = Forecast(
             table[list(Outlook._fields)].astype(PAGE),
-            {_number(name): value for name, value in lore.items()},
+            {digest(name): value for name, value in lore.items()},
             self._clock(),
         )
 
@@ -142,18 +142,14 @@ class Outlooks:
                 self._shards.nearest(key).remember(_OWNER, key, lore)
 
 
-def _number(name: str) -> int:
-    return zlib.crc32(name.encode()) << 16 | zlib.adler32(name.encode()) & 0xFFFF | 1
-
-
 def _first_outlook(shard: Shard, page: Newcomer, is_baseline: bool) -> Outlook:
     header = shard.revisits.response(page.fetch).header
     checked_at = max(page.last_seen, shard.revisits.last_at(page.id))
     outlook = Outlook(
         checked_at,
         expires=freshness.expiry(header, checked_at),
-        host=_number(urls.host(page.url)),
-        shape=_number(shapes.shape(page.url)),
+        host=digest(urls.host(page.url)),
+        shape=digest(shapes.shape(page.url)),
     )
     if checked_at > page.first_seen:  # It has a history, as from an import.
         return rates.watched(outlook, checked_at - page.first_seen, page.versions - 1)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from salticid.engine.outlooks import Outlooks
 from salticid.engine.reading import Reading
 from salticid.engine.revisit import Revisit
-from salticid.engine.scheduler import Scheduler
+from salticid.engine.scheduler import Host, Scheduler
 from salticid.engine.shards import Shards
+from salticid.index.work import digest
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.refresh import Round
@@ -84,8 +85,11 @@ class Refreshing:
         self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), _UNCOUNTED)
         yield
         while wave := schedule.next_wave(self._clock(), self.counts["spent"], self._new_links()):
-            self._queue([self._outlooks.place_of(page) for page in wave], KNOWN)
+            hosts = self._queue([self._outlooks.place_of(page) for page in wave], KNOWN)
             yield
+            for host in hosts:
+                if host.closed:  # It costs no requests, so all its pages would be queued for the next run.
+                    schedule.leave(digest(host.name))
 
     def _sweep(self) -> Iterator[None]:
         """One that was cut off goes on where it stood."""
@@ -114,9 +118,12 @@ class Refreshing:
     def _new_links(self) -> int:
         return sum(shard.revisits.count_queued(RANK[Kind.PROBE]) for shard in self._shards) if self._may_grow else 0
 
-    def _queue(self, urls: list[tuple[Shard, int]], priority: float) -> None:
-        for place, (shard, url) in enumerate(reversed(urls)):
+    def _queue(self, urls: list[tuple[Shard, int]], priority: float) -> set[Host]:
+        """The first goes first."""
+        return {
             self._scheduler.add(shard.revisits.queue(url, priority + place), shard, priority + place)
+            for place, (shard, url) in enumerate(reversed(urls))
+        }
 
     def _announce(self, shard: Shard) -> None:
         for name, priority in shard.queue.waiting_hosts():

@@ -1,6 +1,5 @@
 """Spend one round's requests, in waves, so that what the first visits show can steer the rest."""
 
-
 import numpy as np
 
 from salticid.model.refresh import Round
@@ -27,6 +26,9 @@ class Schedule:
         self._unsampled = np.bincount(forecast.shapes.of) >= _SECTION
         self._scouts = int(self.budget * _SCOUTED_SHARE)
         self._taken, self._price = 0, 0.0
+
+    def leave(self, host: int) -> None:
+        self._open[self._forecast.hosts.members(host)] = False
 
     def next_wave(self, now: float, spent: int, new_links: int = 0) -> list[int]:
         """The best first. Once it is empty, the round is over. New links may have half of the round."""
