@@ -24,7 +24,8 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _NOT_SPELLING = re.compile(f"[{_INVISIBLE} ]")
 # Those of Latin, Greek, Cyrillic, Hebrew and Arabic. Й is a letter of its own, and other scripts' marks are vowels.
 _ACCENTS = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
-_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_UNPLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 _SAME_STEMMER = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr"}
 _REMEMBERED = 1 << 16
 
@@ -46,10 +47,15 @@ def is_unspaced(word: str) -> bool:
 @lru_cache(_REMEMBERED)
 def fold(word: str) -> str:
     """Without case or accents."""
-    if word.isascii():
-        return word.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", _lower(word))).translate(_PLAIN)
-    return unicodedata.normalize("NFC", bare) or word
+    return fold_text(word) or word
+
+
+def fold_text(text: str) -> str:
+    """It has the folded form of each of its words, but may have lost the spaces between them."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", _lower(text)))
+    return unicodedata.normalize("NFC", _UNPLAIN.sub(lambda letter: _PLAIN[letter[0]], bare))
 
 
 @cache
@@ -67,6 +73,11 @@ def stemmer(language: str | None) -> Callable[[str], str]:
             return fold(snowball.stemWord(_lower(word)) or word)
 
     return stem
+
+
+def stemmed_as(language: str | None) -> str:
+    """English stands in for a text too short to tell, and for the Latin words in one that has no stemmer."""
+    return language if language and stemmer(language) is not fold else "en"
 
 
 def terms(text: str, language: str | None) -> list[str]:

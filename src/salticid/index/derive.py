@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 from isal import isal_zlib
+from selectolax.lexbor import LexborNode
 
 from salticid.content.document import Document
 from salticid.content.template import SiteTemplate
@@ -16,8 +17,12 @@ from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
 
+VERSION = 1  # A cache key: raise it whenever the fields change.
+
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
+_IMAGE = re.compile(rb"<img", re.IGNORECASE)
+_LONGEST_LABEL = 300
 
 
 class Derived(NamedTuple):
@@ -47,11 +52,13 @@ def derive(versions: Sequence[Version], template: SiteTemplate, settings: Settin
 
 def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, Any]]:
     selections = dict(map(split_selection, settings.select))
-    fields: dict[str, Any] = {"content_type": version.content_type, "error": None, **dict.fromkeys(selections)}
+    fields: dict[str, Any] = {"content_type": version.content_type, "error": None, "_images": {}}
+    fields |= dict.fromkeys(selections)
     try:
         page = page_of(version, settings)
         fields["content_type"] = page.content_type
         fields |= {name: _select(page, css) for name, css in selections.items()}
+        fields["_images"] = _images(page) if _IMAGE.search(page.markup or b"") else {}
         return page.document, fields
     except Error:
         raise  # The folder is damaged, which no cache may hide.
@@ -67,6 +74,28 @@ def _select(page: Page, css: str) -> str | None:
     else:
         values = [" ".join((node.text() or node.attributes.get("content") or "").split()) for node in nodes]
     return "\n".join(filter(None, values)) or None
+
+
+def _images(page: Page) -> dict[str, str]:
+    """What the page says of each image. One with no `alt` at all, not even an empty one, takes the page's title."""
+    found: dict[str, str] = {}
+    for node in page.tree.css("img")[: page.settings.max_links]:
+        own = node.attributes
+        reference = own.get("data-src") or own.get("src")
+        if reference and (url := page.outline.resolve(reference)) and not found.get(url):
+            labels = dict.fromkeys(filter(None, (own.get("alt"), own.get("title"), _caption(node))))
+            label = " ".join(labels) or ("" if "alt" in own else page.title)
+            found[url] = " ".join(label.split())[:_LONGEST_LABEL]
+    return found
+
+
+def _caption(image: LexborNode) -> str | None:
+    figure = image.parent
+    while figure and figure.tag in ("a", "picture", "span"):
+        figure = figure.parent
+    ends = (figure.last_child, figure.child) if figure and figure.tag == "figure" else ()
+    near = (node for end in ends if end for node in (end, end.prev, end.next) if node)
+    return next((node.text() for node in near if node.tag == "figcaption"), None)
 
 
 def _finish(version: Version, template: SiteTemplate, document: Document, fields: dict[str, Any]) -> Derived:

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import sqlite3
 import zlib
 from array import array
 
@@ -14,6 +15,13 @@ _CANDIDATES = 8  # From each band. Many similar pages would otherwise take quadr
 _ALIKE = 0.85
 # Pages that go by different titles must be more alike, and long enough for that to mean something.
 _ALIKE_DESPITE_TITLE, _LONG = 0.95, 100
+
+SCHEMA = """
+    CREATE TABLE pages (id INTEGER PRIMARY KEY, url, digest, title, sketch);
+    CREATE INDEX by_url ON pages (url);
+    CREATE INDEX by_digest ON pages (digest);
+    CREATE TABLE bands (band, page, PRIMARY KEY (band, page)) WITHOUT ROWID
+"""
 
 
 def sketch(text: str) -> bytes:
@@ -30,17 +38,17 @@ def similarity(one: bytes, other: bytes) -> float:
 
 
 class Originals:
-    """The pages so far that are no duplicates, in a temporary database so that memory stays flat."""
+    """The pages so far that are no duplicates, in a database so that memory stays flat: one with SCHEMA, or its own."""
 
-    def __init__(self) -> None:
-        self._db = temporary_database(
-            "CREATE TABLE pages (id INTEGER PRIMARY KEY, url, digest, title, sketch);"
-            "CREATE INDEX by_digest ON pages (digest);"
-            "CREATE TABLE bands (band, page, PRIMARY KEY (band, page)) WITHOUT ROWID"
-        )
+    def __init__(self, db: sqlite3.Connection | None = None) -> None:
+        self._db = db or temporary_database(SCHEMA)
 
     def close(self) -> None:
         self._db.close()
+
+    def forget(self, url: str) -> None:
+        for page, sketch in self._db.execute("DELETE FROM pages WHERE url = ? RETURNING id, sketch", (url,)).fetchall():
+            self._db.executemany("DELETE FROM bands WHERE (band, page) = (?, ?)", [(b, page) for b in _bands(sketch)])
 
     def original_of(self, url: str, digest: str, title: str, sketch: bytes) -> str | None:
         """The URL of the earlier page that this one repeats. If there is none, this one becomes an original."""

@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from isal import isal_zlib
+
 from salticid.content import extract
 from salticid.content.template import SiteTemplate
 from salticid.index import derive
@@ -33,13 +35,17 @@ class Texts:
         self._pool.close()
 
     def of(self, versions: Iterable[Version]) -> Iterator[tuple[Version, Derived]]:
-        self._samples.clear()  # A running crawl may have added to them.
+        self.forget_samples()
         yield from in_batches(versions, self._start)
+
+    def forget_samples(self) -> None:
+        """A running crawl may have added to them."""
+        self._samples.clear()
 
     def _start(self, batch: list[Version]) -> Iterator[tuple[Version, Derived]]:
         if len(self._samples) > _HOSTS_KEPT:
             self._samples, self._recipes, self._templates = {}, {}, {}
-        recipes = {version[:2]: self._recipe(version) for version in batch}
+        recipes = {version[:2]: self.recipe(version) for version in batch}
         found = {key: row for key, recipe in recipes.items() if (row := self._cached(*key, recipe))}
         missing: dict[str, list[Version]] = {}
         for version in batch:
@@ -69,20 +75,24 @@ class Texts:
 
         return finish()
 
-    def _recipe(self, version: Version) -> int:
+    def recipe(self, version: Version) -> int:
+        """It changes when the texts of this version's host may."""
         host = urls.host(version.url)
         if host not in self._samples:
             sample = self._samples[host] = self._reader.first_versions(version.shard, host, _SAMPLE)
-            facts = extract.VERSION, self._settings.select, host, [page.digest for page in sample]
+            facts = extract.VERSION, derive.VERSION, self._settings.select, host, [page.digest for page in sample]
             self._recipes[host] = digest(*facts)
         return self._recipes[host]
 
     def _cached(self, shard: int, fetch: int, recipe: int) -> Derived | None:
         query = "SELECT shard, fetch, packed, sketch FROM texts WHERE shard = ? AND fetch = ? AND recipe = ?"
-        row = self._db.execute(query, (shard, fetch, recipe)).fetchone()
-        return Derived(*row) if row else None
+        with suppress(Exception):  # Whichever way it is damaged, it is derived again.
+            if row := self._db.execute(query, (shard, fetch, recipe)).fetchone():
+                isal_zlib.decompress(row[2])
+                return Derived(*row)
+        return None
 
     def _save(self, rows: list[Derived], recipe: int) -> dict[tuple[int, int], Derived]:
-        with suppress(sqlite3.OperationalError), self._db:  # A full disk need not stop an export to elsewhere.
+        with suppress(sqlite3.DatabaseError), self._db:  # A full disk need not stop an export to elsewhere.
             self._db.executemany("INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?)", [(*row, recipe) for row in rows])
         return {row[:2]: row for row in rows}

@@ -6,6 +6,8 @@ import signal
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from salticid.store.reader import Reader
@@ -53,8 +55,17 @@ def digest(*facts: object) -> int:
     return int.from_bytes(hashlib.blake2b(repr(facts).encode(), digest_size=7).digest())
 
 
+def cache_path(root: Path, name: str) -> Path:
+    return root / "index" / f"{name}.sqlite"
+
+
+def discard_cache(root: Path, name: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{cache_path(root, name)}{suffix}").unlink(missing_ok=True)
+
+
 def open_cache(reader: Reader, name: str, schema: str) -> sqlite3.Connection:
-    path = reader.root / "index" / f"{name}.sqlite"
+    path = cache_path(reader.root, name)
     for _ in range(2):
         try:
             path.parent.mkdir(exist_ok=True)
@@ -64,7 +75,8 @@ def open_cache(reader: Reader, name: str, schema: str) -> sqlite3.Connection:
         except (OSError, sqlite3.OperationalError):
             break  # The folder is read-only, so the cache will be a temporary one.
         except sqlite3.DatabaseError:
-            path.unlink()  # Damaged, and only a cache.
+            with suppress(OSError):
+                discard_cache(reader.root, name)  # Damaged, and only a cache.
     return temporary_database(schema)
 
 

@@ -1,0 +1,90 @@
+"""What the commands that take a query have in common."""
+
+import difflib
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from salticid.cli.terminal import harmless
+
+if TYPE_CHECKING:
+    from salticid.store.reader import Reader
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class QueryCommand(click.Command):
+    """`-word` belongs to the query, so a short option is one only when it stands alone."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name: not option.is_flag
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in option.opts
+        }
+        options: list[str] = []
+        rest: list[str] = []
+        typed = iter(args)
+        for argument in typed:
+            name, equals, _ = argument.partition("=") if argument.startswith("--") else (argument, "", "")
+            if argument == "--":
+                rest += typed
+            elif name in takes_value:
+                value = [next(typed, None)] if takes_value[name] and not equals else []
+                if value == [None]:
+                    raise click.BadOptionUsage(name, f"Option {name!r} requires an argument.", ctx)
+                options += [argument, *map(str, value)]
+            elif name.startswith("--") and (meant := difflib.get_close_matches(name, takes_value, cutoff=0.8)):
+                raise click.NoSuchOption(name, possibilities=meant, ctx=ctx)
+            else:
+                rest.append(argument)
+        return super().parse_args(ctx, [*options, "--", *rest])
+
+
+def scope_options(command: F) -> F:
+    options = [
+        click.option("--from", "since", metavar="TIME", help="The start of a range, such as 2026-03 or 30d."),
+        click.option("--to", "until", metavar="TIME", help="The end of a range."),
+        click.option(
+            "--kind", "kinds", multiple=True, metavar="KIND", help="Only page, post, state, link or image. Repeatable."
+        ),
+        click.option("--posted", is_flag=True, help="Only posts, by when they were written rather than fetched."),
+        click.option("--noindex", is_flag=True, help="Also pages that ask search engines to leave them out."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def reading(folder: str) -> Iterator["Reader"]:
+    from salticid.store.folder import plain_errors
+    from salticid.store.reader import Reader
+
+    root = Path(folder).expanduser()
+    try:
+        with plain_errors(root), closing(Reader(root)) as reader:
+            yield reader
+            sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def highlighted(text: str, spans: Sequence[tuple[int, int]], bold: bool = False) -> str:
+    """Click drops the styles where the output is no terminal."""
+    text, pieces, end = harmless(text), [], 0
+    for start, stop in spans:
+        pieces += [click.style(text[end:start], bold=bold), click.style(text[start:stop], bold=True, fg="yellow")]
+        end = stop
+    return "".join([*pieces, click.style(text[end:], bold=bold)])
+
+
+def show(styled: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(styled.encode(encoding, "replace").decode(encoding), color=False if os.environ.get("NO_COLOR") else None)

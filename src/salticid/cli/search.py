@@ -1,0 +1,109 @@
+"""The `search` command."""
+
+import json
+import sys
+import textwrap
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from salticid.cli.querying import QueryCommand, highlighted, reading, scope_options, show
+from salticid.cli.reading import folder_argument
+from salticid.cli.terminal import harmless, plural, say
+from salticid.errors import UsageError
+
+if TYPE_CHECKING:
+    from salticid.search.hits import Hit, Results
+    from salticid.search.scope import Scope
+    from salticid.store.reader import Reader
+
+
+@click.command(
+    cls=QueryCommand, epilog="""Example: salticid search docs '"connection pool" -pgbouncer' --as-of 2026-03"""
+)
+@folder_argument
+@click.argument("words", nargs=-1, metavar="QUERY")
+@click.option("--as-of", metavar="TIME", help="The site as it was then, such as 2026-03 or 30d.")
+@scope_options
+@click.option(
+    "-n", "--limit", type=click.IntRange(0), metavar="N", help="How many hits to show; 0 for all. Default: 20."
+)
+@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many of the best to pass over.")
+@click.option("--worm", is_flag=True, help="The WWW Worm's T, R and I lines: of the hits, or with no query of all.")
+@click.option("--rebuild", is_flag=True, help="Build the index afresh. It needs no query.")
+@click.option("--json", "as_json", is_flag=True, help="Report each hit as a line of JSON.")
+def search(
+    folder: str,
+    words: tuple[str, ...],
+    limit: int | None,
+    offset: int,
+    worm: bool,
+    rebuild: bool,
+    as_json: bool,
+    **when: Any,
+) -> None:
+    """Search a crawl, now or in the past.
+
+    \b
+    A hit has every word of the QUERY, which may also have:
+      "a phrase"   this OR that   -word   prefix*
+      title:word   anchor:word   url:word   site:example.org/docs
+    """
+    from salticid.cli.indexing import Bar
+    from salticid.search import hits, opening
+    from salticid.search.scope import Scope
+
+    scope = Scope.of(**when)
+    if not (words or worm or rebuild):
+        raise UsageError("Say what to search for, after the folder.")
+    if worm and (as_json or scope.start < scope.end):
+        raise UsageError("--worm writes its own lines, of one moment. It takes --as-of, but no range and no --json.")
+    with reading(folder) as reader, Bar() as bar:
+        if rebuild:
+            opening.discard(reader, bar)
+        limit = (None if worm else hits.PAGE_SIZE) if limit is None else limit or None
+        found = hits.search(reader, " ".join(words), scope, limit, offset, watcher=bar) if words or rebuild else None
+        if worm:
+            _worm(reader, scope, found if words else None)
+        elif found and words:
+            for hit in found.hits:
+                click.echo(json.dumps(asdict(hit))) if as_json else show(_hit_text(hit))
+            say(_summary(found, offset))
+
+
+def _worm(reader: "Reader", scope: "Scope", found: "Results | None") -> None:
+    from salticid.search import worm
+
+    only = None if found is None else {hit.url for hit in found.hits}
+    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in worm.lines(reader, scope.end, only))
+
+
+def _hit_text(hit: "Hit") -> str:
+    when = hit.fetched_at and hit.fetched_at[:10] + (f" to {hit.until[:10]}" if hit.until else "")
+    facts: dict[str, list[str | None]] = {
+        "page": [when],
+        "post": ["post" + (f" by {hit.author}" if hit.author else ""), (hit.posted_at or "")[:10]],
+        "state": [f"state {hit.state}", f"after: {' > '.join(hit.clicks)}" if hit.clicks else None],
+        "link": [f"linked from {hit.source}"],
+        "image": [f"image on {hit.source}"],
+    }
+    lines = [highlighted(hit.title or "(no title)", hit.title_marks, bold=True)]
+    lines.append(f"  {click.style(harmless(hit.permalink or hit.url), fg='cyan')}")
+    lines[-1] += click.style(harmless(f"  ({', '.join(filter(None, facts[hit.kind]))})"), dim=True)
+    if hit.snippet and not hit.source:
+        lines.append(textwrap.indent(highlighted(hit.snippet, hit.snippet_marks), "  "))
+    return "\n".join([*lines, ""])
+
+
+def _summary(found: "Results", offset: int) -> str:
+    from salticid.search.query import MOST_WORDS
+
+    last = offset + len(found.hits)
+    parts = [f"{plural(found.total, 'hit')}." if found.total else "No hits."]
+    if found.hits and len(found.hits) < found.total:
+        parts = [f"Hits {offset + 1:,} to {last:,} of {found.total:,}."]
+        parts += [f"For more, add --offset {last} or --limit 0."] * (last < found.total)
+    parts += [f"Pages marked noindex have {found.hidden:,} more: add --noindex."] * bool(found.hidden)
+    parts += [f"Only the first {MOST_WORDS} words of the query count."] * found.is_cut
+    return " ".join(parts)

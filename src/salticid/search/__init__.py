@@ -1,0 +1,1 @@
+"""Search through time, trends, and the library."""

@@ -1,0 +1,99 @@
+"""What a query needs to know of every row, as arrays. A row is a document, or an address that documents refer to."""
+
+import math
+import sqlite3
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from salticid.search.database import Damaged, seal, unseal
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+UNRANKED = 0.5  # The link rank of a page that has none yet, or no longer. The mean is 1, and most pages are below it.
+_CHUNK = 8192  # Rows that are saved together.
+
+
+class Kind(IntEnum):
+    PAGE = 0
+    POST = 1
+    STATE = 2
+    LINK = 3  # An address. It is a hit itself while it is only linked to.
+    IMAGE = 4  # The address of an image.
+
+
+# Each column's type, and its value unless one is given. None is the row's own number.
+_COLUMNS: dict[str, tuple[str, float | None]] = {
+    "kind": ("u1", Kind.LINK),
+    "noindex": ("?", False),
+    "since": ("<f8", -math.inf),
+    "until": ("<f8", math.inf),  # For an address: when it was first found to be a page, to redirect or to be gone.
+    "posted": ("<f8", math.nan),
+    "address": ("<u4", None),
+    "group": ("<u4", None),  # A group gives one hit: a page, its posts and its first state are one.
+    "original": ("<u4", None),  # The first row that had about the same text.
+    "text_length": ("<f4", 0),
+    "title_length": ("<f4", 0),
+    # Of addresses.
+    "host": ("<u4", 0),
+    "leads_to": ("<u4", None),
+    "rank": ("<f4", UNRANKED),
+}
+_ROW = np.dtype([(name, kind) for name, (kind, _) in _COLUMNS.items()])
+
+
+class Columns:
+    """For reading."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        rows = np.frombuffer(b"".join(_chunks(db)), _ROW)
+        self.count = len(rows)
+        self.kind, self.noindex = rows["kind"].copy(), rows["noindex"].copy()
+        self.since, self.until, self.posted = (rows[name].copy() for name in ("since", "until", "posted"))
+        self.text_length, self.title_length = rows["text_length"].copy(), rows["title_length"].copy()
+        self.address, self.group, self.original, self.leads_to = (
+            rows[name].astype(np.intp) for name in ("address", "group", "original", "leads_to")
+        )
+        self.host, self.rank = rows["host"][self.address], rows["rank"][self.address]
+        self.is_address = self.kind >= Kind.LINK
+        self.redirects = np.flatnonzero(self.leads_to != np.arange(self.count))
+
+
+class Table:
+    """For writing: `table["until"][row] = time`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db, self._saved = db, dict(enumerate(_chunks(db)))
+        self._rows = np.frombuffer(b"".join(self._saved.values()), _ROW).copy()
+        self.count = len(self._rows)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._rows[name][: self.count]
+
+    def add(self, **values: float) -> int:
+        row = self.count
+        if row == len(self._rows):
+            self._rows = np.resize(self._rows, row + max(_CHUNK, row // 4))
+        self._rows[row] = tuple(
+            values.get(name, row if usual is None else usual) for name, (_, usual) in _COLUMNS.items()
+        )
+        self.count += 1
+        return row
+
+    def save(self) -> None:
+        for chunk, start in enumerate(range(0, self.count, _CHUNK)):
+            data = self._rows[start : min(start + _CHUNK, self.count)].tobytes()
+            if data != self._saved.get(chunk):
+                self._db.execute("REPLACE INTO columns VALUES (?, ?)", (chunk, seal(data)))
+                self._saved[chunk] = data
+
+
+def _chunks(db: sqlite3.Connection) -> list[bytes]:
+    found = db.execute("SELECT chunk, rows FROM columns ORDER BY chunk").fetchall()
+    if [chunk for chunk, _ in found] != list(range(len(found))):
+        raise Damaged
+    return [bytes(unseal(rows)) for _, rows in found]

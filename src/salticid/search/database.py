@@ -1,0 +1,90 @@
+"""The file `index/search.sqlite`: its tables, and blobs that tell when they are damaged."""
+
+import sqlite3
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import orjson
+from isal import isal_zlib
+
+from salticid.index import work
+
+NAME = "search"
+FORMAT = 1  # Raise it whenever the same folder would give another index.
+_RANK_AGAIN = 0.05  # Link rank takes the whole graph, so it waits until there are this many more versions.
+
+_SCHEMA = """
+    CREATE TABLE state (json);
+    CREATE TABLE columns (chunk INTEGER PRIMARY KEY, rows);
+
+    -- Each row of the columns is one of these two.
+    CREATE TABLE addresses (row INTEGER PRIMARY KEY, url TEXT UNIQUE);
+    CREATE TABLE documents (row INTEGER PRIMARY KEY, shard, origin, details);  -- From a fetch, or a state of an app.
+    CREATE INDEX documents_by_origin ON documents (shard, origin);
+    CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, recipe);
+
+    CREATE TABLE segments (id INTEGER PRIMARY KEY, size);
+    CREATE TABLE postings (segment, field, word TEXT, rows, places);
+    CREATE UNIQUE INDEX postings_by_word ON postings (segment, field, word);
+
+    -- The words that share each stem, in each language that a page is in.
+    CREATE TABLE forms (language, stem, word, PRIMARY KEY (language, stem, word)) WITHOUT ROWID;
+    CREATE INDEX forms_by_word ON forms (word);
+"""
+
+
+class Damaged(sqlite3.DatabaseError):
+    def __init__(self) -> None:
+        super().__init__("the search index is not as it was written")
+
+
+@dataclass
+class State:
+    recipe: int = 0  # All that the index depends on, apart from the shards.
+    edition: str = ""  # New with each commit.
+    marks: dict[str, list[float]] = field(default_factory=dict)  # How far each shard has been read.
+    languages: list[str] = field(default_factory=list)
+    ranked: int = 0  # The versions that there were when link rank was last worked out,
+    unranked: int = 0  # and those that have come since.
+    retired: int = 0  # Rows that are no longer used.
+
+    @property
+    def needs_ranking(self) -> bool:
+        return self.unranked > _RANK_AGAIN * self.ranked
+
+    @classmethod
+    def load(cls, db: sqlite3.Connection) -> "State":
+        """An empty state if there is no index in the file, or one of another format."""
+        if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
+            return cls()
+        row = db.execute("SELECT json FROM state").fetchone()
+        return cls(**orjson.loads(unseal(row and row[0])))
+
+    def save(self, db: sqlite3.Connection) -> None:
+        db.execute("REPLACE INTO state (rowid, json) VALUES (1, ?)", (seal(orjson.dumps(asdict(self))),))
+
+
+def create(db: sqlite3.Connection, recipe: int) -> None:
+    from salticid.index import duplicates, posts
+
+    db.executescript(f"BEGIN; {_SCHEMA}; {posts.VOTES}; {duplicates.SCHEMA}; PRAGMA user_version = {FORMAT}")
+    State(recipe).save(db)
+    db.commit()
+
+
+def path_in(root: Path) -> Path:
+    return work.cache_path(root, NAME)
+
+
+def seal(data: bytes) -> bytes:
+    return data + isal_zlib.crc32(data).to_bytes(4)
+
+
+def unseal(sealed: object) -> memoryview:
+    """SQLite notices damage to its own structure, but none within a value."""
+    if not isinstance(sealed, bytes) or len(sealed) < 4:
+        raise Damaged
+    data = memoryview(sealed)[:-4]
+    if isal_zlib.crc32(data).to_bytes(4) != sealed[-4:]:
+        raise Damaged
+    return data

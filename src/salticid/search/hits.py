@@ -1,0 +1,146 @@
+"""Search: one page of the hits for a query, best first."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from isal import isal_zlib
+
+from salticid.errors import UsageError
+from salticid.model import units
+from salticid.search import news, opening, ranking, snippets
+from salticid.search.columns import Floats, Ints, Kind
+from salticid.search.database import Damaged, unseal
+from salticid.search.lookup import LINKS, Lookup
+from salticid.search.matching import View
+from salticid.search.opening import SILENT, Index, Watcher
+from salticid.search.query import Field, Query, parse
+from salticid.search.scope import Scope
+from salticid.search.snippets import Pattern
+from salticid.store.reader import Reader
+
+PAGE_SIZE = 20
+CURRENT = Scope()
+
+
+@dataclass
+class Hit:
+    url: str
+    title: str
+    snippet: str
+    fetched_at: str | None  # None for what was only linked to.
+    score: float
+    kind: str
+    until: str | None = None  # When this version was replaced or removed.
+    title_marks: list[tuple[int, int]] = field(default_factory=list)
+    snippet_marks: list[tuple[int, int]] = field(default_factory=list)
+    source: str | None = None  # For a link or an image: a page that has it.
+    permalink: str | None = None  # These three are a post's,
+    author: str | None = None
+    posted_at: str | None = None
+    state: str | None = None  # and these two a state's.
+    clicks: list[str] | None = None
+
+
+class Results(NamedTuple):
+    hits: list[Hit]
+    total: int
+    hidden: int  # How many more there would be with the pages that are marked noindex.
+    is_cut: bool  # The query was too long, and its end was ignored.
+    is_current: bool  # The index had all that the folder has.
+
+
+def search(
+    reader: Reader,
+    text: str,
+    scope: Scope = CURRENT,
+    limit: int | None = PAGE_SIZE,
+    offset: int = 0,
+    *,
+    watcher: Watcher = SILENT,
+    update: bool = True,
+) -> Results:
+    if offset < 0 or (limit is not None and limit < 0):
+        raise UsageError("The limit and the offset cannot be negative.")
+    query = parse(text)
+
+    def ask(index: Index) -> Results:
+        view = View(index.columns, Lookup(index), scope)
+        found = view.matches(query)
+        rows: Ints = np.flatnonzero(found if scope.noindex else found & ~index.columns.noindex)
+        has_hidden = len(rows) < np.count_nonzero(found)
+        rows, scores = view.distinct(rows, ranking.scores(view, query, rows))
+        best = _best(scores, len(rows) if limit is None else offset + limit)[offset:]
+        writer = _HitWriter(index, view, query)
+        hits = [writer.hit(int(rows[place]), float(scores[place])) for place in best]
+        hidden = max(0, view.count(found) - len(rows)) if has_hidden else 0
+        return Results(hits, len(rows), hidden, query.is_cut, index.is_current)
+
+    return opening.consult(reader, ask, watcher, update)
+
+
+def _best(scores: Floats, count: int) -> Ints:
+    """Of equal scores the earlier comes first, so that pages of hits neither overlap nor leave gaps."""
+    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -math.inf
+    places = np.flatnonzero(scores >= least)
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
+def details_of(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
+    """The shard and the fetch that a document came from, and what was kept of it."""
+    found = index.db.execute("SELECT shard, origin, details FROM documents WHERE row = ?", (row,)).fetchone()
+    if not found:
+        raise Damaged
+    return found[0], found[1], orjson.loads(isal_zlib.decompress(unseal(found[2])))
+
+
+def url_of(index: Index, row: int) -> str:
+    found = index.db.execute("SELECT url FROM addresses WHERE row = ?", (int(index.columns.address[row]),)).fetchone()
+    if not found:
+        raise Damaged
+    return str(found[0])
+
+
+class _HitWriter:
+    def __init__(self, index: Index, view: View, query: Query) -> None:
+        self._index, self._view = index, view
+        self._anchor_terms = [term for term in query.terms if Field.ANCHOR in term.fields]
+        self._patterns = [
+            Pattern.exactly(term.words, term.is_prefix)
+            if term.is_exact
+            else Pattern((frozenset(view.lookup.forms(term.words[0])),))
+            for term in query.terms
+            if term.fields != (Field.URL,)
+        ]
+
+    def hit(self, row: int, score: float) -> Hit:
+        columns = self._index.columns
+        is_address = columns.is_address[row]
+        details = self._mention(row) if is_address else details_of(self._index, row)[2]
+        title = snippets.marked((details["title"] or "")[: snippets.LENGTH * 2], self._patterns)
+        snippet = snippets.snippet(details["text"], self._patterns)
+        since, until = (
+            None if is_address or math.isinf(time) else units.iso(time)
+            for time in (columns.since[row], columns.until[row])
+        )
+        extras = {name: details.get(name) for name in ("source", "permalink", "author", "posted_at", "state", "clicks")}
+        url, kind = url_of(self._index, row), Kind(columns.kind[row]).name.lower()
+        return Hit(
+            url, title.text, snippet.text, since, round(score, 4), kind, until, title.spans, snippet.spans, **extras
+        )
+
+    def _mention(self, address: int) -> dict[str, Any]:
+        """A link to an address: one with a word of the query, if there is one."""
+        index, view = self._index, self._view
+        for term in (*self._anchor_terms, LINKS):
+            rows, _, targets = view.lookup.occurrences(term, Field.ANCHOR)
+            places = np.flatnonzero((targets if view.ends is None else view.ends[targets]) == address)
+            for place in places[view.live[rows[places]]][:1]:
+                shard, fetch, details = details_of(index, int(rows[place]))
+                url = url_of(index, int(targets[place]))
+                texts = news.links(index.reader.database(shard), fetch).get(url), details["images"].get(url)
+                text = " ".join(dict.fromkeys(filter(None, texts)))
+                return {"title": text, "text": text, "source": url_of(index, int(rows[place]))}
+        raise Damaged

@@ -1,0 +1,90 @@
+"""A first tree for a crawl's pages, from their addresses or their concepts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from salticid.errors import UsageError
+from salticid.index.duplicates import Originals
+from salticid.index.texts import Texts
+from salticid.search.library import entries
+from salticid.search.library.entries import COLLECTION, POINTER, Entry
+from salticid.store.reader import Reader
+from salticid.web import urls
+
+_LONG_LIST = 30  # Pages in one collection. More are sorted by the first word of their file names,
+_FAMILY = 4  # where this many share it.
+_FIRST_WORD = re.compile(r"[^\W\d_]+(?=[-_.:\d].*[^\W_])")
+_EXTENSION = re.compile(r"\.[a-z]{2,5}\Z")
+_LONGEST_TITLE = 300
+
+
+@dataclass
+class _Branch:
+    branches: dict[str, "_Branch"] = field(default_factory=dict)
+    pages: dict[str, str] = field(default_factory=dict)  # The title of each URL.
+
+    def at(self, path: Iterable[str]) -> "_Branch":
+        branch = self
+        for name in path:
+            branch = branch.branches.setdefault(_title(name) or "-", _Branch())
+        return branch
+
+
+def propose(reader: Reader, by: str) -> list[tuple[int, Entry]]:
+    if by != "paths":
+        raise UsageError(f"A tree cannot be proposed by {by}. Choose from paths and concepts.")
+    return list(_walk(_by_paths(_titles(reader))))
+
+
+def _titles(reader: Reader) -> dict[str, str]:
+    """Of the pages that are no duplicates, without the site's name."""
+    titles = {}
+    with closing(Texts(reader)) as texts, closing(Originals()) as originals:
+        for version, derived in texts.of(reader.versions()):
+            fields = derived.fields()
+            if not originals.original_of(version.url, version.digest, fields["title"] or "", derived.sketch):
+                titles[version.url] = _title(fields["headline"] or fields["title"] or "") or _title(version.url)
+    return titles
+
+
+def _by_paths(titles: dict[str, str]) -> _Branch:
+    top = _Branch()
+    paths = {url: (urls.host(url), *map(unquote, filter(None, urls.path(url).split("/")))) for url in titles}
+    folders = {path[:length] for path in paths.values() for length in range(1, len(path))}
+    # A page is at the head of the folder of its name, if there is one. A folder with one page is not worth having.
+    homes = {url: path if path in folders or len(path) == 1 else path[:-1] for url, path in paths.items()}
+    below = Counter(home[:length] for home in homes.values() for length in range(1, len(home) + 1))
+    for url, home in homes.items():
+        while len(home) > 1 and below[home] == 1:
+            home = home[:-1]
+        homes[url] = home
+    sizes = Counter(homes.values())
+    firsts = {url: _FIRST_WORD.match(_EXTENSION.sub("", paths[url][-1].lower())) for url in titles}
+    families = Counter((homes[url], first[0]) for url, first in firsts.items() if first)
+    for url, home in homes.items():
+        first = firsts[url]
+        if first and sizes[home] > _LONG_LIST and _FAMILY <= families[home, first[0]] < sizes[home] - 1:
+            home = (*home, first[0])
+        top.at(home).pages[url] = titles[url]
+    return top
+
+
+def _walk(top: _Branch) -> Iterator[tuple[int, Entry]]:
+    waiting = [(-1, "", top)]
+    while waiting:
+        depth, name, branch = waiting.pop()
+        if branch is not top:
+            yield depth, Entry(0, None, COLLECTION, name)
+        yield from ((depth + 1, Entry(0, None, POINTER, title, url)) for url, title in branch.pages.items())
+        waiting += [
+            (depth + 1, *pair)
+            for pair in sorted(branch.branches.items(), key=lambda pair: pair[0].casefold(), reverse=True)
+        ]
+
+
+def _title(text: str) -> str:
+    return entries.line(text[:_LONGEST_TITLE], "title") or ""

@@ -1,0 +1,126 @@
+"""The index as it was at some time, and the hits that a query has in it."""
+
+import numpy as np
+
+from salticid.search.columns import Columns, Floats, Ints, Kind, Mask
+from salticid.search.lookup import LINKS, Lookup, Occurrences
+from salticid.search.query import Choice, Field, Place, Query, Term
+from salticid.search.scope import NOW, Scope
+
+_HALVINGS = 5  # Follows 32 redirects in a row.
+
+
+class View:
+    def __init__(self, columns: Columns, lookup: Lookup, scope: Scope) -> None:
+        self.columns, self.lookup, self.scope = columns, lookup, scope
+        start, end = (NOW, NOW) if scope.posted else (scope.start, scope.end)
+        self.live = (columns.since <= end) & (columns.until > start) & (columns.since < columns.until)
+        self.live &= ~columns.is_address
+        self._unknown = columns.is_address & (columns.until > end)  # If anything links to these, that is all they are.
+        self.ends = self._ends()
+
+    def _ends(self) -> Ints | None:
+        """For each address, the one to which links to it lead. None if nothing redirects."""
+        columns = self.columns
+        if not len(columns.redirects):
+            return None
+        stays = self._unknown.copy()
+        stays[columns.address[self.live & (columns.kind == Kind.PAGE)]] = True
+        moved = columns.redirects[~stays[columns.redirects]]
+        ends = np.arange(columns.count)
+        ends[moved] = columns.leads_to[moved]
+        for _ in range(_HALVINGS):
+            ends[moved] = ends[ends[moved]]
+        return ends
+
+    def occurrences(self, term: Term, field: Field) -> Occurrences:
+        """A link counts only while the page that has it does."""
+        found = self.lookup.occurrences(term, field)
+        if field is not Field.ANCHOR:
+            return found
+        rows, weights, targets = found
+        kept = self.live[rows]
+        return Occurrences(rows[kept], weights[kept], targets[kept] if self.ends is None else self.ends[targets[kept]])
+
+    def has(self, term: Term, field: Field) -> Mask:
+        found = np.zeros(self.columns.count, bool)
+        found[self.occurrences(term, field).targets] = True
+        return found if field in (Field.TEXT, Field.TITLE) else found.take(self.columns.address)
+
+    def matches(self, query: Query) -> Mask:
+        """Every row, of the kinds in scope, for which all the clauses hold."""
+        columns, scope = self.columns, self.scope
+        found: Mask = (self.live | self._unknown) & np.isin(np.arange(len(Kind)), list(scope.kinds))[columns.kind]
+        if scope.posted:
+            found &= (columns.posted >= scope.start) & (columns.posted <= scope.end)
+        found &= bool(query.clauses)
+        for clause in query.clauses:
+            if found.any():
+                found &= np.logical_or.reduce([self._holds(choice) for choice in clause])
+        self._drop_unlinked(found, query)
+        self._drop_bystanders(found, query)
+        return found
+
+    def _holds(self, choice: Choice) -> Mask:
+        wanted = choice.wanted
+        if isinstance(wanted, Place):
+            found = self.lookup.rows_in(wanted)
+        else:
+            found = np.logical_or.reduce([self.has(wanted, field) for field in wanted.fields])
+        return ~found if choice.is_negated else found
+
+    def _drop_unlinked(self, found: Mask, query: Query) -> None:
+        doubtful = found & self._unknown
+        # The list of all links is long, and the links that matched usually settle the matter.
+        for term in (*(term for term in query.terms if Field.ANCHOR in term.fields), LINKS):
+            if doubtful.any():
+                doubtful &= ~self.has(term, Field.ANCHOR)
+        found &= ~doubtful
+
+    def _drop_bystanders(self, found: Mask, query: Query) -> None:
+        """Posts and states share the title and the links of their page. They need a word of their own."""
+        kind = self.columns.kind
+        bystanders = found & (kind == Kind.POST)
+        if terms := [term for term in query.terms if Field.TEXT in term.fields]:
+            bystanders |= found & (kind == Kind.STATE)
+        elif Kind.PAGE not in self.scope.kinds:
+            return
+        for term in terms:
+            if bystanders.any():
+                bystanders &= ~self.has(term, Field.TEXT)
+        found &= ~bystanders
+
+    def distinct(self, rows: Ints, scores: Floats) -> tuple[Ints, Floats]:
+        """One row for each hit, with the best score of those that it stands for."""
+        columns, by_page = self.columns, Kind.PAGE in self.scope.kinds
+        if by_page and self.scope.start < self.scope.end:  # The latest version that matches.
+            is_version = columns.kind[rows] <= Kind.POST
+            pages = np.where(is_version, columns.address[rows], rows)
+            kept = columns.since[rows] == _greatest(columns.count, pages, columns.since[rows])
+            rows, scores = rows[kept], scores[kept]
+        rows, scores = _one_of_each(columns.count, columns.original[rows], -columns.since[rows], rows, scores)
+        if not by_page:
+            return rows, scores
+        # A post says best where on its page the words are.
+        preference = scores + 1e6 * (columns.kind[rows] == Kind.POST) - 1e6 * (columns.kind[rows] == Kind.STATE)
+        return _one_of_each(columns.count, columns.group[rows], preference, rows, scores)
+
+    def count(self, found: Mask) -> int:
+        rows = np.flatnonzero(found)
+        return len(self.distinct(rows, np.zeros(len(rows)))[0])
+
+
+def _one_of_each(size: int, groups: Ints, preference: Floats, rows: Ints, scores: Floats) -> tuple[Ints, Floats]:
+    if np.bincount(groups).max(initial=0) <= 1:
+        return rows, scores
+    is_best = preference == _greatest(size, groups, preference)
+    earliness = np.where(is_best, -rows, -np.inf)
+    kept = earliness == _greatest(size, groups, earliness)
+    return rows[kept], _greatest(size, groups, scores)[kept]
+
+
+def _greatest(size: int, groups: Ints, values: Floats) -> Floats:
+    """For each value, the greatest in its group."""
+    greatest = np.full(size, -np.inf)
+    np.maximum.at(greatest, groups, values)
+    return greatest[groups]

@@ -1,0 +1,183 @@
+"""Gives a query an index that is current: updated if need be, and built again if it is missing, old or damaged.
+
+Nothing stays open between queries, so any thread or process may ask at any time. Only the columns are remembered.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from salticid.content import words
+from salticid.index import work
+from salticid.search import database, news
+from salticid.search.columns import Columns
+from salticid.search.database import State
+from salticid.search.news import Mark
+from salticid.store.reader import Reader
+from salticid.version import __version__
+
+T = TypeVar("T")
+
+_MOST_RETIRED = 10_000  # With more rows than this out of use, and more than are in use, it is better to start again.
+_PATIENCE = 2.0  # Seconds that another update may take before the wait is explained.
+_NO_DAMAGE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_NOMEM", "SQLITE_INTERRUPT")
+
+
+class Watcher:
+    """Is told how an update goes. This one ignores it."""
+
+    def progress(self, done: int, total: int) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+    def notice(self, message: str) -> None:
+        pass
+
+
+SILENT = Watcher()
+
+
+class Index(NamedTuple):
+    """One edition of the index, whatever is written meanwhile."""
+
+    reader: Reader
+    db: sqlite3.Connection
+    state: State
+    columns: Columns
+    is_current: bool
+
+
+_remembered: dict[str, Columns] = {}
+
+
+def consult(reader: Reader, ask: Callable[[Index], T], watcher: Watcher = SILENT, update: bool = True) -> T:
+    """Without `update` the index is taken as it is, which never takes long."""
+    news.marks(reader)  # A damaged shard is no reason to discard the index.
+    try:
+        with ExitStack() as stack:
+            return ask(_open(reader, stack, _for_reading(reader.root), watcher, update))
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(_NO_DAMAGE):
+            raise
+    watcher.notice("The search index is damaged, and will be built again.")
+    discard(reader, watcher, "posts")  # That cache, unlike the one of texts, does not mend itself.
+    with ExitStack() as stack:
+        return ask(_open(reader, stack, work.temporary_database(""), watcher, update))
+
+
+def discard(reader: Reader, watcher: Watcher, *caches: str) -> None:
+    if _is_writable(reader.root):
+        with _locked(reader.root, watcher):
+            for name in (database.NAME, *caches):
+                work.discard_cache(reader.root, name)
+
+
+def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: Watcher, update: bool) -> Index:
+    stack.callback(db.close)
+    db.execute("BEGIN")
+    state = State.load(db)
+    is_usable = _fits(state, reader)
+    marks = {str(shard): list(mark) for shard, mark in news.marks(reader).items()}
+    is_current = is_usable and state.marks == marks and not state.needs_ranking
+    if is_current or (is_usable and not update):
+        return Index(reader, db, state, _columns(db, state.edition), is_current)
+    if update and _is_writable(reader.root):
+        db.close()
+        with _locked(reader.root, watcher):
+            db = stack.enter_context(closing(_for_writing(reader)))
+            _update(reader, db, watcher)
+    else:
+        saved, db = db, stack.enter_context(closing(work.temporary_database("")))
+        saved.backup(db) if is_usable else database.create(db, _recipe(reader))
+        if update:
+            watcher.notice(f"{reader.root} cannot be written, so the index is updated for this search only.")
+            _update(reader, db, watcher)
+    db.execute("BEGIN")
+    state = State.load(db)
+    return Index(reader, db, state, _columns(db, state.edition), update)
+
+
+def _update(reader: Reader, db: sqlite3.Connection, watcher: Watcher) -> None:
+    from salticid.search import updating  # Extraction is slow to import, and most searches need none.
+
+    updating.update(reader, db, watcher.progress)
+    watcher.finish()
+
+
+def _columns(db: sqlite3.Connection, edition: str) -> Columns:
+    global _remembered
+    columns = _remembered.get(edition) or Columns(db)
+    _remembered = {edition: columns}
+    return columns
+
+
+def _recipe(reader: Reader) -> int:
+    """Any release may extract better, so each builds the index again. The texts are kept unless they would change."""
+    return work.digest(__version__, words.VERSION, reader.manifest.settings.forum)
+
+
+def _fits(state: State, reader: Reader) -> bool:
+    """Whether the index was made by this program from these shards."""
+    shards = reader.databases()
+    marks = {int(shard): Mark._make(mark) for shard, mark in state.marks.items()}
+    is_ours = all(n in shards and news.mark_at(shards[n], mark.fetch, mark) == mark for n, mark in marks.items())
+    return state.recipe == _recipe(reader) and is_ours
+
+
+def _for_reading(root: Path) -> sqlite3.Connection:
+    """An empty database if there is no index."""
+    address = database.path_in(root).resolve().as_uri()
+    for how in ("mode=rw", "mode=ro&immutable=1"):  # On a read-only disk SQLite can make no lock file, nor needs one.
+        with suppress(sqlite3.OperationalError), ExitStack() as stack:
+            db = stack.enter_context(closing(sqlite3.connect(f"{address}?{how}", uri=True, timeout=30)))
+            db.execute("PRAGMA user_version")
+            stack.pop_all()
+            return db
+    return work.temporary_database("")
+
+
+def _for_writing(reader: Reader) -> sqlite3.Connection:
+    """The caller has the lock. Whoever had it before may have done some of the work, or all."""
+    with closing(_for_reading(reader.root)) as db:
+        state = State.load(db)
+    is_new = not _fits(state, reader) or state.retired > max(_MOST_RETIRED, state.ranked + state.unranked)
+    if is_new:
+        work.discard_cache(reader.root, database.NAME)
+    db = sqlite3.connect(database.path_in(reader.root), timeout=30)
+    db.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -64000;"
+        "PRAGMA journal_size_limit = 64000000"
+    )
+    if is_new:
+        database.create(db, _recipe(reader))
+    return db
+
+
+def _is_writable(root: Path) -> bool:
+    path = database.path_in(root)
+    try:
+        path.parent.mkdir(exist_ok=True)
+    except OSError:
+        return False
+    return os.access(path.parent, os.W_OK) and (os.access(path, os.W_OK) or not path.exists())
+
+
+@contextmanager
+def _locked(root: Path, watcher: Watcher) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(database.path_in(root).with_suffix(".lock"))
+    try:
+        lock.acquire(timeout=_PATIENCE)
+    except Timeout:
+        watcher.notice("Waiting for another search, which is updating the index.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,150 @@
+"""The inverted index: for each word of each field, the rows that have it and where.
+
+Rows are only ever added, in segments. Whatever can change about one, such as when it ended, is in `columns`.
+A later segment has later rows, so joining two is joining their bytes.
+"""
+
+import heapq
+import itertools
+import sqlite3
+from array import array
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from salticid.content import words
+from salticid.search.columns import Ints
+from salticid.search.database import seal, unseal
+from salticid.search.query import Field
+
+# A link's text is indexed with the page that has the link, since it lasts as long as that version does.
+# Its place is that of the word in the link, plus the row of the link's target times this.
+LINK_LENGTH = 64
+ANY_LINK = " "  # A word that stands for a link itself.
+
+_STORED = np.dtype("<u4")
+_MERGE_AT = 8  # Segments of about one size.
+_LARGE = 8**7 * 4  # Words. Segments of this size are left alone, so that no update takes long.
+_IN_SEGMENTS = "FROM postings WHERE segment IN (SELECT id FROM segments) AND field = ?"
+
+
+class Postings(NamedTuple):
+    rows: Ints
+    counts: Ints  # For each of the rows.
+    places: Ints  # Row by row. Empty unless they were asked for.
+
+    def within(self, wanted: "np.typing.NDArray[np.bool_]") -> "Postings":
+        kept = wanted[self.rows]
+        return Postings(self.rows[kept], self.counts[kept], self.places[np.repeat(kept, self.counts)])
+
+
+def read(db: sqlite3.Connection, field: Field, first: str, last: str, with_places: bool) -> Postings:
+    """Of the words from `first` to `last`. The rows of a single word are in order."""
+    query = f"SELECT rows{', places' * with_places} {_IN_SEGMENTS} AND word BETWEEN ? AND ? ORDER BY segment"
+    found = db.execute(query, (field, first, last)).fetchall()
+    pairs = np.frombuffer(_joined(row[0] for row in found), _STORED).reshape(-1, 2)
+    places = np.frombuffer(_joined(row[1] for row in found if with_places), _STORED)
+    return Postings(pairs[:, 0].astype(np.intp), pairs[:, 1].astype(np.intp), places)
+
+
+def phrase(parts: Sequence[Postings], row_count: int) -> Postings:
+    """Where the parts follow one another."""
+    shared = np.ones(row_count, bool)
+    for part in parts:
+        has = np.zeros(row_count, bool)
+        has[part.rows] = True
+        shared &= has
+    starts = None
+    for offset, part in sorted(enumerate(parts), key=lambda pair: len(pair[1].places)):
+        part = part.within(shared)
+        own = (np.repeat(part.rows.astype(np.int64) << 32, part.counts) | part.places) - offset
+        both = own if starts is None else np.concatenate([starts, own])
+        both.sort(kind="stable")  # It merges runs that are in order.
+        starts = both if starts is None else both[1:][both[1:] == both[:-1]]
+        shared[:] = False
+        shared[starts[starts >= 0] >> 32] = True
+    assert starts is not None
+    rows, counts = np.unique(starts >> 32, return_counts=True)
+    return Postings(rows, counts, starts & 0xFFFFFFFF)
+
+
+class Segment:
+    """One that is being made. Within a field, add rows in order, and the places of a row too."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._numbers = _Numbers()
+        self._words = {field: array("I") for field in Field}
+        self._runs = {field: array("q") for field in Field}  # For each, its row, first place and length.
+
+    def add(self, field: Field, row: int, found: Sequence[str], place: int = 0) -> None:
+        self._words[field].extend(map(self._numbers.__getitem__, found))
+        self._runs[field].extend((row, place, len(found)))
+        self.size += len(found)
+
+    def write(self, db: sqlite3.Connection) -> None:
+        if self.size:
+            segment = db.execute("INSERT INTO segments VALUES (NULL, ?)", (self.size,)).lastrowid
+            spellings = sorted(self._numbers.folded)
+            alphabetical = np.argsort([self._numbers.folded[word] for word in spellings])
+            for field in Field:
+                numbers = alphabetical[np.array(self._words[field], np.intp)]
+                inverted = _invert(numbers, np.array(self._runs[field]).reshape(-1, 3))
+                rows = ((segment, field, spellings[number], *blobs) for number, *blobs in inverted)
+                db.executemany("INSERT INTO postings VALUES (?,?,?,?,?)", rows)
+            _merge(db)
+
+
+class _Numbers(dict[str, int]):
+    """A number for each word as it is written. Words that fold alike share one."""
+
+    def __init__(self) -> None:
+        self.folded: dict[str, int] = {ANY_LINK: 0}
+        self[ANY_LINK] = 0
+
+    def __missing__(self, word: str) -> int:
+        number = self[word] = self.folded.setdefault(words.fold(word), len(self.folded))
+        return number
+
+
+def _invert(numbers: Ints, runs: Ints) -> Iterable[tuple[int, bytes, bytes]]:
+    if not len(numbers):
+        return
+    run_rows, first_places, lengths = runs.T
+    order = np.sort(numbers.astype(np.int64) << 32 | np.arange(len(numbers))) & 0xFFFFFFFF
+    places = np.arange(len(numbers)) + np.repeat(first_places - (np.cumsum(lengths) - lengths), lengths)
+    numbers, rows, places = numbers[order], np.repeat(run_rows, lengths)[order], places[order].astype(_STORED)
+    is_new_word = np.diff(numbers, prepend=-1) != 0
+    entries = np.flatnonzero(is_new_word | (np.diff(rows, prepend=-1) != 0))
+    pairs = np.column_stack([rows[entries], np.diff(entries, append=len(rows))]).astype(_STORED)
+    starts = np.flatnonzero(is_new_word)
+    place_spans = itertools.pairwise([*starts.tolist(), len(rows)])
+    pair_spans = itertools.pairwise([*np.searchsorted(entries, starts).tolist(), len(entries)])
+    for number, own_pairs, own_places in zip(numbers[starts].tolist(), pair_spans, place_spans, strict=True):
+        yield number, seal(pairs[slice(*own_pairs)].tobytes()), seal(places[slice(*own_places)].tobytes())
+
+
+def _merge(db: sqlite3.Connection) -> None:
+    """Make one of the latest segments, when enough of them are no larger than the last."""
+    segments = db.execute("SELECT id, size FROM segments ORDER BY id DESC").fetchall()
+    limit = min(_LARGE, 8 ** (segments[0][1].bit_length() // 3 + 1))
+    small = list(itertools.takewhile(lambda segment: segment[1] < limit, segments))[::-1]
+    if len(small) < _MERGE_AT:
+        return
+    merged = db.execute("INSERT INTO segments VALUES (NULL, ?)", (sum(size for _, size in small),)).lastrowid
+    query = "SELECT field, word, rows, places FROM postings WHERE segment = ? ORDER BY field, word"
+    key = itemgetter(0, 1)
+    for word, group in itertools.groupby(heapq.merge(*(db.execute(query, (old,)) for old, _ in small), key=key), key):
+        _, _, rows, places = zip(*group, strict=True)
+        db.execute(
+            "INSERT INTO postings VALUES (?,?,?,?,?)", (merged, *word, seal(_joined(rows)), seal(_joined(places)))
+        )
+    db.execute("DELETE FROM postings WHERE segment >= ? AND segment < ?", (small[0][0], merged))
+    db.execute("DELETE FROM segments WHERE id >= ? AND id < ?", (small[0][0], merged))
+    _merge(db)
+
+
+def _joined(blobs: Iterable[object]) -> bytes:
+    return b"".join(map(unseal, blobs))

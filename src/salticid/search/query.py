@@ -1,0 +1,112 @@
+"""What a person types, as clauses that must all hold. Any text is a query: what is no operator is words."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from salticid.content import words
+from salticid.web import urls
+
+MOST_WORDS = 100  # Those after this many are ignored.
+
+
+class Field(IntEnum):
+    TEXT = 0
+    TITLE = 1
+    ANCHOR = 2  # The text of the links to a URL.
+    URL = 3
+
+
+ANYWHERE = Field.TEXT, Field.TITLE, Field.ANCHOR
+
+_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"'))
+_PIECE = re.compile(
+    r"""\(*+ (?P<minus>-(?!-))? (?:(?P<operator>title|anchor|url|site):\s*+(?=\S))?
+        (?: "(?P<quoted>[^"]*+)" (?P<star>\*)? | (?P<bare>\S+) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_ENDS_IN_STAR = re.compile(r"[^\s*]\*++\)*+\Z")
+
+
+class Term(NamedTuple):
+    """Words that stand next to each other, as they were typed."""
+
+    words: tuple[str, ...]
+    fields: tuple[Field, ...] = ANYWHERE
+    is_exact: bool = False  # No other form of the word will do.
+    is_prefix: bool = False  # Of the last word.
+
+
+class Place(NamedTuple):
+    """What follows `site:`. A host takes in its subdomains, and all ports unless it names one."""
+
+    host: str  # Empty if it is no address, so that nothing is there.
+    start: str = "/"  # Of the path and query.
+
+    @classmethod
+    def of(cls, typed: str) -> "Place":
+        name, _, path = _ADDRESS.sub("", typed.strip(' "').rstrip(")*"), 1).lstrip("*.").partition("/")
+        url = urls.resolve(f"http://{name}/{path}") if name else None
+        return cls(urls.host(url), urls.target(url)) if url else cls("")
+
+    def has_host(self, host: str) -> bool:
+        return bool(self.host) and any(f".{name}".endswith(f".{self.host}") for name in (host, urls.without_port(host)))
+
+    def has(self, url: str) -> bool:
+        return self.has_host(urls.host(url)) and urls.target(url).startswith(self.start)
+
+
+class Choice(NamedTuple):
+    wanted: Term | Place
+    is_negated: bool = False
+
+
+class Query(NamedTuple):
+    clauses: tuple[tuple[Choice, ...], ...]  # In each clause, one choice must hold.
+    is_cut: bool = False  # It had more than MOST_WORDS.
+
+    @property
+    def terms(self) -> list[Term]:
+        """Those that a hit may have."""
+        wanted = (choice.wanted for clause in self.clauses for choice in clause if not choice.is_negated)
+        return list(dict.fromkeys(term for term in wanted if isinstance(term, Term)))
+
+
+def parse(text: str) -> Query:
+    text = text.encode(errors="replace").decode().translate(_QUOTES)
+    pieces = [(match[0], choice) for match in _PIECE.finditer(text) if (choice := _choice(match))]
+    clauses: list[list[Choice]] = []
+    joiner, room = None, MOST_WORDS
+    for number, (typed, choice) in enumerate(pieces):
+        if typed in ("AND", "OR") and not joiner and 0 < number < len(pieces) - 1:
+            joiner = typed
+            continue
+        if room <= 0:
+            room = -1
+            break
+        wanted = choice.wanted
+        if joiner != "OR":
+            clauses.append([])
+        if isinstance(wanted, Term):
+            choice = choice._replace(wanted=wanted._replace(words=wanted.words[:room]))
+        clauses[-1].append(choice)
+        joiner, room = None, room - (len(wanted.words) if isinstance(wanted, Term) else 1)
+    return Query(tuple(dict.fromkeys(map(tuple, clauses))), room < 0)
+
+
+def address_words(url: str) -> list[str]:
+    return words.split(unquote(url))
+
+
+def _choice(match: re.Match[str]) -> Choice | None:
+    operator, is_negated = (match["operator"] or "").upper(), bool(match["minus"])
+    text = match["bare"] or match["quoted"]
+    if operator == "SITE":
+        return Choice(Place.of(text), is_negated)
+    fields = (Field[operator],) if operator else (*ANYWHERE, Field.URL) if _ADDRESS.match(text) else ANYWHERE
+    found = tuple(address_words(text) if Field.URL in fields else words.split(text))
+    is_exact = match["quoted"] is not None or len(found) > 1 or Field.URL in fields
+    is_prefix = bool(match["star"] or _ENDS_IN_STAR.search(text))
+    return Choice(Term(found, fields, is_exact or is_prefix, is_prefix), is_negated) if found else None

@@ -1,0 +1,76 @@
+"""BM25 in each field, more for words that stand together as they do in the query, and a little for link rank."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from salticid.search.columns import Floats, Ints
+from salticid.search.matching import View
+from salticid.search.query import Field, Query, Term
+
+WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 1.2, Field.ANCHOR: 0.8, Field.URL: 0.5}
+SATURATION = {Field.TEXT: 1.2, Field.TITLE: 1.2, Field.ANCHOR: 2.0, Field.URL: 0.5}  # BM25's k1.
+LENGTH_EFFECT = {Field.TEXT: 0.6, Field.TITLE: 0.9}  # BM25's b.
+TOGETHER = 0.5  # Of the lesser weight of two words.
+LINK_RANK = 0.2  # The most that it can raise a score by.
+ONLY_LINKED = 0.5
+_MOST_PAIRS = 6
+_COMMON = 200_000  # Occurrences. Looking for pairs in the text is slow with such a word, and says little.
+
+
+def scores(view: View, query: Query, rows: Ints) -> Floats:
+    columns, total = view.columns, np.zeros(len(rows))
+    if not len(rows):
+        return total
+    scorer = _Scorer(view, rows)
+    rarities = {term: scorer.rarity(term) for term in query.terms}
+    for term, rarity in rarities.items():
+        # The address of a page makes no hit, but does say which of the hits is meant.
+        total += rarity * scorer.strength(
+            term, {*term.fields, Field.URL} if Field.TEXT in term.fields else {*term.fields}
+        )
+    for first, second in itertools.islice(_neighbours(query), _MOST_PAIRS):
+        is_cheap = all(view.occurrences(term, Field.TEXT).weights.sum() < _COMMON for term in (first, second))
+        pair = Term(first.words + second.words, is_exact=True)
+        fields = {Field.TITLE, Field.ANCHOR, Field.TEXT} if is_cheap else {Field.TITLE}
+        total += TOGETHER * min(rarities[first], rarities[second]) * scorer.strength(pair, fields)
+    rank = columns.rank[rows].astype(float)
+    total += not rarities
+    total *= (1 + LINK_RANK * rank / (rank + 1)) * np.where(columns.is_address[rows], ONLY_LINKED, 1)
+    return total
+
+
+def _neighbours(query: Query) -> Iterator[tuple[Term, Term]]:
+    for clauses in itertools.pairwise(query.clauses):
+        match clauses:
+            case [[(Term() as first, False)], [(Term() as second, False)]] if not first.is_prefix:
+                if Field.TEXT in first.fields and Field.TEXT in second.fields:
+                    yield first, second
+
+
+class _Scorer:
+    def __init__(self, view: View, rows: Ints) -> None:
+        columns = view.columns
+        self._view, self._rows, self._addresses = view, rows, columns.address[rows]
+        self._documents = max(1, int(np.count_nonzero(view.live)))
+        self._halves: dict[Field, Floats | float] = dict(SATURATION)  # The count that gives half of a field's weight.
+        for field, lengths in ((Field.TEXT, columns.text_length), (Field.TITLE, columns.title_length)):
+            usual = max(1.0, float(lengths.sum(where=view.live, dtype=float)) / self._documents)
+            self._halves[field] *= 1 - LENGTH_EFFECT[field] + LENGTH_EFFECT[field] * lengths[rows] / usual
+
+    def rarity(self, term: Term) -> float:
+        view = self._view
+        having = np.count_nonzero(np.logical_or.reduce([view.has(term, field) for field in term.fields]) & view.live)
+        return math.log(1 + (self._documents - having + 0.5) / (having + 0.5))
+
+    def strength(self, term: Term, fields: set[Field]) -> Floats:
+        total = np.zeros(len(self._rows))
+        for field in sorted(fields):
+            _, weights, targets = self._view.occurrences(term, field)
+            if len(targets):
+                owners = self._rows if field in (Field.TEXT, Field.TITLE) else self._addresses
+                counts = np.bincount(targets, weights, self._view.columns.count)[owners]
+                total += WEIGHTS[field] * 2 * counts / (counts + self._halves[field])
+        return total

@@ -1,0 +1,59 @@
+"""Which times and which kinds of thing a search covers."""
+
+import math
+import sys
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import NamedTuple
+
+from salticid.errors import UsageError
+from salticid.model import units
+from salticid.search.columns import Kind
+
+NOW = sys.float_info.max  # Later than any version begins, and before those end that have not ended.
+KINDS = {kind.name.lower(): kind for kind in Kind}
+
+Time = str | date
+
+
+class Scope(NamedTuple):
+    """What was there at some moment from `start` to `end`, both included."""
+
+    start: float = NOW
+    end: float = NOW
+    kinds: frozenset[Kind] = frozenset(Kind)
+    posted: bool = False  # The times are instead those at which today's posts were written.
+    noindex: bool = False  # Pages count though they ask search engines to leave them out.
+
+    @classmethod
+    def of(
+        cls,
+        as_of: Time | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        kinds: Iterable[str] = (),
+        posted: bool = False,
+        noindex: bool = False,
+    ) -> "Scope":
+        """From what a person gave."""
+        is_range = since is not None or until is not None
+        if as_of is not None and is_range:
+            raise UsageError("Give --as-of for one moment, or --from and --to for a range, but not both.")
+        end = _time("--to", until, units.end_of, NOW) if is_range else _time("--as-of", as_of, units.end_of, NOW)
+        start = _time("--from", since, units.start_of, -math.inf) if is_range or posted else end
+        if start > end:
+            raise UsageError(f"--from {since} is after --to {until}.")
+        names = [name.strip().lower() for name in ",".join([kinds] if isinstance(kinds, str) else kinds).split(",")]
+        if unknown := [name for name in names if name and name.removesuffix("s") not in KINDS]:
+            raise UsageError(f"There is no kind {unknown[0]}. Choose from {', '.join(KINDS)}.")
+        chosen = frozenset(KINDS[name.removesuffix("s")] for name in names if name)
+        if posted and chosen - {Kind.POST}:
+            raise UsageError("--posted is for posts alone, so it goes with no other --kind.")
+        return cls(start, end, frozenset([Kind.POST] if posted else chosen or Kind), posted, noindex)
+
+
+def _time(option: str, time: Time | None, read: Callable[[object], float], otherwise: float) -> float:
+    try:
+        return otherwise if time is None else read(time)
+    except ValueError as error:
+        raise UsageError(f"{option} {time!r}: {error}.") from None

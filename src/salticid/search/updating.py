@@ -1,0 +1,165 @@
+"""Brings the index up to date with the shards, a batch to each transaction, so that a kill loses little."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from datetime import datetime
+from typing import TypeVar
+
+from salticid.content.language import language_of
+from salticid.content.posts.joining import Seen
+from salticid.content.posts.verdict import DISCUSSION_URL
+from salticid.index import duplicates, pagerank, posts
+from salticid.index.derive import Derived
+from salticid.index.texts import Texts
+from salticid.index.work import digest
+from salticid.model import units
+from salticid.search import news
+from salticid.search.columns import UNRANKED, Kind
+from salticid.search.news import Mark
+from salticid.search.writer import Writer
+from salticid.store.reader import Reader, Version
+from salticid.web import media, urls
+
+T = TypeVar("T")
+
+_BATCH = 2000  # Fetches.
+_POSTS_SHARE = 0.6  # Of the work on a page that is read for posts.
+
+
+def update(reader: Reader, db: sqlite3.Connection, progress: Callable[[int, int], None]) -> None:
+    """Up to where the shards are now. What a running crawl adds meanwhile is left for the next time."""
+    with closing(Texts(reader)) as texts, closing(posts.Readings(reader)) as readings:
+        _Update(reader, Writer(db), texts, readings, progress).run()
+
+
+class _Update:
+    def __init__(
+        self,
+        reader: Reader,
+        writer: Writer,
+        texts: Texts,
+        readings: posts.Readings,
+        progress: Callable[[int, int], None],
+    ) -> None:
+        self._reader, self._writer, self._texts, self._readings = reader, writer, texts, readings
+        self._progress, self._done, self._total = progress, 0.0, 0
+
+    def run(self) -> None:
+        reader, writer, state = self._reader, self._writer, self._writer.state
+        goals = news.marks(reader)
+        marks = {shard: Mark._make(state.marks.get(str(shard), Mark())) for shard in goals}
+        self._total = sum(news.count_versions(reader.database(n), marks[n].fetch, goals[n].fetch) for n in goals)
+        self._progress(0, self._total)
+        for shard, goal in goals.items():
+            mark = marks[shard]
+            while mark.fetch + _BATCH < goal.fetch:
+                self._read_fetches(shard, mark.fetch, mark.fetch + _BATCH)
+                mark = news.mark_at(reader.database(shard), mark.fetch + _BATCH, mark)
+                state.marks[str(shard)] = list(mark)
+                writer.commit()
+            self._read_fetches(shard, mark.fetch, goal.fetch)
+            if (mark.move, mark.states) != (goal.move, goal.states):
+                self._read_states(shard, mark.move)
+            state.marks[str(shard)] = list(goal)
+            if goal.fetch - mark.fetch > _BATCH / 10:
+                writer.commit()
+        if state.needs_ranking:
+            self._rank()
+        writer.commit()
+
+    def _read_fetches(self, shard: int, after: int, last: int) -> None:
+        writer, source = self._writer, self._reader.database(shard)
+        versions = self._reader.versions_between(shard, after, last)
+        writer.state.unranked += len(versions)
+        self._add_versions([*self._outdated(versions, after), *versions])
+        for fetch, until in news.endings(source, after, last):
+            writer.table["until"][writer.rows_from(shard, fetch)] = until
+        for url, time, target in news.no_pages(source, after, last):
+            row = writer.note_known(url, time)
+            leads_to = writer.address(target) if target else row
+            writer.table["leads_to"][row] = leads_to
+
+    def _outdated(self, versions: list[Version], after: int) -> Iterator[Version]:
+        """A host's first pages teach what its boilerplate is. While they come in, its earlier texts change."""
+        self._texts.forget_samples()
+        for host, version in {urls.host(version.url): version for version in versions}.items():
+            (number, known), recipe = self._writer.host(host), self._texts.recipe(version)
+            self._writer.db.execute("UPDATE hosts SET recipe = ? WHERE id = ?", (recipe, number))
+            if known not in (None, recipe):
+                for earlier in self._reader.versions_between(version.shard, 0, after, host):
+                    self._writer.retire(earlier.shard, earlier.fetch)
+                    self._total += 1
+                    yield earlier
+
+    def _add_versions(self, versions: list[Version]) -> None:
+        # Finding posts costs several times as much as all the rest, and their words are in their page anyway.
+        is_forum = self._reader.manifest.settings.forum
+        likely = [version for version in versions if is_forum or DISCUSSION_URL.search(version.url)]
+        likely = [version for version in likely if media.is_html(version.content_type)]
+        found = posts.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._readings, self._writer.db)
+        threads = {version.fetch: seen for version, seen in found}
+        rest = 1 - _POSTS_SHARE * len(likely) / max(1, len(versions))
+        for version, derived in self._counted(self._texts.of(versions), rest):
+            self._add_page(version, derived, threads.get(version.fetch))
+
+    def _counted(self, items: Iterable[T], share: float) -> Iterator[T]:
+        for item in items:
+            yield item
+            self._done += share
+            self._progress(round(self._done), self._total)
+
+    def _add_page(self, version: Version, derived: Derived, seen: Seen | None) -> None:
+        writer, fields, origin = self._writer, derived.fields(), (version.shard, version.fetch)
+        address = writer.note_known(version.url, version.fetched_at)
+        until = news.until(self._reader.database(version.shard), version.fetch)
+        common = {"since": version.fetched_at, "until": until, "address": address, "group": address}
+        common["noindex"] = "noindex" in version.flags
+        details = {"title": fields["title"], "text": fields["text"], "images": fields["_images"]}
+        links = {} if "nofollow" in version.flags else self._reader.links(version)
+        likeness = version.digest, derived.sketch
+        writer.add(origin, details, likeness, fields["language"], links, kind=Kind.PAGE, **common)
+        for post in seen.thread.posts if seen else ():
+            details = {name: getattr(post, name) for name in ("text", "author", "posted_at", "permalink")}
+            details["title"] = (seen and seen.thread.title) or fields["title"]
+            # One post may be on several pages. A time such as "yesterday" reads differently on each.
+            same = (
+                urls.host(version.url),
+                details["title"],
+                post.author,
+                post.text,
+                post.is_time_exact and post.posted_at,
+            )
+            posted = {"posted": units.timestamp_of(datetime.fromisoformat(post.posted_at))} if post.posted_at else {}
+            likeness = str(digest(*same)), b""
+            writer.add(origin, details, likeness, fields["language"], None, kind=Kind.POST, **common, **posted)
+
+    def _read_states(self, shard: int, after_move: int) -> None:
+        writer, source = self._writer, self._reader.database(shard)
+        for app, app_url, states in news.apps(source, after_move):
+            query = "SELECT origin FROM documents WHERE shard = ? AND origin BETWEEN ? AND ?"
+            stale = {origin for (origin,) in writer.db.execute(query, (shard, f"{app} ", f"{app}!"))}
+            for name, (since, clicks) in states.items():
+                if (origin := f"{app} {name}") in stale:
+                    stale.remove(origin)
+                    writer.table["since"][writer.rows_from(shard, origin)] = since
+                    continue
+                url, title, text = news.look_of(source, app, name)
+                address = writer.note_known(url if url.startswith(("http://", "https://")) else app_url, since)
+                group = {} if clicks else {"group": writer.address(app_url)}
+                details = {"title": title, "text": text, "state": name, "clicks": clicks}
+                likeness = str(digest(title, text)), duplicates.sketch(text)
+                columns = {"kind": Kind.STATE, "since": since, "address": address, **group}
+                writer.add((shard, origin), details, likeness, language_of(text), None, **columns)
+            for origin in stale:
+                writer.retire(shard, origin)
+
+    def _rank(self) -> None:
+        writer, state = self._writer, self._writer.state
+        ranks = pagerank.ranks(self._reader)
+        column = writer.table["rank"]
+        column[:] = UNRANKED
+        for row, url in writer.db.execute("SELECT row, url FROM addresses"):
+            if url in ranks:
+                column[row] = ranks[url]
+        state.ranked, state.unranked = state.ranked + state.unranked, 0

@@ -1,0 +1,124 @@
+"""Puts documents, addresses and the links between them into the index."""
+
+import math
+import secrets
+import sqlite3
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from isal import isal_zlib
+
+from salticid.content import words
+from salticid.index.duplicates import Originals
+from salticid.search.columns import Kind, Table
+from salticid.search.database import State, seal
+from salticid.search.postings import ANY_LINK, LINK_LENGTH, Segment
+from salticid.search.query import Field, address_words
+from salticid.web import media, urls
+
+_SEGMENT_SIZE = 2_000_000  # Words, which bounds the memory.
+_REMEMBERED = 1 << 16
+
+
+class Writer:
+    """Nothing is seen by a reader, or survives a crash, before `commit`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db, self.state, self.table = db, State.load(db), Table(db)
+        self.address = lru_cache(_REMEMBERED)(self._address)
+        self._originals, self._segment = Originals(db), Segment()
+        self._vocabularies: dict[str, set[str]] = {}
+
+    def commit(self) -> None:
+        self._flush()
+        self.table.save()
+        self.state.edition = secrets.token_hex(8)
+        self.state.save(self.db)
+        self.db.commit()
+
+    def add(
+        self,
+        origin: tuple[int, int | str],
+        details: Mapping[str, Any],
+        likeness: tuple[str, bytes],
+        language: str | None,
+        links: Mapping[str, str] | None = None,
+        **columns: float,
+    ) -> None:
+        """`details` is what a hit shows, and `likeness` the digest and sketch by which duplicates are known."""
+        title = words.split(details["title"] or "")
+        text = words.split(details["text"]) + words.split(details.get("author") or "")
+        row = self.table.add(text_length=len(text), title_length=len(title), **columns)
+        if original := self._originals.original_of(str(row), likeness[0], details["title"] or "", likeness[1]):
+            self.table["original"][row] = int(original)
+        packed = seal(isal_zlib.compress(orjson.dumps(details)))
+        self.db.execute("INSERT INTO documents VALUES (?,?,?,?)", (row, *origin, packed))
+        self._segment.add(Field.TITLE, row, title)
+        self._segment.add(Field.TEXT, row, text)
+        vocabulary = self._vocabularies.setdefault(words.stemmed_as(language), set())
+        vocabulary.update(title, text, self._add_links(row, links or {}, details.get("images") or {}))
+        if self._segment.size > _SEGMENT_SIZE:
+            self._flush()
+
+    def _add_links(self, row: int, links: Mapping[str, str], images: Mapping[str, str]) -> list[str]:
+        texts = {self.address(url): text for url, text in links.items()}
+        for url, text in images.items():
+            target = self.address(url)
+            texts[target] = text if texts.get(target, text) == text else f"{texts[target]} {text}"
+            self.table["kind"][target] = Kind.IMAGE
+        since, until = self.table["since"][row], self.table["until"]
+        used: list[str] = []
+        for target, text in sorted(texts.items()):
+            found = words.split(text)[: LINK_LENGTH - 2]
+            # What is known to be more than a link stays so. Most links are to such pages, and need no mark.
+            found += [ANY_LINK] if since < until[target] else []
+            self._segment.add(Field.ANCHOR, row, found, target * LINK_LENGTH)
+            used += found
+        return used
+
+    def rows_from(self, shard: int, origin: int | str) -> list[int]:
+        query = "SELECT row FROM documents WHERE shard = ? AND origin = ?"
+        return [row for (row,) in self.db.execute(query, (shard, origin))]
+
+    def retire(self, shard: int, origin: int | str) -> None:
+        """The postings stay, but a row that begins at no time matches nothing."""
+        for row in self.rows_from(shard, origin):
+            self.table["since"][row] = math.inf
+            self._originals.forget(str(row))
+            self.db.execute("DELETE FROM documents WHERE row = ?", (row,))
+            self.state.retired += 1
+
+    def note_known(self, url: str, time: float) -> int:
+        """From then on the URL was more than a link. Gives its row."""
+        row = self.address(url)
+        self.table["until"][row] = min(time, self.table["until"][row])
+        return row
+
+    def host(self, name: str) -> tuple[int, int | None]:
+        """Its id, and the recipe of its pages' texts."""
+        self.db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
+        return self.db.execute("SELECT id, recipe FROM hosts WHERE name = ?", (name,)).fetchone()  # type: ignore[no-any-return]
+
+    def _address(self, url: str) -> int:
+        if known := self.db.execute("SELECT row FROM addresses WHERE url = ?", (url,)).fetchone():
+            return int(known[0])
+        kind = Kind.IMAGE if media.has_image_extension(urls.path(url)) else Kind.LINK
+        row = self.table.add(kind=kind, host=self.host(urls.host(url))[0])
+        self.db.execute("INSERT INTO addresses VALUES (?, ?)", (row, url))
+        self._segment.add(Field.URL, row, address_words(url))
+        return row
+
+    def _flush(self) -> None:
+        self._segment.write(self.db)
+        for language, vocabulary in self._vocabularies.items():
+            stem = words.stemmer(language)
+            forms = {(language, stem(word), words.fold(word)) for word in vocabulary if has_forms(word)}
+            self.db.executemany("INSERT OR IGNORE INTO forms VALUES (?,?,?)", sorted(forms))
+        self.state.languages = sorted({*self.state.languages, *self._vocabularies})
+        self._segment, self._vocabularies = Segment(), {}
+
+
+def has_forms(word: str) -> bool:
+    return word[0].isalpha() and not words.is_unspaced(word)

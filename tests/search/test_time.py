@@ -1,0 +1,158 @@
+"""Search through time, against a scan of the same history that uses no index."""
+
+import itertools
+import math
+import random
+from typing import NamedTuple
+
+import pytest
+
+from salticid import UsageError
+from salticid.model.units import iso, start_of
+from salticid.search import postings, updating
+from tests.search.folders import HOME, found, load, page, record
+
+WORDS = "ant bee beetle cat dog eel fox gnu".split()
+STORED = [f"http://{host}.example/{word}" for host in "ab" for word in WORDS[:4]]
+URLS = [*STORED, "http://a.example/fox", "http://c.example/gnu"]
+FIRST, DAY, DAYS = start_of("2020"), 86400, 30
+
+
+class Visit(NamedTuple):
+    url: str
+    time: float
+    title: str | None  # None for a 404.
+    text: str
+    links: dict
+
+    def record(self):
+        body = page(f"{self.title} {STORED.index(self.url)}", self.text, self.links)
+        return record(self.url, body, self.time, 200 if self.title else 404)
+
+
+def history(rng):
+    def some(most):
+        return " ".join(rng.choices(WORDS, k=rng.randint(1, most)))
+
+    visits = []
+    for url in STORED:
+        for number, day in enumerate(rng.sample(range(DAYS), rng.randint(0, 6))):
+            links = {target: some(2) for target in rng.sample(URLS, 2) if target != url}
+            visit = Visit(url, FIRST + day * DAY, some(2) if rng.random() < 0.8 else None, some(5), links)
+            visits.append(visits[-1]._replace(time=visit.time) if number and rng.random() < 0.25 else visit)
+    rng.shuffle(visits)
+    return visits
+
+
+def query(rng):
+    def choice():
+        field = rng.choice(["", "", "", "title:", "anchor:", "url:", "site:"])
+        one, other = rng.choices(WORDS, k=2)
+        typed = (
+            f"{rng.choice('abc')}.example" if field == "site:" else rng.choice([one, one, "bee*", f'"{one} {other}"'])
+        )
+        return "-" * (rng.random() < 0.2), field, typed
+
+    return [[choice() for _ in range(rng.choice([1, 1, 2]))] for _ in range(rng.randint(1, 2))]
+
+
+def scan(visits, clauses, start, end):
+    """For each hit, the time of its latest version that matches, or None if it is only linked to."""
+
+    def until(visit):
+        return min(
+            (other.time for other in visits if other.url == visit.url and other.time > visit.time), default=math.inf
+        )
+
+    live = sorted((visit for visit in visits if visit.title and visit.time <= end and until(visit) > start), key=until)
+
+    def holds(visit, minus, field, typed):
+        anchors = [source.links[visit.url] for source in live if visit.url in source.links]
+        texts = {"": [visit.title, visit.text, *anchors], "title:": [visit.title], "anchor:": anchors}
+        texts |= {"url:": [visit.url.replace("/", " ")], "site:": [visit.url.split("/")[2]]}
+        wanted = f" {typed[:-1]}" if typed.endswith("*") else f" {typed.strip(chr(34))} "
+        return any(wanted in f" {text} " for text in texts[field]) != bool(minus)
+
+    linked = {url for visit in live for url in visit.links} - {visit.url for visit in visits if visit.time <= end}
+    candidates = [*live, *(Visit(url, None, "", "", {}) for url in linked)]
+    hits = (one for one in candidates if all(any(holds(one, *choice) for choice in clause) for clause in clauses))
+    return {hit.url: hit.time and iso(hit.time) for hit in hits}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_search_agrees_with_a_scan_whatever_the_order_of_import(out, seed, monkeypatch):
+    monkeypatch.setattr(updating, "_BATCH", 3)  # So that these few pages make many segments, which are merged.
+    monkeypatch.setattr(postings, "_MERGE_AT", 3)
+    rng = random.Random(seed)
+    visits, sizes = history(rng), set()
+    cuts = [0, *sorted(rng.sample(range(1, len(visits)), 3)), len(visits)]
+    for before, after in itertools.pairwise(cuts):
+        site = load(out, *(visit.record() for visit in visits[before:after]))
+        for _ in range(40):
+            clauses = query(rng)
+            typed = " ".join(" OR ".join(map("".join, clause)) for clause in clauses)
+            start, end = sorted(FIRST + rng.randint(-1, DAYS) * DAY + rng.choice([0, 0, -1, 1]) for _ in range(2))
+            when, start, end = rng.choice(
+                [
+                    ({}, 1e18, 1e18),
+                    ({"as_of": iso(end)}, end, end),
+                    ({"since": iso(start), "until": iso(end)}, start, end),
+                    ({"since": iso(start)}, start, 1e18),
+                    ({"until": iso(end)}, 0, end),
+                ]
+            )
+            hits, expected = site.search(typed, **when), scan(visits[:after], clauses, start, end)
+            assert ({hit.url: hit.fetched_at for hit in hits}, hits.total) == (expected, len(expected)), (typed, when)
+            sizes.add(hits.total)
+    assert len(sizes) > 4
+    for row in site.trend("cat", "-dog", by="day"):
+        end = start_of(row.period) + DAY - 1
+        assert row.hits == len(scan(visits, [[("-", "", "dog") if "-" in row.query else ("", "", "cat")]], end, end))
+
+
+@pytest.fixture
+def site(out):
+    return load(
+        out,
+        record("/a", page("A", "tram"), "2020-03-31T23:00"),
+        record("/a", page("A", "metro"), "2020-01-15"),
+        record("/b", page("B", "metro tram"), "2020-02-01"),
+        record("/b", "", "2020-05-10", 404),
+    )
+
+
+def test_a_month_is_its_start_for_from_and_its_end_otherwise(site):
+    assert found(site, "metro", as_of="2020-03") == found(site, "metro", since="2020-04") == ["/b"]
+    assert sorted(found(site, "metro", since="2020-03", until="2020-03")) == ["/a", "/b"]
+    (hit,) = site.search("metro", until="2020-01")
+    assert (hit.url, hit.fetched_at[:10], hit.until[:10]) == (f"{HOME}/a", "2020-01-15", "2020-03-31")
+
+
+def test_a_trend_spans_the_history_or_the_range_given(site):
+    def counts(query, **options):
+        return {row.period: row.hits for row in site.trend(query, **options)}
+
+    assert counts("metro") == {"2020-01": 1, "2020-02": 2, "2020-03": 1, "2020-04": 1, "2020-05": 0}
+    assert counts("tram", by="year", since="2019", until="2020-04") == {"2019": 0, "2020": 2}
+    assert counts("tram", by="week", since="2020-03-25", until="2020-04-05") == {"2020-03-23": 1, "2020-03-30": 2}
+    assert counts("tram", until="2010") == {"2010-12-31T23:59:59": 0}
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"as_of": "2020", "since": "2019"}, "not both"),
+        ({"since": "2021", "until": "2020"}, "is after"),
+        ({"since": "spring"}, "--from 'spring': expected a time"),
+        ({"kind": "video"}, "no kind video"),
+        ({"offset": -1}, "negative"),
+    ],
+)
+def test_wrong_options_are_named(site, options, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        site.search("metro", **options)
+
+
+def test_a_trend_of_too_many_periods_is_refused(site):
+    with pytest.raises(UsageError, match="2,000 periods"):
+        site.trend("metro", by="second")
