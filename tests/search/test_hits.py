@@ -1,5 +1,7 @@
 """What is a hit, and which comes first."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 import salticid
@@ -122,17 +124,24 @@ def test_posts(out):
     assert counts == [("2017", 1), ("2018", 0), ("2019", 1)]
 
 
-def test_the_states_of_an_application(serve, out, browser):
-    script = "onclick=\"document.querySelector('main').textContent = 'The okapi is a forest giraffe'\""
-    app = serve(
-        {"/": f"<!doctype html><title>Zoo</title><main>Welcome to the zoo</main><button {script}>Animals</button>"}
-    )
+def test_the_states_of_an_application_through_refreshes(serve, out, browser):
+    def zoo(animal):
+        script = f"document.querySelector('main').textContent = 'Here lives the {animal}'"
+        return f'<!doctype html><title>Zoo</title><main>Welcome to the zoo</main><button onclick="{script}">Go</button>'
+
+    app = serve({"/": zoo("okapi")})
     site = salticid.crawl(app.url, out, delay=0, explore=True)
     (hit,) = site.search("okapi")
     (state,) = (state for state in site.states() if "okapi" in state.text)
     assert (hit.kind, hit.url, hit.state, hit.clicks) == ("state", app.url, state.id, state.clicks)
     assert [hit.kind for hit in site.search("welcome")] == ["page"]
-    assert not site.search("okapi", as_of="1h")
+    before, app.routes["/"] = datetime.now(UTC), zoo("tapir")
+    salticid.refresh(out, all=True)
+    assert [site.search(word).total for word in ("okapi", "tapir")] == [0, 1]
+    assert [site.search(word, as_of=before).total for word in ("okapi", "tapir")] == [1, 0]
+    del app.routes["/"]
+    salticid.refresh(out, all=True)
+    assert [site.search("tapir", **when).total for when in ({}, {"since": before})] == [0, 1]
 
 
 def test_the_worms_lines(out):

@@ -1,5 +1,6 @@
 """The index keeps up with the folder, whatever happens to either."""
 
+import os
 import random
 import shutil
 import sqlite3
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
@@ -48,6 +50,29 @@ def test_only_what_is_new_is_read(out):
     assert (stale.total, stale.is_current) == (0, False)
     fresh, notes = search(out, "okapi")
     assert (fresh.total, fresh.is_current, notes.pages) == (1, True, 2)
+
+
+def test_a_refresh_is_followed(serve, crawl, out):
+    home = page("Home", "", {"/a": "a", "/b": "b", "/c": "c"})
+    server = serve({"/": home, **{f"/{name}": page(f"Page {name}", "zebra") for name in "abc"}})
+    site, before = crawl(server.url), datetime.now(UTC)
+    assert site.search("zebra").total == 3
+    server.routes |= {"/a": page("Page a", "okapi"), "/b": None}
+    salticid.refresh(out, all=True)
+    assert [[hit.url[-1] for hit in site.search(word)] for word in ("zebra", "okapi")] == [["c"], ["a"]]
+    assert [site.search(word, as_of=before).total for word in ("zebra", "okapi")] == [3, 0]
+
+
+def test_shards_that_have_lain_still_are_not_opened(out, monkeypatch):
+    load(out, *zebras(range(3)))
+    for path in out.glob("shards/*/state.sqlite*"):
+        os.utime(path, (1e9, 1e9))
+    search(out), search(out)
+    with monkeypatch.context() as patched:
+        patched.delattr(Reader, "database")
+        assert search(out)[0].total == 3
+    load(out, *zebras([3]))
+    assert search(out)[0].total == 4
 
 
 def test_an_index_that_grew_with_a_new_site_is_like_one_built_afresh(out):

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from salticid.cli.querying import QueryCommand, highlighted, reading, show
-from salticid.cli.reading import folder_argument
+from salticid.cli.querying import QueryCommand, highlighted, show
+from salticid.cli.reading import folder_argument, open_folder
 from salticid.cli.terminal import harmless, json_option, plural, report, say
 from salticid.errors import UsageError
 
@@ -41,10 +41,7 @@ def library() -> None:
 
 
 def _open(folder: str) -> "Library":
-    from salticid.search.library import Library
-
-    with reading(folder) as reader:
-        return Library(reader.root.absolute())
+    return open_folder(folder).library
 
 
 def _field_options(command: F) -> F:

@@ -57,7 +57,7 @@ def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, 
     try:
         page = page_of(version, settings)
         fields["content_type"] = page.content_type
-        fields |= {name: _select(page, css) for name, css in selections.items()}
+        fields |= {name: select(page, css) for name, css in selections.items()}
         fields["_images"] = _images(page) if _IMAGE.search(page.markup or b"") else {}
         return page.document, fields
     except Error:
@@ -66,7 +66,7 @@ def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, 
         return Document(), fields | {"error": str(error) or repr(error)}
 
 
-def _select(page: Page, css: str) -> str | None:
+def select(page: Page, css: str) -> str | None:
     """The text of each match, a line each. `::attr(name)` at the end takes an attribute instead."""
     nodes = page.tree.css(css.partition("::")[0])
     if attribute := _ATTRIBUTE.search(css):

@@ -21,10 +21,11 @@ _SCHEMA = """
     CREATE TABLE addresses (row INTEGER PRIMARY KEY, url TEXT UNIQUE);
     CREATE TABLE documents (row INTEGER PRIMARY KEY, shard, origin, details);  -- From a fetch, or a state of an app.
     CREATE INDEX documents_by_origin ON documents (shard, origin);
+    CREATE TABLE apps (shard, app, mark, PRIMARY KEY (shard, app));  -- How each exploration stood when it was read.
     CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, recipe);
 
     CREATE TABLE segments (id INTEGER PRIMARY KEY, size);
-    CREATE TABLE postings (segment, field, word TEXT, rows, places);
+    CREATE TABLE postings (segment INTEGER, field INTEGER, word TEXT, rows, places);
     CREATE UNIQUE INDEX postings_by_word ON postings (segment, field, word);
 
     -- The words that share each stem, in each language that a page is in.

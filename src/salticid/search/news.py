@@ -1,22 +1,30 @@
 """What the shards hold that the index has not read yet.
 
-Fetches and moves are only ever added, and a page's history changes only with a fetch of that page. So the last
-fetch and the last move that were read say all that there is to say about how current an index is.
+Fetches are only ever added, and a page's history changes only with a fetch of that page. So for pages, the last
+fetch that was read says all that there is to say about how current an index is.
 """
 
 import math
+import os
 import sqlite3
+import time
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import orjson
 
-from salticid.store.apps import Apps
+from salticid.index.work import digest
+from salticid.store import folder
+from salticid.store.apps import App, Apps
 from salticid.store.reader import Reader
 
+_COARSEST_CLOCK = 2.0  # Seconds between the times that a file system can give a file.
 _LAST = """
     SELECT coalesce(max(id), 0), coalesce((SELECT fetched_at FROM fetches ORDER BY id DESC LIMIT 1), 0),
-        (SELECT coalesce(max(rowid), 0) FROM moves), (SELECT total(n) FROM counts WHERE name = 'states')
+        (SELECT max(id) FROM moves), (SELECT n FROM counts WHERE name = 'states'),
+        (SELECT count(since) + count(until) FROM apps)
     FROM fetches
 """
 _NEW_URLS = "SELECT urls.id FROM fetches JOIN urls USING (url) WHERE fetches.id > ?1 AND fetches.id <= ?2"
@@ -33,8 +41,7 @@ class Mark(NamedTuple):
 
     fetch: int = 0
     fetched_at: float = 0  # Tells a shard from another that has taken its place.
-    move: int = 0
-    states: float = 0
+    apps: int = 0  # It changes when any exploration does.
 
 
 class AppState(NamedTuple):
@@ -43,7 +50,25 @@ class AppState(NamedTuple):
 
 
 def marks(reader: Reader) -> dict[int, Mark]:
-    return {shard: Mark(*db.execute(_LAST).fetchone()) for shard, db in reader.databases().items()}
+    rows = {shard: db.execute(_LAST).fetchone() for shard, db in reader.databases().items()}
+    return {shard: Mark(fetch, fetched_at, digest(apps)) for shard, (fetch, fetched_at, *apps) in rows.items()}
+
+
+def stillness(root: Path) -> int | None:
+    """The same number for as long as no shard is written to, at a tenth of the cost of opening them.
+
+    None if one was just written to, since another write could then leave the same time on its file.
+    """
+    facts, recently = [], time.time() - _COARSEST_CLOCK
+    for shard in folder.existing_shards(root):
+        path = folder.shard_path(root, shard) / folder.DATABASE
+        for name in (f"{path}-wal", path):  # In this order, as data moves from the first to the second.
+            with suppress(FileNotFoundError):
+                if (found := os.stat(name)).st_size:
+                    if found.st_mtime > recently:
+                        return None
+                    facts.append((name, found.st_ino, found.st_size, found.st_mtime_ns))
+    return digest(facts)
 
 
 def mark_at(db: sqlite3.Connection, fetch: int, before: Mark) -> Mark:
@@ -57,8 +82,8 @@ def count_versions(db: sqlite3.Connection, after: int, last: int) -> int:
 
 
 def until(db: sqlite3.Connection, fetch: int) -> float:
-    (time,) = db.execute("SELECT until FROM versions WHERE fetch = ?", (fetch,)).fetchone()
-    return math.inf if time is None else float(time)
+    (end,) = db.execute("SELECT until FROM versions WHERE fetch = ?", (fetch,)).fetchone()
+    return math.inf if end is None else float(end)
 
 
 def endings(db: sqlite3.Connection, after: int, last: int) -> list[tuple[int, float]]:
@@ -71,22 +96,24 @@ def no_pages(db: sqlite3.Connection, after: int, last: int) -> list[tuple[str, f
     return db.execute(_NO_PAGES, (after, last)).fetchall()
 
 
-def apps(db: sqlite3.Connection, after_move: int) -> Iterator[tuple[int, str, dict[str, AppState]]]:
-    """The id, URL and states of the applications with later moves. If none has any, states were regrouped: of all."""
+def apps(db: sqlite3.Connection) -> Iterator[tuple[App, int]]:
+    """Each exploration, with a number that changes when it does."""
+    query = "SELECT (SELECT max(id) FROM moves WHERE app = ?1), total(name = state) FROM views WHERE app = ?1"
+    return ((app, digest(app, db.execute(query, (app.id,)).fetchone())) for app in Apps(db).all())
+
+
+def states(db: sqlite3.Connection, app: App) -> dict[str, AppState]:
     store = Apps(db)
-    moved = {app for (app,) in db.execute("SELECT DISTINCT app FROM moves WHERE rowid > ?", (after_move,))}
-    for app, url in store.all():
-        if app in moved or not moved:
-            moves = list(store.moves(app))  # First: a running crawl may add to both, and each move needs its views.
-            state_of = store.states(app)
-            states: dict[str, AppState] = {}
-            for move in moves:
-                before = states.get(state_of[move.source]) if move.source else None
-                clicks = [*before.clicks, move.label] if before else []
-                known = states.setdefault(state_of[move.target], AppState(move.made_at, clicks))
-                if len(clicks) < len(known.clicks):
-                    states[state_of[move.target]] = known._replace(clicks=clicks)
-            yield app, url, states
+    moves = list(store.moves(app.id))  # First: a running crawl may add to both, and each move needs its views.
+    state_of = store.states(app.id)
+    found: dict[str, AppState] = {}
+    for move in moves:
+        before = found.get(state_of[move.source]) if move.source else None
+        clicks = [*before.clicks, move.label] if before else []
+        known = found.setdefault(state_of[move.target], AppState(max(app.since, move.made_at), clicks))
+        if len(clicks) < len(known.clicks):
+            found[state_of[move.target]] = known._replace(clicks=clicks)
+    return found
 
 
 def look_of(db: sqlite3.Connection, app: int, state: str) -> tuple[str, str, str]:

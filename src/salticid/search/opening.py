@@ -1,6 +1,6 @@
 """Gives a query an index that is current: updated if need be, and built again if it is missing, old or damaged.
 
-Nothing stays open between queries, so any thread or process may ask at any time. Only the columns are remembered.
+Nothing stays open between queries, so any thread or process may ask at any time.
 """
 
 import os
@@ -52,18 +52,20 @@ class Index(NamedTuple):
     is_current: bool
 
 
+# Both are for the edition that was last used.
 _remembered: dict[str, Columns] = {}
+_current_at: dict[str, int] = {}  # The stillness of the shards when it was found to have all that they had.
 
 
 def consult(reader: Reader, ask: Callable[[Index], T], watcher: Watcher = SILENT, update: bool = True) -> T:
     """Without `update` the index is taken as it is, which never takes long."""
-    news.marks(reader)  # A damaged shard is no reason to discard the index.
     try:
         with ExitStack() as stack:
             return ask(_open(reader, stack, _for_reading(reader.root), watcher, update))
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith(_NO_DAMAGE):
             raise
+    news.marks(reader)  # If it is a shard that is damaged, this says so and the index stays.
     watcher.notice("The search index is damaged, and will be built again.")
     discard(reader, watcher, "posts")  # That cache, unlike the one of texts, does not mend itself.
     with ExitStack() as stack:
@@ -81,9 +83,8 @@ def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: Wat
     stack.callback(db.close)
     db.execute("BEGIN")
     state = State.load(db)
-    is_usable = _fits(state, reader)
-    marks = {str(shard): list(mark) for shard, mark in news.marks(reader).items()}
-    is_current = is_usable and state.marks == marks and not state.needs_ranking
+    is_current = _is_current(state, reader)
+    is_usable = is_current or _fits(state, reader)
     if is_current or (is_usable and not update):
         return Index(reader, db, state, _columns(db, state.edition), is_current)
     if update and _is_writable(reader.root):
@@ -119,6 +120,18 @@ def _columns(db: sqlite3.Connection, edition: str) -> Columns:
 def _recipe(reader: Reader) -> int:
     """Any release may extract better, so each builds the index again. The texts are kept unless they would change."""
     return work.digest(__version__, words.VERSION, reader.manifest.settings.forum)
+
+
+def _is_current(state: State, reader: Reader) -> bool:
+    global _current_at
+    stillness = news.stillness(reader.root)
+    if state.recipe != _recipe(reader) or state.needs_ranking:
+        return False
+    if stillness is None or stillness != _current_at.get(state.edition):
+        if state.marks != {str(shard): list(mark) for shard, mark in news.marks(reader).items()}:
+            return False
+        _current_at = {state.edition: stillness} if stillness else {}
+    return True
 
 
 def _fits(state: State, reader: Reader) -> bool:

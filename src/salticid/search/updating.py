@@ -1,5 +1,6 @@
 """Brings the index up to date with the shards, a batch to each transaction, so that a kill loses little."""
 
+import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -18,6 +19,7 @@ from salticid.search import news
 from salticid.search.columns import UNRANKED, Kind
 from salticid.search.news import Mark
 from salticid.search.writer import Writer
+from salticid.store.apps import App
 from salticid.store.reader import Reader, Version
 from salticid.web import media, urls
 
@@ -59,8 +61,8 @@ class _Update:
                 state.marks[str(shard)] = list(mark)
                 writer.commit()
             self._read_fetches(shard, mark.fetch, goal.fetch)
-            if (mark.move, mark.states) != (goal.move, goal.states):
-                self._read_states(shard, mark.move)
+            if mark.apps != goal.apps:
+                self._read_apps(shard)
             state.marks[str(shard)] = list(goal)
             if goal.fetch - mark.fetch > _BATCH / 10:
                 writer.commit()
@@ -134,25 +136,32 @@ class _Update:
             likeness = str(digest(*same)), b""
             writer.add(origin, details, likeness, fields["language"], None, kind=Kind.POST, **common, **posted)
 
-    def _read_states(self, shard: int, after_move: int) -> None:
+    def _read_apps(self, shard: int) -> None:
+        db = self._writer.db
+        known = dict(db.execute("SELECT app, mark FROM apps WHERE shard = ?", (shard,)))
+        for app, mark in news.apps(self._reader.database(shard)):
+            if known.get(app.id) != mark:
+                db.execute("REPLACE INTO apps VALUES (?,?,?)", (shard, app.id, mark))
+                self._read_states(shard, app)
+
+    def _read_states(self, shard: int, app: App) -> None:
         writer, source = self._writer, self._reader.database(shard)
-        for app, app_url, states in news.apps(source, after_move):
-            query = "SELECT origin FROM documents WHERE shard = ? AND origin BETWEEN ? AND ?"
-            stale = {origin for (origin,) in writer.db.execute(query, (shard, f"{app} ", f"{app}!"))}
-            for name, (since, clicks) in states.items():
-                if (origin := f"{app} {name}") in stale:
-                    stale.remove(origin)
-                    writer.table["since"][writer.rows_from(shard, origin)] = since
-                    continue
-                url, title, text = news.look_of(source, app, name)
-                address = writer.note_known(url if url.startswith(("http://", "https://")) else app_url, since)
-                group = {} if clicks else {"group": writer.address(app_url)}
-                details = {"title": title, "text": text, "state": name, "clicks": clicks}
-                likeness = str(digest(title, text)), duplicates.sketch(text)
-                columns = {"kind": Kind.STATE, "since": since, "address": address, **group}
-                writer.add((shard, origin), details, likeness, language_of(text), None, **columns)
-            for origin in stale:
-                writer.retire(shard, origin)
+        query = "SELECT origin, row FROM documents WHERE shard = ? AND origin BETWEEN ? AND ?"
+        rows = dict(writer.db.execute(query, (shard, f"{app.id} ", f"{app.id}!")))
+        until = math.inf if app.until is None else app.until
+        for name, (since, clicks) in news.states(source, app).items():
+            if (row := rows.pop(origin := f"{app.id} {name}", None)) is not None:
+                writer.table["since"][row], writer.table["until"][row] = since, until
+                continue
+            url, title, text = news.look_of(source, app.id, name)
+            address = writer.note_known(url if url.startswith(("http://", "https://")) else app.url, since)
+            group = {} if clicks else {"group": writer.address(app.url)}
+            details = {"title": title, "text": text, "state": name, "clicks": clicks}
+            likeness = str(digest(title, text)), duplicates.sketch(text)
+            columns = {"kind": Kind.STATE, "since": since, "until": until, "address": address, **group}
+            writer.add((shard, origin), details, likeness, language_of(text), None, **columns)
+        for origin in rows:  # These have turned out to be views of other states.
+            writer.retire(shard, origin)
 
     def _rank(self) -> None:
         writer, state = self._writer, self._writer.state
