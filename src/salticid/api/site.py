@@ -1,10 +1,11 @@
 """Reading a crawl folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from salticid.errors import UsageError
 from salticid.export import reports, tables
@@ -15,8 +16,17 @@ from salticid.store import folder
 from salticid.store.reader import Reader
 from salticid.web import urls
 
+if TYPE_CHECKING:
+    from salticid.search.library import Library
+
 PathLike = str | os.PathLike[str]
 Time = str | date
+
+
+class Hits(list[Row]):
+    def __init__(self, rows: Iterable[Row], total: int) -> None:
+        super().__init__(rows)
+        self.total = total
 
 
 class Site:
@@ -108,6 +118,51 @@ class Site:
         target = None if path is None else Path(path).expanduser()
         with self._reading() as reader, folder.plain_errors(target or self.path):
             export(reader, table, format, target, _moment(as_of))
+
+    def search(
+        self,
+        query: str,
+        *,
+        as_of: Time | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        kind: str | Iterable[str] = (),
+        posted: bool = False,
+        noindex: bool = False,
+        limit: int | None = 20,
+        offset: int = 0,
+    ) -> Hits:
+        """A list of the best hits, whose `total` counts them all. `since` and `until` are `--from` and `--to`."""
+        from salticid.search import hits, scope
+
+        chosen = scope.Scope.of(as_of, since, until, kind, posted, noindex)
+        with self._reading() as reader:
+            found = hits.search(reader, query, chosen, limit, offset)
+        return Hits((Row(vars(hit)) for hit in found.hits), found.total)
+
+    def trend(
+        self,
+        *queries: str,
+        by: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        kind: str | Iterable[str] = (),
+        posted: bool = False,
+        noindex: bool = False,
+    ) -> list[Row]:
+        """For each period and query, the number of hits."""
+        from salticid.search import scope, trend
+
+        with self._reading() as reader:
+            found = trend.trend(reader, queries, scope.Scope.of(None, since, until, kind, posted, noindex), by)
+        return list(map(Row, found.rows()))
+
+    @property
+    def library(self) -> "Library":
+        """Your own collections of pointers and reports."""
+        from salticid.search.library import Library
+
+        return Library(self.path)
 
     def _rows(self, table: str, as_of: float | None) -> Iterator[Row]:
         with self._reading() as reader:

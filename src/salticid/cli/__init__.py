@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from salticid.cli import changes, crawling, explore, forum, matching, reading, refresh, rules
+from salticid.cli import changes, crawling, explore, forum, library, matching, reading, refresh, rules, search, trend
 from salticid.cli.terminal import say
 from salticid.errors import Error, UsageError
 from salticid.version import __version__
@@ -32,6 +32,9 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
         reading.export,
         matching.match,
         rules.rules,
+        search.search,
+        trend.trend,
+        library.library,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Start with: salticid crawl https://example.org/docs/ -o docs",

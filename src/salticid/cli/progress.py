@@ -35,16 +35,16 @@ def watch(run: "Run") -> None:
             while len(history) > 2 and now - history[0][0] > _RATE_WINDOW:
                 history.popleft()
             for notice in notices[: max(0, notices_left)]:
-                _draw("", live)
+                draw("", live)
                 say(notice)
             notices_left -= len(notices)
             line = _line(now - began, counts, history)
-            _draw(f"{_SPINNER[int(now * 8) % 4]} {line}", live)
+            draw(f"{_SPINNER[int(now * 8) % 4]} {line}", live)
             if not live and not over and now - last_line >= _PLAIN_EVERY:
                 say(line)
                 last_line = now
     finally:
-        _draw("", live)
+        draw("", live)
 
 
 def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Counter[str]]]) -> str:
@@ -59,7 +59,7 @@ def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Coun
     ) + (f"  {plural(counts['states'], 'state')}  {plural(counts['events'], 'event')}" if counts["resets"] else "")
 
 
-def _draw(line: str, live: bool) -> None:
+def draw(line: str, live: bool) -> None:
     if live:
         width = shutil.get_terminal_size().columns - 1
         with suppress(OSError):

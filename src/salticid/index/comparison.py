@@ -4,7 +4,7 @@ import re
 
 from salticid.content import volatile
 from salticid.errors import Refused
-from salticid.index.derive import _select
+from salticid.index.derive import select
 from salticid.model.page import Page
 from salticid.model.settings import split_selection
 
@@ -31,5 +31,5 @@ def _substance(page: Page) -> str:
     if page.settings.forum and page.markup:  # A new post need not be part of the main text.
         return "\n".join(filter(None, map(str.strip, page.visible_text.split("\0"))))
     markdown = _ADDRESS.sub(lambda address: _IDLE_IN_ADDRESS.sub("", address[0]), page.document.markdown)
-    selected = (_select(page, split_selection(selection)[1]) or "" for selection in page.settings.select)
+    selected = (select(page, split_selection(selection)[1]) or "" for selection in page.settings.select)
     return "\n".join([page.document.title or "", *selected, markdown])

@@ -1,7 +1,7 @@
 """The posts on each stored page: read on all cores, cached, and read again with what its site's other pages show."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict
 from functools import lru_cache
@@ -27,7 +27,7 @@ _HOSTS_KEPT = 2000
 
 # A page has a row for its reading alone, and one for its reading with its site's habits.
 _CACHE = "CREATE TABLE IF NOT EXISTS threads (shard, fetch, informed, recipe, packed, UNIQUE (shard, fetch, informed))"
-_VOTES = """
+VOTES = """
     CREATE TABLE layouts (host, layout, rank); CREATE INDEX layouts_by_host ON layouts (host);
     CREATE TABLE orders (host, day_first); CREATE INDEX orders_by_host ON orders (host);
 """
@@ -36,21 +36,30 @@ Job = tuple[Version, Habits]
 
 
 def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[Seen]:
-    with closing(_Readings(reader)) as readings, closing(temporary_database(_VOTES)) as votes:
+    def versions() -> Iterator[Version]:
+        return (version for version in reader.versions(as_of) if media.is_html(version.content_type))
 
-        def alone() -> Iterator[tuple[Version, Thread]]:
-            versions = (version for version in reader.versions(as_of) if media.is_html(version.content_type))
-            return in_batches(((version, NO_HABITS) for version in versions), readings.start)
+    with closing(Readings(reader)) as readings, closing(temporary_database(VOTES)) as votes:
+        yield from (seen for _, seen in threads_of(versions, readings, votes))
 
-        for version, thread in alone():
-            _vote(votes, urls.host(version.url), thread)
-        habits_of = lru_cache(_HOSTS_KEPT)(lambda host: _habits(votes, host))
-        jobs = ((version, _needed(habits_of(urls.host(version.url)), thread)) for version, thread in alone())
-        for version, thread in in_batches(jobs, readings.start):
-            known = habits_of(urls.host(version.url)).layouts
-            is_stranger = bool(known) and set(known).isdisjoint(thread.layouts) and not _is_sure(thread)
-            if thread.posts and (not is_stranger or thread.confidence >= _SURE_ALONE):
-                yield Seen(version.url, version.fetched_at, thread)
+
+def threads_of(
+    versions: Callable[[], Iterator[Version]], readings: "Readings", votes: sqlite3.Connection
+) -> Iterator[tuple[Version, Seen]]:
+    """`versions` is called twice. `votes` has the tables of VOTES, with whatever earlier pages have shown."""
+
+    def alone() -> Iterator[tuple[Version, Thread]]:
+        return in_batches(((version, NO_HABITS) for version in versions()), readings.start)
+
+    for version, thread in alone():
+        _vote(votes, urls.host(version.url), thread)
+    habits_of = lru_cache(_HOSTS_KEPT)(lambda host: _habits(votes, host))
+    jobs = ((version, _needed(habits_of(urls.host(version.url)), thread)) for version, thread in alone())
+    for version, thread in in_batches(jobs, readings.start):
+        known = habits_of(urls.host(version.url)).layouts
+        is_stranger = bool(known) and set(known).isdisjoint(thread.layouts) and not _is_sure(thread)
+        if thread.posts and (not is_stranger or thread.confidence >= _SURE_ALONE):
+            yield version, Seen(version.url, version.fetched_at, thread)
 
 
 def pack(thread: Thread) -> bytes:
@@ -92,7 +101,7 @@ def _needed(habits: Habits, thread: Thread) -> Habits:
     return Habits(layouts, habits.day_first if thread.day_first is None and (thread.posts or layouts) else None)
 
 
-class _Readings:
+class Readings:
     def __init__(self, reader: Reader) -> None:
         self._settings = reader.manifest.settings
         self._db, self._pool = open_cache(reader, "posts", _CACHE), Pool()

@@ -18,6 +18,7 @@ from salticid.store.archive import sync_folder
 FORMAT = 1
 MANIFEST = "crawl.toml"
 DATABASE = "state.sqlite"
+LIBRARY = "library.sqlite"
 _LAST_RUN = "last-run.json"
 _LOCK = ".lock"
 _CLUTTER = {_LOCK, f"{MANIFEST}.new", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
@@ -46,7 +47,8 @@ def existing_shards(root: Path) -> list[int]:
 def is_reserved(root: Path, path: Path) -> bool:
     """Whether writing to `path` would harm the crawl."""
     path, root = path.resolve(), root.resolve()
-    return path == root or any(path.is_relative_to(root / name) for name in (MANIFEST, _LAST_RUN, "shards", "learned"))
+    names = MANIFEST, _LAST_RUN, LIBRARY, "shards", "learned"
+    return path == root or any(path.is_relative_to(root / name) for name in names)
 
 
 def read_manifest(root: Path) -> Manifest:

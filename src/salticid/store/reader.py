@@ -22,6 +22,7 @@ _VERSIONS = (
     " FROM versions JOIN urls ON urls.id = versions.url JOIN contents USING (fetch)"
     " JOIN warcs ON warcs.id = warc WHERE NOT gone"
 )
+_OF_HOST = "versions.host = (SELECT id FROM hosts WHERE name = ?)"
 _FETCHES = (
     "SELECT fetched_at, fetches.id, url, status, error, bytes, content_type, digest, original,"
     " name, offset, fetches.length FROM fetches LEFT JOIN warcs ON warcs.id = warc"
@@ -129,8 +130,17 @@ class Reader:
             yield from batch
 
     def first_versions(self, shard: int, host: str, count: int) -> list[Version]:
-        condition = "versions.host = (SELECT id FROM hosts WHERE name = ?) ORDER BY fetch LIMIT ?"
+        """One for each page, since what a page's own versions have in common is no template."""
+        earlier = "SELECT 1 FROM versions AS v WHERE v.url = versions.url AND v.fetch < versions.fetch AND NOT v.gone"
+        condition = f"{_OF_HOST} AND NOT EXISTS ({earlier}) ORDER BY fetch LIMIT ?"
         return self._select_versions(shard, condition, (host, count))
+
+    def versions_between(self, shard: int, after: int, last: int, host: str | None = None) -> list[Version]:
+        """Those that a span of fetches brought, current or not."""
+        condition = "fetch > ? AND fetch <= ? ORDER BY fetch"
+        if host:
+            return self._select_versions(shard, f"{_OF_HOST} AND {condition}", (host, after, last))
+        return self._select_versions(shard, condition, (after, last))
 
     def current_version(self, url: str) -> Version | None:
         condition = "urls.url = ? AND until IS NULL"

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-_MEDIA_EXTENSIONS = frozenset(
-    "avif bmp gif heic ico jpeg jpg png psd svg svgz tif tiff webp "
+_IMAGE_EXTENSIONS = frozenset("avif bmp gif heic ico jpeg jpg png psd svg svgz tif tiff webp".split())
+_MEDIA_EXTENSIONS = _IMAGE_EXTENSIONS | frozenset(
     "3gp aac avi flac flv m4a m4v mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus wav webm wma wmv "
     "7z apk bz2 cab deb dmg exe gz img iso jar msi pkg rar rpm tar tbz2 tgz txz whl xz zip zst "
     "eot otf ttf woff woff2".split()
@@ -28,6 +28,10 @@ def has_media_extension(path: str) -> bool:
     name = path.rpartition("/")[2]
     _, dot, extension = name.rpartition(".")
     return bool(dot) and extension.lower() in _MEDIA_EXTENSIONS and ":" not in name
+
+
+def has_image_extension(path: str) -> bool:
+    return has_media_extension(path) and path.rpartition(".")[2].lower() in _IMAGE_EXTENSIONS
 
 
 def is_media_type(content_type: str) -> bool:

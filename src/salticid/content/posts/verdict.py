@@ -26,7 +26,7 @@ SHORT_TEXT, LONG_TEXT = 500, 1000
 PLAIN_SETTING = 1.5  # With this much that speaks of a forum, a long first text is no article.
 FORUM_WORDS = frozenset({"forum", "thread", "topic", "discussion", "issue", "ticket", "bug", "postbit"})
 
-_DISCUSSION_URL = re.compile(
+DISCUSSION_URL = re.compile(
     r"for[ou]m|foro|thread|topic|discuss|communit|board|bbs|/[td]/|/issues?|ticket|bug|question|message|/comments/"
     r"|mail|lists?[./]|/msg\d|/(?:sujet|hilo|th?ema|temat|konu)",
     re.IGNORECASE,
@@ -69,7 +69,7 @@ def _setting(found: Findings, url: str) -> float:
     marks, first = found.marks, found.records[0]
     is_mail = any(map(is_mail_header, within(marks.sheet.lines, 0, first.start)[-20:])) and found.posts[0].author
     has_profile = any(PROFILE.search(person.node.get("href")) for person in in_margins(marks.people, first))
-    return 1.5 * bool(_DISCUSSION_URL.search(url)) + 2.5 * bool(is_mail) + has_profile
+    return 1.5 * bool(DISCUSSION_URL.search(url)) + 2.5 * bool(is_mail) + has_profile
 
 
 def _completeness(posts: Sequence[Post]) -> float:
