@@ -46,7 +46,7 @@ def main() -> None:
     for count in (1, 2):
         show(f"{count} Chromium", in_browsers(rules, items, count))
     truth = {
-        item.text: [n for n, sentence in enumerate(sentences.split(item.text)) if matcher.accepts(sentence)]
+        item.text: [n for n, sentence in enumerate(sentences.split(item.text)) if matcher.match(sentence)]
         for item in items
     }
     for pace in PACES:

@@ -73,7 +73,7 @@ def test_a_match_names_its_rules_and_the_words_that_took_part():
 
 
 def test_a_matcher_can_be_sent_to_another_process():
-    assert pickle.loads(pickle.dumps(Matcher(parse("aa*")))).accepts("aab")
+    assert pickle.loads(pickle.dumps(Matcher(parse("aa*")))).match("aab")
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_it_agrees_with_python_and_the_reference(script):
     for (trees, written, expected, text), rules, answer in zip(cases, parsed, answers, strict=True):
         truth = [n for n, its_words in enumerate(expected) if any(reference.matches(it, its_words) for it in trees)]
         matcher = Matcher(rules)
-        in_python = [n for n, sentence in enumerate(sentences.split(text)) if matcher.accepts(sentence)]
+        in_python = [n for n, sentence in enumerate(sentences.split(text)) if matcher.match(sentence)]
         assert answer == in_python == truth, (written, text)
     assert 6000 < sum(map(len, answers)) < 12_000
 

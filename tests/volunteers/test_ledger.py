@@ -15,7 +15,7 @@ MATCHER = Matcher(RULES)
 
 
 def honest(text):
-    return frozenset(n for n, sentence in enumerate(sentences.split(text)) if MATCHER.accepts(sentence))
+    return frozenset(n for n, sentence in enumerate(sentences.split(text)) if MATCHER.match(sentence))
 
 
 def lazy(text):

@@ -25,3 +25,5 @@ BEFORE_NUMBERS = frozenset(
 
 # And these are abbreviations wherever the sentence plainly goes on: before a word in lower case.
 BEFORE_LOWER_CASE = frozenset("min max sec est ed dep ca jan mar jun jul sep por dot im ok gen w m".split())
+
+ANY = frozenset(word.lower() for word in ALWAYS | BEFORE_NUMBERS | BEFORE_LOWER_CASE)

@@ -5,24 +5,25 @@ have one each. Every clause is a bit, a word has the bits of its clauses, and al
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import AnyStr, TypeVar
 
 from salticid.rules import words
 from salticid.rules.nodes import Both, Either, Near, Not, RuleSet, Words
 
-CLAUSES = 4
+ANY_WORD = ("*",)  # It would make every word a hit, so it is left to the matcher.
+_CLAUSES = 4  # For each rule. `possible` relies on the number.
 _REMEMBERED = 500_000  # Words.
 _LONGEST_REMEMBERED = 64
-_KEY = 3  # Wildcards are filed under this many of their first or last letters.
+_KEY = 4  # Wildcards are filed under this many of their first or last letters.
 
 # Lower case for ASCII, and a space for what can be in no word.
 _PLAINER = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"'.," else 32 for byte in range(256)).lower()
 
-_Wildcard = tuple[list[str], int]  # What stands around its stars, and its node.
-_Wildcards = dict[str, list[_Wildcard]]
+_Wildcards = dict[str, list[tuple[list[str], int]]]  # Of each, what stands around its stars, and its node.
 T = TypeVar("T")
 
 
@@ -41,69 +42,75 @@ class _Memory(dict[AnyStr, T]):
         return found
 
 
+def chunks_of(sentence: str) -> list[bytes]:
+    """What stands between its spaces: nearly always one word, and far quicker to find."""
+    return sentence.encode(errors="replace").translate(_PLAINER).replace(b", ", b" ").rstrip(b". ").split()
+
+
 class Lexicon:
     def __init__(self, rules: RuleSet) -> None:
         self._exact: dict[str, list[int]] = defaultdict(list)
         self._heads: _Wildcards = defaultdict(list)
         self._tails: _Wildcards = defaultdict(list)
-        self._starting: _Memory[str, tuple[_Wildcard, ...]] = _Memory(
-            lambda head: _filed(self._heads, {head[:size] for size in range(_KEY + 1)})
-        )
-        self._ending: _Memory[str, tuple[_Wildcard, ...]] = _Memory(
-            lambda tail: _filed(self._tails, {tail[size:] for size in range(_KEY + 1)})
-        )
         for number in rules.needed_by(*(rule.node for rule in rules.rules)):
-            if isinstance(node := rules.nodes[number], Words):
+            if isinstance(node := rules.nodes[number], Words) and node.patterns != ANY_WORD:
                 for pattern in node.patterns:
                     self._file(pattern, number)
+        self._head_slices = [slice(size) for size in set(map(len, self._heads))]
+        self._tail_slices = [slice(-size, None) for size in set(map(len, self._tails))]
         self._count = len(rules.rules)
         self._bits: dict[int, int] = defaultdict(int)
         self._given = 0  # The clauses that rules lack.
         clauses = _clauses(rules)
         for position, rule in enumerate(rules.rules):
-            for index in range(CLAUSES):
+            for index in range(_CLAUSES):
                 bit = 1 << (index * self._count + position)
                 if index < len(clauses[rule.node]):
                     for number in clauses[rule.node][index]:
                         self._bits[number] |= bit
                 else:
                     self._given |= bit
-        self.nodes_of: _Memory[str, Sequence[int]] = _Memory(lambda word: self._look_up(words.fold(word)))
         self._bits_of = _Memory(self._bits_of_chunk)
+        self._nodes_of = _Memory(self._nodes_of_chunk)
 
-    def possible(self, sentence: str) -> int:
-        """A bit for each rule that the sentence has the words for."""
-        chunks = sentence.encode(errors="replace").translate(_PLAINER).replace(b", ", b" ").rstrip(b". ").split()
+    def possible(self, chunks: list[bytes]) -> int:
+        """A bit for each rule that a sentence has the words for."""
         bits = reduce(or_, filter(None, map(self._bits_of.__getitem__, chunks)), self._given)
         bits &= bits >> 2 * self._count
         return bits & bits >> self._count
 
+    def nodes(self, chunks: list[bytes]) -> list[list[int]]:
+        """For each word of a sentence, the `Words` nodes that have it."""
+        return list(chain.from_iterable(map(self._nodes_of.__getitem__, chunks)))
+
     def _bits_of_chunk(self, chunk: bytes) -> int:
-        """A chunk is what stands between spaces: nearly always one word, and far quicker to find."""
         bits = 0
-        for word in (chunk.decode(),) if chunk.isalnum() else map(words.fold, words.split(chunk.decode())):
-            for number in self._look_up(word):
+        for numbers in self._nodes_of_chunk(chunk):
+            for number in numbers:
                 bits |= self._bits[number]
         return bits
+
+    def _nodes_of_chunk(self, chunk: bytes) -> list[list[int]]:
+        if chunk.isalnum():
+            return [self._look_up(chunk.decode())]
+        return [self._look_up(words.fold(word)) for word in words.split(chunk.decode())]
+
+    def _look_up(self, word: str) -> list[int]:
+        found = [*self._exact.get(word, ())]
+        for slices, wildcards in (self._head_slices, self._heads), (self._tail_slices, self._tails):
+            for key in slices:
+                if word[key] in wildcards:
+                    found += [number for parts, number in wildcards[word[key]] if _fits(parts, word)]
+        return found
 
     def _file(self, pattern: str, number: int) -> None:
         parts = pattern.split("*")
         if len(parts) == 1:
             self._exact[pattern].append(number)
-        elif parts[0]:
+        elif parts[0] or not parts[-1]:
             self._heads[parts[0][:_KEY]].append((parts, number))
         else:
             self._tails[parts[-1][-_KEY:]].append((parts, number))
-
-    def _look_up(self, word: str) -> Sequence[int]:
-        found = self._exact.get(word, ())
-        if wild := self._starting[word[:_KEY]] + self._ending[word[-_KEY:]]:
-            return [*found, *[number for parts, number in wild if _fits(parts, word)]]
-        return found
-
-
-def _filed(wildcards: _Wildcards, keys: set[str]) -> tuple[_Wildcard, ...]:
-    return tuple(wildcard for key in keys for wildcard in wildcards.get(key, ()))
 
 
 def _fits(parts: list[str], word: str) -> bool:
@@ -123,16 +130,16 @@ def _clauses(rules: RuleSet) -> list[list[frozenset[int]]]:
     for number, node in enumerate(rules.nodes):
         parts = [found[part] for part in node.parts]
         match node:
-            case Words():
-                clauses = [frozenset({number})]
+            case Words(patterns):
+                clauses = [] if patterns == ANY_WORD else [frozenset({number})]
             case Not():
                 clauses = []
             case Near() | Both():
                 clauses = parts[0] + parts[1]
             case Either():  # Any clause of each choice, taken together, is a clause of the whole.
-                turns = range(CLAUSES if all(parts) else 0)
+                turns = range(_CLAUSES if all(parts) else 0)
                 clauses = [frozenset().union(*(part[turn % len(part)] for part in parts)) for turn in turns]
             case _:
                 clauses = parts[0]
-        found.append(list(dict.fromkeys(clauses))[-CLAUSES:])
+        found.append(list(dict.fromkeys(clauses))[-_CLAUSES:])
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from salticid.rules import marking, sentences, spans, words
-from salticid.rules.lexicon import Lexicon
+from salticid.rules.lexicon import ANY_WORD, Lexicon, chunks_of
 from salticid.rules.nodes import Both, Either, Near, Node, Not, RuleSet, Sized, Without, Words
 from salticid.rules.spans import Spans
 
@@ -35,50 +35,42 @@ class Matcher:
         return filter(None, map(self.match, sentences.split(text)))
 
     def match(self, sentence: str) -> Match | None:
-        if not (possible := self._lexicon.possible(sentence)):
+        chunks = chunks_of(sentence)
+        if not (possible := self._lexicon.possible(chunks)) or not (nodes_of_words := self._lexicon.nodes(chunks)):
             return None
-        written = words.split(sentence)
-        rules, marked = [], set()
-        for rule, plan, found in self._matching(possible, written):
-            rules.append(rule)
-            marked |= marking.marked(self.rules.nodes, plan, found, len(written))
-        if not rules:
-            return None
-        sentence = " ".join(sentence.split())
-        places = list(words.pattern_for(sentence).finditer(sentence)) if marked else []
-        return Match(sentence, tuple(rules), tuple([places[index].span() for index in sorted(marked)]))
-
-    def accepts(self, sentence: str) -> bool:
-        """Whether `match` would find something, which is quicker to tell."""
-        possible = self._lexicon.possible(sentence)
-        return bool(possible) and any(self._matching(possible, words.split(sentence)))
-
-    def _matching(self, possible: int, written: list[str]) -> Iterator[tuple[str, list[int], dict[int, Spans]]]:
-        if not written:
-            return
         found: dict[int, Spans] = {}
-        for place, numbers in enumerate(map(self._lexicon.nodes_of.__getitem__, written)):
+        for place, numbers in enumerate(nodes_of_words):
             if numbers:
                 for number in numbers:
                     found.setdefault(number, {})[place] = 2 << place
-        nodes = self.rules.nodes
+        nodes, size = self.rules.nodes, len(nodes_of_words)
+        rules, marked = [], set()
         for position in spans.places(possible):
             rule, root = self.rules.rules[position]
             plan = self._plans.get(root) or self._plans.setdefault(root, self.rules.needed_by(root))
             for number in plan:
                 if number not in found:
-                    found[number] = _evaluate(nodes[number], found, written)
+                    found[number] = _evaluate(nodes[number], found, sentence, size)
             if found[root]:
-                yield rule, plan, found
+                rules.append(rule)
+                marked |= marking.marked(nodes, plan, found, size)
+        return _shown(sentence, rules, marked) if rules else None
 
 
-def _evaluate(node: Node, found: dict[int, Spans], written: list[str]) -> Spans:
+def _shown(sentence: str, rules: list[str], marked: set[int]) -> Match:
+    sentence = " ".join(sentence.split())
+    places = list(words.pattern_for(sentence).finditer(sentence)) if marked else []
+    return Match(sentence, tuple(rules), tuple([places[index].span() for index in sorted(marked)]))
+
+
+def _evaluate(node: Node, found: dict[int, Spans], sentence: str, size: int) -> Spans:
     if isinstance(node, Words):
-        return {}  # Those that the sentence has are found already.
+        # Any other that the sentence has is found already.
+        return {place: 2 << place for place in range(size)} if node.patterns == ANY_WORD else {}
     first = found[node.parts[0]]
     match node:
         case Near():
-            return spans.near(first, found[node.parts[1]], node.gap, len(written))
+            return spans.near(first, found[node.parts[1]], node.gap, size)
         case Both():
             return spans.both(first, found[node.parts[1]])
         case Either():
@@ -87,9 +79,9 @@ def _evaluate(node: Node, found: dict[int, Spans], written: list[str]) -> Spans:
             return {} if first else spans.WORDLESS
         case Without():
             other = found[node.parts[1]]
-            bad_starts = spans.later(spans.ends(other), node.gap, len(written)) if node.before else 0
-            bad_ends = spans.earlier(spans.starts(other), node.gap, len(written)) if node.after else 0
+            bad_starts = spans.later(spans.ends(other), node.gap, size) if node.before else 0
+            bad_ends = spans.earlier(spans.starts(other), node.gap, size) if node.after else 0
             return spans.within(first, ~bad_starts, ~bad_ends)
         case Sized():
-            size = len(written) if node.unit == "words" else words.length(written)
-            return first if node.least <= size <= node.most else {}
+            count = size if node.unit == "words" else words.length(words.split(sentence))
+            return first if node.least <= count <= node.most else {}

@@ -46,8 +46,8 @@ def _ends_sentence(text: str, end: re.Match[str]) -> bool:
         return (len(stop) == 1 and stop != "…") or not following.islower()  # '"Stop!" he said', "well... maybe"
     before = text[max(0, at - LOOK_BACK) : at]
     last = before[before.rfind(" ") + 1 :]
-    if len(last) > 6 and last.isalpha() and last.isascii():
-        return True  # Most sentences end so, and no abbreviation is as long.
+    if len(last) > 1 and last.isalnum() and last.isascii() and last.lower() not in abbreviations.ANY:
+        return True  # Most sentences end so, so this is for speed alone.
     return not _is_abbreviation(last, following)
 
 

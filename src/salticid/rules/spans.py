@@ -17,7 +17,10 @@ WORDLESS: Spans = {NOWHERE: 1}
 
 
 def starts(spans: Spans) -> int:
-    return sum(1 << start for start in spans)
+    bits = 0
+    for start in spans:
+        bits |= 1 << start
+    return bits
 
 
 def ends(spans: Spans) -> int:
@@ -46,8 +49,9 @@ def within(spans: Spans, first: int, last: int) -> Spans:
 
 def later(bits: int, gap: Gap, size: int) -> int:
     """The places that lie that many words after one of these, in a sentence of `size` words."""
-    width = min(gap.most, size) - gap.least + 1
-    return _smear(bits, width) << gap.least if width > 0 else 0
+    least, most, _ = gap
+    width = min(most, size) - least + 1
+    return _smear(bits, width) << least if width > 0 else 0
 
 
 def earlier(bits: int, gap: Gap, size: int) -> int:
@@ -73,14 +77,13 @@ def followed(left: Spans, right: Spans, gap: Gap, size: int) -> Spans:
     right_starts = starts(right)
     taken = row = 0
     for start in sorted(left, reverse=True):
-        reached = later(left[start], gap, size) & right_starts
+        if not (reached := later(left[start], gap, size) & right_starts):
+            continue
         if taken & ~reached:  # Otherwise the last row is part of this one, which keeps wide gaps linear.
             taken = row = 0
         for place in places(reached ^ taken):
             row |= right[place]
-        taken = reached
-        if row:
-            found[start] = row
+        taken, found[start] = reached, row
     return found
 
 

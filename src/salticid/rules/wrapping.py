@@ -5,7 +5,7 @@ from itertools import pairwise
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _ITEM = re.compile(r"(?:[-*+•◦‣▪–]|[0-9]{1,3}[.)]|[a-z]\))\s+")
-_ALONE = re.compile(r"#{1,6}\s|\||[-=~_*`]{3,}$|.*\t")  # A heading, a table's row, or a ruled line.
+_ALONE = re.compile(r"#{1,6}\s|\||[-=~_*`]{3,}$")  # A heading, a table's row, or a ruled line.
 _QUOTED = re.compile(r"^[ \t]*>[> ]*", re.MULTILINE)
 _NARROWEST = 50  # Characters: nobody wraps text at fewer.
 _WIDEST = 132
@@ -18,12 +18,15 @@ def unwrap(text: str) -> str:
 
 
 def _paragraph(paragraph: str) -> str:
-    lines = [line.strip() for line in paragraph.split("\n")]
+    lines = list(map(str.strip, paragraph.split("\n")))
     full = 0.75 * max(_NARROWEST, *map(len, lines))
     pieces = []
     was_alone = True
     for above, line in pairwise(["", *lines]):
-        item, alone = _ITEM.match(line), _ALONE.match(line)
+        if not was_alone and line[:2].isalpha() and line[0].islower() and "\t" not in line:
+            pieces += " ", line  # Most lines, so this is for speed alone.
+            continue
+        item, alone = _ITEM.match(line), "\t" in line or _ALONE.match(line)
         # A short line above a capital was ended on purpose, as a heading is.
         fresh = line[:1].isupper() and not full <= len(above) + len(line.partition(" ")[0]) <= _WIDEST
         pieces.append("\n" if item or alone or was_alone or fresh else " ")
