@@ -53,6 +53,11 @@ def test_a_wrong_example_is_named(tmp_path, text, said):
         examples.read(file)
 
 
+def test_no_example_is_lost_to_a_stray_quotation_mark_or_a_hashtag(tmp_path):
+    (file := tmp_path / "examples").write_text('"It began\t1\n#cats rule\t0\nand it ended."\t1')
+    assert [example.positive for example in examples.read(file)] == [True, False, True]
+
+
 def test_the_figures_and_the_mistakes(tmp_path):
     lines = ["pet\tA cat.", "pet\tA dog.", "pet\tA rat.", "other\tA cat burglar.", "tool\tAn axe."]
     (file := tmp_path / "pets.tsv").write_text("\n".join(lines))

@@ -95,6 +95,10 @@ def test_an_endless_sentence_is_cut():
     assert [len(words.split(piece)) for piece in sentences.split("a " * 20_001)] == [10_000, 10_000, 1]
 
 
+def test_many_lines_with_no_stop_are_a_list():
+    assert sentences.split(unwrap("so it goes\n" * 10).strip()) == ["so it goes\n"] * 9 + ["so it goes"]
+
+
 def test_wrapped_lines_are_joined_and_nothing_else():
     text = (
         "# A heading\nwrapped\nline\n\nA title\nThis line is as long as the page is wide, and goes on to\nWarsaw\n"
@@ -170,6 +174,7 @@ def test_a_word_that_may_be_a_name_gets_a_warning(rules, said):
         ("a*" * 200 + "c*b", "a" * 50_000 + "b", 0),
         ("a-" * 40 + "b", "a " * 200 + "c b", 0),
         ("[+*]".join("a" * 30) + "[+]b", "b " + "a " * 1000, 0),
+        ("[+<200]".join("a" * 30) + "[+]b", "b " + "a " * 2000, 0),
         ("[&>0]".join("*" * 10), "a " * 300, 1),
         ("N0: a\n" + "".join(f"N{n + 1}: N{n}[&]N{n}[/]N{n}[+]N{n}\n" for n in range(300)) + "N300", "a a a", 1),
         ("[+]".join("a" * 3000), "a " * 10, 0),

@@ -40,9 +40,11 @@ def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
     assert row.words == ["wojnie", "żołnierz"]
 
 
-def test_a_long_file_is_read_in_blocks_and_loses_nothing(tmp_path, monkeypatch):
+@pytest.mark.parametrize("paragraphs", [TEXT, TEXT.replace("\n\n", "\n")])
+def test_a_long_file_is_read_in_blocks_and_loses_nothing(tmp_path, monkeypatch, paragraphs):
+    monkeypatch.setattr("salticid.export.prose._LONGEST_PARAGRAPH", 3000)
     monkeypatch.setattr(texts, "_BLOCK", 1001)
-    (text := tmp_path / "long.txt").write_text(TEXT * 2000, newline="\r\n")
+    (text := tmp_path / "long.txt").write_text(paragraphs * 2000, newline="\r\n")
     assert [row.sentence for row in matching.match(matching.load(RULES), [text])] == [SENTENCE] * 2000
 
 
@@ -61,7 +63,7 @@ def test_a_terminal_gets_highlights_and_no_escapes_from_the_text(tmp_path):
     subprocess.run([*COMMAND, "match", "-e", "cat", text], stdout=theirs, env=plain, check=True)
     shown = os.read(ours, 4096).decode()
     os.close(ours), os.close(theirs)
-    assert "\x1b[31m\x1b[1mcat\x1b[0m" in shown and "\x1b]" not in shown
+    assert "\x1b[33m\x1b[1mcat\x1b[0m" in shown and "\x1b]" not in shown
     assert "\x1b" not in run("match", "-e", "cat", text).stdout
 
 

@@ -22,4 +22,4 @@ def test_the_matcher_agrees_with_the_reference():
                 assert marked >= used, (seed, rules, sentence)
                 overmarked += marked != used
     assert min(matched, missed) > 6000
-    assert overmarked < matched / 500  # Deep within operators that take either order, a spare word can be marked.
+    assert overmarked < matched / 1000  # Deep within operators that take either order, a spare word can be marked.

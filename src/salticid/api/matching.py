@@ -3,6 +3,7 @@
 import logging
 import os
 import tempfile
+import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -30,6 +31,7 @@ log = logging.getLogger("salticid")
 
 TABLES = ("pages", "posts", "states")
 _POLL = 0.05
+_PROGRESS_EVERY = 10.0
 
 Say = Callable[[str], None]
 
@@ -143,10 +145,14 @@ def _crawled(
     root = live.out.expanduser().absolute()
     with launch(planted, root, live.options, live.access, say=say, hire=hire) as run, closing(Reader(root)) as reader:
         seen: dict[int, int] = {}
-        over = False
+        over, told = False, time.monotonic()
         while not over:
             over = run.wait(_POLL)
-            for notice in run.news()[1]:
+            counts, notices = run.news()
+            if time.monotonic() > told + _PROGRESS_EVERY:
+                told = time.monotonic()
+                notices.append(f"Pages so far: {counts['pages']:,}; queued: {counts['queued']:,}.")
+            for notice in notices:
                 say(notice)
             yield None
             for version in reader.versions(after=dict(seen)) if "pages" in tables else ():

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from salticid.cli.options import GroupedCommand, GroupedOption, crawl_options, given
+from salticid.cli.options import GroupedCommand, GroupedOption, crawl_options, given, secrets_of
+from salticid.cli.querying import highlighted, show
 from salticid.cli.terminal import harmless, plural, say
 from salticid.errors import UsageError
 from salticid.model.settings import flag_of
@@ -67,16 +68,17 @@ def match(
     """
     from salticid.api import matching
     from salticid.engine.tuning import tune_process
-    from salticid.inputs import access
 
     files, sources = ((), arguments) if inline else (arguments[:1], arguments[1:])
     if not sources:
         raise click.UsageError("Give the rules, as a file or with -e, and then a folder, a text file or a URL.")
     rules = load(files, inline)
     terms = _terms(volunteers, given({name: options.pop(name) for name in _TERMS}))
-    secrets = access.gather(*(options.pop(name) for name in ("headers", "auth", "cookies", "proxy")))
+    secrets = secrets_of(options)
     if (unused := [*given(options), *["out"] * bool(out)]) and not any("://" in source for source in sources):
         raise UsageError(f"{flag_of(unused[0])} is for crawling, but no source is a URL.")
+    if terms and "workers" in given(options):
+        raise UsageError("With --volunteers the gateways do the crawling. Give --gateways in place of --workers.")
     tune_process()
     live = matching.Live(given(options), secrets, out)
     rows = matching.match(rules, sources, as_of=as_of, tables=tables or _TABLES, live=live, volunteers=terms, say=say)
@@ -126,26 +128,12 @@ def _write(rows: Iterable["Row"], as_json: bool) -> int:
             continue
         source = harmless(row.source) + (f" (state {row.id})" if row.table == "states" else "")
         if source != heading:
-            echo(("\n" if heading else "") + click.style(source, fg="magenta"))
+            show(("\n" if heading else "") + click.style(source, fg="magenta"))
             heading = source
-        echo(f"  {highlighted(row.sentence, row.spans)}\n    {explanation(row.rule, row.words)}")
+        show(f"  {highlighted(row.sentence, row.spans)}\n    {explanation(row.rule, row.words)}")
     return count
-
-
-def highlighted(sentence: str, spans: Iterable[Sequence[int]]) -> str:
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [harmless(sentence[done:start]), click.style(sentence[start:end], fg="red", bold=True)]
-        done = end
-    return "".join([*pieces, harmless(sentence[done:])])
 
 
 def explanation(rule: str, words: Sequence[str]) -> str:
     rule = rule if len(rule) <= _RULE_SHOWN else f"{rule[:_RULE_SHOWN]}…"
     return click.style(harmless(f"{rule}: {', '.join(words)}" if words else rule), dim=True)
-
-
-def echo(text: str) -> None:
-    """In colour on a terminal, unless NO_COLOR is set."""
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding), color=False if os.environ.get("NO_COLOR") else None)

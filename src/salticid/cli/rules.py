@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from salticid.cli.matching import echo, explanation, highlighted, load
+from salticid.cli.matching import explanation, load
+from salticid.cli.querying import highlighted, show
 from salticid.cli.terminal import harmless, json_option, plural, say
 from salticid.errors import Error, UsageError
 
@@ -47,12 +48,12 @@ def test(files: tuple[str, ...], inline: tuple[str, ...], positive: str | None, 
         return
     for example, match in found.mistakes:
         if match:
-            echo(f"Line {example.line} should not match: {highlighted(match.sentence, match.spans)}")
-            echo(f"    {explanation(match.rules[0], match.words)}")
+            show(f"Line {example.line} should not match: {highlighted(match.sentence, match.spans)}")
+            show(f"    {explanation(match.rules[0], match.words)}")
         else:
             text = " ".join(example.text.split())
-            echo(f"Line {example.line} was missed: {harmless(text[:_SHOWN])}{'…' * (len(text) > _SHOWN)}")
-    echo(("\n" if found.mistakes else "") + _summary(found))
+            show(f"Line {example.line} was missed: {harmless(text[:_SHOWN])}{'…' * (len(text) > _SHOWN)}")
+    show(("\n" if found.mistakes else "") + _summary(found))
 
 
 @rules.command(epilog=_EXAMPLES)

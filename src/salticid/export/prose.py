@@ -14,6 +14,7 @@ from salticid.store.reader import Reader, Version
 from salticid.web import urls
 
 PIECE = 50_000  # Characters. Longer texts are cut at the next line break.
+_LONGEST_PARAGRAPH = 4_000_000  # That is held in memory whole.
 
 _ONE_COLUMN = re.compile(r"\n[ >]*\| --- \|\n")
 
@@ -53,6 +54,9 @@ def of_file(name: str, blocks: Iterable[str]) -> Iterator[Prose]:
     rest = ""
     for block in blocks:
         whole, _, rest = (rest + block).rpartition("\n\n")
+        if len(rest) > _LONGEST_PARAGRAPH:
+            more, stop, rest = rest.rpartition(".\n" if ".\n" in rest else "\n")
+            whole = f"{whole}\n\n{more}{stop}"
         yield from _pieces(Origin(name), unwrap(whole))
     yield from _pieces(Origin(name), unwrap(rest))
 

@@ -22,7 +22,7 @@ _TEXT_NAMES = ("sentence", "text", "example", "content", "body")
 _DELIMITERS = "\t,;|"
 _FORMS = "Give a label, a tab or comma, and a sentence on each line."
 _PREFIXED = re.compile(r"\s*(?:__label__)?([+−–-](?![0-9])|[^\s:]+):?\s*(.*)")
-_PASSED_OVER = re.compile(r"""[\s"',;|]*(?:#|$)|sep=.$""")
+_PASSED_OVER = re.compile(r"""[\s"',;|]*(?:#+\s|#*$)|sep=.$""")
 _SAMPLE = 200  # The rows from which the layout of a file is judged.
 
 _Labelled = tuple[int, str, str]  # A line's number, its label and its text.
@@ -115,6 +115,8 @@ def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     rows, line = [], 1
     try:
         for cells in reader:
+            if any("\n" in cell and "\t" in cell for cell in cells):
+                raise csv.Error("a quotation that spans several examples")
             if not _PASSED_OVER.match(delimiter.join(cells)):
                 rows.append((line, cells))
             line = reader.line_num + 1

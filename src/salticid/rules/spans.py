@@ -75,9 +75,13 @@ def followed(left: Spans, right: Spans, gap: Gap, size: int) -> Spans:
     """From the start of a left span to the end of a right one that follows it at that distance."""
     found: Spans = {}
     right_starts = starts(right)
+    single_words = all(row == 2 << start for start, row in right.items())
     taken = row = 0
     for start in sorted(left, reverse=True):
         if not (reached := later(left[start], gap, size) & right_starts):
+            continue
+        if single_words:  # Each ends one place after its start.
+            found[start] = reached << 1
             continue
         if taken & ~reached:  # Otherwise the last row is part of this one, which keeps wide gaps linear.
             taken = row = 0

@@ -3,10 +3,14 @@
 import re
 from itertools import pairwise
 
+from salticid.rules.sentences import STOPS, WIDE_STOPS
+
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _ITEM = re.compile(r"(?:[-*+•◦‣▪–]|[0-9]{1,3}[.)]|[a-z]\))\s+")
 _ALONE = re.compile(r"#{1,6}\s|\||[-=~_*`]{3,}$")  # A heading, a table's row, or a ruled line.
 _QUOTED = re.compile(r"^[ \t]*>[> ]*", re.MULTILINE)
+_STOP = re.compile(f"[{STOPS}{WIDE_STOPS}]")
+_LIST = 10  # So many lines with no stop are a list, with an entry on each.
 _NARROWEST = 50  # Characters: nobody wraps text at fewer.
 _WIDEST = 132
 
@@ -19,8 +23,10 @@ def unwrap(text: str) -> str:
 
 def _paragraph(paragraph: str) -> str:
     lines = list(map(str.strip, paragraph.split("\n")))
+    if len(lines) >= _LIST and not _STOP.search(paragraph):
+        return "\n".join(line.replace("|", "\t") for line in lines)
     full = 0.75 * max(_NARROWEST, *map(len, lines))
-    pieces = []
+    pieces: list[str] = []
     was_alone = True
     for above, line in pairwise(["", *lines]):
         if not was_alone and line[:2].isalpha() and line[0].islower() and "\t" not in line:

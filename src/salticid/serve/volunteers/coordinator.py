@@ -1,6 +1,7 @@
 """Owns the job: starts the gateways, deals each text to the one with least to do, and gathers the results in order."""
 
 import queue
+import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -101,7 +102,8 @@ class Coordinator:
                 stack.callback(link.close)
             stack.enter_context(front.redirecting(listener, [link.port() for link in self._links]))
             self._closing = stack.pop_all()
-        host = f"[{terms.host}]" if ":" in terms.host else terms.host
+        host = socket.gethostname() if terms.host in ("0.0.0.0", "::", "") else terms.host
+        host = f"[{host}]" if ":" in host else host
         self.url = f"http://{host}:{listener.getsockname()[1]}/"
         self._say(f"Volunteers can help at {self.url}")
         self._say(f"They will see the rules and the texts. If none comes in {terms.wait:g} s, the work is done here.")

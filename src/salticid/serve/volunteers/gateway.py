@@ -86,7 +86,8 @@ class Gateway:
             self._desk.ledger.expire(time.monotonic())
             busy = self._desk.do_chore(time.monotonic())
             self._pass_on()
-            self._counter.announce()
+            if self._desk.ledger.wanted:
+                self._counter.announce()
             with suppress(TimeoutError):
                 async with asyncio.timeout(0 if busy else _TICK):
                     await self._changed.wait()

@@ -47,7 +47,7 @@ class Ledger:
         self._terms, self._random = terms, random
         self._began, self._waits_until = now, now + terms.wait
         self.open: dict[Task, None] = {}  # These dicts are ordered sets, oldest first.
-        self._wanted: dict[Task, None] = {}  # Those that need another opinion.
+        self.wanted: dict[Task, None] = {}  # Those that need another opinion.
         self._due: dict[Task, None] = {}  # Those that the server must do.
         self._deadlines: dict[Volunteer, float] = {}
         self._exam: Task | None = None
@@ -73,7 +73,7 @@ class Ledger:
         batch = [self._exam] if self._exam and not volunteer.proven else []
         room = BATCH - sum(task.size for task in batch)
         share = min(_MOST_IN_A_BATCH, max(1, len(self.open) // max(1, len(self.active))))
-        for task in self._wanted:
+        for task in self.wanted:
             if volunteer not in task.answers:
                 if len(batch) >= share or (room := room - task.size) < 0:
                     break
@@ -149,7 +149,7 @@ class Ledger:
                 self._due[task] = None
                 return
         if task in self.open:
-            for tasks in (self.open, self._wanted, self._due):
+            for tasks in (self.open, self.wanted, self._due):
                 tasks.pop(task, None)
             self.settled.append(task)
         for volunteer in task.answers:
@@ -181,6 +181,6 @@ class Ledger:
 
     def _file(self, task: Task) -> None:
         if task in self.open and task not in self._due and len(task.holders | task.answers.keys()) < _OPINIONS:
-            self._wanted[task] = None
+            self.wanted[task] = None
         else:
-            self._wanted.pop(task, None)
+            self.wanted.pop(task, None)

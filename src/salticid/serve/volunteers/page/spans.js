@@ -48,14 +48,20 @@ function* places(bits) {
 function followed(left, right, gap, size) {
   const found = new Map();
   const rightStarts = starts(right);
+  const singleWords = [...right].every(([start, row]) => row === bit(start + 1));
   let taken = 0n;
   let row = 0n;
   for (const start of downwards(left.keys())) {
     const reached = later(left.get(start), gap, size) & rightStarts;
+    if (!reached) continue;
+    if (singleWords) {
+      found.set(start, reached << 1n);
+      continue;
+    }
     if (taken & ~reached) taken = row = 0n;
     for (const place of places(reached ^ taken)) row |= right.get(place);
     taken = reached;
-    if (row) found.set(start, row);
+    found.set(start, row);
   }
   return found;
 }
