@@ -82,7 +82,7 @@ def test_a_matcher_can_be_sent_to_another_process():
         "One. |two! |Three? |Four… |Five\n|six\t|seven",
         "Dr. J. R. Smith of the U.S. Army paid 3.50, e.g. for apples etc. and left. |So did we.",
         "Prof. Nowak mieszka przy ul. Długiej, m.in. od 1990 r. z żoną. |Ż. Kowalska nie.",
-        "See no. 5 and fig. 2. |He said no. |Then he left in 1939. |It was 5 °C. |Cold.",
+        "See no. 5 and fig. 2. |He said no. |Then he left in 1939. |It was 5 °C. |Cold. |So was I. |Then, he",
         '"Stop!" he said. |"Why?" |Well... maybe. |(It ended.) |It did.[12] |See example.com now.',
         "你好。|再见！」|यह है। |Koniec",
     ],

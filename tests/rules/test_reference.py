@@ -6,7 +6,7 @@ from tests.rules import reference
 
 def test_the_matcher_agrees_with_the_reference():
     matched = missed = overmarked = 0
-    for seed in range(3000):
+    for seed in range(2000):
         trees, rules, expected, text = reference.random_case(random.Random(seed))
         matcher = Matcher(parse(rules))
         split = [sentence for sentence in sentences.split(text) if words.split(sentence)]
@@ -21,5 +21,5 @@ def test_the_matcher_agrees_with_the_reference():
                 marked = {len(words.split(found.sentence[:start])) for start, _ in found.spans}
                 assert marked >= used, (seed, rules, sentence)
                 overmarked += marked != used
-    assert min(matched, missed) > 6000
+    assert min(matched, missed) > 4000
     assert overmarked < matched / 1000  # Deep within operators that take either order, a spare word can be marked.

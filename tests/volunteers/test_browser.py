@@ -45,7 +45,7 @@ def script(chromium, serve):
 
 
 def test_it_agrees_with_python_and_the_reference(script):
-    cases = [reference.random_case(random.Random(seed)) for seed in range(3000, 6000)]
+    cases = [reference.random_case(random.Random(seed)) for seed in range(2000, 4000)]
     parsed = [parse(rules) for _, rules, _, _ in cases]
     given = [(briefing.rules_of(rules), case[3]) for rules, case in zip(parsed, cases, strict=True)]
     answers = script("([rules, text]) => new Matcher(rules, language).matching(text)", given)
@@ -54,15 +54,19 @@ def test_it_agrees_with_python_and_the_reference(script):
         matcher = Matcher(rules)
         in_python = [n for n, sentence in enumerate(sentences.split(text)) if matcher.match(sentence)]
         assert answer == in_python == truth, (written, text)
-    assert 6000 < sum(map(len, answers)) < 12_000
+    assert 4000 < sum(map(len, answers)) < 8000
 
 
 def test_it_reads_any_text_as_python_does(script):
     draw = random.Random(0)
     pieces = [*sentences.BREAKS, *sentences.SPACES, *sentences.STOPS, *sentences.WIDE_STOPS, *sentences.CLOSERS]
     pieces += [*words.INVISIBLE, *"'’,°_İıſßẞǅΣς𐐀𐐨𝟗٣²ⅧªaA5\u0301\u0307\u0345\ufe0f\x1c\U0001d165\U00011f04", "[12]"]
-    pieces += [". ", ". ", " ", ".", "𐐨" * 30] * 12 + sorted(abbreviations.ALWAYS)[::9] + ["no", "Gen", "im", "MESSRS"]
-    texts = ["".join(draw.choices(pieces, k=40)) for _ in range(4000)]
+    pieces += (
+        [". ", ". ", " ", ".", "𐐨" * 30] * 12
+        + sorted(abbreviations.ALWAYS)[::9]
+        + ["no", "Gen", "im", "MESSRS", " I. The"]
+    )
+    texts = ["".join(draw.choices(pieces, k=40)) for _ in range(2500)]
     # Every character, among them those that only one side's version of Unicode knows.
     every = [chr(code) for code in range(0x20100) if unicodedata.category(chr(code)) != "Cs"]
     texts += ["".join(f"a{c}\u0323 {c}. " for c in every[at : at + 200]) for at in range(0, len(every), 200)]

@@ -22,7 +22,7 @@ _TEXT_NAMES = ("sentence", "text", "example", "content", "body")
 _DELIMITERS = "\t,;|"
 _FORMS = "Give a label, a tab or comma, and a sentence on each line."
 _PREFIXED = re.compile(r"\s*(?:__label__)?([+−–-](?![0-9])|[^\s:]+):?\s*(.*)")
-_PASSED_OVER = re.compile(r"""[\s"',;|]*(?:#+\s|#*$)|sep=.$""")
+_PASSED_OVER = re.compile(r"""[\s"',;|]*(?:#+\s|#*$)|sep=.$|```\w*$""")
 _SAMPLE = 200  # The rows from which the layout of a file is judged.
 
 _Labelled = tuple[int, str, str]  # A line's number, its label and its text.

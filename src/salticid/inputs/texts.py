@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -12,6 +13,7 @@ from salticid.inputs.lines import unicode_encoding
 from salticid.web import encoding
 
 STANDARD_INPUT = "-"
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # Left in what was saved from a terminal.
 _BLOCK = 4 << 20  # Bytes. The first block tells the encoding.
 
 
@@ -25,8 +27,9 @@ def blocks(path: str | os.PathLike[str]) -> Iterator[str]:
                 following = stream.read(_BLOCK)
                 text = decoder.decode(data, final=not following)
                 if "\0" in text:
-                    raise UsageError(f"{path} is not a text file.")
-                yield text.replace("\ufeff", "").replace("\x1a", "")
+                    raise UsageError(f"{path} is not a text file: it has a NUL byte.")
+                text = text.replace("\ufeff", "").replace("\x1a", "")
+                yield _COLOUR.sub("", text) if "\x1b" in text else text
                 data = following
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None

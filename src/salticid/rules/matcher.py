@@ -1,5 +1,6 @@
 """Finds the sentences that match."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from salticid.rules.spans import Spans
 
 
 class Match(NamedTuple):
-    sentence: str  # With single spaces.
+    sentence: str  # With single spaces, in NFC.
     rules: tuple[str, ...]  # Each one that matches, in their order.
     spans: tuple[tuple[int, int], ...]  # Where in `sentence` each matched word starts and ends.
 
@@ -58,7 +59,7 @@ class Matcher:
 
 
 def _shown(sentence: str, rules: list[str], marked: set[int]) -> Match:
-    sentence = " ".join(sentence.split())
+    sentence = unicodedata.normalize("NFC", " ".join(sentence.split()))
     places = list(words.pattern_for(sentence).finditer(sentence)) if marked else []
     return Match(sentence, tuple(rules), tuple([places[index].span() for index in sorted(marked)]))
 

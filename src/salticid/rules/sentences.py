@@ -15,7 +15,7 @@ STOPS = ".!?…‼⁇⁈⁉؟۔।॥։።။។"
 WIDE_STOPS = "。！？｡"  # Their scripts put no space after them.
 CLOSERS = "\"'’”“»«›)]}」』）*_"
 WIDE_CLOSERS = "”’」』）"
-LOOK_BACK = 24  # Characters: more than any abbreviation has.
+REACH = 24  # How many characters around a stop are looked at: more than any abbreviation has.
 
 _NOTE = r"\[[0-9]{1,3}\]"  # "It ended.[12] Then"
 _END = re.compile(
@@ -40,11 +40,11 @@ def split(text: str) -> list[str]:
 
 
 def _ends_sentence(text: str, end: re.Match[str]) -> bool:
-    at, following = end.start(), text[end.end() : end.end() + 1]
+    at, following = end.start(), text[end.end() : end.end() + REACH]
     stop = text[at : end.start("gap")]
     if stop != ".":
-        return (len(stop) == 1 and stop != "…") or not following.islower()  # '"Stop!" he said', "well... maybe"
-    before = text[max(0, at - LOOK_BACK) : at]
+        return (len(stop) == 1 and stop != "…") or not following[:1].islower()  # '"Stop!" he said', "well... maybe"
+    before = text[max(0, at - REACH) : at]
     last = before[before.rfind(" ") + 1 :]
     if len(last) > 1 and last.isalnum() and last.isascii() and last.lower() not in abbreviations.ANY:
         return True  # Most sentences end so, so this is for speed alone.
@@ -59,13 +59,14 @@ def _is_abbreviation(before: str, following: str) -> bool:
     if "." in word:  # "e.g", "U.S", "Ph.D", "m.in"
         return all(len(part) <= 2 and part.isalpha() for part in word.split("."))
     if len(word) == 1 and word.isupper():
-        return before[start - 1 : start] != "°"
+        next_word, space, _ = following.replace(",", " ").partition(" ")
+        return before[start - 1 : start] != "°" and not (space and next_word in abbreviations.OPENERS)
     folded = words.fold(word)
     return (
         word in abbreviations.ALWAYS
         or folded in abbreviations.ALWAYS
-        or (following.isdecimal() and folded in abbreviations.BEFORE_NUMBERS)
-        or (following.islower() and folded in abbreviations.BEFORE_LOWER_CASE)
+        or (following[:1].isdecimal() and folded in abbreviations.BEFORE_NUMBERS)
+        or (following[:1].islower() and folded in abbreviations.BEFORE_LOWER_CASE)
     )
 
 

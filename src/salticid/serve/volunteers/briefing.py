@@ -52,10 +52,11 @@ def language() -> dict[str, Any]:
         "wideStops": sentences.WIDE_STOPS,
         "closers": sentences.CLOSERS,
         "wideClosers": sentences.WIDE_CLOSERS,
-        "lookBack": sentences.LOOK_BACK,
+        "reach": sentences.REACH,
         "maxWords": sentences.MAX_WORDS,
         "abbreviations": {
             "always": sorted(abbreviations.ALWAYS),
+            "openers": sorted(abbreviations.OPENERS),
             "beforeNumbers": sorted(abbreviations.BEFORE_NUMBERS),
             "beforeLowerCase": sorted(abbreviations.BEFORE_LOWER_CASE),
         },

@@ -5,6 +5,7 @@ const escaped = (code) => `\\u{${code.toString(16)}}`;
 const anyOf = (characters) => `[${Array.from(characters, (c) => escaped(c.codePointAt(0))).join("")}]`;
 const anyIn = (ranges) => `[${ranges.map((range) => range.map(escaped).join("-")).join("")}]`;
 const isAscii = (text) => /^[\0-\x7f]*$/.test(text);
+const firstOf = ([character = ""]) => character;
 const lengthOf = (text) => Array.from(text).length; // In code points, where `length` counts UTF-16 units.
 
 export class Language {
@@ -68,11 +69,11 @@ export class Language {
   }
 
   #endsSentence(text, at, stop, end) {
-    const following = end < text.length ? String.fromCodePoint(text.codePointAt(end)) : "";
-    if (stop !== ".") return (stop.length === 1 && stop !== "…") || !this.#is.lower(following);
-    const { lookBack } = this.#data;
-    const near = text.slice(Math.max(0, at - 2 * lookBack), at);
-    return !this.#isAbbreviation(Array.from(near.slice(near.lastIndexOf(" ") + 1)).slice(-lookBack), following);
+    const { reach } = this.#data;
+    const following = text.slice(end, end + reach);
+    if (stop !== ".") return (stop.length === 1 && stop !== "…") || !this.#is.lower(firstOf(following));
+    const near = text.slice(Math.max(0, at - 2 * reach), at);
+    return !this.#isAbbreviation(Array.from(near.slice(near.lastIndexOf(" ") + 1)).slice(-reach), following);
   }
 
   #isAbbreviation(before, following) {
@@ -80,14 +81,16 @@ export class Language {
     const start = before.findLastIndex((c) => !(is.alphanumeric(c) || ".'’".includes(c) || is.mark(c))) + 1;
     const word = before.slice(start).join("").replace(/^[.'’]+/, "").normalize("NFC");
     if (word.includes(".")) return word.split(".").every((part) => lengthOf(part) <= 2 && is.letter(part));
-    if (lengthOf(word) === 1 && is.upper(word)) return before[start - 1] !== "°";
-    const { always, beforeNumbers, beforeLowerCase } = this.#abbreviations;
+    const { always, beforeNumbers, beforeLowerCase, openers } = this.#abbreviations;
+    if (lengthOf(word) === 1 && is.upper(word)) {
+      return before[start - 1] !== "°" && !openers.has(following.match(/^([^ ,]*)[ ,]/)?.[1]);
+    }
     const folded = this.fold(word);
     return (
       always.has(word) ||
       always.has(folded) ||
-      (is.digit(following) && beforeNumbers.has(folded)) ||
-      (is.lower(following) && beforeLowerCase.has(folded))
+      (is.digit(firstOf(following)) && beforeNumbers.has(folded)) ||
+      (is.lower(firstOf(following)) && beforeLowerCase.has(folded))
     );
   }
 
