@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _REDRAW, _PLAIN_EVERY = 0.1, 5.0
 _RATE_WINDOW = 10.0
+_TELLING = 10  # Pages.
 _MOST_NOTICES = 50
 _SPINNER = "|/-\\"
 
@@ -54,9 +55,19 @@ def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Coun
         pages, size = ((after[name] - before[name]) / (now - then) for name in ("pages", "bytes"))
     minutes, seconds = divmod(int(elapsed), 60)
     return (
-        f"{minutes}:{seconds:02}  {plural(counts['pages'], 'page')}  {pages:,.1f}/s  {size / 1e6:,.1f} MB/s"
+        f"{minutes}:{seconds:02}  {plural(counts['pages'], 'page')}{_harvest(counts, history)}"
+        f"  {pages:,.1f}/s  {size / 1e6:,.1f} MB/s"
         f"  {counts['queued']:,} queued  {counts['failed']:,} failed  {counts['skipped'] + counts['parked']:,} skipped"
     ) + (f"  {plural(counts['states'], 'state')}  {plural(counts['events'], 'event')}" if counts["resets"] else "")
+
+
+def _harvest(counts: Counter[str], history: deque[tuple[float, Counter[str]]]) -> str:
+    """The share of pages that are on the topic: of all, and of the latest if they are enough to tell."""
+    if not counts["scored"]:
+        return ""
+    lately = counts - history[0][1]
+    now = f" ({lately['relevant'] / lately['scored']:.0%} lately)" if lately["scored"] >= _TELLING else ""
+    return f"  harvest {counts['relevant'] / counts['scored']:.0%}{now}"
 
 
 def draw(line: str, live: bool) -> None:

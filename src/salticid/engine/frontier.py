@@ -1,15 +1,17 @@
 """The way into the queue: each link is routed to its shard, checked against what is known, and judged."""
 
 import dataclasses
+import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from salticid.engine.gate import Gate
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
+from salticid.model.clues import Clues
 from salticid.model.policy import Park, Skip, Wish
 from salticid.model.settings import Settings
-from salticid.model.visit import Kind, Referral, State, Visit
+from salticid.model.visit import RANK, Kind, Referral, State, Visit
 from salticid.policies.panel import Panel
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
@@ -18,6 +20,7 @@ from salticid.web import urls
 _REMEMBERED = 60_000
 _LONGEST_REMEMBERED = 500
 _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at a time.
+_SAME_RANK = 0.02
 HELD = (State.SKIPPED, State.PARKED)
 
 _Sighting = tuple[Kind, Referral, int]
@@ -30,10 +33,21 @@ class Frontier:
         # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
         self._recent: dict[int, dict[str, _Sighting]] = {}
 
-    def offer_links(self, shard: Shard, source: Visit, links: dict[str, str], referral: Referral) -> None:
+    def offer_links(
+        self,
+        shard: Shard,
+        source: Visit,
+        links: dict[str, str],
+        referral: Referral,
+        clues: Mapping[str, Clues] | None = None,
+    ) -> None:
         """`offer` for the links of a page, most of which need not even be made into visits."""
-        recent = self._recent.get(shard.number, {})
         depth = source.depth + 1
+        if clues:  # They are news, also of a link that was seen a moment ago.
+            clued = [url for url in links if url in clues]
+            self.offer(shard, [Visit(u, depth, source.url, links[u], referral=referral, clues=clues[u]) for u in clued])
+            links = {url: text for url, text in links.items() if url not in clues}
+        recent = self._recent.get(shard.number, {})
         fresh = [
             Visit(url, depth, source.url, text, Kind.PAGE, 0, referral)
             for url, text in links.items()
@@ -52,7 +66,7 @@ class Frontier:
         while pending:
             visit = pending.popleft()
             seen = recent.get(visit.url)
-            if seen and seen[0] is visit.kind and not visit.improves_on(seen[1], seen[2]):
+            if seen and seen[0] is visit.kind and not visit.improves_on(seen[1], seen[2]) and not visit.clues:
                 continue
             owner = self._shards.number_of(urls.site(visit.url))
             if owner == shard.number and admitted >= _AT_ONCE:
@@ -85,7 +99,9 @@ class Frontier:
             self._recent.get(shard.number, {}).pop(visit.url, None)
             self.offer(shard, [visit])
         elif known.state in HELD:
-            self.review(shard, known._replace(visit=dataclasses.replace(visit, id=known.visit.id)))
+            self.review(
+                shard, known._replace(visit=dataclasses.replace(visit, id=known.visit.id, clues=known.visit.clues))
+            )
         elif wish.again and known.state is not State.QUEUED:
             entry, _ = self._judge(shard, dataclasses.replace(known.visit, attempts=0))
             if entry.state is State.QUEUED:
@@ -120,10 +136,25 @@ class Frontier:
 
     def replace(self, shard: Shard, entry: Entry) -> None:
         shard.queue.replace(entry)
-        host = urls.host(entry.visit.url)
-        self._scheduler.revise(host, entry.visit)
-        if entry.state is State.QUEUED:
-            self._scheduler.add(host, shard, entry.visit.priority)
+        self._reschedule(shard, entry.visit, entry.state is State.QUEUED)
+
+    def rerank(self, shard: Shard, visit: Visit, has_news: bool = False) -> None:
+        """`review` for a queued page's priority alone. Any objection to it will be heard when its turn comes."""
+        before = visit.priority
+        if visit.kind is Kind.PAGE and before < RANK[Kind.PROBE]:  # Above that, a refresh has given it its place.
+            self._panel.judge(visit)
+        if has_news or not math.isclose(visit.priority, before, rel_tol=_SAME_RANK):
+            self.reorder(shard, visit)
+
+    def reorder(self, shard: Shard, visit: Visit) -> None:
+        shard.queue.reorder(visit)
+        self._reschedule(shard, visit, queued=True)
+
+    def _reschedule(self, shard: Shard, visit: Visit, queued: bool) -> None:
+        host = urls.host(visit.url)
+        self._scheduler.revise(host, visit)
+        if queued:
+            self._scheduler.add(host, shard, visit.priority)
 
     def _add(self, shard: Shard, new: dict[str, Entry]) -> None:
         if new:
@@ -151,6 +182,13 @@ class Frontier:
     def _merge(self, shard: Shard, known: Entry, visit: Visit) -> Iterator[Visit]:
         """A known URL has been found again, perhaps by a better way."""
         old = known.visit
+        if visit.clues and known.state in (State.QUEUED, State.PARKED):
+            old.clues = old.clues.plus(visit.clues) if old.clues else visit.clues
+            if known.state is State.QUEUED:
+                self.rerank(shard, old, has_news=True)
+            else:
+                shard.queue.reorder(old)
+        visit.clues = old.clues or visit.clues
         if visit.kind is not old.kind:
             # An image that a page links to may also be shown on one, and a page may be named as an asset.
             if known.state in HELD or (visit.kind, old.kind) == (Kind.PAGE, Kind.ASSET) or visit.is_seed:

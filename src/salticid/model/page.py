@@ -2,10 +2,13 @@
 
 import codecs
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from salticid.errors import Refused
 from salticid.model.capture import Capture
+from salticid.model.clues import Clues
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
@@ -36,6 +39,10 @@ class Page:
         self.score: float | None = None
         self.doubtful = False  # It brought nothing new, so its links are doubtful too.
         self.probes: list[str] = []
+
+    # Only a crawl that ranks its links sets these.
+    clues: Mapping[str, Clues] = MappingProxyType({})  # For each link that there is news of.
+    grounds: Mapping[str, Any] = MappingProxyType({})  # For its score.
 
     @lazy
     def body(self) -> bytes:

@@ -14,4 +14,8 @@ class DepthFirst(Policy):
         return Follow(visit.depth)
 
 
-ORDERS: dict[str, type[BreadthFirst | DepthFirst]] = {"breadth": BreadthFirst, "depth": DepthFirst}
+ORDERS: dict[str, type[BreadthFirst | DepthFirst]] = {
+    "breadth": BreadthFirst,
+    "depth": DepthFirst,
+    "pagerank": BreadthFirst,  # Among links of equal rank. See `focus/importance.py`.
+}

@@ -4,13 +4,17 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+import orjson
+
+from salticid.model.clues import Clues
 from salticid.model.visit import Kind, Referral, State, Visit
 from salticid.web import urls
 
-_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts"
+_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues"
 _KINDS = {kind.value: kind for kind in Kind}
 _REFERRALS = list(Referral)
 _BATCH = 500
+_STRETCH = 30  # Rows that are looked at for each visit that is wanted.
 _HOSTS_CACHED = 10_000
 
 
@@ -24,13 +28,20 @@ class Entry(NamedTuple):
 
 
 def fields_of(visit: Visit) -> tuple[Any, ...]:
-    v = visit
-    return v.url, v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral), v.priority, v.attempts
+    v, clues = visit, _packed(visit.clues) if visit.clues else ""
+    return v.url, v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral), v.priority, v.attempts, clues
 
 
 def visit_from(row: Any) -> Visit:
-    url, depth, source, text, kind, hops, referral, *rest = row
-    return Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], *rest)
+    url, depth, source, text, kind, hops, referral, priority, attempts, clues, *number = row
+    visit = Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], priority, attempts, *number)
+    if clues:
+        visit.clues = Clues._make(orjson.loads(clues))
+    return visit
+
+
+def _packed(clues: Clues) -> str:
+    return orjson.dumps(tuple(clues)).decode()
 
 
 class Queue:
@@ -46,7 +57,7 @@ class Queue:
 
     def add(self, entries: Iterable[Entry]) -> None:
         self._db.executemany(
-            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             [
                 (
                     *fields_of(visit),
@@ -63,8 +74,8 @@ class Queue:
     def replace(self, entry: Entry) -> None:
         visit, state, reason, detail = entry
         self._db.execute(
-            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, state, reason, detail)"
-            " = (?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
+            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, state, reason,"
+            " detail) = (?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
             (*fields_of(visit)[1:], str(state), reason, detail, state is not State.QUEUED, visit.id),
         )
 
@@ -82,6 +93,24 @@ class Queue:
             (self.host_id(host), count),
         )
         return [visit_from(row) for row in rows]
+
+    def worst(self, host: str) -> Visit | None:
+        condition = "state = 'queued' AND host = ? ORDER BY priority LIMIT 1"
+        return next((entry.visit for entry in self._entries(condition, (self.host_id(host),))), None)
+
+    def stretch(self, after: int, count: int) -> tuple[list[Visit], int]:
+        """The queued visits among a few rows, and where to go on from, which in the end is the start again."""
+        end = after + _STRETCH * count
+        query = f"SELECT {_VISIT}, id FROM urls WHERE id > ? AND id <= ? AND +state = 'queued' ORDER BY id LIMIT ?"
+        visits = [visit_from(row) for row in self._db.execute(query, (after, end, count))]
+        if len(visits) == count:
+            return visits, visits[-1].id
+        return visits, end if self._db.execute("SELECT 1 FROM urls WHERE id > ?", (end,)).fetchone() else 0
+
+    def reorder(self, visit: Visit) -> None:
+        """Record only its priority and its clues."""
+        clues = _packed(visit.clues) if visit.clues else ""
+        self._db.execute("UPDATE urls SET priority = ?, clues = ? WHERE id = ?", (visit.priority, clues, visit.id))
 
     def is_drained(self, site: str) -> bool:
         """Whether no visit to the site is waiting or under way."""

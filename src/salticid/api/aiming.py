@@ -1,0 +1,158 @@
+"""From the options of a focused crawl to its aim: checked, read and fetched before the folder is touched."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from salticid.api import errands
+from salticid.errors import Error, UsageError
+from salticid.index import embeddings, locations
+from salticid.inputs import ontologies, samples, seeds
+from salticid.inputs.seeds import Seed
+from salticid.model.access import Access
+from salticid.model.aim import Aim, Concept, Phrase, Sample
+from salticid.model.clues import Clues
+from salticid.model.job import Job
+from salticid.model.settings import Settings
+from salticid.model.visit import Visit
+from salticid.policies.focus import country
+from salticid.policies.focus.thesaurus import Thesaurus
+from salticid.policies.focus.wording import phrases_of
+from salticid.store import aims, folder
+from salticid.store.folder import Manifest
+from salticid.web import urls
+
+
+def prepare(
+    options: Mapping[str, Any], root: Path, given: list[Seed], access: Access, say: Callable[[str], None]
+) -> tuple[dict[str, Any], list[Seed], "Sources"]:
+    """The options with what they imply, more seeds, and what the crawl is after."""
+    manifest = folder.manifest_for_writing(root)
+    options = _complete(options, manifest)
+    settings = manifest.settings.updated(options)
+    origins = frozenset({*manifest.origins, *(urls.origin(seed.url) for seed in given)})
+    sources = Sources(Job(root, 1, settings, origins, access), say)
+    found = _search(settings, manifest, access, say)
+    if not found and not origins:
+        raise Error("There is nothing to crawl, since the search gave no seeds. Try other words, or give a URL.")
+    return options, found, sources
+
+
+def _complete(options: Mapping[str, Any], manifest: Manifest) -> dict[str, Any]:
+    """The options, with what they imply."""
+    options, settings = dict(options), manifest.settings.updated(options)
+    if settings.country:
+        options["country"] = country.code_of(settings.country)
+        if not options["country"]:
+            raise UsageError(f"--country {settings.country!r}: expected a code of two letters, such as CA or BD.")
+    if settings.seed_search and not manifest.origins and options.get("scope") is None:
+        options["scope"] = "host"  # A result is a page deep in its site, and seldom the top of a section.
+    return options
+
+
+def _search(settings: Settings, manifest: Manifest, access: Access, say: Callable[[str], None]) -> list[Seed]:
+    """The seeds that the engine gives. A crawl that goes on with the same search has them already."""
+
+    def asked(settings: Settings) -> tuple[str | None, str]:
+        return settings.seed_search, settings.topic or " ".join(settings.concept)
+
+    engine, query = asked(settings)
+    if not engine:
+        return []
+    if access.signs_in or settings.ignore_robots:
+        raise UsageError(
+            "With --seed-search the seeds are strangers' sites, so it goes with neither signing in nor --ignore-robots."
+        )
+    if manifest.origins and asked(manifest.settings) == (engine, query):
+        return []
+    (home,) = seeds.from_arguments([engine])
+    if home.login:
+        raise UsageError("The address for --seed-search is saved in the folder, so it must hold no password.")
+    job = Job(Path(), 1, settings, frozenset({urls.origin(home.url)}), access)
+    found = errands.search(urls.with_scheme(engine), query, job)
+    say(f"The search for {query!r} gave {len(found)} {'seed' if len(found) == 1 else 'seeds'}")
+    return list(map(Seed, found))
+
+
+class Sources:
+    """What the aim is read from. A file that is gone, or a page that was fetched before, comes from the folder."""
+
+    def __init__(self, job: Job, say: Callable[[str], None]) -> None:
+        self._job, settings = job, job.settings
+        self._digest, self._concepts = self._read_ontology(settings.ontology)
+        phrases = self._widen(say) if settings.ontology else []
+        rules, rules_text = None, ""
+        if settings.match:
+            from salticid.inputs.rules import read
+            from salticid.rules import parse
+
+            files = [read(Path(name)) for name in settings.match]
+            rules, rules_text = parse(*files), "\n".join(file.text for file in files)
+        if settings.mmdb:
+            locations.locator(settings.mmdb)
+        model = embeddings.locate(settings.model, say) if settings.model else None
+        if model:
+            embeddings.encoder(model)
+        self._samples = self._read_samples([*settings.example, *settings.counter_example])
+        examples, counter_examples = (
+            [sample for source in sources for sample in self._samples[source]]
+            for sources in (settings.example, settings.counter_example)
+        )
+        self.aim = Aim(phrases, examples, counter_examples, rules, rules_text, model)
+
+    def visits(self) -> list[Visit]:
+        """For the examples that are web pages. Those within the scope go early, since they lead to their like."""
+        addresses = (address_of(source) for source in self._job.settings.example if not os.path.isabs(source))
+        return [Visit(url, 1, clues=Clues(1, 1.0, trail=1.0, match=1.0)) for url in addresses]
+
+    def keep(self) -> None:
+        """Once the folder is ours."""
+        if self._samples:
+            aims.write_samples(self._job.folder, self._samples)
+        if self._digest:
+            aims.write_concepts(self._job.folder, self._digest, self._concepts)
+
+    def _read_ontology(self, name: str | None) -> tuple[str | None, list[Concept]]:
+        if not name:
+            return None, []
+        digest, concepts = aims.read_concepts(self._job.folder)
+        if concepts and digest and digest.endswith(f" {name}") and not os.path.exists(name):
+            return digest, concepts
+        data = ontologies.load(Path(name))
+        now = f"{hashlib.sha256(data).hexdigest()} {name}"
+        return now, concepts if now == digest else ontologies.parse(data, Path(name))
+
+    def _widen(self, say: Callable[[str], None]) -> list[Phrase]:
+        settings, thesaurus = self._job.settings, Thesaurus(self._concepts)
+        chosen = [concept for name in settings.concept for concept in thesaurus.require(name)]
+        if settings.topic and not chosen:
+            chosen = [concept for phrase in phrases_of(settings.topic) for concept in thesaurus.find(phrase.text)]
+        phrases = thesaurus.widen(chosen) if chosen or not (settings.topic or settings.example) else []
+        say(f"Ontology: {len(self._concepts):,} concepts, which add {len(phrases):,} names to the topic")
+        return phrases
+
+    def _read_samples(self, sources: list[str]) -> dict[str, list[Sample]]:
+        saved = aims.read_samples(self._job.folder) if sources else {}
+        found, addresses = {}, {}
+        for source in sources:
+            if os.path.exists(source):
+                found[source] = [samples.from_file(path, self._job.settings) for path in samples.files_in(Path(source))]
+            elif source in saved:
+                found[source] = saved[source]
+            else:
+                addresses[source] = address_of(source)
+        fetched = errands.fetch_samples(list(addresses.values()), self._job) if addresses else []
+        return found | {source: [sample] for source, sample in zip(addresses, fetched, strict=True)}
+
+
+def address_of(source: str) -> str:
+    """A name with no scheme is more likely a mistyped file than a site, unless it has a path after a host."""
+    if not re.match(r"(?i)https?://|[\w-]+(?:\.[\w-]+)+(?::\d+)?/", source):
+        raise UsageError(f"The example {source} is no file, and no address that starts with http:// or https://.")
+    (seed,) = seeds.from_arguments([source])
+    if seed.login:
+        raise UsageError("The address of an example is saved in the folder, so give its password with --auth.")
+    return seed.url

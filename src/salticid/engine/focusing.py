@@ -1,0 +1,147 @@
+"""What the focus needs from the engine: its model run, its learning saved and shared, and its queue kept in order."""
+
+import asyncio
+from collections import deque
+from contextlib import closing, suppress
+
+from salticid.engine.coordinator import Orders, Report
+from salticid.engine.embedding import Embedder
+from salticid.engine.frontier import Frontier
+from salticid.engine.patience import PatientScheduler
+from salticid.engine.reading import read
+from salticid.engine.recorder import Recorder
+from salticid.engine.rescoring import Rescoring
+from salticid.engine.scheduler import Scheduler
+from salticid.engine.shards import Shards
+from salticid.errors import Refused
+from salticid.fetch.threads import in_thread
+from salticid.index import embeddings, locations, work
+from salticid.model.aim import ON_TOPIC
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.visit import News
+from salticid.policies.focus.policy import Focus
+from salticid.policies.panel import Panel
+from salticid.store.reader import Reader
+from salticid.store.shard import Shard
+from salticid.web import urls
+
+_OWNER = "focus"
+_WINDOW = 50  # The pages over which the harvest is judged. Until one is relevant, a crawl gets twice as many.
+_SCORES_RECALLED = 5000  # From each shard.
+_UNSAVED_SHARE, _MOST_UNSAVED = 0.02, 1000  # The model is large, and one more page changes it less and less.
+
+
+class Focusing:
+    def __init__(
+        self, job: Job, panel: Panel, shards: Shards, scheduler: Scheduler, frontier: Frontier, recorder: Recorder
+    ) -> None:
+        focus = panel.by_name[Focus.__name__]
+        assert isinstance(focus, Focus) and isinstance(scheduler, PatientScheduler)
+        self._job, self._focus, self._shards = job, focus, shards
+        self._scheduler, self._recorder = scheduler, recorder
+        self._rescoring = Rescoring(focus, shards, frontier)
+        self._embedder: Embedder | None = None
+        settings = job.settings
+        if job.aim.model:
+            encode = embeddings.encoder(job.aim.model).encode
+            self._embedder = Embedder(encode)
+            focus.relevance.understand(encode)
+        if settings.country:
+            from salticid.policies.focus.country import Country
+
+            focus.country = Country(settings.country, locations.locator(settings.mmdb) if settings.mmdb else None)
+        aim = job.aim
+        facts = settings.topic, settings.country, settings.mmdb, aim.model and aim.model.name, aim.rules_text
+        self._topic = f"topic-{work.digest(*facts, aim.phrases, aim.examples, aim.counter_examples):x}"
+        self._behind: list[Shard] = []  # Those with pages that have not been scored for this topic.
+        self._marked: set[int] = set()
+        self._saved_at = 0
+        self._latest: deque[bool] = deque(maxlen=max(_WINDOW, int(2 / (settings.stop_below or 1))))
+        self._grace = _WINDOW
+        self.is_dry = False
+
+    def resume(self) -> bool:
+        """Take up the fullest model that any worker has saved. True if there are pages to `catch_up` on."""
+        with closing(Reader(self._job.folder)) as reader:
+            models = [saved for key, saved in reader.recall(_OWNER, self._topic).items() if key != "topic"]
+        if models:
+            self._focus.restore(max(models, key=lambda saved: saved["pages"]))
+            self._saved_at = self._focus.pages
+        for shard in self._shards:
+            counts = shard.counts()
+            if shard.recall(_OWNER, "topic").get("topic") == self._topic and counts.get("scored", 0) >= counts["pages"]:
+                self._focus.scores.update(shard.scores.latest(_SCORES_RECALLED))
+            elif counts["pages"]:
+                shard.scores.forget()
+                shard.remember(_OWNER, "topic", None)
+                shard.ask_review("", "")
+                self._behind.append(shard)
+        self._scheduler.paused = bool(self._behind)
+        return bool(self._behind)
+
+    async def catch_up(self) -> None:
+        """Read the stored pages as if they had just come, before any more of the budget is spent."""
+        for shard in self._behind.copy():
+            for url, capture in shard.stored_pages():
+                if entry := shard.queue.find(url):
+                    page = Page(entry.visit, capture, self._job.settings)
+                    await self.prepare(page)
+                    self._focus.see(page)
+                    shard.scores.revise(page.visit.id, page.score or 0.0)
+                    self._recorder.pass_on(shard, page, read(page))
+                    self._note(shard, page)
+                await asyncio.sleep(0)
+            self._behind.remove(shard)
+        self._scheduler.paused = False
+
+    async def prepare(self, page: Page) -> None:
+        """Do the slow part of reading a page beside the loop."""
+        with suppress(Refused):
+            if page.markup is None:
+                await in_thread(lambda: page.document)
+        if self._embedder:
+            study = self._focus.studies[page] = self._focus.study(page)
+            if self._job.settings.model != "default" or study.gist.language in (None, embeddings.DEFAULT_LANGUAGE):
+                await self._embedder.fill(study.vectors, study.texts())
+
+    def stored(self, shard: Shard, page: Page) -> None:
+        self._note(shard, page)
+        if page.visit.news is News.NEW:
+            self._count(page.score or 0.0)
+            self._rescoring.after_page(shard, urls.host(page.url))
+
+    def _note(self, shard: Shard, page: Page) -> None:
+        shard.scores.note(page.visit.id, page.score or 0.0, page.grounds)
+
+    def _count(self, score: float) -> None:
+        latest, least = self._latest, self._job.settings.stop_below
+        latest.append(score >= ON_TOPIC)
+        if least and len(latest) == latest.maxlen:
+            self._grace = 0 if any(latest) else self._grace - 1
+            if self._grace <= 0 and sum(latest) < least * len(latest):
+                self.is_dry = self._scheduler.paused = True
+
+    def save(self) -> None:
+        """Before a commit."""
+        shards = list(self._shards)
+        for shard in shards:
+            if shard.number not in self._marked and shard not in self._behind:
+                self._marked.add(shard.number)
+                shard.remember(_OWNER, "topic", self._topic)
+        unsaved = self._focus.pages - self._saved_at
+        if shards and unsaved > min(_MOST_UNSAVED, _UNSAVED_SHARE * self._saved_at) and not self._behind:
+            shards[0].remember(_OWNER, f"model {shards[0].number}", {"topic": self._topic, **self._focus.learned()})
+            self._saved_at = self._focus.pages
+
+    def report(self, report: Report, has_budget: bool) -> None:
+        report.lessons = list(self._focus.lessons)
+        self._focus.lessons.clear()
+        report.promise = self._scheduler.best_promise() if has_budget else 0.0
+        report.is_dry = self.is_dry
+
+    def obey(self, orders: Orders) -> None:
+        self._scheduler.elsewhere = orders.promise
+        for lesson in orders.lessons:
+            self._focus.learn(lesson)
+            self._count(lesson.verdict.score)

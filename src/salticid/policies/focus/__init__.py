@@ -1,0 +1,1 @@
+"""Focused crawling: how relevant a page is, and which link promises most."""

@@ -1,0 +1,154 @@
+"""How relevant a page is, from 0 to 1.
+
+What the user said gives signals: words, examples and meaning. Their log odds are pooled, and what the crawl has learned
+then moves the result, within bounds. A country and rules are conditions, so each multiplies it.
+"""
+
+from collections.abc import Callable, Sequence
+from math import exp, sqrt
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from salticid.model.aim import Aim, Vector
+from salticid.model.settings import Settings
+from salticid.policies.focus import gist as gists
+from salticid.policies.focus.gist import Gist
+from salticid.policies.focus.vocabulary import Bag, Vocabulary, log_odds
+from salticid.policies.focus.wording import Wording, phrases_of
+
+if TYPE_CHECKING:
+    from salticid.policies.focus.meaning import Meaning
+
+# Log odds.
+W = {
+    "w0": -3.2,
+    "title": 1.0,
+    "lead": 3.0,
+    "any": 2.5,
+    "dense": 1.0,
+    "m0": -3.4,
+    "m1": 14.0,
+    "e0": -2.6,
+    "e1": 28.0,
+    "nb": 14.0,
+    "ec": 5.0,
+    "l0": -0.6,
+    "mix": 0.7,
+}
+_MOST_LEARNED = 3.5  # So that what was learned cannot lead the crawl away from what was asked for.
+_USUAL_LENGTH, _SHORT = 900, 300  # Words.
+_MOST_NAMES = 200
+_ENOUGH_SENTENCES = 4
+
+
+class Verdict(NamedTuple):
+    score: float
+    parts: dict[str, float]  # What each signal says, from 0 to 1.
+    worth: float  # To the crawl, for which a page that meets one condition of two is a step on the way.
+    lesson: float  # How far to learn from it as a relevant page.
+    trace: float  # Of the topic, however faint.
+
+
+def chance(odds: float) -> float:
+    return 1 / (1 + exp(-max(-30.0, odds)))
+
+
+class Relevance:
+    def __init__(self, settings: Settings, aim: Aim) -> None:
+        self._topic = settings.topic
+        self.phrases = [*phrases_of(settings.topic or ""), *aim.phrases]
+        self.examples = [gists.of_text(*sample) for sample in aim.examples]
+        self.counter_examples = [gists.of_text(*sample) for sample in aim.counter_examples]
+        self.vocabulary = Vocabulary(self.examples, self.counter_examples)
+        self.meaning: Meaning | None = None
+        self._wording = Wording(self.phrases, self.vocabulary.commonness)
+        self._rules = None
+        if aim.rules:
+            from salticid.rules import Matcher
+
+            self._rules = Matcher(aim.rules)
+
+    def understand(self, encode: Callable[[Sequence[str]], list[Vector]]) -> None:
+        """Take up a model."""
+        from salticid.policies.focus.meaning import Meaning
+
+        parts = [phrase.text for phrase in self.phrases[:_MOST_NAMES]]
+        whole = self._topic or ", ".join(phrase.text for phrase in self.phrases if not phrase.is_exact)
+        names = encode([whole or parts[0], *parts]) if parts else []
+        samples = (encode([gist.summary for gist in gists]) for gists in (self.examples, self.counter_examples))
+        self.meaning = Meaning(len(encode(["size"])[0]), names, *samples)
+
+    def match(self, terms: list[str], language: str | None, half: float) -> float:
+        """How plainly a few words, such as those of a link, name the topic."""
+        found = self._wording.match(terms, language, half)
+        if keywords := self.vocabulary.keywords:
+            found = max(found, max((keywords.get(term, 0.0) for term in terms), default=0.0) / (1 + half))
+        return found
+
+    def judge(self, gist: Gist, bag: Bag, vector: "Vector | None", place: float | None) -> Verdict:
+        """`place` is the chance that the page is from the country that was asked for."""
+        signals, trace = self._signals(gist, bag, vector)
+        parts = {name: chance(odds) for name, odds in signals.items()}
+        conditions = {} if place is None else {"country": place}
+        if self._rules:
+            conditions["rules"] = self._by_rules(gist)
+        score = lesson = 1.0
+        if signals:
+            stated = sum(signals.values()) / sqrt(len(signals))
+            if self.counter_examples:
+                against = self._against(bag)
+                stated, parts["counter-examples"] = stated - against, chance(-against)
+            learned = self._learned(bag, vector)
+            score, parts["learned"] = chance(stated + learned), chance(learned)
+            lesson = W["mix"] * score + (1 - W["mix"]) * chance(stated)
+        factors = [score, *conditions.values()] if signals else list(conditions.values())
+        for condition in conditions.values():
+            score *= condition
+        worth = (2 * score + sum(factors) / len(factors)) / 3
+        lesson = lesson if signals else score
+        return Verdict(score, parts | conditions, worth, max(0.0, lesson - 0.05) / 0.95, max(trace, worth))
+
+    def _signals(self, gist: Gist, bag: Bag, vector: "Vector | None") -> tuple[dict[str, float], float]:
+        signals, trace = {}, 0.0
+        if self.phrases:
+            match, language = self._wording.match, gist.language
+            length = max(len(gist.terms), _SHORT) / _USUAL_LENGTH
+            trace = match(gist.terms, language, length)
+            signals["words"] = W["w0"] + W["title"] * match(gist.title_terms, language, 0.2)
+            if trace:
+                signals["words"] += W["any"] * trace + W["lead"] * match(gist.lead, language, 1)
+                signals["words"] += W["dense"] * match(gist.terms, language, 8 * length)
+        if self.examples:
+            signals["examples"] = min(
+                5.0, W["e0"] + W["e1"] * log_odds(bag, self.vocabulary.wanted, self.vocabulary.irrelevant)
+            )
+        if self.meaning and self.meaning.has_aim and vector is not None:
+            signals["meaning"] = W["m0"] + W["m1"] * self.meaning.nearness(vector, is_page=True)
+        return signals, trace
+
+    def _against(self, bag: Bag) -> float:
+        words = self.vocabulary
+        wanted = words.wanted if self.examples else words.irrelevant
+        return W["e1"] * max(0.0, log_odds(bag, words.unwanted, wanted) - (0.0 if self.examples else 0.05))
+
+    def _learned(self, bag: Bag, vector: "Vector | None") -> float:
+        relevant, irrelevant = self.vocabulary.relevant, self.vocabulary.irrelevant
+        odds = W["nb"] * log_odds(bag, relevant, irrelevant)
+        if self.meaning and vector is not None:
+            odds += W["ec"] * self.meaning.likeness(vector)
+        sureness = relevant.mass / (relevant.mass + 1)
+        most = _MOST_LEARNED * (irrelevant.mass + 1) / (irrelevant.mass + 5)
+        return sureness * max(-most / 2, min(most, odds + W["l0"]))
+
+    def _by_rules(self, gist: Gist) -> float:
+        """One sentence that matches makes a page relevant, and more make it more so."""
+        assert self._rules
+        found = sum(1 for _ in zip(range(_ENOUGH_SENTENCES), self._rules.matches(gist.text), strict=False))
+        return 1 - 0.3**found
+
+    def save(self) -> list[Any]:
+        return [self.vocabulary.save(), self.meaning and self.meaning.save()]
+
+    def load(self, saved: list[Any]) -> None:
+        self.vocabulary.load(saved[0])
+        if self.meaning:
+            self.meaning.load(saved[1])

@@ -1,0 +1,58 @@
+"""A page's text in blocks, with each link in its place: a quick reading, for ranking pages during a crawl."""
+
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from salticid.web.tree import Tree
+
+LINK = "\x01"  # Stands in the text where a link starts.
+_BREAK = "\x03"
+_UNSEEN = ["script", "style", "template", "svg", "select", "button"]
+_FURNITURE = ["nav", "footer", "aside", "dialog"]
+_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "dialog"}
+_BLOCKS = "p, div, li, td, th, dt, dd, h1, h2, h3, h4, pre, br"
+_LEAST_MAIN = 200  # Characters. A smaller <main> may be a mistake.
+_LONGEST_LABEL = 200
+
+
+class Anchor(NamedTuple):
+    reference: str
+    label: str  # Its text and its tooltip.
+
+
+class Passages(NamedTuple):
+    blocks: list[str]  # The page's own text, without its menus and footers.
+    anchors: list[Anchor]  # One for each `LINK` in the blocks, in order.
+
+
+def read(tree: Tree) -> Passages:
+    """This uses the tree up."""
+    tree.strip_tags([*_UNSEEN, *_FURNITURE])
+    mains = tree.tags("main")
+    for node in reversed(tree.css("[role]")):  # Inner ones first.
+        if (role := node.attrs.get("role")) in _FURNITURE_ROLES:
+            node.decompose(recursive=False)
+        elif role == "main":
+            mains.append(node)
+    root = mains[0] if len(mains) == 1 and len(mains[0].text()) >= _LEAST_MAIN else tree.body
+    if root is None:
+        return Passages([], [])
+    anchors = []
+    for node in root.css("a[href]"):
+        if anchor := _anchor(node):
+            anchors.append(anchor)
+            node.insert_before(LINK)
+    for node in root.css(_BLOCKS):
+        if node is not root:
+            node.insert_before(_BREAK)
+    return Passages(list(filter(None, map(str.strip, root.text().split(_BREAK)))), anchors)
+
+
+def _anchor(node: LexborNode) -> Anchor | None:
+    attributes = node.attributes
+    reference, tooltip = attributes["href"], attributes.get("title")
+    if not reference or reference.startswith("#"):
+        return None
+    text = node.text()[:_LONGEST_LABEL].strip()
+    return Anchor(reference, f"{text} {tooltip[:_LONGEST_LABEL]}" if tooltip and tooltip != text else text)
