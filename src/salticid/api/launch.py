@@ -6,10 +6,10 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from salticid.api import planning
-from salticid.api.checks import check_browsing
+from salticid.api.checks import check_browsing, check_focus
 from salticid.api.site import Site
 from salticid.engine.run import Run
 from salticid.engine.shards import Shards
@@ -30,6 +30,9 @@ from salticid.store import folder, learned, plans
 from salticid.store.folder import Manifest
 from salticid.store.reader import Reader
 from salticid.web import urls
+
+if TYPE_CHECKING:
+    from salticid.api.aiming import Sources
 
 _CHECKED_FIRST = 10_000  # Seeds that are read before the folder is touched. The rest are streamed.
 _SCOPES_SHOWN = 3
@@ -54,8 +57,15 @@ def launch(
     with ExitStack() as stack:
         with folder.plain_errors(root):
             options, plan = planning.prepare(options, folder.manifest_for_writing(root), first)
-            _check(folder.manifest_for_writing(root), root, first, access, needs_seeds=not round)
-            guide = check_browsing(folder.manifest_for_writing(root).settings.updated(options))
+            settings = folder.manifest_for_writing(root).settings.updated(options)
+            check_focus(settings)
+            _check(folder.manifest_for_writing(root), root, first, access, not round and not settings.seed_search)
+            guide, sources = check_browsing(settings), None
+            if settings.is_focused:
+                from salticid.api import aiming
+
+                options, found, sources = aiming.prepare(options, root, first, access, say)
+                first += found
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(folder.locked(root))
             manifest = folder.manifest_for_writing(root)
@@ -70,6 +80,7 @@ def launch(
                 Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide, round=round),
                 manifest,
                 plan,
+                sources,
             )
             stack.callback(_publish_learned, root)
             run = stack.enter_context(Run(job, hire))
@@ -97,7 +108,7 @@ def _check(manifest: Manifest, root: Path, seeds: list[Seed], access: Access, ne
         )
 
 
-def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest, plan: Plan | None) -> Job:
+def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest, plan: Plan | None, sources: "Sources | None") -> Job:
     """Post the seeds to their shards, like any other links."""
     origins, guessed = set(manifest.origins), set()
     if not manifest.origins:
@@ -111,6 +122,12 @@ def _plant(seeds: Iterable[Seed], job: Job, manifest: Manifest, plan: Plan | Non
                 job.access.logins[origin] = basic(seed.login)
             owner = shards.number_of(urls.site(seed.url))
             shards[owner].post(owner, Visit(seed.url))
+        if sources:
+            sources.keep()
+            job.aim = sources.aim
+            for visit in sources.visits():
+                owner = shards.number_of(urls.site(visit.url))
+                shards[owner].post(owner, visit)
         for site, verdicts, edited in learned.read(job.folder):
             learned.take_in(shards[shards.number_of(site)], site, verdicts, edited)
         given = [(urls.site(f"{origin}/"), plan, True) for origin in origins] if plan else plans.read(job.folder)

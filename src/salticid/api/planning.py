@@ -66,6 +66,7 @@ def outcome(root: Path) -> Iterator[str]:
         scores = (version.score or 0 for version in reader.versions() if version.url not in settings.like)
         best = list(itertools.islice((score for score in scores if score >= 0.5), _ENOUGH))
     has_targets = len(best) == _ENOUGH or any(score >= _SURE or settings.like for score in best)
+    has_targets = bool(found) if settings.is_focused else has_targets  # The scores are then of the topic.
     if not has_targets and folder.stop_reason(root) == "done":
         raise Error(_nothing_found(settings, counts))
     for path, plan in found.items():

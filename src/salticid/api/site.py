@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salticid.errors import UsageError
-from salticid.export import reports, tables
+from salticid.export import focus, reports, tables
 from salticid.export.rows import Row
 from salticid.inputs import seeds
 from salticid.model import units
@@ -43,9 +43,21 @@ class Site:
     def __repr__(self) -> str:
         return f"salticid.open({str(self.path)!r})"
 
-    def pages(self, *, as_of: Time | None = None) -> Iterator[Row]:
-        """Each page, with its main text and Markdown."""
-        return self._rows("pages", _moment(as_of))
+    def pages(
+        self, *, as_of: Time | None = None, min_score: float | None = None, pagerank: bool = False
+    ) -> Iterator[Row]:
+        """Each page, with its main text and Markdown. `pagerank` adds that field."""
+        moment = _moment(as_of)
+
+        def rows() -> Iterator[Row]:
+            with self._reading() as reader:
+                yield from focus.pages(reader, moment, min_score, pagerank)
+
+        return rows()
+
+    def annotations(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each page's metadata, and the concepts of the crawl's ontology that it is about."""
+        return self._rows("annotations", _moment(as_of))
 
     def links(self, *, as_of: Time | None = None) -> Iterator[Row]:
         return self._rows("links", _moment(as_of))
@@ -110,14 +122,21 @@ class Site:
             return reports.verification(reader)
 
     def export(
-        self, path: PathLike | None, *, table: str | None = None, format: str | None = None, as_of: Time | None = None
+        self,
+        path: PathLike | None,
+        *,
+        table: str | None = None,
+        format: str | None = None,
+        as_of: Time | None = None,
+        min_score: float | None = None,
+        pagerank: bool = False,
     ) -> None:
         """Write a table to `path`, whose extension implies the format. None is standard output."""
         from salticid.export.formats import export
 
         target = None if path is None else Path(path).expanduser()
         with self._reading() as reader, folder.plain_errors(target or self.path):
-            export(reader, table, format, target, _moment(as_of))
+            export(reader, table, format, target, _moment(as_of), min_score, pagerank)
 
     def search(
         self,

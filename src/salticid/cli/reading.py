@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from salticid.cli.grounds import grounds
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, plural, report, say
 
@@ -52,6 +53,7 @@ def _explanation(found: "Row", with_trail: bool) -> Iterator[str]:
     yield f"  {found.state.title()}: {found.explanation}."
     if found.fetched_at:
         yield f"  Fetched at {found.fetched_at[:19]}Z, with HTTP {found.status}."
+    yield from (f"  {line}" for line in grounds(found))
     if found.remedy:
         yield f"  To change that: {found.remedy}."
     if with_trail and found.trail:
@@ -79,21 +81,23 @@ def verify(folder: str, as_json: bool) -> int:
     "-f",
     "--format",
     metavar="FORMAT",
-    help="jsonl, csv, parquet, markdown or html (folders), llms, wacz, graphml or mermaid.",
+    help="jsonl, csv, parquet, markdown or html (folders), llms, wacz, graphml, mermaid, jsonld or turtle.",
 )
 @click.option("-o", "--out", metavar="PATH", help="Where to write. Its extension implies a format.")
 @click.option("--as-of", metavar="TIME", help="The site as it was then, such as 2026-03 or 30d.")
+@click.option("--min-score", type=float, metavar="0..1", help="Only the pages that are at least this relevant.")
+@click.option("--pagerank", is_flag=True, help="Give each page its PageRank, whose mean is 1.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def export(
-    folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool
+    folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool, **choice: Any
 ) -> None:
-    """Write out a TABLE: pages (the default), links, fetches, posts, states, transitions or changes.
+    """Write out a TABLE: pages (the default), links, fetches, posts, states, transitions, changes or annotations.
 
     With no options, it goes to standard output as JSON Lines.
     """
     path = None if out in (None, "-") else Path(out or "")
     try:
-        open_folder(folder).export(path, table=table, format="jsonl" if as_json else format, as_of=as_of)
+        open_folder(folder).export(path, table=table, format="jsonl" if as_json else format, as_of=as_of, **choice)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if path:

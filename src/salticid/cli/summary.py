@@ -12,6 +12,7 @@ _ENDINGS = {
     "unreachable": "Done, apart from hosts that could not be crawled",
     "max-pages": "Stopped at --max-pages; raise it to go on",
     "max-events": "Stopped at --max-events; raise it to go on",
+    "stop-below": "Stopped at --stop-below, with few pages left on the topic; lower it to go on",
     "max-time": "Stopped at --max-time; the same command goes on",
     "interrupted": "Interrupted, with everything saved; the same command resumes",
     "killed": "Cut off; the same command resumes",
@@ -25,6 +26,8 @@ def summary(status: Mapping[str, Any]) -> str:
     queued = f", {status['queued']:,} still queued" if status["queued"] else ""
     ending = _ENDINGS.get(status["stop_reason"], status["stop_reason"])
     lines = [f"{ending}: {plural(status['pages'], 'page')} from {plural(status['requests'], 'request')}{queued}."]
+    if status["harvest"] is not None:
+        lines.append(f"On the topic: {plural(status['relevant'], 'page')}, a harvest of {status['harvest']:.0%}.")
     if status["resets"]:
         states, events, resets = (plural(status[f"{noun}s"], noun) for noun in ("state", "event", "reset"))
         lines.append(f"Explored: {states} from {events} and {resets}.")

@@ -1,14 +1,20 @@
-"""What is global to a crawl: the page budget, the mail between shards, and knowing when it is over.
+"""What is global to a crawl: the page budget, the mail between shards, what a focus learns, and when it is over.
 
 A worker reports after each commit, and gets its orders in reply. Nothing here does I/O, so the same code
 serves a worker on a thread and workers in other processes.
 """
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from salticid.store.shard import Parcel
+
+if TYPE_CHECKING:
+    from salticid.policies.focus.policy import Lesson
+
+_LESSONS = 200  # That may wait for a worker.
 
 Receipt = tuple[int, int]  # A parcel's sender and id.
 
@@ -23,6 +29,10 @@ class Report:
     parcels: list[Parcel] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    # Of a focused crawl.
+    lessons: list["Lesson"] = field(default_factory=list)
+    promise: float = 0.0  # Of the best link that it can fetch soon.
+    is_dry: bool = False
 
 
 @dataclass(slots=True)
@@ -31,6 +41,8 @@ class Orders:
     parcels: list[Parcel]
     receipts: list[Receipt]
     stop: bool
+    lessons: list["Lesson"]  # From the other workers.
+    promise: float  # The best of theirs.
 
 
 class Coordinator:
@@ -41,6 +53,7 @@ class Coordinator:
         self._mail: dict[Receipt, Parcel] = {}
         self._handed_out: set[Receipt] = set()
         self._receipts: list[list[Receipt]] = [[] for _ in range(workers)]
+        self._lessons: list[deque[Lesson]] = [deque(maxlen=_LESSONS) for _ in range(workers)]
         self.notices: list[str] = []
         self.stop_reason: str | None = None
 
@@ -64,14 +77,23 @@ class Coordinator:
         self._handed_out.update(due)
         receipts, self._receipts[worker] = self._receipts[worker], []
         allowance = self._allow(report, expects_work=bool(parcels))
-        self.stop_reason = self.stop_reason or self._ending()
-        return Orders(allowance, parcels, receipts, self.stop_reason is not None)
+        self.stop_reason = self.stop_reason or self._ending() or ("stop-below" if report.is_dry else None)
+        promise = max((other.promise for other in self._reports.values() if other is not report), default=0.0)
+        return Orders(allowance, parcels, receipts, self.stop_reason is not None, self._share(report), promise)
+
+    def _share(self, report: Report) -> list["Lesson"]:
+        """Pass a worker's lessons on to the others, and give it theirs."""
+        waiting = list(self._lessons[report.worker])
+        for lessons in self._lessons:
+            lessons.extend(report.lessons)
+        self._lessons[report.worker].clear()
+        return waiting
 
     def lost(self, worker: int) -> None:
         """A worker died. Its allowance stands until its successor says how much of it was committed."""
         self._handed_out -= {key for key, parcel in self._mail.items() if self.worker_of(parcel.receiver) == worker}
         if report := self._reports.get(worker):
-            report.busy = True
+            report.busy, report.promise = True, 0.0
 
     def _allow(self, report: Report, expects_work: bool) -> float:
         if self._max_pages is None:

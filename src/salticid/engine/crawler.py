@@ -14,6 +14,7 @@ from salticid.engine.concurrency import Concurrency
 from salticid.engine.coordinator import Orders, Report
 from salticid.engine.frontier import Frontier
 from salticid.engine.gate import Gate
+from salticid.engine.patience import PatientScheduler
 from salticid.engine.recorder import Recorder
 from salticid.engine.scheduler import Host, Scheduler
 from salticid.engine.shards import Shards
@@ -50,7 +51,9 @@ class Crawler:
         self._wake = asyncio.Event()
         self._panel = Panel(job)
         self._gate = Gate(job, clock)
-        self._scheduler = Scheduler(job.settings, clock, self._wake.set)
+        self._scheduler = (PatientScheduler if job.settings.is_focused else Scheduler)(
+            job.settings, clock, self._wake.set
+        )
         self._frontier = Frontier(job.settings, shards, self._panel, self._gate, self._scheduler)
         recorder = Recorder(self._panel, self._frontier, self._notices.append)
         self._chores = Chores(job, shards, self._frontier, recorder)
@@ -58,7 +61,14 @@ class Crawler:
         self._browsing = Browsing(*parts, self._notices.append)
         self._refreshing = job.round and _refreshing(job, job.round, shards, self._scheduler, clock)
         self._retries = not job.round or job.round.retries
-        self._visitor = Visitor(*parts, recorder, self._browsing, self._refreshing, self._notices.append)
+        self._focusing = None
+        if job.settings.is_focused:
+            from salticid.engine.focusing import Focusing
+
+            self._focusing = Focusing(job, self._panel, shards, self._scheduler, self._frontier, recorder)
+        self._visitor = Visitor(
+            *parts, recorder, self._browsing, self._refreshing, self._focusing, self._notices.append
+        )
         self._concurrency = Concurrency(fetcher.most_requests)
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: Exception | None = None
@@ -108,6 +118,8 @@ class Crawler:
                 shard.queue.try_again()
             for name, priority in shard.queue.waiting_hosts():
                 self._visitor.check_rest(self._scheduler.add(name, shard, priority))
+        if self._focusing and self._focusing.resume():
+            self._spawn(self._focusing.catch_up)
         self._chores.look_for_reviews()
 
     @property
@@ -202,6 +214,8 @@ class Crawler:
         self._save_policies()
         if self._refreshing:
             self._refreshing.save()
+        if self._focusing:
+            self._focusing.save()
         self._chores.look_for_reviews()
         received = self._visitor.received + self._browsing.received
         report = Report(self._worker, parcels=self._shards.commit(), claimed=self._claimed)
@@ -215,8 +229,12 @@ class Crawler:
         report.receipts, self._chores.receipts = self._chores.receipts, []
         report.notices = self._notices.copy()
         self._notices.clear()
+        if self._focusing:
+            self._focusing.report(report, has_budget=self._claimed < self._allowance)
 
         orders = self._sync(report)
+        if self._focusing:
+            self._focusing.obey(orders)
         self._allowance = orders.allowance
         self._chores.receive(orders.parcels)
         self._shards.delivered(orders.receipts)

@@ -84,7 +84,7 @@ class Recorder:
         if reading.links:
             referral = Referral.DOUBTFUL if page.doubtful else Referral.LINK
             referral = Referral.NOFOLLOW if "nofollow" in page.directives else referral
-            self._frontier.offer_links(shard, page.visit, reading.links, referral)
+            self._frontier.offer_links(shard, page.visit, reading.links, referral, page.clues)
 
     def _record_fault(self, shard: Shard, page: Page, fault: Refused, exchange: Exchange) -> None:
         visit = page.visit

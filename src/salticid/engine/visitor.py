@@ -20,13 +20,14 @@ from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Render
 from salticid.model.settings import Settings
-from salticid.model.visit import Kind, State, Visit
+from salticid.model.visit import Kind, News, State, Visit
 from salticid.store import warc
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
 from salticid.web import urls
 
 if TYPE_CHECKING:
+    from salticid.engine.focusing import Focusing
     from salticid.engine.refreshing import Refreshing
     from salticid.engine.revisit import Revisit
 
@@ -51,11 +52,12 @@ class Visitor:
         recorder: Recorder,
         browsing: Browsing,
         refreshing: "Refreshing | None",
+        focusing: "Focusing | None",
         notify: Callable[[str], None],
     ) -> None:
         self._job, self._fetcher, self._clock, self._notify = job, fetcher, clock, notify
         self._gate, self._scheduler, self._frontier, self._recorder = gate, scheduler, frontier, recorder
-        self._browsing, self._refreshing = browsing, refreshing
+        self._browsing, self._refreshing, self._focusing = browsing, refreshing, focusing
         self._aside = asyncio.Lock()
         self.pages = 0  # Stored in this run.
         self.received = 0  # Bytes.
@@ -78,9 +80,13 @@ class Visitor:
             return 0.0 if fault.reason in faults.HOST_REFUSALS else pace.backoff(attempts)
         render = partial(self._render, host)
         page, reading = await (revisit.examine(page, reading, render) if revisit else render(page, reading, False))
+        if self._focusing and reading.is_page and visit.news is not News.SAME:
+            await self._focusing.prepare(page)
         if is_stored := self._recorder.record(host.shard, page, reading, Exchange(answer, packed), revisit):
             self.pages += not revisit or revisit.earlier.version is None
             self._browsing.stored(host.shard, page)
+            if self._focusing:
+                self._focusing.stored(host.shard, page)
         if self._refreshing and visit.is_revisit:
             self._refreshing.answered(host.shard, page, revisit, reading, is_stored)
         return None

@@ -7,23 +7,32 @@ from pathlib import Path
 from typing import IO
 
 from salticid.errors import UsageError
-from salticid.export import graphml, markdown, mermaid, mirror, tables, tabular, wacz
+from salticid.export import annotations, focus, graphml, markdown, mermaid, mirror, tables, tabular, wacz
 from salticid.store import folder
 from salticid.store.reader import Reader
 
 _TABULAR = {"jsonl": tabular.write_jsonl, "csv": tabular.write_csv, "parquet": tabular.write_parquet}
+_RDF = {"jsonld": annotations.write_json_ld, "turtle": annotations.write_turtle}
 _GRAPH = ("states", "transitions")
 # The tables that each other format can hold. The first is its default.
 _HOLDS = {"markdown": ("pages",), "llms": ("pages",), "wacz": ("pages",), "graphml": ("links", *_GRAPH)}
-_HOLDS |= {"mermaid": _GRAPH, "html": _GRAPH}
+_HOLDS |= {"mermaid": _GRAPH, "html": _GRAPH} | dict.fromkeys(_RDF, ("annotations",))
 _FOLDERS = ("markdown", "html")
-_IMPLIED = {f".{name}": name for name in (*_TABULAR, "wacz", "graphml")}
+_IMPLIED = {f".{name}": name for name in (*_TABULAR, "wacz", "graphml", "jsonld")} | {".ttl": "turtle"}
 _IMPLIED |= {".json": "jsonl", ".ndjson": "jsonl", ".txt": "llms", ".md": "llms", ".mmd": "mermaid", "": "markdown"}
 
 
-def export(reader: Reader, table: str | None, format: str | None, path: Path | None, as_of: float | None) -> None:
+def export(
+    reader: Reader,
+    table: str | None,
+    format: str | None,
+    path: Path | None,
+    as_of: float | None,
+    min_score: float | None = None,
+    pagerank: bool = False,
+) -> None:
     """With no path, write to standard output."""
-    format = format or _implied_by(path, table)
+    format = {"json-ld": "jsonld", "ttl": "turtle"}.get(format or "", format) or _implied_by(path, table)
     if format not in (*_TABULAR, *_HOLDS):
         raise UsageError(f"There is no format {format}. Choose from {', '.join([*_TABULAR, *_HOLDS])}.")
     settings = reader.manifest.settings
@@ -39,7 +48,15 @@ def export(reader: Reader, table: str | None, format: str | None, path: Path | N
     if path is None and (format in _FOLDERS or (format in ("parquet", "wacz") and sys.stdout.isatty())):
         raise UsageError(f"The format {format} needs somewhere to go. Add -o PATH.")
 
+    if pagerank and (table != "pages" or format not in _TABULAR):
+        raise UsageError("--pagerank adds a field to pages, as jsonl, csv or parquet.")
+    if min_score is not None and (table not in ("pages", "annotations") or format == "wacz"):
+        raise UsageError("--min-score chooses among pages or annotations, in any format but wacz.")
+
     rows = tables.TABLES[table](reader, as_of)
+    if min_score is not None or pagerank:
+        rows = focus.pages(reader, as_of, min_score, pagerank)
+        rows = annotations.of(reader, rows) if table == "annotations" else rows
     if path and format == "markdown":
         markdown.write_folder(rows, path)
         return
@@ -48,7 +65,9 @@ def export(reader: Reader, table: str | None, format: str | None, path: Path | N
         return
     with output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
         if format in _TABULAR:
-            _TABULAR[format](rows, tables.fields(reader, table), out)
+            _TABULAR[format](rows, [*tables.fields(reader, table), *["pagerank"] * pagerank], out)
+        elif format in _RDF:
+            _RDF[format](rows, out)
         elif format == "llms":
             markdown.write_llms(rows, out)
         else:

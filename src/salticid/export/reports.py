@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 
+from salticid.export import focus
 from salticid.export.rows import Row
 from salticid.model import reasons, units
 from salticid.model.visit import Kind, State
@@ -10,6 +11,7 @@ from salticid.store import folder, learned, verify
 from salticid.store.apps import Apps
 from salticid.store.queue import Entry
 from salticid.store.reader import Reader
+from salticid.store.scores import Scores
 from salticid.web import urls
 
 _LONGEST_TRAIL = 50
@@ -33,6 +35,8 @@ def status(reader: Reader) -> Row:
     return Row(
         {name: totals[name] for name in ("pages", "queued", "failed", "skipped", "requests")},
         stop_reason=stop_reason,
+        relevant=totals["relevant"] if totals["scored"] else None,
+        harvest=round(totals["relevant"] / totals["scored"], 3) if totals["scored"] else None,
         events=totals["events"],
         resets=totals["resets"],
         states=totals["states"],
@@ -55,6 +59,7 @@ def _trap_patterns(reader: Reader) -> list[str]:
 def why(reader: Reader, url: str) -> Row:
     row = Row(url=url, state="unknown", reason=None, detail=None, explanation="", remedy=None)
     row |= dict.fromkeys(("depth", "source", "text", "status", "fetched_at", "redirects_to")) | {"trail": []}
+    row |= dict.fromkeys(("score", "grounds", "promise"))
     entry = reader.find(url)
     if entry is None:
         row["explanation"] = "no page that was fetched links to it, and no seed or sitemap names it"
@@ -69,7 +74,10 @@ def why(reader: Reader, url: str) -> Row:
         row |= {"reason": reason, "detail": detail or None, "remedy": reasons.explain(reason).remedy or None}
     if state is State.REDIRECTED:
         row["redirects_to"] = detail
+    if state is State.QUEUED and visit.clues:
+        row["promise"] = focus.promise(visit, reader.manifest.settings)
     if version := reader.current_version(url):
+        row |= {"score": version.score, "grounds": Scores(reader.database(version.shard)).grounds(visit.id)}
         row |= {"status": version.status, "fetched_at": units.iso(version.fetched_at)}
         row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
     return row

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from salticid.export import states
+from salticid.export import annotations, states
 from salticid.export.rows import Row as Row
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
@@ -65,6 +65,10 @@ def changes(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
     return changes.rows(reader, as_of)
 
 
+def annotated(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    return annotations.of(reader, pages(reader, as_of))
+
+
 TABLES = {
     "pages": pages,
     "links": links,
@@ -73,6 +77,7 @@ TABLES = {
     "states": states.states,
     "transitions": states.transitions,
     "changes": changes,
+    "annotations": annotated,
 }
 
 
@@ -89,4 +94,5 @@ def fields(reader: Reader, table: str) -> tuple[str, ...]:
         "states": states.STATE_FIELDS,
         "transitions": states.TRANSITION_FIELDS,
         "changes": ("url", "kind", "at"),
+        "annotations": annotations.FIELDS,
     }[table]

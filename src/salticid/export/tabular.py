@@ -20,6 +20,7 @@ _PARQUET_TYPES = {
     "bytes": "int64",
     "score": "float64",
     "rank": "float64",
+    "pagerank": "float64",
 }
 _PARQUET_TYPES |= dict.fromkeys(("noindex", "noarchive", "truncated", "rendered", "replay"), "bool")
 

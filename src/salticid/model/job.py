@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from salticid.model.access import Access
+from salticid.model.aim import Aim
 from salticid.model.guide import Guide
 from salticid.model.policy import Policy
 from salticid.model.refresh import Round
@@ -24,6 +25,7 @@ class Job:
     guessed: frozenset[str] = frozenset()  # Seeds that were typed with no scheme, and given https.
     guide: Guide = field(default_factory=Guide)
     round: Round | None = None  # If it is a refresh.
+    aim: Aim = field(default_factory=Aim)
 
     @cached_property
     def _own_hosts(self) -> set[str]:

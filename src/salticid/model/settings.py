@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from salticid.model import units
 from salticid.version import __version__
 
 LIMITS, REACH, MANNERS, RESPONSES, OUTPUT = "Limits", "What to fetch", "Politeness", "Limits on one response", "Output"
-BROWSER = "The browser"
+BROWSER, FOCUS = "The browser", "What to fetch first"
 
 PAGE_FIELDS = (
     *("url", "status", "fetched_at", "content_type", "depth", "title", "text", "markdown", "language", "digest"),
@@ -24,6 +25,7 @@ STRATEGIES = (
     *("adaptive", "breadth", "depth", "click-once", "greedy", "greedy-recent", "greedy-shallow"),
     *("hypercube", "probability", "menu"),
 )
+_LONGEST_TOPIC = 1000
 
 
 class Option(NamedTuple):
@@ -76,6 +78,39 @@ def _files(value: object) -> tuple[str, ...]:
     return tuple(os.path.abspath(os.path.expanduser(str(name))) for name in names if name)
 
 
+def _file(value: object) -> str | None:
+    return next(iter(_files(value)), None)
+
+
+def _pages(value: object) -> tuple[str, ...]:
+    names = map(str, value if isinstance(value, list | tuple) else [value])
+    return tuple(_file_if_there(name) for name in names if name)
+
+
+def _model(value: object) -> str:
+    return "default" if value == "default" else _file_if_there(_line(str(value)))
+
+
+def _file_if_there(name: str) -> str:
+    path = os.path.expanduser(name)
+    return os.path.abspath(path) if os.path.exists(path) else name
+
+
+def _words(value: object) -> str:
+    text = " ".join(", ".join(_texts(value)).split())
+    if not any(map(str.isalnum, text)) or len(text) > _LONGEST_TOPIC:
+        raise ValueError(f"expected some words, in at most {_LONGEST_TOPIC:,} characters")
+    return text.encode(errors="replace").decode()
+
+
+def _rate(value: object) -> float:
+    text = str(value).strip()
+    with suppress(ValueError):
+        if 0 <= (rate := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 1:
+            return rate
+    raise ValueError("expected a share from 0 to 1, such as 0.1 or 10%")
+
+
 def _selections(value: object) -> tuple[str, ...]:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
@@ -123,7 +158,6 @@ class Settings:
         "How far from the seeds to go. A prefix is a seed's path up to its last slash.")
     include: tuple[str, ...] = _option((), REACH, _texts, "GLOB", "Follow only links whose path and query match.")
     exclude: tuple[str, ...] = _option((), REACH, _texts, "GLOB", "Never follow links whose path and query match.")
-    order: str = _option("breadth", REACH, _choice("breadth", "depth"), "breadth|depth", "Which links go first.")
     like: tuple[str, ...] = _option((), REACH, _texts, "URL",
         "Collect the pages that are built like this one, and follow only the links that lead to such pages.")
     forum: bool = _option(False, REACH, _flag, "", "Learn the site as a forum, and follow only what leads to posts.")
@@ -131,6 +165,24 @@ class Settings:
     assets: bool = _option(False, REACH, _flag, "", "Also store each page's images, styles and scripts.")
     learn: bool = _option(True, REACH, _flag, "", "Learn each site's traps, idle parameters and soft 404s.")
     allow_private: bool = _option(False, REACH, _flag, "", "Follow links from public sites to private addresses.")
+
+    order: str = _option("breadth", FOCUS, _choice("breadth", "depth", "pagerank"), "breadth|depth|pagerank",
+        "Which links go first.")
+    topic: str | None = _option(None, FOCUS, _words, "WORDS", "Fetch the pages about this first, and score each page.")
+    example: tuple[str, ...] = _option((), FOCUS, _pages, "URL|FILE", "A page that is on the topic.")
+    counter_example: tuple[str, ...] = _option((), FOCUS, _pages, "URL|FILE", "A page that is not.")
+    ontology: str | None = _option(None, FOCUS, _file, "FILE", "A thesaurus: SKOS or OWL, in Turtle or RDF/XML.")
+    concept: tuple[str, ...] = _option((), FOCUS, _texts, "NAME",
+        "A concept of the ontology as the topic, with its synonyms and narrower concepts.")
+    match: tuple[str, ...] = _option((), FOCUS, _files, "RULES", "Prefer pages with sentences that match these rules.")
+    country: str | None = _option(None, FOCUS, _line, "CODE", "Prefer pages from this country, such as CA.")
+    mmdb: str | None = _option(None, FOCUS, _file, "FILE", "For --country: an MMDB database of IP addresses.")
+    model: str | None = _option(None, FOCUS, _model, "NAME|FOLDER",
+        "Also judge by meaning, with a sentence-embedding model. 'default' downloads a small one for English.")
+    seed_search: str | None = _option(None, FOCUS, _line, "URL",
+        "Take seeds from a search for the topic, in OpenSearch RSS or SearXNG's JSON.", judging=False)
+    stop_below: float | None = _option(None, FOCUS, _rate, "RATE",
+        "Stop when less than this share of the latest pages is on the topic, such as 0.1.", judging=False)
 
     render: str = _option("auto", BROWSER, _choice("never", "auto", "always"), "never|auto|always",
         "Run a page's scripts. auto does so for the kinds of page that gain by it.")
@@ -180,6 +232,10 @@ class Settings:
     def updated(self, given: Mapping[str, Any]) -> "Settings":
         """These settings, with the given values checked and put in."""
         return dataclasses.replace(self, **{name: _parse(name, value) for name, value in given.items()})
+
+    @property
+    def is_focused(self) -> bool:
+        return bool(self.topic or self.example or self.ontology or self.match or self.country)
 
     def judging(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name, option in OPTIONS.items() if option.judging}

@@ -1,8 +1,10 @@
 """A URL to fetch, and how the crawl came by it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+
+from salticid.model.clues import Clues
 
 
 class Kind(StrEnum):
@@ -58,6 +60,7 @@ class Visit:
     priority: float = 0.0
     attempts: int = 0
     id: int = 0  # The row in its shard.
+    clues: Clues | None = field(default=None, repr=False)  # Only where links are ranked by them.
     # Set while it is being made.
     is_revisit: bool = False
     conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
@@ -69,7 +72,7 @@ class Visit:
         return self.depth == 0 and self.kind is Kind.PAGE
 
     def redirected_to(self, url: str) -> "Visit":
-        return Visit(url, self.depth, self.url, self.text, self.kind, self.hops + 1, self.referral)
+        return Visit(url, self.depth, self.url, self.text, self.kind, self.hops + 1, self.referral, clues=self.clues)
 
     def improves_on(self, referral: Referral, depth: int) -> bool:
         """Whether this is a better way to the URL than one that is known."""

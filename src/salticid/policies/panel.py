@@ -30,7 +30,8 @@ class Panel:
         settings = job.settings
         self._users = job.policies
         self._order = ORDERS[settings.order]()
-        policies: list[Policy] = [Scope(settings.scope), Filters(job), *_learners(settings), *job.policies]
+        ranking = _ranking(job)
+        policies: list[Policy] = [Scope(settings.scope), Filters(job), *_learners(settings), *ranking, *job.policies]
         self.by_name: dict[str, Policy] = {}
         for policy in policies:
             name = f"{'user.' if policy in job.policies else ''}{type(policy).__name__}"
@@ -87,6 +88,18 @@ class Panel:
             if isinstance(error, Refused) or policy in self._users:
                 raise
             raise Refused("internal", f"{type(policy).__name__}: {error!r}") from error
+
+
+def _ranking(job: Job) -> list[Policy]:
+    if job.settings.is_focused:
+        from salticid.policies.focus.policy import Focus
+
+        return [Focus(job)]
+    if job.settings.order == "pagerank":
+        from salticid.policies.focus.importance import Importance
+
+        return [Importance()]
+    return []
 
 
 def _learners(settings: Settings) -> list[Policy]:

@@ -29,6 +29,7 @@ CREATE TABLE urls (
     referral INTEGER NOT NULL,
     priority REAL NOT NULL,
     attempts INTEGER NOT NULL,
+    clues    TEXT NOT NULL,  -- JSON, in a crawl that ranks its links: see model/clues.py.
     host     INTEGER NOT NULL REFERENCES hosts,
     state    TEXT NOT NULL,
     reason   TEXT NOT NULL,
@@ -132,7 +133,7 @@ CREATE TABLE memory (
 
 -- Totals, kept by the triggers below, so that `status` never has to count.
 CREATE TABLE counts (
-    name   TEXT NOT NULL,  -- A state of urls, or pages, states, events or resets.
+    name   TEXT NOT NULL,  -- A state of urls, or pages, scored, relevant, states, events or resets.
     reason TEXT NOT NULL,
     n      INTEGER NOT NULL,
     PRIMARY KEY (name, reason)
@@ -151,6 +152,20 @@ CREATE TRIGGER version_added AFTER INSERT ON versions WHEN new.until IS NULL AND
 END;
 CREATE TRIGGER version_ended AFTER UPDATE OF until ON versions WHEN old.until IS NULL AND NOT old.gone BEGIN
     UPDATE counts SET n = n - 1 WHERE name = 'pages';
+END;
+
+-- In a focused crawl, what made the score of each page's current version.
+CREATE TABLE scores (
+    url      INTEGER PRIMARY KEY REFERENCES urls,
+    relevant INTEGER NOT NULL,
+    grounds  BLOB NOT NULL  -- JSON.
+);
+CREATE TRIGGER score_added AFTER INSERT ON scores BEGIN
+    INSERT INTO counts VALUES ('scored', '', 1), ('relevant', '', new.relevant)
+        ON CONFLICT DO UPDATE SET n = n + excluded.n;
+END;
+CREATE TRIGGER score_removed AFTER DELETE ON scores BEGIN
+    UPDATE counts SET n = n - iif(name = 'scored', 1, old.relevant) WHERE name IN ('scored', 'relevant');
 END;
 
 -- What a browser made of a response, as a record of its own in the WARC.

@@ -18,6 +18,7 @@ from salticid.store.apps import Apps
 from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
+from salticid.store.scores import Scores
 from salticid.web import media, urls
 
 _PARCEL = 1000  # Visits.
@@ -52,6 +53,7 @@ class Shard:
             self._archive = Archive(self._path, self._db, settings.warc_size, facts)
             stack.callback(self._archive.close)
             self.queue, self.apps, self.revisits = Queue(self._db), Apps(self._db), Revisits(self._db, self._archive)
+            self.scores = Scores(self._db)
             self.commit()
             self._closing = stack.pop_all()
 

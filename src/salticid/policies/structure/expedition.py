@@ -24,12 +24,14 @@ _IDLE_RENDERS = 3  # In a row, after which no more are asked for.
 _GAIN = 1.15  # Scripts add a little to almost any page.
 _CREDIT = 20  # More of them, on a site where one has paid.
 _SHELL, _FEW = 200, 3  # Characters of text, and links.
+_INDEX_PROMISE = 0.25
 _NOT_FETCHED = 0.2  # The weight of a sample that a rule forbade.
 
 
 class Expedition:
     def __init__(self, settings: Settings, saved: Mapping[str, Any]) -> None:
         self._models, self._may_render = set(settings.like), settings.render != "never"
+        self._is_focused = settings.is_focused
         self.atlas = Atlas(Lookalikes() if settings.like else Threads())
         self.atlas.load(saved)
         self.itinerary = Itinerary(self.atlas)
@@ -60,6 +62,8 @@ class Expedition:
             return Park(REASON, f"several links like {route.pattern} brought nothing new")
         if stop is None or (stop.sampled and not (stop.pending or stop.fruitful or visit.attempts)):
             return Park(REASON)
+        if route and self._is_focused:  # An index goes after the targets that promise the topic, and before the rest.
+            return Follow(0 if route.to is Role.TARGET else _INDEX_PROMISE)
         # Targets go first, so that a route's worth is known early, and a crawl that is cut short has whole threads.
         return Follow(2 * (route.to is Role.TARGET) + (route.way is Way.NEXT) if route else 4 + stop.is_model)
 
