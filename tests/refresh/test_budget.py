@@ -4,6 +4,7 @@ from email.utils import formatdate
 import pytest
 
 import salticid
+from salticid.model import units
 from tests.server import Reply, html
 
 
@@ -56,7 +57,7 @@ def test_pages_that_keep_changing_get_the_visits(wiki, out):
 def test_a_page_that_was_lately_modified_goes_first(wiki, out):
     def date(site):
         for n in range(40):
-            modified = formatdate(salticid.model.units.end_of("1h" if n % 10 == 5 else "300d"), usegmt=True)
+            modified = formatdate(units.end_of("1h" if n % 10 == 5 else "300d"), usegmt=True)
             site.pages[f"/p/{n}"] = Reply(site.pages[f"/p/{n}"], headers={"Last-Modified": modified})
 
     site = wiki(count=40, prepare=date)
@@ -90,6 +91,15 @@ def test_a_truthful_sitemap_spares_the_other_pages(wiki, out):
         assert set(site.kinds(salticid.refresh(out, budget=50))) == set(edited)
         requests += len(site.asked())
     assert requests <= 1.2 * 40
+
+
+def test_a_page_that_a_trusted_sitemap_drops_is_asked_for(wiki, out):
+    site = wiki(count=40, prepare=with_sitemap)
+    site.edit(*(edited := ["/p/1", "/p/2", "/p/3", "/p/4"]))
+    site.sitemap.stamp(*edited)
+    salticid.refresh(out)
+    del site.pages["/p/30"], site.sitemap.stamps["/p/30"]
+    assert site.kinds(salticid.refresh(out)) == {"/p/30": "removed"}
 
 
 def test_a_sitemap_that_falls_silent_is_found_out(wiki, out):

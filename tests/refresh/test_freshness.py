@@ -15,6 +15,7 @@ from salticid.policies.refresh import rates
 from salticid.policies.refresh.forecast import PAGE, Forecast
 from salticid.policies.refresh.purse import Purse
 from salticid.policies.refresh.schedule import Schedule
+from tests.engine.simulation import Answer, Web
 from tests.shared import shared
 
 
@@ -60,6 +61,19 @@ def test_the_engine_saves_up_for_the_day_when_everything_changes(tmp_path):
     assert history.staleness(visits) < 0.5 * history.staleness(history.round_robin(DAY, SHARE))
     spent = sorted(time for times in visits.values() for time in times[1:])
     assert all(count <= 15 * (time // DAY + 1) for count, time in enumerate(spent, 1))
+
+
+def test_pages_that_expire_when_they_say_are_visited_then(tmp_path):
+    def answer(url, now):
+        period = (3 if url.endswith("0") else 1000) * DAY
+        headers = {"Cache-Control": f"max-age={period - now % period:.0f}"}
+        return Answer(f"<p>Edition {now // period}", headers=headers) if url in urls else None
+
+    urls, web = [f"{HOME}{n}" for n in range(100)], Web(tmp_path, answer)
+    web.crawl(*urls, delay=0)
+    web.now, web.log = 3.5 * DAY, []
+    web.crawl(round=Round(10, reserve=0), delay=0)
+    assert {url for _, url in web.log} >= set(urls[::10])
 
 
 @given(st.lists(st.floats(1, 3 * DAY), max_size=30), st.integers(1, 1000), st.integers(1, 10_000))

@@ -171,6 +171,13 @@ def test_a_killed_sweep_goes_on_where_it_stood(wiki, out):
     assert salticid.refresh(out, all=True).checked == 151
 
 
+def test_a_sweep_whose_rest_another_command_has_done_starts_afresh(wiki, crawl, out):
+    site = wiki(count=40)
+    assert salticid.refresh(out, all=True, delay=0.1, max_time=0.5).stop_reason == "max-time"
+    crawl(site.url, max_time=None)
+    assert salticid.refresh(out, all=True).checked == 41
+
+
 def test_workers_share_a_budget_exactly(serve, crawl, out):
     sites = [serve(otherwise=tree(10 * n, name=n), address=f"127.0.0.{n}") for n in range(1, 5)]
     crawl([site.url for site in sites], workers=2)

@@ -81,7 +81,7 @@ def _wait(run: "Run") -> None:
 
 def _summary(found: "Row", folder: str) -> str:
     counts = ", ".join(f"{found[kind]:,} {kind}" for kind in ("changed", "added", "removed"))
-    lines = [f"Checked {found.checked:,} of {plural(found.pages + found.removed - found.added, 'page')}: {counts}."]
+    lines = [f"Checked {plural(found.checked, 'page')}: {counts}. The crawl has {found.pages:,}."]
     lines += [f"  {change.kind:8} {change.url}" for change in found.changes[:_CHANGES_SHOWN]]
     if len(found.changes) > _CHANGES_SHOWN:
         lines.append(f"  and more, which `salticid changes {shlex.quote(folder)}` lists")

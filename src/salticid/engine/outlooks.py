@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +23,16 @@ from salticid.store.shard import Shard
 from salticid.web import freshness, shapes, urls
 
 _OWNER = "Forecast"
+_IDS = 1 << 40  # More than a shard has URLs.
 _AT_ONCE = 200
 _LEAST_SCORE = 0.1
 _GROWTH = 0.02  # The share of new pages at which all are weighed again.
+
+
+class _Found(NamedTuple):
+    url: str
+    id: int  # In its shard,
+    row: int  # and in the forecast.
 
 
 class Outlooks:
@@ -76,11 +84,11 @@ class Outlooks:
             )
 
     def place_of(self, page: int) -> tuple[Shard, int]:
-        shard, url = divmod(int(self._keys[page]), 1 << 40)
+        shard, url = divmod(int(self._keys[page]), _IDS)
         return self._shards[shard], url
 
     def _key(self, shard: Shard, url: int) -> int:
-        return (shard.number << 40) + url
+        return shard.number * _IDS + url
 
     def _row(self, shard: Shard, url: int) -> int | None:
         row = int(np.searchsorted(self._keys, key := self._key(shard, url)))
@@ -93,47 +101,57 @@ class Outlooks:
             self.forecast.postpone(row, self._clock())
         else:
             self.forecast.learn(row, self._clock(), changed, freshness.expiry(page.capture.header, self._clock()))
-        self._keep(shard, page.visit.id, row, page.url)
+        self._keep(shard, _Found(page.url, page.visit.id, row))
         if revisit and changed is not None and page.markup and not revisit.is_repeat and not page.raw:
             for url in hints.retitled(revisit.before.links, page.links):
-                if (known := shard.queue.find(url)) and (row := self._row(shard, known.visit.id)) is not None:
-                    is_unseen = self.forecast.outlook(row).checked_at < self.forecast.began
-                    self._tell(shard, known.visit.id, row, url, Hint.ANCHOR if is_unseen else Hint(0))
+                if (found := self._find(shard, url)) and self._checked_at(found) < self.forecast.began:
+                    self._tell(shard, found, Hint.ANCHOR)
 
     def listed(self, shard: Shard, listing: Page, revisit: Revisit) -> list[int]:
         """Take in what a sitemap or a feed says. Gives the ids of the sitemaps that it says have changed."""
-        if revisit.is_repeat and not self._has_newcomers:
+        is_first = self._has_newcomers or not shard.revisits.is_counted(listing.visit.id)
+        if revisit.is_repeat and not is_first:
             return []
         try:
             entries = hints.entries(listing)
-            before = {entry.url: entry.modified for entry in hints.entries(revisit.before)}
+            earlier = entries if revisit.is_repeat else hints.entries(revisit.before)
         except Refused:
             return []
         shard.revisits.count_entries(listing.visit.id, len(entries))
-        children, now = [], self._clock()
+        before, children, now = {entry.url: entry.modified for entry in earlier}, [], self._clock()
         for entry in entries:
-            if not entry.modified or not (known := shard.queue.find(entry.url)):
+            if not entry.modified or (not is_first and before.get(entry.url) == entry.modified):
                 continue
-            page = known.visit.id
-            if entry.is_listing:
-                checked_at = shard.revisits.last_at(page)
+            if entry.is_listing and (known := shard.queue.find(entry.url)):
+                checked_at = shard.revisits.last_at(known.visit.id)
                 if 0 < checked_at < self.forecast.began and hints.is_news(entry, before, checked_at, now):
-                    children.append(page)
-            elif (row := self._row(shard, page)) is not None:
-                told = Hint(0) if entry.in_feed else Hint.DATED
-                if hints.is_news(entry, before, self.forecast.outlook(row).checked_at, now):
-                    told |= Hint.FEED if entry.in_feed else Hint.SITEMAP
-                self._tell(shard, page, row, entry.url, told)
+                    children.append(known.visit.id)
+            elif found := self._find(shard, entry.url):
+                if not entry.in_feed:
+                    self._tell(shard, found, Hint.DATED)
+                if hints.is_news(entry, before, self._checked_at(found), now):
+                    self._tell(shard, found, Hint.FEED if entry.in_feed else Hint.SITEMAP)
+        for url in {entry.url for entry in earlier if not entry.in_feed} - {entry.url for entry in entries}:
+            if found := self._find(shard, url):
+                self._tell(shard, found, Hint.UNLISTED)
         return children
 
-    def _tell(self, shard: Shard, page: int, row: int, url: str, hint: Hint) -> None:
-        if self.forecast.hear(row, hint):
-            self._keep(shard, page, row, url)
+    def _find(self, shard: Shard, url: str) -> _Found | None:
+        known = shard.queue.find(url)
+        row = known and self._row(shard, known.visit.id)
+        return _Found(url, known.visit.id, row) if known and row is not None else None
 
-    def _keep(self, shard: Shard, page: int, row: int, url: str) -> None:
-        outlook = self.forecast.outlook(row)
-        shard.revisits.save_outlook(page, outlook)
-        self._host_names[outlook.host] = urls.host(url)
+    def _checked_at(self, page: _Found) -> float:
+        return self.forecast.outlook(page.row).checked_at
+
+    def _tell(self, shard: Shard, page: _Found, hint: Hint) -> None:
+        if self.forecast.hear(page.row, hint):
+            self._keep(shard, page)
+
+    def _keep(self, shard: Shard, page: _Found) -> None:
+        outlook = self.forecast.outlook(page.row)
+        shard.revisits.save_outlook(page.id, outlook)
+        self._host_names[outlook.host] = urls.host(page.url)
 
     def save(self) -> None:
         for host, lore in self.forecast.save().items():

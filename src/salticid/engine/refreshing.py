@@ -79,6 +79,8 @@ class Refreshing:
             yield from self._sweep()
         elif not is_forum:
             yield from self._waves()
+        for shard in self._shards:
+            shard.remember("refresh", "sweeping", False)
 
     def _waves(self) -> Iterator[None]:
         schedule = Schedule(self._outlooks.forecast, self._round)
@@ -93,16 +95,18 @@ class Refreshing:
 
     def _sweep(self) -> Iterator[None]:
         """One that was cut off goes on where it stood."""
+        is_resumed = any(
+            shard.recall("refresh").get("sweeping") and any(best >= KNOWN for _, best in shard.queue.waiting_hosts())
+            for shard in self._shards
+        )
         for shard in self._shards:
-            if not shard.recall("refresh").get("sweeping"):
+            if not is_resumed:
                 shard.revisits.adopt(Kind.LISTING)
                 shard.revisits.adopt(Kind.ASSET)
                 shard.revisits.queue_everything(KNOWN, _UNCOUNTED)
                 shard.remember("refresh", "sweeping", True)
             self._announce(shard)
         yield
-        for shard in self._shards:
-            shard.remember("refresh", "sweeping", False)
 
     def _listings(self, most: int) -> list[tuple[Shard, int]]:
         turns = []

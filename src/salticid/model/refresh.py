@@ -38,7 +38,8 @@ class Hint(IntFlag):
     FEED = 2  # or there,
     ANCHOR = 4  # or a link to it has a new text.
     EXPIRY = 8  # The time that its headers gave it is up.
-    DATED = 16  # A sitemap gives it a date, so no news may mean no change.
+    UNLISTED = 16  # Its sitemap has dropped it.
+    DATED = 32  # A sitemap gives it a date, so no news may mean no change.
 
 
 class Outlook(NamedTuple):

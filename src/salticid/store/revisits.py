@@ -111,6 +111,10 @@ class Revisits:
         query = f"SELECT id, depth, entries, last_at, EXISTS ({index}) FROM revisits JOIN urls ON id = revisits.url"
         return list(map(Listing._make, self._db.execute(f"{query} WHERE kind = 'listing'")))
 
+    def is_counted(self, listing: int) -> bool:
+        query = "SELECT 1 FROM revisits WHERE url = ? AND entries IS NOT NULL"
+        return self._db.execute(query, (listing,)).fetchone() is not None
+
     def count_entries(self, listing: int, entries: int) -> None:
         self._db.execute("UPDATE revisits SET entries = ? WHERE url = ?", (entries, listing))
 

@@ -18,7 +18,9 @@ PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in Outlook
 
 Flags = NDArray[np.bool_]
 
-_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY)
+_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY, Hint.UNLISTED)
+_CANCELS = {Hint.UNLISTED: Hint.DATED, Hint.DATED: Hint.UNLISTED}
+_SUREST = 0.95  # So that every visit can still teach something.
 _BURSTS_KEPT = 2  # For each group, beside this round's.
 
 
@@ -86,6 +88,7 @@ class Forecast:
                 believed |= silent & np.array([witness.is_unrefuted for witness in witnesses])[self.hosts.of]
                 vouched |= silent & np.array([witness.vouches for witness in witnesses])[self.hosts.of]
         age = np.maximum(now - pages["checked_at"], 0)
+        # Otherwise the pages that a sitemap had pointed to would pass for typical.
         self._rate = rates.rates(pages, self.hosts.of, self.shapes.of, age * believed)
         usual = -np.expm1(-self._rate * age)
         return Chances(self._rate, usual, 1 - quiet, vouched)
@@ -101,7 +104,7 @@ class Forecast:
         before = self.outlook(page)
         lore, seconds = self._lore[before.host], max(now - before.checked_at, 0)
         expected = float(self._rate[page]) * seconds
-        usual = min(-np.expm1(-expected).item(), 0.95)
+        usual = min(-np.expm1(-expected).item(), _SUREST)
         bursts = [one for shape in (0, before.shape) for one in self._open_bursts(lore, shape, before.checked_at)]
         in_burst = max((one.share for one in bursts if one.is_plausible), default=0.0)
         is_foretold = False
@@ -109,7 +112,7 @@ class Forecast:
             claims, silent = _testimony(hint, before.hints, before.expires, now)
             if claims:
                 is_foretold |= lore.witnesses[hint].credit > 0 and hint is not Hint.EXPIRY
-                lore.witnesses[hint].claimed_a_change(changed, usual)
+                lore.witnesses[hint].claimed_a_change(changed, min(usual + in_burst * (1 - usual), _SUREST))
             elif silent:
                 lore.witnesses[hint].kept_quiet(changed, usual)
         if not is_foretold:  # A page that was picked for a hint is no fair sample of its group.
@@ -123,9 +126,9 @@ class Forecast:
 
     def hear(self, page: int, hint: Hint) -> bool:
         """True if that is news."""
-        before = self.pages["hints"][page]
-        self.pages["hints"][page] = before | int(hint)
-        return bool(int(hint) & ~before)
+        before = Hint(int(self.pages["hints"][page]))
+        self.pages["hints"][page] = after = before & ~_CANCELS.get(hint, Hint(0)) | hint
+        return after != before
 
     def postpone(self, page: int, now: float) -> None:
         """A page that gave no answer would otherwise stay first in every round."""

@@ -10,7 +10,7 @@ _FADE = 0.99  # At each visit, so that a site can mend its ways or lose them.
 _WORTH_HEEDING = 0.2
 _CONVINCING, _LEAST_PROOF = 0.6, 2.0
 _TOLERATED = 0.1  # Of the changes that were to be expected, where it said nothing.
-_AUDITS_PER_CHANGE = 0.05  # Both for each that it told of, and for each that was to be expected.
+_AUDITS_PER_CHANGE, _AUDITS_PER_EXPECTED = 0.04, 0.02
 
 
 @dataclass(slots=True)
@@ -41,7 +41,7 @@ class Witness:
 
     def audits_until(self, now: float, rate: float) -> int:
         """They are also earned by time, or one that fell silent would never be found out."""
-        self.audits += _AUDITS_PER_CHANGE * rate * max(now - (self.audited_until or now), 0)
+        self.audits += _AUDITS_PER_EXPECTED * rate * max(now - (self.audited_until or now), 0)
         self.audited_until = now
         return int(self.audits)
 
