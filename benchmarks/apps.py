@@ -103,7 +103,7 @@ def _model(out: Path, guide: Path, relation: str) -> Model:
         application.take(Move(views.get(move.source), move.event, views[move.target], move.seconds, move.asked_server))
     graph = application.exploration.graph
     return Model(
-        {state.id: Sight(state.id, state.events, state.content) for state in graph.states},
+        {state.id: Sight(state.id, state.events, state.content, state.address) for state in graph.states},
         {state.id: {event: target.id for event, target in state.targets.items()} for state in graph.states},
         graph.root.id,
         round(graph.reset_cost),

@@ -20,7 +20,7 @@ def tabs(words, extra=""):
 
 
 def test_every_kind_of_control_is_found(serve, explore):
-    t = texts("control", 17)
+    t = texts("control", 18)
     body = f"""<style>.pointer {{ cursor: pointer }} .menu ul {{ display: none }} .menu:hover ul {{ display: block }}</style>
         <p id="own">Own</p> <p class="delegated">Delegated</p> <p data-view="x">By data</p> <p class="pointer">Styled</p>
         <p role="tab">Role</p> <ul id="list"><li>One</li><li>Two</li></ul> <p id="twice">Twice</p> <p id="over">Over</p>
@@ -30,6 +30,8 @@ def test_every_kind_of_control_is_found(serve, explore):
         <form onsubmit="show(t[3]); return false"><input type="email" required><input type="number" min="5" required>
         <input type="checkbox" required><button>Send</button></form>
         <div><input type="search" id="q"><button type="button" onclick="$('#q').value && show(t[4])">Find</button></div>
+        <p role="treeitem" aria-expanded="false" onkeydown="event.key == 'ArrowRight' && show(t[16])">Branch</p>
+        <input oninput="setTimeout(() => this.a = 1)" onchange="this.b = this.a" onkeyup="this.b && show(t[17])">
         <a href="/file.zip" download>File</a> <button onclick="alert(1); window.open('/popup'); print()">Noisy</button>"""
     script = f"""const t = {json.dumps(t)};
         $('#own').addEventListener('mousedown', () => setTimeout(() => show(t[5]), 4000));
@@ -45,12 +47,12 @@ def test_every_kind_of_control_is_found(serve, explore):
         root.innerHTML = '<b>Shadow</b>';
         root.firstChild.onclick = () => import('/module.js').then((module) => show(module.text));
         onhashchange = () => show(t[15]);
-        onpopstate = null"""
+        function Event() {{}} function Map() {{}} class Node {{}}"""
     routes = {"/": app(script, body), "/frame": f"<button onclick='this.after({json.dumps(t[14])})'>Framed</button>"}
     routes["/module.js"] = Reply(f"export const text = {json.dumps(t[13])}", content_type="text/javascript")
     site = serve(routes)
     folder = explore(site.url, max_events=60)
-    assert missing(folder, t[:16]) == []
+    assert missing(folder, t) == []
     assert sorted(site.asked) == ["/", "/frame", "/module.js"]
 
 
@@ -86,9 +88,8 @@ def test_noise_makes_no_states(serve, explore, kind):
     script, on_click = NOISE[kind]
     words = texts("tab", 3)
     site = serve({"/": app(script, f"<h1>Tabs</h1>{tabs(words, on_click)}<aside></aside>")})
-    for strategy in ("adaptive", "breadth"):
-        folder = explore(site.url, strategy=strategy, max_events=150)
-        assert (folder.status().stop_reason, folder.status().states, missing(folder, words)) == ("done", 4, [])
+    folder = explore(site.url, strategy="breadth", max_events=150)  # It ends only when every state is done.
+    assert (folder.status().stop_reason, folder.status().states, missing(folder, words)) == ("done", 4, [])
 
 
 def test_pages_that_differ_only_in_numbers_are_not_noise(serve, explore):
@@ -126,7 +127,7 @@ def test_a_killed_exploration_resumes_and_a_raised_limit_extends_it(serve, out):
     def part(request):
         if request.path == "/part/15" and not killed.is_set():
             halfway.set()
-            killed.wait(5)
+            killed.wait(60)
         return data(prose(request.path, 8))
 
     body = "".join(

@@ -48,6 +48,16 @@ def test_each_route_is_a_page_and_a_plain_fragment_is_not(serve, crawl, tmp_path
     assert paths(salticid.crawl(site.url + "app/", tmp_path / "never", delay=0, render="never")) == ["/app/"]
 
 
+def test_a_place_within_a_route_is_neither_a_page_nor_an_event(serve, crawl):
+    script = """(onhashchange = () => $('#app').innerHTML = `<h2 id="use"><a href="${location.hash.split('?')[0] || '#/'}?at=use">Use</a></h2>
+        <p>${{'#/a': 'Ants', '#/a?page=2': 'More ants', '#/b': 'Bees'}[location.hash] ?? 'Home'}</p>`)()"""
+    links = ["#/a?at=far", "#/a?page=2&at=far", "#/b#far", "#/b"]
+    site = serve({"/": app(script, "".join(f'<a href="{link}">{link}</a> ' for link in links))})
+    folder = crawl(site.url, explore=True, learn=False)
+    assert paths(folder) == ["/", "/#/a", "/#/a?page=2", "/#/b"]
+    assert not any("Use" in row.event for row in folder.transitions())
+
+
 def test_shadow_roots_frames_and_links_that_only_a_script_knows(serve, crawl):
     open_, closed, slotted, framed = texts("hidden", 4)
     script = f"""
@@ -202,9 +212,10 @@ def test_a_crashed_tab_or_browser_is_replaced(serve, crawl, victim):
     assert prose(4) in next(crawl(site.url).pages()).text
 
 
-def test_a_page_that_hangs_is_stored_as_it_came_and_the_crawl_goes_on(serve, crawl):
-    site = serve({"/": html("Home", "/hangs", "/ok"), "/hangs": app("for (;;);"), "/ok": app(f"show('{prose(5)}')")})
+def test_a_page_that_hangs_or_cannot_be_read_is_stored_as_it_came_and_the_crawl_goes_on(serve, crawl):
+    scripts = {"/hangs": "for (;;);", "/breaks": "Object.keys = null", "/ok": f"show('{prose(5)}')"}
+    site = serve({"/": html("Home", *scripts)} | {path: app(script) for path, script in scripts.items()})
     folder = crawl(site.url, timeout=3)
     assert prose(5) in page_at(folder, site.url + "ok").text
-    assert folder.status().unrendered_pages == [site.url + "hangs"]
+    assert sorted(folder.status().unrendered_pages) == [site.url + "breaks", site.url + "hangs"]
     assert "hung" in next(fetch.error for fetch in folder.fetches() if fetch.url.endswith("/hangs"))

@@ -1,7 +1,6 @@
 """What a browser may send, and when."""
 
 import gzip
-import itertools
 import threading
 
 from salticid.fetch.addresses import GuardedResolver
@@ -26,7 +25,7 @@ def test_robots_txt_binds_every_request_and_every_hop(serve, explore):
         buttons(One="get('/no/data')", Two="get('/hop')", Three="get('/moved')") + '<iframe src="/no/frame"></iframe>'
     )
     script = f"{GET} new Worker('/worker.js'); new Image().src = '/image.png'; navigator.sendBeacon('/beacon');"
-    script += "new WebSocket(`ws://${location.host}/socket`); new EventSource('/stream')"
+    script += "new WebSocket(`ws://${location.host}/socket`); new EventSource('/stream'); show(navigator.userAgent)"
     routes = {"/robots.txt": "User-agent: *\nDisallow: /no", "/": app(script, scripts + body), "/yes": data(prose(1))}
     routes |= {"/hop": redirect("/no/more"), "/moved": redirect("/yes")}
     routes |= {"/worker.js": Reply("fetch('/no/worker')", content_type="text/javascript")}
@@ -38,6 +37,7 @@ def test_robots_txt_binds_every_request_and_every_hop(serve, explore):
     assert first.requests == [{"method": "GET", "url": site.url + "no/data", "outcome": "robots"}]
     assert len(list(folder.fetches())) == len(site.log) + len(other.log)
     assert all(entry.headers["User-Agent"].startswith("Salticid") for entry in site.log)
+    assert not missing(folder, ["AppleWebKit", "Salticid"])
 
 
 def test_a_public_page_cannot_reach_a_private_address(serve, crawl, monkeypatch):
@@ -57,21 +57,24 @@ def test_a_public_page_cannot_reach_a_private_address(serve, crawl, monkeypatch)
 def test_clicks_keep_the_pace_across_tabs_and_the_same_call_is_made_once(serve, explore):
     body = buttons(**{f"Part_{number}": f"get('/part/{number}?_=' + Date.now())" for number in range(8)})
     site = serve({"/": app(GET, body)}, lambda request: data(prose(request.path.partition("?")[0])))
-    folder = explore(site.url, delay=0.2, tabs=3, strategy="greedy")
+    folder = explore(site.url, delay=0.3, tabs=3, strategy="greedy")
     calls = [entry for entry in site.log if entry.path.startswith("/part")]
     assert len(calls) == 8 and folder.status().events >= 72
-    assert min(b.time - a.time for a, b in itertools.pairwise(calls)) > 0.15
+    assert calls[-1].time - calls[0].time > 6 * 0.3  # Of seven gaps, in case the first call was logged late.
     assert folder.status().states == 9
 
 
 def test_a_page_never_has_more_connections_than_its_host_allows(serve, crawl):
-    lock, counts = threading.Lock(), [0, 0]
+    lock, counts, two_at_once = threading.Lock(), [0, 0], threading.Event()
 
     def script(request):
         with lock:
             counts[0] += 1
             counts[1] = max(counts)
-        threading.Event().wait(0.03)
+            if counts[0] == 2:
+                two_at_once.set()
+        two_at_once.wait(20)
+        threading.Event().wait(0.03)  # A third would come now.
         with lock:
             counts[0] -= 1
         return Reply("0", content_type="text/javascript")

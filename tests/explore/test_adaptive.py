@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.graphs import run
+from benchmarks.graphs import Model, run
 from benchmarks.lookalikes import altoro_mutual, clipmarks, periodic_table, ria, widgets
-from benchmarks.regions import Control, unfold
+from benchmarks.regions import Control, digest, unfold
 from salticid.explore.adaptive import Adaptive
+from salticid.explore.exploration import Sight
+from salticid.explore.graph import Event
 from salticid.explore.strategies import BY_NAME
 
 
@@ -47,6 +49,18 @@ def test_a_long_list_waits_for_the_rest_of_the_application():
     run(model, Watched, max_events=30)
     assert {"About", "Help"} <= sections
     assert run(model, Adaptive).to_all_content <= 220
+
+
+def test_links_to_an_address_that_was_reached_are_soon_left():
+    def links(page):
+        doubles = [Event(f"{page} cites {to}", family="text", address=to) for to in pages]
+        return {event.id: event for event in [*doubles, *(Event(to, family="menu", address=to) for to in pages)]}
+
+    pages = [f"/{number}" for number in range(12)]
+    states = {page: Sight(page, links(page), frozenset([digest(page)]), page) for page in pages}
+    ways = {page: {name: event.address for name, event in states[page].events.items()} for page in pages}
+    costs = run(Model(states, ways, "/0", reset_cost=5), Adaptive)
+    assert costs.to_all_content == 5 + 11 and costs.events < 40
 
 
 def test_a_pager_is_followed_through_known_pages_to_those_beyond():

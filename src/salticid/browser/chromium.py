@@ -23,7 +23,7 @@ _FLAGS = [
     "--disable-gpu",
 ]
 _LOADS_FOR_A_TAB = 200  # A tab's process grows with each page that it has shown.
-_CLOSING = 1.0  # Seconds.
+_CLOSING = 15.0  # Seconds.
 
 
 class Chromium:

@@ -22,8 +22,10 @@ _DATA = ("XHR", "Fetch", "Preflight", "Document", "Other")
 _PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
 # These describe the bytes on the wire, or would have the browser download the page or act by itself.
 _DROPPED = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition", b"link", b"refresh")
-_POLLING = 4  # Rounds of one action in which the same request comes.
-_LOST = 0.25  # Seconds after which a request that the browser has announced, but not sent, is forgotten.
+# With these the browser keeps a script, compiled, from one load to the next.
+_KEEP_A_WHILE = {b"cache-control": b"max-age=60", b"date": b"", b"age": b"", b"pragma": b"", b"vary": b""}
+_POLLING = 3  # Rounds of one action in which the same request has come.
+_LOST = 2.0  # Seconds after which a request that the page has announced, but neither sent nor ended, is forgotten.
 
 
 class Call(NamedTuple):
@@ -51,7 +53,7 @@ class Network:
         self.departures: list[str] = []
         session.on("Fetch.requestPaused", self._paused)
         # The page itself reports these, so they come before the answer to the command that caused them.
-        session.on("Network.requestWillBeSent", lambda event: self._announced.add(event["requestId"]))
+        session.on("Network.requestWillBeSent", self._announce)
         session.on("Network.loadingFinished", self._ended)
         session.on("Network.loadingFailed", self._ended)
         session.on("Network.responseReceived", self._responded)
@@ -85,10 +87,14 @@ class Network:
             except TimeoutError:
                 self._announced.clear()
         self._rounds.update(self._round)
-        self._polls |= {key for key in self._round if self._rounds[key] >= _POLLING - 1}
+        self._polls |= {key for key in self._round if self._rounds[key] >= _POLLING}
         self._round.clear()
         slowest, self._slowest = self._slowest, 0.0
         return slowest
+
+    def _announce(self, event: dict[str, Any]) -> None:
+        if event["loaderId"]:  # A worker's script has none, and its end is reported to the worker.
+            self._announced.add(event["requestId"])
 
     def _responded(self, event: dict[str, Any]) -> None:
         if event["type"] == "Fetch":  # Its end is not reported unless the page reads the body.
@@ -142,7 +148,7 @@ class Network:
         try:
             page = await self._answer(request)
             self._slowest = max(self._slowest, time.time() - max(began, page.capture.fetched_at))
-            reply, outcome = _response_to(page), str(page.status)
+            reply, outcome = _response_to(page, request.is_static), str(page.status)
         except Refused as refusal:
             reply, outcome = None, refusal.reason
         self.calls.append(Call(request, outcome))
@@ -156,12 +162,12 @@ def _request_of(event: dict[str, Any], loading: bool) -> Request:
     return Request(sent["url"], sent["method"], headers, body, event["resourceType"] in _STATIC, loading)
 
 
-def _response_to(page: Page) -> dict[str, Any]:
-    headers = [pair for pair in (*page.capture.headers, *page.capture.withheld) if pair[0].lower() not in _DROPPED]
+def _response_to(page: Page, is_static: bool = False) -> dict[str, Any]:
+    ours = dict.fromkeys(_DROPPED, b"") | (_KEEP_A_WHILE if is_static and page.status == 200 else {})
     if page.markup is not None:  # So that the browser reads it as we did, whatever it would have guessed.
-        headers = [pair for pair in headers if pair[0].lower() != b"content-type"]
-        headers.append((b"content-type", f"{page.content_type}; charset={page.encoding}".encode()))
-    return _response(page.status, headers, page.body)
+        ours[b"content-type"] = f"{page.content_type}; charset={page.encoding}".encode()
+    headers = [pair for pair in (*page.capture.headers, *page.capture.withheld) if pair[0].lower() not in ours]
+    return _response(page.status, [*headers, *(pair for pair in ours.items() if pair[1])], page.body)
 
 
 def _response(status: int, headers: Headers = (), body: bytes = b"") -> dict[str, Any]:

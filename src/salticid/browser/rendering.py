@@ -18,7 +18,7 @@ _REPLACED = (b"content-encoding", b"content-length", b"content-type")
 
 async def render(tab: Tab, raw: Page, answer: Answer, more: str | None) -> Page:
     await tab.open(raw, answer)
-    redirects = [url for url in await tab.departures() if url != raw.url]
+    redirects = [url for url in tab.departures if url != raw.url]
     await _load_all(tab, raw.settings.max_scrolls, more)
     markup = await tab.ask("wholePage")
 
@@ -28,7 +28,8 @@ async def render(tab: Tab, raw: Page, answer: Answer, more: str | None) -> Page:
     capture = dataclasses.replace(raw.capture, headers=headers, body=markup.encode(), _by_name=None)
     page = Page(raw.visit, capture, raw.settings)
     page.raw = raw
-    sent = {url: text for url, text in raw.links.items() if "{{" not in url and "%7B%7B" not in url}
+    # A script may remove links. But only the page that it leaves can say what a template or a route stands for.
+    sent = {url: text for url, text in raw.links.items() if not ("{{" in url or "%7B%7B" in url or urls.route(url))}
     page.links = await _scripted_links(tab) | sent | page.links
     page.links.pop(page.url, None)
     return page

@@ -13,18 +13,21 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, ViewportSi
 
 from salticid.browser.network import Answer, Network
 from salticid.errors import Refused
+from salticid.explore.views import Action
+from salticid.model.guide import Target
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.web import urls
 
 T = TypeVar("T")
 
-_SCRIPTS = ("hooks", "clock", "tree", "handlers", "survey", "controls", "actions", "lists", "main")
+_SCRIPTS = ("hooks", "clock", "routes", "tree", "handlers", "survey", "controls", "actions", "lists", "main")
 _WINDOW = ViewportSize(width=1280, height=1600)
 _LONGEST_COMMAND = 15.0  # Seconds.
 _MOST_ROUNDS = 200  # Of requests or long timers, after one action.
 _MOST_BUSY_RUNS = 3
 _LONGEST_SCROLL = 60  # Screens without a change.
+_BUSY = b'"busy"'
 
 
 class TabLost(Refused):
@@ -44,9 +47,11 @@ class Tab:
     @classmethod
     async def create(cls, browser: Browser, job: Job) -> "Tab":
         """Each has a context of its own, so that tabs share no storage."""
+        # Only scripts see this, some of which refuse to run on an engine that they do not know.
+        name = f"Mozilla/5.0 AppleWebKit/537.36 Chrome/{browser.version} Safari/537.36 {job.settings.user_agent}"
         try:
             context = await browser.new_context(
-                user_agent=job.settings.user_agent, viewport=_WINDOW, accept_downloads=False, service_workers="block"
+                user_agent=name, viewport=_WINDOW, accept_downloads=False, service_workers="block"
             )
             page = await context.new_page()
             session = await context.new_cdp_session(page)
@@ -72,8 +77,10 @@ class Tab:
         if self._origin:
             self.network.drop_all()
             await self._send("Page.navigate", url="about:blank")
-            await self._send("Storage.clearDataForOrigin", origin=self._origin, storageTypes="local_storage,indexeddb")
-            await self._send("Network.clearBrowserCookies")
+            await asyncio.gather(
+                self._send("Storage.clearDataForOrigin", origin=self._origin, storageTypes="local_storage,indexeddb"),
+                self._send("Network.clearBrowserCookies"),
+            )
         self._origin = urls.origin(document.url)
         self.loads += 1
         if self._job.is_seed_origin(self._origin):  # Scripts may need to read them.
@@ -90,17 +97,21 @@ class Tab:
         self.network.loading = False
         await self._send("Page.resetNavigationHistory")  # So that a Back button cannot leave the page.
 
-    async def look(self, targets: Sequence[Sequence[str]] = ()) -> bytes:
+    async def look(self, targets: Sequence[Target] = ()) -> bytes:
         """The text and the controls, as JSON."""
         return await self._call("look", targets)
 
-    async def act(self, control: int, values: Sequence[str | None], scrolls: bool = False) -> None:
-        """On a control of the last look."""
+    async def act(self, action: Action, targets: Sequence[Target]) -> bytes:
+        """On a control of the last look. Gives the next look."""
         self.network.begin_action()
-        if await self.ask("act", control, values) != "calm" or self.network.is_busy:
-            await self.settle()
-        if scrolls:
+        look = await self._call("act", action.control, action.values, targets)
+        if action.verb == "scroll":
             await self.scroll()
+        elif look == _BUSY or self.network.is_busy:
+            await self.settle()
+        else:
+            return look  # Most events are over at once, and so take one call.
+        return await self.look(targets)
 
     async def scroll(self) -> bool:
         """Until the page changes. False if it comes to an end first."""
@@ -113,9 +124,10 @@ class Tab:
                 return True
         return False
 
-    async def departures(self) -> list[str]:
+    @property
+    def departures(self) -> list[str]:
         """Where the page has tried to go since the last action began."""
-        return list(filter(None, map(urls.resolve, [*self.network.departures, *await self.ask("departures")])))
+        return list(filter(None, map(urls.resolve, self.network.departures)))
 
     async def settle(self) -> None:
         """Run the page and answer its requests in turn, until neither has more to do."""
@@ -124,8 +136,8 @@ class Tab:
             began = time.monotonic()
             state = await self.ask("run", may_wait)
             patience -= time.monotonic() - began
-            busy_runs += state == "busy"
             may_wait = not self.network.is_busy
+            busy_runs += may_wait and state == "busy"
             if may_wait and (state == "calm" or busy_runs >= _MOST_BUSY_RUNS):
                 return
             if may_wait and state == "waiting":
@@ -139,13 +151,15 @@ class Tab:
 
     async def _call(self, command: str, *arguments: object) -> bytes:
         expression = f"__salticid.call({command!r}, {orjson.dumps(arguments).decode()})"
-        reply = await self._send("Runtime.evaluate", expression=expression, awaitPromise=True)
+        reply = await self._send("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
         if reply.get("reloaded") and command in ("run", "act"):
-            return b'"busy"'
-        if "value" not in reply.get("result", ()):
-            cause = reply.get("result", {}).get("description") or "it was replaced"
+            return _BUSY
+        if "exceptionDetails" in reply or "result" not in reply:
+            cause = reply.get("exceptionDetails", {}).get("exception", {}).get("description") or "it was replaced"
             raise TabLost(f"the page could not be read ({cause.splitlines()[0][:200]})")
-        return str(reply["result"]["value"]).encode()
+        json, *departures = reply["result"]["value"]
+        self.network.departures += departures
+        return str(json).encode()
 
     async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
         try:

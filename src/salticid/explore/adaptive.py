@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from salticid.explore.graph import Event, Graph, State, Step
-from salticid.explore.prospects import ELSEWHERE, FIRST, SAME, Prospects
+from salticid.explore.prospects import ELSEWHERE, SAME, Prospects
 from salticid.explore.strategy import Goal, Strategy
 
 _PLENTY = 4  # New pieces of text.
@@ -52,19 +52,21 @@ class Adaptive(Strategy):
     def see(self, step: Step) -> None:
         source, event, target = step.source, step.event, step.target
         unseen = len(target.content - self._content)
-        self._meet(target)
         self._unfired.pop(event.id, None)
         self._finds[event.family] += bool(unseen)
         if unseen or not step.replay:
             self._tries += 1
             self._last_find = self._tries if unseen else self._last_find
             self._prospects.note(source, event, target, math.log1p(min(unseen, _PLENTY)) / math.log1p(_PLENTY))
+        self._meet(target)
         self._learn_openers(step)
 
     def _meet(self, state: State) -> None:
         if state not in self._is_novel:
             unknown = {name: event for name, event in state.events.items() if name not in self._offers}
-            self._is_novel[state] = bool(unknown) or not state.content <= self._content
+            has_new_event = any(not event.guessed for event in unknown.values())
+            self._is_novel[state] = has_new_event or not state.content <= self._content
+            self._prospects.meet(state)
             self._unfired |= unknown
             self._content |= state.content
             self._offers.update(state.events.keys())
@@ -115,7 +117,7 @@ class Adaptive(Strategy):
             name: chance
             for name, event in self._unfired.items()
             if name not in here.events and event.family not in resting
-            if (chance := self._prospects.chance(event, FIRST)) > least
+            if (chance := self._prospects.chance(event, self._prospects.unfired_situation(event))) > least
         }
         leads: dict[str, _Lead] = {}
         for steps in range(1, _LONGEST_LEAD + 1):

@@ -11,6 +11,7 @@ from salticid.explore.graph import RESET, Graph, State
 from salticid.explore.noise import Noise, piece_of
 from salticid.explore.strategy import Strategy
 from salticid.explore.views import View
+from salticid.web import urls
 
 
 class Move(NamedTuple):
@@ -75,7 +76,8 @@ class Application:
         if view not in self._sights:
             lines = self.noise.steady(view)
             events = {name: action.event for name, action in view.actions.items()}
-            self._sights[view] = Sight(self._key_of(view, lines), events, frozenset(map(piece_of, lines)))
+            content = frozenset(map(piece_of, lines))
+            self._sights[view] = Sight(self._key_of(view, lines), events, content, urls.resolve(view.url))
         source = self.state_at(move.source)
         state = self.state_of[view] = self.exploration.arrive(source, move.event, self._sights[view])
         self.first_view.setdefault(state, view)

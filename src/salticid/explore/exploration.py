@@ -13,6 +13,7 @@ class Sight(NamedTuple):
     key: Hashable  # Equal keys are one state.
     events: Mapping[str, Event]
     content: frozenset[int]
+    address: str | None = None
 
 
 class Exploration:
@@ -25,7 +26,7 @@ class Exploration:
         target = self._by_key.get(sight.key)
         discovers = target is None
         if target is None:
-            target = self._by_key[sight.key] = self.graph.add(len(self._by_key), sight.events, sight.content)
+            target = self._by_key[sight.key] = self.graph.add(len(self._by_key), *sight[1:])
         if source is None or move == RESET:
             self.graph.root = target
             self.strategy.start(target)

@@ -16,6 +16,7 @@ class Event(NamedTuple):
     family: str = ""  # Shared by the events of one list, menu or row of tabs.
     context: str | None = None  # A digest of the text around it, if that is known.
     guessed: bool = False  # Nothing shows for sure that it does anything.
+    address: str | None = None  # Where it says that it leads, if it is a link.
 
 
 @dataclass(eq=False)
@@ -23,6 +24,7 @@ class State:
     id: int  # In order of discovery.
     events: Mapping[str, Event]  # In the order of the page.
     content: frozenset[int]  # A hash of each piece of its text.
+    address: str | None = None
     targets: dict[str, "State"] = field(default_factory=dict, repr=False)  # Where each fired event last led.
     untried: dict[str, Event] = field(default_factory=dict, repr=False)  # Neither fired, nor some tab's goal.
 
@@ -57,8 +59,10 @@ class Graph:
         self._after: dict[State, int] = {}  # The states that its ways lead to.
         self._before: dict[State, int] = {}  # The states that have a way to it.
 
-    def add(self, number: int, events: Mapping[str, Event], content: frozenset[int]) -> State:
-        state = State(number, events, content, untried=dict(events))
+    def add(
+        self, number: int, events: Mapping[str, Event], content: frozenset[int], address: str | None = None
+    ) -> State:
+        state = State(number, events, content, address, untried=dict(events))
         self._bit[state] = 1 << len(self.states)
         self._ways[state] = {}
         self._after[state] = self._before[state] = 0

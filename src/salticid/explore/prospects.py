@@ -1,8 +1,9 @@
 """How likely an event is to show new content, as learned from those that have been fired.
 
-An untried event stands in one of five situations, and each kind of application makes a different one pay:
+An untried event stands in one of six situations, and each kind of application makes a different one pay:
 
 - FIRST, never fired anywhere: menus, tabs and accordions;
+- DOUBLE, never fired, but a link to an address that has been reached: where the address does not say all;
 - AGAIN, its last firing brought new content, which still shows: pagers and "load more";
 - ONWARD, its last firing led through content that was known: a pager on its way to the pages that are not;
 - ELSEWHERE, fired before, but amid other text: the "Details" button of each product;
@@ -36,13 +37,14 @@ class Situation(Enum):
     """The chance before anything is known, and the failures in a row that a family is allowed."""
 
     FIRST = 0.7, 60
+    DOUBLE = 0.1, 4
     AGAIN = 0.3, 6
     ONWARD = 0.12, 4
     ELSEWHERE = 0.15, 4
     SAME = 0.02, 1
 
 
-FIRST, AGAIN, ONWARD, ELSEWHERE, SAME = Situation
+FIRST, DOUBLE, AGAIN, ONWARD, ELSEWHERE, SAME = Situation
 
 
 @dataclass(slots=True)
@@ -79,6 +81,11 @@ class Prospects:
         self._traces: dict[str, Trace] = {}
         self._records: defaultdict[Hashable, Record] = defaultdict(Record)
         self._hints: dict[str, float] = {}
+        self._addresses: set[str] = set()
+
+    def meet(self, state: State) -> None:
+        if state.address:
+            self._addresses.add(state.address)
 
     def note(self, source: State, event: Event, target: State, gain: float) -> None:
         """`gain` is 0 for nothing new, and up to 1 for a lot."""
@@ -88,16 +95,19 @@ class Prospects:
         got_further = not shown <= trace.has_shown
         for scope in (situation, (situation, event.family), (situation, event.family, event.label)):
             self._records[scope].note(gain, situation is ONWARD and got_further)
-        if situation is not FIRST:
+        if situation not in (FIRST, DOUBLE):
             trace.repeats.note(gain, got_further and situation in (AGAIN, ONWARD))
         trace.contexts.add(_context(source, event))
         trace.has_shown |= shown
         trace.last_shown, trace.lead = shown, AGAIN if gain and shown else ONWARD if got_further else None
 
+    def unfired_situation(self, event: Event) -> Situation:
+        return DOUBLE if event.address in self._addresses else FIRST
+
     def situation(self, state: State, event: Event) -> Situation:
         trace = self._traces.get(event.id)
         if trace is None:
-            return FIRST
+            return self.unfired_situation(event)
         if trace.lead and trace.last_shown <= state.content:
             return trace.lead
         return SAME if _context(state, event) in trace.contexts else ELSEWHERE
@@ -115,7 +125,7 @@ class Prospects:
         if situation is not FIRST and not overall.gains and overall.failures >= 2 * patience:
             patience = 1  # This is not that kind of application, but one part of it may be.
         is_spent = family.failures >= (_PATIENCE_ONCE_PAID if family.gains else patience)
-        if situation is FIRST:
+        if situation in (FIRST, DOUBLE):
             return 0.0 if is_spent or (event.guessed and not family.gains and family.failures >= 4) else chance
         repeats = self._traces[event.id].repeats
         if repeats.failures >= (1 if situation is SAME else _FAILURES_OF_AN_EVENT) + 2 * repeats.gains:

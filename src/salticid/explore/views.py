@@ -73,19 +73,12 @@ class Viewer:
         actions = {}
         for number, identity in enumerate(_identities(controls)):
             control = controls[number]
-            guessed = "guessed" in control or "~" in identity
+            event = _event(control, identity)
             for variant, values in enumerate(self._fillings(control) if self._is_allowed(control) else ()):
                 event_id = f"{variant}.{identity}" if variant else identity
-                event = Event(event_id, control["label"], _family(control, identity), control["context"], guessed)
                 if control["named"] or event_id not in self._worn_out:
-                    actions[event_id] = Action(
-                        event,
-                        number,
-                        values,
-                        control["action"],
-                        _describe(control, values),
-                        frozenset(control["named"]),
-                    )
+                    how = number, values, control["action"], _describe(control, values), frozenset(control["named"])
+                    actions[event_id] = Action(event._replace(id=event_id), *how)
         shape = tuple(control["path"] for control in controls if control["action"] != "scroll")
         return View(name, seen["url"], seen["title"], lines, actions, shape)
 
@@ -122,16 +115,7 @@ class Viewer:
 
 def _identities(controls: list[Control]) -> Iterator[str]:
     """Each goes by what it is, where it stands and what it says; twins also by their rows, and then by their order."""
-    names = [
-        (
-            c["action"],
-            c["path"],
-            steady(c["label"]),
-            urls.target(c.get("link", "http://-/")),
-            urls.route(c.get("link", "")),
-        )
-        for c in controls
-    ]
+    names = [(c["action"], c["path"], steady(c["label"]), _without_origin(c.get("link", ""))) for c in controls]
     # The number in "Like (3)" is a count, but not that in "Tab 3", which has others like it.
     masked = [(*name[:2], _NUMBERS.sub("#", name[2]), *name[3:]) for name in names]
     alike = Counter(masked)
@@ -143,10 +127,15 @@ def _identities(controls: list[Control]) -> Iterator[str]:
         yield identity if order[identity] == 1 else f"{identity}~{order[identity]}"
 
 
-def _family(control: Control, identity: str) -> str:
-    is_query = "?" in control.get("link", "")
-    traits = control["action"], control["path"], control["kind"], is_query, is_sequel(control["label"]), "~" in identity
-    return sys.intern(digest(traits))
+def _without_origin(link: str) -> str:
+    return link and urls.target(link) + urls.route(link)
+
+
+def _event(control: Control, identity: str) -> Event:
+    label, link, is_twin = control["label"], control.get("link", ""), "~" in identity
+    family = digest(control["action"], control["path"], control["kind"], "?" in link, is_sequel(label), is_twin)
+    address = urls.resolve(link) if link else None
+    return Event(identity, label, sys.intern(family), control["context"], control.get("guessed") or is_twin, address)
 
 
 def _describe(control: Control, values: Sequence[str | None]) -> str:

@@ -46,12 +46,12 @@ function hookClock() {
   });
 }
 
+const tasks = { channel: new MessageChannel(), waiting: [] };
+tasks.channel.port1.onmessage = () => tasks.waiting.shift()();
+
 function nextTask() {
-  return new Promise((done) => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = done;
-    realPost.call(channel.port2, null);
-  });
+  realPost.call(tasks.channel.port2, null);
+  return new Promise((done) => tasks.waiting.push(done));
 }
 
 const afterAtMost = (promise, limit) => Promise.race([promise, new Promise((done) => realTimeout(done, limit))]);
@@ -70,7 +70,10 @@ async function draw() {
   const endless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
   const running = document.getAnimations().filter((one) => one.playState === "running" && one.playbackRate && !endless(one));
   running.forEach((animation) => animation.finish());
-  if ((running.length && shared.watchesAnimations) || shared.wantsFrames) await afterAtMost(new Promise(realFrame), 200).then(nextTask);
+  if (shared.watchesLayout || shared.hasScrolled || (running.length && shared.watchesAnimations)) {
+    shared.hasScrolled = false;
+    await afterAtMost(new Promise(realFrame), LONGEST_RUN).then(nextTask);
+  }
 }
 
 const isFollowed = ({ chain, due }) => due - chain.since <= HORIZON && chain.idle < MOST_IDLE_TURNS;
@@ -106,8 +109,7 @@ async function runTimer(id, timer, turns, deadline) {
 
 // Run the page until it is "calm", "busy" after a long run, or "waiting" for a long timer. With `mayWait`, which says
 // that no request is under way, it goes past the first such timer.
-async function run(mayWait) {
-  const deadline = realNow() + LONGEST_RUN;
+async function run(mayWait, deadline = realNow() + LONGEST_RUN) {
   const turns = new Map();
   let drawn = -1;
   for (await drain(deadline); realNow() < deadline; ) {

@@ -45,12 +45,15 @@ function linkAction(element, handled, handlers) {
   const isHere = url.href.split("#")[0] === element.ownerDocument.URL.split("#")[0] && url.hash;
   if (isHere && !/^#[/!]/.test(url.hash)) {
     const target = element.ownerDocument.getElementById(attempt(() => decodeURIComponent(url.hash.slice(1))));
-    return handled || !target?.checkVisibility() ? { action: "click" } : null; // The rest only scroll.
+    if (!target?.checkVisibility()) return { action: "click" };
+    return handled ? { action: "click", guessed: true } : null; // Most of these only scroll.
   }
+  const link = withoutAnchor(url);
+  if (link !== url.href && link === withoutAnchor(location)) return null;
   const opensFrame = element.ownerDocument !== document || /^[^_]/.test(element.target);
   const isScripted = element.target !== "_blank" && (handled || handlers.routesLinks);
   if (opensFrame) return { action: "click" };
-  return isHere || isScripted ? { action: "click", link: url.href } : null;
+  return isHere || isScripted ? { action: "click", link } : null;
 }
 
 function actionsOn(box, handlers, isNamed) {
@@ -70,7 +73,8 @@ function actionsOn(box, handlers, isNamed) {
     return link ? [link, ...found] : [];
   }
   const isButton = element.matches(BUTTONS) || (element.control && !element.control.checkVisibility());
-  if (isButton || heard.has("click") || isNamed) return [{ action: "click" }, ...found];
+  if (isButton || isNamed) return [{ action: "click" }, ...found];
+  if (heard.has("click")) return [{ action: "click", guessed: !box.pointer && !handlers.chosen.has(element) }, ...found];
   if (box.pointer && !box.parent?.pointer && !element.control) return [{ action: "click", byLook: true }, ...found];
   if (box.scrolls && canLoadMore(element)) found.push({ action: "scroll", label: "list", guessed: true });
   return found;
@@ -151,6 +155,7 @@ function surroundings(survey, actions) {
 }
 
 function look(targets) {
+  learnAnchors();
   const survey = new Survey();
   const names = findNamed(survey, targets);
   const namedAt = (box) => names.get(box) ?? [];
@@ -196,5 +201,5 @@ function look(targets) {
       offered.push({ element, ...found, fields: sent.map((field) => field.element) });
     }
   }
-  return { url: location.href, title: document.title, lines: survey.lines, controls };
+  return { url: withoutAnchor(location), title: document.title, lines: survey.lines, controls };
 }

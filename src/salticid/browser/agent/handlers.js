@@ -43,7 +43,7 @@ function selectorsIn(listener) {
 
 function select(root, selector) {
   try {
-    return root.querySelectorAll(selector);
+    return [].slice.call(root.querySelectorAll(selector)); // A polyfill's list may not be iterable.
   } catch {
     return []; // It came from the page or from a person, and may be no selector at all.
   }
@@ -58,6 +58,7 @@ function jQueryOf(target, expandos) {
 
 class Handlers {
   actions = new Map(); // For each element, a set.
+  chosen = new Set(); // Elements that are listened for by more than their tag.
   lists = new Set(); // Elements whose handlers look at what was clicked inside them, we know not how.
   routesLinks = false; // Some handler may take over any link, as a router does.
 
@@ -67,12 +68,13 @@ class Handlers {
     this.read(document);
   }
 
-  add(element, action) {
+  add(element, action, isChosen = true) {
+    if (isChosen) this.chosen.add(element);
     this.actions.set(element, (this.actions.get(element) ?? new Set()).add(action));
   }
 
   delegate(root, selector, action) {
-    for (const element of select(root, selector)) this.add(element, action);
+    for (const element of select(root, selector)) this.add(element, action, /[.#[]/.test(selector));
   }
 
   read(target) {

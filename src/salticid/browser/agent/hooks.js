@@ -1,5 +1,8 @@
 // What the page does while it runs, noted as it happens. This runs in every frame, before any of the page's scripts.
 
+// A page may give any of these names to something of its own.
+const { CSSStyleSheet, Event, KeyboardEvent, Map, MutationObserver, Node, Promise, Set, URL, URLSearchParams } = window;
+
 function createShared() {
   return {
     listeners: new WeakMap(), // For each target, the functions for each type of event.
@@ -15,7 +18,8 @@ function createShared() {
     changes: 0, // every change to the DOM,
     edits: 0, // and the changes to its nodes and text.
     watchesAnimations: false,
-    wantsFrames: false, // Something is waiting for the page to be laid out.
+    watchesLayout: false,
+    hasScrolled: false, // Since the browser last drew.
     watchesScrolling: false,
     dispatching: false,
     holding: false, // No navigation may go ahead, even within the document.
@@ -100,7 +104,7 @@ function hookWork() {
 
   for (const observer of [IntersectionObserver, ResizeObserver]) {
     wrap(observer.prototype, "observe", (observe, target, args) => {
-      shared.wantsFrames = true;
+      shared.watchesLayout = true;
       shared.watchesScrolling ||= observer === IntersectionObserver;
       return observe.apply(target, args);
     });

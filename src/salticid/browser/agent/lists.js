@@ -23,8 +23,7 @@ function scrollOn() {
   for (const list of lists.filter(canLoadMore)) {
     const before = list.scrollTop;
     list.scrollTo({ top: before + list.clientHeight * 0.9, behavior: "instant" });
-    shared.wantsFrames = true;
-    if (list.scrollTop > before) return true;
+    if (list.scrollTop > before) return (shared.hasScrolled = true);
     // A list that does not yet fill the window cannot move, but may be waiting to hear that it has.
     if (!before && nudged.get(list) !== list.textContent.length) {
       nudged.set(list, list.textContent.length);
@@ -53,6 +52,7 @@ function placeOf(element) {
 const textsSeen = new Set();
 
 function keepRows() {
+  learnAnchors();
   for (const element of elementsUnder(document.documentElement)) {
     for (const child of UNSHOWN.has(element.localName) ? [] : element.childNodes) {
       if (child.nodeType === Node.TEXT_NODE) textsSeen.add(child.data.replace(/\d+:[\d:.]+/g, ""));
@@ -75,6 +75,7 @@ function keepRows() {
 const holdsList = (row) => [...elementsUnder(row)].some((one) => one.childElementCount > 2 * LEAST_ROWS);
 
 function wholePage() {
+  learnAnchors();
   const kept = new Map([...rowsSeen.values()].filter((list) => list.dropped).map((list) => [list.element, list]));
   const withAllRows = (element) => {
     const list = kept.get(element);

@@ -14,7 +14,10 @@ const stringify = JSON.stringify;
 const commands = {
   run,
   look,
-  act: (...args) => act(...args).then(() => run(false)),
+  async act(control, values, targets) {
+    await act(control, values);
+    return (await run(false)) === "calm" ? look(targets) : "busy";
+  },
   destinations,
   clickMore,
   scrollOn,
@@ -22,17 +25,22 @@ const commands = {
   wholePage,
   length: () => [...elementsUnder(document.documentElement)].length,
   edits: () => shared.edits,
-  departures: () => [...shared.departures].filter((url) => shared.departures.delete(url)),
 };
 
 // Old libraries give arrays a `toJSON` that writes them as strings, and text may hold half a surrogate pair.
-async function call(name, args) {
-  const result = await commands[name](...args);
+function jsonOf(value) {
   const { toJSON } = Array.prototype;
   delete Array.prototype.toJSON;
-  const json = stringify(result ?? null).replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? "\ufffd" : found));
+  const json = stringify(value ?? null).replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? "\ufffd" : found));
   if (toJSON) Array.prototype.toJSON = toJSON;
   return json;
+}
+
+// Gives the command's result, and then each address that the page has tried to go to meanwhile.
+async function call(name, args) {
+  const reply = [jsonOf(await commands[name](...args)), ...shared.departures];
+  shared.departures.clear();
+  return reply;
 }
 
 Object.defineProperty(window, "__salticid", { value: { shared, call } });

@@ -48,7 +48,7 @@ function serialise(node, contents = () => null) {
   for (const { name, value } of node.attributes) {
     // A frame has its own base, and a script may have changed that of the page.
     const isAddress = /^(?:href|src|action|poster)$/.test(name) && value && !/^#(?![/!])/.test(value);
-    const shown = isAddress && URL.canParse(value, node.baseURI) ? new URL(value, node.baseURI).href : value;
+    const shown = isAddress && URL.canParse(value, node.baseURI) ? withoutAnchor(new URL(value, node.baseURI)) : value;
     if (/^(?!on|srcdoc)[\w:-]+$/.test(name)) attributes += ` ${name}="${escapeHtml(shown)}"`;
   }
   if (VOID.has(tag)) return `<${tag}${attributes}>`;
