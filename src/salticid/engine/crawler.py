@@ -83,6 +83,12 @@ class Crawler:
         self._wake.set()
 
     async def run(self) -> None:
+        try:
+            await self._crawl()
+        finally:
+            await self._browsing.close()  # After the last commit, since it can be slow.
+
+    async def _crawl(self) -> None:
         self._resume()
         try:
             while not self._stopping:
@@ -101,7 +107,6 @@ class Crawler:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
-            await self._browsing.close()
         if self._failure:
             raise self._failure  # With no commit, since a visit may be half recorded.
         self._commit()

@@ -137,9 +137,7 @@ class Expedition:
         try:
             if source is None:
                 await tab.open(self._page, self._answer)
-            elif action:
-                await tab.act(action.control, action.values, action.verb == "scroll")
-            look, departures = await asyncio.gather(tab.look(self._viewer.targets), tab.departures())
+            look = await (tab.act(action, self._viewer.targets) if action else tab.look(self._viewer.targets))
         except TabLost as loss:
             if source:  # It counts as fired, so that it is not tried again.
                 self._take(scout, Move(source, event, source, 0.0, False), [], loss.detail)
@@ -152,7 +150,7 @@ class Expedition:
         unasked = {request.gist for request, _ in calls} - self._asked
         self._asked |= unasked
         self._take(scout, Move(source, event, self._views[name], time.monotonic() - began, bool(unasked)), calls)
-        self._found(dict.fromkeys(departures, action.event.label if action else ""))
+        self._found(dict.fromkeys(tab.departures, action.event.label if action else ""))
         if is_new:
             await self._keep(tab, self._views[name], look)
 
