@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 import pytest
 
+import salticid
 from salticid import UsageError
+from salticid.api.importing import import_archives
+from salticid.model.capture import Capture
 from salticid.model.units import iso, start_of
 from salticid.search import postings, updating
+from salticid.store import warc
 from tests.search.folders import HOME, found, load, page, record
 
 WORDS = "ant bee beetle cat dog eel fox gnu".split()
@@ -156,3 +160,23 @@ def test_wrong_options_are_named(site, options, complaint):
 def test_a_trend_of_too_many_periods_is_refused(site):
     with pytest.raises(UsageError, match="2,000 periods"):
         site.trend("metro", by="second")
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+@pytest.mark.parametrize("status", [200, 304])
+def test_a_revisit_finds_its_original_in_an_archive_imported_before_it_or_after(out, order, status):
+    def capture(text, when, status=200):
+        body = page("A", text).encode() if status == 200 else b""
+        return Capture(f"{HOME}/a", start_of(when), status, b"HTTP/1.1 %d X" % status, (), body, record_id="<urn:x>")
+
+    first = capture("metro", "2020")
+    archives = [
+        warc.pack(first),
+        warc.pack(capture("tram", "2021")),
+        warc.pack_revisit(capture("metro", "2022", status), first),
+    ]
+    for number in order:
+        (archive := out.with_suffix(".warc.gz")).write_bytes(archives[number].response)
+        import_archives([archive], out, {}, print)
+    assert [row.hits for row in salticid.open(out).trend("metro", by="year")] == [1, 0, 1]
+    assert not (out / "waiting-revisits.jsonl").exists()

@@ -62,20 +62,24 @@ def search(
     with reading(folder) as reader, Bar() as bar:
         if rebuild:
             opening.discard(reader, bar)
-        limit = (None if worm else hits.PAGE_SIZE) if limit is None else limit or None
-        found = hits.search(reader, " ".join(words), scope, limit, offset, watcher=bar) if words or rebuild else None
+            opening.bring_up_to_date(reader, bar)
         if worm:
-            _worm(reader, scope, found if words else None)
-        elif found and words:
+            found = hits.search(reader, " ".join(words), scope, limit or None, offset, watcher=bar) if words else None
+            _worm(reader, scope, found)
+        elif words:
+            limit = hits.PAGE_SIZE if limit is None else limit or None
+            found = hits.search(reader, " ".join(words), scope, limit, offset, watcher=bar)
             for hit in found.hits:
                 click.echo(json.dumps(asdict(hit))) if as_json else show(_hit_text(hit))
             say(_summary(found, offset))
+        else:
+            say("The index is built.")
 
 
 def _worm(reader: "Reader", scope: "Scope", found: "Results | None") -> None:
     from salticid.search import worm
 
-    only = None if found is None else {hit.url for hit in found.hits}
+    only = found and {hit.url for hit in found.hits}
     sys.stdout.buffer.writelines(f"{line}\n".encode() for line in worm.lines(reader, scope.end, only))
 
 

@@ -8,7 +8,7 @@ import orjson
 from isal import isal_zlib
 from selectolax.lexbor import LexborNode
 
-from salticid.content.document import Document
+from salticid.content.document import Document, Kind
 from salticid.content.template import SiteTemplate
 from salticid.errors import Error
 from salticid.index import duplicates
@@ -17,7 +17,7 @@ from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
 
-VERSION = 1  # A cache key: raise it whenever the fields change.
+VERSION = 2  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -102,6 +102,7 @@ def _finish(version: Version, template: SiteTemplate, document: Document, fields
     document = template.strip(document)
     fields |= {name: getattr(document, name) for name in _METADATA}
     fields |= {"text": document.text, "markdown": document.markdown}
+    fields["_headings"] = "\n".join(block.text for block in document.blocks if block.kind in (Kind.HEADING, Kind.TERM))
     try:
         packed = orjson.dumps(fields)
     except TypeError:  # JSON-LD with a number or a depth that few readers of JSON would take either.

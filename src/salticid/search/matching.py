@@ -45,7 +45,7 @@ class View:
     def has(self, term: Term, field: Field) -> Mask:
         found = np.zeros(self.columns.count, bool)
         found[self.occurrences(term, field).targets] = True
-        return found if field in (Field.TEXT, Field.TITLE) else found.take(self.columns.address)
+        return found.take(self.columns.address) if field.is_of_address else found
 
     def matches(self, query: Query) -> Mask:
         """Every row, of the kinds in scope, for which all the clauses hold."""

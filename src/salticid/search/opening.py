@@ -72,6 +72,10 @@ def consult(reader: Reader, ask: Callable[[Index], T], watcher: Watcher = SILENT
         return ask(_open(reader, stack, work.temporary_database(""), watcher, update))
 
 
+def bring_up_to_date(reader: Reader, watcher: Watcher = SILENT) -> None:
+    consult(reader, lambda _: None, watcher)
+
+
 def discard(reader: Reader, watcher: Watcher, *caches: str) -> None:
     if _is_writable(reader.root):
         with _locked(reader.root, watcher):

@@ -16,6 +16,12 @@ class Field(IntEnum):
     TITLE = 1
     ANCHOR = 2  # The text of the links to a URL.
     URL = 3
+    HEADING = 4  # And the terms that a page defines.
+
+    @property
+    def is_of_address(self) -> bool:
+        """It holds for every document at an address, and not for one of them."""
+        return self in (Field.ANCHOR, Field.URL)
 
 
 ANYWHERE = Field.TEXT, Field.TITLE, Field.ANCHOR

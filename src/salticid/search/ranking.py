@@ -2,19 +2,19 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from salticid.search.columns import Floats, Ints
 from salticid.search.matching import View
-from salticid.search.query import Field, Query, Term
+from salticid.search.query import ANYWHERE, Field, Query, Term
 
-WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 1.2, Field.ANCHOR: 0.8, Field.URL: 0.5}
-SATURATION = {Field.TEXT: 1.2, Field.TITLE: 1.2, Field.ANCHOR: 2.0, Field.URL: 0.5}  # BM25's k1.
-LENGTH_EFFECT = {Field.TEXT: 0.6, Field.TITLE: 0.9}  # BM25's b.
+WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 1.6, Field.ANCHOR: 0.8, Field.URL: 0.5, Field.HEADING: 0.7}
+SATURATION = {Field.TEXT: 2.0, Field.TITLE: 1.2, Field.ANCHOR: 1.2, Field.URL: 0.5, Field.HEADING: 0.5}  # BM25's k1.
+LENGTH_EFFECT = {Field.TEXT: 0.4, Field.TITLE: 0.9}  # BM25's b.
 TOGETHER = 0.5  # Of the lesser weight of two words.
-LINK_RANK = 0.2  # The most that it can raise a score by.
+LINK_RANK = 0.3  # The most that it can raise a score by.
 ONLY_LINKED = 0.5
 _MOST_PAIRS = 6
 _COMMON = 200_000  # Occurrences. Looking for pairs in the text is slow with such a word, and says little.
@@ -27,14 +27,12 @@ def scores(view: View, query: Query, rows: Ints) -> Floats:
     scorer = _Scorer(view, rows)
     rarities = {term: scorer.rarity(term) for term in query.terms}
     for term, rarity in rarities.items():
-        # The address of a page makes no hit, but does say which of the hits is meant.
-        total += rarity * scorer.strength(
-            term, {*term.fields, Field.URL} if Field.TEXT in term.fields else {*term.fields}
-        )
+        # Headings and the address make no hit, but do say which of the hits is meant.
+        total += rarity * scorer.strength(term, Field if Field.TEXT in term.fields else term.fields)
     for first, second in itertools.islice(_neighbours(query), _MOST_PAIRS):
         is_cheap = all(view.occurrences(term, Field.TEXT).weights.sum() < _COMMON for term in (first, second))
         pair = Term(first.words + second.words, is_exact=True)
-        fields = {Field.TITLE, Field.ANCHOR, Field.TEXT} if is_cheap else {Field.TITLE}
+        fields = (*ANYWHERE, Field.HEADING) if is_cheap else (Field.TITLE, Field.HEADING)
         total += TOGETHER * min(rarities[first], rarities[second]) * scorer.strength(pair, fields)
     rank = columns.rank[rows].astype(float)
     total += not rarities
@@ -65,12 +63,12 @@ class _Scorer:
         having = np.count_nonzero(np.logical_or.reduce([view.has(term, field) for field in term.fields]) & view.live)
         return math.log(1 + (self._documents - having + 0.5) / (having + 0.5))
 
-    def strength(self, term: Term, fields: set[Field]) -> Floats:
+    def strength(self, term: Term, fields: Iterable[Field]) -> Floats:
         total = np.zeros(len(self._rows))
-        for field in sorted(fields):
+        for field in fields:
             _, weights, targets = self._view.occurrences(term, field)
             if len(targets):
-                owners = self._rows if field in (Field.TEXT, Field.TITLE) else self._addresses
+                owners = self._addresses if field.is_of_address else self._rows
                 counts = np.bincount(targets, weights, self._view.columns.count)[owners]
                 total += WEIGHTS[field] * 2 * counts / (counts + self._halves[field])
         return total

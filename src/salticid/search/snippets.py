@@ -55,7 +55,7 @@ def marked(text: str, patterns: Sequence[Pattern]) -> Marked:
 
 
 def snippet(text: str, patterns: Sequence[Pattern]) -> Marked:
-    first = _best_start(text, patterns)
+    first = _best_start(text, patterns) if len(text) > LENGTH else 0
     before = text[max(0, first - _LEAD) : first]
     lead = 0 if first <= _LEAD else _after_last(_SENTENCE_END, before)
     opens_midway = lead is None

@@ -7,15 +7,13 @@ from contextlib import closing
 from datetime import datetime
 from typing import TypeVar
 
-from salticid.content.language import language_of
-from salticid.content.posts.joining import Seen
+from salticid.content.posts import Thread
 from salticid.content.posts.verdict import DISCUSSION_URL
-from salticid.index import duplicates, pagerank, posts
+from salticid.index import pagerank, posts
 from salticid.index.derive import Derived
 from salticid.index.texts import Texts
-from salticid.index.work import digest
 from salticid.model import units
-from salticid.search import news
+from salticid.search import documents, news
 from salticid.search.columns import UNRANKED, Kind
 from salticid.search.news import Mark
 from salticid.search.writer import Writer
@@ -100,10 +98,10 @@ class _Update:
         likely = [version for version in versions if is_forum or DISCUSSION_URL.search(version.url)]
         likely = [version for version in likely if media.is_html(version.content_type)]
         found = posts.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._readings, self._writer.db)
-        threads = {version.fetch: seen for version, seen in found}
+        threads = {version.fetch: seen.thread for version, seen in found}
         rest = 1 - _POSTS_SHARE * len(likely) / max(1, len(versions))
         for version, derived in self._counted(self._texts.of(versions), rest):
-            self._add_page(version, derived, threads.get(version.fetch))
+            self._add_page(version, derived, threads.get(version.fetch) or Thread())
 
     def _counted(self, items: Iterable[T], share: float) -> Iterator[T]:
         for item in items:
@@ -111,30 +109,20 @@ class _Update:
             self._done += share
             self._progress(round(self._done), self._total)
 
-    def _add_page(self, version: Version, derived: Derived, seen: Seen | None) -> None:
-        writer, fields, origin = self._writer, derived.fields(), (version.shard, version.fetch)
+    def _add_page(self, version: Version, derived: Derived, thread: Thread) -> None:
+        writer, origin = self._writer, (version.shard, version.fetch)
         address = writer.note_known(version.url, version.fetched_at)
         until = news.until(self._reader.database(version.shard), version.fetch)
         common = {"since": version.fetched_at, "until": until, "address": address, "group": address}
         common["noindex"] = "noindex" in version.flags
-        details = {"title": fields["title"], "text": fields["text"], "images": fields["_images"]}
-        links = {} if "nofollow" in version.flags else self._reader.links(version)
-        likeness = version.digest, derived.sketch
-        writer.add(origin, details, likeness, fields["language"], links, kind=Kind.PAGE, **common)
-        for post in seen.thread.posts if seen else ():
-            details = {name: getattr(post, name) for name in ("text", "author", "posted_at", "permalink")}
-            details["title"] = (seen and seen.thread.title) or fields["title"]
-            # One post may be on several pages. A time such as "yesterday" reads differently on each.
-            same = (
-                urls.host(version.url),
-                details["title"],
-                post.author,
-                post.text,
-                post.is_time_exact and post.posted_at,
-            )
-            posted = {"posted": units.timestamp_of(datetime.fromisoformat(post.posted_at))} if post.posted_at else {}
-            likeness = str(digest(*same)), b""
-            writer.add(origin, details, likeness, fields["language"], None, kind=Kind.POST, **common, **posted)
+        page = documents.of_page(
+            derived, version.digest, {} if "nofollow" in version.flags else self._reader.links(version)
+        )
+        writer.add(origin, page, kind=Kind.PAGE, **common)
+        for post in thread.posts:
+            posted = units.timestamp_of(datetime.fromisoformat(post.posted_at)) if post.posted_at else math.nan
+            document = documents.of_post(post, urls.host(version.url), thread.title or page.title, page.language)
+            writer.add(origin, document, kind=Kind.POST, posted=posted, **common)
 
     def _read_apps(self, shard: int) -> None:
         db = self._writer.db
@@ -156,10 +144,8 @@ class _Update:
             url, title, text = news.look_of(source, app.id, name)
             address = writer.note_known(url if url.startswith(("http://", "https://")) else app.url, since)
             group = {} if clicks else {"group": writer.address(app.url)}
-            details = {"title": title, "text": text, "state": name, "clicks": clicks}
-            likeness = str(digest(title, text)), duplicates.sketch(text)
-            columns = {"kind": Kind.STATE, "since": since, "until": until, "address": address, **group}
-            writer.add((shard, origin), details, likeness, language_of(text), None, **columns)
+            document = documents.of_state(name, title, text, clicks)
+            writer.add((shard, origin), document, kind=Kind.STATE, since=since, until=until, address=address, **group)
         for origin in rows:  # These have turned out to be views of other states.
             writer.retire(shard, origin)
 

@@ -5,7 +5,6 @@ import secrets
 import sqlite3
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
 
 import orjson
 from isal import isal_zlib
@@ -14,6 +13,7 @@ from salticid.content import words
 from salticid.index.duplicates import Originals
 from salticid.search.columns import Kind, Table
 from salticid.search.database import State, seal
+from salticid.search.documents import Document
 from salticid.search.postings import ANY_LINK, LINK_LENGTH, Segment
 from salticid.search.query import Field, address_words
 from salticid.web import media, urls
@@ -38,27 +38,19 @@ class Writer:
         self.state.save(self.db)
         self.db.commit()
 
-    def add(
-        self,
-        origin: tuple[int, int | str],
-        details: Mapping[str, Any],
-        likeness: tuple[str, bytes],
-        language: str | None,
-        links: Mapping[str, str] | None = None,
-        **columns: float,
-    ) -> None:
-        """`details` is what a hit shows, and `likeness` the digest and sketch by which duplicates are known."""
-        title = words.split(details["title"] or "")
-        text = words.split(details["text"]) + words.split(details.get("author") or "")
+    def add(self, origin: tuple[int, int | str], document: Document, **columns: float) -> None:
+        shown = {"title": document.title, "text": document.text, **document.details}
+        title = words.split(document.title)
+        text = words.split(document.text) + words.split(shown.get("author") or "")
         row = self.table.add(text_length=len(text), title_length=len(title), **columns)
-        if original := self._originals.original_of(str(row), likeness[0], details["title"] or "", likeness[1]):
+        if original := self._originals.original_of(str(row), document.digest, document.title, document.sketch):
             self.table["original"][row] = int(original)
-        packed = seal(isal_zlib.compress(orjson.dumps(details)))
+        packed = seal(isal_zlib.compress(orjson.dumps(shown)))
         self.db.execute("INSERT INTO documents VALUES (?,?,?,?)", (row, *origin, packed))
-        self._segment.add(Field.TITLE, row, title)
-        self._segment.add(Field.TEXT, row, text)
-        vocabulary = self._vocabularies.setdefault(words.stemmed_as(language), set())
-        vocabulary.update(title, text, self._add_links(row, links or {}, details.get("images") or {}))
+        for field, found in (Field.TITLE, title), (Field.TEXT, text), (Field.HEADING, words.split(document.headings)):
+            self._segment.add(field, row, found)
+        vocabulary = self._vocabularies.setdefault(words.stemmed_as(document.language), set())
+        vocabulary.update(title, text, self._add_links(row, document.links, shown.get("images", {})))
         if self._segment.size > _SEGMENT_SIZE:
             self._flush()
 

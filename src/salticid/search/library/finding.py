@@ -63,7 +63,7 @@ class _Reading:
         if term.is_exact:
             return Pattern.exactly(term.words, term.is_prefix)
         wanted = words.fold(term.words[0])
-        own = {word for field in fields or Field for word in self._words[field]}
+        own = {word for field in fields or self._words for word in self._words[field]}
         alike = [word for word in own if words.fold(word).startswith(wanted[:_STEM_START])]
         stem = self._stemmer() if alike else words.fold
         return Pattern(
