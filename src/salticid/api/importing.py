@@ -3,14 +3,15 @@
 import dataclasses
 import itertools
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from salticid.engine.reading import read
 from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
-from salticid.inputs import archives, captures
+from salticid.inputs import archives, captures, revisits
+from salticid.inputs.captures import Revisit
 from salticid.model.capture import Capture
 from salticid.model.job import Job
 from salticid.model.page import Page
@@ -47,19 +48,34 @@ def import_archives(
         with folder.locked(root):
             manifest = dataclasses.replace(folder.manifest_for_writing(root), settings=settings)
             folder.write_manifest(root, manifest)
-            count, committed = 0, time.monotonic()
             with Shards(Job(root, manifest.shards, settings, frozenset()), range(manifest.shards)) as shards:
-                for capture in itertools.chain([first], found):
-                    count += 1
-                    shard = shards[shards.number_of(urls.site(capture.url))]
-                    if not shard.has_fetch(capture):
-                        _store(shard, capture, settings)
-                    if shard.must_commit or time.monotonic() > committed + _COMMIT_EVERY:
-                        shards.commit()
-                        committed = time.monotonic()
-                shards.commit()
+                known = revisits.waiting(root)
+                count, new = _store_all(shards, itertools.chain([first], found), settings)
+                completed = revisits.completed(root, list(dict.fromkeys([*known, *new])))
+                late, left = _store_all(shards, completed, settings)
+                revisits.keep_waiting(root, left)
             folder.note_stop(root, "imported")
-    return count
+    for revisit in sorted(set(left).intersection(new), key=lambda revisit: revisit.date):
+        complain(f"the revisit record of {revisit.url} waits for the response that it repeats to be imported")
+    return count + late
+
+
+def _store_all(shards: Shards, found: Iterable[Capture | Revisit], settings: Settings) -> tuple[int, list[Revisit]]:
+    """Gives the number of captures, and the revisits that are still without their originals."""
+    count, left, committed = 0, [], time.monotonic()
+    for capture in found:
+        if isinstance(capture, Revisit):
+            left.append(capture)
+            continue
+        count += 1
+        shard = shards[shards.number_of(urls.site(capture.url))]
+        if not shard.has_fetch(capture):
+            _store(shard, capture, settings)
+        if shard.must_commit or time.monotonic() > committed + _COMMIT_EVERY:
+            shards.commit()
+            committed = time.monotonic()
+    shards.commit()
+    return count, left
 
 
 def _store(shard: Shard, capture: Capture, settings: Settings) -> None:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
+from typing import NamedTuple
 
 from salticid.inputs.archives import Complain, matches
 from salticid.model import units
@@ -17,8 +18,28 @@ _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +([1-9]\d\d)\b")
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
 
 
-def from_records(records: Iterable[Record], complain: Complain) -> Iterator[Capture]:
-    """A revisit only names its original, which may be in any of the files; a temporary database holds them."""
+class Revisit(NamedTuple):
+    """A record that only names the response that it repeats."""
+
+    digest: str | None  # With none, it repeats whatever its URL last gave.
+    url: str
+    date: float
+    head: bytes
+    original_url: str
+
+    def completed(self, original_head: bytes, body: bytes) -> Capture:
+        capture = original = _capture(self.url, self.date, original_head, None)
+        if _STATUS_LINE.match(self.head) and self.digest and not _is_304(self.head):
+            # Its own status and headers, but the coding is that of the stored body.
+            capture = _capture(self.url, self.date, self.head, None)
+            coding = [pair for pair in original.headers if pair[0].lower() == b"content-encoding"]
+            capture.headers = [pair for pair in capture.headers if pair[0].lower() != b"content-encoding"] + coding
+        capture.body = body
+        return capture
+
+
+def from_records(records: Iterable[Record], complain: Complain) -> Iterator[Capture | Revisit]:
+    """A revisit becomes a capture if its original is in any of the files. A temporary database holds them."""
     with closing(sqlite3.connect("")) as db:
         db.executescript(
             "CREATE TABLE originals (digest, url, date, head, body);"
@@ -26,7 +47,7 @@ def from_records(records: Iterable[Record], complain: Complain) -> Iterator[Capt
             "CREATE TABLE revisits (digest, url, date, head, original_url)"
         )
         yield from _responses(records, db, complain)
-        yield from _revisits(db, complain)
+        yield from _revisits(db)
 
 
 def _responses(records: Iterable[Record], db: sqlite3.Connection, complain: Complain) -> Iterator[Capture]:
@@ -39,6 +60,7 @@ def _responses(records: Iterable[Record], db: sqlite3.Connection, complain: Comp
             digest = fields.get("warc-payload-digest")
             if kind == "revisit":
                 original = urls.resolve(fields.get("warc-refers-to-target-uri", "").strip("<>")) or url
+                digest = None if _is_304(block) and matches(digest, b"") else digest  # That of its own, empty body.
                 db.execute("INSERT INTO revisits VALUES (?,?,?,?,?)", (digest, url, date, block, original))
                 continue
             if kind == "resource":
@@ -55,26 +77,18 @@ def _responses(records: Iterable[Record], db: sqlite3.Connection, complain: Comp
         yield capture
 
 
-def _revisits(db: sqlite3.Connection, complain: Complain) -> Iterator[Capture]:
+def _revisits(db: sqlite3.Connection) -> Iterator[Capture | Revisit]:
     by_digest = "SELECT head, body FROM originals WHERE digest = ?"
     by_url = "SELECT head, body FROM originals WHERE url = ? AND date <= ? ORDER BY date DESC"
-    for digest, url, date, own_head, original_url in db.execute("SELECT * FROM revisits ORDER BY date"):
-        status = _STATUS_LINE.match(own_head)
-        unmodified = not digest or (status and status[1] == b"304")
-        found = db.execute(by_digest, (digest,)).fetchone()
-        if not found and unmodified:
-            found = db.execute(by_url, (original_url, date)).fetchone()
-        if not found:
-            complain(f"the revisit record of {url} repeats a response that is in none of these files")
-            continue
-        capture = _capture(url, date, own_head if status and not unmodified else found[0], None)
-        if status and not unmodified:  # Its own status and headers, but the coding is that of the stored body.
-            coding = [
-                pair for pair in _capture(url, date, found[0], None).headers if pair[0].lower() == b"content-encoding"
-            ]
-            capture.headers = [pair for pair in capture.headers if pair[0].lower() != b"content-encoding"] + coding
-        capture.body = found[1]
-        yield capture
+    for revisit in map(Revisit._make, db.execute("SELECT * FROM revisits ORDER BY date")):
+        found = db.execute(by_digest, (revisit.digest,)).fetchone()
+        if not found and not revisit.digest:
+            found = db.execute(by_url, (revisit.original_url, revisit.date)).fetchone()
+        yield revisit.completed(*found) if found else revisit
+
+
+def _is_304(head: bytes) -> bool:
+    return bool((status := _STATUS_LINE.match(head)) and status[1] == b"304")
 
 
 def _date(text: str) -> float:
