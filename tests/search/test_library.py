@@ -64,6 +64,7 @@ def test_moving_editing_and_removing(library):
         (lambda library: library.add(title="T", image="file:///etc/hostname"), "not a web address"),
         (lambda library: library.add(title="T", report="x" * 1_000_001), "longer than"),
         (lambda library: library.add(report="No title."), "needs a title"),
+        (lambda library: library.propose("concepts", save=True), "--ontology"),
         (lambda library: library.add(), "Say what to add"),
     ],
 )
@@ -168,3 +169,18 @@ def test_a_tree_is_proposed_from_paths_and_saved_once(out):
     before = library.walk()
     library.propose(save=True, into="Site")
     assert library.walk() == before
+
+
+def test_a_tree_is_proposed_from_concepts(serve, crawl, tmp_path):
+    (ontology := tmp_path / "animals.ttl").write_text("""
+        @prefix s: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://a.example/> .
+        :animal a s:Concept; s:prefLabel "Tiere"@de, "Animals"@en .
+        :spider a s:Concept; s:prefLabel "Spiders"@en; s:broader :animal .
+        :salticid a s:Concept; s:prefLabel "Jumping spiders"@en; s:broader :spider .
+        :bee a s:Concept; s:prefLabel "Bees"@en; s:broader :animal .
+    """)
+    home = page("Welcome", "", {"/a": "jumping spiders", "/b": "bees"})
+    routes = {"/": home, "/a": page("A jumping spider", "On jumping spiders."), "/b": page("Bees", "A bee, two bees.")}
+    library = crawl(serve(routes).url, ontology=str(ontology)).library
+    expected = ["Animals", " Bees", "  Bees", " Spiders", "  Jumping spiders", "   A jumping spider"]
+    assert outline(library.propose("concepts")) == expected

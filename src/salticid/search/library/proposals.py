@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import unquote
 
 from salticid.errors import UsageError
 from salticid.index.duplicates import Originals
 from salticid.index.texts import Texts
+from salticid.model.aim import Concept
 from salticid.search.library import entries
 from salticid.search.library.entries import COLLECTION, POINTER, Entry
+from salticid.store import aims
 from salticid.store.reader import Reader
 from salticid.web import urls
 
@@ -20,6 +23,7 @@ _FAMILY = 4  # where this many share it.
 _FIRST_WORD = re.compile(r"[^\W\d_]+(?=[-_.:\d].*[^\W_])")
 _EXTENSION = re.compile(r"\.[a-z]{2,5}\Z")
 _LONGEST_TITLE = 300
+_MOST_CONCEPTS = 3  # That a page is filed under.
 
 
 @dataclass
@@ -35,20 +39,52 @@ class _Branch:
 
 
 def propose(reader: Reader, by: str) -> list[tuple[int, Entry]]:
-    if by != "paths":
-        raise UsageError(f"A tree cannot be proposed by {by}. Choose from paths and concepts.")
-    return list(_walk(_by_paths(_titles(reader))))
+    if by == "paths":
+        return list(_walk(_by_paths({url: title for url, title, _ in _pages(reader)})))
+    if by == "concepts":
+        return list(_walk(_by_concepts(reader)))
+    raise UsageError(f"A tree cannot be proposed by {by}. Choose from paths and concepts.")
 
 
-def _titles(reader: Reader) -> dict[str, str]:
-    """Of the pages that are no duplicates, without the site's name."""
-    titles = {}
+def _pages(reader: Reader) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The URL, the title without the site's name, and the fields of each page that is no duplicate."""
     with closing(Texts(reader)) as texts, closing(Originals()) as originals:
         for version, derived in texts.of(reader.versions()):
             fields = derived.fields()
             if not originals.original_of(version.url, version.digest, fields["title"] or "", derived.sketch):
-                titles[version.url] = _title(fields["headline"] or fields["title"] or "") or _title(version.url)
-    return titles
+                yield version.url, _title(fields["headline"] or fields["title"] or "") or _title(version.url), fields
+
+
+def _by_concepts(reader: Reader) -> _Branch:
+    from salticid.policies.focus.thesaurus import Thesaurus
+
+    _, concepts = aims.read_concepts(reader.root)
+    if not concepts or not reader.manifest.settings.ontology:
+        raise UsageError(f"{reader.root} has no concepts. Crawl with --ontology FILE, or propose --by paths.")
+    thesaurus, languages = Thesaurus(concepts), Counter[str | None]()
+    filed = []
+    for url, title, fields in _pages(reader):
+        found = thesaurus.classify(title, fields["text"], fields["language"])[:_MOST_CONCEPTS]
+        filed += [(concept, url, title) for concept, _ in found]
+        languages[fields["language"]] += 1
+    top = _Branch()
+    for concept, url, title in filed:
+        lineage = _lineage(concept, thesaurus.concepts)
+        top.at(_name(above, languages.most_common(1)[0][0]) for above in lineage).pages[url] = title
+    return top
+
+
+def _lineage(concept: Concept, concepts: Mapping[str, Concept]) -> list[Concept]:
+    """From the broadest down. A tree has room for only one of a concept's broader ones, and for no cycle."""
+    line = {concept.iri: concept}
+    while above := [iri for iri in concept.broader if iri in concepts and iri not in line]:
+        concept = line[min(above)] = concepts[min(above)]
+    return list(line.values())[::-1]
+
+
+def _name(concept: Concept, language: str | None) -> str:
+    own = (label for label in concept.labels if label.is_preferred and label.language in (language, ""))
+    return next(own, concept.labels[0]).text
 
 
 def _by_paths(titles: dict[str, str]) -> _Branch:
