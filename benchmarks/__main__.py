@@ -2,7 +2,20 @@
 
 import sys
 
-from benchmarks import apps, extraction, forums, posts, refresh, rules, scale, speed, strategies, volunteers
+from benchmarks import (
+    apps,
+    extraction,
+    forums,
+    posts,
+    ranking,
+    refresh,
+    rules,
+    scale,
+    search,
+    speed,
+    strategies,
+    volunteers,
+)
 
 BENCHMARKS = {
     "peers": speed.peers,
@@ -19,6 +32,8 @@ BENCHMARKS = {
     "refresh": refresh.main,
     "sitemaps": refresh.sitemaps,
     "strategies": strategies.main,
+    "search": search.main,
+    "ranking": ranking.main,
     "rules": rules.speed,
     "learning": rules.learning,
     "volunteers": volunteers.main,

@@ -53,7 +53,7 @@ def test_the_public_files_give_their_responses_or_say_why_not(tmp_path):
             assert {fetch.fetched_at[:19] for fetch in salticid.open(out).fetches()} == dates, file.name
         assert not out.exists() or salticid.open(out).verify().ok
     arcs = {file.name for file in files if ".arc" in file.suffixes}
-    assert damaged - arcs == {"example-trunc.warc", "example-iana.warc"}  # Its revisits name another file's records.
+    assert damaged - arcs == {"example-trunc.warc"}
     assert empty == {"example-digest.warc", "example-space-in-target-uri.warc.gz", "gzip_extra_sl.warc.gz"}
 
 
