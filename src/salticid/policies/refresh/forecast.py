@@ -114,7 +114,7 @@ class Forecast:
                 is_foretold |= lore.witnesses[hint].credit > 0 and hint is not Hint.EXPIRY
                 lore.witnesses[hint].claimed_a_change(changed, min(usual + in_burst * (1 - usual), _SUREST))
             elif silent:
-                lore.witnesses[hint].kept_quiet(changed, usual)
+                lore.witnesses[hint].kept_quiet(changed)
         if not is_foretold:  # A page that was picked for a hint is no fair sample of its group.
             for one in bursts:
                 one.weigh(changed, usual)

@@ -48,7 +48,7 @@ class Schedule:
         else:
             is_wanted |= (chances.total[ranked] >= _DUE) | (chances.news[ranked] >= _DUE_BY_NEWS)
         ranked = self._with_scouts(ranked, is_wanted, chances, worth)
-        wave: list[int] = ranked[:size].tolist() or self._audits(worth, self._open & chances.vouched)[:size]
+        wave: list[int] = ranked[:size].tolist() or self._audits(chances.usual, self._open & chances.vouched)[:size]
         self._open[wave] = False
         self._taken += len(wave)
         self._unsampled[self._forecast.shapes.of[wave]] = False
@@ -65,13 +65,13 @@ class Schedule:
         self._scouts -= len(scouts)
         return np.concatenate([scouts, wanted[~np.isin(wanted, scouts)]])[: len(wanted)]
 
-    def _audits(self, worth: Floats, vouched: Flags) -> list[int]:
+    def _audits(self, chance: Floats, vouched: Flags) -> list[int]:
         """The pages that are likeliest to show that a witness has kept quiet about a change."""
         forecast, audits = self._forecast, []
         least = 0 if self._round.pace or self._taken else _LEAST_AUDITS
         for host in np.unique(forecast.pages["host"][vouched]).tolist():
             members = forecast.hosts.members(host)
-            audits += members[_best(worth[members], vouched[members])[: max(least, forecast.audits(host))]].tolist()
+            audits += members[_best(chance[members], vouched[members])[: max(least, forecast.audits(host))]].tolist()
         return audits
 
 

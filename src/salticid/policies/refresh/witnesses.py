@@ -1,7 +1,7 @@
 """How far one kind of hint can be believed on one host.
 
 There are two ways to lie. A sitemap that stamps every page with today's date cries wolf, and one that is never
-rebuilt keeps quiet about real changes. Both are judged against what the pages' rates would have foretold anyway.
+rebuilt keeps quiet about real changes. A claim is judged against what the page's rate would have foretold anyway.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 _FADE = 0.99  # At each visit, so that a site can mend its ways or lose them.
 _WORTH_HEEDING = 0.2
 _CONVINCING, _LEAST_PROOF = 0.6, 2.0
-_TOLERATED = 0.1  # Of the changes that were to be expected, where it said nothing.
+_PROBATION = 30  # Changes that it must tell of, with none kept quiet, after it has kept one quiet.
 _AUDITS_PER_CHANGE, _AUDITS_PER_EXPECTED = 0.04, 0.02
 
 
@@ -18,9 +18,7 @@ class Witness:
     # Of the visits where it claimed a change: those beyond what was expected, and the most that there could have been.
     confirmed: float = 0.0
     claimed: float = 0.0
-    # Of the visits where it claimed none.
-    missed: float = 0.0
-    expected: float = 0.0
+    probation: int = 0
     audits: float = 0.0  # Visits that may be spent on checking it.
     audited_until: float = 0.0
 
@@ -32,7 +30,7 @@ class Witness:
 
     @property
     def is_unrefuted(self) -> bool:
-        return self.credit >= _CONVINCING and self.missed <= _TOLERATED * self.expected
+        return self.credit >= _CONVINCING and not self.probation
 
     @property
     def vouches(self) -> bool:
@@ -49,8 +47,8 @@ class Witness:
         self.confirmed = self.confirmed * _FADE + changed - chance_otherwise
         self.claimed = self.claimed * _FADE + 1 - chance_otherwise
         self.audits += _AUDITS_PER_CHANGE * changed
+        self.probation = max(0, self.probation - changed)
 
-    def kept_quiet(self, changed: bool, chance_otherwise: float) -> None:
-        fade = _FADE**chance_otherwise
-        self.missed, self.expected = self.missed * fade + changed, self.expected * fade + chance_otherwise
+    def kept_quiet(self, changed: bool) -> None:
+        self.probation = _PROBATION if changed else self.probation
         self.audits = max(0.0, self.audits - 1)
