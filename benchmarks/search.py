@@ -96,9 +96,9 @@ def peer() -> sqlite3.Connection:
     """It has titles and texts, but no anchor text, link rank or duplicates to see to."""
     db = sqlite3.connect(HOME / "peer.sqlite")
     if not db.execute("SELECT * FROM sqlite_schema").fetchone():
-        db.executescript(
-            "BEGIN; CREATE VIRTUAL TABLE pages USING fts5(title, text, tokenize=porter); CREATE TABLE times (since, until)"
-        )
+        db.execute("BEGIN")
+        db.execute("CREATE VIRTUAL TABLE pages USING fts5(title, text, tokenize=porter)")
+        db.execute("CREATE TABLE times (since, until)")
         with closing(Reader(HOME)) as reader, closing(Texts(reader)) as texts, db:
             for shard, last in reader.last_fetches().items():
                 for version, derived in texts.of(reader.versions_between(shard, 0, last)):

@@ -19,13 +19,13 @@ _UNSPACED = (
 )
 _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufe00-\ufe0f"  # Soft hyphens, joiners and variants are no part of the spelling.
 _LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#(?!\w))"  # C++ and C# are not C.
-_ASCII_WORD = re.compile(rf"{_LANGUAGE_NAME}|[A-Za-z0-9]+")
+_ASCII_WORD = re.compile(rf"({_LANGUAGE_NAME}|[A-Za-z0-9]+)")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _NOT_SPELLING = re.compile(f"[{_INVISIBLE} ]")
 # Those of Latin, Greek, Cyrillic, Hebrew and Arabic. Й is a letter of its own, and other scripts' marks are vowels.
 _ACCENTS = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
-_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-_UNPLAIN = re.compile(f"[{''.join(_PLAIN)}]")
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _SAME_STEMMER = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr"}
 _REMEMBERED = 1 << 16
 
@@ -40,6 +40,11 @@ def find(text: str) -> Iterator[re.Match[str]]:
     return _pattern(text).finditer(text)
 
 
+def cut(text: str) -> list[str]:
+    """The text in pieces, of which every second one is a word."""
+    return _pattern(text).split(text)
+
+
 def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED(word) is not None
 
@@ -47,15 +52,18 @@ def is_unspaced(word: str) -> bool:
 @lru_cache(_REMEMBERED)
 def fold(word: str) -> str:
     """Without case or accents."""
-    return fold_text(word) or word
+    return word.lower() if word.isascii() else _bare(word) or word
 
 
 def fold_text(text: str) -> str:
-    """It has the folded form of each of its words, but may have lost the spaces between them."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", _lower(text)))
-    return unicodedata.normalize("NFC", _UNPLAIN.sub(lambda letter: _PLAIN[letter[0]], bare))
+    """It has the folded form of each of its words, which is quicker than finding them."""
+    return text.lower() if text.isascii() else _NOT_ASCII.sub(lambda run: _bare(run[0]), text.lower())
+
+
+@lru_cache(_REMEMBERED)
+def _bare(letters: str) -> str:
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", _lower(letters)))
+    return unicodedata.normalize("NFC", bare.translate(_PLAIN))
 
 
 @cache
@@ -123,4 +131,4 @@ def _any_word() -> re.Pattern[str]:
     marks = "".join(mark for mark in map(chr, range(0x300, 0x3100)) if unicodedata.category(mark) in ("Mn", "Mc"))
     marks = f"[{marks}\uff9e\uff9f{_INVISIBLE}]"
     letter = rf"[^\W_{_UNSPACED}]"
-    return re.compile(rf"{_LANGUAGE_NAME}|{letter}++(?:{marks}++{letter}*+)*+|[{_UNSPACED}]{marks}*+")
+    return re.compile(rf"({_LANGUAGE_NAME}|{letter}++(?:{marks}++{letter}*+)*+|[{_UNSPACED}]{marks}*+)")

@@ -62,6 +62,12 @@ class Columns:
         self.is_address = self.kind >= Kind.LINK
         self.redirects = np.flatnonzero(self.leads_to != np.arange(self.count))
 
+    def having(self, rows: Ints, as_addresses: bool) -> Mask:
+        """These rows, or all the rows at these addresses."""
+        found = np.zeros(self.count, bool)
+        found[rows] = True
+        return found.take(self.address) if as_addresses and len(rows) else found
+
 
 class Table:
     """For writing: `table["until"][row] = time`."""

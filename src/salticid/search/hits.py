@@ -1,6 +1,7 @@
 """Search: one page of the hits for a query, best first."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,8 +14,9 @@ from salticid.model import units
 from salticid.search import news, opening, ranking, snippets
 from salticid.search.columns import Floats, Ints, Kind
 from salticid.search.database import Damaged, unseal
-from salticid.search.lookup import LINKS, Lookup
+from salticid.search.lookup import Lookup, Occurrences
 from salticid.search.matching import View
+from salticid.search.memo import remembered
 from salticid.search.opening import SILENT, Index, Watcher
 from salticid.search.query import Field, Query, parse
 from salticid.search.scope import Scope
@@ -73,7 +75,7 @@ def search(
         has_hidden = len(rows) < np.count_nonzero(found)
         rows, scores = view.distinct(rows, ranking.scores(view, query, rows))
         best = _best(scores, len(rows) if limit is None else offset + limit)[offset:]
-        writer = _HitWriter(index, view, query)
+        writer = _HitWriter(index, view, query, rows[best])
         hits = [writer.hit(int(rows[place]), float(scores[place])) for place in best]
         hidden = max(0, view.count(found) - len(rows)) if has_hidden else 0
         return Results(hits, len(rows), hidden, query.is_cut, index.is_current)
@@ -88,7 +90,7 @@ def _best(scores: Floats, count: int) -> Ints:
     return places[np.argsort(-scores[places], kind="stable")[:count]]
 
 
-def details_of(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
+def _details_of(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
     """The shard and the fetch that a document came from, and what was kept of it."""
     found = index.db.execute("SELECT shard, origin, details FROM documents WHERE row = ?", (row,)).fetchone()
     if not found:
@@ -96,7 +98,7 @@ def details_of(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
     return found[0], found[1], orjson.loads(isal_zlib.decompress(unseal(found[2])))
 
 
-def url_of(index: Index, row: int) -> str:
+def _url_of(index: Index, row: int) -> str:
     found = index.db.execute("SELECT url FROM addresses WHERE row = ?", (int(index.columns.address[row]),)).fetchone()
     if not found:
         raise Damaged
@@ -104,8 +106,8 @@ def url_of(index: Index, row: int) -> str:
 
 
 class _HitWriter:
-    def __init__(self, index: Index, view: View, query: Query) -> None:
-        self._index, self._view = index, view
+    def __init__(self, index: Index, view: View, query: Query, rows: Ints) -> None:
+        self._index, self._view, self._rows = index, view, rows
         self._anchor_terms = [term for term in query.terms if Field.ANCHOR in term.fields]
         self._patterns = [
             Pattern.exactly(term.words, term.is_prefix)
@@ -118,7 +120,7 @@ class _HitWriter:
     def hit(self, row: int, score: float) -> Hit:
         columns = self._index.columns
         is_address = columns.is_address[row]
-        details = self._mention(row) if is_address else details_of(self._index, row)[2]
+        details = self._mention(row) if is_address else _details_of(self._index, row)[2]
         title = snippets.marked((details["title"] or "")[: snippets.LENGTH * 2], self._patterns)
         snippet = snippets.snippet(details["text"], self._patterns)
         since, until = (
@@ -126,7 +128,7 @@ class _HitWriter:
             for time in (columns.since[row], columns.until[row])
         )
         extras = {name: details.get(name) for name in ("source", "permalink", "author", "posted_at", "state", "clicks")}
-        url, kind = url_of(self._index, row), Kind(columns.kind[row]).name.lower()
+        url, kind = _url_of(self._index, row), Kind(columns.kind[row]).name.lower()
         return Hit(
             url, title.text, snippet.text, since, round(score, 4), kind, until, title.spans, snippet.spans, **extras
         )
@@ -134,13 +136,20 @@ class _HitWriter:
     def _mention(self, address: int) -> dict[str, Any]:
         """A link to an address: one with a word of the query, if there is one."""
         index, view = self._index, self._view
-        for term in (*self._anchor_terms, LINKS):
-            rows, _, targets = view.lookup.occurrences(term, Field.ANCHOR)
-            places = np.flatnonzero((targets if view.ends is None else view.ends[targets]) == address)
+        for rows, _, targets in self._links():
+            places = np.flatnonzero(view.followed(targets) == address)
             for place in places[view.live[rows[places]]][:1]:
-                shard, fetch, details = details_of(index, int(rows[place]))
-                url = url_of(index, int(targets[place]))
+                shard, fetch, details = _details_of(index, int(rows[place]))
+                url = _url_of(index, int(targets[place]))
                 texts = news.links(index.reader.database(shard), fetch).get(url), details["images"].get(url)
                 text = " ".join(dict.fromkeys(filter(None, texts)))
-                return {"title": text, "text": text, "source": url_of(index, int(rows[place]))}
+                return {"title": text, "text": text, "source": _url_of(index, int(rows[place]))}
         raise Damaged
+
+    def _links(self) -> Iterator[Occurrences]:
+        yield from (self._view.lookup.occurrences(term, Field.ANCHOR) for term in self._anchor_terms)
+        yield self._links_to_hits()
+
+    @remembered
+    def _links_to_hits(self) -> Occurrences:
+        return self._view.links_to(self._index.columns.having(self._rows, as_addresses=False))

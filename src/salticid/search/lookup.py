@@ -1,21 +1,19 @@
 """Where the parts of a query occur, at any time. Each is read once, however many moments are asked about."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from salticid.content import words
 from salticid.search import postings
-from salticid.search.columns import Floats, Ints, Mask
+from salticid.search.columns import Floats, Ints, Kind, Mask
+from salticid.search.memo import remembered
 from salticid.search.opening import Index
 from salticid.search.postings import ANY_LINK, LINK_LENGTH, Postings
 from salticid.search.query import Field, Place, Term
 
 _OTHER_FORM = 0.4  # What `connected` counts for, when `connection` was asked for.
 _LAST = "\U0010ffff"
-
-LINKS = Term((ANY_LINK,), (Field.ANCHOR,), is_exact=True)
 
 
 class Occurrences(NamedTuple):
@@ -27,9 +25,9 @@ class Occurrences(NamedTuple):
 class Lookup:
     def __init__(self, index: Index) -> None:
         self._db, self._columns, self._languages = index.db, index.columns, index.state.languages
-        self.occurrences, self.forms, self.rows_in = cache(self._occurrences), cache(self._forms), cache(self._rows_in)
 
-    def _forms(self, word: str) -> list[str]:
+    @remembered
+    def forms(self, word: str) -> list[str]:
         """The word, folded, and those in the index that share a stem with it."""
         folded = words.fold(word)
         stems = {(language, words.stemmer(language)(word)) for language in self._languages}
@@ -38,7 +36,8 @@ class Lookup:
         query = "SELECT word FROM forms WHERE language = ? AND stem = ?"
         return [folded, *sorted({form for stem in stems for (form,) in self._db.execute(query, stem)} - {folded})]
 
-    def _occurrences(self, term: Term, field: Field) -> Occurrences:
+    @remembered
+    def occurrences(self, term: Term, field: Field) -> Occurrences:
         with_places = field is Field.ANCHOR or len(term.words) > 1
         if term.is_exact or field is Field.URL:
             found = [self._exactly(term, field, with_places)]
@@ -50,13 +49,34 @@ class Lookup:
             return Occurrences(np.repeat(rows, counts), np.repeat(weights, counts), places // LINK_LENGTH)
         return Occurrences(rows, weights * counts, rows)
 
+    @remembered
+    def rows_with(self, term: Term, field: Field) -> Mask:
+        """For the fields that time does not change."""
+        return self._columns.having(self.occurrences(term, field).targets, field.is_of_address)
+
+    @remembered
+    def rows_of(self, kinds: frozenset[Kind]) -> Mask:
+        return np.isin(self._columns.kind, list(kinds))
+
+    def links_to(self, addresses: Mask) -> Occurrences:
+        """Whatever their text. Those that were made when the address was already known may be missing."""
+        rows, ends, targets = self._all_links()
+        places = np.flatnonzero(addresses.take(targets))
+        return Occurrences(rows[np.searchsorted(ends, places, "right")], np.ones(len(places)), targets[places])
+
+    @remembered
+    def _all_links(self) -> tuple[Ints, Ints, Ints]:
+        rows, counts, places = postings.read(self._db, Field.ANCHOR, ANY_LINK, ANY_LINK, with_places=True)
+        return rows, np.cumsum(counts), places // LINK_LENGTH
+
     def _exactly(self, term: Term, field: Field, with_places: bool) -> Postings:
-        folded = [word if word == ANY_LINK else words.fold(word) for word in term.words]
+        folded = list(map(words.fold, term.words))
         spans = [(word, word) for word in folded[:-1]] + [(folded[-1], folded[-1] + _LAST * term.is_prefix)]
         parts = {span: postings.read(self._db, field, *span, with_places) for span in set(spans)}
         return postings.phrase([parts[span] for span in spans], self._columns.count) if spans[1:] else parts[spans[0]]
 
-    def _rows_in(self, place: Place) -> Mask:
+    @remembered
+    def rows_in(self, place: Place) -> Mask:
         named = self._db.execute("SELECT id, name FROM hosts WHERE instr(name, ?)", (place.host,))
         hosts = {number: host for number, host in named if place.has_host(host)}
         if place.start == "/":

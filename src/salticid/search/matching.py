@@ -3,7 +3,8 @@
 import numpy as np
 
 from salticid.search.columns import Columns, Floats, Ints, Kind, Mask
-from salticid.search.lookup import LINKS, Lookup, Occurrences
+from salticid.search.lookup import Lookup, Occurrences
+from salticid.search.memo import remembered
 from salticid.search.query import Choice, Field, Place, Query, Term
 from salticid.search.scope import NOW, Scope
 
@@ -17,9 +18,9 @@ class View:
         self.live = (columns.since <= end) & (columns.until > start) & (columns.since < columns.until)
         self.live &= ~columns.is_address
         self._unknown = columns.is_address & (columns.until > end)  # If anything links to these, that is all they are.
-        self.ends = self._ends()
+        self._ends = self._redirected()
 
-    def _ends(self) -> Ints | None:
+    def _redirected(self) -> Ints | None:
         """For each address, the one to which links to it lead. None if nothing redirects."""
         columns = self.columns
         if not len(columns.redirects):
@@ -33,24 +34,33 @@ class View:
             ends[moved] = ends[ends[moved]]
         return ends
 
+    @remembered
     def occurrences(self, term: Term, field: Field) -> Occurrences:
-        """A link counts only while the page that has it does."""
         found = self.lookup.occurrences(term, field)
-        if field is not Field.ANCHOR:
-            return found
-        rows, weights, targets = found
-        kept = self.live[rows]
-        return Occurrences(rows[kept], weights[kept], targets[kept] if self.ends is None else self.ends[targets[kept]])
+        return self._in_force(found) if field is Field.ANCHOR else found
 
+    def _in_force(self, links: Occurrences) -> Occurrences:
+        """A link counts only while the page that has it does."""
+        kept = np.flatnonzero(self.live.take(links.rows))
+        return Occurrences(links.rows[kept], links.weights[kept], self.followed(links.targets[kept]))
+
+    def followed(self, addresses: Ints) -> Ints:
+        return addresses if self._ends is None else self._ends[addresses]
+
+    def links_to(self, addresses: Mask) -> Occurrences:
+        """At any time, also by way of a redirect."""
+        return self.lookup.links_to(addresses if self._ends is None else addresses[self._ends])
+
+    @remembered
     def has(self, term: Term, field: Field) -> Mask:
-        found = np.zeros(self.columns.count, bool)
-        found[self.occurrences(term, field).targets] = True
-        return found.take(self.columns.address) if field.is_of_address else found
+        if field is Field.ANCHOR:
+            return self.columns.having(self.occurrences(term, field).targets, as_addresses=True)
+        return self.lookup.rows_with(term, field)
 
     def matches(self, query: Query) -> Mask:
         """Every row, of the kinds in scope, for which all the clauses hold."""
         columns, scope = self.columns, self.scope
-        found: Mask = (self.live | self._unknown) & np.isin(np.arange(len(Kind)), list(scope.kinds))[columns.kind]
+        found: Mask = (self.live | self._unknown) & self.lookup.rows_of(scope.kinds)
         if scope.posted:
             found &= (columns.posted >= scope.start) & (columns.posted <= scope.end)
         found &= bool(query.clauses)
@@ -71,10 +81,11 @@ class View:
 
     def _drop_unlinked(self, found: Mask, query: Query) -> None:
         doubtful = found & self._unknown
-        # The list of all links is long, and the links that matched usually settle the matter.
-        for term in (*(term for term in query.terms if Field.ANCHOR in term.fields), LINKS):
-            if doubtful.any():
+        for term in query.terms:
+            if Field.ANCHOR in term.fields and doubtful.any():
                 doubtful &= ~self.has(term, Field.ANCHOR)
+        if doubtful.any():  # The list of all links is long, and those that matched usually settle the matter.
+            doubtful[self._in_force(self.links_to(doubtful)).targets] = False
         found &= ~doubtful
 
     def _drop_bystanders(self, found: Mask, query: Query) -> None:
@@ -111,12 +122,15 @@ class View:
 
 
 def _one_of_each(size: int, groups: Ints, preference: Floats, rows: Ints, scores: Floats) -> tuple[Ints, Floats]:
-    if np.bincount(groups).max(initial=0) <= 1:
+    """The most preferred row of each group, or else the first."""
+    shared = np.flatnonzero(np.bincount(groups).take(groups) > 1)
+    if not len(shared):
         return rows, scores
-    is_best = preference == _greatest(size, groups, preference)
-    earliness = np.where(is_best, -rows, -np.inf)
-    kept = earliness == _greatest(size, groups, earliness)
-    return rows[kept], _greatest(size, groups, scores)[kept]
+    groups, preference, scores, kept = groups[shared], preference[shared], scores.copy(), np.ones(len(rows), bool)
+    earliness = np.where(preference == _greatest(size, groups, preference), -rows[shared], -np.inf)
+    kept[shared] = earliness == _greatest(size, groups, earliness)
+    scores[shared] = _greatest(size, groups, scores[shared])
+    return rows[kept], scores[kept]
 
 
 def _greatest(size: int, groups: Ints, values: Floats) -> Floats:

@@ -1,15 +1,16 @@
 """The passage of a text that best shows why it was found, as plain text with the places of the words."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from salticid.content import words
 
 LENGTH = 220
 _LEAD = 50  # Characters before the first of the words.
-_PIECE = 2000
-_MOST_PIECES = 8
+_PIECE = 900
+_MOST_PIECES = 6
 _SENTENCE_END = re.compile(r"[.!?:]\s+|[。！？\n]\s*")
 _SPACE = re.compile(r"\s+")
 
@@ -24,11 +25,18 @@ class Pattern(NamedTuple):
     def exactly(cls, typed: Sequence[str], is_prefix: bool) -> "Pattern":
         return cls(tuple(frozenset([words.fold(word)]) for word in typed), is_prefix)
 
-    def fits(self, folded: Sequence[str], at: int) -> bool:
-        found = folded[at : at + len(self.slots)]
-        if len(found) < len(self.slots) or not all(map(frozenset.__contains__, self.slots[:-1], found)):
-            return False
-        return found[-1].startswith(tuple(self.slots[-1])) if self.is_prefix else found[-1] in self.slots[-1]
+    def places(self, folded: Sequence[str]) -> list[int]:
+        """Where it starts, among these words."""
+        *firsts, last = self.slots
+        rest = enumerate(folded[len(firsts) :])
+        if self.is_prefix:
+            starts = tuple(last)
+            found = [at for at, word in rest if word.startswith(starts)]
+        else:
+            found = [at for at, word in rest if word in last]
+        for offset, slot in enumerate(firsts):
+            found = [at for at in found if folded[at + offset] in slot]
+        return found
 
 
 class Marked(NamedTuple):
@@ -75,40 +83,41 @@ def _after_last(pattern: re.Pattern[str], text: str) -> int | None:
 
 def _best_start(text: str, patterns: Sequence[Pattern]) -> int:
     """Of the first passage with the most of the patterns. Only the pieces that could have it are split into words."""
-    starts = range(0, len(text), _PIECE - LENGTH)
     best = best_start = 0
-    hopes = {start: _hope(text[start : start + _PIECE], patterns) for start in starts}
-    for tried, start in enumerate(sorted(starts, key=lambda start: -hopes[start])):
-        if hopes[start] <= best or (best and tried >= _MOST_PIECES):
+    for tried, (hope, start) in enumerate(_hopeful_pieces(text, patterns)):
+        if hope <= best or (best and tried >= _MOST_PIECES):
             break
         # A piece may begin or end within a word, whose rest must not pass for another.
         margin = min(start, 1)
-        piece = text[start - margin : start + _PIECE + 1]
-        matches = [
-            match for match in _matches(piece, patterns) if margin <= match.start and match.end <= margin + _PIECE
-        ]
-        for number, match in enumerate(matches):
-            near = {
-                other.pattern for other in matches[number : number + 30] if other.end <= match.start + LENGTH - _LEAD
-            }
-            if max(1, len(near)) > best:
-                best, best_start = max(1, len(near)), start - margin + match.start
+        found = _matches(text[start - margin : start + _PIECE + 1], patterns)
+        found = [match for match in found if margin <= match.start and match.end <= margin + _PIECE]
+        for number, match in enumerate(found):
+            near = {other.pattern for other in found[number : number + 30] if other.end <= match.start + LENGTH - _LEAD}
+            if (count := max(1, len(near))) > best:
+                best, best_start = count, start - margin + match.start
+            if best == len(patterns):
+                return best_start
     return best_start
 
 
-def _hope(piece: str, patterns: Sequence[Pattern]) -> int:
-    """No more of the patterns than this are in it."""
-    folded = words.fold_text(piece)
-    return sum(all(any(form in folded for form in slot) for slot in pattern.slots) for pattern in patterns)
+def _hopeful_pieces(text: str, patterns: Sequence[Pattern]) -> Iterator[tuple[int, int]]:
+    """The most patterns that each could have, and where it starts; the best first."""
+    lesser = []
+    for start in range(0, len(text), _PIECE - LENGTH):
+        folded = words.fold_text(text[start : start + _PIECE])
+        hope = sum(all(any(map(folded.__contains__, slot)) for slot in pattern.slots) for pattern in patterns)
+        if hope == len(patterns):
+            yield hope, start
+        else:
+            lesser.append((hope, start))
+    yield from sorted(lesser, key=lambda piece: -piece[0])
 
 
 def _matches(text: str, patterns: Sequence[Pattern]) -> list[_Match]:
-    found = list(words.find(text))
-    folded = [words.fold(match[0]) for match in found]
+    pieces = words.cut(text)
+    folded, ends = list(map(words.fold, pieces[1::2])), list(itertools.accumulate(map(len, pieces)))
     matches = []
     for number, pattern in enumerate(patterns):
-        first, is_open = pattern.slots[0], pattern.is_prefix and len(pattern.slots) == 1
-        for at, word in enumerate(folded):
-            if (is_open or word in first) and pattern.fits(folded, at):
-                matches.append(_Match(found[at].start(), found[at + len(pattern.slots) - 1].end(), number))
+        last = 2 * len(pattern.slots) - 1
+        matches += [_Match(ends[2 * at], ends[2 * at + last], number) for at in pattern.places(folded)]
     return sorted(matches)

@@ -60,12 +60,12 @@ class Writer:
             target = self.address(url)
             texts[target] = text if texts.get(target, text) == text else f"{texts[target]} {text}"
             self.table["kind"][target] = Kind.IMAGE
-        since, until = self.table["since"][row], self.table["until"]
+        since, until, leads_to = self.table["since"][row], self.table["until"], self.table["leads_to"]
         used: list[str] = []
         for target, text in sorted(texts.items()):
             found = words.split(text)[: LINK_LENGTH - 2]
-            # What is known to be more than a link stays so. Most links are to such pages, and need no mark.
-            found += [ANY_LINK] if since < until[target] else []
+            # Most links are to pages that were already known, and so can never be hits as links.
+            found += [ANY_LINK] if since < until[target] or leads_to[target] != target else []
             self._segment.add(Field.ANCHOR, row, found, target * LINK_LENGTH)
             used += found
         return used

@@ -54,10 +54,7 @@ class _Reading:
         return found != choice.is_negated
 
     def has(self, term: Term, field: Field) -> bool:
-        pattern, folded = self.pattern(term, field), list(map(words.fold, self._words[field]))
-        if not term.is_prefix and pattern.slots[0].isdisjoint(folded):
-            return False
-        return any(pattern.fits(folded, at) for at in range(len(folded)))
+        return bool(self.pattern(term, field).places(list(map(words.fold, self._words[field]))))
 
     def pattern(self, term: Term, *fields: Field) -> Pattern:
         if term.is_exact:
