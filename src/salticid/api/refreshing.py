@@ -56,22 +56,23 @@ class Refresher:
         self.root = Site(self.root).path
 
     def once(self, everything: bool, budget: object) -> Row:
-        return self._run(_round(everything, budget))
+        requests = _budget(everything, budget)
+        return self._sweep() if everything else self._run(Round(requests, reserve=0) if requests else Round())
 
     def watch(self, everything: bool, budget: object, every: object) -> Iterator[Row]:
         """Each round's report. A round that fails is tried again at the next, apart from the first."""
-        daily, interval = _round(everything, budget).budget, _interval(every)
+        daily, interval = _budget(everything, budget), _interval(every)
         deadline = time.time() + (DEFAULTS.updated({"max_time": self.options.get("max_time")}).max_time or math.inf)
         is_first = True
         while (began := time.time()) < deadline:
             pages = Site(self.root).status().pages
-            allowed = int(daily or purse.usual_budget(pages))
+            allowed = daily or purse.usual_budget(pages)
             pause = interval or (DAY if everything else purse.usual_interval(allowed, pages))
             if is_first:
                 what = "every page" if everything else f"with {allowed:,} requests a day, and a round"
                 self.say(f"Watching {what} every {units.span(pause)}. Ctrl-C stops.")
             try:
-                yield self._run(Round(everything=True)) if everything else self._on_budget(allowed, pages, pause)
+                yield self._sweep() if everything else self._on_budget(allowed, pages, pause)
             except Error as error:
                 if is_first:
                     raise
@@ -79,6 +80,12 @@ class Refresher:
             is_first = False
             while (left := min(began + pause, deadline) - time.time()) > 0:
                 time.sleep(min(left, 60))  # A long sleep would not count the time for which the machine is suspended.
+
+    def _sweep(self) -> Row:
+        """One that was cut off goes on where it stood."""
+        unfinished = Site(self.root).status().queued and watching.read(self.root).get("sweep")
+        watching.update(self.root, sweep=(began := unfinished or time.time()))
+        return self._run(Round(sweep=began))
 
     def _on_budget(self, daily: int, pages: int, interval: float) -> Row:
         money = purse.Purse(**watching.read(self.root).get("purse", {}))
@@ -95,6 +102,8 @@ class Refresher:
         with launch((), self.root, self.options, self.access, self.policies, round=round, say=self.say) as run:
             self.wait(run)
         counts, after = run.news()[0], Site(self.root).status()
+        if after.stop_reason != "max-time" and watching.read(self.root).get("sweep"):
+            watching.update(self.root, sweep=None)
         found = list(Site(self.root).changes(since=units.iso(began)))
         kinds = Counter(change.kind for change in found)
         return Row(
@@ -104,13 +113,13 @@ class Refresher:
         )
 
 
-def _round(everything: bool, budget: object) -> Round:
+def _budget(everything: bool, budget: object) -> int | None:
     if budget is None:
-        return Round(everything=everything)
+        return None
     if everything:
         raise UsageError("--all asks for every page, and --budget for some. Give one of them.")
     try:
-        return Round(units.count(budget, least=1), reserve=0)
+        return units.count(budget, least=1)
     except ValueError as error:
         raise UsageError(f"--budget {budget!r}: {error}.") from None
 

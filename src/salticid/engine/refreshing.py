@@ -75,12 +75,10 @@ class Refreshing:
         is_forum = self._job.settings.forum  # Its planner knows best which pages have new posts.
         yield from () if is_forum else self._outlooks.load()
         self._is_loading = False
-        if self._round.everything:
+        if self._round.sweep:
             yield from self._sweep()
         elif not is_forum:
             yield from self._waves()
-        for shard in self._shards:
-            shard.remember("refresh", "sweeping", False)
 
     def _waves(self) -> Iterator[None]:
         schedule = Schedule(self._outlooks.forecast, self._round)
@@ -94,17 +92,12 @@ class Refreshing:
                     schedule.leave(digest(host.name))
 
     def _sweep(self) -> Iterator[None]:
-        """One that was cut off goes on where it stood."""
-        is_resumed = any(
-            shard.recall("refresh").get("sweeping") and any(best >= KNOWN for _, best in shard.queue.waiting_hosts())
-            for shard in self._shards
-        )
         for shard in self._shards:
-            if not is_resumed:
+            if shard.recall("refresh").get("sweep") != self._round.sweep:
                 shard.revisits.adopt(Kind.LISTING)
                 shard.revisits.adopt(Kind.ASSET)
                 shard.revisits.queue_everything(KNOWN, _UNCOUNTED)
-                shard.remember("refresh", "sweeping", True)
+                shard.remember("refresh", "sweep", self._round.sweep)
             self._announce(shard)
         yield
 

@@ -13,7 +13,7 @@ class Round(NamedTuple):
 
     budget: float | None = None  # For the pages that gain most by a visit. None is a small sample.
     reserve: float = math.inf  # Spent beyond the budget, but only on pages that have probably changed.
-    everything: bool = False
+    sweep: float | None = None  # Asks for every page. It is when the sweep began, which may be in an earlier run.
     retries: bool = True  # Whether what failed in earlier runs is tried again.
     pace: float = 0.0  # Of a watch, in requests a second. It sets which pages the reserve is spent on.
 

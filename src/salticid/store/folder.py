@@ -20,6 +20,7 @@ MANIFEST = "crawl.toml"
 DATABASE = "state.sqlite"
 LIBRARY = "library.sqlite"
 _LAST_RUN = "last-run.json"
+WATCH = "watch.json"
 _LOCK = ".lock"
 _CLUTTER = {_LOCK, f"{MANIFEST}.new", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
@@ -47,7 +48,7 @@ def existing_shards(root: Path) -> list[int]:
 def is_reserved(root: Path, path: Path) -> bool:
     """Whether writing to `path` would harm the crawl."""
     path, root = path.resolve(), root.resolve()
-    names = MANIFEST, _LAST_RUN, LIBRARY, "shards", "learned"
+    names = MANIFEST, _LAST_RUN, LIBRARY, WATCH, "shards", "learned"
     return path == root or any(path.is_relative_to(root / name) for name in names)
 
 

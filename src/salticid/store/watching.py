@@ -10,11 +10,11 @@ from salticid.store import folder
 def read(root: Path) -> dict[str, Any]:
     """Nothing in it is worth stopping for, so a damaged file counts as none."""
     try:
-        return dict(json.loads(folder.read_text(root / "watch.json")))
+        return dict(json.loads(folder.read_text(root / folder.WATCH)))
     except (OSError, ValueError, TypeError):
         return {}
 
 
 def update(root: Path, **values: Any) -> None:
     with folder.plain_errors(root):
-        folder.write_text(root / "watch.json", json.dumps(read(root) | values) + "\n")
+        folder.write_text(root / folder.WATCH, json.dumps(read(root) | values) + "\n")
