@@ -56,14 +56,12 @@ class Ground:
         return site, [unquote(fetch.url.removeprefix(self.base)) for fetch in site.fetches()][before:]
 
     def breadth_first(self) -> int:
-        command = [
-            sys.executable,
-            grounds.GROUNDS / "forums" / "measure.py",
-            "bfs",
-            self.base,
-            self.work / "truth.json",
-        ]
-        return int(re.findall(r"(\d+) requests", subprocess.run(command, capture_output=True, text=True).stdout)[0])
+        """It takes thousands of requests, and does not depend on Salticid, so it is measured once for each ground."""
+        report, script = self.work / "breadth-first.txt", grounds.GROUNDS / "forums" / "measure.py"
+        if not report.exists():
+            command = [sys.executable, "-B", script, "bfs", self.base, self.work / "truth.json"]
+            report.write_text(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+        return int(re.findall(r"(\d+) requests", report.read_text())[0])
 
     def add_five_posts(self) -> set[str]:
         home = grounds.GROUNDS / "forums"

@@ -146,3 +146,35 @@ def test_the_cache_is_used_and_may_be_damaged(table, tmp_path, monkeypatch):
         assert read_table(tmp_path / "crawl") == rows
     (tmp_path / "crawl/index/posts.sqlite").write_bytes(b"not a database" * 100)
     assert read_table(tmp_path / "crawl") == rows != []
+
+
+@pytest.mark.parametrize(
+    "header", ["<li><b>In reply to:</b> {parent}</li>", "<li><b>References</b>:<ul><li>{first}<li>{parent}</ul></li>"]
+)
+def test_a_message_names_the_one_that_it_answers(table, header):
+    engine, thread = MAIL_PAGES["a list of headers"], messages(6)
+
+    def link(message):
+        return f'<a href="msg{message.serial}.html">Earlier</a>'
+
+    def html(message):
+        line = header.format(first=link(thread[0]), parent=link(message.parent)) if message.parent else ""
+        return engine.html([message]).replace("<li>Prev by Date", line + "<li>Prev by Date")
+
+    rows = table({f"/list/msg{message.serial}.html": html(message) for message in thread})
+    assert [row.parent for row in rows] == [
+        message.parent and rows[thread.index(message.parent)].id for message in thread
+    ]
+
+
+def test_a_view_for_printing_adds_nothing_and_names_no_thread(table):
+    threads = [messages(3, seed) for seed in range(24)]
+    pages = {f"/topic/{n}": PANELS.html(thread[: 2 + bool(n)], prose(n, 4)) for n, thread in enumerate(threads)}
+    rows = table(pages | {"/forum/print/0": ENGINES["rows with no classes"].html(threads[0], "Crumb Club")})
+    assert [row.thread_title for row in rows if row.text in texts(threads[0][:2])] == [prose(0, 4)] * 2
+
+
+def test_a_pager_joins_pages_though_its_links_carry_a_session(table):
+    thread, pager = messages(6), f'<a href="/s?PHPSESSID={"a1" * 16}&t=7.0">1</a>'
+    rows = table({"/s?t=7.0": PANELS.html(thread[:3]), "/s?t=7.3": PANELS.html(thread[3:], pager=pager)})
+    assert [row.position for row in rows] == [1, 2, 3, 4, 5, 6]

@@ -1,8 +1,10 @@
 """Whole crawls of made-up forums: all posts, in few requests."""
 
 import json
+import re
 import signal
 import time
+import zlib
 
 import pytest
 
@@ -64,6 +66,31 @@ def test_archives_and_trackers(trial, make):
     assert t.asked and not t.seen()  # Only the lists.
 
 
+def test_a_seed_whose_links_may_not_be_followed_leaves_the_folders_above_it(trial):
+    t = trial(archive := Archive())
+    t.server.routes[archive.sample] = '<meta name="robots" content="nofollow">' + archive.answer(archive.sample)
+    t.run(archive.sample, forum=True)
+    assert t.seen() == archive.tokens()
+
+
+def test_a_page_for_each_post_is_no_news_though_it_adds_a_line_of_its_own(trial):
+    class WithPermalinks(Forum):
+        def post_url(self, thread, post):
+            return self.at(f"/message{post.id}", self.message, post)
+
+        def message(self, post):
+            entries = [(post.author, post.time, post.text), ("admin", "2025-01-01 09:00", f"Filed as {post.id}")]
+            rows = (
+                f'<div class="x"><b class="author">{who}</b> {at}<pre>{text}</pre></div>' for who, at, text in entries
+            )
+            return self.frame(f"Message {post.id}", None, "".join(rows))
+
+    t = trial(forum := WithPermalinks("keywords", "semantic", sizes=SMALL))
+    folder = t.run(forum=True)
+    assert t.seen() == forum.tokens() and len(t.asked) <= 1.3 * len(forum.useful()) + 25
+    assert sum("zq" in post.text for post in folder.posts()) == len(forum.tokens())
+
+
 @pytest.mark.parametrize("style", ["offsets table en window", "hashes foreign zh steps"])
 def test_a_second_run_fetches_the_indexes_and_what_has_changed(trial, style):
     t = trial(forum := Forum(*style.split(), sizes=SMALL))
@@ -83,6 +110,33 @@ def test_a_second_run_fetches_the_indexes_and_what_has_changed(trial, style):
     assert set(t.asked) == indexes | {forum.thread_url(*page) for page in threads}
     assert t.seen() >= forum.tokens() - old
     assert len({page.url for page in folder.pages()}) == folder.status().pages and folder.verify().ok
+
+
+@pytest.mark.parametrize("has_etags", [False, True])
+def test_refresh_runs_the_plan_again(trial, out, has_etags):
+    t = trial(forum := small())
+    forum.thread_row = lambda thread, row=forum.thread_row: re.sub(r"<dd>\d{4}<", "<", row(thread))  # No views.
+    repeats = []
+
+    def tagged(request):
+        page = forum.answer(request.path)
+        if not isinstance(page, str):
+            return page
+        tag = f'"{zlib.crc32(page.encode())}"'
+        repeats.append(request.headers["If-None-Match"] == tag)
+        return Reply("" if repeats[-1] else page, 304 if repeats[-1] else 200, {"ETag": tag})
+
+    t.server.otherwise = tagged if has_etags else t.server.otherwise
+    t.run(forum=True)
+    first = len(t.asked)
+    for options, most in [({}, first / 3), ({"budget": 20}, 21), ({"all": True}, 2 * first)]:
+        forum.reply(forum.threads[2])
+        forum.start(forum.boards[3], 1)
+        t.server.log.clear()
+        salticid.refresh(out, **options)
+        found = [token for post in salticid.open(out).posts() for token in re.findall(r"zq\d+x", post.text)]
+        assert sorted(found) == sorted(forum.tokens()) and len(t.server.asked) <= most
+    assert any(repeats) == has_etags
 
 
 def test_a_crawl_that_is_killed_or_limited_goes_on_where_it_was(trial, out):

@@ -81,6 +81,7 @@ def test_links_that_turn_the_page_forward(path, html, onward):
         ('<button data-url="?page=2">Load more posts</button>', None),
         ('<button class="x">Show more text</button>' * 5, None),
         ("<button>More sharing options</button><button>Read more</button><button id=s>Sign up »</button>", None),
+        ('<a class="js-hidden">See more comments</a>', None),
         ('<button aria-haspopup="true">More options</button>', None),
     ],
 )

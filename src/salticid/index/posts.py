@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict
 from functools import lru_cache
+from itertools import starmap
 
 import orjson
 from isal import isal_zlib
 
 from salticid.content import extract, posts
-from salticid.content.posts import Habits, Post, Thread
+from salticid.content.posts import Census, Habits, Post, Thread
+from salticid.content.posts.habits import NO_HABITS, SURE, is_sure
 from salticid.content.posts.joining import Seen
-from salticid.content.posts.reading import NO_HABITS, VERSION
+from salticid.content.posts.reading import VERSION
+from salticid.content.posts.thread import LIKELY
 from salticid.errors import Error
 from salticid.index.derive import page_of
 from salticid.index.work import CHUNK, Pool, digest, in_batches, open_cache, temporary_database
@@ -20,17 +23,12 @@ from salticid.model.settings import Settings
 from salticid.store.reader import Reader, Version
 from salticid.web import media, urls
 
-_SURE = 0.8  # A page with several authors and this confidence shows how its site builds threads.
-_SURE_ALONE = 0.97  # What a page needs if it is built like none of its site's threads.
-_LAYOUTS_KEPT = 4
-_HOSTS_KEPT = 2000
+_SURE_ALONE = 0.97  # The confidence that a lone post needs if it is built like none of its site's threads.
 
 # A page has a row for its reading alone, and one for its reading with its site's habits.
 _CACHE = "CREATE TABLE IF NOT EXISTS threads (shard, fetch, informed, recipe, packed, UNIQUE (shard, fetch, informed))"
-VOTES = """
-    CREATE TABLE layouts (host, layout, rank); CREATE INDEX layouts_by_host ON layouts (host);
-    CREATE TABLE orders (host, day_first); CREATE INDEX orders_by_host ON orders (host);
-"""
+VOTES = "CREATE TABLE censuses (host PRIMARY KEY, census);"
+_HOSTS_KEPT = 2000
 
 Job = tuple[Version, Habits]
 
@@ -46,20 +44,26 @@ def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[Seen]:
 def threads_of(
     versions: Callable[[], Iterator[Version]], readings: "Readings", votes: sqlite3.Connection
 ) -> Iterator[tuple[Version, Seen]]:
-    """`versions` is called twice. `votes` has the tables of VOTES, with whatever earlier pages have shown."""
+    """`versions` is called twice. `votes` has the table of VOTES, with whatever earlier pages have shown."""
 
     def alone() -> Iterator[tuple[Version, Thread]]:
         return in_batches(((version, NO_HABITS) for version in versions()), readings.start)
 
+    def job(version: Version, thread: Thread) -> Job:
+        is_index = readings.verdict(version) is False
+        return version, NO_HABITS if is_index else _needed(habits_of(urls.host(version.url)), thread)
+
     for version, thread in alone():
-        _vote(votes, urls.host(version.url), thread)
-    habits_of = lru_cache(_HOSTS_KEPT)(lambda host: _habits(votes, host))
-    jobs = ((version, _needed(habits_of(urls.host(version.url)), thread)) for version, thread in alone())
-    for version, thread in in_batches(jobs, readings.start):
-        known = habits_of(urls.host(version.url)).layouts
-        is_stranger = bool(known) and set(known).isdisjoint(thread.layouts) and not _is_sure(thread)
-        if thread.posts and (not is_stranger or thread.confidence >= _SURE_ALONE):
-            yield version, Seen(version.url, version.fetched_at, thread)
+        if readings.verdict(version) or (readings.verdict(version) is None and thread.confidence >= SURE):
+            census = _census(votes, host := urls.host(version.url))
+            census.count(thread)
+            votes.execute("REPLACE INTO censuses VALUES (?,?)", (host, orjson.dumps(census)))
+    habits_of = lru_cache(_HOSTS_KEPT)(lambda host: _census(votes, host).habits())
+    for version, thread in in_batches(starmap(job, alone()), readings.start):
+        is_usual = habits_of(urls.host(version.url)).fit(thread)
+        is_plain = is_sure(thread) or thread.confidence >= _SURE_ALONE
+        if thread.posts and (is_usual and is_plain if readings.verdict(version) is False else is_usual or is_plain):
+            yield version, Seen(version.url, version.fetched_at, thread, is_usual)
 
 
 def pack(thread: Thread) -> bytes:
@@ -72,31 +76,16 @@ def unpack(packed: bytes) -> Thread:
     return Thread(**fields | {"posts": [*map(Post._make, fields["posts"])]})
 
 
-def _is_sure(thread: Thread) -> bool:
-    return thread.confidence >= _SURE and len({post.author for post in thread.posts}) > 1
-
-
-def _vote(votes: sqlite3.Connection, host: str, thread: Thread) -> None:
-    if _is_sure(thread):
-        votes.executemany(
-            "INSERT INTO layouts VALUES (?,?,?)", [(host, layout, rank) for rank, layout in enumerate(thread.layouts)]
-        )
-    if thread.day_first is not None:
-        votes.execute("INSERT INTO orders VALUES (?,?)", (host, thread.day_first))
-
-
-def _habits(votes: sqlite3.Connection, host: str) -> Habits:
-    query = (
-        "SELECT layout FROM layouts WHERE host = ? GROUP BY layout ORDER BY min(rank), count(*) DESC, layout LIMIT ?"
-    )
-    layouts = tuple(layout for (layout,) in votes.execute(query, (host, _LAYOUTS_KEPT)))
-    (day_first,) = votes.execute("SELECT avg(day_first) FROM orders WHERE host = ?", (host,)).fetchone()
-    return Habits(layouts, None if day_first is None else day_first > 0.5)
+def _census(votes: sqlite3.Connection, host: str) -> Census:
+    saved = votes.execute("SELECT census FROM censuses WHERE host = ?", (host,)).fetchone()
+    return Census(**orjson.loads(saved[0])) if saved else Census()
 
 
 def _needed(habits: Habits, thread: Thread) -> Habits:
     """Those of a site's habits that could change how a page was read."""
-    is_settled = _is_sure(thread) or (bool(thread.posts) and thread.layouts[:1] == habits.layouts[:1])
+    is_settled = (is_sure(thread) and habits.fit(thread)) or (
+        bool(thread.posts) and thread.layouts[:1] == habits.layouts[:1]
+    )
     layouts = () if is_settled else habits.layouts
     return Habits(layouts, habits.day_first if thread.day_first is None and (thread.posts or layouts) else None)
 
@@ -109,6 +98,10 @@ class Readings:
     def close(self) -> None:
         self._db.close()
         self._pool.close()
+
+    def verdict(self, version: Version) -> bool | None:
+        """Whether a forum's crawl took the page for a thread's. It also knew the page's place in the site."""
+        return version.score >= LIKELY if self._settings.forum and version.score is not None else None
 
     def start(self, batch: list[Job]) -> Iterator[tuple[Version, Thread]]:
         query = "SELECT packed FROM threads WHERE (shard, fetch, informed, recipe) = (?,?,?,?)"

@@ -15,8 +15,10 @@ from salticid.index.posts import pack, unpack
 from salticid.index.work import digest, temporary_database
 from salticid.web import urls
 
+_MINUTE = len("2024-01-31T12:00")
 _EXCERPT = 60  # Lists cut posts short, so a post is known by its start.
 _TITLE = 40
+_USUAL = 10**6  # It outweighs any number of authors.
 
 # Pages with one title are of one thread if they share a post or a name, or if one links to a name of the other.
 _SCHEMA = """
@@ -30,7 +32,7 @@ _PAIRS = """
     SELECT page, (SELECT min(page) FROM names AS first WHERE first.key = named.key)
     FROM (SELECT * FROM names UNION ALL SELECT * FROM links) AS named
 """
-# A post that is seen under several titles belongs with the page that has the most authors, or is the latest.
+# A post that is seen under several titles belongs with the usual page that has the most authors, or is the latest.
 _SHARED = """
     INSERT INTO shared
     SELECT page, place, title != first_value(title) OVER (PARTITION BY key ORDER BY standing DESC, fetched_at DESC)
@@ -64,24 +66,25 @@ def grouped(pages: Iterable[Seen]) -> Iterator[list[Seen]]:
 def _add(db: sqlite3.Connection, number: int, page: Seen) -> None:
     thread, host = page.thread, urls.host(page.url)
     title = SEPARATOR.split(thread.title or "")[0][:_TITLE].casefold().strip()
-    standing = len({post.author for post in thread.posts}) + round(thread.confidence, 1)
+    standing = _USUAL * page.is_usual + len({post.author for post in thread.posts}) + round(thread.confidence, 1)
     db.execute(
         "INSERT INTO pages VALUES (?,?,?,?,?,NULL,?)",
         (number, page.url, page.fetched_at, title, standing, pack(thread)),
     )
     marks = {place: mark for place, post in enumerate(thread.posts) if (mark := _mark(host, post))}
     anchors = [(post.anchor, post.author) for post in thread.posts if is_site_wide(post.anchor)]
+    linked = {*thread.other_pages, thread.answers} - {None}
     names = {page.url, thread.address, *marks.values(), *anchors}
     db.executemany("INSERT INTO names VALUES (?,?)", [(digest(host, title, name), number) for name in names])
-    db.executemany("INSERT INTO links VALUES (?,?)", [(digest(host, title, url), number) for url in thread.other_pages])
+    db.executemany("INSERT INTO links VALUES (?,?)", [(digest(host, title, url), number) for url in linked])
     db.executemany("INSERT INTO posts VALUES (?,?,?)", [(mark, number, place) for place, mark in marks.items()])
 
 
 def _mark(host: str, post: Post) -> int | None:
     """What no other post of the site has, if there is such a thing."""
     start = " ".join(post.text.split())[:_EXCERPT]
-    if post.is_time_exact:
-        return digest(host, post.author, start, post.posted_at)
+    if post.is_time_exact:  # Views differ in how they show the author, and in whether they show seconds.
+        return digest(host, None if len(start) == _EXCERPT else post.author, start, (post.posted_at or "")[:_MINUTE])
     return digest(host, post.author, start, post.anchor) if len(start) == _EXCERPT else None
 
 
@@ -97,7 +100,9 @@ def _without_copies(db: sqlite3.Connection, number: int, page: Seen) -> Seen:
     is_copy = dict(db.execute("SELECT place, is_copy FROM shared WHERE page = ?", (number,)))
     posts, copies = page.thread.posts, sum(is_copy.values())
     is_list = copies >= len(posts) / 2 or (copies > 1 and len({post.author for post in posts}) == 1)
-    kept = [place for place in range(len(posts)) if not is_copy.get(place, is_list)]
+    # One copy is too little reason to lose a post of any length.
+    doubted = [is_list and (copies > 1 or len(post.text) < _EXCERPT) for post in posts]
+    kept = [place for place in range(len(posts)) if not is_copy.get(place, doubted[place])]
     moved: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
     own = [posts[place]._replace(parent=moved.get(posts[place].parent)) for place in kept]
     return page._replace(thread=replace(page.thread, posts=own))

@@ -2,10 +2,11 @@
 
 `sheet` flattens the page, and `marks` finds all that could be a time or a name. `search` chooses the bodies, and
 `records` gives each the markup around it. `bylines`, `references` and `writing` then read the fields, and `verdict`
-says whether it was a thread at all.
+says whether it was a thread at all. `habits` carries what one page shows over to the next.
 """
 
+from salticid.content.posts.habits import Census, Habits
 from salticid.content.posts.reading import read
-from salticid.content.posts.thread import Habits, Post, Thread
+from salticid.content.posts.thread import Post, Thread
 
-__all__ = ["Habits", "Post", "Thread", "read"]
+__all__ = ["Census", "Habits", "Post", "Thread", "read"]

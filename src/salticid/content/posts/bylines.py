@@ -93,4 +93,6 @@ def _time_claim(time: Time) -> float:
     moment = time.moment
     precision = moment.has_clock + 0.5 * moment.has_zone + 0.5 * moment.has_year - 1.2 * moment.is_relative
     is_named = any(names.TIME & node.name.words for node in islice(time.node.lineage(), 3))
-    return precision + 0.3 * is_named - 3 * (not time.is_posting)
+    # Microformats call a post's only time "updated", so that word is no more than a doubt.
+    is_update = any("updated" in node.name.words for node in islice(time.node.lineage(), 2))
+    return precision + 0.3 * is_named - 3 * (not time.is_posting) - 2 * is_update

@@ -22,6 +22,7 @@ class Seen(NamedTuple):
     url: str
     fetched_at: float
     thread: Thread
+    is_usual: bool = True  # It is built as most of its site's threads are, and is no view for printing, say.
 
 
 class Sighting(NamedTuple):
@@ -81,6 +82,10 @@ def join(pages: Sequence[Seen]) -> list[Entry]:
             if post.parent is not None and on_page[post.parent] is not entry:
                 entry.parent = entry.parent or on_page[post.parent]
             on_page.append(entry)
+    messages = {page.url: entry for entry in entries for page, _ in entry.sightings if len(page.thread.posts) == 1}
+    for page in pages:
+        if page.url in messages and page.thread.answers != page.url:
+            messages[page.url].parent = messages[page.url].parent or messages.get(page.thread.answers or "")
     return _keyed(_ordered(entries))
 
 

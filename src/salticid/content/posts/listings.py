@@ -1,5 +1,6 @@
 """Tells a list of threads, search results or a member's posts from a thread: each entry is headed by a link away."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -17,6 +18,8 @@ MAX_ROW_RATIO = 3
 MOST = 0.7
 MAX_LEAD = 120  # A link that comes after more prose than this heads nothing.
 TITLE_WORDS = frozenset({"title", "subject", "headline"})
+
+_SERIAL_LABEL = re.compile(r"[^\W\d]{1,12} ?#?\d+(?: [(\[]\w+[)\]])?")  # As "msg245 (view)" or "Comment 12".
 
 
 def is_listing(marks: Marks, records: Sequence[Record]) -> bool:
@@ -89,12 +92,15 @@ def _headlines(marks: Marks, entry: Span) -> Iterator[tuple[Node, str]]:
 def _names_a_page(marks: Marks, link: Node, text: str, line: Line) -> bool:
     if "://" in text or not any(map(str.isalpha, text)) or PROFILE.search(link.get("href")):
         return False
-    if any(not time.source for time in within(marks.times, link.start, link.end) if time.line is line):
+    has_digit = any(map(str.isdigit, text))  # As in "about 2 years ago", where an attribute has the time.
+    if any(has_digit if time.source else time.line is line for time in within(marks.times, link.start, link.end)):
         return False
     if any(person.is_likely and person.name == text for person in within(marks.people, link.start, link.end)):
         return False
     if _is_heading(link):
         return size_of(text) >= MIN_HEADLINE // 3
+    if _SERIAL_LABEL.fullmatch(text):
+        return False
     stands_alone = line in marks.bylines or len(line.text) < len(text) + 2 * MIN_HEADLINE
     return stands_alone and size_of(text) >= MIN_HEADLINE and (" " in text or not text.isascii())
 

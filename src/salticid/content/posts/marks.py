@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby, islice, zip_longest
 from typing import NamedTuple
 
@@ -20,17 +20,21 @@ MAX_PIECE = 70  # A longer piece of a byline is its subject.
 MAX_SHORT_LINE = 30  # One with no digit may still be "an hour ago".
 QUOTE_WEIGHT = 0.3
 LINK_WEIGHT = 0.1
+UNSEEN_WEIGHT = 0.1
 
 _TIME_ATTRIBUTE = re.compile(r"date|time|created|posted|published|^(?:data-(?:original-|bs-)?)?title$|^ts$|utc|epoch")
 _MAIL_HEADER = re.compile(
     r"(?:Subject|Message-I[Dd]|In-[Rr]eply-[Tt]o|Reply-[Tt]o|References|To|C[Cc]|Date"
     r"|(?:Next|Prev|Previous) (?:message|by|in thread).{0,14}) ?:"
 )
-_OTHER_EVENT = re.compile(
-    r"join|regist|since|edit|modif|updat|last |seen|dabei|seit|bearbeit|geändert|inscri|iscritt|depuis|desde|dołącz"
-    r"|регистр|редакт|измен|注册|编辑|登録|編集|가입"
+EDITING = re.compile(
+    r"(?<![a-z])[eé]dit(?!or)|modif|bearbeit|geändert|bewerkt|zmienion|edytow|редакт|измен|编辑|編[集輯]"
 )
-_COUNT = re.compile(r"[^:：]{1,20}[:：] ?[\d,.]{1,12}")  # As in "Posts: 481".
+_OTHER_EVENT = re.compile(
+    r"join|regist|since|updat|last |seen|dabei|seit|inscri|iscritt|depuis|desde|dołącz|регистр|注册|登録|가입|lastedit"
+    rf"|{EDITING.pattern}"
+)
+_COUNT = re.compile(r"[^:：]{1,20}[:：] ?[\d,.]{1,12}|[\d,.]{1,12} [^\W\d]{1,20}")  # As "Posts: 481" and "6 replies".
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _SENTENCE_END = re.compile(r"[^\W\d]{4}[.!?。]$|\0[.!?]$")
@@ -70,7 +74,12 @@ class Marks:
         self._anchors = self._sums((node.start, 1) for node in sheet.elements if anchor_of(node))
         self.bylines = {*written, *_headers(sheet.lines, title)}
         self.bylines |= {person.line for person in self.people if person.line and person.is_likely}
-        self._prose = self._sums((line.start, self._weight(line)) for line in sheet.lines)
+        self.dialogs = {node for outer in self._undated(_is_dialog) for node in sheet.nodes[outer.start : outer.end]}
+        hidden = self._undated(lambda node: _is_dialog(node) or names.is_hidden(node.tag, node.attributes))
+        unseen = {line for node in hidden for line in within(sheet.lines, node.start, node.end)}
+        self._prose = self._sums(
+            (line.start, self._weight(line) * (UNSEEN_WEIGHT if line in unseen else 1)) for line in sheet.lines
+        )
 
     def prose(self, part: Extent) -> float:
         return self._prose[part.end] - self._prose[part.start]
@@ -97,6 +106,14 @@ class Marks:
         for index, value in values:
             totals[index + 1] += value
         return list(accumulate(totals))
+
+    def _undated(self, test: Callable[[Node], bool]) -> Iterator[Node]:
+        """The outermost elements that pass. Those that hold a time are left out: a script may show them as posts."""
+        end = 0
+        for node in self.sheet.elements[1:]:
+            if node.start >= end and node.attributes and not self.times_in(node) and test(node):
+                end = node.end
+                yield node
 
     def _weight(self, line: Line) -> float:
         if line in self.bylines or any(_is_beside_text(node) for node in islice(line.pieces[0].lineage(), 1, 4)):
@@ -131,6 +148,11 @@ def anchor_of(node: Node) -> str | None:
     return value if value and names.pattern_of(value).count("0") else None
 
 
+def _is_dialog(node: Node) -> bool:
+    is_named = not names.DIALOG.isdisjoint(node.name.words) and node.name.body_claim != 2
+    return is_named or "dialog" in (node.tag, node.get("role"))
+
+
 def _is_beside_text(node: Node) -> bool:
     return node.tag in ("button", "label", "nav") or not names.SIGNATURE.isdisjoint(node.name.words)
 
@@ -160,7 +182,7 @@ def _written(sheet: Sheet, calendar: Calendar, title: str) -> Iterator[Time]:
     known: dict[str, Moment | None] = {}
     for index, line in enumerate(sheet.lines):
         size = len(line.text)
-        if size > MAX_BYLINE or line.pieces[0].in_quote or line.text.startswith(">"):
+        if size > MAX_BYLINE or sheet.is_others_words(index):
             continue
         if size > MAX_SHORT_LINE and not _DIGIT.search(line.text) and len(line.pieces) == 1:
             continue

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from salticid.content.layout import Attributes
-from salticid.content.roles import CACHED_NAMES, NAME_WORD
+from salticid.content.roles import CACHED_NAMES, NAME_WORD, Role, role_of
 
 MAX_CLASSES = 6
 MAX_LENGTH = 300
@@ -30,13 +30,15 @@ NOT_AUTHOR = _words(
 )
 TIME = _words("date time datetime timestamp posted published created age ago timeago when")
 NOT_POSTING_TIME = _words(
-    "joined join registered registration since edit edited editor modified updated lastedit seen last visit birthday"
+    "joined join registered registration since edit edited editor modified lastedit seen last visit birthday"
 )
 SIGNATURE = _words("signature sig sign signatures signatur")
 CONTROLS = _words(
     "button buttons btn actions toolbar controls dropdown menu share sharing likes reactions vote votes voting "
     "thanks edited lastedit modified expand toggle switch footer tags taglist permalink ad ads advert"
 )
+BUTTON_BARS = _words("buttons actions toolbar controls")
+DIALOG = _words("dialog modal popup")
 ACTIONS = _words("edit delete flag report vote upvote like share menu")
 ASIDE = _words("sidebar related similar recommended trending widget modal popular suggested latest recent")
 STATE_WORDS = _words("has with without no is not")  # As in "with-sidebar".
@@ -48,6 +50,7 @@ _NOT_QUOTE = re.compile(r"select|multi|button|btn|link|^js|has|able|(?:un|no|not
 _COMPOUND = re.compile(
     r"^(post|msg|message|comment|comm|user|author|reply|last)(body|content|text|name|date|time|info)$"
 )
+_PREFIXED_HIDDEN = re.compile(r"(?<![\w:-])(?!xs|sm|md|lg|xl)[a-z]{1,3}-hidden(?![\w-])")  # As in "is-hidden".
 _SERIAL = re.compile(r"[0-9a-f]{8,}|[A-Z0-9]{16,}|\d+")
 _STATE = re.compile(r"odd|even|alt|first|last|clear|clearfix|new|unread|active|selected|bg0?|row0|(?:is|has)-.*")
 
@@ -68,6 +71,10 @@ def name_of(tag: str, attributes: Attributes) -> Name:
     identifier = get("id")
     classes = get("class") or get("data-testid") or get("data-role") or ""
     return _name(tag, classes[:MAX_LENGTH], pattern_of(identifier) if identifier else "", get("itemprop") or "")
+
+
+def is_hidden(tag: str, attributes: Attributes) -> bool:
+    return role_of(tag, attributes) is Role.HIDDEN or _PREFIXED_HIDDEN.search(attributes.get("class") or "") is not None
 
 
 def pattern_of(identifier: str) -> str:

@@ -24,9 +24,13 @@ PROFILE = re.compile(
     r"|benutzer|mitglied(?:er)?|profil|membres?|usuarios?|perfil|utente)(?:[/=.?_-]|$)|/[~@]\w",
     re.IGNORECASE,
 )
+_ACCOUNT = re.compile(r"^[^?]*/(?:register|sign_?up)/?(?:\?|$)|[?&;](?:mode?|action|do)=(?:register|signup)\b")
 _FROM = re.compile(r"(?:from|author|sender|reporter|von|de|da|van|från|от|автор|差出人|发件人)\s*[:：]\s*(.*)", re.I)
-_BY = re.compile(r"(?:^|\s)(?:by|von|par|por|door|przez|av|от|автор)\b:?\s*(.*)", re.IGNORECASE | re.DOTALL)
-_AFTER_NAME = re.compile(r" (?:on|at|am|le|el|em|op|in|wrote|said|says|schrieb|-|\d+)(?!\w).*| ?[,|»·•(—–：].*", re.I)
+_NOT_WRITING = "".join(f"(?<!{verb})" for verb in "sort sorted order ordered view filter group powered".split())
+_BY = re.compile(rf"(?:^|{_NOT_WRITING}\s)(?:by|von|par|por|door|przez|av|от|автор)\b:?\s*(.*)", re.I | re.DOTALL)
+_AFTER_NAME = re.compile(
+    r" (?:on|at|am|le|el|em|op|in|wrote|said|says|schrieb|[-@]|\d+)(?!\w).*| ?[,|»·•(—–：].*", re.I
+)
 _MAIL_ADDRESS = re.compile(r" ?(?:<.*|[(\[][^(\[]*(?:@| at |\.\.\.|…|email).*)")
 _NAME_AFTER_ADDRESS = re.compile(r"\S+(?:@| at )\S+ \((.+)\)")
 _LEAD_IN = re.compile(r"^(?:(?:posted |written )?by:? |@)", re.IGNORECASE)
@@ -57,10 +61,10 @@ def find(sheet: Sheet, written: Mapping[Line, Moment], dated: Set[int]) -> list[
     found = list(_stated(sheet))
     near = {index + step for index in dated for step in DATE_REACH}
     for index, line in enumerate(sheet.lines):
-        if line.pieces[0].in_quote or line.text.startswith(">"):
+        if sheet.is_others_words(index):
             continue
         if len(line.text) <= MAX_BYLINE:
-            found += _sender(line, sheet.lines[index + 1 : index + 2])
+            found += _sender(line, sheet.lines[index + 1 : index + 2], line in written)
         if line in written:
             found += _in_running_text(line, written[line])
         if line in written or (len(line.text) <= MAX_BYLINE and _unlinked_size(line) <= MAX_LENGTH):
@@ -83,10 +87,11 @@ def _stated(sheet: Sheet) -> Iterator[Person]:
             yield Person(node.start, node, name, STATED, f"{node.name.kind}[]")
 
 
-def _sender(line: Line, following: list[Line]) -> Iterator[Person]:
-    """After "From:", which may have a cell to itself."""
+def _sender(line: Line, following: list[Line], is_dated: bool) -> Iterator[Person]:
+    """After "From:", which may have a cell to itself, or share its line with the date."""
     if label := _FROM.fullmatch(line.text):
         line, text = (line, label[1]) if label[1] or not following else (following[0], following[0].text)
+        text = _AFTER_NAME.sub("", text) if is_dated else text
         text = named[1] if (named := _NAME_AFTER_ADDRESS.fullmatch(text)) else _MAIL_ADDRESS.sub("", text) or text
         if name := _name(text.strip("\"'<> ")):
             yield Person(line.start, line.block, name, STATED - 1, "from", line)
@@ -107,7 +112,7 @@ def _pieces(line: Line, nearness: float, moment: Moment | None) -> Iterator[Pers
         if not (name := _name(piece.text)) or (moment and _is_part_of(moment, name, piece)):
             continue
         before, after = line.pieces[max(0, index - 1) : index], line.pieces[index + 1 : index + 2]
-        follows_by = any((by := _BY.search(other.text[-12:])) and not by[1] for other in before)
+        follows_by = any((by := _BY.search(other.text[-16:])) and not by[1] for other in before)
         precedes_address = not piece.link and any(other.link and "mailto:" in other.link.get("href") for other in after)
         claim = _claim(piece) + nearness * (name.count(" ") < 3) + 1.5 * follows_by + 1.5 * precedes_address
         if claim > 0:
@@ -123,10 +128,14 @@ def _is_part_of(moment: Moment, name: str, piece: Node) -> bool:
 def _claim(piece: Node) -> float:
     around = list(islice(piece.lineage(), 1, 5))
     href = piece.link.get("href") if piece.link else ""
+    if _ACCOUNT.search(href):
+        return -STATED
     is_profile = bool(PROFILE.search(href) or (piece.link and "author" in piece.link.get("rel")))
     named = 0.0
     for distance, node in enumerate(around):
         words = node.name.words
+        if not names.BUTTON_BARS.isdisjoint(words):
+            break
         is_strong = not names.SURELY_AUTHOR.isdisjoint(words) or len(names.AUTHOR & words) > 1
         is_other = node.tag == "button" or not names.NOT_AUTHOR.isdisjoint(words)
         # "topic-author" is an author, but "author-rank" and "topic-name" are not.

@@ -12,17 +12,17 @@ from salticid.content.inline import Resolver
 from salticid.content.language import language_of
 from salticid.content.metadata import Metadata
 from salticid.content.posts import bylines, declared, references, search, setting, titles, verdict, writing
+from salticid.content.posts.habits import NO_HABITS, Habits
 from salticid.content.posts.listings import is_in_listing
-from salticid.content.posts.marks import Marks
+from salticid.content.posts.marks import MAX_BYLINE, Marks
 from salticid.content.posts.records import Record, layout_of
 from salticid.content.posts.sheet import Sheet
-from salticid.content.posts.thread import LIKELY, Habits, Post, Thread
+from salticid.content.posts.thread import LIKELY, Post, Thread
 from salticid.content.posts.times import Calendar
-from salticid.content.posts.vocabulary import Vocabulary, vocabulary_of
+from salticid.content.posts.vocabulary import Vocabulary, language_of_months, vocabulary_of
 
-VERSION = 2  # A cache key: raise it whenever the output changes.
+VERSION = 3  # A cache key: raise it whenever the output changes.
 DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
-NO_HABITS = Habits()
 
 
 def read(
@@ -56,6 +56,7 @@ def read(
         address=address,
         page_number=setting.page_number(url),
         other_pages=setting.other_pages(sheet, title, len(thread.posts) == 1, resolve),
+        answers=setting.answered_page(sheet, resolve) if len(thread.posts) == 1 else None,
         day_first=day_first,
     )
 
@@ -82,7 +83,10 @@ def _vocabulary(sheet: Sheet, metadata: Metadata, language: str | None) -> Vocab
     declared = [tag.partition(",")[0].strip().replace("_", "-")[:20] for tag in (*metadata.languages, language) if tag]
     detected = language_of(" ".join(line.text for line in sheet.lines), *declared)
     is_confirmed = not detected or any(tag.lower().partition("-")[0] == detected for tag in declared)
-    return vocabulary_of(*([] if is_confirmed or not detected else [detected]), *declared)
+    languages = declared if is_confirmed or not detected else [detected, *declared]
+    short = "\n".join(line.text for line in sheet.lines if len(line.text) <= MAX_BYLINE)
+    other = language_of_months(short, vocabulary_of(*languages))
+    return vocabulary_of(*filter(None, [*languages, other]))
 
 
 def _posts(marks: Marks, records: Sequence[Record], url: str, resolve: Resolver) -> list[Post]:

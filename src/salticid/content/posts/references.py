@@ -21,6 +21,7 @@ _NUMBER = re.compile(
 )
 _PERMALINK = re.compile(r"perma|bookmark|^\W*link\W*$|link to|^[#¶§🔗]|^share$", re.IGNORECASE)
 _ACTION = re.compile(r"reply|quote|edit|report|delete|log-?in|like|vote|react|raw|print", re.IGNORECASE)
+_DAY = re.compile(r"=\d{4}-?\d\d-?\d\d")  # A time may link to all that happened then.
 _LEVEL = re.compile(r"(?:level|depth|indent)[-_=]?(\d{1,3})\b|(?:margin|padding)-left: ?(\d{1,4})")
 
 
@@ -144,10 +145,11 @@ def _permalink_claim(marks: Marks, link: Node, own: set[str | None]) -> float:
         return 1 if _ACTION.search(href.rpartition("/")[2].partition("#")[0]) else 3
     if href.startswith("#") or PROFILE.search(href):
         return 0
-    labels = (marks.sheet.label(link), link.get("title"), link.get("rel"), link.get("class"))
-    return (
-        2 if any(map(_PERMALINK.search, labels)) else 1.5 * bool(marks.times_in(link) and any(map(str.isdigit, href)))
-    )
+    # A title such as "#39" names some other page, as that of a link to the next ticket does.
+    labels = (marks.sheet.label(link), link.get("title").lstrip("#"), link.get("rel"), link.get("class"))
+    if any(map(_PERMALINK.search, labels)):
+        return 2
+    return 1.5 * bool(marks.times_in(link) and any(map(str.isdigit, href)) and not _DAY.search(href))
 
 
 def _nested(records: Sequence[Record]) -> list[int | None]:

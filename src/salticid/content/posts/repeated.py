@@ -9,7 +9,7 @@ from typing import NamedTuple
 from salticid.content.posts import loose
 from salticid.content.posts.marks import Marks
 from salticid.content.posts.records import Record, dated_rows, extents, signed
-from salticid.content.posts.sheet import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds
+from salticid.content.posts.sheet import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds, within
 
 MAX_GROUPS = 40
 HOPELESS = 0.03  # Of the best group's value. Kinds with less prose than that are not looked at.
@@ -33,7 +33,7 @@ def groups(marks: Marks) -> list[Group]:
     """The candidates, best first."""
     kinds: dict[str, list[Node]] = defaultdict(list)
     for node in marks.sheet.elements:
-        if not (node.in_quote or node.link) and (node.tag in BLOCK_TAGS or node.name.labels):
+        if not (node.in_quote or node.link or node in marks.dialogs) and (node.tag in BLOCK_TAGS or node.name.labels):
             for kind in _kinds_of(node):
                 kinds[kind].append(node)
     several = (tuple(outermost(nodes)) for nodes in kinds.values() if len(nodes) > 1)
@@ -42,7 +42,8 @@ def groups(marks: Marks) -> list[Group]:
     for members in heaviest:
         if _promise(marks, members) > HOPELESS * max((group.value for group in found if not group.is_loose), default=0):
             found.append(group_of(marks, members))
-    return sorted((group for group in found if group.value), key=lambda group: -group.value)
+    distinct = {tuple(group.records): group for group in sorted(found, key=lambda group: group.value) if group.value}
+    return sorted(distinct.values(), key=lambda group: -group.value)
 
 
 def outermost(nodes: Sequence[Node]) -> list[Node]:
@@ -169,6 +170,8 @@ def _has_own_text(marks: Marks, body: Node) -> bool:
 def _value(marks: Marks, records: list[Record]) -> float:
     if sum(marks.prose(record.body) > 0 and any(signed(marks, record)[:2]) for record in records) < 2:
         return 0
+    if _have_one_byline(marks, records):
+        return 0
     # A byline that is inside most of the bodies shows that they are more than bodies.
     impure = fmean(
         bool(marks.times_in(record.inside)) / 2 + bool(marks.people_in(record.inside)) / 2 for record in records
@@ -178,6 +181,13 @@ def _value(marks: Marks, records: list[Record]) -> float:
         * (1 - 0.95 * impure**2)
         * (ASIDE_DISCOUNT if is_aside(marks, records) else 1)
     )
+
+
+def _have_one_byline(marks: Marks, records: list[Record]) -> bool:
+    """A page with one message may give its time again further down, with no name beside it."""
+    moments = {time.moment[:2] for record in records for time in within(marks.times, *record.whole)}
+    is_one_time = len(moments) == 1 and moments.pop()[1]
+    return is_one_time and sum(bool(marks.likely_in(record.whole)) for record in records) == 1
 
 
 def _loose_groups(marks: Marks) -> Iterator[Group]:

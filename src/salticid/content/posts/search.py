@@ -38,7 +38,7 @@ def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
     if len(records) == 1:
         for reply in lone.candidates(marks, Span(records[0].whole.end, page.end)):
             records = _with_replies(marks, records, reply.records)
-    return _with_opening(marks, records)
+    return _with_opening(marks, _with_replies(marks, records, _named_replies(marks, records)))
 
 
 def _thread_first(marks: Marks, groups: list[Group]) -> list[Group]:
@@ -69,7 +69,9 @@ def _outweighs(marks: Marks, single: Group, several: Group) -> bool:
     """Whether what repeats is only the paragraphs of one post, or a list or furniture beside it."""
     (post,), records = single.records, several.records
     if any(_overlap(record.body, post.body) for record in records):
-        return all(holds(post.body, record) for record in records[1:]) and single.value > several.value
+        is_second = len(records) == 2 and not holds(post.whole, records[0]) and all(signed(marks, records[0])[:2])
+        is_whole = not is_second and all(holds(post.body, record) for record in records[1:])
+        return is_whole and single.value > several.value
     if is_listing(marks, records):
         is_apart = not any(_overlap(record.whole, post.whole) for record in records[1:])
         return is_apart and all(signed(marks, post)[:2]) and single.value > ASIDE_DISCOUNT * several.value
@@ -92,11 +94,33 @@ def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> 
             continue
         record = tight(marks, other.node, other.body, page)
         taken = chain(added[-1:], (tight(marks, known.node, known.body, known.whole) for known in neighbours))
-        if all(signed(marks, record)[:2]) and not any(_overlap(record.whole, known.whole) for known in taken):
+        if all(signed(marks, record)[:2]) and not any(_takes_byline(marks, record, known) for known in taken):
             added.append(record)
     if not added or len(added) < len(others) / 2 or repeated.is_aside(marks, added) or is_listing(marks, added):
         return records
     return _clipped(sorted([*records, *added], key=lambda record: record.start), added)
+
+
+def _named_replies(marks: Marks, records: list[Record]) -> list[Record]:
+    """Bodies that are called a comment's, and are not among the posts. A thread may have just one."""
+    named = [
+        node
+        for node in within(marks.sheet.elements, records[0].start, len(marks.sheet.nodes))
+        if _is_named_reply(node) and not marks.times_in(node)
+    ]
+    others = (node for node in repeated.outermost(named) if not within(records, node.start, node.end))
+    return [Record(span_of(node), span_of(node), node) for node in others]
+
+
+def _is_named_reply(node: Node) -> bool:
+    return node.name.body_claim == 2 and not names.REPLY.isdisjoint(node.name.words)
+
+
+def _takes_byline(marks: Marks, record: Record, known: Record) -> bool:
+    """What is plainly a comment may stand inside the box of another post, if that leaves the post a time."""
+    is_inside = holds(known.whole, record.whole) and not _overlap(record.whole, known.body)
+    leaves_time = marks.times_in(known.whole) > marks.times_in(record.whole)
+    return _overlap(record.whole, known.whole) and not (is_inside and leaves_time and _is_named_reply(record.node))
 
 
 def _overlap(ours: Span, theirs: Span) -> bool:

@@ -9,14 +9,15 @@ from salticid.content.headline import SEPARATOR
 from salticid.content.inline import Resolver
 from salticid.content.metadata import Metadata
 from salticid.content.posts.sheet import Node, Sheet, within
-from salticid.content.posts.titles import PAGE_SUFFIX, is_home
+from salticid.content.posts.titles import PAGE_SUFFIX, bare, is_home
 from salticid.web import urls
 
 MAX_BOARD = 80
-MAX_OTHER_PAGES = 40
+MAX_OTHER_PAGES = 60
 CRUMB_WORDS = frozenset({"breadcrumb", "breadcrumbs", "crumb", "crumbs", "linktree", "navigate", "trail", "navbit"})
 
 _LIST_TAG = re.compile(r"^\[([\w.-]{2,40})\] ")
+_ANSWERS = re.compile(r"(?:in[- ]reply[- ]to|in response to|(?P<list>references)) ?(?::|$)", re.IGNORECASE)
 _BOARD_LINK = re.compile(
     r"(?:viewforum|forumdisplay|showforum|board|forums?|categor(?:y|ies)|/[cfr])[/.=?-]\w", re.IGNORECASE
 )
@@ -44,7 +45,7 @@ def board_of(
         if _could_be_board(text, title) and thread_address(resolve(link.get("href")) or "") != address
     ]
     declared = [name for name in metadata.breadcrumbs[1:] if _could_be_board(name, title)]
-    rest = (metadata.title or "").replace(title, "", 1)
+    rest = bare(metadata.title or "").replace(title, "", 1)
     parts = [
         part.strip() for part in SEPARATOR.split(rest) if _could_be_board(part.strip(), title)
     ]  # The last is the site.
@@ -53,7 +54,7 @@ def board_of(
         _trail(links)[-1:],
         [text for _, text in links if text in parts[:-1]],
         [text for link, text in links if _BOARD_LINK.search(link.get("href")) and _is_in_trail(sheet, link)][-1:],
-        parts if len(parts) == 2 and rest != metadata.title else [],
+        parts if len(parts) == 2 and title in (metadata.title or "") else [],
         _LIST_TAG.findall(title),
     )
     return next(chain(*guesses), None)
@@ -92,8 +93,23 @@ def other_pages(sheet: Sheet, title: str, is_lone: bool, resolve: Resolver) -> t
         or link.get("rel") in ("next", "prev")
         or (is_lone and title and title in text)
     )
-    targets = (url.partition("#")[0] for url in map(resolve, hrefs) if url)
+    found = (url.partition("#")[0] for url in map(resolve, hrefs) if url)
+    targets = (form for url in found for form in (url, thread_address(url)))  # It may carry a session.
     return tuple(islice(dict.fromkeys(targets), MAX_OTHER_PAGES))
+
+
+def answered_page(sheet: Sheet, resolve: Resolver) -> str | None:
+    """Where the header "In reply to" leads, or else the last of the "References"."""
+    found: dict[bool, Node] = {}
+    for line in sheet.lines:
+        if header := _ANSWERS.match(line.text):
+            is_list = bool(header["list"])
+            holder = line.block.parent if line.block.tag in ("th", "td") and line.block.parent else line.block
+            end = holder.end if holder.tag in ("li", "tr") else line.end
+            if links := [link for link in within(sheet.links, line.start, end) if "mailto:" not in link.get("href")]:
+                found.setdefault(is_list, links[-1 if is_list else 0])
+    url = resolve(found[min(found)].get("href")) if found else None
+    return url and url.partition("#")[0]
 
 
 def _could_be_board(name: str, title: str) -> bool:

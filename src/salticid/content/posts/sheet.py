@@ -18,6 +18,7 @@ BLOCK_TAGS = BOX_TAGS | {"body", "tbody"}
 TEXT_TAGS = HEADINGS | {"p", "ul", "ol", "li", "blockquote", "pre", "table", "dl", "figure", "details"}
 UNREAD_TAGS = TEXTLESS_TAGS - {"meta", "link"}  # These two hold microdata.
 MAX_LABEL_NODES = 24
+MAX_WRAPPED_WORDS = 2
 
 
 class Span(NamedTuple):
@@ -117,6 +118,17 @@ class Sheet:
         if node.end - node.start > MAX_LABEL_NODES:
             return ""
         return collapsed("".join([inner.text for inner in self.nodes[node.start : node.end]]))
+
+    def is_others_words(self, index: int) -> bool:
+        """Whether a line is in a quote, or is mail's "On 3 May, Ann wrote:", which may be wrapped, before one."""
+        line, *following = self.lines[index : index + 3]
+        if line.pieces[0].in_quote or line.text.startswith(">"):
+            return True
+        return any(
+            last.text.endswith(":") and quote.text.startswith(">") and quote.block is line.block
+            for last, quote in zip([line, *following], following, strict=False)
+            if last is line or last.text.count(" ") < MAX_WRAPPED_WORDS
+        )
 
     def _read(self, body: LexborNode) -> None:
         stack: list[tuple[LexborNode | None, Node, Node, bool]] = []

@@ -29,16 +29,6 @@ class Thread:
     address: str | None = None  # Of the thread as a whole.
     page_number: int = 1
     other_pages: tuple[str, ...] = ()  # Links that lead to more of the thread, if the page there has its title.
+    answers: str | None = None  # On the page of a single message: that of the one that it replies to.
     layouts: tuple[str, ...] = ()  # How most of its posts are marked up, and its first. A site's threads share them.
     day_first: bool | None = None  # What the page's dates prove about the order in 03/04/2024.
-
-    @property
-    def layout(self) -> str | None:
-        return self.layouts[0] if self.layouts else None
-
-
-class Habits(NamedTuple):
-    """What a site's other pages have shown."""
-
-    layouts: tuple[str, ...] = ()
-    day_first: bool | None = None

@@ -28,7 +28,7 @@ def title_of(sheet: Sheet, metadata: Metadata, first_post: int | None) -> tuple[
         node for node in within(sheet.elements, 0, (first_post or len(sheet.nodes)) + 4) if node.tag in HEADINGS
     ]
     readings = [(text, node) for node in headings for text in _readings(sheet, node) if text != site_name]
-    repeated = [(text, node) for text, node in readings if len(text) > 2 and _is_part(_bare(text).casefold(), declared)]
+    repeated = [(text, node) for text, node in readings if len(text) > 2 and _is_part(bare(text).casefold(), declared)]
     if repeated:
         nearest = repeated[-1][1] if first_post else None
 
@@ -40,12 +40,22 @@ def title_of(sheet: Sheet, metadata: Metadata, first_post: int | None) -> tuple[
 
         text, node = max(repeated, key=score)
         if not _is_site_part(text, metadata.title or "", _is_banner(sheet, node)):
-            return _bare(text), node.start
+            return bare(text), node.start
         site_name = text
     for text, node in readings:
         if node.tag == "h1" and not repeated and not _is_banner(sheet, node) and (" " in text or not metadata.title):
-            return _bare(text), node.start
-    return _bare(without_site_name((metadata.meta.get("og:title") or metadata.title or "")[:MAX_LENGTH], site_name)), 0
+            return bare(text), node.start
+    title = bare(without_site_name((metadata.meta.get("og:title") or metadata.title or "")[:MAX_LENGTH], site_name))
+    return _shown_part(sheet, title), 0
+
+
+def _shown_part(sheet: Sheet, title: str) -> str:
+    """Most of a title such as "Rye bread - Topic", if the page shows just that, as breadcrumbs do."""
+    if not SEPARATOR.search(title):
+        return title
+    texts = (piece.text.strip() for line in sheet.lines for piece in line.pieces)
+    parts = [text for text in texts if len(title) / 2 < len(text) <= len(title) and _is_part(text, title)]
+    return max(parts, key=len, default=title)
 
 
 def is_home(link: Node) -> bool:
@@ -62,7 +72,7 @@ def _is_part(text: str, title: str) -> bool:
     )
 
 
-def _bare(title: str) -> str:
+def bare(title: str) -> str:
     return PAGE_SUFFIX.sub("", _REPLY_PREFIX.sub(r"\1", title))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from salticid.content.genre import Genre
 from salticid.content.layout import HEADINGS
@@ -23,6 +24,7 @@ from salticid.content.posts.thread import Post
 
 PRIOR = -4.5
 SHORT_TEXT, LONG_TEXT = 500, 1000
+MANY_LINKS = 3
 PLAIN_SETTING = 1.5  # With this much that speaks of a forum, a long first text is no article.
 FORUM_WORDS = frozenset({"forum", "thread", "topic", "discussion", "issue", "ticket", "bug", "postbit"})
 
@@ -59,10 +61,27 @@ def confidence(found: Findings, url: str, genre: Genre, is_known: bool) -> float
         + 1.5 * (setting < PLAIN_SETTING and _is_newest_first(found.posts))
         + (3.0 + 4.0 * is_known)
         * (len(found.posts) == 1 and not is_declared and is_teaser(found.marks, found.records[0]))
+        + (8.0 + 4.0 * is_known) * _is_named_in(found.marks.title, url)
+        + 5.0 * _tells_of_other_events(found)
         + _thinness(found)
     )
     likeness = _completeness(found.posts) + 0.7 * (not names.POST.isdisjoint(words)) + 1.5 * (voices > 1)
     return 1 / (1 + math.exp(doubts - PRIOR - setting - likeness))
+
+
+def _is_named_in(title: str, url: str) -> bool:
+    """Whether the page is a member's own, where others may leave greetings."""
+    return bool(title) and any(
+        re.match(rf"(?:\d+-)?{re.escape(title)}(?:\.\d+)?(?:[/?&]|$)", unquote(url[place.end() :]), re.IGNORECASE)
+        for place in PROFILE.finditer(url)
+    )
+
+
+def _tells_of_other_events(found: Findings) -> bool:
+    """A list says when each of its entries was last active, and not when it was written."""
+    times = [time for record in found.records for time in in_margins(found.marks.times, record)]
+    is_anchored = any(post.anchor for post in found.posts)
+    return len(times) > 1 and not is_anchored and not any(time.is_posting for time in times)
 
 
 def _setting(found: Findings, url: str) -> float:
@@ -97,11 +116,12 @@ def _has_words(marks: Marks, record: Record) -> bool:
     lines = (
         line
         for line in within(marks.sheet.lines, *record.body)
-        if marks.repeats[line.text] < 3 and line.block.tag not in HEADINGS
+        if marks.repeats[line.text] < 3 and marks.prose(line) and line.block.tag not in HEADINGS
     )
-    pieces = [piece for line in islice(lines, 8) if line not in marks.bylines for piece in line.pieces]
+    pieces = [piece for line in islice(lines, 8) for piece in line.pieces]
     letters = [(sum(map(str.isalpha, piece.text[:100])), piece.link) for piece in pieces]
-    return sum(count for count, link in letters if not link) > 0.2 * sum(count for count, _ in letters)
+    least = 0.5 if len({link for _, link in letters if link}) >= MANY_LINKS else 0.2
+    return sum(count for count, link in letters if not link) > least * sum(count for count, _ in letters)
 
 
 def _follows_article(found: Findings) -> bool:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 from typing import Any
 
 DAY = 86400
@@ -13,6 +14,10 @@ CACHED_VOCABULARIES = 64
 INFORMAL_MONTHS = {"sept": 9}
 INFORMAL_UNITS = {"secs": "second", "mins": "minute", "hrs": "hour", "wks": "week", "mos": "month", "yrs": "year"}
 
+# Those that forum software is most often translated into.
+COMMON_LANGUAGES = "de fr es pt it nl ru uk pl cs sk hu ro tr sv da nb fi el bg hr sr sl lt lv et ca id he ar".split()
+
+_DATED_WORD = re.compile(r"\b(?:\d\d?\.? (?:de )?([^\W\d_]{3,})\.?,?(?: de)?|([^\W\d_]{3,})\.? \d\d?,) (?:19|20)\d\d\b")
 _MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _SPACED_LETTER = r"[^\W\d_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"  # Of a script that parts its words.
 WORD_START, WORD_END = f"(?<!{_SPACED_LETTER})", f"(?!{_SPACED_LETTER})"
@@ -44,11 +49,8 @@ class Vocabulary:
         self.span = re.compile(f"(?<![\\d.]){WORD_START}(?:{'|'.join(map(_span_pattern, self.span_forms))}){WORD_END}")
 
     def _learn(self, locale: Any) -> None:
+        self.months |= _months(locale)
         for context in ("format", "stand-alone"):
-            for width in ("wide", "abbreviated"):
-                names = _inverted(locale.months[context][width])
-                self.months |= {name: month for name, month in names.items() if not name[0].isdigit()}
-                self.months |= {name[:3]: month for name, month in names.items() if _is_told_by_start(name, names)}
             self.weekdays |= _inverted(locale.days[context]["wide"])
         for width in ("wide", "abbreviated"):
             periods = locale.day_periods["format"].get(width, {})
@@ -66,6 +68,29 @@ class Vocabulary:
 def vocabulary_of(*languages: str) -> Vocabulary:
     """English is always included, since much software is only partly translated."""
     return Vocabulary(dict.fromkeys([*languages, "en"]))
+
+
+def language_of_months(text: str, known: Vocabulary) -> str | None:
+    """The language of those months in a text's dates that are not known. It need not be that of the rest."""
+    words = {folded(after_day or before_day) for after_day, before_day in _DATED_WORD.findall(text)}
+    if not (unknown := words - known.months.keys()):
+        return None
+    best = max(COMMON_LANGUAGES, key=lambda one: [len(some & _months_in(one).keys()) for some in (unknown, words)])
+    return None if unknown.isdisjoint(_months_in(best)) else best
+
+
+@cache
+def _months_in(language: str) -> dict[str, int]:
+    return _months(next(_locales([language])))
+
+
+def _months(locale: Any) -> dict[str, int]:
+    months: dict[str, int] = {}
+    for context, width in product(("format", "stand-alone"), ("wide", "abbreviated")):
+        names = _inverted(locale.months[context][width])
+        months |= {name: month for name, month in names.items() if not name[0].isdigit()}
+        months |= {name[:3]: month for name, month in names.items() if _is_told_by_start(name, names)}
+    return months
 
 
 def _locales(languages: Iterable[str]) -> Iterator[Any]:

@@ -9,10 +9,9 @@ from itertools import islice
 from salticid.content.extract import blocks_of
 from salticid.content.inline import Resolver
 from salticid.content.posts import names, quoting
-from salticid.content.posts.marks import Marks
+from salticid.content.posts.marks import EDITING, Marks
 from salticid.content.posts.records import Record
 from salticid.content.posts.sheet import TEXT, Line, Node, Sheet, Span, within
-from salticid.content.roles import Role, role_of
 
 KEPT_ATTRIBUTES = ("href", "src", "data-src", "alt", "width", "start", "colspan", "rowspan", "data-lang", "alttext")
 VOID_TAGS = frozenset({"br", "hr", "img", "meta", "link", "wbr", "col", "area", "track"})
@@ -50,9 +49,15 @@ def _template_text(marks: Marks, records: Sequence[Record]) -> set[Node]:
         piece
         for lines in edges
         for line in lines
-        if counts[line.text] >= common or _EDIT_NOTE.match(line.text)
+        if counts[line.text] >= common or _is_edit_note(marks, line)
         for piece in line.pieces
     }
+
+
+def _is_edit_note(marks: Marks, line: Line) -> bool:
+    times = within(marks.times, line.start, line.end)
+    is_dated = any(time.moment.has_clock and EDITING.search(time.moment.rest) for time in times)
+    return is_dated or _EDIT_NOTE.match(line.text) is not None
 
 
 def _is_wording(line: Line) -> bool:
@@ -124,11 +129,8 @@ def _is_omitted(marks: Marks, node: Node, record: Record) -> bool:
         or node.tag == "blockquote"
         or any("spoiler" in around.name.words for around in islice(node.lineage(), 3))
     )
-    return (
-        role_of(node.tag, node.attributes) is Role.HIDDEN
-        and not is_folded
-        and marks.prose(node) < marks.prose(record.body)
-    )
+    is_hidden = names.is_hidden(node.tag, node.attributes)
+    return is_hidden and not is_folded and marks.prose(node) < marks.prose(record.body)
 
 
 def _is_in_code(node: Node) -> bool:

@@ -30,7 +30,6 @@ class Stop:
     is_linked: bool = False  # A route leads to it, though it came as a seed.
     role: str | None = None  # None until it has come as a page.
     moved_to: str | None = None
-    nofollow: bool = False
     standing: float = 1.0  # How far the promise of its links is believed, until it is fruitful.
     fruitful: bool = False
     items: list[int] = field(default_factory=list)  # Fingerprints of its content.
@@ -68,6 +67,12 @@ def _stem(url: str) -> str:
     return found[1] if found else ""
 
 
+def _name(url: str, text: str) -> tuple[str, str] | None:
+    """The last segment, and the link's text, if both have several words."""
+    segment = url.rstrip("/").rpartition("/")[2]
+    return (segment, text) if "?" not in segment and "-" in segment and " " in text else None
+
+
 class Atlas:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.progress = goal, Progress()
@@ -77,6 +82,7 @@ class Atlas:
         self.items: set[int] = set()
         self.gists: set[int] = set()
         self.titles: set[str] = set()
+        self._names: dict[tuple[str, str] | None, str] = {}  # The URL that was first asked for under each.
         self._seen, self._fruitful = Counter[str](), Counter[str]()  # By stem.
         self.plan: Plan | None = None
         self._changed: dict[str, Any] = {}
@@ -116,6 +122,13 @@ class Atlas:
         """The chance that a page is fruitful, by its name alone. It helps where all addresses have one shape."""
         stem = _stem(url)
         return (self._fruitful[stem] + 1) / (max(self._seen[stem], self._fruitful[stem]) + 2) if stem else 0.5
+
+    def has_twin(self, url: str, text: str) -> bool:
+        name = _name(url, text) if self.goal.has_twins else None
+        return name is not None and self._names.get(name, url) != url and self._names[name] in self.stops
+
+    def note_name(self, stop: Stop) -> None:
+        self._names.setdefault(_name(stop.url, stop.text), stop.url)
 
     def note_seen(self, stop: Stop) -> None:
         self._seen[_stem(stop.url)] += 1
@@ -172,6 +185,7 @@ class Atlas:
                 self.stops[name] = stop = Stop(**value)
                 self._seen[_stem(name)] += stop.role is not None
                 self._fruitful[_stem(name)] += stop.fruitful
+                self.note_name(stop)
                 self.items.update(stop.items)
                 self.gists.update(stop.gists)
                 self.titles.add(stop.title)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from salticid.model.plan import Plan, Role, Step, Way
 from salticid.policies.structure.atlas import Atlas, Stop
 from salticid.policies.structure.graph import Edges, Graph, is_mixed
-from salticid.policies.structure.routes import ABOVE, Route
+from salticid.policies.structure.routes import ABOVE, TWIN, Route
 from salticid.web import patterns, urls
 
 _ENTRIES_TRIED = 5
@@ -60,9 +60,8 @@ def _steps(atlas: Atlas, routes: list[Route], edges: Edges) -> Iterator[Step]:
             for stop in fruitful:
                 yield dataclasses.replace(step, follow=patterns.spelled(atlas.address(stop.url)).replace("*", "{*}"))
         else:
-            yield dataclasses.replace(
-                step, at=route.place if route.way is not Way.OUT or _is_ambiguous(atlas, route) else ""
-            )
+            needs_place = route.way is not Way.OUT or route.place == TWIN or _is_ambiguous(atlas, route)
+            yield dataclasses.replace(step, at=route.place if needs_place else "")
 
 
 def _is_ambiguous(atlas: Atlas, route: Route) -> bool:
@@ -87,8 +86,6 @@ def _merged(steps: Collection[Step] | Iterator[Step]) -> list[Step]:
 
 def _covers(wide: Step, step: Step) -> bool:
     example = step.follow.replace(patterns.NUMBER, "1").replace(patterns.ANY, "x-y")
-    same_kind = (wide.on, wide.way, wide.to) == (step.on, step.way, step.to) and wide.at in (
-        step.at,
-        "" if step.way is Way.OUT else None,
-    )
+    fits_place = wide.at == step.at or (not wide.at and step.way is Way.OUT and step.at != TWIN)
+    same_kind = (wide.on, wide.way, wide.to) == (step.on, step.way, step.to) and fits_place
     return same_kind and patterns.matches(wide.follow, example)

@@ -6,6 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from salticid.content.posts import names
 from salticid.model.page import Page
 from salticid.model.plan import Way
 from salticid.model.policy import Render
@@ -56,7 +57,8 @@ def _has_another_job(node: LexborNode, text: str) -> bool:
     around = (
         f"{step.attributes.get('class')} {step.attributes.get('id')}" for step in [node, *islice(ancestors(node), 2)]
     )
-    return not _INERT.isdisjoint(node.attributes) or _OTHER_JOB.search(" ".join([text, *around])) is not None
+    is_inert = not _INERT.isdisjoint(node.attributes) or names.is_hidden(node.tag or "", node.attributes)
+    return is_inert or _OTHER_JOB.search(" ".join([text, *around])) is not None
 
 
 def _selector(node: LexborNode) -> str:

@@ -29,6 +29,7 @@ class Finding(NamedTuple):
 
 class Goal:
     least_patience: ClassVar[int]  # Samples in vain, once the plan seems whole.
+    has_twins: ClassVar[bool]  # Whether two links with one name are likely to lead to one page.
 
     def __init__(self) -> None:
         self.clusters = Clusters()

@@ -2,9 +2,9 @@
 
 from salticid.model.plan import Role, Way
 from salticid.model.policy import Wish
-from salticid.model.visit import Referral, Visit
+from salticid.model.visit import Visit
 from salticid.policies.structure.atlas import Atlas, Stop
-from salticid.policies.structure.routes import Lead, Route
+from salticid.policies.structure.routes import TWIN, Lead, Route
 from salticid.web import urls
 
 _ESTABLISHED = 10  # Fruitful pages, after which an unknown part of the site is less likely to matter.
@@ -29,6 +29,8 @@ class Itinerary:
             atlas.touch(stop)
         if stop and (stop.round == atlas.progress.round or stop.role != Role.INDEX):
             return
+        if not (stop or sampled) and route and lead and self._is_set_aside(url, route, lead):
+            return
         stop = stop or atlas.stops.setdefault(url, Stop(url, depth=source.depth + 1 if source else 1))
         stop.source, stop.route, stop.sampled = source.url if source else None, route.id if route else None, sampled
         stop.text, stop.head = lead.text if lead else "", head.url if head else None
@@ -36,7 +38,18 @@ class Itinerary:
             faith = 0.6 if atlas.progress.useful > _ESTABLISHED else 0.9
             faith /= 2 if source.route == stop.route else 1  # More of what has not paid so far.
             stop.standing = min(faith, 0.3 + lead.promise) * (1.0 if source.fruitful else source.standing)
+        atlas.note_name(stop)
         self.ask_again(stop)
+
+    def _is_set_aside(self, url: str, route: Route, lead: Lead) -> bool:
+        """A shop may have an address for a product on each of its shelves. Such twins have to prove their own worth."""
+        atlas = self._atlas
+        if route.place == TWIN or route.to is not Role.TARGET or not atlas.has_twin(url, lead.text):
+            return False
+        if twins := atlas.routes.route_of(route.on, route.way, TWIN, atlas.address(url), None, frozenset()):
+            twins.named = True
+            self.follow(url, twins, lead)
+        return twins is not None
 
     def join(self, url: str, source: Stop, number: int = 0) -> Stop:
         """Count a page to the list or thread of its source. Gives the head of that."""
@@ -50,9 +63,7 @@ class Itinerary:
         atlas = self._atlas
         stop.round, stop.pending = atlas.progress.round, True
         atlas.touch(stop)
-        source = atlas.stops.get(stop.source or "")
-        referral = Referral.NOFOLLOW if source and source.nofollow else Referral.LINK
-        self.wishes.append(Wish(Visit(stop.url, stop.depth, stop.source, stop.text, referral=referral), again=True))
+        self.wishes.append(Wish(Visit(stop.url, stop.depth, stop.source, stop.text), again=True))
 
     def move(self, stop: Stop, url: str) -> None:
         """A redirect: the page that it leads to stands in for the stop."""

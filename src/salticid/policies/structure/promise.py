@@ -46,7 +46,8 @@ def heads_rows(group: Group) -> bool:
     return fmean(_leads(link, row) for link, row in zip(group.links[:_LOOKED_AT], group.rows, strict=False)) > 0.5
 
 
-def of_group(group: Group, url: str, role: Role) -> float:
+def of_group(group: Group, url: str, role: Role, linked: set[str]) -> float:
+    """`linked` is all that the page links to."""
     if group.way is not Way.OUT:
         return 0.9 if group.way is Way.NEXT else 0.13
     links = group.links[:_LOOKED_AT]
@@ -63,6 +64,8 @@ def of_group(group: Group, url: str, role: Role) -> float:
         return 0.1  # Page numbers of other lists, or arrows.
     if all(_is_variant(link.url, url) for link in links):
         return 0.18
+    if len(bare := {link.url.partition("?")[0] for link in links if "?" in link.url}) > 1 and bare <= linked:
+        return 0.08  # Each is another link with an option, such as a colour.
     leads = heads_rows(group)
     if len(links) == 1 or in_frame:
         return 0.22 + 0.1 * (leads and not in_frame and has_titles(group))

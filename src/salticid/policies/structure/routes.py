@@ -9,6 +9,7 @@ from salticid.model.plan import Role, Step, Way
 from salticid.web import patterns
 
 ABOVE = "above the seed"  # The place of addresses that are guessed, and so can be no step of a plan.
+TWIN = "named like a known page"  # The place of links with the text and the last segment of another link.
 _MOST_LEADS = 2000  # Any more stay in the frontier, where they are found by the pattern.
 _MOST_SIBLINGS = 12  # Routes at one place with one skeleton. With more, what looked like a keyword is none.
 _MOST_ROUTES = 3000
@@ -119,20 +120,22 @@ class Routes:
     def add_step(self, step: Step) -> Route:
         return self.add(Route(self.next_id, step.on, step.way, step.at, step.follow, step.to))
 
-    def given_for(self, on: Role, way: Way, place: str, address: str) -> Route | None:
+    def _given_for(self, on: Role, way: Way, place: str, address: str) -> Route | None:
         """A step for that very place comes before one for any."""
         fitting = (
             route
-            for at in ((place, "") if way is Way.OUT else (place,))
+            for at in ((place, "") if way is Way.OUT and place != TWIN else (place,))
             for route in self._given
             if (route.on, route.way, route.place) == (on, way, at)
         )
         return next((route for route in fitting if patterns.matches(route.pattern, address)), None)
 
-    def learn(
+    def route_of(
         self, on: Role, way: Way, place: str, address: str, label: str | None, varying: frozenset[str]
     ) -> Route | None:
-        """The route of a link: one that matches, or can be widened to match, or a new one."""
+        """The route of a link: a step of the plan, one that matches or can be widened to match, or a new one."""
+        if route := self._given_for(on, way, place, address):
+            return route
         guess = patterns.guess(address)
         siblings = self._siblings.get((on, way, place, patterns.skeleton(guess)), [])
         if route := next((route for route in siblings if patterns.matches(route.pattern, address)), None):

@@ -52,8 +52,8 @@ def _chance(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], kin: 
         chance *= _decay(route) ** route.streak * (1.5 if vouchers else 0.7 ** min(3, kin))
     if _is_personal(atlas, route, lead):
         return min(chance / 8, _LEAST_CHANCE * 1.5)
-    if lead.text and lead.text in atlas.titles and route.fruitful < 1:
-        chance /= 3
+    if lead.text and lead.text in atlas.titles:
+        chance /= 3 if route.fruitful < 1 else 1.1  # A list is best tried by an entry that is not known yet.
     is_sideways = route.on is Role.TARGET and any(one.to is Role.TARGET for one in [route, *vouchers])
     return min(chance, _SIDEWAYS) if is_sideways else chance
 

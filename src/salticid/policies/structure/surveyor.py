@@ -16,6 +16,7 @@ from salticid.web import patterns, urls
 INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
 _DETOUR = 0.3  # The standing of a page that repeats what is known.
 _PLAUSIBLE = 0.2  # The least promise of a link that may turn out to be a thread.
+_FOLDERS_ABOVE = 2  # Besides the root.
 
 _Routed = list[tuple[Link, Route, Lead]]
 
@@ -37,11 +38,13 @@ class Surveyor:
         stop.role, stop.pending, stop.moved_to = role, False, None
         if not is_revisit:
             atlas.note_seen(stop)
-        stop.nofollow = "nofollow" in page.directives
         if route:
             route.targets += finding.is_target
             route.indexes += not finding.is_target
-        routed = [one for group in groups for one in self._routed(group, stop, role)]
+        linked = {link.url for link in links}
+        is_own = page.settings.ignore_robots and urls.origin(page.url) == atlas.progress.home
+        groups = groups if is_own or "nofollow" not in page.directives else []
+        routed = [one for group in groups for one in self._routed(group, stop, role, linked)]
         stop.held = [(link.url, way.id, link.number) for link, way, _ in routed if link.way is Way.NEXT]
         if role is Role.TARGET:
             self._see_target(stop, route, finding, is_revisit)
@@ -58,23 +61,22 @@ class Surveyor:
 
     def _look_above(self, seed: Stop, role: Role) -> None:
         """Some archives never link to the page that lists them all, so the folders above a seed are leads too."""
-        atlas, folder = self._atlas, urls.folder(seed.url)
+        atlas, folders = self._atlas, urls.path(seed.url).split("/")[:-1]
         route = atlas.routes.add(Route(atlas.routes.next_id, role, Way.OUT, ABOVE, "/"))
-        for url in {urls.origin(folder) + "/", urls.folder(folder[:-1]) if urls.path(folder) != "/" else folder}:
+        for depth in {1, *range(1, len(folders) + 1)[-_FOLDERS_ABOVE:]}:
+            url = urls.origin(seed.url) + "/".join(folders[:depth]) + "/"
             self._itinerary.follow(url, route, Lead(seed.url, "", 0.15))
 
-    def _routed(self, group: Group, stop: Stop, role: Role) -> _Routed:
+    def _routed(self, group: Group, stop: Stop, role: Role, linked: set[str]) -> _Routed:
         atlas, routed = self._atlas, []
         is_title = promise.has_titles(group)
-        prior = promise.of_group(group, stop.url, role)
+        prior = promise.of_group(group, stop.url, role, linked)
         texts = {link.text for link in group.links}
         label = group.links[0].text if len(group.links) > 1 and len(texts) == 1 and group.way is Way.OUT else None
         varying = self._varying(stop)
         for link in group.links:
             address = atlas.address(link.url)
-            route = atlas.routes.given_for(role, group.way, group.place, address)
-            route = route or atlas.routes.learn(role, group.way, group.place, address, label, varying)
-            if route:
+            if route := atlas.routes.route_of(role, group.way, group.place, address, label, varying):
                 route.named |= label is None and route.label is None and any(map(str.isalpha, link.text))
                 if not route.overflowed:  # A full one is slow to save, and has long since taken its shape.
                     atlas.touch(route)
@@ -98,7 +100,8 @@ class Surveyor:
         if is_new:
             atlas.progress.found += 1
             source = atlas.stops.get(stop.source or "")
-            if source and stop.title and stop.title == source.title and not (stop.head or is_revisit):
+            is_namesake = self._for_forum and source and stop.title and stop.title == source.title
+            if source and is_namesake and not (stop.head or is_revisit):
                 stop.head = itinerary.join(stop.url, source).url  # More of the thread, though no link said so.
             if route and not stop.fruitful:
                 route.tried += 1
@@ -120,17 +123,20 @@ class Surveyor:
         atlas = self._atlas
         repeated = sum(gist in atlas.gists for gist in finding.gists)
         is_reprint = finding.is_unusual and not stop.items and repeated >= 0.8 * len(finding.gists)
+        # The page of a single post may add a line that passes for another, such as a note of its history.
+        is_echo = self._for_forum and not (stop.items or stop.head) and 0 < repeated == len(finding.gists)
         known = atlas.items.intersection(finding.items)
+        items = [] if is_reprint else [item for item in finding.items if item in known or not is_echo]
         for seed in atlas.seeds() if known and atlas.progress.learning else ():
             if seed is not stop and not known.isdisjoint(seed.items):
                 seed.is_linked = True
                 atlas.touch(seed)
         stop.title, stop.gists = finding.title, list(finding.gists)
-        stop.items = [] if is_reprint else list(dict.fromkeys([*stop.items, *finding.items]))
+        stop.items = list(dict.fromkeys([*stop.items, *items]))
         atlas.titles.add(stop.title)
         atlas.gists.update(stop.gists)
         atlas.items.update(stop.items)
-        return not is_reprint and not known.issuperset(finding.items)
+        return not known.issuperset(items)
 
     def _see_index(self, stop: Stop, route: Route | None, routed: _Routed) -> None:
         atlas, itinerary = self._atlas, self._itinerary

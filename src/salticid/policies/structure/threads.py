@@ -9,9 +9,10 @@ from salticid.policies.structure.layouts import Layout, layout_of
 from salticid.policies.structure.links import Group, text_of
 from salticid.policies.structure.promise import has_titles, heads_rows
 
-_MOST_LAYOUTS, _MOST_AUTHORS = 8, 1000
-_ESTABLISHED = 5  # Pages of posts.
+_MOST_AUTHORS = 1000
+_ESTABLISHED, _ENOUGH = 5, 200  # Pages of posts.
 _USUAL = 0.4
+_DISTINCTIVE = 40  # Characters, with which a text is not likely to be written twice.
 _LIST = 2.5  # In log odds.
 _MOST = 0.7
 _SAID_SO = 0.8  # In log odds: the user has said that this is a forum, which the reader of one page cannot know.
@@ -21,15 +22,16 @@ class Threads(Goal):
     """Pages of posts. Where reading them is in doubt, the page's layout and its group of links decide."""
 
     least_patience = 14
+    has_twins = False  # Each board may have its "Read this first".
 
     def __init__(self) -> None:
         super().__init__()
-        self._layouts: list[str] = []
-        self._read = 0
+        self._census = posts.Census()
 
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         language = page.capture.header("content-language") or None
-        thread = posts.read(page.tree, page.url, page.capture.fetched_at, language, posts.Habits(tuple(self._layouts)))
+        habits = self._census.habits()
+        thread = posts.read(page.tree, page.url, page.capture.fetched_at, language, habits)
         layout = layout_of(page.tree)
         score = chance(
             log_odds(thread.confidence) + self._resemblance(layout) + leaning - _LIST * _is_list(groups, thread)
@@ -39,33 +41,38 @@ class Threads(Goal):
             return Finding(score)
         if not thread.posts:
             return Finding(score, summary(page, longest_pieces(page)))
-        if self._read < _ESTABLISHED:
-            self._read, self.changed = self._read + 1, True
-        like_usual = self.clusters.likeness_to_first(layout)
-        self.changed |= self.clusters.add(layout, is_target=True)
-        if thread.layout and thread.layout not in self._layouts and len(self._layouts) < _MOST_LAYOUTS:
-            self._layouts.append(thread.layout)
+        is_unusual = not habits.fit(thread) or self.clusters.likeness_to_first(layout) < _USUAL
+        if self._census.size < _ENOUGH or is_unusual:
+            self._census.count(thread)
             self.changed = True
+        self.changed |= self.clusters.add(layout, is_target=True)
         names = {post.author for post in thread.posts if post.author} - self.authors
         if names and len(self.authors) < _MOST_AUTHORS:
             self.authors, self.changed = self.authors | names, True
-        items = tuple(fingerprint(f"{post.author} {post.text or post.markdown}") for post in thread.posts)
-        gists = tuple(fingerprint(max(post.text.split("\n"), key=len)) for post in thread.posts)
-        return Finding(score, items, gists, thread.title or "", is_unusual=like_usual < _USUAL)
+        lines = [max(post.text.split("\n"), key=len) for post in thread.posts]
+        gists = map(fingerprint, [line for line in lines if len(line) >= _DISTINCTIVE] or lines)
+        return Finding(score, tuple(map(_identity, thread.posts)), tuple(gists), thread.title or "", is_unusual)
 
     def _resemblance(self, layout: Layout) -> float:
         """In log odds. Once the site's threads are known, a page that is unlike them has to be plainly one."""
         like_threads, like_others = self.clusters.likeness(layout)
-        if self._read >= _ESTABLISHED:
+        if self._census.size >= _ESTABLISHED:
             return 6 * (like_threads - max(0.5, like_others))
         return _SAID_SO + (5 * (like_threads - like_others) if self.clusters.targets and self.clusters.others else 0.0)
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"layouts": self._layouts, "authors": sorted(self.authors), "read": self._read}
+        return super().to_json() | {"census": vars(self._census), "authors": sorted(self.authors)}
 
     def load(self, saved: dict[str, Any]) -> None:
         super().load(saved)
-        self._layouts, self.authors, self._read = saved["layouts"], set(saved["authors"]), saved["read"]
+        self._census, self.authors = posts.Census(**saved["census"]), set(saved["authors"])
+
+
+def _identity(post: posts.Post) -> int:
+    """Views of a post differ in how they show its author, so that counts only where the text says little."""
+    return fingerprint(
+        post.text if len(post.text) > 2 * _DISTINCTIVE else f"{post.author} {post.text or post.markdown}"
+    )
 
 
 def _is_list(groups: list[Group], thread: posts.Thread) -> bool:
