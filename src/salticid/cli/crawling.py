@@ -47,7 +47,7 @@ def crawl(urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: boo
     secrets = secrets_of(options)
     if not urls and not files and _has_piped_input(patient=not out.exists()):
         files = ("-",)
-    _crawl(_seeds(urls, files), out.expanduser(), given(options), secrets, as_json)
+    run_crawl(read_seeds(urls, files), out.expanduser(), given(options), secrets, as_json)
 
 
 @click.command("import", epilog="Example: salticid import 2024.warc.gz 2025.wacz -o archive")
@@ -94,11 +94,11 @@ def demo(url: str | None, out: Path | None) -> None:
 
     out = out or next(path for n in itertools.count(1) if not (path := Path("salticid-demo", str(n))).exists())
     if url:
-        seed = _crawl(_seeds([url], []), out, {"max_pages": _DEMO_PAGES}, Access())
+        seed = run_crawl(read_seeds([url], []), out, {"max_pages": _DEMO_PAGES}, Access())
     else:
         with serving() as home:
             say(f"Serving a small field guide to jumping spiders at {home}")
-            _crawl(_seeds([home], []), out, {"delay": 0.05}, Access())
+            run_crawl(read_seeds([home], []), out, {"delay": 0.05}, Access())
         seed = f"{home}drafts/next-edition.html"
     folder = shlex.quote(str(out))
     tries = [f"status {folder}", f"why {folder} {shlex.quote(seed)}", f"export {folder} --format llms"]
@@ -106,7 +106,7 @@ def demo(url: str | None, out: Path | None) -> None:
     click.echo("\nTry next:\n" + "\n".join(f"  {_program()} {arguments}" for arguments in tries))
 
 
-def _crawl(
+def run_crawl(
     seeds: Iterator["Seed"], out: Path, options: Mapping[str, Any], access: Access, as_json: bool = False
 ) -> str:
     """Gives the first seed."""
@@ -136,7 +136,7 @@ def _crawl(
     return first[0].url if first else ""
 
 
-def _seeds(arguments: Iterable[str], files: Iterable[str]) -> Iterator["Seed"]:
+def read_seeds(arguments: Iterable[str], files: Iterable[str]) -> Iterator["Seed"]:
     from salticid.inputs import seeds
 
     names = list(files)

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from salticid.cli.crawling import _crawl, _seeds, out_option, plan_option
-from salticid.cli.options import GroupedCommand, crawl_options, given
+from salticid.cli.crawling import out_option, plan_option, read_seeds, run_crawl
+from salticid.cli.options import GroupedCommand, crawl_options, given, secrets_of
 from salticid.cli.terminal import json_option, say
 
 
@@ -23,10 +23,8 @@ def forum(urls: tuple[str, ...], out: Path, as_json: bool, **options: Any) -> No
     It learns which links lead to posts, and follows only those. The same command again fetches the indexes and
     the threads that have new posts.
     """
-    from salticid.inputs import access
-
-    secrets = access.gather(*(options.pop(name) for name in ("headers", "auth", "cookies", "proxy")))
-    _crawl(_seeds(urls, ()), out.expanduser(), given(options) | {"forum": True}, secrets, as_json)
+    secrets = secrets_of(options)
+    run_crawl(read_seeds(urls, ()), out.expanduser(), given(options) | {"forum": True}, secrets, as_json)
     say(f"For the posts: salticid export {shlex.quote(str(out))} posts")
 
 

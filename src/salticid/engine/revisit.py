@@ -64,8 +64,10 @@ class Revisit:
                 is_latest = self.earlier.version == self.earlier.fetch
                 version = self.earlier.response if is_latest else self._store.response(self.earlier.version)
                 visit.news = await self._news(version, page)
-            if visit.news is not News.SAME:
+            # A planner that has found nothing asks for its seeds again, to see them in a browser.
+            if visit.news is not News.SAME or page.settings.forum or page.settings.like:
                 page, reading = await render(page, reading, False)
+                visit.news = News.NEW if visit.news is News.SAME and page.raw else visit.news
         return page, reading
 
     async def _news(self, version: Capture, page: Page) -> News:
