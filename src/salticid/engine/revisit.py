@@ -24,8 +24,11 @@ class Revisit:
         self.before = Page(visit, earlier.response, settings)
         self.answer = earlier.response
         self.needs_browser = settings.render != "never" and ("rendered" in earlier.flags or "shell" in earlier.flags)
+        # A planner that has found nothing asks for its seeds again, to see them in a browser.
+        self._is_planned = bool(settings.forum or settings.like)
+        may_be_rendered = self.needs_browser or (self._is_planned and visit.is_seed)
         # An application's shell stays the same whatever its data does, and a part of a response stands for nothing.
-        visit.conditions = None if self.needs_browser or earlier.response.truncated else earlier.conditions
+        visit.conditions = None if may_be_rendered or earlier.response.truncated else earlier.conditions
 
     def take(self, answer: Capture) -> Capture:
         """The response that the answer stands for."""
@@ -64,8 +67,7 @@ class Revisit:
                 is_latest = self.earlier.version == self.earlier.fetch
                 version = self.earlier.response if is_latest else self._store.response(self.earlier.version)
                 visit.news = await self._news(version, page)
-            # A planner that has found nothing asks for its seeds again, to see them in a browser.
-            if visit.news is not News.SAME or page.settings.forum or page.settings.like:
+            if visit.news is not News.SAME or (self._is_planned and self.answer.status != 304):
                 page, reading = await render(page, reading, False)
                 visit.news = News.NEW if visit.news is News.SAME and page.raw else visit.news
         return page, reading
