@@ -148,3 +148,22 @@ def test_credentials_reach_only_the_seeds_origin_and_are_not_stored(serve, explo
     assert other.asked == ["/"] and not any("s3cret" in str(e.headers) or "k3y" in str(e.headers) for e in other.log)
     stored = gzip.decompress(next(out.glob("shards/*/*.warc.gz")).read_bytes())
     assert b"s3cret" not in stored and b"k3y" not in stored and b"t0ken" not in stored
+
+
+def test_a_guide_can_sign_in_and_its_password_is_not_stored(serve, explore, out, tmp_path):
+    def login(request):
+        return Reply("{}", headers={"Set-Cookie": "sid=in"} if request.body == b"s3cret" else {})
+
+    body = """<form><input type="password" name="word" oninput="this.setAttribute('value', this.value)">
+        <button>Sign in</button></form>"""
+    script = f"""{GET} $('form').onsubmit = () =>
+        (fetch('/login', {{method: 'POST', body: $('input').value}}).then(() => get('/inbox')), false)"""
+    routes = {"/": app(script, body), "/login": login}
+    site = serve(routes, lambda request: data(prose(5) if request.headers["Cookie"] == "sid=in" else "no"))
+    (guide := tmp_path / "guide.toml").write_text('steps = "Sign in"\nallow = "/login"\n[type]\nword = "s3cret"')
+    folder = explore(site.url, guide=guide)
+    assert not missing(folder, [prose(5)])
+    folder.export(tmp_path / "mirror", format="html")
+    stored = [gzip.decompress(file.read_bytes()) for file in out.glob("shards/*/*.warc.gz")]
+    stored += [file.read_bytes() for file in [*out.glob("shards/*/state.sqlite*"), *tmp_path.glob("mirror/*")]]
+    assert not any(b"s3cret" in content for content in stored)

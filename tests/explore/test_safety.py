@@ -80,6 +80,9 @@ def test_controls_are_judged_by_label_and_by_name():
         ('<a href="javascript:void(0)">Menu</a><a href="#">Top</a><script src=a.js></script>', 900, False),
         ('<div class="clear"></div><div id="modal-root"></div><script src=a.js></script>', 900, False),
         ('<div id="root"></div>', 0, False),
+        ('<ul><li><a href="#load">Loading libraries</a></li></ul><script src=a.js></script>', 900, False),
+        ('<script>$("#news").html(news)</script>', 900, True),
+        ('<script>$("#search-results").html(hits)</script>', 900, False),
         ('<p>Hi</p><script type="application/ld+json">{"a": "innerHTML"}</script>', 2, False),
     ],
 )

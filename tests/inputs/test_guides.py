@@ -29,7 +29,9 @@ def test_what_was_typed_in_a_recording_becomes_its_fields_value(tmp_path):
     ("text", "cause"),
     [
         ('clik = "a"', "no key clik; try click"),
-        ("click = [", "guide.toml cannot be read"),
+        ("click = [", "guide.toml cannot be read as TOML"),
+        ('{"steps": [],}', "as JSON"),
+        ("\n", "it is empty"),
         ("never = [[1]]", "never must be text"),
         ('[type]\nq = "a"\nnever = ".ad"', "never comes after"),
         ('{"steps": [{"type": "click"}]}', "has no selectors"),

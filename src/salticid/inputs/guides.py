@@ -26,7 +26,9 @@ def read(files: Iterable[str]) -> Guide:
                 raise ValueError("it is larger than 1 MiB")
             text = unicodedata.normalize("NFC", read_text(path)).lstrip("\ufeff").replace("\xa0", " ")
             text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-            if text.lstrip().startswith("{"):
+            if not text.strip():
+                raise ValueError("it is empty")
+            if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
                 _add_recording(guide, json.loads(text))
             else:
                 _add_rules(guide, tomllib.loads(text))
@@ -35,7 +37,8 @@ def read(files: Iterable[str]) -> Guide:
                 f"Cannot read the guide {path}: {error.strerror}. --guide '' goes on without it."
             ) from None
         except (ValueError, RecursionError) as error:
-            raise UsageError(f"The guide {path} cannot be read: {error}.") from None
+            form = {json.JSONDecodeError: " as JSON", tomllib.TOMLDecodeError: " as TOML"}.get(type(error), "")
+            raise UsageError(f"The guide {path} cannot be read{form}: {error}.") from None
     return guide
 
 
@@ -67,9 +70,9 @@ def _texts(value: object, key: str) -> list[str]:
     return [str(item).strip() for item in items]
 
 
-def _add_recording(guide: Guide, recording: dict[str, Any]) -> None:
+def _add_recording(guide: Guide, recording: object) -> None:
     """Clicks become a path, and what was typed becomes the value of its field."""
-    steps = recording.get("steps")
+    steps = recording.get("steps") if isinstance(recording, dict) else None
     if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
         raise ValueError("a recording must have a list of steps")
     path: list[Target] = []

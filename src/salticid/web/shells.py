@@ -4,8 +4,8 @@ import re
 
 _EMPTY = re.compile(
     rb"<(div|main|section|article|ul|ol|table|tbody|nav|[a-z]++-[a-z-]++)(\s[^<>]{0,500}+)?>\s*+"
-    rb"((?:<[^<>]{1,200}>\s*+){0,3}(?:loading|please wait|laden|l\xc3\xa4dt|chargement|cargando|caricamento|carregando)"
-    rb"[^<]{0,40}+)?<(?(3)/|/\1>)"
+    rb"((?:<(?!a\s)[^<>]{1,200}>\s*+){0,3}"  # A link is not a placeholder, even to "Loading libraries".
+    rb"(?:loading|please wait|laden|l\xc3\xa4dt|chargement|cargando|caricamento|carregando)[^<]{0,40}+)?<(?(3)/|/\1>)"
 )
 _NAME = re.compile(rb"""\s(?:id|class)=["']?([\w-]+)""")
 _HIDDEN = re.compile(rb"""\s(?:aria-)?hidden\b|display:\s*none""")
@@ -19,6 +19,7 @@ _WRITES = re.compile(
     rb"innerhtml|insertadjacent|innertext|textcontent|\.html\(|\.append\(|attachshadow"
     rb"|createelement\(.(?!script|link|style|i?frame|img)|document\.write(?:ln)?\((?![^)]*(?:scr|@|date|style))"
 )
+_WRITES_ASIDE = re.compile(rb"search[-_]?results?|cookie[-_ ]?(?:consent|notice|banner)")
 _SCRIPT_LINK = re.compile(
     rb"""href=["']?(?:#!?/\w|#!\w|javascript:(?!\s*(?:void|;|["'>]|(?:window\.)?(?:history|print|close))))"""
     rb"""|onclick=["'][^>]{0,200}?(?:location\b|window\.open|\b(?:go|nav|open|load)\w*\(['"\d])|\srole=["']?link\b"""
@@ -36,7 +37,8 @@ def sign(markup: bytes, prose_length: int) -> str | None:
         return "script links"
     if b"<script" not in markup:
         return None
-    inline = b"\n".join(_INLINE_SCRIPT.findall(markup))
+    scripts = _INLINE_SCRIPT.findall(markup)
+    inline = b"\n".join(scripts)
     writes, loads_more = _WRITES.search(inline), b"src=" in markup or b"import" in inline
     if prose_length < _BARE and (writes or loads_more or b"location" in inline):
         return "an empty shell"
@@ -50,4 +52,6 @@ def sign(markup: bytes, prose_length: int) -> str | None:
             return f"an empty {names[-1].decode(errors='replace')}"
     if _TEMPLATE.search(markup):
         return "a template"
-    return "a script that writes" if writes else None
+    if writes and any(_WRITES.search(script) and not _WRITES_ASIDE.search(script) for script in scripts):
+        return "a script that writes"
+    return None

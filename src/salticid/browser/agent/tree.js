@@ -49,7 +49,8 @@ function serialise(node, contents = () => null) {
     // A frame has its own base, and a script may have changed that of the page.
     const isAddress = /^(?:href|src|action|poster)$/.test(name) && value && !/^#(?![/!])/.test(value);
     const shown = isAddress && URL.canParse(value, node.baseURI) ? withoutAnchor(new URL(value, node.baseURI)) : value;
-    if (/^(?!on|srcdoc)[\w:-]+$/.test(name)) attributes += ` ${name}="${escapeHtml(shown)}"`;
+    const isSecret = name === "value" && node.type === "password"; // Some frameworks copy what is typed to here.
+    if (!isSecret && /^(?!on|srcdoc)[\w:-]+$/.test(name)) attributes += ` ${name}="${escapeHtml(shown)}"`;
   }
   if (VOID.has(tag)) return `<${tag}${attributes}>`;
   const children = [...childrenOf(node)];
