@@ -2,6 +2,7 @@ import json
 import re
 import signal
 import threading
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
@@ -56,10 +57,10 @@ def test_every_kind_of_control_is_found(serve, explore):
     assert sorted(site.asked) == ["/", "/frame", "/module.js"]
 
 
-@pytest.mark.parametrize("switch", ["tabs", "next"])
-def test_ten_independent_widgets_cost_their_sum(serve, explore, switch):
+@pytest.mark.parametrize("labels", [["A", "B", "C"], ["Turn"]], ids=["tabs", "next"])
+def test_ten_independent_widgets_cost_their_sum(serve, explore, labels):
     views = [texts(f"widget {number}", 3) for number in range(10)]
-    controls = "<button>A</button><button>B</button><button>C</button>" if switch == "tabs" else "<button>Turn</button>"
+    controls = "".join(f"<button>{label}</button>" for label in labels)
     script = f"""for (const views of {json.dumps(views)}) {{
         const box = $('#app').appendChild(document.createElement('section'));
         box.innerHTML = `<div>{controls}</div><p>${{views[0]}}</p>`;
@@ -78,18 +79,23 @@ NOISE = {
         "let clicks = 0; $('aside').textContent = 'Clicks: 0'",
         '$("aside").textContent = `Clicks: ${++clicks}`',
     ),
-    "random id": ("const id = () => $('aside').textContent = 'Request ' + crypto.randomUUID(); id()", "id()"),
+    "random-id": ("const id = () => $('aside').textContent = 'Request ' + crypto.randomUUID(); id()", "id()"),
     "advert": ("$('aside').textContent = 'Try ' + Math.random().toString(26).replace(/[\\d.]/g, '')", ""),
 }
 
 
-@pytest.mark.parametrize("kind", NOISE)
-def test_noise_makes_no_states(serve, explore, kind):
-    script, on_click = NOISE[kind]
+def test_noise_makes_no_states(serve, explore):
     words = texts("tab", 3)
-    site = serve({"/": app(script, f"<h1>Tabs</h1>{tabs(words, on_click)}<aside></aside>")})
-    folder = explore(site.url, strategy="breadth", max_events=150)  # It ends only when every state is done.
-    assert (folder.status().stop_reason, folder.status().states, missing(folder, words)) == ("done", 4, [])
+    site = serve(
+        {
+            f"/{kind}": app(script, f"<h1>Tabs</h1>{tabs(words, on_click)}<aside></aside>")
+            for kind, (script, on_click) in NOISE.items()
+        }
+    )
+    folder = explore([site.url + kind for kind in NOISE], strategy="breadth", max_events=150)
+    assert folder.status().stop_reason == "done"  # Which for this strategy means every event in every state.
+    assert Counter(state.app.removeprefix(site.url) for state in folder.states()) == dict.fromkeys(NOISE, 4)
+    assert all(sum(text in state.text for state in folder.states()) == len(NOISE) for text in words)
 
 
 def test_pages_that_differ_only_in_numbers_are_not_noise(serve, explore):
@@ -100,10 +106,13 @@ def test_pages_that_differ_only_in_numbers_are_not_noise(serve, explore):
     assert missing(explore(serve({"/": app(script, body)}).url), ["Row 45", *numbered]) == []
 
 
-@pytest.mark.parametrize(("equivalence", "states"), [("content", 4), ("distance", 3), ("structure", 2)])
-def test_each_equivalence_draws_its_own_line(serve, explore, equivalence, states):
-    words = [prose(1, 60), prose(1, 60) + " Indeed.", prose(2, 60)]
-    assert explore(serve({"/": app("", tabs(words))}).url, equivalence=equivalence).status().states == states
+def test_another_equivalence_regroups_what_was_seen(serve, explore):
+    site = serve({"/": app("", tabs([prose(1, 60), prose(1, 60) + " Indeed.", prose(2, 60)]))})
+    counts = [
+        explore(site.url, equivalence=name, max_events=3).status().states
+        for name in ("content", "distance", "structure")
+    ]
+    assert counts == [4, 3, 2]
 
 
 def test_a_path_that_ends_elsewhere_is_noticed_and_a_hung_tab_replaced(serve, explore):

@@ -84,16 +84,14 @@ def test_a_page_never_has_more_connections_than_its_host_allows(serve, crawl):
     assert counts[1] == 2 and len(site.asked) == 13
 
 
-def test_a_call_that_is_refused_for_now_is_made_again(serve, crawl):
-    api = in_turn(Reply("", 429, {"Retry-After": "0"}), data(prose(3)))
-    assert prose(3) in next(crawl(serve({"/": app(f"{GET} get('/api')"), "/api": api}).url).pages()).text
-
-
-def test_a_call_that_never_ends_does_not_hold_the_page(serve, crawl):
+def test_a_call_that_is_refused_for_now_is_made_again_and_one_that_never_ends_is_left(serve, crawl):
     over = threading.Event()
-    site = serve({"/": app(f"{GET} get('/wait'); show('{prose(4)}')"), "/wait": lambda request: over.wait(30) and None})
+    api = in_turn(Reply("", 429, {"Retry-After": "0"}), data(prose(3)))
+    site = serve(
+        {"/": app(f"{GET} get('/wait'); get('/api')"), "/api": api, "/wait": lambda request: over.wait() and None}
+    )
     try:
-        assert prose(4) in next(crawl(site.url, timeout=3).pages()).text
+        assert prose(3) in next(crawl(site.url, timeout=6).pages()).text
     finally:
         over.set()
 
