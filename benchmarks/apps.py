@@ -78,19 +78,17 @@ def recorded_graphs() -> dict[str, Model]:
             out, guide = grounds.WORK / f"graph-{name}", grounds.WORK / f"graph-{name}.toml"
             guide.write_text(f"only = true\nclick = {json.dumps(controls)}\n")
             if not out.exists():
-                options = {"strategy": "greedy", "guide": guide, "equivalence": relation, "max_events": 10_000}
-                site = salticid.crawl(
-                    apps[name][0],
-                    draft := tempfile.mkdtemp(dir=grounds.WORK),
-                    explore=True,
-                    max_depth=0,
-                    delay=0,
-                    **options,
-                )
-                assert site.status().stop_reason == "done"
-                Path(draft).rename(out)
+                _record(apps[name][0], guide, relation).rename(out)
             models[name] = _model(out, guide, relation)
     return models
+
+
+def _record(url: str, guide: Path, relation: str) -> Path:
+    draft = Path(tempfile.mkdtemp(dir=grounds.WORK))
+    options = {"strategy": "greedy", "guide": guide, "equivalence": relation, "max_events": 10_000}
+    site = salticid.crawl(url, draft, explore=True, max_depth=0, delay=0, **options)
+    assert site.status().stop_reason == "done"
+    return draft
 
 
 def _model(out: Path, guide: Path, relation: str) -> Model:

@@ -14,11 +14,10 @@ LAZY_EVENTS = 2000  # Where a crawl of a graph that is too large to finish is st
 def report(models: dict[str, Model]) -> None:
     print("A cost is events + resets x the cost of a reset. The first load is a reset.")
     results = {name: _compare(name, model) for name, model in models.items()}
-    if "adaptive" in BY_NAME:
-        print("\nAll content: adaptive against the best other strategy")
-        _row("", "adaptive", "best other", "ratio")
-        for name, costs in results.items():
-            _rank(name, {strategy: each.to_all_content for strategy, each in costs.items()})
+    print("\nAll content: adaptive against the best other strategy")
+    _row("", "adaptive", "best other", "ratio")
+    for name, costs in results.items():
+        _rank(name, {strategy: each.to_all_content for strategy, each in costs.items()})
     listed = [results[name] for name, model in models.items() if not model.lazy_extent]
     print(f"\nTotals over the {len(listed)} graphs that can be crawled to the end")
     _row("", "all content", "all states", "finish")
@@ -67,7 +66,3 @@ def _row(name: str, *cells: str | float) -> None:
 
 def main() -> None:
     report(recorded_graphs() | look_alikes() | {"Widgets": widgets()})
-
-
-if __name__ == "__main__":
-    main()

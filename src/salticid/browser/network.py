@@ -41,6 +41,7 @@ class Network:
         self._answer: Answer | None = None
         self._document: Page | None = None
         self._announced: set[str] = set()
+        self._for_workers: set[str] = set()  # Only the worker hears of their ends.
         self._progress = asyncio.Event()
         self._serving: set[asyncio.Task[None]] = set()
         self._round: set[str] = set()
@@ -93,8 +94,10 @@ class Network:
         return slowest
 
     def _announce(self, event: dict[str, Any]) -> None:
-        if event["loaderId"]:  # A worker's script has none, and its end is reported to the worker.
+        if event["request"]["url"].startswith("http"):
             self._announced.add(event["requestId"])
+            if not event["loaderId"]:
+                self._for_workers.add(event["requestId"])
 
     def _responded(self, event: dict[str, Any]) -> None:
         if event["type"] == "Fetch":  # Its end is not reported unless the page reads the body.
@@ -124,6 +127,8 @@ class Network:
                 await self._session.send("Fetch.failRequest", failure)
             else:
                 await self._session.send("Fetch.fulfillRequest", {"requestId": event["requestId"], **reply})
+        if event.get("networkId") in self._for_workers:
+            self._ended({"requestId": event["networkId"]})
 
     async def _reply(self, event: dict[str, Any], request: Request) -> dict[str, Any] | None:
         kind, document = event["resourceType"], self._document

@@ -21,7 +21,6 @@ from salticid.web import urls
 
 T = TypeVar("T")
 
-_SCRIPTS = ("hooks", "clock", "routes", "tree", "handlers", "survey", "controls", "actions", "lists", "main")
 _WINDOW = ViewportSize(width=1280, height=1600)
 _LONGEST_COMMAND = 15.0  # Seconds.
 _MOST_ROUNDS = 200  # Of requests or long timers, after one action.
@@ -191,5 +190,7 @@ class Tab:
 
 @cache
 def _agent() -> str:
-    folder = resources.files(__package__) / "agent"
-    return "(() => {\n" + "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS) + "})();"
+    """One function, so that its files share their names and the page sees none of them."""
+    files = (file for file in (resources.files(__package__) / "agent").iterdir() if file.name.endswith(".js"))
+    ordered = sorted(files, key=lambda file: (file.name != "hooks.js", file.name == "main.js", file.name))
+    return "(() => {\n" + "\n".join(file.read_text("utf-8") for file in ordered) + "})();"

@@ -21,6 +21,7 @@ Control = dict[str, Any]  # As `look` in browser/agent/controls.js describes it.
 Line = tuple[int, str]  # Where on the page it stands, and its text.
 
 _NUMBERS = re.compile(r"\d+")
+_POSITION = re.compile(r"\d (?:/|of|von|de|sur|di|van|z|из) \d")
 
 
 class Action(NamedTuple):
@@ -122,9 +123,14 @@ def _identities(controls: list[Control]) -> Iterator[str]:
     names = [mask if alike[mask] == 1 else name for name, mask in zip(names, masked, strict=True)]
     twins, order = Counter(names), Counter[str]()
     for name, control in zip(names, controls, strict=True):
-        identity = digest(name, steady(control["heading"]) if twins[name] > 1 else "")
+        identity = digest(name, _row_name(control["heading"]) if twins[name] > 1 else "")
         order[identity] += 1
         yield identity if order[identity] == 1 else f"{identity}~{order[identity]}"
+
+
+def _row_name(heading: str) -> str:
+    """Beside a pager stands no name, but something like "Page 2 of 6"."""
+    return _NUMBERS.sub("#", heading) if _POSITION.search(heading) else steady(heading)
 
 
 def _without_origin(link: str) -> str:

@@ -4,38 +4,11 @@ const BUTTONS = `button:not([type=reset]), summary, input:is([type=button], [typ
   a:not([href], [name], [id]), [aria-expanded], [aria-haspopup], [role=button], [role=tab], [role^=menuitem], [role=option],
   [role=treeitem], [role=switch], [role=checkbox], [role=radio], [role=link]`;
 const DISCLOSURES = "summary, [aria-expanded], [role=tab], [data-toggle=collapse], [data-bs-toggle=collapse]";
-const FIELDS = `:is(textarea, input:not([type=hidden], [type=button], [type=submit], [type=reset], [type=image], [type=file],
-  [type=checkbox], [type=radio], [type=color], [type=range])):not(:disabled, [readonly])`;
 const DISABLED = ":disabled, [aria-disabled=true], .disabled, .disabled > a, [inert], [inert] *";
 const CANDIDATES = "a, area, button, input, label, select, summary, textarea, [role], [aria-expanded], [aria-haspopup]";
 const MOST_OPTIONS = 200;
-const FORM_RUNS = 8; // Pieces of text. A group of fields and buttons with more than this is a page, not a form.
 
 let offered = []; // The controls of the last look, each with its element and its fields.
-
-// What a person's guide names. Each target is a list of ways to find it: CSS, `xpath/…`, or the text that it shows.
-function findNamed(survey, targets) {
-  const names = new Map();
-  targets.forEach((ways, number) => {
-    for (const way of ways) {
-      const text = way.toLowerCase();
-      const xpath = way.startsWith("xpath/") && attempt(() => document.evaluate(way.slice(6), document).iterateNext());
-      const isSelector = attempt(() => (document.documentElement.matches(way), true));
-      const fits = ({ element }) => element === xpath || (isSelector && element.matches(way)) || namesOf(element).includes(text);
-      const byText = survey.runs.filter((run) => run.text.toLowerCase() === text).map((run) => run.box);
-      const found = [...survey.boxes.filter(fits), ...byText];
-      for (const box of found) names.set(box, [...(names.get(box) ?? []), number]);
-      if (found.length) break;
-    }
-  });
-  return names;
-}
-
-function namesOf(element) {
-  const names = ["aria-label", "title", "placeholder", "alt", "name"].map((name) => element.getAttribute(name));
-  names.push(element.labels?.[0]?.textContent, /^(?:submit|button)$/.test(element.type) ? element.value : "");
-  return names.map((name) => squeeze(name).toLowerCase()).filter(Boolean);
-}
 
 function linkAction(element, handled, handlers) {
   const href = element.getAttribute("href").trim();
@@ -110,26 +83,6 @@ function ancestorsOf(box) {
   const found = [];
   while ((box = box.parent)) found.push(box);
   return found;
-}
-
-// The fields that a button sends or that belong with a field: those of its form, or of a small group that acts as one.
-function fieldsFor(box, action, fields) {
-  const { element } = box;
-  const isButton = element.matches("button, input:is([type=submit], [type=button], [type=image]), [role=button]");
-  if (action !== "type" && !(action === "click" && isButton && !element.matches(DISCLOSURES))) return [];
-  if (element.form && (action === "type" || element.type !== "button")) {
-    return fields.filter((field) => field.element.form === element.form);
-  }
-  if (action === "type") return [box];
-  const small = ancestorsOf(box).filter((above) => above.end - above.start <= FORM_RUNS);
-  const within = (group) => fields.filter((field) => group.element.contains(field.element));
-  return small.map(within).find((found) => found.length) ?? [];
-}
-
-function describeField({ element }, named) {
-  const about = [...namesOf(element), element.id, element.autocomplete].join(" ");
-  const example = element.list?.options[0]?.value || element.min || "";
-  return { kind: element.type, about, example, named, filled: Boolean(element.value) };
 }
 
 // For each box, the text near it that belongs to no control: a digest of it all, and its first piece.

@@ -1,6 +1,6 @@
 // What the page does while it runs, noted as it happens. This runs in every frame, before any of the page's scripts.
 
-// A page may give any of these names to something of its own.
+// These come first of all, since a page may give any of the names to something of its own.
 const { CSSStyleSheet, Event, KeyboardEvent, Map, MutationObserver, Node, Promise, Set, URL, URLSearchParams } = window;
 
 function createShared() {
