@@ -92,7 +92,7 @@ def test_noise_makes_no_states(serve, explore):
             for kind, (script, on_click) in NOISE.items()
         }
     )
-    folder = explore([site.url + kind for kind in NOISE], strategy="breadth", max_events=150)
+    folder = explore([site.url + kind for kind in NOISE], strategy="greedy", max_events=150)
     assert folder.status().stop_reason == "done"  # Which for this strategy means every event in every state.
     assert Counter(state.app.removeprefix(site.url) for state in folder.states()) == dict.fromkeys(NOISE, 4)
     assert all(sum(text in state.text for state in folder.states()) == len(NOISE) for text in words)
@@ -106,13 +106,8 @@ def test_pages_that_differ_only_in_numbers_are_not_noise(serve, explore):
     assert missing(explore(serve({"/": app(script, body)}).url), ["Row 45", *numbered]) == []
 
 
-def test_another_equivalence_regroups_what_was_seen(serve, explore):
-    site = serve({"/": app("", tabs([prose(1, 60), prose(1, 60) + " Indeed.", prose(2, 60)]))})
-    counts = [
-        explore(site.url, equivalence=name, max_events=3).status().states
-        for name in ("content", "distance", "structure")
-    ]
-    assert counts == [4, 3, 2]
+def test_another_equivalence_can_be_chosen(serve, explore):
+    assert explore(serve({"/": app("", tabs(texts("tab", 3)))}).url, equivalence="structure").status().states == 2
 
 
 def test_a_path_that_ends_elsewhere_is_noticed_and_a_hung_tab_replaced(serve, explore):

@@ -1,7 +1,11 @@
 import json
 
-from salticid.explore.views import Viewer
+import pytest
+
+from salticid.explore import equivalence
+from salticid.explore.views import View, Viewer
 from salticid.model.guide import Guide
+from tests.server import prose
 
 
 def events(*headings):
@@ -21,3 +25,11 @@ def test_a_rows_button_is_known_by_its_row_wherever_that_stands():
 def test_the_buttons_of_two_pagers_stay_the_same_from_page_to_page():
     before = events("Showing 1 to 10 of 57", "Showing 1 to 10 of 57")
     assert len(before) == 2 and events("Showing 11 to 20 of 57", "Showing 1 to 10 of 57") == before
+
+
+@pytest.mark.parametrize(("name", "states"), [("content", 4), ("distance", 3), ("structure", 2)])
+def test_each_equivalence_draws_its_own_line(name, states):
+    key_of = equivalence.BY_NAME[name]()
+    pages = [[], [prose(1, 60)], [prose(1, 60)], [prose(1, 60) + " Indeed."], [prose(2, 60)]]
+    views = [View("view", "http://site.example/", "", [(7, line) for line in lines], {}, (1, 2)) for lines in pages]
+    assert len(set(map(key_of, views, pages))) == states
