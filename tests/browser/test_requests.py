@@ -79,7 +79,8 @@ def test_a_page_never_has_more_connections_than_its_host_allows(serve, crawl):
             counts[0] -= 1
         return Reply("0", content_type="text/javascript")
 
-    site = serve({"/": app("show(1)", "".join(f'<script src="/{n}.js" async></script>' for n in range(12)))}, script)
+    scripts = {f"/{number}.js": script for number in range(12)}
+    site = serve({"/": app("show(1)", "".join(f'<script src="{path}" async></script>' for path in scripts))} | scripts)
     crawl(site.url, delay=0.5, sitemaps=False, learn=False)
     assert counts[1] == 2 and len(site.asked) == 13
 

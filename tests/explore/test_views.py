@@ -11,7 +11,9 @@ from tests.server import prose
 def events(*headings):
     """Those of a page that has the same button beside each heading."""
     button = {"action": "click", "path": 1, "kind": "", "label": "Open", "hint": "", "context": "", "discloses": False}
-    controls = [button | {"heading": heading, "named": [], "within": [], "fields": []} for heading in headings]
+    controls = [
+        button | {"headings": heading.split(" in "), "named": [], "within": [], "fields": []} for heading in headings
+    ]
     look = {"url": "http://site.example/", "title": "", "lines": [], "controls": controls}
     return list(Viewer(Guide(), lambda link: True).read("view", json.dumps(look).encode()).actions)
 
@@ -20,6 +22,11 @@ def test_a_rows_button_is_known_by_its_row_wherever_that_stands():
     first, second = events("Order 1", "Order 2")
     assert events("Order 2", "Order 1") == [second, first]
     assert {first, second}.isdisjoint(events("Order 3", "Order 4"))
+
+
+def test_twins_in_like_rows_are_known_by_what_the_rows_are_in():
+    cats, dogs = events("Details in Cats", "Details in Dogs")
+    assert events("Details in Ants", "Details in Dogs", "Details in Cats")[1:] == [dogs, cats]
 
 
 def test_the_buttons_of_two_pagers_stay_the_same_from_page_to_page():

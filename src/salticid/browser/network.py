@@ -41,6 +41,7 @@ class Network:
         self._answer: Answer | None = None
         self._document: Page | None = None
         self._announced: set[str] = set()
+        self._over: set[str] = set()  # We may hear of a request, and end it, before the page announces it.
         self._for_workers: set[str] = set()  # Only the worker hears of their ends.
         self._progress = asyncio.Event()
         self._serving: set[asyncio.Task[None]] = set()
@@ -72,7 +73,8 @@ class Network:
     def drop_all(self) -> None:
         for task in self._serving:
             task.cancel()
-        self._announced.clear()
+        for requests in (self._announced, self._over, self._for_workers):
+            requests.clear()
         self.offline = True
 
     @property
@@ -94,7 +96,7 @@ class Network:
         return slowest
 
     def _announce(self, event: dict[str, Any]) -> None:
-        if event["request"]["url"].startswith("http"):
+        if event["request"]["url"].startswith("http") and event["requestId"] not in self._over:
             self._announced.add(event["requestId"])
             if not event["loaderId"]:
                 self._for_workers.add(event["requestId"])
@@ -105,6 +107,7 @@ class Network:
 
     def _ended(self, event: dict[str, Any]) -> None:
         self._announced.discard(event["requestId"])
+        self._over.add(event["requestId"])
         self._progress.set()
 
     def _paused(self, event: dict[str, Any]) -> None:

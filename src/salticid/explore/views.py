@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -115,19 +116,23 @@ class Viewer:
 
 
 def _identities(controls: list[Control]) -> Iterator[str]:
-    """Each goes by what it is, where it stands and what it says; twins also by their rows, and then by their order."""
+    """Each goes by what it is, where it stands and what it says; twins also by what they are in, or else by order."""
     names = [(c["action"], c["path"], steady(c["label"]), _without_origin(c.get("link", ""))) for c in controls]
     # The number in "Like (3)" is a count, but not that in "Tab 3", which has others like it.
     masked = [(*name[:2], _NUMBERS.sub("#", name[2]), *name[3:]) for name in names]
     alike = Counter(masked)
     names = [mask if alike[mask] == 1 else name for name, mask in zip(names, masked, strict=True)]
-    twins, order = Counter(names), Counter[str]()
-    for name, control in zip(names, controls, strict=True):
-        identity = digest(name, _row_name(control["heading"]) if twins[name] > 1 else "")
+    places = [(name, *map(_row_name, control["headings"])) for name, control in zip(names, controls, strict=True)]
+    sharing = Counter(place[:length] for place in places for length in range(1, len(place) + 1))
+    order = Counter[str]()
+    for place in places:
+        shortest = (place[:length] for length in range(1, len(place) + 1) if sharing[place[:length]] == 1)
+        identity = digest(next(shortest, place[:2]))
         order[identity] += 1
         yield identity if order[identity] == 1 else f"{identity}~{order[identity]}"
 
 
+@lru_cache(maxsize=4096)
 def _row_name(heading: str) -> str:
     """Beside a pager stands no name, but something like "Page 2 of 6"."""
     return _NUMBERS.sub("#", heading) if _POSITION.search(heading) else steady(heading)
@@ -145,6 +150,6 @@ def _event(control: Control, identity: str) -> Event:
 
 
 def _describe(control: Control, values: Sequence[str | None]) -> str:
-    verb, label = control["action"], control["label"] or control["kind"] or control["heading"]
+    verb, label = control["action"], control["label"] or control["kind"] or control["headings"][0]
     shown = [v for field, v in zip(control["fields"], values, strict=True) if v and field["kind"] != "password"]
     return f'{verb} "{label}"' + (f" with {', '.join(map(repr, shown))}" if shown else "")

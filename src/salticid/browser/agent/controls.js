@@ -7,6 +7,7 @@ const DISCLOSURES = "summary, [aria-expanded], [role=tab], [data-toggle=collapse
 const DISABLED = ":disabled, [aria-disabled=true], .disabled, .disabled > a, [inert], [inert] *";
 const CANDIDATES = "a, area, button, input, label, select, summary, textarea, [role], [aria-expanded], [aria-haspopup]";
 const MOST_OPTIONS = 200;
+const MOST_HEADINGS = 4;
 
 let offered = []; // The controls of the last look, each with its element and its fields.
 
@@ -86,6 +87,7 @@ function ancestorsOf(box) {
 }
 
 // For each box, the text near it that belongs to no control: a digest of it all, and its first piece.
+// Twins may need more to tell them apart, and so also get the first pieces of the larger regions that they are in.
 function surroundings(survey, actions) {
   const isControl = (box) => actions.get(box)?.[0].action === "click" && box.end - box.start <= FORM_RUNS;
   for (const box of survey.boxes) box.inControl = isControl(box) || Boolean(box.parent?.inControl);
@@ -97,13 +99,14 @@ function surroundings(survey, actions) {
     sums.push((sums.at(-1) + hash(text.replace(/\d+:[\d:.]+/g, ""))) >>> 0);
   }
   before.push(plain.length);
-  return (box) => {
+  const opening = (region) => survey.textOf(region, 2).slice(0, 80); // A row's own name is often a link.
+  return (box, isTwin) => {
     const own = before[box.end] - before[box.start];
     const region = ancestorsOf(box).find((above) => before[above.end] - before[above.start] > own);
-    if (!region) return { context: "", heading: "" };
+    if (!region) return { context: "", headings: [""] };
     const [first, last] = [before[region.start], before[region.end]];
-    const opening = survey.textOf(region, 2); // A row's own name is often a link.
-    return { context: ((sums[last] - sums[first]) >>> 0).toString(36), heading: opening.slice(0, 80) };
+    const headings = [...new Set([region, ...(isTwin ? ancestorsOf(region) : [])].map(opening))].slice(0, MOST_HEADINGS);
+    return { context: ((sums[last] - sums[first]) >>> 0).toString(36), headings };
   };
 }
 
@@ -130,6 +133,9 @@ function look(targets) {
 
   const around = surroundings(survey, actions);
   const fields = survey.boxes.filter((box) => box.isShown && "form" in box.element && box.element.matches(FIELDS));
+  const nameOf = (box) => `${box.path} ${survey.textOf(box)}`;
+  const counts = new Map();
+  for (const name of [...actions.keys()].map(nameOf)) counts.set(name, (counts.get(name) ?? 0) + 1);
   const controls = [];
   offered = [];
   for (const box of survey.boxes.filter((one) => actions.has(one))) {
@@ -145,7 +151,7 @@ function look(targets) {
       discloses: element.matches(DISCLOSURES),
       named: namedAt(box),
       within: names.size ? ancestorsOf(box).flatMap(namedAt) : [],
-      ...around(box),
+      ...around(box, counts.get(nameOf(box)) > 1),
     };
     for (const found of actions.get(box)) {
       const own = fieldsFor(box, found.action, fields);
