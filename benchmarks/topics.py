@@ -1,6 +1,7 @@
 """Topics for the benchmark of focused crawling. The words were chosen by a language model, from each label alone."""
 
-# Parts of the encyclopedia's labels. The weights of the focus were fitted on these.
+# Parts of the encyclopedia's labels. The weights of the focus were fitted on these, on the chapters of the PostgreSQL
+# manual below and, for use with a model, also on the ground's own twelve topics.
 FITTED = {
     "subject.Art": "art, painting and sculpture",
     "Business_Studies": "business, economics and companies",

@@ -43,3 +43,7 @@ def library(size=25):
 
 def share(paths, part="/birds/"):
     return sum(part in path for path in paths) / len(paths)
+
+
+def scores(site):
+    return {page.url.split("/", 3)[3]: page.score for page in site.pages()}

@@ -4,12 +4,8 @@ import pytest
 
 import salticid
 from tests.conftest import paths, run
-from tests.focus.sites import article, library, share, text_on
+from tests.focus.sites import article, library, scores, share, text_on
 from tests.server import Reply, prose, redirect
-
-
-def scores(site):
-    return {page.url.split("/", 3)[3]: page.score for page in site.pages()}
 
 
 def test_the_budget_goes_to_the_topic(serve, crawl, tmp_path):
@@ -77,6 +73,30 @@ def test_a_link_is_judged_by_its_text_its_surroundings_and_its_url(serve, crawl,
     site = serve({"/": others + link}, otherwise=lambda request: article("Page", prose(request.path)))
     crawl(site.url, topic="birds", max_pages=2)
     assert site.asked[1].startswith("/wanted")
+
+
+def test_a_link_that_only_says_more_is_judged_by_what_it_follows(serve, crawl):
+    def teasers(page, wanted=None):
+        texts = ("New notes on birds." if n == wanted else prose((page, n), 9) for n in range(12))
+        return "".join(f'<p>{text}</p><p><a href="/{page}{n}">More</a></p>' for n, text in enumerate(texts))
+
+    routes = {"/": '<p><a href="/list">Birds</a></p>' + teasers("a"), "/list": teasers("b", wanted=7)}
+    site = serve(routes, otherwise=lambda request: article("Page", prose(request.path)))
+    assert paths(crawl(site.url, topic="birds", max_pages=3, per_host=1)) == ["/", "/b7", "/list"]
+
+
+def test_pages_that_are_hard_to_read_are_stored_and_scored(serve, crawl):
+    routes = {
+        "/bad.pdf": Reply(b"%PDF-1.4 damaged", content_type="application/pdf"),
+        "/birds.txt": Reply(text_on("birds", 1), content_type="text/plain"),
+        "/empty": "",
+        "/marks": "<p>\x01 birds \x03 &#1; <a href='/empty'>\x01</a> <div role=navigation><p role=banner>x</p></div>",
+        "/frames": "<frameset><frame src='/empty'></frameset>",
+    }
+    site = serve(routes | {"/": article("Home", prose("home"), [(path, "Page") for path in routes])})
+    found = scores(crawl(site.url, topic="birds", country="CA"))
+    assert len(found) == 6 and None not in found.values()
+    assert scores(crawl(site.url, country="none"))["birds.txt"] >= 0.5
 
 
 def test_what_every_page_of_a_site_says_makes_no_page_relevant(serve, crawl):
@@ -157,3 +177,16 @@ def test_wrong_options_are_refused_before_the_folder_is_made(serve, crawl, out, 
     with pytest.raises(salticid.UsageError, match=message):
         crawl(serve().url, **options)
     assert not out.exists()
+
+
+def test_other_views_of_a_relevant_page_do_not_eat_the_budget(serve, crawl):
+    def wiki(request):
+        name = request.path.rpartition("/")[2]
+        views = [(f"/w?title={name}&action={action}", action) for action in ("edit", "history", "cite")]
+        onward = [(f"/wiki/Birds_{prose(request.path + str(n), 1)[:-1]}", "More") for n in range(1)]
+        onward += [(f"/wiki/{prose(request.path + str(n), 1)[:-1]}", "More") for n in range(2)]
+        return article("Page", text_on("birds", request.path), [*views, (f"/wiki/Talk:{name}", "Talk"), *onward])
+
+    site = serve(otherwise=wiki)
+    found = paths(crawl(f"{site.origin}/wiki/Birds", topic="birds", scope="host", max_pages=30, learn=False))
+    assert sum("action" in path or "Talk" in path for path in found) <= 2

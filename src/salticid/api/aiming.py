@@ -131,6 +131,8 @@ class Sources:
         if settings.topic and not chosen:
             chosen = [concept for phrase in phrases_of(settings.topic) for concept in thesaurus.find(phrase.text)]
         phrases = thesaurus.widen(chosen) if chosen or not (settings.topic or settings.example) else []
+        if not (phrases or settings.topic or settings.example):
+            raise UsageError(f"No label in {settings.ontology} is long enough to look for. Add --topic or --concept.")
         say(f"Ontology: {len(self._concepts):,} concepts, which add {len(phrases):,} names to the topic")
         return phrases
 

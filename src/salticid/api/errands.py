@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import socket
 import tempfile
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -45,6 +46,7 @@ def fetch_samples(addresses: Sequence[str], job: Job) -> list[Sample]:
                     errand.access = Access(proxy=job.access.proxy)
                     errand.settings = dataclasses.replace(settings, ignore_robots=False)
                 found |= _crawl(group, errand)
+    time.sleep(settings.delay)  # The crawl may start on the same host.
     return [found[url] for url in addresses]
 
 
@@ -82,6 +84,7 @@ def search(engine: str, query: str, job: Job) -> list[str]:
 async def _search(engine: str, query: str, job: Job) -> list[str]:
     from salticid.fetch.addresses import GuardedResolver
     from salticid.fetch.http import HttpFetcher
+    from salticid.fetch.proxies import Proxies
 
     async def ask(address: str) -> list[str]:
         url = urls.resolve(address)
@@ -104,7 +107,7 @@ async def _search(engine: str, query: str, job: Job) -> list[str]:
         except Refused:
             return False
         except OSError:
-            return bool(job.access.proxy)
+            return bool(Proxies(job.access.proxy).for_url(url))  # A proxy may know a name that we do not.
         return True
 
     fetcher, guard = HttpFetcher(job), GuardedResolver(job)

@@ -52,11 +52,12 @@ def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Coun
     pages = size = 0.0
     if len(history) > 1:
         (then, before), (now, after) = history[0], history[-1]
-        pages, size = ((after[name] - before[name]) / (now - then) for name in ("pages", "bytes"))
+        rated = "checked" if counts["checked"] else "pages", "bytes"
+        pages, size = ((after[name] - before[name]) / (now - then) for name in rated)
     minutes, seconds = divmod(int(elapsed), 60)
+    done = f"{counts['checked']:,} checked" if counts["checked"] else plural(counts["pages"], "page")
     return (
-        f"{minutes}:{seconds:02}  {plural(counts['pages'], 'page')}{_harvest(counts, history)}"
-        f"  {pages:,.1f}/s  {size / 1e6:,.1f} MB/s"
+        f"{minutes}:{seconds:02}  {done}  {pages:,.1f}/s  {size / 1e6:,.1f} MB/s{_harvest(counts, history)}"
         f"  {counts['queued']:,} queued  {counts['failed']:,} failed  {counts['skipped'] + counts['parked']:,} skipped"
     ) + (f"  {plural(counts['states'], 'state')}  {plural(counts['events'], 'event')}" if counts["resets"] else "")
 

@@ -13,7 +13,6 @@ from salticid.engine.recorder import Recorder
 from salticid.engine.rescoring import Rescoring
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.errors import Refused
 from salticid.fetch.threads import in_thread
 from salticid.index import embeddings, locations, work
 from salticid.model.aim import ON_TOPIC
@@ -42,17 +41,16 @@ class Focusing:
         self._scheduler, self._recorder = scheduler, recorder
         self._rescoring = Rescoring(focus, shards, frontier)
         self._embedder: Embedder | None = None
-        settings = job.settings
-        if job.aim.model:
-            encode = embeddings.encoder(job.aim.model).encode
-            self._embedder = Embedder(encode)
-            focus.relevance.understand(encode)
+        settings, aim = job.settings, job.aim
+        encoder = embeddings.encoder(aim.model) if aim.model else None
+        if encoder:
+            self._embedder = Embedder(encoder.encode)
+            focus.relevance.understand(encoder.encode)
         if settings.country:
             from salticid.policies.focus.country import Country
 
             focus.country = Country(settings.country, locations.locator(settings.mmdb) if settings.mmdb else None)
-        aim = job.aim
-        facts = settings.topic, settings.country, settings.mmdb, aim.model and aim.model.name, aim.rules_text
+        facts = settings.topic, settings.country, settings.mmdb, encoder and encoder.identity, aim.rules_text
         self._topic = f"topic-{work.digest(*facts, aim.phrases, aim.examples, aim.counter_examples):x}"
         self._behind: list[Shard] = []  # Those with pages that have not been scored for this topic.
         self._marked: set[int] = set()
@@ -86,19 +84,21 @@ class Focusing:
             for url, capture in shard.stored_pages():
                 if entry := shard.queue.find(url):
                     page = Page(entry.visit, capture, self._job.settings)
-                    await self.prepare(page)
-                    self._focus.see(page)
+                    if (reading := read(page)).is_page:  # A limit may have been lowered since.
+                        await self.prepare(page)
+                        self._focus.see(page)
+                        self._recorder.pass_on(shard, page, reading)
                     shard.scores.revise(page.visit.id, page.score or 0.0)
-                    self._recorder.pass_on(shard, page, read(page))
                     self._note(shard, page)
+                self._focus.lessons.clear()  # Other workers would take them for the harvest of this run.
                 await asyncio.sleep(0)
             self._behind.remove(shard)
         self._scheduler.paused = False
 
     async def prepare(self, page: Page) -> None:
         """Do the slow part of reading a page beside the loop."""
-        with suppress(Refused):
-            if page.markup is None:
+        if page.markup is None:
+            with suppress(Exception):  # The focus then goes by its URL.
                 await in_thread(lambda: page.document)
         if self._embedder:
             study = self._focus.studies[page] = self._focus.study(page)
@@ -117,7 +117,7 @@ class Focusing:
     def _count(self, score: float) -> None:
         latest, least = self._latest, self._job.settings.stop_below
         latest.append(score >= ON_TOPIC)
-        if least and len(latest) == latest.maxlen:
+        if least and not self._job.round and len(latest) == latest.maxlen:
             self._grace = 0 if any(latest) else self._grace - 1
             if self._grace <= 0 and sum(latest) < least * len(latest):
                 self.is_dry = self._scheduler.paused = True

@@ -13,7 +13,7 @@ from salticid.model.settings import Settings
 from salticid.model.visit import RANK, Kind, Visit
 
 _PATIENCE = 3.0  # Seconds. A host that is slower than this holds no other back.
-_WORTH_WAITING = 0.15  # The least promise to wait for.
+_WORTH_WAITING = 0.07  # The least promise to wait for.
 _NEARLY = 0.5  # A link that promises this share of the best need not wait.
 _NO_PAGE = RANK[Kind.PROBE] / 2
 

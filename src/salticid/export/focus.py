@@ -33,7 +33,7 @@ def _pages(reader: Reader, as_of: float | None, min_score: float | None, pageran
 
 def promise(visit: Visit, settings: Settings) -> Row | None:
     """The priority of a queued link, and the clues that it rests on."""
-    if not (clues := visit.clues):
+    if not (clues := visit.clues) or not (settings.is_focused or settings.order == "pagerank"):
         return None
     pages = max(1, clues.pages)
     found = {"priority": visit.priority, "pages": clues.pages, "rank": 1 - DAMPING + clues.rank}

@@ -69,6 +69,7 @@ class Encoder:
         options.intra_op_num_threads, options.log_severity_level = _THREADS, 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         weights = next(path for name in _WEIGHTS if (path := folder / name).is_file())
+        self.identity = weights.stat().st_size, (folder / _TOKENIZER).stat().st_size
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
             self._tokenizer.enable_truncation(_MOST_TOKENS)

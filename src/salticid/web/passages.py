@@ -46,7 +46,8 @@ def read(tree: Tree) -> Passages:
     for node in root.css(_BLOCKS):
         if node is not root:
             node.insert_before(_BREAK)
-    return Passages(list(filter(None, map(str.strip, root.text().split(_BREAK)))), anchors)
+    text = " ".join(root.text().split())
+    return Passages(list(filter(None, map(str.strip, text.split(_BREAK)))), anchors)
 
 
 def _anchor(node: LexborNode) -> Anchor | None:
@@ -54,5 +55,5 @@ def _anchor(node: LexborNode) -> Anchor | None:
     reference, tooltip = attributes["href"], attributes.get("title")
     if not reference or reference.startswith("#"):
         return None
-    text = node.text()[:_LONGEST_LABEL].strip()
+    text = " ".join(node.text(separator=" ").split())[:_LONGEST_LABEL]
     return Anchor(reference, f"{text} {tooltip[:_LONGEST_LABEL]}" if tooltip and tooltip != text else text)

@@ -9,6 +9,7 @@ from babel.core import get_global
 from babel.languages import get_official_languages
 
 from salticid.model.page import Page
+from salticid.policies.focus.gist import Gist
 from salticid.policies.focus.relevance import chance
 from salticid.web import urls
 
@@ -52,9 +53,14 @@ class Country:
         """The log odds that the URL alone adds."""
         return sum(odds for _, odds in self._url_cues(url))
 
-    def of_page(self, page: Page, language: str | None) -> tuple[float, list[str]]:
+    def of_page(self, page: Page, gist: Gist) -> tuple[float, list[str]]:
         """The chance, and the cues that speak for it."""
-        cues = dict([*self._url_cues(page.url), *self._cues(page, language)])
+        cues = dict(
+            [
+                *self._url_cues(page.url),
+                *self._cues(page, gist.language, page.visible_text if page.markup else gist.text),
+            ]
+        )
         return chance(_PRIOR + sum(cues.values())), [name for name, odds in cues.items() if odds > 0]
 
     def _url_cues(self, url: str) -> Iterator[tuple[str, float]]:
@@ -67,7 +73,7 @@ class Country:
         if (edition := _LOCALE_IN_URL.search(url)) and edition[1].upper() in _territories():
             yield "edition", _LOCALE if edition[1].upper() == self._code else -_LOCALE / 2
 
-    def _cues(self, page: Page, language: str | None) -> Iterator[tuple[str, float]]:
+    def _cues(self, page: Page, language: str | None, text: str) -> Iterator[tuple[str, float]]:
         if self._locate and page.capture.address and (code := self._locate(page.capture.address)):
             yield "server", _SERVER if code == self._code else -_SERVER / 4  # Many sites are hosted abroad.
         markup = page.markup or b""
@@ -84,7 +90,6 @@ class Country:
         if stated := [found.decode(errors="replace") for found in _STATED.findall(markup)]:
             is_ours = any(place.partition("-")[0].upper() == self._code or self._name.search(place) for place in stated)
             yield "address", _ADDRESS if is_ours else -_ADDRESS / 2
-        text = page.visible_text if markup else page.text
         text = text if len(text) < 2 * _ENDS else f"{text[:_ENDS]} {text[-_ENDS:]}"
         if called := set(filter(None, map(_country_called, _NUMBER.findall(text)[:_MOST_NUMBERS]))):
             yield "phone", _PHONE / len(called) if self._code in called else -_PHONE / 2

@@ -1,15 +1,13 @@
 """What the focus reads of a page: its words without the site's boilerplate, and how it mentions each link."""
 
 import re
-from collections import Counter, OrderedDict
 from dataclasses import dataclass, field
-from typing import NamedTuple
-from urllib.parse import unquote_plus
 
 from salticid.content import words
 from salticid.content.language import language_of
-from salticid.errors import Refused
 from salticid.model.page import Page
+from salticid.policies.focus.boilerplate import Boilerplate
+from salticid.policies.focus.mentions import Mention, name_in
 from salticid.web import passages, tree, urls
 from salticid.web.passages import LINK, Passages
 
@@ -20,18 +18,8 @@ _SUMMARY = 400  # Characters.
 _AROUND = 70  # Characters on each side of a link.
 _MOST_MARKUP = 1 << 20
 _LANGUAGE = re.compile(rb"""<html\s[^<>]{0,500}?lang=["']?([\w-]+)""", re.IGNORECASE)
-_NOT_A_NAME = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp)\b|\b(?:index|www)\b|\d+")
-_REPEATED_SHARE = 0.2
-_MENU_REPEATS, _TEXT_REPEATS = 3, 100  # For a block that the host's first page did not have.
+_PROSE = re.compile(r"^[^\n]{60,}[.!?。]$", re.MULTILINE)
 _MOSTLY = 0.7  # A block with this share of its text in links is about other pages.
-_BLOCKS_REMEMBERED = 100_000
-
-
-class Mention(NamedTuple):
-    """A link, as one page shows it."""
-
-    label: str
-    around: str = ""
 
 
 @dataclass(slots=True)
@@ -53,46 +41,9 @@ class Gist:
 
     @property
     def summary(self) -> str:
-        """What a model reads of it."""
-        return f"{self.title}. {self.text[:_SUMMARY]}"
-
-
-@dataclass(slots=True)
-class _Habits:
-    first: set[int]  # The blocks of the host's first page.
-    counts: Counter[int] = field(default_factory=Counter)
-    pages: int = 0
-
-
-class Boilerplate:
-    """The blocks of text that each host repeats, as far as the pages so far show."""
-
-    def __init__(self) -> None:
-        self._hosts: OrderedDict[str, _Habits] = OrderedDict()
-        self._size = 0
-
-    def find(self, host: str, blocks: list[str]) -> list[bool]:
-        """Whether each block of a page is boilerplate. The page is remembered."""
-        keys = list(map(hash, blocks))
-        habits = self._hosts.pop(host, None) or _Habits(set(keys))
-        counts, least = habits.counts, max(1, _REPEATED_SHARE * habits.pages)
-        # A focused crawl sees many pages alike, and what only those share may be the very topic.
-        repeated = [
-            (count := counts.get(key, 0)) >= least
-            and (key in habits.first or count >= (_MENU_REPEATS if LINK in block else _TEXT_REPEATS))
-            for key, block in zip(keys, blocks, strict=True)
-        ]
-        self._size -= len(counts)
-        counts.update(set(keys))
-        habits.pages += 1
-        if len(counts) > _BLOCKS_REMEMBERED // 4:
-            habits.counts = Counter({key: count // 2 for key, count in counts.items() if count > 1})
-            habits.pages //= 2
-        self._hosts[host] = habits
-        self._size += len(habits.counts)
-        while self._size > _BLOCKS_REMEMBERED:
-            self._size -= len(self._hosts.popitem(last=False)[1].counts)
-        return repeated
+        """What a model reads of it: its title and its first prose, past any bylines and tables of facts."""
+        start = _PROSE.search(self.text, 0, _START)
+        return f"{self.title}. {self.text[start.start() if start else 0 :][:_SUMMARY]}"
 
 
 def of_text(title: str, text: str, *declared: str | None) -> Gist:
@@ -104,7 +55,7 @@ def of_page(page: Page, boilerplate: Boilerplate) -> Gist:
         if page.markup is not None:
             return _of_html(page, page.markup, boilerplate)
         return of_text(page.document.title or name_in(page.url), page.text, page.document.language)
-    except Refused:  # A page that cannot be read is stored all the same.
+    except Exception:  # A page that cannot be read is stored all the same.
         return of_text(name_in(page.url), "")
 
 
@@ -120,34 +71,26 @@ def _of_html(page: Page, markup: bytes, boilerplate: Boilerplate) -> Gist:
     return Gist(own_title, text, language_of(text or own_title, *languages), mentions)
 
 
-def name_in(url: str) -> str:
-    """The words in a URL's path and query."""
-    return _NOT_A_NAME.sub(" ", unquote_plus(urls.target(url)[-200:]).replace("_", " "))
-
-
-def caption(url: str, mention: Mention) -> str:
-    """What a model reads of a link: its text, and what the last part of its URL adds."""
-    label = mention.label.lower()
-    name = name_in(url).lower().rstrip("/ ").rpartition("/")[2]
-    return " ".join([label, *[word for word in words.split(name) if word not in label][-6:]]).strip()
-
-
 def _read(page: Page, found: Passages, repeated: list[bool]) -> tuple[str, dict[str, Mention]]:
     prose: list[str] = []
     mentions: dict[str, Mention] = {}
-    anchors = iter(found.anchors)
+    anchors, teaser = iter(found.anchors), ""
     for number, block in enumerate(found.blocks):
         place, linked = -1, 0
         while (place := block.find(LINK, place + 1)) >= 0 and (anchor := next(anchors, None)):
             linked += len(anchor.label) + 1
-            url = None if repeated[number] else page.outline.resolve(anchor.reference)
-            if url and (url not in mentions or not mentions[url].label):
-                around = block[max(0, place - _AROUND) : place + len(anchor.label) + _AROUND]
-                if len(around) < _AROUND and LINK not in (after := "".join(found.blocks[number + 1 : number + 2])):
-                    around = f"{around} {after[:_AROUND]}"  # A headline, and then what it is about.
+            around = block[max(0, place - _AROUND) : place + len(anchor.label) + _AROUND]
+            if repeated[number] and block != LINK:  # A link around a whole card has a block to itself.
+                if not teaser or block.count(LINK) > 1:
+                    continue
+                around = teaser[-2 * _AROUND :]  # "Read more" is the same everywhere, but what it follows is not.
+            elif len(around) < _AROUND and LINK not in (after := "".join(found.blocks[number + 1 : number + 2])):
+                around = f"{around} {after[:_AROUND]}"  # A headline, and then what it is about.
+            if (url := page.outline.resolve(anchor.reference)) and (url not in mentions or not mentions[url].label):
                 mentions[url] = Mention(anchor.label, around.replace(LINK, ""))
         if not repeated[number] and linked < _MOSTLY * len(block):
             prose.append(block)
+        teaser = "" if linked or repeated[number] else block
     return "\n".join(prose).replace(LINK, ""), mentions
 
 

@@ -35,5 +35,5 @@ class Importance(Policy):
         self._sightings.close(page.url)
         if "nofollow" not in page.directives:
             share = share_of(page)
-            news: dict[str, Clues | None] = {url: self._sightings.note(url, 0.0, share) for url in page.links}
-            page.clues = {url: clues for url, clues in news.items() if clues}
+            news = ((url, self._sightings.note(url, 0.0, share)) for url in page.links)
+            page.clues = {url: Clues(*sums) for url, sums in news if sums}

@@ -9,21 +9,10 @@ import numpy as np
 
 from salticid.model.aim import Vector
 
-_DOUBT = 1.5  # The variance of a weight before anything is learned.
+_DOUBT = 3.0  # The variance of a weight before anything is learned.
 _DRIFT = 1e-4  # What it grows by with each page, since what pays changes as a crawl goes on.
 _USUAL = 0.2  # The relevance of a page behind a link that is like no other.
 _PAGE_TO_PAGE = 0.7  # Two pages on a topic are nearer to each other than a page is to the topic's name.
-
-
-def pack(vector: Vector) -> str:
-    """A byte for each dimension."""
-    scaled = np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9)))
-    return base64.b64encode(scaled.astype(np.int8).tobytes()).decode()
-
-
-@lru_cache(maxsize=4096)
-def unpack(packed: str) -> Vector:
-    return _unit(np.frombuffer(base64.b64decode(packed), np.int8).astype(np.float32))
 
 
 class Meaning:
@@ -42,6 +31,17 @@ class Meaning:
         self._contrast = np.zeros(size, dtype=np.float32)
         # A regression from a link's text to its page's relevance, by recursive least squares.
         self._weights, self._doubt = np.zeros(size, dtype=np.float32), np.eye(size, dtype=np.float32) * _DOUBT
+
+    @staticmethod
+    def pack(vector: Vector) -> str:
+        """A byte for each dimension."""
+        scaled = np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9)))
+        return base64.b64encode(scaled.astype(np.int8).tobytes()).decode()
+
+    def unpack(self, packed: str) -> "Vector | None":
+        """None if there is none, or it is another model's."""
+        vector = _unpack(packed)
+        return vector if len(vector) == len(self._weights) else None
 
     def nearness(self, vector: Vector, is_page: bool = False) -> float:
         """A cosine: half for the topic as a whole, and half for its nearest part."""
@@ -81,6 +81,11 @@ class Meaning:
     def load(self, saved: Sequence[str]) -> None:
         for array, packed in zip(self._learned(), saved, strict=True):
             array[...] = np.frombuffer(base64.b64decode(packed), "<f4").reshape(array.shape)
+
+
+@lru_cache(maxsize=4096)
+def _unpack(packed: str) -> Vector:
+    return _unit(np.frombuffer(base64.b64decode(packed), np.int8).astype(np.float32))
 
 
 def _unit(vector: Vector) -> Vector:

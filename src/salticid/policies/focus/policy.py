@@ -16,8 +16,10 @@ from salticid.model.page import Page
 from salticid.model.policy import Follow, Policy
 from salticid.model.visit import News, Visit
 from salticid.policies.focus import gist as gists
-from salticid.policies.focus import importance
-from salticid.policies.focus.gist import Gist, Mention
+from salticid.policies.focus import importance, mentions
+from salticid.policies.focus.boilerplate import Boilerplate
+from salticid.policies.focus.gist import Gist
+from salticid.policies.focus.mentions import Mention
 from salticid.policies.focus.promise import Promise, Traits, traits_of
 from salticid.policies.focus.relevance import Relevance, Verdict, chance
 from salticid.policies.focus.sightings import Sightings
@@ -29,7 +31,10 @@ if TYPE_CHECKING:
     from salticid.policies.focus.country import Country
 
 FIRST = 2.0  # The priority of what goes before any link, whose own is a chance.
-P = {"fade": 0.5, "cite": 0.3}
+_FADE = 0.5  # Of the trace of the topic, with each page that has none. So a crawl tunnels through a few.
+_BY_CITING = 0.3  # The standing that a page gets from links to relevant pages alone.
+_FAINT = 0.04
+_IN_MENU, _ECHO = 0.6, 0.15  # How far a page speaks for the links in its menus, and for other views of itself.
 _BY_PLACE, _BY_RANK = 0.7, 1.0
 _SCORES_KEPT = 100_000
 _MOST_LINKS_READ = 1000  # On one page. The others are known by their URLs alone.
@@ -60,8 +65,8 @@ class Study(NamedTuple):
 
     def texts(self) -> list[str]:
         """For a model to read."""
-        captions = itertools.islice(itertools.starmap(gists.caption, self.links.items()), _MOST_EMBEDDED)
-        return [self.gist.summary, *captions]
+        captions = (mention.caption(url) for url, mention in self.links.items())
+        return [self.gist.summary, *itertools.islice(captions, _MOST_EMBEDDED)]
 
 
 class Focus(Policy):
@@ -73,7 +78,7 @@ class Focus(Policy):
         self.relevance = Relevance(job.settings, job.aim)
         self.promise = Promise(self.relevance)
         self.country: Country | None = None
-        self._boilerplate, self._sightings = gists.Boilerplate(), Sightings()
+        self._boilerplate, self._sightings = Boilerplate(), Sightings()
         self.scores: dict[str, float] = {}  # Of the latest pages.
         self.chosen: str | None = None  # A link to try, whatever it promises.
         self.lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
@@ -85,7 +90,7 @@ class Focus(Policy):
         if visit.is_seed or visit.url == self.chosen:
             return Follow(FIRST)
         if visit.clues is None:  # It is from a sitemap or a feed.
-            clues = self._clues(visit.url, Mention(visit.text), self._language, Clues())
+            clues = self._read_link(visit.url, Mention(visit.text), Clues())
             visit.clues = clues._replace(relevance=clues.match / 2, trail=clues.match)  # No page speaks for it yet.
         odds = _BY_PLACE * self.country.of_link(visit.url) if self.country else 0.0
         if self._settings.order == "pagerank":
@@ -94,11 +99,8 @@ class Focus(Policy):
 
     def study(self, page: Page) -> Study:
         gist = gists.of_page(page, self._boilerplate)
-        links = {
-            url: gist.mentions.get(url) or Mention(page.links[url])
-            for url in itertools.islice(filter(self._sightings.is_due, self._open_links(page)), _MOST_LINKS_READ)
-        }
-        return Study(gist, links, {})
+        due = itertools.islice(filter(self._sightings.is_due, self._open_links(page)), _MOST_LINKS_READ)
+        return Study(gist, dict(mentions.of(page, due, gist.mentions)), {})
 
     def _open_links(self, page: Page) -> Iterable[str]:
         if "nofollow" in page.directives and not self._settings.ignore_robots:
@@ -112,7 +114,7 @@ class Focus(Policy):
         gist, own = study.gist, page.visit.clues or Clues()
         self._language = gist.language
         bag, vector = self.relevance.vocabulary.bag(gist), study.vectors.get(gist.summary)
-        place, cues = self.country.of_page(page, gist.language) if self.country else (None, [])
+        place, cues = self.country.of_page(page, gist) if self.country else (None, [])
         verdict = self.relevance.judge(gist, bag, vector, place)
         page.score = round(verdict.score, 3)
         page.grounds = {
@@ -139,10 +141,8 @@ class Focus(Policy):
             self.promise.learn(lesson.traits, verdict.worth)
         if meaning and lesson.vector is not None:
             meaning.learn_page(lesson.vector, verdict.lesson)
-        if meaning and lesson.link_vector:
-            from salticid.policies.focus.meaning import unpack
-
-            meaning.learn_link(unpack(lesson.link_vector), verdict.worth)
+        if meaning and (link := meaning.unpack(lesson.link_vector)) is not None:
+            meaning.learn_link(link, verdict.worth)
 
     def learned(self) -> dict[str, Any]:
         return {"pages": self.pages, "relevance": self.relevance.save(), "promise": self.promise.save()}
@@ -154,30 +154,24 @@ class Focus(Policy):
 
     def _pass_on(self, page: Page, study: Study, verdict: Verdict, own: Clues) -> dict[str, Clues]:
         cited = [self.scores[url] for url in page.links if url in self.scores]
-        worth = max(0.0, verdict.worth - 0.04)
-        standing = worth + (1 - worth) * P["cite"] * sum(cited) / (len(cited) + 3)
-        rank = importance.share_of(page)
-        trail, source = max(verdict.trace, P["fade"] * own.trail), f"@{zlib.crc32(page.url.encode()):x}"
+        worth = max(0.0, verdict.worth - _FAINT)
+        standing = worth + (1 - worth) * _BY_CITING * sum(cited) / (len(cited) + 3)
+        trail, rank = max(verdict.trace, _FADE * own.trail), importance.share_of(page)
+        meaning, source = self.relevance.meaning, f"@{zlib.crc32(page.url.encode()):x}"
         found = {}
         for url in self._open_links(page):
-            if (news := self._sightings.note(url, standing, rank)) and (mention := study.links.get(url)):
-                news = Clues(*news[:3], trail, sources=source)
-                found[url] = self._clues(url, mention, study.gist.language, news, study.vectors)
+            mention = study.links.get(url)
+            weight = _ECHO if mention and mention.is_echo else 1.0 if url in study.gist.mentions else _IN_MENU
+            if (news := self._sightings.note(url, weight * standing, rank)) and mention:
+                clues = self._read_link(url, mention, Clues(*news, weight * trail, sources=source))
+                if meaning and (vector := study.vectors.get(mention.caption(url))) is not None:
+                    clues = clues._replace(meaning=meaning.nearness(vector), vector=meaning.pack(vector))
+                found[url] = clues
         return found
 
-    def _clues(
-        self, url: str, mention: Mention, language: str | None, base: Clues, vectors: Mapping[str, Vector] = {}
-    ) -> Clues:
-        match, meaning = self.relevance.match, self.relevance.meaning
-        terms = words.terms(f"{mention.label} {gists.name_in(url)}", language)
-        telling = [term for term in dict.fromkeys(terms) if term not in stop_words(language)]
-        clues = base._replace(
-            match=match(terms, language, 0.2),
-            context=match(words.terms(mention.around, language), language, 1) if mention.around else 0.0,
-            terms=" ".join(telling[:_MOST_TERMS]),
-        )
-        if meaning and (vector := vectors.get(gists.caption(url, mention))) is not None:
-            from salticid.policies.focus.meaning import pack
-
-            return clues._replace(meaning=meaning.nearness(vector), vector=pack(vector))
-        return clues
+    def _read_link(self, url: str, mention: Mention, clues: Clues) -> Clues:
+        match, language = self.relevance.match, self._language
+        terms, common = words.terms(f"{mention.label} {mention.name(url)}", language), stop_words(language)
+        telling = [term for term in dict.fromkeys(terms) if term not in common]
+        context = match(words.terms(mention.around, language), language, 1) if mention.around else 0.0
+        return Clues(*clues[:4], match(terms, language, 0.2), context, " ".join(telling[:_MOST_TERMS]), clues.sources)

@@ -12,12 +12,30 @@ from salticid.web import shapes, urls
 
 Traits = Sequence[Sequence[str]]  # What a link shares with others: its words, its form, its places and its sources.
 
-NAMES = (
-    "match context trail share sum off unknown best central words form place sources meaning likeness payoff".split()
-)
-WEIGHTS = [4.2, 1.4, 2.4, 1.9, 1.8, -0.4, 0.5, 1.7, 3.0, 2.5, 0.8, 2.5, 2.2]
-MODEL = [2.2, 0.8, 1.8, 0.6, 0.9, -1.2, -0.2, 0.3, 1.5, 0.4, 0.3, 0.5, 0.5, 15.0, 6.0, 17.0]
-CALIBRATION = [0.25, -2.5, 0.3, -4.0]
+# The log odds for a unit of each feature, with no model and with one. They were fitted to choose well among the links
+# of a queue: `benchmarks/topics.py` says on which topics. Those sites have one host and one shape of URL each, and so
+# could not show what a link's place is worth. That weight is a judgement.
+WEIGHTS = {
+    "the topic in its text and URL": (1.0, 0.3),
+    "the topic around it": (0.77, 0.17),
+    "a trace of the topic on the way": (0.41, 0.22),
+    "the mean relevance of its sources": (0.5, 0.53),
+    "relevant sources": (0.2, 0.3),
+    "other sources": (-0.38, -0.73),
+    "any sources, while nothing has been found": (0.6, 0.0),
+    "its best word, as learned": (0.38, 0.22),
+    "its words together, as learned": (0.1, 0.5),
+    "how its words have paid": (0.45, 0.15),
+    "how its form has paid": (0.15, 0.3),
+    "how its place has paid": (0.5, 0.45),
+    "how its sources have paid": (0.77, 0.56),
+    "its meaning": (0.0, 2.3),
+    "its likeness to relevant pages": (0.0, 1.05),
+    "how its meaning has paid": (0.0, 5.2),
+}
+_PLAIN, _WITH_MODEL = zip(*WEIGHTS.values(), strict=True)
+_PLAIN_START, _MODEL_START = -2.3, -4.2
+_TRACE = 0.04  # Of relevance, in any link.
 _MOST_TRAITS = 40_000
 _PRUDENCE = 2  # Pages that turned out as usual, which each trait starts with.
 _MOST_EXPECTED = 0.25  # Of a link like none before, however well the chosen ones are doing.
@@ -39,27 +57,25 @@ class Promise:
         self.usual = 0.1
 
     def odds(self, url: str, clues: Clues) -> float:
-        odds = sum(map(mul, MODEL if clues.vector else WEIGHTS, self.features(url, clues)))
-        scale, shift = CALIBRATION[2:] if clues.vector else CALIBRATION[:2]
-        return scale * odds + shift
+        features = self.features(url, clues)
+        start, weights = (_MODEL_START, _WITH_MODEL) if len(features) == len(WEIGHTS) else (_PLAIN_START, _PLAIN)
+        return float(start + sum(map(mul, weights, features)))
 
     def features(self, url: str, clues: Clues) -> list[float]:
+        """In the order of `WEIGHTS`."""
         traits, vocabulary, meaning = traits_of(url, clues), self._relevance.vocabulary, self._relevance.meaning
         found = [
             clues.match,
             log1p(clues.context),
             clues.trail,
-            log((clues.relevance + 0.04) / (clues.pages + 1)),
+            log((clues.relevance + _TRACE) / (clues.pages + 1)),
             log1p(clues.relevance),
             log1p(max(0.0, clues.pages - clues.relevance)),
             log(max(1, clues.pages)) / (1 + vocabulary.relevant.mass**2),
             *vocabulary.lean(traits[0]),
             *map(self._payoff, traits),
         ]
-        if meaning and clues.vector:
-            from salticid.policies.focus.meaning import unpack
-
-            vector = unpack(clues.vector)
+        if meaning and (vector := meaning.unpack(clues.vector)) is not None:
             found += clues.meaning, meaning.likeness(vector), meaning.payoff(vector)
         return found
 

@@ -5,9 +5,11 @@ then moves the result, within bounds. A country and rules are conditions, so eac
 """
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from math import exp, sqrt
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from salticid.content import words
 from salticid.model.aim import Aim, Vector
 from salticid.model.settings import Settings
 from salticid.policies.focus import gist as gists
@@ -18,24 +20,17 @@ from salticid.policies.focus.wording import Wording, phrases_of
 if TYPE_CHECKING:
     from salticid.policies.focus.meaning import Meaning
 
-# Log odds.
-W = {
-    "w0": -3.2,
-    "title": 1.0,
-    "lead": 3.0,
-    "any": 2.5,
-    "dense": 1.0,
-    "m0": -3.4,
-    "m1": 14.0,
-    "e0": -2.6,
-    "e1": 28.0,
-    "nb": 14.0,
-    "ec": 5.0,
-    "l0": -0.6,
-    "mix": 0.7,
-}
+# In log odds: each signal starts below zero, and its evidence lifts it.
+_NO_WORDS, _IN_TITLE, _IN_LEAD, _ANYWHERE, _THROUGHOUT = -3.2, 1.0, 3.0, 2.5, 1.0
+_NO_MEANING, _BY_MEANING = -3.4, 14.0
+_NO_EXAMPLES, _BY_EXAMPLES, _SUREST = -2.6, 28.0, 5.0
+_COMMON_GROUND = 0.25  # What any two texts seem to share, until other pages show which words are common.
+_NOTHING_LEARNED, _BY_LEARNED_WORDS, _BY_LEARNED_MEANING = -0.6, 14.0, 5.0
+_SELF_TAUGHT = 0.7  # How far what was learned decides what is learned next.
+_FAINT = 0.05  # A relevance that is none at all.
 _MOST_LEARNED = 3.5  # So that what was learned cannot lead the crawl away from what was asked for.
 _USUAL_LENGTH, _SHORT = 900, 300  # Words.
+_BY_CHANCE = 0.03  # The log odds that any page may have for a class.
 _MOST_NAMES = 200
 _ENOUGH_SENTENCES = 4
 
@@ -58,6 +53,10 @@ class Relevance:
         self.phrases = [*phrases_of(settings.topic or ""), *aim.phrases]
         self.examples = [gists.of_text(*sample) for sample in aim.examples]
         self.counter_examples = [gists.of_text(*sample) for sample in aim.counter_examples]
+        for gist in self.counter_examples:  # That they have the topic's own words is no fault of those.
+            own = set(words.terms(settings.topic or "", gist.language))
+            gist.terms = [term for term in gist.terms if term not in own]
+            gist.title_terms = [term for term in gist.title_terms if term not in own]
         self.vocabulary = Vocabulary(self.examples, self.counter_examples)
         self.meaning: Meaning | None = None
         self._wording = Wording(self.phrases, self.vocabulary.commonness)
@@ -74,7 +73,7 @@ class Relevance:
         parts = [phrase.text for phrase in self.phrases[:_MOST_NAMES]]
         whole = self._topic or ", ".join(phrase.text for phrase in self.phrases if not phrase.is_exact)
         names = encode([whole or parts[0], *parts]) if parts else []
-        samples = (encode([gist.summary for gist in gists]) for gists in (self.examples, self.counter_examples))
+        samples = (encode([gist.summary for gist in group]) for group in (self.examples, self.counter_examples))
         self.meaning = Meaning(len(encode(["size"])[0]), names, *samples)
 
     def match(self, terms: list[str], language: str | None, half: float) -> float:
@@ -99,13 +98,13 @@ class Relevance:
                 stated, parts["counter-examples"] = stated - against, chance(-against)
             learned = self._learned(bag, vector)
             score, parts["learned"] = chance(stated + learned), chance(learned)
-            lesson = W["mix"] * score + (1 - W["mix"]) * chance(stated)
+            lesson = _SELF_TAUGHT * score + (1 - _SELF_TAUGHT) * chance(stated)
         factors = [score, *conditions.values()] if signals else list(conditions.values())
         for condition in conditions.values():
             score *= condition
         worth = (2 * score + sum(factors) / len(factors)) / 3
         lesson = lesson if signals else score
-        return Verdict(score, parts | conditions, worth, max(0.0, lesson - 0.05) / 0.95, max(trace, worth))
+        return Verdict(score, parts | conditions, worth, max(0.0, lesson - _FAINT) / (1 - _FAINT), max(trace, worth))
 
     def _signals(self, gist: Gist, bag: Bag, vector: "Vector | None") -> tuple[dict[str, float], float]:
         signals, trace = {}, 0.0
@@ -113,36 +112,37 @@ class Relevance:
             match, language = self._wording.match, gist.language
             length = max(len(gist.terms), _SHORT) / _USUAL_LENGTH
             trace = match(gist.terms, language, length)
-            signals["words"] = W["w0"] + W["title"] * match(gist.title_terms, language, 0.2)
+            signals["words"] = _NO_WORDS + _IN_TITLE * match(gist.title_terms, language, 0.2)
             if trace:
-                signals["words"] += W["any"] * trace + W["lead"] * match(gist.lead, language, 1)
-                signals["words"] += W["dense"] * match(gist.terms, language, 8 * length)
+                signals["words"] += _ANYWHERE * trace + _IN_LEAD * match(gist.lead, language, 1)
+                signals["words"] += _THROUGHOUT * match(gist.terms, language, 8 * length)
         if self.examples:
-            signals["examples"] = min(
-                5.0, W["e0"] + W["e1"] * log_odds(bag, self.vocabulary.wanted, self.vocabulary.irrelevant)
-            )
+            others = self.vocabulary.irrelevant
+            odds = log_odds(bag, self.vocabulary.wanted, others) - _COMMON_GROUND / (1 + others.mass / 3)
+            signals["examples"] = min(_SUREST, _NO_EXAMPLES + _BY_EXAMPLES * odds)
         if self.meaning and self.meaning.has_aim and vector is not None:
-            signals["meaning"] = W["m0"] + W["m1"] * self.meaning.nearness(vector, is_page=True)
+            signals["meaning"] = _NO_MEANING + _BY_MEANING * self.meaning.nearness(vector, is_page=True)
         return signals, trace
 
     def _against(self, bag: Bag) -> float:
-        words = self.vocabulary
-        wanted = words.wanted if self.examples else words.irrelevant
-        return W["e1"] * max(0.0, log_odds(bag, words.unwanted, wanted) - (0.0 if self.examples else 0.05))
+        """The log odds that it loses for being more like the counter-examples than like anything else."""
+        known = self.vocabulary
+        odds = min(log_odds(bag, known.unwanted, other) for other in (known.wanted, known.irrelevant))
+        return _BY_EXAMPLES * max(0.0, odds - _BY_CHANCE)
 
     def _learned(self, bag: Bag, vector: "Vector | None") -> float:
         relevant, irrelevant = self.vocabulary.relevant, self.vocabulary.irrelevant
-        odds = W["nb"] * log_odds(bag, relevant, irrelevant)
+        odds = _BY_LEARNED_WORDS * log_odds(bag, relevant, irrelevant)
         if self.meaning and vector is not None:
-            odds += W["ec"] * self.meaning.likeness(vector)
+            odds += _BY_LEARNED_MEANING * self.meaning.likeness(vector)
         sureness = relevant.mass / (relevant.mass + 1)
         most = _MOST_LEARNED * (irrelevant.mass + 1) / (irrelevant.mass + 5)
-        return sureness * max(-most / 2, min(most, odds + W["l0"]))
+        return sureness * max(-most / 2, min(most, odds + _NOTHING_LEARNED))
 
     def _by_rules(self, gist: Gist) -> float:
         """One sentence that matches makes a page relevant, and more make it more so."""
         assert self._rules
-        found = sum(1 for _ in zip(range(_ENOUGH_SENTENCES), self._rules.matches(gist.text), strict=False))
+        found = len(list(islice(self._rules.matches(gist.text), _ENOUGH_SENTENCES)))
         return 1 - 0.3**found
 
     def save(self) -> list[Any]:

@@ -2,8 +2,6 @@
 
 import math
 
-from salticid.model.clues import Clues
-
 _ALWAYS = 6  # Sightings that are sent on at once.
 _GROWTH = 0.25
 _REMEMBERED = 50_000
@@ -21,14 +19,14 @@ class Sightings:
         """The page has been fetched, so no more news of it is needed."""
         self._links[url] = [math.inf, 0, 0.0, 0.0]
 
-    def note(self, url: str, relevance: float, rank: float) -> Clues | None:
-        """All that has not been sent on, if that is due."""
+    def note(self, url: str, relevance: float, rank: float) -> tuple[int, float, float] | None:
+        """The pages, relevance and rank that have not been sent on, if they are due."""
         is_due = self.is_due(url)
         if len(self._links) > _REMEMBERED:
             self._links.clear()
         seen, pages, relevances, ranks = self._links.get(url) or (0, 0, 0.0, 0.0)
         if is_due:
             self._links[url] = [seen + 1, 0, 0.0, 0.0]
-            return Clues(int(pages) + 1, relevances + relevance, ranks + rank)
+            return int(pages) + 1, relevances + relevance, ranks + rank
         self._links[url] = [seen + 1, pages + 1, relevances + relevance, ranks + rank]
         return None

@@ -2,8 +2,9 @@
 
 import difflib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from salticid.content import words
 from salticid.errors import UsageError
@@ -12,7 +13,8 @@ from salticid.policies.focus.wording import stop_words
 
 _NARROWER, _FARTHEST = 0.8, 0.5  # The weight of a concept one step down, and the least at any depth.
 _LONE_WORD = 0.6  # A label of one word often has other senses.
-_QUALIFIER = re.compile(r"\s*\(.*\)$")
+_QUALIFIER = re.compile(r"^[Tt]he |\s*\(.*\)$")
+_PLURAL = re.compile(r"(?<=..)(?:ies|(?<=ss|ch|sh)es|(?<=x)es|(?<![su])s)$")
 _IN_TITLE = 4
 _USUAL_LENGTH = 1000  # Words.
 _LEAST_SCORE, _MOST_CONCEPTS = 0.5, 10
@@ -66,13 +68,13 @@ class Thesaurus:
     def classify(self, title: str, text: str, language: str | None) -> list[tuple[Concept, float]]:
         """The concepts that a page names often enough to be about them, best first, each with a score up to 1."""
         index = self._indexes.get(language) or self._indexes.setdefault(language, self._index(language))
-        body = words.terms(text, language)
-        evidence: Counter[str] = Counter()
+        body = _forms(text, language)
+        evidence: dict[str, float] = defaultdict(float)
         in_body = min(1.0, (_USUAL_LENGTH / max(1, len(body))) ** 0.5)
-        for terms, weight in ((words.terms(title, language), _IN_TITLE), (body, in_body)):
+        for terms, weight in ((_forms(title, language), _IN_TITLE), (body, in_body)):
             for stems in _longest_matches(terms, index):
                 for iri in index[stems[0]][stems]:
-                    evidence[iri] += weight * (1 if len(stems) > 1 else _LONE_WORD)  # type: ignore[assignment]
+                    evidence[iri] += weight * (1 if len(stems) > 1 else _LONE_WORD)
         best = sorted(evidence, key=lambda iri: (-evidence[iri], iri))[:_MOST_CONCEPTS]
         scored = ((self.concepts[iri], round(evidence[iri] / (evidence[iri] + 2), 2)) for iri in best)
         return [(concept, score) for concept, score in scored if score >= _LEAST_SCORE]
@@ -81,9 +83,19 @@ class Thesaurus:
         index: _Index = {}
         for concept in self.concepts.values():
             for label in [label for label in concept.labels if label.language in ("", language)] or concept.labels:
-                if _is_telling(label) and (stems := tuple(words.terms(_QUALIFIER.sub("", label.text), language))):
+                if _is_telling(label) and (stems := tuple(_forms(_QUALIFIER.sub("", label.text), language))):
                     index.setdefault(stems[0], {}).setdefault(stems, set()).add(concept.iri)
         return index
+
+
+def _forms(text: str, language: str | None) -> list[str]:
+    """English has few endings, and its stemmer would also take "relative" for Relativity. So only plurals go."""
+    return list(map(_singular, words.terms(text, None))) if language == "en" else words.terms(text, language)
+
+
+@lru_cache(maxsize=1 << 16)
+def _singular(word: str) -> str:
+    return _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), word)
 
 
 def _longest_matches(terms: list[str], index: _Index) -> Iterator[tuple[str, ...]]:
@@ -108,6 +120,6 @@ def _phrases(concept: Concept, depth: int) -> Iterator[Phrase]:
 
 def _is_telling(label: Label) -> bool:
     """Without their capitals, AU and "A stars" would be found in any text."""
-    terms = words.terms(label.text, label.language or "en")
+    terms = words.terms(_QUALIFIER.sub("", label.text), label.language or "en")
     is_short = label.text.isascii() and len(label.text) <= (2 if label.is_preferred else 3)
     return bool(terms) and not is_short and terms[0] not in stop_words(label.language or "en")

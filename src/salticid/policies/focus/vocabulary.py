@@ -113,7 +113,7 @@ class Vocabulary:
         """The stems that speak most for the topic."""
         side = self.relevant if self.relevant.mass > self.wanted.mass else self.wanted
         likeliest = heapq.nlargest(most, bag, key=lambda term: bag[term] * side.sums.get(term, 0.0))
-        return [term for term in likeliest if log_odds({term: 1.0}, side, self.irrelevant) > 0]
+        return [term for term in likeliest if len(term) > 1 and log_odds({term: 1.0}, side, self.irrelevant) > 0]
 
     def save(self) -> list[Any]:
         profiles = [
