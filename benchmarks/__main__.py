@@ -5,6 +5,7 @@ import sys
 from benchmarks import (
     apps,
     extraction,
+    focus,
     forums,
     posts,
     ranking,
@@ -29,6 +30,9 @@ BENCHMARKS = {
     "posts": posts.main,
     "forums": forums.main,
     "apps": apps.main,
+    "focus": focus.main,
+    "focus-held-out": focus.held_out,
+    "focus-speed": focus.speed,
     "refresh": refresh.main,
     "sitemaps": refresh.sitemaps,
     "strategies": strategies.main,

@@ -45,7 +45,7 @@ def crawl(urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: boo
     The same command again resumes, and a raised limit or a new seed extends. Options are saved in the folder.
     """
     secrets = secrets_of(options)
-    if not urls and not files and _has_piped_input(patient=not out.exists()):
+    if not urls and not files and _has_piped_input(patient=not out.exists() and not options["seed_search"]):
         files = ("-",)
     run_crawl(read_seeds(urls, files), out.expanduser(), given(options), secrets, as_json)
 
