@@ -1,9 +1,11 @@
 """How fast rules are matched, and how good the learned ones are."""
 
+import random
 import re
 import statistics
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from benchmarks import subjects
@@ -28,9 +30,8 @@ def speed() -> None:
         print(f"{sum(map(len, texts)) / (time.process_time() - began) / 1e6:6.1f}  {name} ({found:,} found)")
 
     rules = parse(RULES.read_text())
-    for name, part in ("all", texts), ("a twentieth", texts[::20]):
-        matcher = Matcher(rules)
-        timed(f"{len(rules.rules)} rules, {name}", lambda text, matcher=matcher: len(list(matcher.matches(text))), part)
+    for name, matcher in (RULES.name, Matcher(rules)), ("random words", Matcher(parse(_random_rules(texts)))):
+        timed(f"{len(matcher.rules.rules)} rules, {name}", lambda text, it=matcher: len(list(it.matches(text))), texts)
     patterns = {pattern for node in rules.nodes for pattern in getattr(node, "patterns", ())} - {"*"}
     peer = re.compile(r"\b(?:{})\b".format("|".join(re.escape(p).replace(r"\*", r"\w*") for p in patterns)), re.I)
     timed("one regular expression for just their words, a twentieth", lambda text: len(peer.findall(text)), texts[::20])
@@ -38,6 +39,15 @@ def speed() -> None:
         (file := Path(folder, "encyclopedia.txt")).write_text("\n\n".join(articles))
         cost = measure([*SALTICID, "match", RULES, file, "--json"])
     print(f"{size / cost.cpu / 1e6:6.1f}  the whole command, on one file ({cost.peak_mb:.0f} MB at most)")
+
+
+def _random_rules(texts: list[str]) -> str:
+    """Of the 3,000 commonest words with four letters or more, and their stems."""
+    common = Counter(re.findall(r"\b[a-z]{4,}\b", " ".join(texts[::40]))).most_common(3000)
+    terms = [term for word, _ in common for term in (word, word[:5] + "*")]
+    forms = ["{}[+<5]{}", "({}[/]{})[&<4]{}", "{}[&]{}[&]!{}", "{}[+]{}"]
+    draw = random.Random(0)
+    return "\n".join(draw.choice(forms).format(*draw.sample(terms, 3)) for _ in range(50))
 
 
 def learning() -> None:

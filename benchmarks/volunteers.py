@@ -14,12 +14,12 @@ from benchmarks import subjects
 from benchmarks.chromium import chromiums
 from benchmarks.rules import RULES
 from salticid.export import prose
-from salticid.rules import Matcher, parse, sentences
+from salticid.rules import Matcher, parse
 from salticid.serve.volunteers.coordinator import Coordinator
 from salticid.serve.volunteers.terms import Terms
 
 CROWD = 200
-PACES = (100_000, 300_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.
+PACES = (15_000, 500_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.
 
 
 class Outcome(NamedTuple):
@@ -31,12 +31,13 @@ class Outcome(NamedTuple):
 
 def main() -> None:
     rules = parse(RULES.read_text())
-    items = [piece for name, text in subjects.articles().items() for piece in prose.of_file(name, [text])]
-    matcher, began = Matcher(rules), time.process_time()
+    items = [piece for name, text in [*subjects.articles().items()][::4] for piece in prose.of_file(name, [text])]
+    matcher, began = Matcher(rules), (time.monotonic(), time.process_time())
     local = [(item.origin, match) for item in items for match in matcher.matches(item.text)]
-    size, cpu = sum(len(item.text) for item in items), time.process_time() - began
+    seconds, cpu = time.monotonic() - began[0], time.process_time() - began[1]
+    size = sum(len(item.text) for item in items)
     print(f"{size / 1e6:.1f} million characters   millions a second   gateway's CPU seconds   its own share")
-    print(f"{'local':28} {size / cpu / 1e6:14.1f} {cpu:22.1f}")
+    print(f"{'local':28} {size / seconds / 1e6:14.1f} {cpu:22.1f}", flush=True)
 
     def show(name: str, outcome: Outcome, note: str = "") -> None:
         assert outcome.results == local
@@ -45,10 +46,7 @@ def main() -> None:
 
     for count in (1, 2):
         show(f"{count} Chromium", in_browsers(rules, items, count))
-    truth = {
-        item.text: [n for n, sentence in enumerate(sentences.split(item.text)) if matcher.match(sentence)]
-        for item in items
-    }
+    truth = {item.text: [number for number, _ in matcher.numbered_matches(item.text)] for item in items}
     for pace in PACES:
         outcome, busy = simulated(rules, items, truth, pace)
         show(f"{CROWD} simulated, {pace:,}/s", outcome, f"busy {busy:.1%} of the time")

@@ -23,3 +23,14 @@ def test_the_matcher_agrees_with_the_reference():
                 overmarked += marked != used
     assert min(matched, missed) > 4000
     assert overmarked < matched / 1000  # Deep within operators that take either order, a spare word can be marked.
+
+
+def test_a_long_text_gives_what_its_sentences_give_one_by_one():
+    cases = [reference.random_case(random.Random(seed)) for seed in range(60)]
+    long_words = "Sixteenlettersxx sixteenlettersxxing. Sixteenlettersxxbomb, sixteenlettersxx. "
+    text = "".join(case[3] for case in cases) + long_words
+    for rules in ["*bomb", "nowhere", "sixteenlettersxx", *(case[1] for case in cases[:40])]:
+        matcher = Matcher(parse(rules))
+        expected = list(filter(None, map(matcher.match, sentences.split(text))))
+        assert list(matcher.matches(text)) == expected
+        assert not list(matcher.matches("-" * 5000))

@@ -15,10 +15,11 @@ from salticid.rules import words
 from salticid.rules.nodes import Both, Either, Near, Not, RuleSet, Words
 
 ANY_WORD = ("*",)  # It would make every word a hit, so it is left to the matcher.
-_CLAUSES = 4  # For each rule. `possible` relies on the number.
+_CLAUSES = 4  # For each rule. `rules_with` relies on the number.
 _REMEMBERED = 500_000  # Words.
 _LONGEST_REMEMBERED = 64
 _KEY = 4  # Wildcards are filed under this many of their first or last letters.
+_ONE_OTHER_WORD = ((),)  # Shared, since most words are this, and the memory is quicker while it is small.
 
 # Lower case for ASCII, and a space for what can be in no word.
 _PLAINER = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"'.," else 32 for byte in range(256)).lower()
@@ -42,14 +43,20 @@ class _Memory(dict[AnyStr, T]):
         return found
 
 
-def chunks_of(sentence: str) -> list[bytes]:
+def _chunks(sentence: str) -> list[bytes]:
     """What stands between its spaces: nearly always one word, and far quicker to find."""
-    return sentence.encode(errors="replace").translate(_PLAINER).replace(b", ", b" ").rstrip(b". ").split()
+    return plainer(sentence.encode(errors="replace")).rstrip(b". ").split()
+
+
+def plainer(text: bytes) -> bytes:
+    """The same words in the same places, in fewer spellings."""
+    return text.translate(_PLAINER).replace(b", ", b"  ")
 
 
 class Lexicon:
     def __init__(self, rules: RuleSet) -> None:
         self._exact: dict[str, list[int]] = defaultdict(list)
+        self.patterns: set[str] = set()
         self._heads: _Wildcards = defaultdict(list)
         self._tails: _Wildcards = defaultdict(list)
         for number in rules.needed_by(*(rule.node for rule in rules.rules)):
@@ -70,18 +77,22 @@ class Lexicon:
                         self._bits[number] |= bit
                 else:
                     self._given |= bit
-        self._bits_of = _Memory(self._bits_of_chunk)
+        self.bits_of = _Memory(self._bits_of_chunk)
         self._nodes_of = _Memory(self._nodes_of_chunk)
 
-    def possible(self, chunks: list[bytes]) -> int:
+    def possible(self, sentence: str) -> int:
         """A bit for each rule that a sentence has the words for."""
-        bits = reduce(or_, filter(None, map(self._bits_of.__getitem__, chunks)), self._given)
+        return self.rules_with(reduce(or_, filter(None, map(self.bits_of.__getitem__, _chunks(sentence))), 0))
+
+    def rules_with(self, bits: int) -> int:
+        """Those that have all their clauses among these."""
+        bits |= self._given
         bits &= bits >> 2 * self._count
         return bits & bits >> self._count
 
-    def nodes(self, chunks: list[bytes]) -> list[list[int]]:
+    def nodes(self, sentence: str) -> list[tuple[int, ...]]:
         """For each word of a sentence, the `Words` nodes that have it."""
-        return list(chain.from_iterable(map(self._nodes_of.__getitem__, chunks)))
+        return list(chain.from_iterable(map(self._nodes_of.__getitem__, _chunks(sentence))))
 
     def _bits_of_chunk(self, chunk: bytes) -> int:
         bits = 0
@@ -90,20 +101,22 @@ class Lexicon:
                 bits |= self._bits[number]
         return bits
 
-    def _nodes_of_chunk(self, chunk: bytes) -> list[list[int]]:
+    def _nodes_of_chunk(self, chunk: bytes) -> tuple[tuple[int, ...], ...]:
         if chunk.isalnum():
-            return [self._look_up(chunk.decode())]
-        return [self._look_up(words.fold(word)) for word in words.split(chunk.decode())]
+            found = self._look_up(chunk.decode())
+            return (found,) if found else _ONE_OTHER_WORD
+        return tuple([self._look_up(words.fold(word)) for word in words.split(chunk.decode())])
 
-    def _look_up(self, word: str) -> list[int]:
+    def _look_up(self, word: str) -> tuple[int, ...]:
         found = [*self._exact.get(word, ())]
         for slices, wildcards in (self._head_slices, self._heads), (self._tail_slices, self._tails):
             for key in slices:
                 if word[key] in wildcards:
                     found += [number for parts, number in wildcards[word[key]] if _fits(parts, word)]
-        return found
+        return tuple(found)
 
     def _file(self, pattern: str, number: int) -> None:
+        self.patterns.add(pattern)
         parts = pattern.split("*")
         if len(parts) == 1:
             self._exact[pattern].append(number)

@@ -2,12 +2,18 @@
 
 import unicodedata
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from salticid.rules import marking, sentences, spans, words
-from salticid.rules.lexicon import ANY_WORD, Lexicon, chunks_of
+from salticid.rules.lexicon import ANY_WORD, Lexicon
 from salticid.rules.nodes import Both, Either, Near, Node, Not, RuleSet, Sized, Without, Words
 from salticid.rules.spans import Spans
+
+if TYPE_CHECKING:
+    from salticid.rules.sieve import Sieve
+
+_WORTH_SIEVING = 3000  # Characters.
 
 
 class Match(NamedTuple):
@@ -33,11 +39,27 @@ class Matcher:
 
     def matches(self, text: str) -> Iterator[Match]:
         """Each sentence that matches. A line break ends a sentence; `wrapping.unwrap` joins wrapped lines."""
-        return filter(None, map(self.match, sentences.split(text)))
+        return (match for _, match in self.numbered_matches(text))
+
+    def numbered_matches(self, text: str) -> Iterator[tuple[int, Match]]:
+        split = sentences.split(text)
+        sifted = self._sieve.possible(split) if len(text) > _WORTH_SIEVING else map(self._lexicon.possible, split)
+        for number, possible in enumerate(sifted):
+            if possible and (match := self._match(split[number], possible)):
+                yield number, match
+
+    @cached_property
+    def _sieve(self) -> "Sieve":
+        from salticid.rules.sieve import Sieve  # NumPy is slow to import.
+
+        return Sieve(self._lexicon)
 
     def match(self, sentence: str) -> Match | None:
-        chunks = chunks_of(sentence)
-        if not (possible := self._lexicon.possible(chunks)) or not (nodes_of_words := self._lexicon.nodes(chunks)):
+        possible = self._lexicon.possible(sentence)
+        return self._match(sentence, possible) if possible else None
+
+    def _match(self, sentence: str, possible: int) -> Match | None:
+        if not (nodes_of_words := self._lexicon.nodes(sentence)):
             return None
         found: dict[int, Spans] = {}
         for place, numbers in enumerate(nodes_of_words):

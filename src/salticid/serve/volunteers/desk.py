@@ -46,8 +46,8 @@ class Desk:
         if not (task := self.ledger.chore(now)):
             return False
         found = set(task.found)
-        for number, sentence in enumerate(sentences.split(self.text(task))):
-            if number not in found and (match := self._matcher.match(sentence)):
+        for number, match in self._matcher.numbered_matches(self.text(task)):
+            if number not in found:
                 self._unsent.setdefault(task.id, {})[number] = match
                 found.add(number)
         self.own_work += task.size
