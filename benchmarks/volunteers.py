@@ -20,6 +20,8 @@ from salticid.serve.volunteers.terms import Terms
 
 CROWD = 200
 PACES = (15_000, 500_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.
+# Most sentences have their words, and few match.
+COSTLY = "\n".join(f"((the[&={n % 7}]*s)[+={n // 7}]of[+]*ed[+]in){{_userwordcount<40}}" for n in range(50))
 
 
 class Outcome(NamedTuple):
@@ -30,26 +32,34 @@ class Outcome(NamedTuple):
 
 
 def main() -> None:
-    rules = parse(RULES.read_text())
-    items = [piece for name, text in [*subjects.articles().items()][::4] for piece in prose.of_file(name, [text])]
-    matcher, began = Matcher(rules), (time.monotonic(), time.process_time())
-    local = [(item.origin, match) for item in items for match in matcher.matches(item.text)]
-    seconds, cpu = time.monotonic() - began[0], time.process_time() - began[1]
+    articles = list(subjects.articles().items())
+    _compare("The 50 rules", RULES.read_text(), articles[::4], browsers=(1, 2), paces=PACES)
+    _compare("50 costly rules", COSTLY, articles[::16], browsers=(), paces=PACES[-1:])
+
+
+def _compare(title: str, written: str, articles, browsers, paces) -> None:
+    rules = parse(written)
+    items = [piece for name, text in articles for piece in prose.of_file(name, [text])]
     size = sum(len(item.text) for item in items)
-    print(f"{size / 1e6:.1f} million characters   millions a second   gateway's CPU seconds   its own share")
-    print(f"{'local':28} {size / seconds / 1e6:14.1f} {cpu:22.1f}", flush=True)
+    matcher, began, cpu = Matcher(rules), time.monotonic(), time.process_time()
+    found = [list(matcher.numbered_matches(item.text)) for item in items]
+    seconds, cpu = time.monotonic() - began, time.process_time() - cpu
+    local = [(item.origin, match) for item, matches in zip(items, found, strict=True) for _, match in matches]
+    truth = {item.text: [number for number, _ in matches] for item, matches in zip(items, found, strict=True)}
 
     def show(name: str, outcome: Outcome, note: str = "") -> None:
         assert outcome.results == local
         rate = size / outcome.seconds / 1e6
-        print(f"{name:28} {rate:14.1f} {outcome.server_cpu:22.1f} {outcome.own_share:16.0%}   {note}", flush=True)
+        print(f"{name:28} {rate:14.2f} {outcome.server_cpu:22.1f} {outcome.own_share:16.0%}   {note}", flush=True)
 
-    for count in (1, 2):
+    print(f"{title}, {size / 1e6:.1f} million characters\n{'':28} millions a second   server's CPU seconds   own share")
+    show("local", Outcome(local, seconds, cpu, 1))
+    for count in browsers:
         show(f"{count} Chromium", in_browsers(rules, items, count))
-    truth = {item.text: [number for number, _ in matcher.numbered_matches(item.text)] for item in items}
-    for pace in PACES:
+    for pace in paces:
         outcome, busy = simulated(rules, items, truth, pace)
-        show(f"{CROWD} simulated, {pace:,}/s", outcome, f"busy {busy:.1%} of the time")
+        note = f"busy {busy:.1%} of the time" if len(items) > Terms.queue else ""
+        show(f"{CROWD} simulated, {pace:,}/s", outcome, note)
 
 
 def in_browsers(rules, items, count: int) -> Outcome:

@@ -30,7 +30,8 @@ class _Filter:
         return self._table.take(self._hashes(values))
 
     def _hashes(self, values: np.ndarray) -> np.ndarray:
-        return np.right_shift(values * _ODD, np.uint64(64 - _HASH_BITS)).view(np.int64)
+        hashes: np.ndarray = values * _ODD >> np.uint64(64 - _HASH_BITS)
+        return hashes.view(np.int64)
 
 
 class Sieve:
