@@ -43,6 +43,7 @@ def test_examples_as_people_keep_them(tmp_path, text, encoding):
         ("", "no examples"),
         ("1\ta cat\nmaybe\ta dog", "line 2: the label 'maybe'"),
         ("label,text\n1,a cat\n0", "line 3: the sentence is missing"),
+        ("Pets\n1\ta cat", "line 1: the sentence is missing"),
         ("spam\ta cat\nham\ta dog", "--positive"),
         ('{"text": "a", "label": 1}\n{"text": "b"}', "line 2: expected an object"),
     ],

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from salticid.errors import UsageError
 from salticid.inputs import texts
@@ -70,39 +70,40 @@ def _from_json(text: str) -> Iterator[_Labelled]:
             item, at = decoder.raw_decode(text, start)
         except (json.JSONDecodeError, RecursionError):
             raise ValueError(f"line {line}: this is not valid JSON.") from None
-        fields = {_plain(name): value for name, value in item.items()} if isinstance(item, dict) else {}
-        label, sentence = (
-            next((fields[n] for n in names if n in fields), None) for names in (_LABEL_NAMES, _TEXT_NAMES)
-        )
-        if label is None or not isinstance(sentence, str):
+        fields = item if isinstance(item, dict) else {}
+        values, named = list(fields.values()), _named(fields)
+        if not named or not isinstance(values[named[1]], str):
             raise ValueError(f'line {line}: expected an object such as {{"label": 1, "sentence": "…"}}.')
-        yield line, _plain(label), sentence
+        yield line, _plain(values[named[0]]), values[named[1]]
         line += text.count("\n", start, at)
 
 
+def _named(header: Iterable[str]) -> tuple[int, int] | None:
+    """Which of these names are the label's and the sentence's."""
+    names = list(map(_plain, header))
+    labels, sentences = (
+        [names.index(name) for name in usual if name in names] for usual in (_LABEL_NAMES, _TEXT_NAMES)
+    )
+    return (labels[0], sentences[0]) if labels and sentences else None
+
+
 def _from_table(text: str, meanings: dict[str, bool]) -> Iterator[_Labelled]:
+    """By its header, or else in whichever way finds most labels."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    best = None
+    readings = []
     for delimiter in _DELIMITERS:
         rows = _rows(text, delimiter)
         for index, (_, cells) in enumerate(rows[:_SAMPLE]):
-            names = list(map(_plain, cells))
-            label, sentence = (
-                next((names.index(n) for n in ns if n in names), None) for ns in (_LABEL_NAMES, _TEXT_NAMES)
-            )
-            if label is not None and sentence is not None:
-                return _columns(rows[index + 1 :], label, sentence, len(cells), delimiter)
-        for side in (0, -1):
-            count = sum(len(cells) > 1 and _plain(cells[side]) in meanings for _, cells in rows)
-            if count > (best[0] if best else 0):
-                best = count, rows, side, delimiter
-    lines = [(n, found) for n, line in _lines(text) if (found := _PREFIXED.match(line))]
-    if best and best[0] >= sum(_plain(found[1]) in meanings for _, found in lines):
-        _, rows, side, delimiter = best
-        if meanings is _MEANINGS and _plain(rows[0][1][side]) not in meanings and len(rows[0][1][1 + side]) < 20:
-            rows = rows[1:]  # A header, with names of its own.
-        return _columns(rows, -side, 1 + side, 2, delimiter)
-    return ((number, _plain(found[1]), found[2]) for number, found in lines)
+            if named := _named(cells):
+                return _columns(rows[index + 1 :], *named, len(cells), delimiter)
+        if any(len(cells) > 1 for _, cells in rows):
+            readings += [list(_columns(rows, label, 1 - label, 2, delimiter)) for label in (0, 1)]
+    lines = ((number, _PREFIXED.match(line)) for number, line in _lines(text))
+    readings.append([(number, _plain(found[1]), found[2]) for number, found in lines if found])
+    best = max(readings, key=lambda reading: sum(label in meanings and bool(text) for _, label, text in reading))
+    # A header with names of its own.
+    skipped = bool(best) and meanings is _MEANINGS and best[0][1] not in meanings and best[0][2].isidentifier()
+    return iter(best[skipped:])
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
