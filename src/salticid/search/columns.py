@@ -59,7 +59,8 @@ class Columns:
             rows[name].astype(np.intp) for name in ("address", "group", "original", "leads_to")
         )
         self.host, self.rank = rows["host"][self.address], rows["rank"][self.address]
-        self.is_address = self.kind >= Kind.LINK
+        self.are = {kind: self.kind == kind.value for kind in Kind}
+        self.is_address = self.are[Kind.LINK] | self.are[Kind.IMAGE]
         self.redirects = np.flatnonzero(self.leads_to != np.arange(self.count))
 
     def having(self, rows: Ints, as_addresses: bool) -> Mask:

@@ -1,5 +1,7 @@
 """Where the parts of a query occur, at any time. Each is read once, however many moments are asked about."""
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +58,7 @@ class Lookup:
 
     @remembered
     def rows_of(self, kinds: frozenset[Kind]) -> Mask:
-        return np.isin(self._columns.kind, list(kinds))
+        return reduce(or_, (self._columns.are[kind] for kind in kinds))
 
     def links_to(self, addresses: Mask) -> Occurrences:
         """Whatever their text. Those that were made when the address was already known may be missing."""

@@ -1,5 +1,7 @@
 """The index as it was at some time, and the hits that a query has in it."""
 
+from functools import reduce
+
 import numpy as np
 
 from salticid.search.columns import Columns, Floats, Ints, Kind, Mask
@@ -26,7 +28,7 @@ class View:
         if not len(columns.redirects):
             return None
         stays = self._unknown.copy()
-        stays[columns.address[self.live & (columns.kind == Kind.PAGE)]] = True
+        stays[columns.address[self.live & columns.are[Kind.PAGE]]] = True
         moved = columns.redirects[~stays[columns.redirects]]
         ends = np.arange(columns.count)
         ends[moved] = columns.leads_to[moved]
@@ -57,6 +59,9 @@ class View:
             return self.columns.having(self.occurrences(term, field).targets, as_addresses=True)
         return self.lookup.rows_with(term, field)
 
+    def has_anywhere(self, term: Term) -> Mask:
+        return reduce(np.logical_or, (self.has(term, field) for field in term.fields))
+
     def matches(self, query: Query) -> Mask:
         """Every row, of the kinds in scope, for which all the clauses hold."""
         columns, scope = self.columns, self.scope
@@ -66,17 +71,14 @@ class View:
         found &= bool(query.clauses)
         for clause in query.clauses:
             if found.any():
-                found &= np.logical_or.reduce([self._holds(choice) for choice in clause])
+                found &= reduce(np.logical_or, map(self._holds, clause))
         self._drop_unlinked(found, query)
         self._drop_bystanders(found, query)
         return found
 
     def _holds(self, choice: Choice) -> Mask:
         wanted = choice.wanted
-        if isinstance(wanted, Place):
-            found = self.lookup.rows_in(wanted)
-        else:
-            found = np.logical_or.reduce([self.has(wanted, field) for field in wanted.fields])
+        found = self.lookup.rows_in(wanted) if isinstance(wanted, Place) else self.has_anywhere(wanted)
         return ~found if choice.is_negated else found
 
     def _drop_unlinked(self, found: Mask, query: Query) -> None:
@@ -90,10 +92,10 @@ class View:
 
     def _drop_bystanders(self, found: Mask, query: Query) -> None:
         """Posts and states share the title and the links of their page. They need a word of their own."""
-        kind = self.columns.kind
-        bystanders = found & (kind == Kind.POST)
+        are = self.columns.are
+        bystanders = found & are[Kind.POST]
         if terms := [term for term in query.terms if Field.TEXT in term.fields]:
-            bystanders |= found & (kind == Kind.STATE)
+            bystanders |= found & are[Kind.STATE]
         elif Kind.PAGE not in self.scope.kinds:
             return
         for term in terms:
@@ -105,7 +107,7 @@ class View:
         """One row for each hit, with the best score of those that it stands for."""
         columns, by_page = self.columns, Kind.PAGE in self.scope.kinds
         if by_page and self.scope.start < self.scope.end:  # The latest version that matches.
-            is_version = columns.kind[rows] <= Kind.POST
+            is_version = (columns.are[Kind.PAGE] | columns.are[Kind.POST])[rows]
             pages = np.where(is_version, columns.address[rows], rows)
             kept = columns.since[rows] == _greatest(columns.count, pages, columns.since[rows])
             rows, scores = rows[kept], scores[kept]
@@ -113,7 +115,7 @@ class View:
         if not by_page:
             return rows, scores
         # A post says best where on its page the words are.
-        preference = scores + 1e6 * (columns.kind[rows] == Kind.POST) - 1e6 * (columns.kind[rows] == Kind.STATE)
+        preference = scores + 1e6 * columns.are[Kind.POST][rows] - 1e6 * columns.are[Kind.STATE][rows]
         return _one_of_each(columns.count, columns.group[rows], preference, rows, scores)
 
     def count(self, found: Mask) -> int:
@@ -123,9 +125,11 @@ class View:
 
 def _one_of_each(size: int, groups: Ints, preference: Floats, rows: Ints, scores: Floats) -> tuple[Ints, Floats]:
     """The most preferred row of each group, or else the first."""
-    shared = np.flatnonzero(np.bincount(groups).take(groups) > 1)
-    if not len(shared):
+    seen = np.zeros(size, bool)
+    seen[groups] = True
+    if np.count_nonzero(seen) == len(rows):
         return rows, scores
+    shared = np.flatnonzero(np.bincount(groups).take(groups) > 1)
     groups, preference, scores, kept = groups[shared], preference[shared], scores.copy(), np.ones(len(rows), bool)
     earliness = np.where(preference == _greatest(size, groups, preference), -rows[shared], -np.inf)
     kept[shared] = earliness == _greatest(size, groups, earliness)

@@ -60,7 +60,7 @@ class _Scorer:
 
     def rarity(self, term: Term) -> float:
         view = self._view
-        having = np.count_nonzero(np.logical_or.reduce([view.has(term, field) for field in term.fields]) & view.live)
+        having = np.count_nonzero(view.has_anywhere(term) & view.live)
         return math.log(1 + (self._documents - having + 0.5) / (having + 0.5))
 
     def strength(self, term: Term, fields: Iterable[Field]) -> Floats:
