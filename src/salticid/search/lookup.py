@@ -1,7 +1,5 @@
 """Where the parts of a query occur, at any time. Each is read once, however many moments are asked about."""
 
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +56,10 @@ class Lookup:
 
     @remembered
     def rows_of(self, kinds: frozenset[Kind]) -> Mask:
-        return reduce(or_, (self._columns.are[kind] for kind in kinds))
+        found = np.zeros(self._columns.count, bool)
+        for kind in kinds:
+            found |= self._columns.are[kind]
+        return found
 
     def links_to(self, addresses: Mask) -> Occurrences:
         """Whatever their text. Those that were made when the address was already known may be missing."""
