@@ -21,7 +21,7 @@ from salticid.serve.volunteers.terms import Terms
 CROWD = 200
 PACES = (15_000, 500_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.
 # Most sentences have their words, and few match.
-COSTLY = "\n".join(f"((the[&={n % 7}]*s)[+={n // 7}]of[+]*ed[+]in){{_userwordcount<40}}" for n in range(50))
+COSTLY = "\n".join(f"((the[&={n % 7}]*s)[+={n // 7}]of[+]*ed){{_userwordcount<40}}" for n in range(50))
 
 
 class Outcome(NamedTuple):
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 def main() -> None:
     articles = list(subjects.articles().items())
     _compare("The 50 rules", RULES.read_text(), articles[::4], browsers=(1, 2), paces=PACES)
-    _compare("50 costly rules", COSTLY, articles[::16], browsers=(), paces=PACES[-1:])
+    _compare("50 costly rules", COSTLY, articles[::8], browsers=(), paces=PACES[-1:])
 
 
 def _compare(title: str, written: str, articles, browsers, paces) -> None:
