@@ -1,6 +1,6 @@
 """What an element's class, id and microdata say about its part in a post.
 
-Markup is named in English whatever the page's language. These are hints: the search works on repetition without them.
+Markup is named in English whatever the page's language. These are hints: posts are found by repetition without them.
 """
 
 import re

@@ -11,7 +11,7 @@ from salticid.content.genre import genre_of
 from salticid.content.inline import Resolver
 from salticid.content.language import language_of
 from salticid.content.metadata import Metadata
-from salticid.content.posts import bylines, declared, references, search, setting, titles, verdict, writing
+from salticid.content.posts import bylines, choice, declared, references, titles, verdict, whereabouts, writing
 from salticid.content.posts.habits import NO_HABITS, Habits
 from salticid.content.posts.listings import is_in_listing
 from salticid.content.posts.marks import MAX_BYLINE, Marks
@@ -41,22 +41,22 @@ def read(
         calendar = Calendar(words, fetched_at, day_first)
         marks = Marks(sheet, calendar, marks.title, marks.title_at)
 
-    records = search.find(marks, habits.layouts)
+    records = choice.find(marks, habits.layouts)
     thread = _shown(marks, records, metadata, url, habits, resolve)
     if not thread.posts and (posts := declared.posts(metadata, calendar, resolve)):
         thread = Thread(marks.title or None, posts=posts, confidence=DECLARED)
     if not thread.posts:
         return thread
-    title, address = thread.title or "", setting.address_of(url, metadata.canonical(resolve))
+    title, address = thread.title or "", whereabouts.address_of(url, metadata.canonical(resolve))
     return replace(
         thread,
-        board=setting.board_of(
+        board=whereabouts.board_of(
             sheet, records[0].start if records else len(sheet.nodes), metadata, title, address, resolve
         ),
         address=address,
-        page_number=setting.page_number(url),
-        other_pages=setting.other_pages(sheet, title, len(thread.posts) == 1, resolve),
-        answers=setting.answered_page(sheet, resolve) if len(thread.posts) == 1 else None,
+        page_number=whereabouts.page_number(url),
+        other_pages=whereabouts.other_pages(sheet, title, len(thread.posts) == 1, resolve),
+        answers=whereabouts.answered_page(sheet, resolve) if len(thread.posts) == 1 else None,
         day_first=day_first,
     )
 

@@ -6,5 +6,5 @@ routes, promise, scout               groups of links across pages, the evidence 
 atlas, itinerary, surveyor           what is known of a site, what is asked for, and what follows from each page
 changes                              which threads have grown since the last run
 graph, cheapest                      the plan that is written down
-expedition, planner                  the policy, for one site and for all
+site_planner, planner                the policy, for one site and for all
 """

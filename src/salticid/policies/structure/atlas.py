@@ -77,12 +77,13 @@ class Atlas:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.progress = goal, Progress()
         self.stops: dict[str, Stop] = {}
+        self.seeds: list[Stop] = []  # And the pages that they redirect to.
         self.routes = Routes()
         self.rows: dict[str, list[list[Any]]] = {}  # How indexes have shown each thread.
         self.items: set[int] = set()
         self.gists: set[int] = set()
         self.titles: set[str] = set()
-        self._names: dict[tuple[str, str] | None, str] = {}  # The URL that was first asked for under each.
+        self._names: dict[tuple[str, str], str] = {}  # The URL that was first asked for under each.
         self._seen, self._fruitful = Counter[str](), Counter[str]()  # By stem.
         self.plan: Plan | None = None
         self._changed: dict[str, Any] = {}
@@ -118,17 +119,18 @@ class Atlas:
     def is_profile(self, stop: Stop | None) -> bool:
         return stop is not None and stop.role == Role.INDEX and stop.text in self.goal.authors
 
-    def record(self, url: str) -> float:
+    def chance_by_name(self, url: str) -> float:
         """The chance that a page is fruitful, by its name alone. It helps where all addresses have one shape."""
         stem = _stem(url)
         return (self._fruitful[stem] + 1) / (max(self._seen[stem], self._fruitful[stem]) + 2) if stem else 0.5
 
     def has_twin(self, url: str, text: str) -> bool:
-        name = _name(url, text) if self.goal.has_twins else None
+        name = _name(url, text)
         return name is not None and self._names.get(name, url) != url and self._names[name] in self.stops
 
     def note_name(self, stop: Stop) -> None:
-        self._names.setdefault(_name(stop.url, stop.text), stop.url)
+        if self.goal.has_twins and (name := _name(stop.url, stop.text)):
+            self._names.setdefault(name, stop.url)
 
     def note_seen(self, stop: Stop) -> None:
         self._seen[_stem(stop.url)] += 1
@@ -136,8 +138,10 @@ class Atlas:
     def note_fruitful(self, stop: Stop) -> None:
         self._fruitful[_stem(stop.url)] += 1
 
-    def seeds(self) -> list[Stop]:
-        return [stop for stop in self.stops.values() if stop.depth == 0]
+    def add(self, stop: Stop) -> Stop:
+        self.stops[stop.url] = stop
+        self.seeds += [stop] if stop.depth == 0 else []
+        return stop
 
     def indexes(self) -> list[Stop]:
         return [stop for stop in self.stops.values() if stop.role == Role.INDEX]
@@ -182,7 +186,7 @@ class Atlas:
         for key, value in saved.items():
             kind, _, name = key.partition(" ")
             if kind == "page" and value:
-                self.stops[name] = stop = Stop(**value)
+                stop = self.add(Stop(**value))
                 self._seen[_stem(name)] += stop.role is not None
                 self._fruitful[_stem(name)] += stop.fruitful
                 self.note_name(stop)

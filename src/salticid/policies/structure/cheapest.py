@@ -28,7 +28,7 @@ def make_plan(atlas: Atlas) -> Plan:
     everything = set(atlas.stops.values())
     options = [graph.prune([top]) for top in likely] or [graph.prune([])]
     best = min(options, key=lambda one: (len(graph.lost(everything, one.reached)), _sideways(one.routes)))
-    for top in [*tops, *(seed for seed in atlas.seeds() if not seed.is_model)]:
+    for top in [*tops, *(seed for seed in atlas.seeds if not seed.is_model)]:
         if top not in best.reached and graph.lost(graph.reach([top], graph.routes), best.reached):
             best = graph.prune([*best.entries, top])
     while inner := graph.behind(best):

@@ -31,7 +31,7 @@ class Itinerary:
             return
         if not (stop or sampled) and route and lead and self._is_set_aside(url, route, lead):
             return
-        stop = stop or atlas.stops.setdefault(url, Stop(url, depth=source.depth + 1 if source else 1))
+        stop = stop or atlas.add(Stop(url, depth=source.depth + 1 if source else 1))
         stop.source, stop.route, stop.sampled = source.url if source else None, route.id if route else None, sampled
         stop.text, stop.head = lead.text if lead else "", head.url if head else None
         if source and lead and sampled:
@@ -74,7 +74,7 @@ class Itinerary:
             atlas.progress.home = urls.origin(url)
         known = atlas.stops.get(url)
         if known is None:
-            heir = atlas.stops[url] = Stop(url, **{name: getattr(stop, name) for name in _INHERITED})
+            heir = atlas.add(Stop(url, **{name: getattr(stop, name) for name in _INHERITED}))
             atlas.touch(heir)
             self.wishes.append(Wish(Visit(url, stop.depth, stop.url, stop.text, hops=1)))
         elif known.role == Role.INDEX and known.round < atlas.progress.round:

@@ -1,4 +1,4 @@
-"""The policy behind `forum` and `--like`. It keeps an expedition for each site that has a seed."""
+"""The policy behind `forum` and `--like`. It keeps a `SitePlanner` for each site that has a seed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -8,7 +8,7 @@ from salticid.model.page import Page
 from salticid.model.policy import Decision, Park, Policy, Render, Wish
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Visit
-from salticid.policies.structure.expedition import REASON, Expedition
+from salticid.policies.structure.site_planner import REASON, SitePlanner
 from salticid.web import urls
 
 
@@ -17,46 +17,44 @@ class Planner(Policy):
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._sites: dict[str, Expedition] = {}
+        self._sites: dict[str, SitePlanner] = {}
 
     def judge(self, visit: Visit) -> Decision:
         site = urls.site(visit.url)
         if visit.is_seed and site not in self._sites:
-            self._sites[site] = Expedition(self._settings, {})
+            self._sites[site] = SitePlanner(self._settings, {})
         if visit.kind is Kind.LISTING or site not in self._sites:
             return Park(REASON)
         return self._sites[site].judge(visit)
 
     def preview(self, page: Page) -> Render | None:
-        expedition = self._sites.get(urls.site(page.url))
-        return expedition.preview(page) if expedition else None
+        planner = self._sites.get(urls.site(page.url))
+        return planner.preview(page) if planner else None
 
     def inspect(self, page: Page) -> None:
-        if expedition := self._sites.get(urls.site(page.url)):
-            expedition.inspect(page)
+        if planner := self._sites.get(urls.site(page.url)):
+            planner.inspect(page)
 
     def see(self, page: Page) -> None:
-        if expedition := self._sites.get(urls.site(page.url)):
-            expedition.see(page)
+        if planner := self._sites.get(urls.site(page.url)):
+            planner.see(page)
 
     def wishes(self, is_drained: Callable[[str], bool]) -> Iterable[Wish]:
         return [
             wish
-            for site, expedition in self._sites.items()
-            for wish in expedition.wishes(expedition.is_under_way and is_drained(site))
+            for site, planner in self._sites.items()
+            for wish in planner.wishes(planner.is_under_way and is_drained(site))
         ]
 
     def reconsider(self) -> Iterable[tuple[str, str]]:
-        sites = [site for site, expedition in self._sites.items() if expedition.itinerary.must_review]
+        sites = [site for site, planner in self._sites.items() if planner.itinerary.must_review]
         for site in sites:
             self._sites[site].itinerary.must_review = False
         return [(site, REASON) for site in sites]
 
     def save(self) -> Mapping[str, Any]:
         return {
-            f"{site} {key}": value
-            for site, expedition in self._sites.items()
-            for key, value in expedition.save().items()
+            f"{site} {key}": value for site, planner in self._sites.items() for key, value in planner.save().items()
         }
 
     def load(self, saved: Mapping[str, Any]) -> None:
@@ -64,4 +62,4 @@ class Planner(Policy):
         for key, value in saved.items():
             site, _, name = key.partition(" ")
             by_site[site][name] = value
-        self._sites = {site: Expedition(self._settings, values) for site, values in by_site.items()}
+        self._sites = {site: SitePlanner(self._settings, values) for site, values in by_site.items()}

@@ -15,7 +15,7 @@ _FIRST_PATIENCE = 24  # Samples, before a site is said to have no targets.
 _MOST_PATIENCE = 60
 _LEAST_CHANCE = 0.04
 _SIDEWAYS = 0.14  # From one target to another is the last resort: such links never promise to reach them all.
-_POOR, _UNKNOWN = 0.2, 0.5  # Records of a stem.
+_POOR, _UNKNOWN = 0.2, 0.5  # Chances by name.
 _CONSIDERED = 40  # Links of each route.
 
 
@@ -34,11 +34,11 @@ def next_sample(atlas: Atlas) -> tuple[Route, str, Lead] | None:
         for url, lead in _open_leads(atlas, route):
             address = atlas.address(url)
             vouchers = [other for other in proven if _vouches(other, route, address, lead)]
-            record = atlas.record(url)
+            by_name = atlas.chance_by_name(url)
             spread = mark(address) % 1000 / 1e7  # Among equals, not always the newest.
-            chance = _chance(atlas, route, lead, vouchers, kin) * 2 * record + spread
+            chance = _chance(atlas, route, lead, vouchers, kin) * 2 * by_name + spread
             is_worth_it = is_patient and chance >= least
-            if chance > best and (is_worth_it or _is_owed(atlas, route, lead, vouchers, record)):
+            if chance > best and (is_worth_it or _is_owed(atlas, route, lead, vouchers, by_name)):
                 best, choice = chance, (route, url, lead)
     return choice
 
@@ -79,22 +79,22 @@ def _patience(atlas: Atlas) -> float:
     if not progress.learning:
         return progress.useful // 200
     # If the plan does not even lead to the page that the user gave, it is not whole.
-    is_lost = any(stop.items and not stop.is_linked for stop in atlas.seeds())
+    is_lost = any(stop.items and not stop.is_linked for stop in atlas.seeds)
     least = _FIRST_PATIENCE if is_lost else max(atlas.goal.least_patience, _FIRST_PATIENCE - progress.useful)
     return min(_MOST_PATIENCE, least + progress.useful / 15)
 
 
-def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], record: float) -> bool:
+def _is_owed(atlas: Atlas, route: Route, lead: Lead, vouchers: list[Route], by_name: float) -> bool:
     """Whether leaving the link untried could hide content, so that patience does not come into it."""
     if _is_personal(atlas, route, lead):
         return False
     if route.fruitful >= 2:
         # Where targets are few among other pages, as in a book's index, only a name that has paid is reason enough.
         is_haystack = route.indexes > route.targets > 0
-        return route.streak < 10 + route.fruitful and (record > _UNKNOWN or not is_haystack)
+        return route.streak < 10 + route.fruitful and (by_name > _UNKNOWN or not is_haystack)
     if route.titled and lead.text not in atlas.titles:
         return route.streak < 5
-    return record >= _POOR and bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
+    return by_name >= _POOR and bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
 
 
 def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
@@ -116,4 +116,4 @@ def _decay(route: Route) -> float:
 def _open_leads(atlas: Atlas, route: Route) -> list[tuple[str, Lead]]:
     leads = [(url, lead) for url, lead in route.leads.items() if url not in atlas.stops]
     spread = leads[:: len(leads) // _CONSIDERED + 1]
-    return [*spread, max(leads, key=lambda one: atlas.record(one[0]))] if len(leads) > len(spread) else spread
+    return [*spread, max(leads, key=lambda one: atlas.chance_by_name(one[0]))] if len(leads) > len(spread) else spread

@@ -45,16 +45,16 @@ class Surveyor:
         is_own = page.settings.ignore_robots and urls.origin(page.url) == atlas.progress.home
         groups = groups if is_own or "nofollow" not in page.directives else []
         routed = [one for group in groups for one in self._routed(group, stop, role, linked)]
-        stop.held = [(link.url, way.id, link.number) for link, way, _ in routed if link.way is Way.NEXT]
+        stop.held = [(link.url, onward.id, link.number) for link, onward, _ in routed if link.way is Way.NEXT]
         if role is Role.TARGET:
             self._see_target(stop, route, finding, is_revisit)
         else:
             self._see_index(stop, route, routed)
             if self._for_forum:
                 self._note_rows(groups, routed)
-        for link, way, lead in routed:
+        for link, onward, lead in routed:
             if link.way is not Way.NEXT:
-                self._itinerary.follow(link.url, way, lead)
+                self._itinerary.follow(link.url, onward, lead)
         if stop.depth == 0 and atlas.progress.learning:
             self._look_above(stop, role)
         atlas.touch(stop)
@@ -127,7 +127,7 @@ class Surveyor:
         is_echo = self._for_forum and not (stop.items or stop.head) and 0 < repeated == len(finding.gists)
         known = atlas.items.intersection(finding.items)
         items = [] if is_reprint else [item for item in finding.items if item in known or not is_echo]
-        for seed in atlas.seeds() if known and atlas.progress.learning else ():
+        for seed in atlas.seeds if known and atlas.progress.learning else ():
             if seed is not stop and not known.isdisjoint(seed.items):
                 seed.is_linked = True
                 atlas.touch(seed)
@@ -141,9 +141,9 @@ class Surveyor:
     def _see_index(self, stop: Stop, route: Route | None, routed: _Routed) -> None:
         atlas, itinerary = self._atlas, self._itinerary
         stop.exits = {}
-        for link, way, _ in routed:
-            stop.exits.setdefault(str(way.id), []).append(mark(link.url))
-        listed = {link.url: way for link, way, _ in routed if link.way is Way.OUT and way.is_followed}
+        for link, onward, _ in routed:
+            stop.exits.setdefault(str(onward.id), []).append(mark(link.url))
+        listed = {link.url for link, onward, _ in routed if link.way is Way.OUT and onward.is_followed}
         is_fresh = any(url not in atlas.stops for url in listed)
         is_redundant = not is_fresh and sum(map(self._is_target, {link.url for link, _, _ in routed})) > 1
         if stop.head:

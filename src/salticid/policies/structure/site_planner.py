@@ -28,7 +28,7 @@ _INDEX_PROMISE = 0.25
 _NOT_FETCHED = 0.2  # The weight of a sample that a rule forbade.
 
 
-class Expedition:
+class SitePlanner:
     def __init__(self, settings: Settings, saved: Mapping[str, Any]) -> None:
         self._models, self._may_render = set(settings.like), settings.render != "never"
         self._is_focused = settings.is_focused
@@ -72,8 +72,7 @@ class Expedition:
         atlas.progress.home = atlas.progress.home or urls.origin(url)
         if url not in atlas.stops:
             self._start_round()
-            atlas.stops[url] = Stop(url, round=atlas.progress.round, is_model=url in self._models)
-            atlas.touch(atlas.stops[url])
+            atlas.touch(atlas.add(Stop(url, round=atlas.progress.round, is_model=url in self._models)))
             atlas.progress.finished, atlas.progress.wasted = False, 0
 
     def _find_overflowed(self, visit: Visit) -> Stop | None:
@@ -167,7 +166,7 @@ class Expedition:
             progress.wasted += 1
         elif self._may_render and not (progress.found or progress.in_browser):
             progress.in_browser, progress.idle_renders = True, 0  # The last resort: scripts may hold the way in.
-            for seed in atlas.seeds():
+            for seed in atlas.seeds:
                 if seed.role:
                     self.itinerary.ask_again(seed)
         else:
