@@ -91,8 +91,8 @@ def test_workers_share_what_they_learn_and_leave_the_budget_to_the_one_with_the_
     poor = serve(
         otherwise=lambda r: article("Page", prose(r.path), [(f"{r.path}{n}", "On") for n in "ab"]), address=odd
     )
-    found = crawl([good.url, poor.url], topic="birds", workers=2, max_pages=60, delay=0.05)
-    assert found.status().pages == 60 and found.status().harvest >= 0.5
+    found = crawl([good.url, poor.url], topic="birds", workers=2, max_pages=40, delay=0.2)
+    assert found.status().pages == 40 and len(poor.asked) < 17  # An even share would be 20.
     assert len(learned_pages(out)) == 2 and min(learned_pages(out)) > len(poor.asked) + 10
 
 
