@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import random
+import threading
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -46,6 +47,7 @@ class Forum(MadeUp):
     def __init__(self, addresses, skin="table", language="en", pager="window", *, root="/", session=None, latest=False,
                  nested=False, sizes=(12, 0, 4, 6, 2), seed=1):  # fmt: skip
         super().__init__()
+        self.lock = threading.Lock()
         self.scheme, self.skin, self.words = styles.ADDRESSES[addresses], styles.SKINS[skin], styles.WORDS[language]
         self.language, self.pager_style, self.root = language, styles.PAGERS[pager], root
         self.session, self.latest, self.nested = session, latest, nested
@@ -134,8 +136,9 @@ class Forum(MadeUp):
     # Pages.
 
     def answer(self, path):
-        self.hits += 1
-        return super().answer(path)
+        with self.lock:  # A page has one session, however many are being served.
+            self.hits += 1
+            return super().answer(path)
 
     def frame(self, title, board, body):
         trail = [self.link(self.entry, self.words["home"])]
