@@ -8,7 +8,10 @@ from benchmarks.regions import Control, digest, unfold
 from salticid.explore.adaptive import Adaptive
 from salticid.explore.exploration import Sight
 from salticid.explore.graph import Event
+from salticid.explore.exploration import Exploration
+from salticid.explore.graph import RESET
 from salticid.explore.strategies import BY_NAME
+from salticid.explore.walker import Walker
 
 
 @pytest.mark.parametrize("make", [periodic_table, clipmarks, ria, altoro_mutual])
@@ -61,6 +64,15 @@ def test_links_to_an_address_that_was_reached_are_soon_left():
     ways = {page: {name: event.address for name, event in states[page].events.items()} for page in pages}
     costs = run(Model(states, ways, "/0", reset_cost=5), Adaptive)
     assert costs.to_all_content == 5 + 11 and costs.events < 40
+
+
+def test_two_tabs_do_not_set_out_for_the_same_event_from_different_states():
+    model = unfold(lambda tab: [f"Text {tab}", [Control("menu", f"Tab {n}", n) for n in range(9)]], 0, reset_cost=5)
+    exploration = Exploration(Adaptive)
+    root = exploration.arrive(None, RESET, model.states[0])
+    first = next(event for event in root.events if model.follow(0, event) == 1)
+    walkers = Walker(root), Walker(exploration.arrive(root, first, model.states[1]))
+    assert len({walker.next_move(exploration.graph, exploration.strategy) for walker in walkers}) == 2
 
 
 def test_a_pager_is_followed_through_known_pages_to_those_beyond():

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from salticid.explore.graph import Event, Graph, State, Step
-from salticid.explore.prospects import ELSEWHERE, SAME, Prospects
+from salticid.explore.prospects import ELSEWHERE, FIRST, SAME, Prospects
 from salticid.explore.strategy import Goal, Strategy
 
 _PLENTY = 4  # New pieces of text.
@@ -44,6 +44,7 @@ class Adaptive(Strategy):
         self._opens: defaultdict[str, set[str]] = defaultdict(set)
         self._finds: Counter[str] = Counter()
         self._stints: defaultdict[str, int] = defaultdict(lambda: _FIRST_STINT)
+        self._chosen_in: dict[str, State] = {}
         self._tries = self._last_find = 0
 
     def start(self, root: State) -> None:
@@ -102,6 +103,7 @@ class Adaptive(Strategy):
             for name, event in state.untried.items() if state is here or self._is_novel[state] else ():
                 situation = self._prospects.situation(state, event)
                 is_barred = event.family in resting or (situation in (ELSEWHERE, SAME) and not self._is_novel[state])
+                is_barred = is_barred or (situation is FIRST and self._is_under_way(name))
                 chance = 0.0 if is_barred else self._prospects.chance(event, situation)
                 # What is on offer everywhere can wait, since it will cost nothing to get back to.
                 value = chance / (cost + 1) / (1 + 0.05 * math.log(self._offers[name])) if chance > least else 0.0
@@ -109,7 +111,14 @@ class Adaptive(Strategy):
                     value = max(value, lead.chance / (cost + 1 + lead.steps))
                 if value > best:
                     best, goal = value, Goal(state, name)
+        if goal:
+            self._chosen_in[goal.event] = goal.state
         return goal
+
+    def _is_under_way(self, event: str) -> bool:
+        """Another tab has set out to fire it."""
+        state = self._chosen_in.get(event)
+        return state is not None and event not in state.untried and event not in state.targets
 
     def _leads(self, here: State, resting: set[str], least: float) -> dict[str, _Lead]:
         """The events that lead to one that was never fired, and is not on offer here."""
