@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export PATH := $(PATH):$(CURDIR)/.venv/seaweedfs/bin
 
-.PHONY: browser install demo test lint bench
+.PHONY: browser s3 install demo test lint bench
 
 install: .venv/installed
 
 demo: .venv/installed
 	@$(BIN)/salticid demo $(if $(URL),"$$URL")
 
-test: .venv/installed-dev browser
+test: .venv/installed-dev browser s3
 	$(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
@@ -17,7 +18,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-bench browser
+bench: .venv/installed-bench browser s3
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # Debian's Chromium where we may install it, and otherwise Playwright's, which needs no privileges.
@@ -25,6 +26,11 @@ browser: .venv/installed-dev
 	@$(BIN)/python -c 'from salticid.browser import finding; finding.executable()' 2>/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get -qq update && apt-get -qq install chromium-headless-shell >/dev/null; } \
 		|| $(BIN)/playwright install chromium-headless-shell
+
+# An S3 server, from conda-forge. With no micromamba, the test that needs it is skipped.
+s3: | $(BIN)/python
+	@command -v weed >/dev/null || ! command -v micromamba >/dev/null \
+		|| micromamba create --quiet --yes --prefix $(CURDIR)/.venv/seaweedfs --channel conda-forge seaweedfs
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -4,6 +4,7 @@ import sys
 
 from benchmarks import (
     apps,
+    cluster,
     extraction,
     focus,
     forums,
@@ -41,6 +42,8 @@ BENCHMARKS = {
     "rules": rules.speed,
     "learning": rules.learning,
     "volunteers": volunteers.main,
+    "failover": cluster.failover,
+    "cluster": cluster.speed,
 }
 
 names = sys.argv[1:] or list(BENCHMARKS)

@@ -18,11 +18,11 @@ from benchmarks.measure import SALTICID, Cost, measure
 class Generated:
     def __init__(self, scratch: Path, port: int, hosts: int) -> None:
         self.out, self.log = scratch / "out", scratch / "log"
-        self._seeds = [f"http://{address(host)}:{port}/p/0" for host in range(hosts)]
+        self.seeds = [f"http://{address(host)}:{port}/p/0" for host in range(hosts)]
 
     def crawl(self, *options: object) -> Cost:
         self.log.write_text("")
-        cost = measure([*SALTICID, "crawl", *self._seeds, "-o", self.out, *options])
+        cost = measure([*SALTICID, "crawl", *self.seeds, "-o", self.out, *options])
         time.sleep(0.3)  # For the server to flush its log.
         return cost
 

@@ -57,10 +57,12 @@ def crawl(out):
     return lambda seeds, **options: salticid.crawl(seeds, out, **{"delay": 0} | options)
 
 
-def run(*arguments, **keywords):
+def run(*arguments, patience=120, **keywords):
     """The command line. Whatever happens, it shows no traceback."""
     keywords = keywords if "input" in keywords else {"stdin": subprocess.DEVNULL} | keywords
-    result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **keywords)
+    result = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=patience, **keywords
+    )
     assert "Traceback" not in result.stderr, result.stderr
     return result
 

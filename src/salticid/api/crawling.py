@@ -11,12 +11,12 @@ from typing import Any
 from salticid.api import planning
 from salticid.api.launch import launch, require_pages
 from salticid.api.site import PathLike, Site
-from salticid.engine.run import Run
+from salticid.engine.run import Running
 from salticid.export.tables import PageRows, Row
 from salticid.inputs import access
 from salticid.inputs.seeds import from_arguments
 from salticid.model.policy import Policy
-from salticid.store import folder
+from salticid.store import folder, replica
 from salticid.store.reader import Reader
 
 log = logging.getLogger("salticid")
@@ -31,23 +31,24 @@ def crawl(seeds: str | Iterable[str], out: PathLike, *, policies: Sequence[Polic
     The options are those of `salticid crawl`, such as `max_pages=500`, with `headers`, `auth`, `cookies` and
     `proxy` for signing in. Raises `Error` if nothing could be stored. Ctrl-C saves, and is then raised.
     """
-    with _running(seeds, out, policies, options) as run:
+    root = replica.local(out)
+    with _running(seeds, root, policies, options) as run:
         while not run.wait(_POLL):
             _log_news(run)
-    return Site(out)
+    return Site(root)
 
 
 async def stream(
     seeds: str | Iterable[str], out: PathLike, *, policies: Sequence[Policy] = (), **options: Any
 ) -> AsyncIterator[Row]:
     """Like `crawl`, but yields each page that this run stores, once it is committed. Closing it stops the crawl."""
-    root = Path(out).expanduser().absolute()
+    root = replica.local(out)
     seen: dict[int, int] = {}
     if (root / folder.MANIFEST).exists():
         with folder.plain_errors(root), closing(Reader(root)) as earlier:
             seen = earlier.last_fetches()
     with (
-        _running(seeds, out, policies, options) as run,
+        _running(seeds, root, policies, options) as run,
         closing(Reader(root)) as reader,
         closing(PageRows(reader)) as rows,
     ):
@@ -75,9 +76,8 @@ async def stream(
 
 @contextmanager
 def _running(
-    seeds: str | Iterable[str], out: PathLike, policies: Sequence[Policy], options: dict[str, Any]
-) -> Iterator[Run]:
-    root = Path(out).expanduser().absolute()
+    seeds: str | Iterable[str], root: Path, policies: Sequence[Policy], options: dict[str, Any]
+) -> Iterator[Running]:
     secrets = access.gather(*(options.pop(name, None) for name in ("headers", "auth", "cookies", "proxy")))
     parsed = from_arguments([seeds] if isinstance(seeds, str) else map(str, seeds))
     first = list(itertools.islice(parsed, 1))
@@ -88,6 +88,6 @@ def _running(
         log.info(line)
 
 
-def _log_news(run: Run) -> None:
+def _log_news(run: Running) -> None:
     for notice in run.news()[1]:
         log.info(notice)

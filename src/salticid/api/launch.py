@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from salticid.api import planning
+from salticid.api import clustering, planning
 from salticid.api.checks import check_browsing, check_focus
 from salticid.api.site import Site
-from salticid.engine.run import Run
+from salticid.engine.run import Run, Running
 from salticid.engine.shards import Shards
 from salticid.engine.workers import Hire
 from salticid.errors import Error, UsageError
@@ -49,7 +49,7 @@ def launch(
     say: Callable[[str], None],
     round: Round | None = None,
     hire: Hire | None = None,
-) -> Iterator[Run]:
+) -> Iterator[Running]:
     if wrong := [policy for policy in policies if not isinstance(policy, Policy)]:
         raise UsageError(f"{wrong[0]!r} is not an instance of salticid.Policy.")
     seeds = iter(seeds)
@@ -59,6 +59,7 @@ def launch(
             options, plan = planning.prepare(options, folder.manifest_for_writing(root), first)
             settings = folder.manifest_for_writing(root).settings.updated(options)
             check_focus(settings)
+            clustering.check(root, folder.manifest_for_writing(root), settings, has_own_workers=bool(hire))
             _check(folder.manifest_for_writing(root), root, first, access, not round and not settings.seed_search)
             guide, sources = check_browsing(settings), None
             if settings.is_focused:
@@ -66,10 +67,14 @@ def launch(
 
                 options, found, sources = aiming.prepare(options, root, first, access, say)
                 first += found
+            nodes = clustering.connect(stack, settings.cluster) if settings.cluster else 0
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(folder.locked(root))
+            custody = clustering.recover(stack, root)
             manifest = folder.manifest_for_writing(root)
             settings = manifest.settings.updated(options)
+            if settings.cluster and not folder.existing_shards(root):
+                manifest.shards = clustering.shards_for(settings, nodes)
             changes = list(_changes(manifest.settings, settings)) if manifest.origins else []
             resuming = [f"Resuming {root}"] if manifest.origins else []
             for line in changes if round else [*resuming, *changes, _describe_scope(settings.scope, first)]:
@@ -83,7 +88,11 @@ def launch(
                 sources,
             )
             stack.callback(_publish_learned, root)
-            run = stack.enter_context(Run(job, hire))
+            run: Running = (
+                stack.enter_context(clustering.run(job, custody))
+                if settings.cluster
+                else stack.enter_context(Run(job, hire))
+            )
         yield run
 
 

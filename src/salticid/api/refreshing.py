@@ -11,7 +11,7 @@ from typing import Any
 
 from salticid.api.launch import launch
 from salticid.api.site import PathLike, Site
-from salticid.engine.run import Run
+from salticid.engine.run import Running
 from salticid.errors import Error, UsageError
 from salticid.export.rows import Row
 from salticid.inputs import access
@@ -37,7 +37,7 @@ def refresh(
     return Refresher(Path(path), options, secrets, policies).once(all, budget)
 
 
-def _wait(run: Run) -> None:
+def _wait(run: Running) -> None:
     while not run.wait(0.2):
         for notice in run.news()[1]:
             log.info(notice)
@@ -50,7 +50,7 @@ class Refresher:
     access: Access
     policies: Sequence[Policy] = ()
     say: Callable[[str], None] = log.info
-    wait: Callable[[Run], None] = _wait
+    wait: Callable[[Running], None] = _wait
 
     def __post_init__(self) -> None:
         self.root = Site(self.root).path

@@ -12,7 +12,7 @@ from salticid.export import focus, reports, tables
 from salticid.export.rows import Row
 from salticid.inputs import seeds
 from salticid.model import units
-from salticid.store import folder
+from salticid.store import folder, replica
 from salticid.store.reader import Reader
 from salticid.web import urls
 
@@ -36,7 +36,7 @@ class Site:
     """
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = replica.local(path)
         with self._reading():
             pass
 
@@ -181,6 +181,8 @@ class Site:
         """Your own collections of pointers and reports."""
         from salticid.search.library import Library
 
+        if (self.path / replica.MARKER).exists():  # What is written here would stay in a cache.
+            raise UsageError("A library needs a folder on this machine. Copy the crawl from S3 first.")
         return Library(self.path)
 
     def _rows(self, table: str, as_of: float | None) -> Iterator[Row]:

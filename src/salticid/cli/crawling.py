@@ -114,8 +114,10 @@ def run_crawl(
     from salticid.api.launch import launch, require_pages
     from salticid.api.site import Site
     from salticid.engine.tuning import tune_process
+    from salticid.store import replica
 
     tune_process()
+    out = replica.local(out) if out.parts[:1] == ("s3:",) else out
     first = list(itertools.islice(seeds, 1))
     interrupted = False
     with launch(itertools.chain(first, seeds), out, options, access, say=say) as run:

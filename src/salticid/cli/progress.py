@@ -4,13 +4,14 @@ import shutil
 import sys
 import time
 from collections import Counter, deque
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from typing import TYPE_CHECKING
 
+from salticid.cli.summary import node_line
 from salticid.cli.terminal import plural, say
 
 if TYPE_CHECKING:
-    from salticid.engine.run import Run
+    from salticid.engine.run import Running
 
 _REDRAW, _PLAIN_EVERY = 0.1, 5.0
 _RATE_WINDOW = 10.0
@@ -19,8 +20,13 @@ _MOST_NOTICES = 50
 _SPINNER = "|/-\\"
 
 
-def watch(run: "Run") -> None:
+def watch(run: "Running") -> None:
     """Until the run is over."""
+    with redirect_stdout(sys.stderr):  # Ray prints its warnings where our data goes.
+        _watch(run)
+
+
+def _watch(run: "Running") -> None:
     live = sys.stderr.isatty()
     began = last_line = time.monotonic()
     history: deque[tuple[float, Counter[str]]] = deque()
@@ -40,9 +46,10 @@ def watch(run: "Run") -> None:
                 say(notice)
             notices_left -= len(notices)
             line = _line(now - began, counts, history)
-            draw(f"{_SPINNER[int(now * 8) % 4]} {line}", live)
+            nodes = [node_line(*node) for node in run.nodes()]
+            draw("\n".join([f"{_SPINNER[int(now * 8) % 4]} {line}", *nodes]), live)
             if not live and not over and now - last_line >= _PLAIN_EVERY:
-                say(line)
+                say("\n".join([line, *nodes]))
                 last_line = now
     finally:
         draw("", live)
@@ -71,8 +78,11 @@ def _harvest(counts: Counter[str], history: deque[tuple[float, Counter[str]]]) -
     return f"  harvest {counts['relevant'] / counts['scored']:.0%}{now}"
 
 
-def draw(line: str, live: bool) -> None:
+def draw(text: str, live: bool) -> None:
+    """Over what was drawn before. The cursor is left where it began."""
     if live:
-        width = shutil.get_terminal_size().columns - 1
+        width, height = shutil.get_terminal_size()
+        lines = [line[: width - 1] for line in text.split("\n")[: max(1, height - 2)]]
+        back = f"\x1b[{len(lines) - 1}A" if lines[1:] else ""
         with suppress(OSError):
-            print(f"\r{line[:width]:{width}}\r", end="", file=sys.stderr, flush=True)
+            print("\r" + "\x1b[K\n".join(lines) + f"\x1b[J{back}\r", end="", file=sys.stderr, flush=True)

@@ -81,7 +81,7 @@ def verify(folder: str, as_json: bool) -> int:
     "-f",
     "--format",
     metavar="FORMAT",
-    help="jsonl, csv, parquet, markdown or html (folders), llms, wacz, graphml, mermaid, jsonld or turtle.",
+    help="jsonl, csv, parquet, markdown, html or tol (folders), llms, wacz, graphml, mermaid, jsonld or turtle.",
 )
 @click.option("-o", "--out", metavar="PATH", help="Where to write. Its extension implies a format.")
 @click.option("--as-of", metavar="TIME", help="The site as it was then, such as 2026-03 or 30d.")

@@ -14,7 +14,7 @@ from salticid.cli.terminal import ignore_interrupts, json_option, plural, report
 from salticid.errors import Error, UsageError
 
 if TYPE_CHECKING:
-    from salticid.engine.run import Run
+    from salticid.engine.run import Running
     from salticid.export.rows import Row
 
 _CHANGES_SHOWN = 10
@@ -71,7 +71,7 @@ def refresh(
         raise
 
 
-def _wait(run: "Run") -> None:
+def _wait(run: "Running") -> None:
     try:
         progress.watch(run)
     except KeyboardInterrupt:

@@ -26,6 +26,7 @@ def summary(status: Mapping[str, Any]) -> str:
     queued = f", {status['queued']:,} still queued" if status["queued"] else ""
     ending = _ENDINGS.get(status["stop_reason"], status["stop_reason"])
     lines = [f"{ending}: {plural(status['pages'], 'page')} from {plural(status['requests'], 'request')}{queued}."]
+    lines += [node_line(**node) for node in status["nodes"]]
     if status["harvest"] is not None:
         lines.append(f"On the topic: {plural(status['relevant'], 'page')}, a harvest of {status['harvest']:.0%}.")
     if status["resets"]:
@@ -42,6 +43,11 @@ def summary(status: Mapping[str, Any]) -> str:
     if status["trap_patterns"]:
         lines += ["Patterns cut off as traps:", *(f"  {pattern}" for pattern in status["trap_patterns"][:_MOST_LINES])]
     return "\n".join([*lines, *host_problems(status)])
+
+
+def node_line(address: str, workers: int, pages: int, queued: int, requests: int) -> str:
+    work = f"{plural(pages, 'page')} from {plural(requests, 'request')}, {queued:,} queued"
+    return f"  {address}, with {plural(workers, 'worker')}: {work}"
 
 
 def host_problems(status: Mapping[str, Any]) -> Iterator[str]:

@@ -60,6 +60,11 @@ class Browsing:
         return Chromium(self._job, executable, self._notify)
 
     @lazy
+    def _explorers(self) -> "Chromium":
+        more = self._job.more_browsers if self._job.settings.tabs > 1 else None
+        return more(self._job, self._chromium) if more else self._chromium
+
+    @lazy
     def _traffic(self) -> "Traffic":
         from salticid.engine.traffic import Traffic
 
@@ -199,7 +204,7 @@ class Browsing:
         viewer = Viewer(self._job.guide, may_follow, worn_out)
         answer = partial(self._traffic.answer, shard)
         expedition = Expedition(page, shard.apps, app, application, viewer, answer, found, self._notify)
-        ending = await expedition.run(self._chromium)
+        ending = await expedition.run(self._explorers)
         experience.learn(application.exploration.graph)
         return ending
 

@@ -6,6 +6,7 @@ serves a worker on a thread and workers in other processes.
 
 import math
 from collections import Counter, deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,8 @@ class Report:
     counts: Counter[str] = field(default_factory=Counter)
     claimed: int = 0  # Pages stored, and requests under way that may become pages.
     wants_pages: bool = False
+    is_fetching: bool = False
+    longest_gap: float = 0.0  # That it keeps between two requests to a host.
     busy: bool = True  # It has something to do that needs no more budget, or mail that has not arrived.
     parcels: list[Parcel] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
@@ -46,19 +49,24 @@ class Orders:
 
 
 class Coordinator:
-    def __init__(self, workers: int, max_pages: int | None) -> None:
-        self._workers, self._max_pages = workers, max_pages
+    def __init__(self, workers: int, max_pages: int | None, owners: Mapping[int, int] | None = None) -> None:
+        """`owners` has the worker of each shard, if there are several."""
+        self._workers, self._max_pages, self._owners = workers, max_pages, owners
         self._reports: dict[int, Report] = {}
         self._allowances: dict[int, int] = {}  # These never add up to more than the budget.
-        self._mail: dict[Receipt, Parcel] = {}
-        self._handed_out: set[Receipt] = set()
+        # For each worker, the parcels that it has not been given, and those that it has not acknowledged.
+        self._mail: list[dict[Receipt, Parcel]] = [{} for _ in range(workers)]
+        self._handed_out: list[dict[Receipt, Parcel]] = [{} for _ in range(workers)]
         self._receipts: list[list[Receipt]] = [[] for _ in range(workers)]
         self._lessons: list[deque[Lesson]] = [deque(maxlen=_LESSONS) for _ in range(workers)]
         self.notices: list[str] = []
         self.stop_reason: str | None = None
 
     def worker_of(self, shard: int) -> int:
-        return shard % self._workers
+        return self._owners[shard] if self._owners else 0
+
+    def reports(self) -> list[Report]:
+        return [self._reports.get(worker) or Report(worker) for worker in range(self._workers)]
 
     def counts(self) -> Counter[str]:
         return sum((report.counts for report in self._reports.values()), Counter())
@@ -67,14 +75,15 @@ class Coordinator:
         worker = report.worker
         self._reports[worker] = report
         self.notices += report.notices
-        self._mail.update({(parcel.sender, parcel.id): parcel for parcel in report.parcels})
+        for parcel in report.parcels:
+            if (key := (parcel.sender, parcel.id)) not in self._handed_out[receiver := self.worker_of(parcel.receiver)]:
+                self._mail[receiver][key] = parcel
         for receipt in report.receipts:
-            self._mail.pop(receipt, None)
-            self._handed_out.discard(receipt)
+            self._handed_out[worker].pop(receipt, None)
             self._receipts[self.worker_of(receipt[0])].append(receipt)
-        due = [key for key, parcel in self._mail.items() if self.worker_of(parcel.receiver) == worker]
-        parcels = [self._mail[key] for key in due if key not in self._handed_out]
-        self._handed_out.update(due)
+        parcels = list(self._mail[worker].values())
+        self._handed_out[worker] |= self._mail[worker]
+        self._mail[worker].clear()
         receipts, self._receipts[worker] = self._receipts[worker], []
         allowance = self._allow(report, expects_work=bool(parcels))
         self.stop_reason = self.stop_reason or self._ending() or ("stop-below" if report.is_dry else None)
@@ -91,7 +100,7 @@ class Coordinator:
 
     def lost(self, worker: int) -> None:
         """A worker died. Its allowance stands until its successor says how much of it was committed."""
-        self._handed_out -= {key for key, parcel in self._mail.items() if self.worker_of(parcel.receiver) == worker}
+        self._mail[worker], self._handed_out[worker] = self._handed_out[worker] | self._mail[worker], {}
         if report := self._reports.get(worker):
             report.busy, report.promise = True, 0.0
 
@@ -106,7 +115,8 @@ class Coordinator:
 
     def _ending(self) -> str | None:
         reports = self._reports.values()
-        if len(reports) < self._workers or self._mail or any(report.busy for report in reports):
+        has_mail = any(self._mail) or any(self._handed_out)
+        if len(reports) < self._workers or has_mail or any(report.busy for report in reports):
             return None
         if not any(report.wants_pages for report in reports):
             return "done"

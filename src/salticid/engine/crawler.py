@@ -73,7 +73,7 @@ class Crawler:
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: Exception | None = None
         self._stopping = False
-        self._allowance = 0.0
+        self._allowance = self._longest_gap = 0.0
         self._pages_before = self._claims = 0
         self._last_commit = -math.inf
         self._commit_now = False
@@ -163,6 +163,9 @@ class Crawler:
             # What robots.txt or a probe tells us bears on the host's other visits, so they wait for it.
             alone = rules is None or visit.kind is Kind.PROBE
             self._scheduler.start(host, visit, alone)
+            self._longest_gap = max(self._longest_gap, host.pace.gap)
+            if rules:
+                self._panel.start(visit)
             self._claims += _may_add_a_page(visit)
             if self._refreshing and rules:
                 self._refreshing.started(visit)
@@ -225,6 +228,7 @@ class Crawler:
         received = self._visitor.received + self._browsing.received
         report = Report(self._worker, parcels=self._shards.commit(), claimed=self._claimed)
         report.counts = sum((Counter(shard.counts()) for shard in self._shards), Counter(bytes=received))
+        report.is_fetching, report.longest_gap = not self._is_stalled, self._longest_gap
         report.wants_pages = self._scheduler.has_work(self._floor)
         report.busy = bool(self._tasks) or self._chores.pending or self._shards.awaits_receipts
         report.busy = report.busy or self._browsing.has_work or self._scheduler.has_work(max(_FREE, self._floor))

@@ -49,7 +49,7 @@ def _bad_status(page: Page) -> Refused | None:
 
 def deserves_retry(fault: Refused, page: Page, attempts: int) -> bool:
     retries = page.settings.retries
-    if page.visit.kind is Kind.PROBE and fault.reason not in HOST_REFUSALS:
+    if page.visit.kind in (Kind.PROBE, Kind.TABLE) and fault.reason not in HOST_REFUSALS:
         return False  # An error is an answer too.
     if fault.reason in ("timeout", "dns", "bad-response"):
         # A third try would tell nothing more. A body that was still dripping would only drip again.

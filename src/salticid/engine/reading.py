@@ -7,7 +7,7 @@ from salticid.engine import faults
 from salticid.errors import Refused
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
-from salticid.web import listings, tree, urls
+from salticid.web import link_tables, listings, media, tree, urls
 from salticid.web.outline import refresh_target
 
 _LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
@@ -40,6 +40,8 @@ def _read_content(page: Page) -> Reading:
     visit, settings = page.visit, page.settings
     if visit.kind is Kind.PROBE:
         return Reading()
+    if visit.kind is Kind.TABLE:
+        return Reading(others=[] if media.is_html(page.content_type) else _tabled(page))
     if visit.kind is Kind.ASSET:
         is_style = page.content_type == "text/css"
         return Reading(others=_assets(page, tree.css_references(page.source)) if is_style else [])
@@ -75,6 +77,12 @@ def _signposted(page: Page) -> str | None:
 def _assets(page: Page, references: list[str]) -> list[Visit]:
     found = filter(None, map(page.outline.resolve, references[: page.settings.max_links]))
     return [Visit(url, page.depth + 1, page.url, kind=Kind.ASSET) for url in found]
+
+
+def _tabled(table: Page) -> list[Visit]:
+    source = table.visit.source or table.url
+    links = itertools.islice(link_tables.parse(table.source, source).items(), table.settings.max_links)
+    return [Visit(url, table.depth + 1, source, text) for url, text in links if url != source]
 
 
 def _is_sitemap_seed(visit: Visit) -> bool:

@@ -93,15 +93,15 @@ class Recorder:
             if page.status in (404, 410) and shard.has_current_version(visit):
                 shard.add_version(fetch, page, None)
         state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED
-        if visit.kind is Kind.PROBE or (visit.kind is Kind.LISTING and visit.source is None):
-            shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))  # It was only a guess.
+        if visit.is_guess:
+            shard.queue.settle(Entry(visit, State.FETCHED, "", fault.detail))
         else:
             shard.queue.settle(Entry(visit, state, fault.reason, fault.detail), faults.may_mend(fault))
         if fault.reason == "login" and visit.hops and (source := shard.queue.find(visit.source or "")):
             shard.queue.settle(source, again=source.state is State.REDIRECTED)
 
     def redirect(self, shard: Shard, visit: Visit, target: str, limit: int) -> None:
-        if visit.kind is Kind.PROBE:
+        if visit.kind in (Kind.PROBE, Kind.TABLE):
             shard.queue.settle(Entry(visit, State.FETCHED))
         elif visit.hops >= limit:
             shard.queue.settle(Entry(visit, State.FAILED, "too-many-redirects", f"more than {limit} redirects"))

@@ -3,32 +3,54 @@
 import threading
 import time
 from collections import Counter
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple, Protocol
 
 from salticid.engine.coordinator import Coordinator, Orders, Report
-from salticid.engine.workers import Assignment, ChildWorker, Hire, LocalWorker, Worker
+from salticid.engine.workers import ChildWorker, Hire, LocalWorker, Worker, assign
 from salticid.model.job import Job
 from salticid.store import folder
 
 _PATIENCE = 1.6  # For a worker to stop. One that takes longer is left to die with the process.
 
 
+class NodeStatus(NamedTuple):
+    address: str
+    workers: int
+    pages: int
+    queued: int
+    requests: int
+
+
+class Running(Protocol):
+    """A run, on this machine or on a cluster, as those see it who wait for it."""
+
+    def wait(self, seconds: float) -> bool: ...
+
+    def news(self) -> tuple[Counter[str], list[str]]: ...
+
+    def nodes(self) -> list[NodeStatus]: ...
+
+
 class Run:
     """A context: the workers start on entering it, and on leaving it they are stopped with everything saved."""
 
-    def __init__(self, job: Job, hire: Hire | None = None) -> None:
-        self._job = job
-        count = min(job.settings.workers, job.shards)
-        self._coordinator = Coordinator(count, job.settings.max_pages)
+    def __init__(
+        self, job: Job, hire: Hire | None = None, shares: Sequence[Collection[int]] = (), patience: float = _PATIENCE
+    ) -> None:
+        self._job, self._patience = job, patience
+        count = len(shares) or min(job.settings.workers or 1, job.shards)
+        shares = shares or [range(worker, job.shards, count) for worker in range(count)]
+        owners = {shard: worker for worker, share in enumerate(shares) for shard in share}
+        self._coordinator = Coordinator(count, job.settings.max_pages, owners)
         self._lock = threading.Lock()
-        shares = [Assignment.share(job, worker, count) for worker in range(count)]
         hire = hire or (partial(ChildWorker, lost=self._lost) if count > 1 else LocalWorker)
-        self._workers = [hire(share, self._sync) for share in shares]
+        self._workers = [hire(share, self._sync) for share in assign(job, shares)]
         self._running = 0
-        self._over = (
-            threading.Event()
-        )  # Not Thread.join, which a KeyboardInterrupt can leave believing that it is done.
+        # Not Thread.join, which a KeyboardInterrupt can leave believing that it is done.
+        self._over = threading.Event()
         self._failure: BaseException | None = None
         self._began = time.monotonic()
 
@@ -41,10 +63,9 @@ class Run:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._stop("interrupted")
-        self._over.wait(_PATIENCE)
-        reason = "error" if self._failure else self._coordinator.stop_reason
+        self._over.wait(self._patience)
         with suppress(OSError):  # On a full disk, the failure below says more.
-            folder.note_stop(self._job.folder, reason)
+            folder.note_stop(self._job.folder, self.stop_reason)
         if self._failure and kind is None:
             raise self._failure
 
@@ -63,6 +84,20 @@ class Run:
         with self._lock:
             notices, self._coordinator.notices = self._coordinator.notices, []
             return self._coordinator.counts(), notices
+
+    @property
+    def stop_reason(self) -> str | None:
+        return "error" if self._failure else self._coordinator.stop_reason
+
+    @property
+    def longest_gap(self) -> float:
+        return max(report.longest_gap for report in self._coordinator.reports())
+
+    def counts_of_each(self) -> list[Counter[str]]:
+        return [report.counts for report in self._coordinator.reports()]
+
+    def nodes(self) -> list[NodeStatus]:
+        return []
 
     def _work(self, worker: Worker) -> None:
         try:

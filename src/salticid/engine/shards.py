@@ -12,7 +12,8 @@ from salticid.model.job import Job
 from salticid.store import folder
 from salticid.store.shard import Parcel, Shard
 
-_PARCELS_UNDER_WAY = 32  # From each shard.
+_PARCELS_UNDER_WAY = 32  # From each shard,
+_PARCELS_BETWEEN_CHECKPOINTS = 2000  # and on a cluster, where receipts come seldom.
 
 
 class Shards:
@@ -20,6 +21,7 @@ class Shards:
         self._job, self.numbers = job, numbers
         self._open: dict[int, Shard] = {}
         self._closing = ExitStack()
+        self._most_under_way = _PARCELS_BETWEEN_CHECKPOINTS if job.settings.cluster else _PARCELS_UNDER_WAY
         self._last_sent: dict[int, int] = {}
         self._under_way: dict[int, set[int]] = {}
 
@@ -43,7 +45,7 @@ class Shards:
         return [self[number] for number in folder.existing_shards(self._job.folder) if number in self.numbers]
 
     def number_of(self, site: str) -> int:
-        return folder.shard_of(site, self._job.shards)
+        return folder.shard_of(site, self._job.shards, self._job.settings.pin)
 
     def nearest(self, key: str) -> Shard:
         """The shard of the site that is a key's first word. One of ours stands in for another worker's."""
@@ -56,7 +58,7 @@ class Shards:
         for shard in self:
             shard.commit()
             under_way = self._under_way.setdefault(shard.number, set())
-            for parcel in shard.parcels(self._last_sent.get(shard.number, 0), _PARCELS_UNDER_WAY - len(under_way)):
+            for parcel in shard.parcels(self._last_sent.get(shard.number, 0), self._most_under_way - len(under_way)):
                 self._last_sent[shard.number] = parcel.id
                 under_way.add(parcel.id)
                 parcels.append(parcel)

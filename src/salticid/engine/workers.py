@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import IO, Any, Protocol
@@ -33,20 +33,20 @@ class Assignment:
     worker: int
     shards: Collection[int]
 
-    @classmethod
-    def share(cls, job: Job, worker: int, workers: int) -> "Assignment":
-        if job.round and workers > 1:
-            job = dataclasses.replace(job, round=job.round.part(_pages_of_each(job, workers), worker))
-        settings = job.settings
-        if settings.max_bandwidth:
-            settings = dataclasses.replace(settings, max_bandwidth=max(1, settings.max_bandwidth // workers))
-        return cls(dataclasses.replace(job, settings=settings), worker, range(worker, job.shards, workers))
 
-
-def _pages_of_each(job: Job, workers: int) -> list[int]:
-    with closing(Reader(job.folder)) as reader:
-        pages = reader.pages_by_shard()
-    return [sum(count for shard, count in pages.items() if shard % workers == worker) for worker in range(workers)]
+def assign(job: Job, shares: Sequence[Collection[int]]) -> list[Assignment]:
+    """Each share of the shards, with its part of the bandwidth and of a refresh's budget."""
+    if rate := job.settings.max_bandwidth:
+        job = dataclasses.replace(
+            job, settings=dataclasses.replace(job.settings, max_bandwidth=max(1, rate // len(shares)))
+        )
+    jobs = [job] * len(shares)
+    if job.round and len(shares) > 1:
+        with closing(Reader(job.folder)) as reader:
+            pages = reader.pages_by_shard()
+        sizes = [sum(pages.get(shard, 0) for shard in share) for share in shares]
+        jobs = [dataclasses.replace(job, round=job.round.part(sizes, worker)) for worker in range(len(shares))]
+    return [Assignment(job, worker, share) for worker, (job, share) in enumerate(zip(jobs, shares, strict=True))]
 
 
 class Worker(Protocol):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from salticid.errors import UsageError
-from salticid.export import annotations, focus, graphml, markdown, mermaid, mirror, tables, tabular, wacz
+from salticid.export import annotations, focus, graphml, link_tables, markdown, mermaid, mirror, tables, tabular, wacz
 from salticid.store import folder
 from salticid.store.reader import Reader
 
@@ -16,8 +16,8 @@ _RDF = {"jsonld": annotations.write_json_ld, "turtle": annotations.write_turtle}
 _GRAPH = ("states", "transitions")
 # The tables that each other format can hold. The first is its default.
 _HOLDS = {"markdown": ("pages",), "llms": ("pages",), "wacz": ("pages",), "graphml": ("links", *_GRAPH)}
-_HOLDS |= {"mermaid": _GRAPH, "html": _GRAPH} | dict.fromkeys(_RDF, ("annotations",))
-_FOLDERS = ("markdown", "html")
+_HOLDS |= {"tol": ("links",), "mermaid": _GRAPH, "html": _GRAPH} | dict.fromkeys(_RDF, ("annotations",))
+_FOLDERS = ("markdown", "html", "tol")
 _IMPLIED = {f".{name}": name for name in (*_TABULAR, "wacz", "graphml", "jsonld")} | {".ttl": "turtle"}
 _IMPLIED |= {".json": "jsonl", ".ndjson": "jsonl", ".txt": "llms", ".md": "llms", ".mmd": "mermaid", "": "markdown"}
 
@@ -60,8 +60,8 @@ def export(
     if path and format == "markdown":
         markdown.write_folder(rows, path)
         return
-    if path and format == "html":
-        mirror.write_folder(reader, as_of, path)
+    if path and format in ("html", "tol"):
+        (mirror if format == "html" else link_tables).write_folder(reader, as_of, path)
         return
     with output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
         if format in _TABULAR:

@@ -48,6 +48,7 @@ def status(reader: Reader) -> Row:
         failed_by_reason=dict(by_reason["failed"].most_common()),
         trap_patterns=_trap_patterns(reader),
         unreachable_hosts=problems,
+        nodes=list(map(Row, folder.last_run(reader.root).get("nodes", ()))),
     )
 
 
@@ -90,7 +91,11 @@ def _explain(entry: Entry, reason: str, detail: str) -> str:
             return detail  # It is a whole statement.
         return f"{meaning} ({detail})" if detail else meaning
     if entry.state is State.FETCHED:
-        kind = {Kind.ASSET: "an asset", Kind.PROBE: "a test of how the site answers"}.get(entry.visit.kind)
+        kind = {
+            Kind.ASSET: "an asset",
+            Kind.PROBE: "a test of how the site answers",
+            Kind.TABLE: "a table of links",
+        }.get(entry.visit.kind)
         return f"{kind or 'a sitemap or a feed'}, which is not a page" + (f" ({detail})" if detail else "")
     return {
         State.QUEUED: "the crawl has not come to it yet",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 _WANTED_FILES = 16384
-_OTHER_FILES = 128  # For the shards' databases, WARC files and locks.
+_FILES_PER_SHARD = 8  # Its database, WARC file and lock, with some to spare.
 
 
 class Bandwidth:
@@ -23,7 +23,7 @@ class Bandwidth:
         return max(0.0, self._paid_until - now)
 
 
-def socket_room() -> int:
+def socket_room(shards: int) -> int:
     """How many sockets may be open at once, after raising the soft limit on open files as far as is useful."""
     if sys.platform == "win32":
         return 4096
@@ -35,7 +35,7 @@ def socket_room() -> int:
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
             soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return max(8, min(soft if soft >= 0 else _WANTED_FILES, _WANTED_FILES) - _OTHER_FILES)
+    return max(8, min(soft if soft >= 0 else _WANTED_FILES, _WANTED_FILES) - _FILES_PER_SHARD * max(shards, 16))
 
 
 class CountedSocket(socket.socket):

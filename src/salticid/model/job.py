@@ -1,9 +1,10 @@
 """All that a process needs in order to work on a crawl."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from salticid.model.access import Access
 from salticid.model.aim import Aim
@@ -26,6 +27,7 @@ class Job:
     guide: Guide = field(default_factory=Guide)
     round: Round | None = None  # If it is a refresh.
     aim: Aim = field(default_factory=Aim)
+    more_browsers: Callable[["Job", Any], Any] | None = None  # Makes, of this process's browser, one with more tabs.
 
     @cached_property
     def _own_hosts(self) -> set[str]:

@@ -62,6 +62,9 @@ class Policy:
         """Decide about a link, when it is found and again just before it is fetched. None has no objection."""
         return None
 
+    def start(self, visit: Visit) -> None:
+        """Its request is about to be made."""
+
     def preview(self, page: "Page") -> Render | None:
         """Look at an HTML page as it came. If it is then rendered, `inspect` and `see` get what the browser made."""
         return None

@@ -17,6 +17,12 @@ class Round(NamedTuple):
     retries: bool = True  # Whether what failed in earlier runs is tried again.
     pace: float = 0.0  # Of a watch, in requests a second. It sets which pages the reserve is spent on.
 
+    def less(self, spent: int) -> "Round":
+        from_budget = min(spent, self.budget or 0)
+        return self._replace(
+            budget=self.budget and self.budget - from_budget, reserve=max(0, self.reserve - spent + from_budget)
+        )
+
     def part(self, sizes: Sequence[int], number: int) -> "Round":
         """One worker's, in proportion to its pages. The parts add up exactly."""
 

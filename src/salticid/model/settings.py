@@ -14,7 +14,7 @@ from salticid.model import units
 from salticid.version import __version__
 
 LIMITS, REACH, MANNERS, RESPONSES, OUTPUT = "Limits", "What to fetch", "Politeness", "Limits on one response", "Output"
-BROWSER, FOCUS = "The browser", "What to fetch first"
+BROWSER, FOCUS, SCALE = "The browser", "What to fetch first", "Scale"
 
 PAGE_FIELDS = (
     *("url", "status", "fetched_at", "content_type", "depth", "title", "text", "markdown", "language", "digest"),
@@ -26,6 +26,7 @@ STRATEGIES = (
     *("hypercube", "probability", "menu"),
 )
 _LONGEST_TOPIC = 1000
+_MOST_LABELS = 24
 
 
 class Option(NamedTuple):
@@ -134,6 +135,18 @@ def split_selection(selection: str) -> tuple[str, str]:
     return name.strip(), css.strip()
 
 
+def _pins(value: object) -> tuple[str, ...]:
+    pins = _texts([f"{pattern}={label}" for pattern, label in value.items()] if isinstance(value, Mapping) else value)
+    if not all(all(split_pin(pin)) for pin in pins) or len({split_pin(pin)[1] for pin in pins}) > _MOST_LABELS:
+        raise ValueError(f"expected PATTERN=LABEL, as in *.de=europe, with at most {_MOST_LABELS} labels")
+    return pins
+
+
+def split_pin(pin: str) -> tuple[str, str]:
+    pattern, label = split_selection(pin)
+    return pattern.lower(), label
+
+
 def _timeout(value: object) -> float:
     if not (seconds := units.duration(value)):
         raise ValueError("expected more than 0 seconds")
@@ -225,8 +238,15 @@ class Settings:
     select: tuple[str, ...] = _option((), OUTPUT, _selections, "NAME=CSS",
         "Add a field to pages, with the text that the selector matches.", judging=False)
     warc_size: int = _option(10**9, OUTPUT, units.size, "SIZE", "Start a new WARC file at this size.", judging=False)
-    workers: int = _option(1, OUTPUT, _positive, "N",
-        "Processes to crawl with. They help with many domains, not with one.", judging=False)
+
+    workers: int | None = _option(None, SCALE, _positive, "N",
+        "Processes to crawl with: by default one, or one on each node. They help with many domains.", judging=False)
+    cluster: str | None = _option(None, SCALE, _line, "ADDRESS",
+        "Run on this Ray cluster. 'local' starts one here, and 'none' leaves a saved one.", judging=False)
+    pin: tuple[str, ...] = _option((), SCALE, _pins, "PATTERN=LABEL",
+        "Keep the domains that match, such as *.de, on nodes with this label.", judging=False)
+    link_tables: bool = _option(False, SCALE, _flag, "",
+        "Start on a page's links from its .TOL file, where a site has such files.", judging=False)
     # fmt: on
 
     def updated(self, given: Mapping[str, Any]) -> "Settings":

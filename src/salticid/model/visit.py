@@ -12,6 +12,7 @@ class Kind(StrEnum):
     LISTING = "listing"  # A sitemap or a feed.
     ASSET = "asset"
     PROBE = "probe"  # A URL that we made up, to see how the site answers.
+    TABLE = "table"  # Of a page's links, which may or may not be there.
     ROBOTS = "robots"
 
 
@@ -44,7 +45,7 @@ class News(IntEnum):
 
 # Assets come first, so that a stored page is whole whenever the crawl stops. Listings come last, so that
 # they add only what links do not reach.
-RANK = {Kind.ASSET: 2e15, Kind.PROBE: 1e15, Kind.PAGE: 0.0, Kind.LISTING: -1e15}
+RANK = {Kind.ASSET: 2e15, Kind.TABLE: 1e15, Kind.PROBE: 1e15, Kind.PAGE: 0.0, Kind.LISTING: -1e15}
 KNOWN = 1.6e15  # The rank of a page that a refresh asks for again. Like an asset, it needs no room under --max-pages.
 
 
@@ -65,6 +66,11 @@ class Visit:
     is_revisit: bool = False
     conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
     news: News = News.NEW
+
+    @property
+    def is_guess(self) -> bool:
+        """Nothing said that it exists, so it is no failure if it does not."""
+        return self.kind in (Kind.PROBE, Kind.TABLE) or (self.kind is Kind.LISTING and self.source is None)
 
     @property
     def is_seed(self) -> bool:

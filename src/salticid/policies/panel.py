@@ -11,6 +11,7 @@ from salticid.model.settings import Settings
 from salticid.model.visit import RANK, Kind, Visit
 from salticid.policies.farms import Farms
 from salticid.policies.filters import Filters
+from salticid.policies.link_tables import LinkTables
 from salticid.policies.order import ORDERS
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
@@ -32,6 +33,7 @@ class Panel:
         self._order = ORDERS[settings.order]()
         ranking = _ranking(job)
         policies: list[Policy] = [Scope(settings.scope), Filters(job), *_learners(settings), *ranking, *job.policies]
+        policies += [LinkTables()] if settings.link_tables else []
         self.by_name: dict[str, Policy] = {}
         for policy in policies:
             name = f"{'user.' if policy in job.policies else ''}{type(policy).__name__}"
@@ -39,6 +41,7 @@ class Panel:
                 name += "+"
             self.by_name[name] = policy
         self._judges = {kind: [policy for policy in policies if kind in policy.kinds] for kind in Kind}
+        self._starters = [policy for policy in policies if type(policy).start is not Policy.start]
         self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
         self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
         self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
@@ -60,6 +63,10 @@ class Panel:
         priority += self._order.judge(visit).priority * _NEAR_TIES
         visit.priority = RANK[visit.kind] + max(-_HIGHEST, min(_HIGHEST, priority))
         return None
+
+    def start(self, visit: Visit) -> None:
+        for policy in self._starters:
+            policy.start(visit)
 
     def preview(self, page: Page) -> Render | None:
         """The last wish counts, since the later policies are the more particular."""

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from typing import NamedTuple
 from salticid.errors import Error
 from salticid.model.capture import Capture
 from salticid.store import warc
+from salticid.store.depot import sync_folder
+from salticid.store.replica import present
 
 _BUFFER = 256 * 1024
 
@@ -24,7 +27,7 @@ class Place(NamedTuple):
 
     def read(self, fetched_at: float) -> Capture:
         try:
-            with self.file.open("rb") as file:
+            with present(self.file, self.offset + self.length).open("rb") as file:
                 file.seek(self.offset)
                 for _, record in warc.members([file.read(self.length)]):
                     return warc.capture_of(record, fetched_at)
@@ -113,6 +116,8 @@ class Archive:
         if not self._id:
             return
         path = self._folder / self._name
+        with suppress(FileNotFoundError):
+            present(path, self._committed)
         size = path.stat().st_size if path.exists() else 0
         if size < self._committed:
             raise Error(f"{path} has lost {self._committed - size:,} bytes. Restore it, or crawl into a new folder.")
@@ -124,16 +129,6 @@ class Archive:
 
 def read_chunks(path: Path, length: int) -> Iterator[bytes]:
     """The first `length` bytes of a file."""
-    with path.open("rb") as file:
+    with present(path, length).open("rb") as file:
         while chunk := file.read(min(64 * 1024, length - file.tell())):
             yield chunk
-
-
-def sync_folder(folder: Path) -> None:
-    """Make a new name in `folder` survive a power cut. Windows has no such call, and no such need."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -6,14 +6,18 @@ import os
 import sqlite3
 import tomllib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from salticid.errors import Error, UsageError
-from salticid.model.settings import DEFAULTS, Settings
-from salticid.store.archive import sync_folder
+from salticid.model.settings import DEFAULTS, Settings, split_pin
+from salticid.store.depot import sync_folder
+from salticid.store.replica import INCOMING, MARKER
 
 FORMAT = 1
 MANIFEST = "crawl.toml"
@@ -22,7 +26,8 @@ LIBRARY = "library.sqlite"
 _LAST_RUN = "last-run.json"
 WATCH = "watch.json"
 _LOCK = ".lock"
-_CLUTTER = {_LOCK, f"{MANIFEST}.new", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+_SHARDS_PER_LABEL = 8
+_CLUTTER = {_LOCK, MARKER, INCOMING, f"{MANIFEST}.new", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
 @dataclass
@@ -33,8 +38,25 @@ class Manifest:
     needs: list[str] = field(default_factory=list)  # The names of secrets that the crawl was given.
 
 
-def shard_of(site: str, shards: int) -> int:
-    return zlib.crc32(site.encode()) % shards
+def shard_of(site: str, shards: int, pins: tuple[str, ...] = ()) -> int:
+    """Each label of `pins` has a few shards of its own, which come after the others."""
+    number = zlib.crc32(site.encode())
+    if not pins:
+        return number % shards
+    for pattern, label in map(split_pin, pins):
+        if fnmatchcase(site, pattern):
+            return labels_of_shards(shards, pins).index(label) + number % _SHARDS_PER_LABEL
+    return number % (shards - pinned_shards(pins))
+
+
+def pinned_shards(pins: tuple[str, ...]) -> int:
+    return _SHARDS_PER_LABEL * len({split_pin(pin)[1] for pin in pins})
+
+
+@cache
+def labels_of_shards(shards: int, pins: tuple[str, ...]) -> list[str | None]:
+    labels = sorted({split_pin(pin)[1] for pin in pins})
+    return [*[None] * (shards - pinned_shards(pins)), *(label for label in labels for _ in range(_SHARDS_PER_LABEL))]
 
 
 def shard_path(root: Path, number: int) -> Path:
@@ -82,6 +104,8 @@ def manifest_for_writing(root: Path) -> Manifest:
     """The folder's manifest, or a new one if the folder is free to use."""
     if (root / MANIFEST).exists():
         return read_manifest(root)
+    if "s3:" in root.parts:
+        raise UsageError("Only crawl, forum, explore and refresh write to S3. Give -o a folder.")
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file. Give -o a new or empty folder.")
     if root.exists() and (others := {entry.name for entry in root.iterdir()} - _CLUTTER):
@@ -91,15 +115,19 @@ def manifest_for_writing(root: Path) -> Manifest:
 
 def stop_reason(root: Path) -> str | None:
     """Why the last run ended; None while one is going."""
+    return last_run(root).get("stop_reason") or (None if _is_locked(root) else "killed")
+
+
+def last_run(root: Path) -> dict[str, Any]:
     try:
-        reason = json.loads(read_text(root / _LAST_RUN))["stop_reason"]
-    except (OSError, ValueError, KeyError):
-        reason = None
-    return reason or (None if _is_locked(root) else "killed")
+        return dict(json.loads(read_text(root / _LAST_RUN)))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
-def note_stop(root: Path, reason: str | None) -> None:
-    write_text(root / _LAST_RUN, json.dumps({"stop_reason": reason}) + "\n")
+def note_stop(root: Path, reason: str | None, nodes: Sequence[NamedTuple] = ()) -> None:
+    noted = {"stop_reason": reason} | ({"nodes": [node._asdict() for node in nodes]} if nodes else {})
+    write_text(root / _LAST_RUN, json.dumps(noted) + "\n")
 
 
 @contextmanager

@@ -67,13 +67,20 @@ class Reader:
         self.root = root
         self.manifest = folder.read_manifest(root)
         self._open: dict[int, sqlite3.Connection] = {}
+        self._files: dict[int, tuple[int, int]] = {}
 
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].close()
 
     def databases(self) -> dict[int, sqlite3.Connection]:
-        return {number: self.database(number) for number in folder.existing_shards(self.root)}
+        numbers = folder.existing_shards(self.root)
+        for number in numbers if self.manifest.settings.cluster else ():  # A checkpoint replaces the whole file.
+            file = (folder.shard_path(self.root, number) / folder.DATABASE).stat()
+            if self._files.get(number) != (identity := (file.st_ino, file.st_mtime_ns)):
+                self._files[number] = identity
+                self._open.pop(number, None)
+        return {number: self.database(number) for number in numbers}
 
     def database(self, number: int) -> sqlite3.Connection:
         if number not in self._open:
@@ -90,6 +97,14 @@ class Reader:
 
     def pages_by_shard(self) -> dict[int, int]:
         query = "SELECT n FROM counts WHERE name = 'pages'"
+        return {number: db.execute(query).fetchone()[0] for number, db in self.databases().items()}
+
+    def waiting_by_shard(self) -> dict[int, int]:
+        """The hosts that have work, which is what sets a polite crawl's pace. A parcel not yet opened counts as one."""
+        hosts = (
+            "SELECT count(*) FROM hosts WHERE EXISTS (SELECT 1 FROM urls WHERE state = 'queued' AND host = hosts.id)"
+        )
+        query = f"SELECT max(({hosts}), (SELECT count(*) > 0 FROM outbox))"
         return {number: db.execute(query).fetchone()[0] for number, db in self.databases().items()}
 
     def last_fetches(self) -> dict[int, int]:

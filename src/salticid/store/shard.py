@@ -219,7 +219,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=10)
     # FULL, because a sender forgets a parcel once its receiver has committed it.
     db.executescript(
-        "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8000;"
-        "PRAGMA journal_size_limit = 64000000"
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
+        "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 64000000"
     )
     return db

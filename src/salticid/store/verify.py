@@ -3,11 +3,13 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from salticid.store import folder, warc
 from salticid.store.archive import read_chunks
 from salticid.store.reader import Reader
+from salticid.store.replica import present
 
 _MISCOUNTS = """
     SELECT state, reason, count(*) FROM urls GROUP BY 1, 2
@@ -37,7 +39,7 @@ def problems(reader: Reader, totals: Counter[str]) -> Iterator[str]:
 
 
 def _shard_problems(path: Path, db: sqlite3.Connection, totals: Counter[str]) -> Iterator[str]:
-    present = {file.name for file in path.glob("*.warc.gz")}  # Before the list, which a crawl may add to.
+    on_disk = {file.name for file in path.glob("*.warc.gz")}  # Before the list, which a crawl may add to.
     for (finding,) in db.execute("PRAGMA integrity_check(10)").fetchall():
         if finding != "ok":
             yield f"{path / folder.DATABASE}: {finding}"
@@ -46,7 +48,7 @@ def _shard_problems(path: Path, db: sqlite3.Connection, totals: Counter[str]) ->
     if db.execute(_MISCOUNTS).fetchall():
         yield f"{path / folder.DATABASE}: the totals do not match the rows"
     listed = db.execute("SELECT id, name, length FROM warcs").fetchall()
-    for name in sorted(present - {name for _, name, _ in listed}):
+    for name in sorted(on_disk - {name for _, name, _ in listed}):
         yield f"{path / name} is unknown to the database"
     for number, name, length in listed:
         if length:
@@ -59,6 +61,8 @@ def _shard_problems(path: Path, db: sqlite3.Connection, totals: Counter[str]) ->
 
 def _warc_problems(path: Path, length: int, expected: dict[int, str], totals: Counter[str]) -> Iterator[str]:
     """Bytes past `length` are no fault: they are a running crawl's, or the next run cuts them off."""
+    with suppress(FileNotFoundError):
+        present(path, length)
     if not path.exists():
         yield "the file is missing"
         return

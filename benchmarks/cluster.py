@@ -1,0 +1,111 @@
+"""Crawls on a real Ray cluster of several nodes on this machine. Rates and gaps are taken from the server's log."""
+
+import itertools
+import os
+import resource
+import signal
+import subprocess
+import time
+from collections import defaultdict
+from contextlib import nullcontext
+from pathlib import Path
+
+import salticid
+from benchmarks import nodes
+from benchmarks.measure import SALTICID
+from benchmarks.scale import Generated, generated
+
+_DELAY = 0.1
+_FILES = 768  # The limit on open files of the nodes in `speed`.
+
+
+def _begin(site: Generated, out: object, *options: object) -> "subprocess.Popen[bytes]":
+    site.log.write_text("")
+    command = [*SALTICID, "crawl", *site.seeds, "-o", out, "--cluster", nodes.ADDRESS, *options]
+    with (Path.home() / "driver.log").open("w") as log:
+        return subprocess.Popen(list(map(str, command)), stderr=log)
+
+
+def _told() -> str:
+    return (Path.home() / "driver.log").read_text()
+
+
+def _failover(in_s3: bool, fate: int) -> str:
+    cluster = nodes.Cluster()
+    doomed = [cluster.add() for _ in range(3)][-1]
+    with generated(32, 625, 5) as site, nodes.seaweed("crawls") if in_s3 else nullcontext():
+        site.crawl("--delay", 0)
+        expected, local = {row.url for row in salticid.open(site.out).pages()}, sum(1 for _ in site.requests())
+        driver = _begin(site, out := "s3://crawls/site" if in_s3 else Path.home() / "shared", "--delay", _DELAY)
+        nodes.until(lambda: driver.poll() is not None or site.log.read_text().count("\n") > 5000)
+        cluster.signal(doomed, fate)
+        nodes.until(lambda: driver.poll() is not None or "is lost" in _told())
+        cluster.signal(doomed, signal.SIGCONT)
+        cluster.add()
+        assert driver.wait() == 0 and "is lost" in _told() and "has joined" in _told(), _told()
+        time.sleep(0.3)
+        times = defaultdict(list)
+        for at, host, _ in site.requests():
+            times[host].append(at)
+        found = [row.url for row in salticid.open(out).pages()]
+        is_right = sorted(found) == sorted(expected) and salticid.open(out).verify().ok
+    gap = min(later - earlier for asked in times.values() for earlier, later in itertools.pairwise(asked))
+    return (
+        f"{len(found):,} pages, {'the same as' if is_right else 'NOT THOSE OF'} a local crawl's, with "
+        f"{sum(map(len, times.values())) - local:,} more requests. Shortest gap {gap:.3f} s, for a delay of {_DELAY}."
+    )
+
+
+def failover() -> None:
+    for name, in_s3, fate in [
+        ("Shared folder, a node killed", False, signal.SIGKILL),
+        ("S3, a node killed", True, signal.SIGKILL),
+        ("Shared folder, a node frozen and thawed", False, signal.SIGSTOP),
+    ]:
+        print(f"{name}: {nodes.isolated(_failover, in_s3, fate)}", flush=True)
+
+
+def _rates() -> list[float]:
+    """Only a limit on connections makes one worker wait on latency, so the nodes may open few files."""
+    with generated(400, 10_000, 5, latency=2) as site:
+        cluster, rates = nodes.Cluster(), []
+        resource.setrlimit(resource.RLIMIT_NOFILE, (_FILES, _FILES))
+        for _ in range(4):
+            cluster.add()
+        for workers in (1, 4):
+            driver = _begin(site, Path.home() / f"{workers}", "--workers", workers, "--delay", 0, "--max-time", 60)
+            assert driver.wait() == 0, _told()
+            times = [at for at, _, status in site.requests() if status == 200]
+            rates.append(sum(times[-1] - 32 < at <= times[-1] - 2 for at in times) / 30)
+    return rates
+
+
+def _cpu() -> float:
+    """Of all that runs in the namespace, apart from the server."""
+    ticks = 0
+    for path in Path("/proc").glob("[0-9]*"):
+        if not nodes.is_named(int(path.name), "benchmarks.generated") and path.exists():
+            ticks += sum(map(int, (path / "stat").read_text().rpartition(")")[2].split()[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def _costs() -> tuple[float, float, float, float]:
+    with generated(32, 5000, 5) as site:
+        local, pages = site.crawl("--delay", 0).cpu, salticid.open(site.out).status().pages
+        cluster = nodes.Cluster()
+        for _ in range(2):
+            cluster.add()
+        before, out = _cpu(), Path.home() / "shared"
+        assert _begin(site, out, "--delay", 0).wait() == 0, _told()
+        time.sleep(2)  # For the actors to be reaped, and counted with their parents.
+        spent = _cpu() - before
+    databases = sum(file.stat().st_size for file in out.glob("shards/*/state.sqlite"))
+    return local / pages, spent / pages, databases / pages, pages
+
+
+def speed() -> None:
+    one, four = nodes.isolated(_rates)
+    print(f"With 2 s of latency: {one:.0f} pages/s with one worker, and {four:.0f} with four: {four / one:.2f}x")
+    local, clustered, size, pages = nodes.isolated(_costs)
+    print(f"CPU for each of {pages:,} pages: {clustered * 1000:.2f} ms, Ray's own processes included, against")
+    print(f"{local * 1000:.2f} ms locally: {clustered / local:.2f}x. The databases take {size:.0f} bytes a page.")

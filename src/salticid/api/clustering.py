@@ -1,0 +1,59 @@
+"""What a crawl on a cluster needs before it starts. Ray is imported only when it is used."""
+
+import importlib.util
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from salticid.cluster.custody import Custody
+from salticid.errors import UsageError
+from salticid.model.job import Job
+from salticid.model.settings import Settings
+from salticid.store import folder, replica
+from salticid.store.folder import Manifest
+
+if TYPE_CHECKING:
+    from salticid.cluster.run import ClusterRun
+
+_LEAST_SHARDS, _SHARDS_PER_WORKER, _MOST_SHARDS = 64, 8, 800
+
+
+def check(root: Path, manifest: Manifest, settings: Settings, has_own_workers: bool) -> None:
+    if not settings.cluster and (root / replica.MARKER).exists():
+        raise UsageError("Only a cluster writes to S3. Add --cluster local, or give -o a folder.")
+    if manifest.origins and settings.pin != manifest.settings.pin:
+        raise UsageError("--pin decides which shard holds a domain, so it cannot change. Give -o a new folder.")
+    if settings.pin and not settings.cluster and not manifest.origins:
+        raise UsageError("--pin keeps domains on some nodes of a cluster. Add --cluster.")
+    if settings.cluster and has_own_workers:
+        raise UsageError("Volunteers' gateways run on this machine, so they do not go with --cluster.")
+    if settings.cluster and not importlib.util.find_spec("ray"):
+        raise UsageError("--cluster needs the extra `cluster`: pip install 'salticid[cluster]'.")
+
+
+def shards_for(settings: Settings, nodes: int) -> int:
+    """For a new folder. It leaves room for the cluster to grow."""
+    free = min(max(_LEAST_SHARDS, _SHARDS_PER_WORKER * (settings.workers or nodes)), _MOST_SHARDS)
+    return free + folder.pinned_shards(settings.pin)
+
+
+def connect(stack: ExitStack, address: str) -> int:
+    """Gives the number of nodes."""
+    from salticid.cluster import actors
+
+    stack.enter_context(actors.connected(address))
+    return len(actors.nodes())
+
+
+def recover(stack: ExitStack, root: Path) -> Custody:
+    """Also before a local run, since the last may have been a cluster's."""
+    custody = Custody(root)
+    custody.recover()
+    stack.callback(custody.push)
+    return custody
+
+
+def run(job: Job, custody: Custody) -> "ClusterRun":
+    from salticid.cluster.run import ClusterRun
+
+    return ClusterRun(job, custody)

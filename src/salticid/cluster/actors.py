@@ -1,0 +1,137 @@
+"""All that the driver asks of Ray: a connection, the nodes, and workers in actors."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from salticid.cluster.node import COMMITS, REPORTS, Ended, Station
+from salticid.cluster.placement import Node
+from salticid.engine.workers import Assignment, Sync
+from salticid.errors import Error
+from salticid.version import __version__
+
+_SILENCE = 60.0  # Seconds after which an actor counts as hung.
+_FORWARDED = ("AWS_", "SALTICID_BROWSER")
+
+
+class Lost(Exception):
+    """An actor has died, or cannot be reached."""
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """A program that is using Ray already keeps its connection."""
+    if ray.is_initialized():
+        yield
+        return
+    options: dict[str, Any] = {"include_dashboard": False} if address == "local" else {}
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+    except (OSError, ValueError, RayError) as error:
+        raise Error(f"The Ray cluster {address} cannot be reached: {str(error).splitlines()[0]}") from None
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)  # Ray puts in its own.
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def nodes() -> list[Node]:
+    """Those that take work. A label matches by its value, as `key=value`, or as the name of a resource."""
+    return sorted(
+        Node(
+            node["NodeID"],
+            node["NodeManagerAddress"],
+            frozenset([*node["Resources"], *labels.values(), *map("=".join, labels.items())]),
+            node["Resources"]["CPU"],
+        )
+        for node in ray.nodes()
+        for labels in [node.get("Labels", {})]
+        if node["Alive"] and node["Resources"].get("CPU")
+    )
+
+
+def start(kind: type, node: Node, *arguments: object, **options: object) -> Any:
+    """An actor on one node. It is not restarted, and it dies with whoever started it."""
+    variables = {name: value for name, value in os.environ.items() if name.startswith(_FORWARDED)}
+    options |= {"runtime_env": {"env_vars": variables}} if variables else {}
+    place = NodeAffinitySchedulingStrategy(node.id, soft=False)
+    return ray.remote(kind).options(num_cpus=0, scheduling_strategy=place, **options).remote(*arguments)
+
+
+def kill(actor: Any) -> None:
+    with suppress(RayError):
+        ray.kill(actor)
+
+
+class Outpost:
+    """An actor, which outlasts a term so that the shards which stay need not be fetched again."""
+
+    def __init__(self, node: Node, address: str) -> None:
+        self.node, self.kept = node, set[int]()
+        self.actor = start(Station, node, address, __version__, max_concurrency=4)
+        self.is_lost = False
+
+    def close(self) -> None:
+        with suppress(RayError):
+            ray.get(self.actor.close.remote(), timeout=0.1 if self.is_lost else 5)
+        kill(self.actor)
+
+
+class RayWorker:
+    def __init__(self, outpost: Outpost, commit: Callable[[str], None], assignment: Assignment, sync: Sync) -> None:
+        self._outpost, self._assignment = outpost, assignment
+        self._answerers: dict[str, Callable[[Any], Any]] = {REPORTS: sync, COMMITS: commit}
+        self._stopped = threading.Event()
+
+    def run(self) -> None:
+        outpost, shards = self._outpost, set(self._assignment.shards)
+        kept, outpost.kept = sorted(outpost.kept & shards), set()
+        self._call(outpost.actor.begin.remote(self._assignment, kept))
+        if self._stopped.is_set():
+            self.stop()
+        with ThreadPoolExecutor(2) as threads:
+            lines = [threads.submit(self._answer, line) for line in self._answerers]
+        failures = [failure for line in lines if (failure := line.exception())]
+        if failures:
+            raise min(failures, key=lambda failure: isinstance(failure, Lost))
+        outpost.kept = shards
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._outpost.actor.stop.remote()
+
+    def _answer(self, line: str) -> None:
+        answers: list[Any] = []
+        try:
+            while not isinstance(question := self._call(self._outpost.actor.exchange.remote(line, answers)), Ended):
+                answers = [] if question is None else [self._answerers[line](question)]
+        except BaseException:
+            self._outpost.is_lost = True
+            kill(self._outpost.actor)  # It would wait for ever for the answer.
+            raise
+        if question.failure:
+            raise question.failure
+
+    def _call(self, call: Any) -> Any:
+        try:
+            return ray.get(call, timeout=_SILENCE)
+        except RayError as error:
+            if isinstance(error, RayTaskError) or "creation task" in str(error):
+                cause = str(error).strip().splitlines()[-1]
+                raise Error(f"A worker cannot run on {self._outpost.node.address}: {cause}") from None
+            self._outpost.is_lost = True
+            raise Lost from None

@@ -1,0 +1,75 @@
+"""The driver's side of checkpoints.
+
+Workers write only under `incoming`. The driver moves their files into place, and answers no worker that it has given
+up. So the output is always an ordinary crawl folder, and an old owner that comes back cannot write to it.
+"""
+
+import io
+import sqlite3
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+from salticid.errors import Error
+from salticid.store import folder
+from salticid.store.depot import open_depot
+from salticid.store.replica import INCOMING, MARKER, Replica
+
+_READY = "ready"
+_DRIVER = f"{INCOMING}/driver"
+
+
+class Custody:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._replica = Replica(root) if (root / MARKER).exists() else None
+        self.address = self._replica.address if self._replica else str(root.absolute())
+        self._depot, self._name = open_depot(self.address), uuid.uuid4().hex.encode()
+
+    def recover(self) -> None:
+        """Finish the checkpoint that a killed driver was putting in place, and drop the others."""
+        waiting = self._depot.files(INCOMING)
+        for name in waiting:
+            if name.endswith(f"/{_READY}"):
+                self._put_in_place(name.removesuffix(f"/{_READY}"))
+        if waiting:
+            self._depot.remove(INCOMING)
+            self.pull()
+
+    def take(self) -> None:
+        """Make the folder what workers start from."""
+        for number in folder.existing_shards(self._root):
+            # A log that was left beside a database would be taken for that of the checkpoint which replaces it.
+            with closing(sqlite3.connect(folder.shard_path(self._root, number) / folder.DATABASE, timeout=30)) as db:
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._write(_DRIVER, self._name)
+        self.push()
+
+    def commit(self, batch: str) -> None:
+        self._depot.read(_DRIVER, driver := io.BytesIO())
+        if driver.getvalue() != self._name:
+            raise Error(f"Another Salticid has taken over {self.address}.")
+        self._write(f"{batch}/{_READY}", b"")
+        self._put_in_place(batch)
+
+    def release(self) -> None:
+        self._depot.remove(INCOMING)
+        self.pull()
+
+    def push(self) -> None:
+        if self._replica:
+            self._replica.push()
+
+    def pull(self) -> None:
+        if self._replica:
+            self._replica.pull()
+
+    def _put_in_place(self, batch: str) -> None:
+        """A database goes after the bytes that it points to."""
+        names = [name for name in self._depot.files(batch) if not name.endswith(f"/{_READY}")]
+        for name in sorted(names, key=lambda name: name.endswith(folder.DATABASE)):
+            self._depot.move(name, name.removeprefix(f"{batch}/"))
+        self._depot.remove(batch)
+
+    def _write(self, name: str, data: bytes) -> None:
+        self._depot.write(name, io.BytesIO(data), len(data))

@@ -1,0 +1,142 @@
+"""What runs in each actor: the ordinary engine, on a local copy of its shards."""
+
+import dataclasses
+import queue
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from salticid.cluster.checkpoints import Checkpoints
+from salticid.engine.coordinator import Orders, Report
+from salticid.engine.tuning import tune_process
+from salticid.engine.workers import Assignment, LocalWorker
+from salticid.errors import Error
+from salticid.store import folder
+from salticid.store.replica import Replica
+from salticid.version import __version__
+
+REPORTS, COMMITS = "reports", "commits"
+HEARTBEAT = 2.0
+_REPORT_EVERY = 0.1  # An idle engine asks more often than a driver of many could answer.
+_WARC_SIZE = 32 << 20  # The open file goes whole into each checkpoint.
+
+
+class Ended(NamedTuple):
+    failure: BaseException | None
+
+
+class Line:
+    """Questions for the driver. An actor cannot call it, so it calls the actor, each time with the last answer."""
+
+    def __init__(self) -> None:
+        self.questions: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self.answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def ask(self, question: object) -> Any:
+        """A worker that the driver has given up, or cannot reach, stays here: it neither fetches nor commits."""
+        self.questions.put(question)
+        return self.answers.get()
+
+
+class Station:
+    def __init__(self, address: str, version: str) -> None:
+        tune_process()
+        self._address, self._version = address, version
+        self._lines = {REPORTS: Line(), COMMITS: Line()}
+        self._worker: LocalWorker | None = None
+        self._stopping = threading.Event()
+        self._holding = ExitStack()
+        self._root = _scratch(self._holding)
+
+    def begin(self, assignment: Assignment, kept: list[int]) -> None:
+        """`kept` are the shards that this actor ran to the end of the last term."""
+        self._stopping.clear()
+        threading.Thread(target=self._serve_term, args=(assignment, kept), daemon=True).start()
+
+    def exchange(self, line: str, answers: list[Any]) -> Any:
+        """The next question, or None if there is none yet."""
+        for answer in answers:
+            self._lines[line].answers.put(answer)
+        with suppress(queue.Empty):
+            return self._lines[line].questions.get(timeout=HEARTBEAT)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._worker:
+            self._worker.stop()
+
+    def close(self) -> None:
+        self._holding.close()
+
+    def _serve_term(self, assignment: Assignment, kept: list[int]) -> None:
+        failure = None
+        try:
+            with folder.plain_errors(self._root):
+                self._crawl(assignment, self._restore(list(assignment.shards), kept))
+        except BaseException as error:
+            failure = error
+        for line in self._lines.values():
+            line.questions.put(Ended(failure))
+
+    def _restore(self, shards: list[int], kept: list[int]) -> Replica:
+        if self._version != __version__:
+            raise Error(
+                f"A node has Salticid {__version__}, and the driver {self._version}. Install one version on all."
+            )
+        replica = Replica.create(self._root, self._address)
+        for number in set(folder.existing_shards(self._root)) - set(kept):
+            shutil.rmtree(folder.shard_path(self._root, number))
+        try:
+            replica.download(folder.MANIFEST)
+        except FileNotFoundError:
+            raise Error(
+                f"A node cannot see {self._address}. Give -o a folder that all nodes share, or s3://."
+            ) from None
+        there = replica.depot.files("shards")
+        for number in set(shards) - set(kept):
+            if (name := (folder.shard_path(Path(), number) / folder.DATABASE).as_posix()) in there:
+                replica.download(name)
+        return replica
+
+    def _crawl(self, assignment: Assignment, replica: Replica) -> None:
+        job = assignment.job
+        settings = dataclasses.replace(job.settings, warc_size=min(job.settings.warc_size, _WARC_SIZE))
+        assignment.job = dataclasses.replace(job, folder=self._root, settings=settings)
+        with closing(Checkpoints(replica, list(assignment.shards), self._lines[COMMITS].ask)) as checkpoints:
+            self._worker = LocalWorker(assignment, self._reporter(checkpoints))
+            if self._stopping.is_set():
+                self._worker.stop()
+            self._worker.run()
+            checkpoints.finish()
+
+    def _reporter(self, checkpoints: Checkpoints) -> Callable[[Report], Orders]:
+        last_at, last = 0.0, Orders(0, [], [], False, [], 0.0)
+
+        def sync(report: Report) -> Orders:
+            nonlocal last_at, last
+            checkpoints.gate(report)
+            has_news = report.parcels or report.receipts or report.notices or report.lessons
+            if has_news or self._stopping.is_set() or time.monotonic() - last_at >= _REPORT_EVERY:
+                last, last_at = self._lines[REPORTS].ask(report), time.monotonic()
+            else:
+                last = dataclasses.replace(last, parcels=[], receipts=[], lessons=[])
+            return last
+
+        return sync
+
+
+def _scratch(holding: ExitStack) -> Path:
+    """A new folder. Those of actors that were killed are known by their free locks, and removed."""
+    for old in Path(tempfile.gettempdir()).glob("salticid-node-*"):
+        with suppress(Error, OSError):
+            if (old / folder.MANIFEST).exists():
+                with folder.locked(old, patience=0):
+                    shutil.rmtree(old)
+    root = Path(holding.enter_context(tempfile.TemporaryDirectory(prefix="salticid-node-", ignore_cleanup_errors=True)))
+    holding.enter_context(folder.locked(root))
+    return root

@@ -1,0 +1,169 @@
+"""A run on a cluster: one term after another, each an ordinary run with the workers that the nodes then allow."""
+
+import dataclasses
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack, closing
+from functools import partial
+
+from salticid.cluster import actors, placement
+from salticid.cluster.actors import Lost, Outpost, RayWorker
+from salticid.cluster.browsers import Fleet
+from salticid.cluster.custody import Custody
+from salticid.cluster.placement import Node, Slot
+from salticid.engine.run import NodeStatus, Run
+from salticid.engine.workers import Assignment, Sync
+from salticid.errors import Error, UsageError
+from salticid.model.job import Job
+from salticid.store import folder
+from salticid.store.reader import Reader
+
+_LOOK_EVERY = 2.0  # At the nodes.
+_PATIENCE = 600.0  # For the last checkpoints of a term.
+_LEASE = 1.5  # A worker that cannot reach the driver stops within this time.
+_MOST_FRUITLESS_TERMS = 5
+_OF_ONE_TERM = ("bytes", "checked", "unanswered", "spent")
+
+
+class ClusterRun:
+    """Used like a `Run`."""
+
+    def __init__(self, job: Job, custody: Custody) -> None:
+        self._job, self._custody = dataclasses.replace(job, more_browsers=Fleet), custody
+        self._labels = folder.labels_of_shards(job.shards, job.settings.pin)
+        self._outposts: dict[Slot, Outpost] = {}
+        self._term: tuple[Run, list[Slot]] | None = None
+        self._earlier, self._counts = Counter[str](), Counter[str]()
+        self._notices: list[str] = []
+        self._leaving, self._over = threading.Event(), threading.Event()
+        self._failure: BaseException | None = None
+        self._deadline = time.monotonic() + (job.settings.max_time or float("inf"))
+
+    def __enter__(self) -> "ClusterRun":
+        if missing := self._lacking(actors.nodes()):
+            raise UsageError(f"No node of the cluster has {missing}.")
+        folder.note_stop(self._job.folder, None)
+        self._custody.take()
+        threading.Thread(target=self._govern, daemon=True).start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._leaving.set()
+        self._over.wait()
+        if self._failure and kind is None:
+            raise self._failure
+
+    def wait(self, seconds: float) -> bool:
+        return self._over.wait(seconds)
+
+    def news(self) -> tuple[Counter[str], list[str]]:
+        notices, self._notices = self._notices, []
+        return self._counts, notices
+
+    def nodes(self) -> list[NodeStatus]:
+        run, slots = self._term or (None, [])
+        totals: dict[Node, Counter[str]] = {}
+        for slot, counts in zip(slots, run.counts_of_each() if run else (), strict=True):
+            totals.setdefault(slot.node, Counter()).update(counts, workers=1)
+        return [
+            NodeStatus(node.address, *map(counts.__getitem__, NodeStatus._fields[1:]))
+            for node, counts in totals.items()
+        ]
+
+    def _govern(self) -> None:
+        reason = "error"
+        try:
+            with ExitStack() as stack, folder.plain_errors(self._job.folder):
+                stack.callback(self._custody.release)
+                stack.callback(self._keep_only, [])
+                reason = self._terms()
+        except BaseException as error:
+            self._failure = error
+        finally:
+            folder.note_stop(self._job.folder, reason, self.nodes())
+            self._over.set()
+
+    def _terms(self) -> str:
+        fruitless = 0
+        while not (reason := self._outer_stop()):
+            nodes, requests = actors.nodes(), self._counts["requests"]
+            if missing := self._lacking(nodes):
+                self._notices += [f"No node has {missing}; waiting for one"] * bool(self._term)
+                self._term = None
+                self._leaving.wait(_LOOK_EVERY)
+                continue
+            try:
+                if reason := self._run_term(nodes):
+                    return reason
+                pause = self._job.settings.delay
+            except Lost:
+                lost = sorted({outpost.node.address for outpost in self._outposts.values() if outpost.is_lost})
+                if (fruitless := fruitless + 1 if self._counts["requests"] <= requests else 0) > _MOST_FRUITLESS_TERMS:
+                    raise Error(f"The workers on {', '.join(lost)} keep dying. Ray's logs there say why.") from None
+                self._notices.append(f"A worker on {', '.join(lost)} is lost; its shards go on from their checkpoints")
+                # When it last asked each host is unknown.
+                pause = _LEASE + max(self._job.settings.delay, self._term[0].longest_gap if self._term else 0)
+            self._leaving.wait(pause)
+        return reason
+
+    def _outer_stop(self) -> str | None:
+        return "interrupted" if self._leaving.is_set() else "max-time" if time.monotonic() >= self._deadline else None
+
+    def _lacking(self, nodes: list[Node]) -> str | None:
+        missing = {label for label in self._labels if label and not any(label in node.labels for node in nodes)}
+        return f"the label {min(missing)}" if missing else None if nodes else "a CPU"
+
+    def _run_term(self, nodes: list[Node]) -> str | None:
+        """Gives why the crawl is over, or None if the nodes have changed."""
+        job = self._job_now()
+        slots = placement.slots(nodes, job.settings.workers, self._labels)
+        placed = placement.place(self._labels, slots, self._sizes())
+        self._keep_only(list(placed))
+        for slot in placed.keys() - self._outposts.keys():
+            self._outposts[slot] = Outpost(slot.node, self._custody.address)
+        outposts = [self._outposts[slot] for slot in placed]
+
+        def hire(assignment: Assignment, sync: Sync) -> RayWorker:
+            return RayWorker(outposts[assignment.worker], self._custody.commit, assignment, sync)
+
+        run, looked_at = Run(job, hire, list(placed.values()), _PATIENCE), time.monotonic()
+        self._term = run, list(placed)
+        with ExitStack() as stack:
+            stack.callback(partial(self._end_term, run))
+            stack.enter_context(run)
+            while not run.wait(0.1) and not self._outer_stop():
+                self._hear(run)
+                if time.monotonic() - looked_at >= _LOOK_EVERY:
+                    looked_at = time.monotonic()
+                    folder.note_stop(job.folder, None, self.nodes())
+                    if joined := set(actors.nodes()) - set(nodes):
+                        self._notices += [f"{node.address} has joined" for node in joined]
+                        nodes = sorted({*nodes, *joined})
+                        if placement.slots(nodes, job.settings.workers, self._labels) != slots:
+                            break
+        return None if run.stop_reason == "interrupted" else run.stop_reason
+
+    def _job_now(self) -> Job:
+        job = dataclasses.replace(self._job, settings=dataclasses.replace(self._job.settings, max_time=None))
+        return dataclasses.replace(job, round=job.round and job.round.less(self._earlier["spent"]))
+
+    def _sizes(self) -> dict[int, int]:
+        self._custody.pull()
+        with closing(Reader(self._job.folder)) as reader:
+            return reader.waiting_by_shard()
+
+    def _keep_only(self, slots: list[Slot]) -> None:
+        for slot, outpost in list(self._outposts.items()):
+            if outpost.is_lost or slot not in slots:
+                self._outposts.pop(slot).close()
+
+    def _hear(self, run: Run) -> None:
+        counts, notices = run.news()
+        self._notices += notices
+        if all(run.counts_of_each()) or not self._counts:  # Until all have reported, the totals would dip.
+            self._counts = counts + self._earlier
+
+    def _end_term(self, run: Run) -> None:
+        self._hear(run)
+        self._earlier = Counter({name: self._counts[name] for name in _OF_ONE_TERM})

@@ -1,0 +1,103 @@
+"""A local folder that stands in for one in a depot, since SQLite needs a local disk.
+
+A node of a cluster works in one, and so does any command that is given an S3 address. It has the databases, and gets
+a WARC file when that is first read.
+"""
+
+import json
+import os
+import re
+import time
+import uuid
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from salticid.errors import Error
+from salticid.store.depot import S3, Depot, open_depot
+
+MARKER = ".replica.json"
+INCOMING = "incoming"  # Where checkpoints wait until the driver gives them their names.
+_OWN = re.compile(rf"index/|{INCOMING}/|.*(?:\.lock|\.new|\.part|-wal|-shm|\.warc\.gz|{re.escape(MARKER)})$")
+_SETTLED = 3  # Seconds. S3 keeps whole ones, so a file that is younger may change again under the same stamp.
+
+_depot = cache(open_depot)
+
+
+def local(path: str | os.PathLike[str]) -> Path:
+    """The folder to use for a path or an S3 address."""
+    if not (match := re.fullmatch(r"s3:/+(.+?)/*", os.fspath(path))):
+        return Path(path).expanduser().absolute()
+    home = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "salticid"
+    root = home / quote(os.environ.get("AWS_ENDPOINT_URL", "s3"), safe="") / quote(match[1], safe="")
+    replica = Replica.create(root, S3 + match[1])
+    replica.pull()
+    return root
+
+
+def present(file: Path, length: int) -> Path:
+    """A shard's WARC file, fetched first if this is a replica that lacks its first `length` bytes."""
+    root = file.parents[2]
+    if (root / MARKER).exists() and (file.stat().st_size if file.exists() else 0) < length:
+        Replica(root).download(file.relative_to(root).as_posix())
+    return file
+
+
+class Replica:
+    def __init__(self, root: Path) -> None:
+        saved = json.loads((root / MARKER).read_text())
+        self.root, self.address = root, str(saved["of"])
+        self._stamps: dict[str, Any] = saved["stamps"]  # Of each file there and here, when they were last alike.
+        self.depot: Depot = _depot(self.address)
+
+    @classmethod
+    def create(cls, root: Path, address: str) -> "Replica":
+        root.mkdir(parents=True, exist_ok=True)
+        if not (root / MARKER).exists():
+            (root / MARKER).write_text(json.dumps({"of": address, "stamps": {}}))
+        return cls(root)
+
+    def pull(self, is_wanted: Callable[[str], object] = bool) -> None:
+        """Take what has changed there, and drop what has gone."""
+        there = {name: stamp for name, stamp in self.depot.files().items() if not _OWN.match(name) and is_wanted(name)}
+        if "crawl.toml" not in there:  # The crawl has been deleted, and its WARC files and its index must go too.
+            for path in self.root.rglob("*"):
+                if path.is_file() and path.name != MARKER and self._stamps:
+                    path.unlink()
+            self._stamps = {}
+        for name, stamp in there.items():
+            if name.startswith("/") or ".." in name.split("/"):
+                raise Error(f"{self.address} holds a file named {name}, which is no part of a crawl.")
+            if self._stamps.get(name, [None])[0] != list(stamp) or not (self.root / name).exists():
+                self.download(name)
+                is_settled = stamp.modified < time.time() - _SETTLED
+                self._stamps[name] = [list(stamp) if is_settled else None, (self.root / name).stat().st_mtime_ns]
+        self._save()
+
+    def push(self) -> None:
+        """Give what has changed here. The manifest goes last, since it is what makes a folder a crawl."""
+        files = {path.relative_to(self.root).as_posix(): path for path in self.root.rglob("*") if path.is_file()}
+        for name, path in sorted(files.items(), key=lambda item: item[0] == "crawl.toml"):
+            if not _OWN.match(name) and self._stamps.get(name, [None, None])[1] != (stat := path.stat()).st_mtime_ns:
+                with path.open("rb") as file:
+                    self.depot.write(name, file, stat.st_size)
+                self._stamps[name] = [None, stat.st_mtime_ns]
+        self._save()
+
+    def download(self, name: str) -> None:
+        (path := self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{uuid.uuid4().hex}.part")
+        try:
+            with draft.open("wb") as file:
+                self.depot.read(name, file)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _save(self) -> None:
+        (draft := self.root / f"{uuid.uuid4().hex}.part").write_text(
+            json.dumps({"of": self.address, "stamps": self._stamps})
+        )
+        draft.replace(self.root / MARKER)
