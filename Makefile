@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+unexport PYTHONDONTWRITEBYTECODE  # The extras are large, so only what is imported gets compiled.
 export PATH := $(PATH):$(CURDIR)/.venv/seaweedfs/bin
 
-.PHONY: browser s3 install demo test lint bench
+.PHONY: browser s3 install demo test test-all lint bench
 
 install: .venv/installed
 
 demo: .venv/installed
 	@$(BIN)/salticid demo $(if $(URL),"$$URL")
 
-test: .venv/installed-dev browser s3
+test: .venv/installed-dev browser
+	$(BIN)/pytest -n 2 --quick
+
+test-all: .venv/installed-dev browser s3
 	$(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
@@ -41,6 +45,6 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
 	@$(BIN)/python -m compileall -q src
 	@touch $@ .venv/installed

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -17,6 +18,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 COMMAND = [sys.executable, "-m", "salticid"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the tests in tests/slow.txt.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        parts = [line for line in Path(__file__).with_name("slow.txt").read_text().splitlines() if line[0] != "#"]
+        slow = [item for item in items if any(part in item.nodeid for part in parts)]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
 
 
 @pytest.fixture(autouse=True)

@@ -6,10 +6,8 @@ from benchmarks.graphs import Model, run
 from benchmarks.lookalikes import altoro_mutual, clipmarks, periodic_table, ria, widgets
 from benchmarks.regions import Control, digest, unfold
 from salticid.explore.adaptive import Adaptive
-from salticid.explore.exploration import Sight
-from salticid.explore.graph import Event
-from salticid.explore.exploration import Exploration
-from salticid.explore.graph import RESET
+from salticid.explore.exploration import Exploration, Sight
+from salticid.explore.graph import RESET, Event
 from salticid.explore.strategies import BY_NAME
 from salticid.explore.walker import Walker
 
