@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from salticid.content.document import Document
 
 _NOSCRIPT = re.compile(rb"<noscript[^<>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
-_INTERACTIVE = re.compile(rb"<(?:script|details|iframe)|onclick|javascript:", re.IGNORECASE)
+_INTERACTIVE = (b"<script", b"<details", b"<iframe", b"onclick", b"javascript:")
 
 
 class Page:
@@ -111,7 +111,7 @@ class Page:
     @lazy
     def is_interactive(self) -> bool:
         """Whether a click could change what it shows."""
-        return _INTERACTIVE.search(self.markup or b"") is not None
+        return any(map((self.markup or b"").lower().__contains__, _INTERACTIVE))  # Far faster than an expression.
 
     @lazy
     def directives(self) -> set[str]:

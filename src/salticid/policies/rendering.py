@@ -20,7 +20,9 @@ _TRIALS_ONCE_IT_HAS_PAID = 20
 _WORTH_IT = 12  # Letters.
 _SMALL = 8000  # Bytes.
 _FEW_LINKS = 10
-_LOOKS = 5  # At the pages of one shape that show no sign, after which only some are looked at.
+_LOOKS = 3  # At the pages of one shape that show no sign, after which only some are looked at.
+_RAREST = 6  # One in 64.
+_PARAGRAPHS = 20
 _REMEMBERED = 50_000
 _NOT_LETTERS = re.compile(r"[\W\d]+")
 
@@ -49,7 +51,7 @@ class Rendering(Learner):
         """Looking costs as much as the rest of a visit, so large pages of a shape that has shown none are sampled."""
         shape = shapes.shape(page.url)
         looked_at = len(page.body) < _SMALL or len(page.links) < _FEW_LINKS or self._signless[shape] < _LOOKS
-        if not looked_at and not is_sample(page.url, 2):
+        if not looked_at and not is_sample(page.url, min(self._signless[shape], _RAREST)):
             return None
         sign = _sign_of(page)
         if len(self._signless) > _REMEMBERED:
@@ -94,4 +96,7 @@ def _kinds(page: Page, sign: str) -> tuple[str, str]:
 
 
 def _sign_of(page: Page) -> str | None:
-    return shells.sign(page.markup, page.prose_length) if page.markup and page.is_interactive else None
+    if not page.markup or not page.is_interactive:
+        return None
+    is_wordy = page.markup.count(b"</p>") > _PARAGRAPHS  # Its text is costly to measure, and is plainly enough.
+    return shells.sign(page.markup, len(page.markup) if is_wordy else page.prose_length)

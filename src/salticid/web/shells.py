@@ -24,7 +24,17 @@ _SCRIPT_LINK = re.compile(
     rb"""href=["']?(?:#!?/\w|#!\w|javascript:(?!\s*(?:void|;|["'>]|(?:window\.)?(?:history|print|close))))"""
     rb"""|onclick=["'][^>]{0,200}?(?:location\b|window\.open|\b(?:go|nav|open|load)\w*\(['"\d])|\srole=["']?link\b"""
 )
+_IN_SCRIPT_LINKS = (
+    b"#/",
+    b"#!",
+    b"javascript:",
+    b"onclick",
+    b'role="link',
+    b"role='link",
+    b"role=link",
+)  # A quick test.
 _TEMPLATE = re.compile(rb"\s(?:data-)?(?:ng-app|ng-repeat|v-for|v-cloak|x-for)\b|hx-trigger=.(?:load|revealed)")
+_IN_TEMPLATES = (b"ng-app", b"ng-repeat", b"v-for", b"v-cloak", b"x-for", b"hx-trigger")
 
 _BARE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
 _THIN = 400
@@ -33,7 +43,7 @@ _THIN = 400
 def sign(markup: bytes, prose_length: int) -> str | None:
     """A name for the first sign, which is the same on pages that are built alike."""
     markup = markup.lower()
-    if _SCRIPT_LINK.search(markup):
+    if any(map(markup.__contains__, _IN_SCRIPT_LINKS)) and _SCRIPT_LINK.search(markup):
         return "script links"
     if b"<script" not in markup:
         return None
@@ -50,7 +60,7 @@ def sign(markup: bytes, prose_length: int) -> str | None:
         is_likely = prose_length < _THIN and (b"-" in tag or b" id=" in attributes)
         if (is_slot or is_likely) and (writes or loads_more):
             return f"an empty {names[-1].decode(errors='replace')}"
-    if _TEMPLATE.search(markup):
+    if any(map(markup.__contains__, _IN_TEMPLATES)) and _TEMPLATE.search(markup):
         return "a template"
     if writes and any(_WRITES.search(script) and not _WRITES_ASIDE.search(script) for script in scripts):
         return "a script that writes"
