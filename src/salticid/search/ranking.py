@@ -55,7 +55,7 @@ class _Scorer:
         self._documents = max(1, int(np.count_nonzero(view.live)))
         self._halves: dict[Field, Floats | float] = dict(SATURATION)  # The count that gives half of a field's weight.
         for field, lengths in ((Field.TEXT, columns.text_length), (Field.TITLE, columns.title_length)):
-            usual = max(1.0, float(lengths.sum(where=view.live, dtype=float)) / self._documents)
+            usual = max(1.0, float((lengths * view.live).sum(dtype=float)) / self._documents)
             self._halves[field] *= 1 - LENGTH_EFFECT[field] + LENGTH_EFFECT[field] * lengths[rows] / usual
 
     def rarity(self, term: Term) -> float:

@@ -9,8 +9,8 @@ from salticid.content import words
 
 LENGTH = 220
 _LEAD = 50  # Characters before the first of the words.
-_PIECE = 900
-_MOST_PIECES = 6
+_PIECE = 520
+_MOST_PIECES = 10
 _SENTENCE_END = re.compile(r"[.!?:]\s+|[。！？\n]\s*")
 _SPACE = re.compile(r"\s+")
 
