@@ -7,13 +7,14 @@ import signal
 import subprocess
 import time
 from collections import defaultdict
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import salticid
 from benchmarks import nodes
 from benchmarks.measure import SALTICID
 from benchmarks.scale import Generated, generated
+from salticid.store.reader import Reader
 
 _DELAY = 0.1
 _FILES = 768  # The limit on open files of the nodes in `speed`.
@@ -30,12 +31,17 @@ def _told() -> str:
     return (Path.home() / "driver.log").read_text()
 
 
+def _urls(out: Path | str) -> list[str]:
+    with closing(Reader(salticid.open(out).path)) as reader:
+        return sorted(version.url for version in reader.versions())
+
+
 def _failover(in_s3: bool, fate: int) -> str:
     cluster = nodes.Cluster()
     doomed = [cluster.add() for _ in range(3)][-1]
     with generated(32, 625, 5) as site, nodes.seaweed("crawls") if in_s3 else nullcontext():
         site.crawl("--delay", 0)
-        expected, local = {row.url for row in salticid.open(site.out).pages()}, sum(1 for _ in site.requests())
+        expected, local = _urls(site.out), sum(1 for _ in site.requests())
         driver = _begin(site, out := "s3://crawls/site" if in_s3 else Path.home() / "shared", "--delay", _DELAY)
         nodes.until(lambda: driver.poll() is not None or site.log.read_text().count("\n") > 5000)
         cluster.signal(doomed, fate)
@@ -47,8 +53,8 @@ def _failover(in_s3: bool, fate: int) -> str:
         times = defaultdict(list)
         for at, host, _ in site.requests():
             times[host].append(at)
-        found = [row.url for row in salticid.open(out).pages()]
-        is_right = sorted(found) == sorted(expected) and salticid.open(out).verify().ok
+        found = _urls(out)
+        is_right = found == expected and salticid.open(out).verify().ok
     gap = min(later - earlier for asked in times.values() for earlier, later in itertools.pairwise(asked))
     return (
         f"{len(found):,} pages, {'the same as' if is_right else 'NOT THOSE OF'} a local crawl's, with "

@@ -60,7 +60,7 @@ def _line(elapsed: float, counts: Counter[str], history: deque[tuple[float, Coun
     if len(history) > 1:
         (then, before), (now, after) = history[0], history[-1]
         rated = "checked" if counts["checked"] else "pages", "bytes"
-        pages, size = ((after[name] - before[name]) / (now - then) for name in rated)
+        pages, size = (max(0, after[name] - before[name]) / (now - then) for name in rated)
     minutes, seconds = divmod(int(elapsed), 60)
     done = f"{counts['checked']:,} checked" if counts["checked"] else plural(counts["pages"], "page")
     return (
