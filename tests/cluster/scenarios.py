@@ -159,7 +159,7 @@ SCENARIOS = [
 
 
 def play(names):
-    """What went wrong in each."""
+    """What went wrong in each, if anything."""
     cluster, failures = nodes.Cluster(), {}
     cluster.add("--labels=region=north")
     if "nodes_come_and_go" not in names:
@@ -167,6 +167,7 @@ def play(names):
     for scenario in (scenario for scenario in SCENARIOS if scenario.__name__ in names):
         try:
             scenario(cluster, Path.home() / scenario.__name__)
+            failures[scenario.__name__] = None
         except Exception:
             failures[scenario.__name__] = traceback.format_exc()
     return failures
