@@ -1,7 +1,7 @@
 """Work on many responses at once, a step at a time.
 
-Taking one step for all of them, and only then the next, keeps each step's code in the processor's caches. That saves
-over a fifth of a crawl's CPU time.
+Taking one step for all of them, and only then the next, keeps each step's code in the processor's caches, and so
+saves CPU time.
 """
 
 import asyncio
