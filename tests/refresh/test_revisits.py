@@ -112,6 +112,15 @@ def test_a_site_that_is_down_is_a_failure_that_loses_nothing(wiki, out):
     assert status.pages == 41 and status.queued <= 10 and not list(site.folder.changes())
 
 
+def test_a_selected_field_is_compared_exactly(wiki, out):
+    def release(site, checksum):
+        site.pages["/p/0"] = html("Release", "/", text=f"{prose(1)} <code>{checksum}</code>")
+
+    site = wiki(count=1, prepare=lambda site: release(site, "a1" * 20), select={"checksum": "code"})
+    release(site, "b2" * 20)
+    assert site.kinds(salticid.refresh(out, all=True)) == {"/p/0": "changed"}
+
+
 def test_clocks_tokens_and_adverts_are_no_change(wiki, out):
     turns = itertools.count()
 

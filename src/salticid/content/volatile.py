@@ -25,20 +25,29 @@ _AGO = (
     r"|an|hor|d[ií]a|mes|año)\w{0,8}|just now|\d{1,4} ?(?:秒|分钟?|小时|時間|天|日|周|个月|ヶ月)前"
 )
 _COUNT = r"\d[\d,.]{0,14}k?"
-_VISITS = r"(?:page ?)?(?:views?|visitors?|visits?|hits?|reads?|aufrufe|besucher|vues|visitas|просмотр\w{0,2})\b"
+_VISITS = (
+    r"(?:page ?)?(?:views?|visitors?|visits?|hits?|reads?|aufrufe|besucher|zugriffe|vues|visit[ae]s|visualizzazioni"
+    r"|visualizações|weergaven|odsłon\w?|odwiedzin|wyświetle\w{1,3}|просмотр\w{0,2})\b"
+)
 _COUNTER = (
     rf"{_COUNT} (?:{_VISITS}|(?:\w{{1,12}} )?online\b)|{_VISITS}(?: today| count| number| no\.)?:? ?#?{_COUNT}"
-    rf"|(?:viewed|read|visited|accessed) {_COUNT} times?"
+    rf"|(?:viewed|read|visited|accessed) {_COUNT} times?|{_COUNT} (?:\w{{1,12}} ){{1,2}}(?:viewing|browsing)\b"
+    rf"|(?:阅读|浏览|点击|閲覧|조회)[量数次수]{{0,2}}[:：]? ?{_COUNT}"
 )
+_IBAN = r"(?-i:[A-Z]{2}\d\d(?:[A-Z]{4})?\d{10,30}\b)"
 _TOKEN = (
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]{0,64}+\d)(?=\d{0,64}+[a-z])[a-z0-9]{16,}+"
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    rf"|(?!{_IBAN})(?=[a-z]{{0,64}}+\d)(?=\d{{0,64}}+[a-z])[a-z0-9]{{16,}}+"
     r"|1\d{9}(?:\d{3})?(?:\.\d+)?\b"
     r"|(?:token|nonce|csrf|session|request|trace|ray)(?:[ _-]?id)?[ :=#]{1,3}"
-    r"(?:(?=[a-z_-]{0,64}+\d)[\w-]{6,}+|[a-f]{8,}+\b)"
+    r"(?:(?=[a-z_-]{0,64}+\d)[\w-]{6,}+|[\w-]{20,}+|[a-f]{8,}+\b)"
 )
+# Only after a timing: elsewhere, "100 queries" or "Memory: 512 MB" is content.
+_EFFORT = r"\d{1,4} (?:(?:sql|db|database) )?queries\b|queries: \d{1,4}|memory(?: usage)?: [\d.]{1,9} ?[km]i?b\b"
 _TIMING = (
     r"(?:in|took|time:?) (?:(?:about|approx\.?|approximately|around|just|only) )?[(~]?"
     r"(?:\d{1,6}\.\d{1,12} ?(?:ms|s|secs?|seconds)|\d{1,6} ?(?:ms|milliseconds))\b"
+    rf"(?:\D{{0,16}}?(?:{_EFFORT})){{0,2}}"
 )
 _NOW = (
     r"(?:generated|rendered|served|(?:current|server|local) time|time is(?: now)?|it is now|now:|today is)"

@@ -19,6 +19,8 @@ def has_changed(old: Page, new: Page) -> bool:
             return True
         if old.body == new.body:
             return False
+        if _selected(old) != _selected(new):  # The user asked for these, so nothing in them is passed over.
+            return True
         before, after = (volatile.Dated(_substance(page), page.capture.fetched_at) for page in (old, new))
         if old.markup is None and not (old.text or new.text):
             return True  # An image or a scan has nothing but its bytes.
@@ -27,10 +29,13 @@ def has_changed(old: Page, new: Page) -> bool:
     return not volatile.is_same(before, after)
 
 
+def _selected(page: Page) -> list[str | None]:
+    return [select(page, split_selection(selection)[1]) for selection in page.settings.select]
+
+
 def _substance(page: Page) -> str:
     if page.settings.forum and page.markup:  # A new post need not be part of the main text.
         pieces = (" ".join(piece.split()) for piece in page.visible_text.split("\0"))
         return "\n".join(filter(None, pieces))
     markdown = _ADDRESS.sub(lambda address: _IDLE_IN_ADDRESS.sub("", address[0]), page.document.markdown)
-    selected = (select(page, split_selection(selection)[1]) or "" for selection in page.settings.select)
-    return "\n".join([page.document.title or "", *selected, markdown])
+    return f"{page.document.title or ''}\n{markdown}"
