@@ -48,6 +48,11 @@ def test_wrong_usage(folder, arguments, complaint):
     assert result.returncode == 2 and complaint in result.stderr
 
 
+def test_a_trend_passes_over_no_option(folder, tmp_path):
+    assert "no option --as-of" in invoke("trend", folder, "metro", "--as-of", "2020").stderr
+    assert invoke("trend", folder, "metro", "--json", "-o", tmp_path / "trend.csv").returncode == 2
+
+
 def test_the_worms_lines_for_a_query_after_a_rebuild(folder):
     result = invoke("search", folder, "--worm", "--rebuild", "tram")
     assert result.stdout == f"R {HOME}/b {HOME}/a next\nT {HOME}/b B\n"

@@ -5,6 +5,7 @@ import difflib
 import click
 
 from salticid.cli.options import since_option, together, until_option
+from salticid.cli.terminal import say
 
 
 class QueryCommand(click.Command):
@@ -34,6 +35,8 @@ class QueryCommand(click.Command):
             elif name.startswith("--") and (meant := difflib.get_close_matches(name, takes_value, cutoff=0.8)):
                 raise click.NoSuchOption(name, possibilities=meant, ctx=ctx)
             else:
+                if name.startswith("--") and name[2:3].isalpha():
+                    say(f"This command has no option {name}, so it is taken as a part of the query.")
                 rest.append(argument)
         return super().parse_args(ctx, [*options, "--", *rest])
 

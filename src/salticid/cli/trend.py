@@ -44,7 +44,10 @@ def trend(
     from salticid.store.folder import is_reserved
 
     path = file_of(out)
-    format = "jsonl" if as_json else format or (_FORMATS.get(path.suffix.lower()) if path else "chart")
+    implied = _FORMATS.get(path.suffix.lower()) if path else None
+    if as_json and (format or implied) not in (None, "jsonl"):
+        raise UsageError(f"--json writes JSON Lines, but {'--format' if format else '-o'} asks for another format.")
+    format = "jsonl" if as_json else format or (implied if path else "chart")
     if path and not format:
         raise UsageError(f"{path.name} implies no format. Add --format, or end it in .csv or .svg.")
     with reading(folder) as reader, Bar() as bar:
