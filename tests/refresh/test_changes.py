@@ -56,7 +56,8 @@ def test_changes_history_and_diff_tell_one_story(edited, out):
     assert "The ferry leaves at [-dusk-]{+dawn+} daily." in shown and prose(1) not in shown
     assert "[-noon-]{+dawn+}" in invoke("diff", out, "/p/0", "--from", "2020").stdout
     assert edited.folder.diff(url, since=first["at"], until=second["at"]).added == ["dusk"]
-    assert edited.folder.diff(url, since=second["at"]).removed == ["dusk"]
+    last = edited.folder.diff(url, since=invoke("history", out, url).stdout.splitlines()[1].split()[0])
+    assert (last.removed, last.since, last.until) == (["dusk"], second["at"], third["at"])
     assert prose("Page 1") in edited.folder.diff("/p/1").removed[0]
     assert "\x1b" not in invoke("history", out, url).stdout
 
@@ -66,7 +67,9 @@ def test_wrong_questions_get_plain_answers(edited, out, tmp_path):
         (("diff", out, "/p/3"), 0, "one version"),
         (("diff", out, "/p/0", "--to", "2020"), 1, "had not been fetched"),
         (("history", out, "/nowhere"), 1, "is not a page"),
-        (("changes", out, "--since", "lately"), 2, "--since 'lately'"),
+        (("changes", out, "--since", "lately"), 2, "'lately': expected a time"),
+        (("changes", out, "--from", "2021", "--to", "2020"), 2, "is after"),
+        (("diff", out, "/p/0", "--from", "2021", "--to", "2020"), 2, "is after"),
         (("refresh", out, "--all", "--budget", "5"), 2, "Give one of them"),
         (("refresh", out, "--budget", "0"), 2, "1 or more"),
         (("refresh", out, "--every", "1h"), 2, "Add --watch"),

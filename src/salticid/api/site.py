@@ -97,7 +97,8 @@ class Site:
         """Each page that was added, changed or removed after the first crawl, oldest first."""
         from salticid.export import changes
 
-        start, end = _moment(since, "--since", units.start_of), _moment(until, "--to")
+        with with_keywords():
+            start, end = units.between(since, until)
         return self._streamed(lambda reader: changes.rows(reader, end, start))
 
     def history(self, url: str) -> list[Row]:
@@ -111,9 +112,8 @@ class Site:
         """How one page changed between two times, word by word. By default, its last change."""
         from salticid.export import changes
 
-        start, end = _moment(since, "--from", units.start_of), _moment(until, "--to")
         with self._reading() as reader:
-            return changes.diff(reader, address_in(reader, url), start, end)
+            return changes.diff(reader, address_in(reader, url), *units.between(since, until))
 
     def verify(self) -> Row:
         """Read everything, and say whether the folder is whole."""
@@ -214,5 +214,5 @@ def address_in(reader: Reader, typed: str) -> str:
 
 
 @with_keywords()
-def _moment(time: Time | None, flag: str = "--as-of", parse: Callable[[object], float] = units.end_of) -> float | None:
-    return units.read(flag, time, parse)
+def _moment(time: Time | None) -> float | None:
+    return units.read("--as-of", time, units.end_of)

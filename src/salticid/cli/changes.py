@@ -46,7 +46,7 @@ def history(folder: str, url: str, as_json: bool) -> None:
     """List the versions of one page."""
     for row in open_folder(folder).history(url):
         what = f"HTTP {row.status}" if row.kind == "removed" else f"{row.characters:,} characters  {row.title or ''}"
-        report(row, f"{_time(row.at)}  {row.kind:8} {what}", as_json)
+        report(row, f"{row.at}  {row.kind:8} {what}", as_json)  # In full, so that --as-of finds this version by it.
 
 
 @click.command(epilog="Example: salticid diff docs https://example.org/docs/install --from 2026-03")
@@ -60,7 +60,7 @@ def history(folder: str, url: str, as_json: bool) -> None:
 def diff(folder: str, url: str, since: str | None, until: str | None, as_json: bool) -> None:
     """Show how one page changed, word by word."""
     found = open_folder(folder).diff(url, since=since, until=until)
-    heading = f"{found.url}\nFrom {_time(found['from'])} to {_time(found.to)}\n"
+    heading = f"{found.url}\nFrom {_time(found.since)} to {_time(found.until)}\n"
     if not found.passages and not as_json:
         say(f"No difference: {found.url} has one version" + (" in that time." if since or until else "."))
     elif as_json or not sys.stdout.isatty():

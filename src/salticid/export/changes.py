@@ -108,7 +108,9 @@ def diff(reader: Reader, url: str, start: float | None = None, end: float | None
         times, (old, new) = (first.at, last.at), _texts(reader, first, last)
     passages = words.passages(old, new)
     return Row(
-        {"url": url, "from": units.iso(times[0]), "to": units.iso(times[1])},
+        url=url,
+        since=units.iso(times[0]),
+        until=units.iso(times[1]),
         removed=[text for passage in passages for kind, text in passage if kind == "removed"],
         added=[text for passage in passages for kind, text in passage if kind == "added"],
         passages=[[Row(piece._asdict()) for piece in passage] for passage in passages],

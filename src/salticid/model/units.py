@@ -83,6 +83,14 @@ def start_of(value: object) -> float:
     return _period(value)[0]
 
 
+def between(since: object, until: object) -> tuple[float | None, float | None]:
+    """A range of time as a user gave it. Either end may be left out."""
+    start, end = read("--from", since, start_of), read("--to", until, end_of)
+    if start is not None and end is not None and start > end:
+        raise UsageError(f"--from {since} is after --to {until}.")
+    return start, end
+
+
 def _period(value: object) -> tuple[float, float]:
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     if re.fullmatch(r"[\d.]+\s*m", text):

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
@@ -39,10 +39,11 @@ class Scope(NamedTuple):
         is_range = since is not None or until is not None
         if as_of is not None and is_range:
             raise UsageError("Give --as-of for one moment, or --from and --to for a range, but not both.")
-        end = _time("--to", until, units.end_of, NOW) if is_range else _time("--as-of", as_of, units.end_of, NOW)
-        start = _time("--from", since, units.start_of, -math.inf) if is_range or posted else end
-        if start > end:
-            raise UsageError(f"--from {since} is after --to {until}.")
+        start, end = units.between(since, until) if is_range else (None, units.read("--as-of", as_of, units.end_of))
+        if end is None:
+            end = NOW
+        if start is None:
+            start = -math.inf if is_range or posted else end
         if not posted:
             # Times are shown to the microsecond. A version that is shown to end at `since` was over by then.
             start = min(end, start + 1e-6)
@@ -53,8 +54,3 @@ class Scope(NamedTuple):
         if posted and chosen - {Kind.POST}:
             raise UsageError("--posted is for posts alone, so it goes with no other --kind.")
         return cls(start, end, frozenset([Kind.POST] if posted else chosen or Kind), posted, noindex)
-
-
-def _time(option: str, time: Time | None, read: Callable[[object], float], otherwise: float) -> float:
-    moment = units.read(option, time, read)
-    return otherwise if moment is None else moment

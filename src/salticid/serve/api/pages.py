@@ -101,7 +101,7 @@ def history(context: Context, window: Window, *, url: str, reverse: bool = False
 def diff(context: Context, *, url: str, since: str | None = None, until: str | None = None) -> Json:
     """How one page changed between two times, word by word. By default, its last change."""
     with context.reading() as reader:
-        return differences.diff(reader, address_in(reader, url), *_range(since, until))
+        return differences.diff(reader, address_in(reader, url), *units.between(since, until))
 
 
 @endpoint("GET /api/changes", shapes.indexed(shapes.CHANGE))
@@ -115,7 +115,7 @@ def changes(
     reverse: bool = False,
 ) -> Json:
     """Each page that was added, changed or removed after the first crawl, oldest first."""
-    start, end = _range(since, until)
+    start, end = units.between(since, until)
     rows = "changes WHERE seconds BETWEEN ? AND ? AND kind = coalesce(?, kind)"
     values = -math.inf if start is None else start, math.inf if end is None else end, kind
     order = "seconds DESC, rowid DESC" if reverse else "seconds, rowid"
@@ -125,10 +125,6 @@ def changes(
         return listing(select(db, query, *values, *window), count(db, rows, *values))
 
     return context.consult(catalogs.changes.CATALOG, ask)
-
-
-def _range(since: str | None, until: str | None) -> tuple[float | None, float | None]:
-    return units.read("--from", since, units.start_of), units.read("--to", until, units.end_of)
 
 
 def _version(reader: Reader, typed: str, as_of: str | None) -> Version:

@@ -78,7 +78,7 @@ VERSION = {
     "kind": Change,
 }
 DIFF = {
-    **fields("url from to diff", str),
+    **fields("url since until diff", str),
     **fields("removed added", list[str]),
     "passages": [[{"kind": Literal["same", "removed", "added"], "text": str}]],
 }

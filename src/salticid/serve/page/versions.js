@@ -14,7 +14,7 @@ export async function versions(visit, url, { items, total }) {
     const link = (text, values) => h("a", { href: to("/page", { url, ...values }) }, text);
     const earlier = items[index + 1];
     return h(
-      [diff.from, diff.to].includes(at) ? "li.chosen" : "li",
+      [diff.since, diff.until].includes(at) ? "li.chosen" : "li",
       h("div", h("b", moment(at)), " ", badge(kind)),
       facts(
         kind === "removed" ? `HTTP ${status}` : plural(characters, "character"),
@@ -25,7 +25,7 @@ export async function versions(visit, url, { items, total }) {
     );
   };
   // An application can change with no new version of its page, so the times of the diff may be others.
-  const times = [...new Set([...items.map((version) => version.at), diff.from, diff.to])].sort().reverse();
+  const times = [...new Set([...items.map((version) => version.at), diff.since, diff.until])].sort().reverse();
 
   function onchange({ currentTarget: form }) {
     const [older, newer] = [form.since.value, form.until.value].sort();
@@ -38,8 +38,8 @@ export async function versions(visit, url, { items, total }) {
     "form.fields",
     { action: "/page", onchange },
     hidden({ url, tab: "history" }),
-    field("From", select("since", diff.from, choices)),
-    field("To", select("until", diff.to, choices)),
+    field("From", select("since", diff.since, choices)),
+    field("To", select("until", diff.until, choices)),
   );
   return h(
     "div.with-side.first",
