@@ -96,6 +96,26 @@ def test_neither_a_noindex_page_nor_its_own_past_makes_a_page_a_duplicate(out):
         record("/page", page("Zebra", text + " okapi"), "2020-03"),
     )
     assert found(site, "zebra") == found(site, "okapi") == found(site, "okapi", since="2019") == ["/page"]
+    assert originals(site) == ["/page"]
+
+
+def originals(site, **when):
+    return [row.url.removeprefix(HOME) for row in site.pages(**when) if not row.duplicate_of]
+
+
+def test_a_page_that_has_moved_gives_way_to_its_new_address_until_it_returns(out):
+    text = "zebra " + prose(1, 200)
+    site = load(
+        out,
+        record("/old", page("Zebra", text), "2020-01"),
+        record("/old", "", "2021-01-01", 301, Location="/new"),
+        record("/new", page("Zebra", text + " okapi"), "2021-01-02"),
+    )
+    assert found(site, "zebra") == found(site, "okapi") == originals(site) == ["/new"]
+    assert found(site, "zebra", as_of="2021-01-01") == originals(site, as_of="2021-01-01") == ["/old"]
+    assert [row.hits for row in site.trend("zebra", "okapi", by="year")] == [1, 0, 1, 1]
+    load(out, record("/old", page("Zebra", text), "2022-01"), record("/new", "", "2022-01", 404))
+    assert found(site, "zebra") == originals(site) == ["/old"]
 
 
 def test_a_page_is_taken_at_its_word_on_noindex_and_nofollow(out):

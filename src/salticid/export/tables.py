@@ -39,7 +39,12 @@ def pages(
     reader: Reader, as_of: float | None = None, min_score: float | None = None, pagerank: bool = False
 ) -> Iterator[Row]:
     """A wrong `min_score` is refused at once, before the first row is asked for."""
-    versions = reader.versions(as_of) if min_score is None else _scoring(reader, as_of, min_score)
+    from salticid.index.duplicates import by_precedence
+
+    versions = by_precedence(reader, as_of)
+    if min_score is not None:
+        _check_score(reader, as_of, min_score)
+        versions = (version for version in versions if (version.score or 0) >= min_score)
 
     def rows() -> Iterator[Row]:
         with closing(PageRows(reader)) as made:
@@ -57,12 +62,11 @@ def _ranked(reader: Reader, as_of: float | None, rows: Iterator[Row]) -> Iterato
         yield row
 
 
-def _scoring(reader: Reader, as_of: float | None, least: float) -> Iterator[Version]:
+def _check_score(reader: Reader, as_of: float | None, least: float) -> None:
     if not 0 <= least <= 1:
         raise UsageError(f"--min-score {least}: expected a score from 0 to 1.")
     if all(version.score is None for version in reader.versions(as_of)):
         raise UsageError(f"No page has a score. Give them one with: salticid crawl -o {reader.root} --topic WORDS")
-    return (version for version in reader.versions(as_of) if (version.score or 0) >= least)
 
 
 def links(reader: Reader, as_of: float | None = None) -> Iterator[Row]:

@@ -1,12 +1,16 @@
 """Exact and near duplicates, by MinHash over runs of three words of the main text."""
 
 import heapq
+import math
 import sqlite3
 import zlib
 from array import array
+from collections.abc import Iterator
 
 from salticid.content import words
 from salticid.index.caches import temporary_database
+from salticid.store import history
+from salticid.store.reader import Reader, Version
 
 _SIZE = 256
 _BANDS, _BAND_WIDTH = 6, 4
@@ -34,6 +38,18 @@ def similarity(one: bytes, other: bytes) -> float:
     first, second = set(array("I", one)), set(array("I", other))
     smallest = sorted(first | second)[:_SIZE]
     return len((first & second).intersection(smallest)) / len(smallest) if smallest else 0.0
+
+
+def by_precedence(reader: Reader, as_of: float | None = None) -> Iterator[Version]:
+    """The pages, each before its duplicates: oldest first, but those that have moved or are marked noindex last."""
+    moved = {url for url, since in history.moved(reader).items() if since <= (math.inf if as_of is None else as_of)}
+    last = []
+    for version in reader.versions(as_of):
+        if version.url in moved or "noindex" in version.flags:
+            last.append((version.url in moved, version.fetched_at, version.shard, version.fetch))
+        else:
+            yield version
+    yield from filter(None, (reader.version(shard, fetch) for _, _, shard, fetch in sorted(last)))
 
 
 class Originals:

@@ -42,6 +42,7 @@ _COLUMNS: dict[str, tuple[str, float | None]] = {
     # Of addresses.
     "host": ("<u4", 0),
     "leads_to": ("<u4", None),
+    "moved": ("<f8", math.inf),  # When a page there began to redirect for good.
     "rank": ("<f4", UNRANKED),
 }
 _ROW = np.dtype([(name, kind) for name, (kind, _) in _COLUMNS.items()])
@@ -65,11 +66,20 @@ class Columns:
         self.redirects = np.flatnonzero(self.leads_to != np.arange(self.count))
         self.is_document = ~self.is_address & (self.since < self.until)
         self._has_kin = np.bincount(self.original, minlength=1).take(self.original) > 1
-        # A page is a duplicate until the last of the earlier pages like it has gone. One that hides itself hides none.
         pages = self.in_families(np.flatnonzero(self.are[Kind.PAGE] & self.is_document))
+        self._end_moved(pages, rows["moved"])
+        # A page is a duplicate until the last of the earlier pages like it has gone. One that hides itself hides none.
         until = self.of_elders(pages, np.where(self.noindex[pages], -np.inf, self.until[pages]), np.maximum, -np.inf)
         is_duplicate = until > self.since[pages]
         self.duplicates, self.duplicate_until = pages[is_duplicate], until[is_duplicate]
+
+    def _end_moved(self, pages: Ints, moved: Floats) -> None:
+        """A page that has moved ends once the next of its family is there to take its place."""
+        elders, heirs = pages[:-1], pages[1:]
+        ends = np.maximum(moved[self.address[elders]], self.since[heirs])
+        is_replaced = self.original[elders] == self.original[heirs]
+        is_replaced &= ends < np.minimum(self.until[elders], self.until[heirs])
+        self.until[elders[is_replaced]] = ends[is_replaced]
 
     def in_families(self, rows: Ints) -> Ints:
         """Those of the rows that have about the same text as some other: family by family, the earliest first."""

@@ -10,7 +10,7 @@ from isal import isal_zlib
 from salticid.index import caches
 
 NAME = "search"
-FORMAT = 3  # Raise it whenever the same folder would give another index.
+FORMAT = 4  # Raise it whenever the same folder would give another index.
 _RANK_AGAIN = 0.05  # Link rank takes the whole graph, so it waits until there are this many more versions.
 
 _SCHEMA = """

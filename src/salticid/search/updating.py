@@ -18,6 +18,7 @@ from salticid.search import documents, news
 from salticid.search.columns import UNRANKED, Kind
 from salticid.search.news import Mark
 from salticid.search.writer import Writer
+from salticid.store import history
 from salticid.store.apps import App, Apps
 from salticid.store.reader import Reader, Version
 from salticid.web import media, urls
@@ -65,6 +66,7 @@ class _Update:
             state.marks[str(shard)] = list(goal)
             if goal.fetch - mark.fetch > _BATCH / 10:
                 writer.commit()
+        self._note_moves()
         if state.needs_ranking:
             self._rank()
         writer.commit()
@@ -150,6 +152,12 @@ class _Update:
             writer.add((shard, origin), document, kind=Kind.STATE, since=since, until=until, address=address, **group)
         for origin in rows:  # These have turned out to be views of other states.
             writer.retire(shard, origin)
+
+    def _note_moves(self) -> None:
+        moves = {self._writer.address(url): since for url, since in history.moved(self._reader).items()}
+        column = self._writer.table["moved"]
+        column[:] = math.inf
+        column[list(moves)] = list(moves.values())
 
     def _rank(self) -> None:
         writer, state = self._writer, self._writer.state

@@ -12,6 +12,11 @@ _MOMENTS = (
     " AND earlier.until = versions.since AND earlier.fetch != versions.fetch ORDER BY earlier.since DESC)"
     " FROM versions JOIN urls ON urls.id = versions.url JOIN fetches ON fetches.id = fetch"
 )
+_MOVED = """
+    SELECT url, min(fetched_at) FROM fetches AS redirect WHERE status IN (301, 308) AND fetched_at > (
+        SELECT max(fetched_at) FROM fetches WHERE url = redirect.url AND (status BETWEEN 200 AND 299 OR status = 304)
+    ) GROUP BY url
+"""
 
 
 class Moment(NamedTuple):
@@ -28,6 +33,11 @@ def first_look_back(reader: Reader) -> float:
     query = "SELECT min(until) FROM versions UNION ALL SELECT min(first_at) FROM revisits"
     times = (at for db in reader.databases().values() for (at,) in db.execute(query) if at is not None)
     return float(min(times, default=math.inf))
+
+
+def moved(reader: Reader) -> dict[str, float]:
+    """The URLs that once answered and now redirect for good, and since when. Their last versions still stand."""
+    return {url: since for db in reader.databases().values() for url, since in db.execute(_MOVED)}
 
 
 def moments(reader: Reader, start: float, end: float) -> Iterator[tuple[Version | None, Moment]]:

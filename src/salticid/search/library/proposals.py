@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from salticid.errors import UsageError
-from salticid.index.duplicates import Originals
+from salticid.index.duplicates import Originals, by_precedence
 from salticid.index.texts import Texts
 from salticid.model.aim import Concept
 from salticid.search.library.entries import COLLECTION, POINTER, Entry, crawled_title
@@ -47,7 +47,7 @@ def propose(reader: Reader, by: str) -> list[tuple[int, Entry]]:
 def _pages(reader: Reader) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """The URL, the title without the site's name, and the fields of each page that is no duplicate."""
     with closing(Texts(reader)) as texts, closing(Originals()) as originals:
-        for version, derived in texts.of(reader.versions()):
+        for version, derived in texts.of(by_precedence(reader)):
             fields = derived.fields()
             if not originals.original_of(version.url, version.digest, fields["title"] or "", derived.sketch):
                 title = crawled_title(fields["headline"] or fields["title"] or "")
