@@ -20,9 +20,9 @@ from salticid.inputs import access
 from salticid.model import units
 from salticid.model.access import Access
 from salticid.model.policy import Policy
-from salticid.model.refresh import DAY, Round
+from salticid.model.refresh import Round
 from salticid.model.settings import DEFAULTS
-from salticid.policies.refresh import daily_budget
+from salticid.policies.refresh.daily_budget import DailyBudget, Timetable
 from salticid.store import watching
 
 
@@ -51,18 +51,17 @@ class Refresher:
         self.root = Site(self.root).path
 
     def once(self, everything: bool, budget: object) -> Row:
-        requests = budget_of(everything, budget)
+        requests = timetable_of(everything, budget).budget
         return self._sweep() if everything else self._run(Round(requests, reserve=0) if requests else Round())
 
     def watch(self, everything: bool, budget: object, every: object) -> Iterator[Row]:
         """Each round's report. A round that fails is tried again at the next, apart from the first."""
-        daily, interval = budget_of(everything, budget), interval_of(every)
+        timetable = timetable_of(everything, budget, every)
         deadline = time.time() + (DEFAULTS.updated({"max_time": self.options.get("max_time")}).max_time or math.inf)
         is_first = True
         while (began := time.time()) < deadline:
             pages = Site(self.root).status().pages
-            allowed = daily or daily_budget.usual_budget(pages)
-            pause = interval or (DAY if everything else daily_budget.usual_interval(allowed, pages))
+            allowed, pause = timetable.daily(pages), timetable.pause(pages)
             if is_first:
                 what = "every page" if everything else f"with {allowed:,} requests a day, and a round"
                 self.say(f"Watching {what} every {units.span(pause)}. Ctrl-C stops.")
@@ -84,7 +83,7 @@ class Refresher:
 
     def _on_budget(self, daily: int, pages: int, interval: float) -> Row:
         saved, requests = watching.read(self.root), Site(self.root).status().requests
-        money = daily_budget.DailyBudget(**saved.get("budget", {}))
+        money = DailyBudget(**saved.get("budget", {}))
         if (before := saved.get("unpaid_after")) is not None:  # That round was cut off, so it is charged now.
             money.spend(min(requests - before, int(money.saved)))
         round = money.open(time.time(), daily, pages, interval)
@@ -112,11 +111,11 @@ class Refresher:
         )
 
 
-def budget_of(everything: bool, budget: object) -> int | None:
+def timetable_of(everything: object, budget: object, every: object = None) -> Timetable:
     if everything and budget is not None:
         raise UsageError("--all asks for every page, and --budget for some. Give one of them.")
-    return units.read("--budget", budget, partial(units.count, least=1))
-
-
-def interval_of(every: object) -> float | None:
-    return units.read("--every", every, lambda text: max(units.duration(text), 0.1))
+    return Timetable(
+        bool(everything),
+        units.read("--budget", budget, partial(units.count, least=1)),
+        units.read("--every", every, lambda text: max(units.duration(text), 0.1)),
+    )

@@ -9,7 +9,7 @@ from typing import Any
 from salticid.errors import UsageError
 from salticid.lab import parameters, processes
 from salticid.lab.compare import trial
-from salticid.lab.compare.contestants import NAMES, SEEKERS, Contestant, Entry, Schedule, contestant
+from salticid.lab.compare.contestants import NAMES, SEEKERS, Contestant, Entry, contestant
 from salticid.lab.compare.generated import Generated
 from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.replayed import Replayed
@@ -17,6 +17,7 @@ from salticid.lab.compare.web import Facts, Web
 from salticid.model import units
 from salticid.model.refresh import DAY
 from salticid.model.settings import DEFAULTS, FOCUS, OPTIONS, flag_of
+from salticid.policies.refresh.daily_budget import Timetable
 
 USUAL_PAGES = 2000  # Unless --max-pages is given.
 _WATCHED_UP_TO = 10_000  # Pages, unless --watch-for is given.
@@ -91,7 +92,7 @@ def _check(contestants: Sequence[Contestant], options: Mapping[str, Any]) -> Non
 def _length_of_watch(given: object, usual: float, contestants: Sequence[Contestant]) -> float:
     seconds = units.read("--watch-for", 0 if str(given).lower() == "none" else given, units.duration)
     seconds = usual if seconds is None else seconds
-    if not seconds and any(each.schedule != Schedule() for each in contestants):
+    if not seconds and any(each.timetable != Timetable() for each in contestants):
         raise UsageError("--all, --budget and --every say how to refresh. Add --watch-for, with a time such as 30d.")
-    trial.check_rounds(seconds, min(each.schedule.every or DAY for each in contestants))
+    trial.check_rounds(seconds, min(each.timetable.every or DAY for each in contestants))
     return seconds

@@ -1,4 +1,4 @@
-"""What is compared: a named policy or a user's own, with any options of a crawl and a schedule of refreshing."""
+"""What is compared: a named policy or a user's own, with any options of a crawl and a timetable of refreshing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ from salticid.errors import UsageError
 from salticid.lab.compare.web import Facts
 from salticid.model.settings import DEFAULTS, FOCUS, OPTIONS, Settings
 from salticid.policies.order import ORDERS
+from salticid.policies.refresh.daily_budget import Timetable
 
 NAMES = (*ORDERS, "focus")
 SEEKERS = {"focus", "colony"}  # They look for the topic. The others are only measured by it.
 _MOST_WASTE = 3  # Times the pages of the web. Traps have no end, so every crawl needs a limit.
-_SCHEDULE = "everything", "budget", "every"
 
 
 class Entry(NamedTuple):
@@ -24,20 +24,12 @@ class Entry(NamedTuple):
     options: Mapping[str, Any]
 
 
-class Schedule(NamedTuple):
-    """The options of `refresh --watch`."""
-
-    everything: bool = False
-    budget: int | None = None
-    every: float | None = None
-
-
 @dataclass(frozen=True)
 class Contestant:
     label: str
     options: Mapping[str, Any]
     own: Sequence[str]  # Where the user's policies are, as FILE:NAME or MODULE:NAME.
-    schedule: Schedule
+    timetable: Timetable
 
     @property
     def settings(self) -> Settings:
@@ -61,15 +53,11 @@ def contestant(entry: Entry, common: Mapping[str, Any], facts: Facts) -> Contest
     if {"everything", "budget"} & entry.options.keys():
         options = {name: value for name, value in options.items() if name not in ("everything", "budget")}
     options |= ({"order": orders[0]} if orders else {}) | dict(entry.options)
-    schedule = _schedule(*(options.pop(name, None) for name in _SCHEDULE))
+    timetable = refreshing.timetable_of(*(options.pop(name, None) for name in Timetable._fields))
     if seeks and not DEFAULTS.updated(options).is_focused:
         if not facts.topic:
             raise UsageError(f"{entry.label} needs something to look for. Add --topic.")
         options["topic"] = facts.topic
     if DEFAULTS.updated(options).max_pages is None:
         options["max_pages"] = _MOST_WASTE * facts.pages + 1000
-    return Contestant(entry.label, options, own, schedule)
-
-
-def _schedule(everything: bool | None, budget: object, every: object) -> Schedule:
-    return Schedule(bool(everything), refreshing.budget_of(bool(everything), budget), refreshing.interval_of(every))
+    return Contestant(entry.label, options, own, timetable)

@@ -17,16 +17,16 @@ from salticid.index import embeddings
 from salticid.inputs import samples
 from salticid.inputs.seeds import Seed
 from salticid.lab.compare import loading
-from salticid.lab.compare.contestants import Contestant, Schedule
+from salticid.lab.compare.contestants import Contestant
 from salticid.lab.compare.scores import Scores
 from salticid.lab.compare.web import Web
 from salticid.lab.simulation import Simulation
 from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.refresh import DAY, Round
+from salticid.model.refresh import Round
 from salticid.model.visit import Visit
-from salticid.policies.refresh import daily_budget
+from salticid.policies.refresh.daily_budget import DailyBudget, Timetable
 from salticid.store import aims, disk, folder
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -52,7 +52,7 @@ def run(web: Web, contestant: Contestant, watch: float, root: Path) -> dict[str,
         with disk.plain_errors(root):
             counts, stop_reason = simulation.run(job, seeds)
             crawled = simulation.now
-            _watch(simulation, job, contestant.schedule, counts["pages"], crawled + watch)
+            _watch(simulation, job, contestant.timetable, counts["pages"], crawled + watch)
     except (Exception, SystemExit) as error:
         if contestant.own and not isinstance(error, Error):
             raise Error(f"The policy {contestant.label} failed: {loading.describe(error)}") from None
@@ -117,15 +117,14 @@ def check_rounds(watch: float, pause: float) -> None:
         raise UsageError(f"The watch would take over {_MOST_ROUNDS:,} rounds. Shorten --watch-for, or raise --every.")
 
 
-def _watch(simulation: Simulation, job: Job, schedule: Schedule, pages: int, end: float) -> None:
+def _watch(simulation: Simulation, job: Job, timetable: Timetable, pages: int, end: float) -> None:
     """As `refresh --watch` would, but the clock jumps over each pause."""
-    money, settings = daily_budget.DailyBudget(), dataclasses.replace(job.settings, max_time=None)
+    money, settings = DailyBudget(), dataclasses.replace(job.settings, max_time=None)
     while (began := simulation.now) < end:
-        daily = schedule.budget or daily_budget.usual_budget(pages)
-        pause = schedule.every or (DAY if schedule.everything else daily_budget.usual_interval(daily, pages))
+        pause = timetable.pause(pages)
         check_rounds(end - began, pause)
         date = simulation.epoch + began
-        round = Round(sweep=date) if schedule.everything else money.open(date, daily, pages, pause)
+        round = Round(sweep=date) if timetable.everything else money.open(date, timetable.daily(pages), pages, pause)
         counts, _ = simulation.run(dataclasses.replace(job, settings=settings, round=round))
         money.spend(counts["spent"])
         pages, simulation.now = counts["pages"], max(simulation.now, min(began + pause, end))

@@ -5,6 +5,7 @@ day may spend more than the budget, but the days so far never do.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from salticid.model.refresh import DAY, Round
 
@@ -15,13 +16,21 @@ _SOONEST, _LATEST = 1.0, DAY / 4
 _SMALL_SITE = 100
 
 
-def usual_budget(pages: int) -> int:
-    """Each page every ten days, or daily on a small site."""
-    return max(1, min(pages, _SMALL_SITE), pages // 10)
+class Timetable(NamedTuple):
+    """The options of `refresh --watch`. What they leave open follows the number of pages."""
 
+    everything: bool = False
+    budget: int | None = None
+    every: float | None = None
 
-def usual_interval(daily: int, pages: int) -> float:
-    return min(max(DAY * max(_LEAST_ROUND, _ROUND_SHARE * pages) / daily, _SOONEST), _LATEST)
+    def daily(self, pages: int) -> int:
+        """By default each page every ten days, or daily on a small site."""
+        return self.budget or max(1, min(pages, _SMALL_SITE), pages // 10)
+
+    def pause(self, pages: int) -> float:
+        if self.every or self.everything:
+            return self.every or DAY
+        return min(max(DAY * max(_LEAST_ROUND, _ROUND_SHARE * pages) / self.daily(pages), _SOONEST), _LATEST)
 
 
 @dataclass
