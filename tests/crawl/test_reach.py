@@ -151,10 +151,8 @@ def test_what_pages_tell_robots(serve, crawl):
     )
     folder = crawl(site.url, per_host=1)
     assert paths(folder) == ["/", "/header", "/later", "/meta", "/shared", "/unendorsed"]
-    assert [(page.title, page.noindex) for page in folder.pages() if page.noindex or page.noarchive] == [
-        ("Meta", True),
-        ("Header", False),
-    ]
+    marked = {page.title: (page.noindex, page.noarchive) for page in folder.pages() if page.noindex or page.noarchive}
+    assert marked == {"Meta": (True, False), "Header": (False, True)}
     assert folder.why(site.url + "secret").reason == "nofollow"
     assert "/secret" in paths(crawl([], ignore_robots=True))
 
