@@ -1,7 +1,9 @@
 """How fast the web page's screens answer on a crawl of 100,000 pages, in Chromium and at the API."""
 
 import json
+import os
 import random
+import secrets
 import shutil
 import statistics
 import subprocess
@@ -11,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks import grounds, search
 from benchmarks.chromium import chromiums
@@ -24,6 +26,7 @@ PAGES, REVISIONS, WORDS = 100_000, 10_000, 100
 ROUNDS = 20
 
 # From asking for a screen until it has been laid out, and until the last answer that it needed had come.
+_TOKEN = secrets.token_hex(16)
 _TIME_SCREEN = """async (address) => {
     const main = document.querySelector("main"), began = performance.now();
     performance.clearResourceTimings();
@@ -59,15 +62,18 @@ def make(site: list[Page]) -> None:
 
 
 def get(address: str) -> dict:
-    with build_opener(ProxyHandler({})).open(address) as response:
+    with build_opener(ProxyHandler({})).open(
+        Request(address, headers={"Authorization": f"Bearer {_TOKEN}"})
+    ) as response:
         return json.load(response)
 
 
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
-    with subprocess.Popen([*SALTICID, "serve", folder, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    command, variables = [*SALTICID, "serve", folder, "--port", "0"], os.environ | {"SALTICID_TOKEN": _TOKEN}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield server.stdout.readline().strip().rstrip("/")
+            yield server.stdout.readline().partition("/?")[0]
         finally:
             server.terminate()
 
@@ -111,7 +117,7 @@ def during_a_crawl(hosts: int = 100) -> None:
                     while not get(f"{home}/api/run")["rate"] or get(f"{home}/api/hosts")["total"] < hosts:
                         time.sleep(1)
                     tab = chromium.new_page()
-                    tab.goto(home)
+                    tab.goto(f"{home}/?token={_TOKEN}")
                     times = [time.sleep(1) or tab.evaluate(_TIME_SCREEN, "/")[0] for _ in range(2 * ROUNDS)]
                     rate = get(f"{home}/api/run")["rate"]
             finally:
@@ -128,7 +134,7 @@ def main() -> None:
         changes = get(f"{home}/api/changes?limit=1000")
         print(f"{get(f'{home}/api/status')['pages']:,} pages, {changes['total']:,} changes")
         tab = chromium.new_page()
-        tab.goto(home)
+        tab.goto(f"{home}/?token={_TOKEN}")
         for _ in range(ROUNDS):
             for name, (path, query) in screens(site, [change["url"] for change in changes["items"]], rng).items():
                 times[name].append(tab.evaluate(_TIME_SCREEN, f"{path}?{urlencode(query, doseq=True)}"))

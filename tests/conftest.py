@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -22,20 +23,51 @@ COMMAND = [sys.executable, "-m", "salticid"]
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Leave out the tests in tests/slow.txt.")
+    parser.addoption("--vital", action="store_true", help="Run only the tests that tests/slow.txt marks with `!`.")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--quick"):
-        parts = [line for line in Path(__file__).with_name("slow.txt").read_text().splitlines() if line[0] != "#"]
-        slow = [item for item in items if any(part in item.nodeid for part in parts)]
-        config.hook.pytest_deselected(items=slow)
-        items[:] = [item for item in items if item not in slow]
+    lines = [line for line in Path(__file__).with_name("slow.txt").read_text().splitlines() if line[0] != "#"]
+    left_out = []
+    for item in items:
+        entries = [line for line in lines if line.removeprefix("! ") in item.nodeid]
+        is_vital = any(entry.startswith("!") for entry in entries)
+        if (config.getoption("--quick") and entries) or (config.getoption("--vital") and not is_vital):
+            left_out.append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(autouse=True)
 def no_proxies(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """A fake resolver: fill in the address of each name. `names.asked` logs the look-ups."""
+
+    class Names(dict):
+        def __init__(self):
+            self.asked = []
+
+    table = Names()
+
+    def getaddrinfo(host, port, *_):
+        table.asked.append(host)
+        if host not in table:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (table[host], port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    return table
+
+
+@pytest.fixture(autouse=True)
+def own_configuration(monkeypatch, tmp_path_factory):
+    """`serve` keeps its token there."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
@@ -130,7 +130,7 @@ def test_those_that_serve_answer(localised):
     for words in commands_with("serve"):
         with subprocess.Popen([*COMMAND, *words, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
             try:
-                with urlopen(server.stdout.readline().strip()) as answer:
+                with build_opener(HTTPCookieProcessor()).open(server.stdout.readline().strip()) as answer:
                     assert b"Salticid" in answer.read()
             finally:
                 server.terminate()

@@ -85,7 +85,7 @@ def _signature(name, thing):
 
 
 def _routes():
-    document = openapi.document(ENDPOINTS, False)
+    document = openapi.document(ENDPOINTS)
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             yield (route := f"{method.upper()} {path}")

@@ -16,7 +16,7 @@ from tests.waiting import PATIENCE
 @pytest.fixture
 def served():
     with ExitStack() as stack:
-        yield lambda root, token=None: stack.enter_context(closing(Served(root, token)))
+        yield lambda root, **options: stack.enter_context(closing(Served(root, **options)))
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from salticid.serve.context import Context
+from salticid.serve.guards import Lock
 from salticid.serve.server import runner_for
 from tests.server import Reply, prose, redirect
 from tests.waiting import PATIENCE, until
@@ -30,8 +31,12 @@ class Answer(NamedTuple):
         return json.loads(self.body)
 
 
+TOKEN = "open-sesame"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+
+
 class Served:
-    def __init__(self, root, token=None):
+    def __init__(self, root, is_local=True):
         self.root, self.context, self._loop = root, Context(root), asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -40,7 +45,7 @@ class Served:
         self.origin = f"http://127.0.0.1:{self.port}"
 
         async def start():
-            self._runner = runner_for(self.context, token)
+            self._runner = runner_for(self.context, Lock(TOKEN, is_local))
             await self._runner.setup()
             await web.SockSite(self._runner, listener).start()
 
@@ -53,11 +58,12 @@ class Served:
         self._thread.join()
         self._loop.close()
 
-    def ask(self, route, body=None, headers=None):
+    def ask(self, route, body=None, headers=None, credentials=BEARER):
+        headers = credentials | (headers or {})
         method, _, path = route.rpartition(" ")
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         try:
-            connection.request(method or "GET", path, json.dumps(body) if type(body) is dict else body, headers or {})
+            connection.request(method or "GET", path, json.dumps(body) if type(body) is dict else body, headers)
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())
         finally:

@@ -1,17 +1,19 @@
 import json
 import signal
-import socket
 import subprocess
-from urllib.request import ProxyHandler, build_opener
+from contextlib import contextmanager
+from functools import partial
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 
+from salticid.serve import tokens
 from tests.commands import invoke
 from tests.conftest import COMMAND
+from tests.serve.served import TOKEN
 
 pytestmark = pytest.mark.xdist_group("serve")
-
-TOKEN = "open-sesame"
 
 
 @pytest.mark.parametrize(
@@ -49,46 +51,56 @@ def test_another_site_may_link_to_a_screen_but_not_frame_it(shown):
 
 
 def test_a_token_opens_everything_and_nothing_else_does(shown, served):
-    server = served(shown.root, TOKEN)
+    ask = partial(served(shown.root, is_local=False).ask, credentials={})
     for path in ("/", "/api/status", "/openapi.json", "/?token=wrong", f"/replay/2020/{shown.home}/eyes", "/nothing"):
-        assert server.ask(path).status == 401
-        assert server.ask(path, headers={"Authorization": "Bearer wröng"}).status == 401
-    assert server.ask("/api/status", headers={"Authorization": f"Bearer {TOKEN}", "Host": "box.example"}).status == 200
+        assert ask(path).status == 401
+        assert ask(path, headers={"Authorization": "Bearer wröng"}).status == 401
+    assert ask("/api/status", headers={"Authorization": f"Bearer {TOKEN}", "Host": "box.example"}).status == 200
 
-    signed_in = server.ask(f"/search?query=a%26b&token={TOKEN}")
+    signed_in = ask(f"/search?query=a%26b&token={TOKEN}")
     assert (signed_in.status, signed_in.headers["Location"]) == (303, "/search?query=a%26b")
-    assert "HttpOnly" in signed_in.headers["Set-Cookie"]
+    assert "HttpOnly" in signed_in.headers["Set-Cookie"] and TOKEN not in signed_in.headers["Set-Cookie"]
     cookie = {"Cookie": signed_in.headers["Set-Cookie"].partition(";")[0]}
-    assert server.ask("/api/status", headers=cookie).status == 200
-    assert server.ask("/api/status", headers=cookie | {"Origin": "https://other.example"}).status == 403
-    assert server.ask(f"//other.example/?token={TOKEN}").headers["Location"] == "/other.example/"
+    assert ask("/api/status", headers=cookie).status == 200
+    assert ask("/api/status", headers=cookie | {"Origin": "https://other.example"}).status == 403
+    assert ask(f"//other.example/?token={TOKEN}").headers["Location"] == "/other.example/"
 
 
-def test_the_command_serves_until_it_is_interrupted(shown):
-    command = [*COMMAND, "serve", shown.root, "--port", "0"]
+@contextmanager
+def serving(root):
+    """Gives the address, and the token that was printed with it."""
+    command = [*COMMAND, "serve", root, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
-            address = server.stdout.readline().strip()
-            assert address.startswith("http://127.0.0.1:")
-            assert json.load(build_opener(ProxyHandler({})).open(f"{address}api/pages"))["total"] > 60
+            yield server.stdout.readline().strip().split("?token=")
         finally:
             server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.communicate()[1]
     assert server.returncode == 0
 
 
-def test_off_loopback_a_token_is_made_up(monkeypatch, tmp_path):
-    from click.testing import CliRunner
+def test_the_command_asks_for_a_token_that_outlasts_it(shown):
+    with serving(shown.root) as (address, token):
+        assert address.startswith("http://127.0.0.1:") and len(token) > 20
+        with pytest.raises(HTTPError, match="401"):
+            urlopen(f"{address}api/pages")
+    with serving(shown.root) as (address, _):
+        request = Request(f"{address}api/pages", headers={"Authorization": f"Bearer {token}"})
+        assert json.load(urlopen(request))["total"] > 60
+    assert tokens.path().read_text().strip() == token and tokens.path().stat().st_mode & 0o777 == 0o600
 
-    from salticid.cli import serve
-    from salticid.serve import server
 
-    tokens = []
-    monkeypatch.setattr(server, "serve", lambda root, listener, token, announce: (tokens.append(token), announce()))
-    monkeypatch.setattr(serve, "_listen", lambda host, port: socket.socket())  # It has every address, and hears none.
-    printed = CliRunner().invoke(serve.serve, [str(tmp_path), "--host", "0.0.0.0"]).stdout
-    assert len(tokens[0]) > 20
-    assert printed.endswith(f"/?token={tokens[0]}\n")
+def test_a_token_that_others_could_read_is_replaced():
+    exposed = tokens.of_user()
+    tokens.path().chmod(0o644)
+    assert tokens.of_user() != exposed and tokens.path().stat().st_mode & 0o777 == 0o600
+
+
+def test_the_file_that_a_browser_opens_signs_it_in(shown, tab):
+    file = tokens.redirect_page(f"{shown.origin}/?token={TOKEN}")
+    tab.goto(file.as_uri())
+    tab.wait_for_selector("main[aria-busy=false]")
+    assert tab.url == f"{shown.origin}/" and file.stat().st_mode & 0o777 == 0o600
 
 
 def test_the_command_says_why_it_cannot_start(shown, tmp_path):

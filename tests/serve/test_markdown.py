@@ -12,6 +12,7 @@ from benchmarks.extraction import wcxb_samples
 from salticid.content.extract import from_html
 from tests.content.pages import URL, markdown, rendered
 from tests.content.test_markdown import SURROUNDINGS, inline_html
+from tests.serve.served import TOKEN
 from tests.shared import shared
 
 pytestmark = pytest.mark.xdist_group("serve")
@@ -41,7 +42,7 @@ def meaning(node, around=()):
 
 
 def differences(tab, shown, texts):
-    tab.goto(f"{shown.origin}/rules")
+    tab.goto(f"{shown.origin}/rules?token={TOKEN}")
     for text, ours in zip(texts, tab.evaluate(SHOW, texts), strict=True):
         pairs = list(itertools.zip_longest(meaning(LexborHTMLParser(ours).body), meaning(rendered(text))))
         if (place := next((n for n, (own, other) in enumerate(pairs) if own != other), None)) is not None:
@@ -65,6 +66,6 @@ def test_so_are_real_pages(tab, shown):
 
 
 def test_text_that_is_not_ours_loses_no_word_and_ends(tab, shown):
-    tab.goto(f"{shown.origin}/rules")
+    tab.goto(f"{shown.origin}/rules?token={TOKEN}")
     texts = [f"{sign * 20_000}word" for sign in ("[", "*a **", "> ", "- ", "](", "`a``", "![a](")]
     assert all("word" in html for html in tab.evaluate(SHOW, texts))

@@ -15,7 +15,6 @@ from salticid.model.visit import Visit
 from salticid.serve import orders
 from salticid.serve.runs import Runs
 from salticid.store import disk, last_run
-from tests.crawl.test_addresses import names  # noqa: F401
 from tests.server import html, tree
 from tests.waiting import Gate, until
 
@@ -120,7 +119,7 @@ def test_a_crawl_ends_with_a_server_that_is_killed(serve, out):
 
 
 @pytest.mark.parametrize("through_a_proxy", [False, True])
-def test_a_name_for_a_private_address_is_refused_as_a_seed_and_when_it_is_fetched(serve, out, names, through_a_proxy):  # noqa: F811
+def test_a_name_for_a_private_address_is_refused_as_a_seed_and_when_it_is_fetched(serve, out, names, through_a_proxy):
     site, proxy = serve(otherwise=html("Inner")), serve(otherwise=html("Proxied"), address="127.0.0.2")
     names.update({"home.example": "127.0.0.1", "127.0.0.2": "127.0.0.2"})
     origin = f"http://home.example:{site.server_port}"

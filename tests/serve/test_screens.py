@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.serve.served import DOT, SCRIPT
+from tests.serve.served import DOT, SCRIPT, TOKEN
 from tests.server import tree
 from tests.waiting import PATIENCE
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.xdist_group("serve")
 
 
 def visit(tab, server, path="/", /, **query):
-    tab.goto(f"{server.origin}{path}?{urlencode(query, doseq=True)}".rstrip("?"))
+    tab.goto(f"{server.origin}{path}?{urlencode(query | {'token': TOKEN}, doseq=True)}")
     return settled(tab)
 
 
@@ -117,8 +117,8 @@ def test_a_page_with_its_links_versions_and_replay(tab, shown):
     assert tab.frames[1].evaluate("[origin, window.pwned]") == ["null", None]
 
 
-def test_with_a_token_the_screens_and_replay_work(tab, shown, served):
-    main = visit(tab, served(shown.root, "open-sesame"), "/page", url="/eyes", token="open-sesame")
+def test_the_token_leaves_the_address_and_replay_works_without_it(tab, shown):
+    main = visit(tab, shown, "/page", url="/eyes")
     assert "token" not in tab.url
     click(tab, "Replay")
     expect(main.frame_locator("iframe").get_by_alt_text("A dot")).to_have_js_property("naturalWidth", 1)

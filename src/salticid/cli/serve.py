@@ -1,7 +1,6 @@
 """The `serve` command."""
 
 import os
-import secrets
 import socket
 import sys
 import threading
@@ -27,19 +26,19 @@ _USUAL_PORT = 8642
     "--token",
     envvar="SALTICID_TOKEN",
     metavar="TEXT",
-    help="A secret that visitors must have. Or set SALTICID_TOKEN. Off loopback, one is made up if need be.",
+    help="A secret that visitors must have. Or set SALTICID_TOKEN. Default: one that is kept for this user.",
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
 def serve(folder: str, port: int | None, host: str, token: str | None, no_open: bool) -> None:
     """Show a crawl as a web page, with a JSON API under it. A new or empty DIR offers a form for a first crawl."""
     from salticid.fetch import listening
-    from salticid.serve import guards, server
+    from salticid.serve import guards, server, tokens
     from salticid.store import replica
     from salticid.store.disk import plain_errors
     from salticid.store.folder import MANIFEST, manifest_for_writing
 
-    if token is not None and not guards.TOKEN.fullmatch(token):
-        raise UsageError("--token: expected 8 to 200 letters, digits or signs among - . _ ~ + / =")
+    if token is not None and not tokens.PATTERN.fullmatch(token):
+        raise UsageError(f"--token: {tokens.EXPECTED}")
     root = replica.local(folder)
     with plain_errors(root):
         try:
@@ -47,27 +46,30 @@ def serve(folder: str, port: int | None, host: str, token: str | None, no_open: 
         except UsageError:
             raise Error(f"{root} is not a crawl folder. Give one, or a new or empty folder to start one.") from None
     with _listen(host, port) as listener:
-        if not listening.is_loopback(listener.getsockname()[0]):
-            token = token or secrets.token_urlsafe(24)
+        is_local = token is None and listening.is_loopback(listener.getsockname()[0])
+        lock = guards.Lock(token or tokens.of_user(), is_local)
 
         def announce() -> None:
-            url = listening.url_of(listener, host) + (f"?{urlencode({'token': token})}" if token else "")
+            url = f"{listening.url_of(listener, host)}?{urlencode({'token': lock.token})}"
             click.echo(url)
-            if not (no_open or token):  # Any user of the machine can read a browser's arguments.
+            if not no_open:
                 _open(url)
             what = "Serving" if (root / MANIFEST).exists() else "Ready for a first crawl into"
             say(f"{what} {root}. Open the address above in a browser; Ctrl-C stops.")
 
-        server.serve(root, listener, token, announce)
+        server.serve(root, listener, lock, announce)
 
 
 def _open(url: str) -> None:
     """Only for a person at a desktop: with no display, it would be a text browser that takes over the terminal."""
     import webbrowser
 
+    from salticid.serve.tokens import redirect_page
+
     has_display = sys.platform in ("darwin", "win32") or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
     if has_display and sys.stdout.isatty():
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        with suppress(OSError):
+            threading.Thread(target=webbrowser.open, args=(redirect_page(url).as_uri(),), daemon=True).start()
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

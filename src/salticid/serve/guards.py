@@ -1,7 +1,7 @@
 """Who may ask. A crawl may hold private pages, and any site that its owner visits can send requests to loopback."""
 
 import hmac
-import re
+from typing import NamedTuple
 from urllib.parse import quote
 
 from aiohttp import web
@@ -10,8 +10,6 @@ from aiohttp.typedefs import Handler, Middleware
 from salticid.errors import Error
 from salticid.fetch.listening import is_loopback, name_in
 from salticid.serve import replay
-
-TOKEN = re.compile(r"[\w.~+/=-]{8,200}", re.ASCII)
 
 # Crawled text reaches the page only as text nodes. If it ever did otherwise, the browser would refuse it.
 _POLICY = (
@@ -37,18 +35,22 @@ class NeedsToken(Error):
     pass
 
 
-def guard(token: str | None) -> Middleware:
+class Lock(NamedTuple):
+    token: str
+    is_local: bool  # It answers only to the names of loopback.
+
+
+def guard(lock: Lock) -> Middleware:
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         name = name_in(host := request.headers.get("Host", "").lower())
-        # A hostile name that is made to resolve to this machine has no token, so with one any name will do.
-        if not name or not (token or is_loopback(name)):
+        if not name or (lock.is_local and not is_loopback(name)):
             raise Forbidden("This server answers only to localhost. To reach it by another name, give it --token.")
         if not replay.brings_own_key(request):
             _check_origin(request, host)
-            if token and _is_page(request) and _is_same(request.query.get("token"), token):
-                return _signed_in(request, token)
-            if token and not any(_is_same(shown, token) for shown in _tokens(request)):
+            if _is_page(request) and _is_same(request.query.get("token"), lock.token):
+                return _signed_in(request, lock.token)
+            if not _has_token(request, lock.token):
                 raise NeedsToken("This server needs its token. Open the address that it printed when it started.")
         return await handler(request)
 
@@ -67,18 +69,22 @@ def _is_page(request: web.Request) -> bool:
     return request.method == "GET" and not request.path.startswith("/api/")
 
 
-def _tokens(request: web.Request) -> list[str | None]:
+def _has_token(request: web.Request, token: str) -> bool:
     scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-    return [request.cookies.get(_cookie(request)), bearer.strip() if scheme.lower() == "bearer" else None]
+    name, value = _cookie(request, token)
+    return _is_same(request.cookies.get(name), value) or (
+        scheme.lower() == "bearer" and _is_same(bearer.strip(), token)
+    )
 
 
 def _is_same(shown: str | None, token: str) -> bool:
     return shown is not None and hmac.compare_digest(shown.encode(errors="replace"), token.encode())
 
 
-def _cookie(request: web.Request) -> str:
-    """A browser keeps one set of cookies for all the ports of a host."""
-    return f"salticid-{request.get_extra_info('sockname', ('', 0))[1]}"
+def _cookie(request: web.Request, token: str) -> tuple[str, str]:
+    """A browser sends it to every port of the host, so it is named for this port, and is not the token itself."""
+    name = f"salticid-{request.get_extra_info('sockname', ('', 0))[1]}"
+    return name, hmac.digest(token.encode(), name.encode(), "sha256").hex()
 
 
 def _signed_in(request: web.Request, token: str) -> web.Response:
@@ -86,7 +92,7 @@ def _signed_in(request: web.Request, token: str) -> web.Response:
     query = request.rel_url.without_query_params("token").raw_query_string
     address = "/" + quote(request.path.lstrip("/")) + f"?{query}" * bool(query)
     response = web.Response(status=303, headers={"Location": address})
-    response.set_cookie(_cookie(request), token, httponly=True, samesite="Lax")
+    response.set_cookie(*_cookie(request, token), httponly=True, samesite="Lax")
     return response
 
 

@@ -34,11 +34,11 @@ _THREADS = 32  # Most of them only wait, for an index or for a crawl to start.
 _STATUSES = {UsageError: 400, guards.NeedsToken: 401, guards.Forbidden: 403, NotFound: 404, NoVersion: 404, Error: 409}
 
 
-def serve(root: Path, listener: socket.socket, token: str | None, on_ready: Callable[[], None]) -> None:
+def serve(root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Callable[[], None]) -> None:
     """Until it is interrupted. A crawl that it started is then paused."""
 
     async def listen(context: Context) -> None:
-        runner = runner_for(context, token)
+        runner = runner_for(context, lock)
         await runner.setup()
         await web.SockSite(runner, listener).start()
         stop = asyncio.Event()
@@ -59,13 +59,13 @@ def serve(root: Path, listener: socket.socket, token: str | None, on_ready: Call
         asyncio.run(listen(context))
 
 
-def runner_for(context: Context, token: str | None) -> web.AppRunner:
-    app = web.Application(middlewares=[_errors, guards.guard(token)], client_max_size=_LARGEST_BODY)
+def runner_for(context: Context, lock: guards.Lock) -> web.AppRunner:
+    app = web.Application(middlewares=[_errors, guards.guard(lock)], client_max_size=_LARGEST_BODY)
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     app.on_response_prepare.append(guards.add_headers)
     app.add_routes(web.route(one.method, one.path, _handler(one, context)) for one in ENDPOINTS)
     app.add_routes([*replay.routes(context), *_page_routes()])
-    description = orjson.dumps(openapi.document(ENDPOINTS, bool(token)))
+    description = orjson.dumps(openapi.document(ENDPOINTS))
     app.router.add_get("/openapi.json", _fixed(description, "application/json"))
     unheard = logging.Logger("aiohttp", logging.CRITICAL)  # It would print a traceback for each malformed request.
     limits: dict[str, Any] = {"shutdown_timeout": 0.5, "max_line_size": _LONGEST_ADDRESS}

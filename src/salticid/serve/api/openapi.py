@@ -51,7 +51,7 @@ MEANINGS = {
 }
 
 
-def document(endpoints: Iterable[Endpoint], needs_token: bool) -> Json:
+def document(endpoints: Iterable[Endpoint]) -> Json:
     paths: dict[str, Json] = {}
     for endpoint in endpoints:
         paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _operation(endpoint)
@@ -60,7 +60,7 @@ def document(endpoints: Iterable[Endpoint], needs_token: bool) -> Json:
         "info": {"title": "Salticid", "version": __version__, "description": "One crawl folder. Fields may be added."},
         "paths": paths,
         "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
-        "security": [{"token": []}] if needs_token else [],
+        "security": [{"token": []}],
     }
 
 
