@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import os
 import signal
 import subprocess
+import sys
 import traceback
 from pathlib import Path
 
@@ -165,6 +167,26 @@ def a_local_cluster_stays_on_loopback_and_saves_when_interrupted(cluster, out):
     assert numbers(out) == list(range(900)) and asked(sites) <= 900 + 4 * 5
 
 
+def the_local_cluster_asks_for_a_token(cluster, out):
+    """Also in a program that has imported Ray already."""
+    program = """if True:
+        import os, subprocess, sys
+        from contextlib import ExitStack
+        import ray
+        from salticid.api import clustering
+        with ExitStack() as stack:
+            assert clustering.connect(stack, "local", print) == 1
+            assert ray.get(ray.remote(lambda: 7).remote()) == 7
+            check = [sys.executable, "-m", "ray.scripts.scripts", "health-check", "--address"]
+            check.append(ray.get_runtime_context().gcs_address)
+            stranger = {name: value for name, value in os.environ.items() if not name.startswith("RAY_AUTH")}
+            print("members:", *(not subprocess.run(check, env=env).returncode for env in (os.environ, stranger)))
+    """
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("RAY_AUTH")}
+    result = subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True, text=True, timeout=200)
+    assert "members: True False" in result.stdout, result.stdout + result.stderr
+
+
 def listening():
     lines = subprocess.run(["ss", "-Hltn"], capture_output=True, text=True, check=True).stdout.splitlines()
     return {line.split()[3] for line in lines}
@@ -178,6 +200,7 @@ SCENARIOS = [
     a_forum_is_learned_and_asked_again,
     tabs_on_several_nodes_explore_one_application,
     a_local_cluster_stays_on_loopback_and_saves_when_interrupted,
+    the_local_cluster_asks_for_a_token,
 ]
 
 

@@ -1,6 +1,7 @@
 """What a crawl on a cluster needs before it starts. Ray is imported only when it is used."""
 
 import os
+import secrets
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -42,8 +43,10 @@ def shards_for(settings: Settings, nodes: int) -> int:
 def connect(stack: ExitStack, address: str, say: Callable[[str], None]) -> int:
     """Gives the number of nodes."""
     say("Starting Ray" if address == "local" else f"Connecting to Ray at {address}")
-    if address == "local":  # Despite its name, this keeps Ray on loopback everywhere. It is read on import.
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    if address == "local":  # Ray reads these on import.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Despite its name, this keeps it on loopback.
+        if "RAY_AUTH_MODE" not in os.environ:  # Other users of the machine can reach loopback, and would run code.
+            os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
     from salticid.cluster import actors
 
     stack.enter_context(actors.connected(address))

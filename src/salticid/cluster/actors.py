@@ -21,10 +21,10 @@ from salticid.cluster.node import COMMITS, REPORTS, Ended, Station
 from salticid.cluster.placement import Node
 from salticid.engine.workers import Assignment, Sync
 from salticid.errors import Error
+from salticid.store.depot import S3
 from salticid.version import __version__
 
 _SILENCE = 60.0  # Seconds after which an actor counts as hung.
-_FORWARDED = ("AWS_", "SALTICID_BROWSER")
 
 
 class Lost(Exception):
@@ -80,9 +80,10 @@ def nodes() -> list[Node]:
     )
 
 
-def start(kind: type, node: Node, *arguments: object, **options: object) -> Any:
+def start(kind: type, node: Node, *arguments: object, uses_s3: bool = False, **options: object) -> Any:
     """An actor on one node. It is not restarted, and it dies with whoever started it."""
-    variables = {name: value for name, value in os.environ.items() if name.startswith(_FORWARDED)}
+    forwarded = ("SALTICID_BROWSER", "AWS_") if uses_s3 else ("SALTICID_BROWSER",)
+    variables = {name: value for name, value in os.environ.items() if name.startswith(forwarded)}
     options |= {"runtime_env": {"env_vars": variables}} if variables else {}
     place = NodeAffinitySchedulingStrategy(node.id, soft=False)
     return ray.remote(kind).options(num_cpus=0, scheduling_strategy=place, **options).remote(*arguments)
@@ -98,7 +99,7 @@ class Outpost:
 
     def __init__(self, node: Node, address: str) -> None:
         self.node, self.kept = node, set[int]()
-        self.actor = start(Station, node, address, __version__, max_concurrency=4)
+        self.actor = start(Station, node, address, __version__, uses_s3=address.startswith(S3), max_concurrency=4)
         self.is_lost = self.has_answered = False
 
     def close(self) -> None:

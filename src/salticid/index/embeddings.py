@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from salticid.model.aim import Vector
 
 DEFAULT, DEFAULT_LANGUAGE = "Xenova/all-MiniLM-L6-v2", "en"
+_REVISIONS = {DEFAULT: "751bff37182d3f1213fa05d7196b954e230abad9"}  # Its owner can change what the name stands for.
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # The best first.
 _TOKENIZER, _POOLING = "tokenizer.json", "1_Pooling/config.json"
 _MOST_TOKENS = 128
@@ -24,6 +25,7 @@ _THREADS = 2
 def locate(model: str, say: Callable[[str], None] = lambda _: None) -> Path:
     """The model's folder. One that is named is downloaded, unless the hub's cache has it."""
     extras.require("embeddings", "--model")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     name = DEFAULT if model == "default" else model
     folder = Path(name) if os.path.isabs(name) else _cached(name) or _download(name, say)
     if not ((folder / _TOKENIZER).is_file() and _weights(folder)):
@@ -36,7 +38,7 @@ def _cached(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        tokenizer = try_to_load_from_cache(name, _TOKENIZER)
+        tokenizer = try_to_load_from_cache(name, _TOKENIZER, revision=_REVISIONS.get(name))
     except ValueError:  # It is no model's name, as `_download` will say.
         return None
     return Path(tokenizer).parent if isinstance(tokenizer, str) and _weights(Path(tokenizer).parent) else None
@@ -49,7 +51,7 @@ def _download(name: str, say: Callable[[str], None]) -> Path:
 
     def get(file: str) -> Path | None:
         try:
-            return Path(hf_hub_download(name, file))
+            return Path(hf_hub_download(name, file, revision=_REVISIONS.get(name)))
         except Exception as error:  # The hub's client raises its own errors, and those of its HTTP library.
             problems.append(error)
             return None
@@ -75,9 +77,11 @@ class Encoder:
     """Most of its time is spent outside Python, so it can work on another thread."""
 
     def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read when the library starts.
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()  # In case the program has started it already.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = _THREADS, 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

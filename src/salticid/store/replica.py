@@ -31,6 +31,7 @@ def local(path: str | os.PathLike[str]) -> Path:
     if not (match := re.fullmatch(r"s3:/+(.+?)/*", os.fspath(path))):
         return Path(path).expanduser().absolute()
     home = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "salticid"
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)  # What the bucket keeps private stays so.
     root = home / quote(os.environ.get("AWS_ENDPOINT_URL", "s3"), safe="") / quote(match[1], safe="")
     replica = Replica.create(root, S3 + match[1])
     replica.pull()
