@@ -3,7 +3,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # The extras are large, so only what is imported gets compiled.
 export PATH := $(PATH):$(CURDIR)/.venv/seaweedfs/bin
 
-.PHONY: browser s3 install demo test test-all lint bench
+.PHONY: browser s3 install demo test test-vital test-all lint bench
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ demo: .venv/installed
 
 test: .venv/installed-dev browser
 	$(BIN)/pytest -n 2 --quick
+
+test-vital: .venv/installed-dev browser
+	$(BIN)/pytest -n 2 --vital
 
 test-all: .venv/installed-dev browser s3
 	$(BIN)/pytest -n 2

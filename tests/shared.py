@@ -1,6 +1,5 @@
 """Public test data and real software, kept beside the checkout in `../shared`."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def shared(name):
-    """The path of a data set. Without it a test is skipped, except in CI, where it fails."""
+    """The path of a data set."""
     path = SHARED / name
     if not path.exists():
         do_without(f"needs ../shared/{name}")
@@ -17,4 +16,5 @@ def shared(name):
 
 
 def do_without(reason):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    """A clone has no `../shared`, and skips what it cannot run. Where that folder is, everything has to run."""
+    (pytest.fail if SHARED.exists() else pytest.skip)(reason)

@@ -35,7 +35,7 @@ def dead():
         (["--select", "price"], "expected NAME=CSS"),
         (["--select", "p=[["], "not a CSS selector"),
         (["--header", "A: b\r\nC: d"], "on one line"),
-        (["--proxy", "socks5://127.0.0.1:1"], "SOCKS is not supported"),
+        (["--proxy", "ftp://127.0.0.1:1"], "HTTP, HTTPS or SOCKS proxy"),
         (["--seeds", "missing.txt"], "Cannot read missing.txt"),
         (["ftp://127.0.0.1/"], "not a web address"),
     ],

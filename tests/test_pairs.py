@@ -79,7 +79,7 @@ def test_an_imported_archive_has_a_trend(out, tmp_path):
         ({"strategy": "greedy"}, "is for exploring"),
         ({"tabs": 2}, "is for exploring"),
         ({"max_events": 5}, "is for exploring"),
-        ({"render": "never", "allow_writes": True}, "which `render='never'` forbids"),
+        ({"render": "never", "max_scrolls": 5}, "which `render='never'` forbids"),
         ({"render": "never", "explore": True}, "which `render='never'` forbids"),
         ({"order": "depth", "topic": "spiders"}, "an order of their own"),
         ({"order": "depth", "forum": True}, "an order of their own"),

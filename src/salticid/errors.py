@@ -9,6 +9,10 @@ class UsageError(Error, ValueError):
     """An option, a seed or a file of them is wrong. Nothing was fetched."""
 
 
+# The reasons of a `Refused` for a request that was never made.
+NOT_SENT = ("private", "secret")
+
+
 class Refused(Exception):
     """One response cannot be read. It is recorded with this reason, and the crawl goes on."""
 

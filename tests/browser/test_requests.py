@@ -155,14 +155,14 @@ def test_credentials_reach_only_the_seeds_origin_and_are_not_stored(serve, explo
 
 def test_a_guide_can_sign_in_and_its_password_is_not_stored(serve, explore, out, tmp_path):
     def login(request):
-        return Reply("{}", headers={"Set-Cookie": "sid=in"} if request.body == b"s3cret" else {})
+        return Reply('{"token": "s3cret"}', headers={"Set-Cookie": "sid=s3cret"} if request.body == b"s3cret" else {})
 
     body = """<form><input type="password" name="word" oninput="this.setAttribute('value', this.value)">
         <button>Sign in</button></form>"""
     script = f"""{GET} $('form').onsubmit = () =>
         (fetch('/login', {{method: 'POST', body: $('input').value}}).then(() => get('/inbox')), false)"""
     routes = {"/": app(script, body), "/login": login}
-    site = serve(routes, lambda request: data(prose(5) if request.headers["Cookie"] == "sid=in" else "no"))
+    site = serve(routes, lambda request: data(prose(5) if request.headers["Cookie"] == "sid=s3cret" else "no"))
     (guide := tmp_path / "guide.toml").write_text('steps = "Sign in"\nallow = "/login"\n[type]\nword = "s3cret"')
     folder = explore(site.url, guide=guide)
     assert not missing(folder, [prose(5)])

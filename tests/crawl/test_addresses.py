@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import gzip
-import socket
 from pathlib import Path
 
 import pytest
@@ -16,26 +15,6 @@ from salticid.model.visit import Visit
 from tests.commands import invoke
 from tests.conftest import paths
 from tests.server import Reply, html, redirect
-
-
-@pytest.fixture
-def names(monkeypatch):
-    """A fake resolver: fill in the address of each name. `names.asked` logs the look-ups."""
-
-    class Names(dict):
-        def __init__(self):
-            self.asked = []
-
-    table = Names()
-
-    def getaddrinfo(host, port, *_):
-        table.asked.append(host)
-        if host not in table:
-            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (table[host], port))]
-
-    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
-    return table
 
 
 class TestPrivateAddresses:
@@ -75,6 +54,10 @@ class TestPrivateAddresses:
             "connect",
             "private",
         ]
+
+    def test_a_private_seed_among_public_ones_opens_only_its_own_port(self, outcome):
+        seeds = ["http://public.example", "http://127.0.0.1:8000"]
+        assert [outcome(f"http://127.0.0.1:{port}/", seeds) for port in (8000, 8001)] == ["connect", "private"]
 
     def test_links_and_redirects_to_them_are_skipped(self, serve, crawl, names):
         inner = serve(otherwise=html("Inner"), address="127.0.0.2")

@@ -85,7 +85,7 @@ ROWS = [
 
 def cookies(path, text, encoding="utf-8"):
     path.write_bytes(text.encode(encoding))
-    return [tuple(cookie) for cookie in access.gather(None, None, path, None).cookies]
+    return [cookie[:6] for cookie in access.gather(None, None, path, None).cookies]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -2,12 +2,17 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 import salticid
+from salticid.store import sharding
+from salticid.store.folder import read_manifest
 from tests.conftest import run
 from tests.promises import folders, surface
+from tests.server import html
 
 # A better extractor may give other values for these, but each field stays.
 DERIVED = {
@@ -72,3 +77,22 @@ def test_a_folder_of_format_1_is_crawled_and_refreshed_further(old, monkeypatch)
     assert salticid.open(old / "focus").status().pages == 9
     assert [len(salticid.open(old / "guide").search("nest", as_of=year)) for year in ("2021", "2019")] == [1, 0]
     assert all(salticid.open(old / name).verify().ok for name in ("forum", "guide", "focus"))
+
+
+def test_links_on_their_way_in_a_folder_of_format_1_arrive(old, serve, monkeypatch):
+    """As a crash leaves them."""
+    late = "http://late.example/"
+    monkeypatch.setenv("http_proxy", serve({late: html("Late")}).origin)
+    with closing(sqlite3.connect(next((old / "focus").glob("shards/*/state.sqlite")))) as db, db:
+        visits = [[late, 0, None, "", "page", 0, 0, 0.0, 0, ""]]
+        row = sharding.shard_of("late.example", 16, ()), json.dumps(visits).encode()
+        db.execute("INSERT INTO outbox (shard, visits) VALUES (?, ?)", row)
+    assert salticid.open(old / "focus").why("http://guide.example/").state == "stored"
+    folder = salticid.crawl([], old / "focus", max_pages=None, include="/nothing")
+    assert folder.why(late).state == "stored"
+
+
+def test_in_a_folder_of_format_1_a_permission_covers_the_seeds_that_it_has(old):
+    manifest = old / "guide" / "crawl.toml"
+    manifest.write_text(manifest.read_text().replace("ignore_robots = false", "ignore_robots = true"))
+    assert read_manifest(old / "guide").grants == [("ignore_robots", {"http://guide.example"})]

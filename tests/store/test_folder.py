@@ -7,6 +7,7 @@ import pytest
 
 import salticid
 from salticid.index import derive
+from salticid.store.folder import FORMAT
 from tests.conftest import run
 from tests.server import tree
 
@@ -80,7 +81,7 @@ def test_a_moved_folder_reads_and_resumes(site, out, tmp_path):
 
 def test_a_newer_format_is_refused(site, crawl, out):
     manifest = out / "crawl.toml"
-    manifest.write_text(manifest.read_text().replace("format = 1", "format = 2"))
+    manifest.write_text(manifest.read_text().replace(f"format = {FORMAT}", f"format = {FORMAT + 1}"))
     for attempt in (lambda: salticid.open(out), lambda: crawl(site.url)):
         with pytest.raises(salticid.Error, match="newer than this Salticid"):
             attempt()

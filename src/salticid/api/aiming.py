@@ -1,5 +1,6 @@
 """From the options of a focused crawl to its aim: checked, read and fetched before the folder is touched."""
 
+import dataclasses
 import hashlib
 import os
 import re
@@ -12,7 +13,6 @@ from salticid.errors import Error, UsageError
 from salticid.index import embeddings, locations
 from salticid.inputs import ontologies, samples, seeds
 from salticid.inputs.seeds import Seed
-from salticid.model.access import Access
 from salticid.model.aim import Aim, Concept, Phrase, Sample
 from salticid.model.clues import Clues
 from salticid.model.job import Job
@@ -22,24 +22,16 @@ from salticid.policies.focus.thesaurus import Thesaurus
 from salticid.policies.focus.wording import phrases_of
 from salticid.store import aims
 from salticid.store.folder import Manifest
-from salticid.web import urls
 
 
 def prepare(
-    options: Mapping[str, Any],
-    root: Path,
-    manifest: Manifest,
-    given: list[Seed],
-    access: Access,
-    say: Callable[[str], None],
+    options: Mapping[str, Any], manifest: Manifest, job: Job, say: Callable[[str], None]
 ) -> tuple[dict[str, Any], list[Seed], "Sources"]:
     """The options with what they imply, more seeds, and what the crawl is after."""
     options = _complete(options, manifest)
-    settings = manifest.settings.updated(options)
-    origins = frozenset({*manifest.origins, *(urls.origin(seed.url) for seed in given)})
-    sources = Sources(Job(root, 1, settings, origins, access), say)
-    found, options["seed_search"] = seeding.search(options, manifest, access, say)
-    if not found and not origins:
+    sources = Sources(dataclasses.replace(job, settings=manifest.settings.updated(options)), say)
+    found, options["seed_search"] = seeding.search(options, manifest, job.access, say)
+    if not found and not job.origins:
         raise Error("There is nothing to crawl, since the search gave no seeds. Try other words, or give a URL.")
     return options, found, sources
 

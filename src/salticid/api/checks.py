@@ -6,14 +6,16 @@ from pathlib import Path
 from salticid.browser import finding
 from salticid.errors import UsageError
 from salticid.inputs import guides
-from salticid.model.access import Access
+from salticid.model import grants
+from salticid.model.access import PROXY, Access
+from salticid.model.grants import Coverage, Origins
 from salticid.model.guide import Guide
 from salticid.model.policy import Policy
 from salticid.model.settings import DEFAULTS, Settings, flag_of
 from salticid.store.folder import MANIFEST, Manifest
 
 _OF_EXPLORING = ("strategy", "max_events", "equivalence", "tabs")
-_OF_A_BROWSER = ("guide", "max_scrolls", "allow_writes")
+_OF_A_BROWSER = ("guide", "max_scrolls")
 _SUBJECTS = ("topic", "example", "ontology", "match")
 # Each of these options is of use only with one of some others.
 _NEEDS = {
@@ -31,13 +33,21 @@ def check_policies(policies: Iterable[object]) -> None:
         raise UsageError(f"{wrong[0]!r} is not an instance of salticid.Policy.")
 
 
-def check_start(root: Path, manifest: Manifest, access: Access, has_work: bool) -> None:
+def check_start(manifest: Manifest, access: Access, has_work: bool) -> None:
     from salticid.fetch.proxies import Proxies
 
     Proxies(access.proxy)
     if not has_work and not manifest.origins:
         raise UsageError("There is nothing to crawl. Give a URL, or a list of them.")
-    if missing := set(manifest.needs) - set(access.names()):
+
+
+def check_credentials(root: Path, manifest: Manifest, access: Access, coverage: Coverage, seeds: Origins) -> None:
+    """A run needs those of its own seeds. With no seeds, it needs each that the folder names."""
+    missing = set(manifest.needs) - set(access.names())
+    if seeds:
+        lacking = grants.lacking(coverage, manifest.needs, access)
+        missing = (missing & {PROXY}).union(*(lacking.get(origin, ()) for origin in seeds))
+    if missing:
         raise UsageError(
             f"{root} was crawled with {' and '.join(sorted(missing))}, which is never saved. "
             f"Give it again, or take it out of `needs` in {root / MANIFEST}."

@@ -32,14 +32,15 @@ def fetch_samples(addresses: Sequence[str], job: Job) -> list[Sample]:
         DEFAULTS, **manners, max_depth=0, learn=False, render=job.settings.render, browser=job.settings.browser
     )
     found: dict[str, Sample] = {}
-    # Secrets, and leave to ignore robots.txt, are for the origins of the real seeds alone.
+    # Credentials and permissions are for the origins of the real seeds alone.
     for is_own in (True, False):
         if group := [url for url in addresses if job.is_seed_origin(urls.origin(url)) is is_own]:
             with tempfile.TemporaryDirectory() as scratch:
-                errand = Job(Path(scratch), 1, settings, frozenset(map(urls.origin, group)), job.access)
+                origins = frozenset(map(urls.origin, group))
+                errand = Job(Path(scratch), 1, settings, origins | job.origins, job.access, grants=job.grants)
                 if not is_own:
-                    errand.access = Access(proxy=job.access.proxy, public_only=job.access.public_only)
-                    errand.settings = dataclasses.replace(settings, ignore_robots=False)
+                    access = Access(proxy=job.access.proxy, public_only=job.access.public_only)
+                    errand = Job(Path(scratch), 1, dataclasses.replace(settings, ignore_robots=False), origins, access)
                 found |= _crawl(group, errand)
     time.sleep(settings.delay)  # The crawl may start on the same host.
     return [found[url] for url in addresses]

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from salticid.api import checks, clustering, planning, telling
-from salticid.api.planting import plant
+from salticid.api.planting import plant, take_login
 from salticid.engine.run import Run, Running
 from salticid.engine.workers import Hire
-from salticid.inputs.access import basic
 from salticid.inputs.seeds import Seed
 from salticid.model.access import Access
 from salticid.model.job import Job
@@ -40,7 +39,8 @@ def launch(
     checks.check_policies(policies)
     seeds = iter(seeds)
     first = list(itertools.islice(seeds, _CHECKED_FIRST))
-    access.logins |= {urls.origin(seed.url): basic(seed.login) for seed in first if seed.login}
+    for seed in first:
+        take_login(seed, access)
     with ExitStack() as stack:
         with disk.plain_errors(root):
             manifest = folder.manifest_for_writing(root)
@@ -49,12 +49,17 @@ def launch(
             checks.check_focus(settings)
             checks.check_heeded(options, settings)
             clustering.check(root, manifest, settings, has_own_workers=bool(hire))
-            checks.check_start(root, manifest, access, has_work=bool(first or round or options.get("seed_search")))
+            checks.check_start(manifest, access, has_work=bool(first or round or options.get("seed_search")))
+            seed_origins = frozenset(urls.origin(seed.url) for seed in first)
+            coverage = manifest.cover(settings, options, access, seed_origins)
+            checks.check_credentials(root, manifest, access, coverage, seed_origins)
             guide, sources = checks.check_browsing(settings), None
             if settings.is_focused:
                 from salticid.api import aiming
 
-                options, found, sources = aiming.prepare(options, root, manifest, first, access, say)
+                origins = seed_origins.union(manifest.origins)
+                job = Job(root, 1, settings, origins, access, grants=coverage.origins)
+                options, found, sources = aiming.prepare(options, manifest, job, say)
                 first += found
             nodes = clustering.connect(stack, settings.cluster, say) if settings.cluster else 0
 
@@ -71,7 +76,10 @@ def launch(
             manifest.settings = settings
             sites.keep(root, manifest)
             job = Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide, round=round)
-            job = plant(itertools.chain(first, seeds), job, manifest, plan, sources)
+            job = plant(itertools.chain(first, seeds), job, manifest, options, plan, sources)
+            for line in telling.unused_cookies(job):
+                say(line)
+            job.access = access.for_sites_of(job.origins)
             job.takes_over, job.sites = last_run.was_cut_off(root), manifest.sites
             stack.callback(_publish_learned, root)
             run = clustering.run(job, custody) if settings.cluster else Run(job, hire)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from salticid.api.site import PathLike, Site, Time
 from salticid.api.telling import log, require_pages
@@ -44,6 +44,11 @@ class Live:
     out: Path | None = None  # Where to keep the crawl. Otherwise it is deleted at the end.
 
 
+class _Sources(NamedTuple):
+    paths: list[str]
+    seeds: list[seeds.Seed]
+
+
 def load(rules: PathLike) -> RuleSet:
     """A string is the rules themselves, and never the name of a file."""
     parsed = parse(rules if isinstance(rules, str) else rule_files.read(rules))
@@ -74,31 +79,53 @@ def match(
     if as_of is not None and (planted or not all(map(os.path.isdir, paths))):
         raise UsageError("--as-of needs crawl folders: files and live sites have no past.")
 
-    def gather(crawl: Live, hire: "Hire | None") -> Generator[Prose | Unread | None, None, None]:
-        for path in paths:
+    def gather(
+        sources: _Sources, crawl: Live, hire: "Hire | None" = None
+    ) -> Generator[Prose | Unread | None, None, None]:
+        for path in sources.paths:
             if os.path.isdir(path):
                 yield from _stored(Path(path), tables, moment)
             else:
                 yield from prose.of_file(path, texts.blocks(path))
-        if planted:
-            yield from _crawled(planted, tables, crawl, hire, say)
+        if sources.seeds:
+            yield from _crawled(sources.seeds, tables, crawl, hire, say)
 
     def results(crawl: Live) -> Generator[Row, None, None]:
         with ExitStack() as stack:
             if planted and not crawl.out:  # It must outlast the crawl, for its last pages may still be unread.
                 scratch = tempfile.TemporaryDirectory(prefix="salticid-", ignore_cleanup_errors=True)
                 crawl = replace(crawl, out=Path(stack.enter_context(scratch)))
-            if volunteers:
+            own, shared = _divide(_Sources(paths, planted), crawl, volunteers)
+            if volunteers and any(own):
+                say("What is fetched signed in is matched here. --share-signed-in lets volunteers read it.")
+            yield from prose.rows(_alone(Matcher(rules), stack.enter_context(closing(gather(own, crawl))), stop))
+            if volunteers and any(shared):
                 from salticid.volunteers.coordinator import Coordinator
 
                 crawl = replace(crawl, options={**crawl.options, "workers": volunteers.gateways})
                 coordinator = stack.enter_context(Coordinator(rules, volunteers, say))
-                found = coordinator.results(stack.enter_context(closing(gather(crawl, coordinator.hire))), stop)
-            else:
-                found = _alone(Matcher(rules), stack.enter_context(closing(gather(crawl, None))), stop)
-            yield from prose.rows(found)
+                items = stack.enter_context(closing(gather(shared, crawl, coordinator.hire)))
+                yield from prose.rows(coordinator.results(items, stop))
 
     return results(live or Live())
+
+
+def _divide(sources: _Sources, live: Live, volunteers: "Terms | None") -> tuple[_Sources, _Sources]:
+    """Those to match here, and those that volunteers may read."""
+    if not volunteers:
+        return sources, _Sources([], [])
+    if volunteers.share_signed_in:
+        return _Sources([], []), sources
+    private = [path for path in sources.paths if _was_signed_in(Path(path))]
+    public = [path for path in sources.paths if path not in private]
+    signs_in = live.access.has_credentials or live.options.get("guide") or any(seed.login for seed in sources.seeds)
+    if signs_in or (live.out and _was_signed_in(live.out.expanduser())):
+        return _Sources(private, sources.seeds), _Sources(public, [])
+    return _Sources(private, []), _Sources(public, sources.seeds)
+
+
+def _was_signed_in(root: Path) -> bool:
+    return (root / folder.MANIFEST).exists() and bool(folder.read_manifest(root).signed_in)
 
 
 def is_address(source: PathLike) -> TypeGuard[str]:

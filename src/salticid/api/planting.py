@@ -2,16 +2,18 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from salticid.engine.shards import Shards
 from salticid.inputs.access import basic
 from salticid.inputs.seeds import Seed, from_arguments
+from salticid.model import grants
+from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.plan import Plan
 from salticid.model.visit import Visit
-from salticid.store import folder, learned, plans
+from salticid.store import disk, folder, learned, plans
 from salticid.store.folder import Manifest
 from salticid.web import urls
 
@@ -19,19 +21,34 @@ if TYPE_CHECKING:
     from salticid.api.aiming import Sources
 
 
-def plant(seeds: Iterable[Seed], job: Job, manifest: Manifest, plan: Plan | None, sources: "Sources | None") -> Job:
-    """Gives the job, with what the seeds add to it."""
-    origins, guessed = set(manifest.origins), set()
+def take_login(seed: Seed, access: Access) -> None:
+    if seed.login:
+        access.add_header(urls.origin(seed.url), "Authorization", basic(seed.login))
+
+
+def plant(
+    seeds: Iterable[Seed],
+    job: Job,
+    manifest: Manifest,
+    options: Collection[str],
+    plan: Plan | None,
+    sources: "Sources | None",
+) -> Job:
+    """Gives the job, with what the seeds add to it. `options` names those that were given with them."""
+    own, guessed = set(), set()
+    examples = list(from_arguments(job.settings.like))
     if not manifest.origins:
         folder.write_manifest(job.folder, manifest)  # From here on it is a crawl folder, whatever happens.
     with Shards(job, range(job.shards)) as shards:
-        for seed in itertools.chain(seeds, from_arguments(job.settings.like)):
-            origins.add(origin := urls.origin(seed.url))
+        for seed in itertools.chain(seeds, examples if "like" in options else ()):
+            own.add(urls.origin(seed.url))
             if seed.guessed_https:
                 guessed.add(seed.url)
-            if seed.login:
-                job.access.logins[origin] = basic(seed.login)
+            take_login(seed, job.access)
             shards.seed(Visit(seed.url))
+        for seed in examples if "like" not in options else ():
+            shards.seed(Visit(seed.url))
+        origins = frozenset({*manifest.origins, *own, *(urls.origin(seed.url) for seed in examples)})
         if sources:
             sources.keep()
             job.aim = sources.aim
@@ -43,6 +60,14 @@ def plant(seeds: Iterable[Seed], job: Job, manifest: Manifest, plan: Plan | None
         for site, steps, edited in given:
             plans.take_in(shards.nearest(site), site, steps, edited)
         shards.commit()
-    manifest.origins, manifest.needs = sorted(origins), job.access.names()
+    coverage = manifest.cover(job.settings, options, job.access, frozenset(own))
+    was_signed_in = bool(manifest.signed_in)
+    manifest.origins, manifest.grants = sorted(origins), coverage.saved
+    if manifest.signed_in and not was_signed_in:  # Once, so that its owner can open it up again.
+        disk.make_private(job.folder)
+    manifest.needs = sorted({*manifest.needs, *job.access.names()})
     folder.write_manifest(job.folder, manifest)
-    return dataclasses.replace(job, origins=frozenset(origins), guessed=frozenset(guessed))
+    lacking = grants.lacking(coverage, manifest.needs, job.access)
+    return dataclasses.replace(
+        job, origins=origins, guessed=frozenset(guessed), grants=coverage.origins, lacking=lacking
+    )

@@ -35,7 +35,7 @@ def search(
     engine, query = settings.seed_search, _query(settings)
     if not engine:
         return [], None
-    if access.signs_in or settings.ignore_robots:
+    if access.has_credentials or settings.ignore_robots:
         raise UsageError(
             "With --seed-search the seeds are strangers' sites, so it goes with neither signing in nor --ignore-robots."
         )
@@ -48,7 +48,7 @@ def search(
     trace = f"{origin}/... ({checksum:08x})"
     if manifest.origins and trace == saved.seed_search:
         return [], trace
-    access = replace(access, logins={origin: basic(home.login)} if home.login else {})
+    access = replace(access, headers_by_origin={origin: {"Authorization": basic(home.login)}} if home.login else {})
     found = _results(urls.with_scheme(engine), query, Job(Path(), 1, settings, frozenset({origin}), access))
     say(f"The search for {query!r} gave {len(found)} {'seed' if len(found) == 1 else 'seeds'}")
     return list(map(Seed, found)), trace
@@ -88,8 +88,8 @@ async def _ask(engine: str, query: str, job: Job) -> list[str]:
     async def is_allowed(url: str) -> bool:
         """A seed may be at a private address. What a public engine names may not."""
         try:
-            await guard.check_name(urls.hostname(url))
-            await guard.resolve(urls.hostname(url).strip("[]"), family=socket.AF_UNSPEC)
+            await guard.check(url, is_proxied=False)
+            await guard.resolve(urls.hostname(url).strip("[]"), urls.port(url), socket.AF_UNSPEC)
         except Refused:
             return False
         except OSError:

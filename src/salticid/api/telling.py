@@ -11,6 +11,8 @@ from salticid.errors import Error
 from salticid.export.rows import Row
 from salticid.inputs.seeds import Seed
 from salticid.model import reasons
+from salticid.model.access import COOKIES
+from salticid.model.job import Job
 from salticid.model.settings import Settings, flag_of
 from salticid.policies import scope
 from salticid.store.folder import Manifest
@@ -39,6 +41,15 @@ def opening(root: Path, manifest: Manifest, settings: Settings, seeds: list[Seed
                     *_, starts[index] = urls.redirects_from(url, reader.redirect_of)
         depth = "" if settings.max_depth is None else f", to --max-depth {settings.max_depth}"
         yield f"Scope: {_scope(settings.scope, starts)}{depth}"
+
+
+def unused_cookies(job: Job) -> Iterator[str]:
+    if job.access.cookies and not any(map(job.sends_cookies_to, job.origins)):
+        host = urls.hostname(min(job.grants[COOKIES] or job.origins) + "/")
+        site = urls.listed_site(host)
+        related = sorted({cookie.domain for cookie in job.access.cookies if urls.listed_site(cookie.domain) == site})
+        hint = f" It has some for {related[0]}; start from there." if related else ""
+        yield f"--cookies has no cookie for {host}, so the crawl is signed out.{hint}"
 
 
 def _changes(saved: Settings, now: Settings) -> Iterator[str]:

@@ -6,8 +6,8 @@ import orjson
 
 from salticid.browser.network import Answer
 from salticid.browser.tab import Tab, TabLost
-from salticid.explore import safety
 from salticid.model.page import Page
+from salticid.policies.read_only import is_harmful
 from salticid.web import urls
 
 _MOST_CLICKS = 300
@@ -63,7 +63,7 @@ async def _scripted_links(tab: Tab) -> dict[str, str]:
         for number, control in enumerate(controls)
         if control["action"] == "click"
         and not (control.get("link") or control["fields"] or control["discloses"])
-        and not safety.is_harmful(control["label"], control["hint"])
+        and not is_harmful(control["label"], control["hint"])
     }
     numbers = list(chosen)[:_MOST_CLICKS]
     tab.network.offline = True

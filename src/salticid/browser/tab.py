@@ -19,6 +19,7 @@ from salticid.model.guide import Target
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.web import urls
+from salticid.web.cookies import Cookie
 
 T = TypeVar("T")
 
@@ -85,8 +86,7 @@ class Tab:
             )
         self._origin = urls.origin(document.url)
         self.loads += 1
-        if self._job.is_seed_origin(self._origin):
-            await self._add_cookies(self._origin)
+        await asyncio.gather(*map(self._add_cookie, document.capture.cookies))
         self.network.begin_page(document, answer)
         if failure := (await self._send("Page.navigate", url=document.url)).get("errorText"):
             raise TabLost(f"the page did not load ({failure})")
@@ -94,12 +94,12 @@ class Tab:
         self.network.loading = False
         await self._send("Page.resetNavigationHistory")  # So that a Back button cannot leave the page.
 
-    async def _add_cookies(self, origin: str) -> None:
-        """The user's. The crawler sends them anyway, but scripts may need to read them."""
-        for cookie in self._job.access.cookies:
-            if cookie.matches(urls.hostname(origin + "/")):
-                with suppress(Exception):  # Chromium refuses some names and values.
-                    await self._context.add_cookies([{"name": cookie.name, "value": cookie.value, "url": origin}])
+    async def _add_cookie(self, cookie: Cookie) -> None:
+        url = f"{'https' if cookie.secure else 'http'}://{cookie.domain}/"
+        fields = {"name": cookie.name, "value": cookie.value, "url": url, "path": cookie.path}
+        fields |= {"domain": f".{cookie.domain}"} if cookie.subdomains else {}
+        with suppress(TabLost):  # Chromium refuses some names and values.
+            await self._send("Network.setCookie", secure=cookie.secure, httpOnly=cookie.http_only, **fields)
 
     async def look(self, targets: Sequence[Target] = ()) -> bytes:
         """The text and the controls, as JSON."""

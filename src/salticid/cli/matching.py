@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from salticid.volunteers.terms import Terms
 
 _VOLUNTEERS: dict[str, Any] = {"cls": GroupedOption, "group": "Volunteers"}
-_TERMS = ("gateways", "host", "port", "wait")
+_TERMS = ("gateways", "host", "port", "wait", "share_signed_in")
 _RULE_SHOWN = 100  # Characters.
 
 
@@ -48,6 +48,9 @@ _RULE_SHOWN = 100  # Characters.
     **_VOLUNTEERS,
 )
 @click.option("--wait", metavar="TIME", help="How long to wait for the first volunteer. Default: 15s.", **_VOLUNTEERS)
+@click.option(
+    "--share-signed-in", is_flag=True, help="Also let them read texts that were fetched signed in.", **_VOLUNTEERS
+)
 @crawl_options()
 def match(
     arguments: tuple[str, ...],

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_SIGNING_IN = "Signing in (sent only to the seeds' origins, and never saved)"
+_SIGNING_IN = "Signing in (sent only to the origins of this command's seeds, and never saved)"
 
 out_option = click.option("-o", "--out", required=True, metavar="DIR", type=Path, help="The crawl folder.")
 as_of_option = click.option("--as-of", metavar="TIME", help="As it was then, such as 2026-03 or 30d.")
@@ -102,6 +102,9 @@ def _secrets() -> list[Callable[[F], F]]:
             **common,
         ),
         click.option(
-            "--proxy", metavar="URL", help="An HTTP proxy for every request, in place of the proxy variables.", **common
+            "--proxy",
+            metavar="URL",
+            help="An HTTP or SOCKS proxy for every request, in place of the proxy variables.",
+            **common,
         ),
     ]

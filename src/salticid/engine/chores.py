@@ -1,5 +1,6 @@
 """Work between fetches: keeping the policies' state and, in small steps, taking in mail and judging links again."""
 
+import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 
@@ -46,7 +47,8 @@ class Chores:
         now = {
             name: list(value) if isinstance(value, tuple) else value for name, value in job.settings.judging().items()
         }
-        now |= {"policies": bool(job.policies), "signs_in": job.access.signs_in}
+        now |= {"policies": bool(job.policies), "signs_in": job.signs_in}
+        now["grants"] = zlib.crc32(repr(sorted((name, sorted(ones)) for name, ones in job.grants.items())).encode())
         before = shard.recall("settings").get("judging")
         if before and (before != now or job.policies):  # A user's policy may have changed in ways that we cannot see.
             shard.ask_review("", "")

@@ -126,7 +126,12 @@ class Crawler:
         if not self._parts.frontier.admit(host.shard, visit):
             self._scheduler.release(host, visit)
             return
-        rules = self._parts.gate.rules(host.shard, urls.origin(visit.url))
+        origin = urls.origin(visit.url)
+        if missing := self._job.lacking.get(origin) or self._job.lacking.get(urls.without_tls(origin)):
+            self._visitor.manners.give_up(host, "credentials", f"it was crawled with {' and '.join(missing)}")
+            self._scheduler.release(host, visit, still_queued=True)
+            return
+        rules = self._parts.gate.rules(host.shard, origin)
         if rules and rules.delay > host.pace.crawl_delay:
             host.pace.crawl_delay = rules.delay
             self._scheduler.release(host, visit, still_queued=True)  # Its turn may not have come after all.

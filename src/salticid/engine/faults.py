@@ -9,7 +9,7 @@ HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  
 _PASSING = HOST_REFUSALS | {"timeout", "disconnect", "bad-response", "http-408", "http-500", "http-502", "http-504"}
 _PASSING |= {f"http-{status}" for status in range(520, 525)}  # A CDN cannot reach the site behind it.
 # Not worth a retry within seconds, but someone may have mended them by the next run.
-_MENDABLE = _PASSING | {"certificate", "tls", "challenge", "login", "internal", "http-403"}
+_MENDABLE = _PASSING | {"certificate", "tls", "challenge", "login", "internal", "http-403", "http-407"}
 
 
 def diagnose(page: Page, accept_partial: bool = False) -> Refused | None:

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 
 from salticid.engine.gate import Gate
 from salticid.engine.scheduler import Scheduler
@@ -12,10 +13,12 @@ from salticid.model.clues import Clues
 from salticid.model.policy import Park, Skip, Wish
 from salticid.model.settings import Settings
 from salticid.model.visit import RANK, Kind, Referral, State, Visit
+from salticid.policies import read_only
 from salticid.policies.panel import Panel
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
 from salticid.web import urls
+from salticid.web.link_signs import LinkSigns, Signs
 
 _REMEMBERED = 60_000
 _LONGEST_REMEMBERED = 500
@@ -23,7 +26,7 @@ _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at 
 _SAME_RANK = 0.02
 HELD = (State.SKIPPED, State.PARKED)
 
-_Sighting = tuple[Kind, Referral, int]
+_Sighting = tuple[Kind, Referral, int, Signs]
 
 
 class Frontier:
@@ -39,21 +42,22 @@ class Frontier:
         source: Visit,
         links: dict[str, str],
         referral: Referral,
-        clues: Mapping[str, Clues] | None = None,
+        signs: LinkSigns,
+        clues: Mapping[str, Clues] = MappingProxyType({}),
     ) -> None:
         """`offer` for the links of a page, most of which need not even be made into visits."""
-        depth = source.depth + 1
-        if clues:  # They are news, also of a link that was seen a moment ago.
-            clued = [url for url in links if url in clues]
-            self.offer(shard, [Visit(u, depth, source.url, links[u], referral=referral, clues=clues[u]) for u in clued])
-            links = {url: text for url, text in links.items() if url not in clues}
-        recent = self._recent.get(shard.number, {})
+        depth, recent = source.depth + 1, self._recent.get(shard.number, {})
         fresh = [
-            Visit(url, depth, source.url, text, Kind.PAGE, 0, referral)
+            Visit(url, depth, source.url, text, Kind.PAGE, 0, referral, clues=clues.get(url), signs=signs.of(url, text))
             for url, text in links.items()
-            if (seen := recent.get(url)) is None or seen[0] is not Kind.PAGE or seen[1] > referral or seen[2] > depth
+            if (seen := recent.get(url)) is None
+            or seen[0] is not Kind.PAGE
+            or seen[1] > referral
+            or seen[2] > depth
+            or Signs.ORDINARY not in seen[3]
+            or url in clues
         ]
-        self.offer(shard, fresh)
+        self.offer(shard, sorted(fresh, key=lambda visit: not visit.clues) if clues else fresh)
 
     def offer(self, shard: Shard, visits: Iterable[Visit]) -> None:
         """Take links that `shard` has found or received."""
@@ -66,14 +70,14 @@ class Frontier:
         while pending:
             visit = pending.popleft()
             seen = recent.get(visit.url)
-            if seen and seen[0] is visit.kind and not visit.improves_on(seen[1], seen[2]) and not visit.clues:
+            if seen and not _is_news(visit, *seen):
                 continue
             owner = self._shards.number_of(urls.site(visit.url))
             if owner == shard.number and admitted >= _AT_ONCE:
                 shard.post(owner, visit)
                 continue
             if len(visit.url) <= _LONGEST_REMEMBERED:
-                recent[visit.url] = (visit.kind, visit.referral, visit.depth)
+                recent[visit.url] = _sighting(visit, seen)
             if owner != shard.number:
                 shard.post(owner, visit)
                 continue
@@ -99,9 +103,9 @@ class Frontier:
             self._recent.get(shard.number, {}).pop(visit.url, None)
             self.offer(shard, [visit])
         elif known.state in HELD:
-            self.review(
-                shard, known._replace(visit=dataclasses.replace(visit, id=known.visit.id, clues=known.visit.clues))
-            )
+            old = known.visit
+            visit = dataclasses.replace(visit, id=old.id, clues=old.clues, signs=old.signs | visit.signs)
+            self.review(shard, known._replace(visit=visit))
         elif wish.again and known.state is not State.QUEUED:
             entry, _ = self._judge(shard, dataclasses.replace(known.visit, attempts=0))
             if entry.state is State.QUEUED:
@@ -182,6 +186,9 @@ class Frontier:
     def _merge(self, shard: Shard, known: Entry, visit: Visit) -> Iterator[Visit]:
         """A known URL has been found again, perhaps by a better way."""
         old = known.visit
+        if visit.signs not in old.signs:
+            known = self._add_signs(shard, known, visit.signs)
+        visit.signs = old.signs
         if visit.clues and known.state in (State.QUEUED, State.PARKED):
             old.clues = old.clues.plus(visit.clues) if old.clues else visit.clues
             if known.state is State.QUEUED:
@@ -214,3 +221,23 @@ class Frontier:
         elif known.state is State.STORED and self._settings.max_depth is not None and visit.depth < old.depth:
             for url, text in shard.followed_links(visit).items():
                 yield Visit(url, visit.depth + 1, visit.url, text)
+
+    def _add_signs(self, shard: Shard, known: Entry, signs: Signs) -> Entry:
+        """Another link may show a waiting URL to be an action, or a skipped one to be a page after all."""
+        known.visit.signs |= signs
+        shard.queue.note_signs(known.visit)
+        if known.reason in read_only.REASONS or (known.state is State.QUEUED and signs != Signs.ORDINARY):
+            self.review(shard, known)
+            return shard.queue.find(known.visit.url) or known
+        return known
+
+
+def _is_news(visit: Visit, kind: Kind, referral: Referral, depth: int, signs: Signs) -> bool:
+    """Whether a link tells more of its URL than the last sighting did."""
+    return visit.kind is not kind or visit.improves_on(referral, depth) or bool(visit.clues) or visit.signs not in signs
+
+
+def _sighting(visit: Visit, last: _Sighting | None) -> _Sighting:
+    if last and last[0] is visit.kind and not visit.improves_on(last[1], last[2]):
+        return *last[:3], last[3] | visit.signs
+    return visit.kind, visit.referral, visit.depth, visit.signs | last[3] if last else visit.signs

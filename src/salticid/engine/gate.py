@@ -13,11 +13,12 @@ from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
 from salticid.store import warc
 from salticid.store.shard import Shard
-from salticid.web import robots, urls
+from salticid.web import compression, robots, urls
 from salticid.web.robots import Robots
 
 _LIFETIME = 24 * 3600
 _MOST_HOPS = 5
+_REFUSALS = (407, 429)  # Unlike other 4xx, these do not say that there is no file.
 _CACHED = 2000
 
 
@@ -60,16 +61,24 @@ class Gate:
             visit = dataclasses.replace(visit, url=page.redirect, hops=visit.hops + 1)
             await asyncio.sleep(gap)
         body = b""
-        if page.status // 100 == 2 and (not fault or fault.reason == "too-large"):
-            body = page.capture.body if fault else page.body
-        elif (
-            fault
-            and (page.status // 100 not in (3, 4) or page.status == 429)
-            and not self._job.ignores_robots(origin + "/")
-        ):
+        if page.status // 100 == 2:
+            body, fault = _start_of(page, fault)
+        is_absent = page.status // 100 in (3, 4) and page.status not in _REFUSALS
+        if fault and not is_absent and not self._job.ignores_robots(origin + "/"):
             return page, fault
         if (saved := shard.robots(origin)) and saved[1] != body:
             shard.ask_review(urls.site(origin + "/"), "robots")
         shard.save_robots(origin, self._clock(), body)
         self._keep(origin, self._clock(), body)
         return page, None
+
+
+def _start_of(page: Page, fault: Refused | None) -> tuple[bytes, Refused | None]:
+    """As much of a robots.txt as is read, however long it is and whatever the limits on pages are."""
+    if fault and not fault.reason.startswith("too-large"):
+        return b"", fault
+    try:
+        codings = page.capture.header("content-encoding")
+        return compression.decompress(page.capture.body, codings, robots.SIZE_LIMIT, may_cut=True), None
+    except Refused as damage:
+        return b"", damage

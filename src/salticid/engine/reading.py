@@ -10,6 +10,7 @@ from salticid.errors import Refused
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.web import link_tables, listings, media, tree, urls
+from salticid.web.link_signs import Signs
 from salticid.web.outline import refresh_target
 
 _LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
@@ -105,6 +106,6 @@ def _listed(page: Page) -> list[Visit]:
     return [
         Visit(entry.url, depth, page.url, kind=Kind.LISTING)
         if entry.is_listing
-        else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED)
+        else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED, signs=Signs.ORDINARY)
         for entry in listings.parse(page.body, page.url, limit, page.capture.header("content-type"))
     ]

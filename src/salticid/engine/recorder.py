@@ -7,7 +7,7 @@ from salticid.engine import faults, walls
 from salticid.engine.frontier import Frontier
 from salticid.engine.lockstep import Steps
 from salticid.engine.reading import Reading
-from salticid.errors import Refused
+from salticid.errors import NOT_SENT, Refused
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.policy import Render
@@ -21,7 +21,7 @@ from salticid.store.shard import Shard
 if TYPE_CHECKING:
     from salticid.engine.refresh.revisit import Revisit
 
-_SKIPS = ("media", "private")  # Found out while fetching, but no failure.
+_SKIPS = ("media", *NOT_SENT)  # Found out while fetching, but no failure.
 
 
 class Exchange(NamedTuple):
@@ -95,11 +95,11 @@ class Recorder:
         if reading.links:
             referral = Referral.DOUBTFUL if page.doubtful else Referral.LINK
             referral = Referral.NOFOLLOW if "nofollow" in page.directives else referral
-            self._frontier.offer_links(shard, page.visit, reading.links, referral, page.clues)
+            self._frontier.offer_links(shard, page.visit, reading.links, referral, page.link_signs, page.clues)
 
     def _record_fault(self, shard: Shard, page: Page, fault: Refused, exchange: Exchange) -> None:
         visit = page.visit
-        if fault.reason != "private":  # No request was made.
+        if fault.reason not in NOT_SENT:
             fetch = shard.add_fetch(exchange.answer, None if fault.reason == "media" else exchange.packed, fault)
             if page.status in (404, 410) and shard.has_current_version(visit):
                 shard.add_version(fetch, page, None)

@@ -1,6 +1,6 @@
 """An application's graph of states, and what to click next. There is no browser here: see `engine/browser/explorer.py`.
 
-views, forms, safety      a look at a page becomes a *view*, with the events that may be fired
+views, forms              a look at a page becomes a *view*, with the events that may be fired
 noise, equivalence        which views are one *state*
 application, exploration  the moves so far, and the graph and strategy that follow from them
 graph, walker             the cheapest way to a goal, and one tab's progress along it

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from salticid.explore import forms, safety
+from salticid.explore import forms
 from salticid.explore.graph import Event
 from salticid.explore.prospects import is_sequel
 from salticid.model.guide import Guide
 from salticid.policies.learner import steady
-from salticid.web import urls
+from salticid.policies.read_only import is_harmful
+from salticid.web import actions, urls
 
 Control = dict[str, Any]  # As `look` in browser/agent/look.js describes it.
 Line = tuple[int, str]  # Where on the page it stands, and its text.
@@ -57,7 +58,11 @@ def digest(*parts: object) -> str:
 class Viewer:
     """Reads the looks at one application."""
 
-    def __init__(self, guide: Guide, may_follow: Callable[[str], bool], worn_out: Container[str] = ()) -> None:
+    def __init__(
+        self, guide: Guide, may_follow: Callable[[str], bool], worn_out: Container[str] = (), is_wary: bool = False
+    ) -> None:
+        """`is_wary` also leaves the controls whose labels name any action, as when signed in."""
+        self._is_wary = is_wary
         self.targets = guide.targets()
         number = {target: index for index, target in enumerate(self.targets)}
         self.paths = [[number[step] for step in path] for path in guide.paths]
@@ -73,7 +78,7 @@ class Viewer:
         lines = [(slot, sys.intern(text)) for slot, text in seen["lines"]]
         self._keyword = self._keyword or forms.keyword_of(text for _, text in lines)
         controls = seen["controls"]
-        actions = {}
+        possible = {}
         for number, identity in enumerate(_identities(controls)):
             control = controls[number]
             event = _event(control, identity)
@@ -81,7 +86,7 @@ class Viewer:
             for variant, values in enumerate(self._fillings(control) if self._is_allowed(control) else ()):
                 event_id = f"{variant}.{identity}" if variant else identity
                 if control["named"] or event_id not in self._worn_out:
-                    actions[event_id] = Action(
+                    possible[event_id] = Action(
                         event._replace(id=event_id),
                         number,
                         values,
@@ -90,7 +95,7 @@ class Viewer:
                         frozenset(control["named"]),
                     )
         shape = tuple(control["path"] for control in controls if control["action"] != "scroll")
-        return View(name, seen["url"], seen["title"], lines, actions, shape)
+        return View(name, seen["url"], seen["title"], lines, possible, shape)
 
     def unmatched(self) -> list[str]:
         """The guide's entries that nothing has matched so far, apart from its steps."""
@@ -109,9 +114,11 @@ class Viewer:
         link = control.get("link", "")
         if self._only or control.get("forced") or (link and not self._may_follow(link)):
             return False
+        if self._is_wary and not control["discloses"] and actions.is_command(control["label"]):
+            return False
         if link:  # A page may be named for what it is about, and its classes say nothing.
-            return not safety.is_harmful(control["label"]) or not safety.is_harmful("", link.partition("://")[2])
-        return control["discloses"] or not safety.is_harmful(control["label"], control["hint"])
+            return not is_harmful(control["label"]) or not is_harmful("", link.partition("://")[2])
+        return control["discloses"] or not is_harmful(control["label"], control["hint"])
 
     def _given(self, field: Control) -> Sequence[str]:
         return next((self._values[number] for number in field["named"] if number in self._values), ())

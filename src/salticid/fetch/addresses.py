@@ -1,10 +1,11 @@
 """Name resolution, and the rule that keeps a crawl of public sites off private addresses.
 
-The check is made on the very addresses that are then connected to, so a name cannot change in between.
+Without a proxy, the check is made on the very addresses that are then connected to, so a name cannot change in between.
 """
 
 import socket
-from collections.abc import Collection
+import time
+from collections import OrderedDict
 from contextlib import suppress
 
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -14,16 +15,32 @@ from salticid.fetch.threads import in_thread
 from salticid.model.job import Job
 from salticid.web import urls
 
+DNS_SECONDS, DNS_NAMES = 600, 10_000  # For how long, and for how many names, answers are kept.
+
 _NUMERIC = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
 
 
-class GuardedResolver(AbstractResolver):
-    def __init__(self, job: Job, proxies: Collection[str] = ()) -> None:
-        self._public_only = job.access.public_only
-        self._seeds = set() if self._public_only else {urls.hostname(origin + "/") for origin in job.origins}
-        self._proxies = proxies
+class Resolver(AbstractResolver):
+    """With no rule, for the address of a proxy."""
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        return await _look_up(host, port, family)
+
+    async def close(self) -> None:
+        pass
+
+
+class GuardedResolver(Resolver):
+    def __init__(self, job: Job) -> None:
+        is_strict = job.access.public_only
+        origins = () if is_strict else job.origins
+        homes = [home for origin in origins for home in (origin + "/", origin.replace("http:", "https:", 1) + "/")]
+        self._seeds = {(urls.hostname(home).strip("[]"), urls.port(home)) for home in homes}
         self._public_seeds: set[str] = set()
-        self._private_allowed: bool | None = False if self._public_only else job.settings.allow_private or None
+        self._private_allowed = False if is_strict else job.permits_everywhere("allow_private") or None
+        self._checked: OrderedDict[tuple[str, int], float] = OrderedDict()  # When each last passed, for a proxy.
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -31,24 +48,35 @@ class GuardedResolver(AbstractResolver):
         found = await _look_up(host, port, family)
         public = [result for result in found if not urls.is_private(result["host"])]
         if len(public) == len(found):
-            if host in self._seeds:
+            if (host, port) in self._seeds:
                 self._public_seeds.add(host)
             return found
-        if await self._may_be_private(host):
+        if await self._may_be_private(host, port):
             return found
         if not public:
             raise Refused("private", f"{host} is at {found[0]['host']}")
         return public
 
-    async def check_name(self, name: str) -> None:
-        """For what never reaches `resolve`: an address written out, or a request through a proxy."""
-        if self._public_only and (self._proxies or urls.is_private(name)):
-            await require_public(name)
-        elif not self._private_allowed and urls.is_private(name) and not await self._may_be_private(name):
-            raise Refused("private", f"{name} is a private address")
+    async def check(self, url: str, is_proxied: bool) -> None:
+        """For what never reaches `resolve`: an address that is written out, or a name that a proxy will look up."""
+        name, port = urls.hostname(url).strip("[]"), urls.port(url)
+        if self._private_allowed:
+            return
+        if urls.is_private(name):
+            if not await self._may_be_private(name, port):
+                raise Refused("private", f"{name} is a private address")
+        elif is_proxied and self._checked.get((name, port), -DNS_SECONDS) + DNS_SECONDS <= time.monotonic():
+            if address := await _private_address(name):
+                if not await self._may_be_private(name, port):
+                    raise Refused("private", f"{name} is at {address}")
+            elif (name, port) in self._seeds:
+                self._public_seeds.add(name)
+            self._checked[name, port] = time.monotonic()
+            if len(self._checked) > DNS_NAMES:
+                self._checked.popitem(last=False)
 
-    async def _may_be_private(self, name: str) -> bool:
-        if name in self._proxies or (name in self._seeds and name not in self._public_seeds):
+    async def _may_be_private(self, name: str, port: int) -> bool:
+        if (name, port) in self._seeds and name not in self._public_seeds:
             return True
         if self._private_allowed is None:
             self._private_allowed = await self._starts_private()
@@ -57,28 +85,28 @@ class GuardedResolver(AbstractResolver):
     async def _starts_private(self) -> bool:
         if self._public_seeds:
             return False
-        for name in self._seeds:
-            if urls.is_private(name):
-                continue
-            try:
-                if not all(urls.is_private(result["host"]) for result in await _look_up(name.strip("[]"))):
-                    return False
-            except OSError:
+        for name in {name for name, _ in self._seeds if not urls.is_private(name)}:
+            if not (found := await _addresses(name)) or not all(map(urls.is_private, found)):
                 return False
         return bool(self._seeds)
 
-    async def close(self) -> None:
-        pass
-
 
 async def require_public(name: str) -> None:
-    """A name that cannot be found passes, since a proxy may know it."""
     if urls.is_private(name):
         raise Refused("private", f"{name} is a private address")
+    if address := await _private_address(name.strip("[]")):
+        raise Refused("private", f"{name} is at {address}")
+
+
+async def _private_address(name: str) -> str | None:
+    return next(filter(urls.is_private, await _addresses(name)), None)
+
+
+async def _addresses(name: str) -> list[str]:
+    """None for a name that cannot be found here, which a proxy may yet know. RFC 7686 forbids asking for `.onion`."""
     with suppress(OSError):
-        for result in await _look_up(name.strip("[]")):
-            if urls.is_private(result["host"]):
-                raise Refused("private", f"{name} is at {result['host']}")
+        return [] if name.rstrip(".").endswith(".onion") else [result["host"] for result in await _look_up(name)]
+    return []
 
 
 async def _look_up(host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC) -> list[ResolveResult]:

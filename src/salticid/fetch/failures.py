@@ -16,15 +16,17 @@ def describe(error: Exception, host: str, timeout: float) -> Refused:
             return error
         case TimeoutError():
             return Refused("timeout", f"no whole response within {timeout:g} s")
+        case _ if type(error).__module__.startswith(("aiohttp_socks", "python_socks")):  # Imported only when used.
+            return Refused("proxy", f"the SOCKS proxy failed: {error}")
         case aiohttp.ClientProxyConnectionError():
             return Refused("proxy", f"cannot connect to the proxy: {_cause(error.os_error)}")
         case aiohttp.ClientHttpProxyError():
             return Refused("proxy", f"the proxy answered {error.status}")
-        case aiohttp.ClientConnectorCertificateError():
-            problem = getattr(error.certificate_error, "verify_message", "it does not verify")
+        case aiohttp.ClientError(__cause__=ssl.CertificateError() as cause):
+            problem = getattr(cause, "verify_message", "it does not verify")
             return Refused("certificate", f"the certificate of {host} is not trusted: {problem}")
-        case aiohttp.ClientSSLError():
-            return Refused("tls", f"no secure connection to {host}: {_cause(error.os_error)}")
+        case aiohttp.ClientOSError(__cause__=ssl.SSLError() as cause):
+            return Refused("tls", f"no secure connection to {host}: {_cause(cause)}")
         case aiohttp.ClientConnectorError() if isinstance(error.os_error, socket.gaierror):
             return Refused("dns", f"cannot find {error.host}: {_cause(error.os_error)}")
         case aiohttp.ClientConnectorError():

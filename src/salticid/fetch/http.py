@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from http.cookies import CookieError, Morsel
 
 import aiohttp
 from aiohttp.connector import Connection
@@ -13,22 +12,20 @@ from yarl import URL
 
 from salticid.errors import Refused
 from salticid.fetch import failures
-from salticid.fetch.addresses import GuardedResolver
+from salticid.fetch.addresses import DNS_NAMES, DNS_SECONDS, GuardedResolver, Resolver
+from salticid.fetch.credentials import Credentials
 from salticid.fetch.limits import Bandwidth, CountedSocket, most_requests
 from salticid.fetch.mending import Mending
-from salticid.fetch.proxies import Proxies
-from salticid.model.access import Cookie
+from salticid.fetch.proxies import Proxies, is_socks
 from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.visit import Kind, Visit
 from salticid.web import compression, media, robots, urls
+from salticid.web.cookies import Cookie
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-_OUR_HEADERS = ("user-agent", "sec-ch-", "accept-encoding", "host", "content-length", "connection", "if-")
-_TELLING_HEADERS = {"accept", "content-type", "origin", "referer", "range", "x-requested-with"}
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
-_DNS_SECONDS = 600
 _TRUNCATIONS = {"timeout": "time", "disconnect": "disconnect", "too-large": "length", "sitemap-too-large": "length"}
 
 
@@ -74,38 +71,40 @@ class HttpFetcher:
     def __init__(self, job: Job, open_shards: int = 0) -> None:
         self._job, self._settings = job, job.settings
         self._proxies = Proxies(job.access.proxy)
-        self._resolver = GuardedResolver(job, self._proxies.hosts)
+        self._resolver, self._credentials = GuardedResolver(job), Credentials(job)
         self.most_requests = most_requests(open_shards)
         rate = job.settings.max_bandwidth
         self._bandwidth = Bandwidth(rate) if rate else None
-        self._connector = aiohttp.TCPConnector(
+        self._sessions: dict[URL | None, aiohttp.ClientSession] = {}  # By proxy.
+
+    def cookies_at(self, url: str) -> list[Cookie]:
+        return self._credentials.cookies_at(url)
+
+    def _connector(self, proxy: URL | None) -> aiohttp.TCPConnector:
+        if proxy and is_socks(proxy):
+            from aiohttp_socks import ProxyConnector, ProxyType
+
+            version = ProxyType.SOCKS4 if "4" in proxy.scheme else ProxyType.SOCKS5
+            address, login = (proxy.host or "", proxy.port or 0), (proxy.user, proxy.password)
+            return ProxyConnector(*address, version, *login, rdns=proxy.scheme != "socks4", limit=0)
+        return aiohttp.TCPConnector(
             limit=0,
-            ssl=job.settings.verify_tls,
-            resolver=self._resolver,
-            ttl_dns_cache=_DNS_SECONDS,
-            dns_cache_max_size=10_000,
+            resolver=Resolver() if proxy else self._resolver,
+            ttl_dns_cache=DNS_SECONDS,
+            dns_cache_max_size=DNS_NAMES,
             socket_factory=CountedSocket,
         )
-        self._anonymous = self._signed_in = self._session()
-        self._secret_headers = {"proxy-authorization"}
-        if job.access.signs_in:
-            # A cookie jar of its own, since cookies alone would also go to other ports and subdomains.
-            self._signed_in = self._session()
-            self._signed_in.headers.update(job.access.headers)
-            for cookie in job.access.cookies:
-                _add_cookie(self._signed_in.cookie_jar, cookie)
-            self._secret_headers |= {"authorization", "cookie", "set-cookie", *map(str.lower, job.access.headers)}
 
-    def _session(self) -> aiohttp.ClientSession:
+    def _session(self, proxy: URL | None) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            connector=self._connector,
-            connector_owner=False,
+            connector=self._connector(proxy),
+            proxy=None if proxy and is_socks(proxy) else proxy,
             headers={
                 "User-Agent": self._settings.user_agent,
                 "Accept": _ACCEPT,
                 "Accept-Encoding": compression.ACCEPTED,
             },
-            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
+            cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=None),
             response_class=_Response,
             auto_decompress=False,
@@ -115,9 +114,8 @@ class HttpFetcher:
         )
 
     async def close(self) -> None:
-        await self._anonymous.close()
-        await self._signed_in.close()
-        await self._connector.close()
+        for session in self._sessions.values():
+            await session.close()
 
     async def fetch(self, visit: Visit, sent: Callable[[], None], request: Request | None = None) -> Capture:
         if self._bandwidth:
@@ -137,19 +135,19 @@ class HttpFetcher:
         self, visit: Visit, capture: Capture, deadline: asyncio.Timeout, request: Request | None
     ) -> None:
         url, method, body = capture.url, request.method if request else "GET", request and request.body
-        await self._resolver.check_name(urls.hostname(url))
-        session, headers = self._anonymous, self._passed_on(request) if request else dict(visit.conditions or ())
-        if self._signed_in is not session and self._job.is_seed_origin(origin := urls.origin(url)):
-            logins = self._job.access.logins
-            login = logins.get(origin) or logins.get(urls.without_tls(origin))
-            session, headers = self._signed_in, headers | ({"authorization": login} if login else {})
-        target, proxy = URL(url, encoded=True), self._proxies.for_url(url)
+        proxy = self._proxies.for_url(url)
+        headers = self._credentials.headers(url, request) | dict(visit.conditions or ())
+        await self._resolver.check(url, is_proxied=proxy is not None)
+        if proxy not in self._sessions:
+            self._sessions[proxy] = self._session(proxy)
+        verifies = not self._job.permits("verify_tls", url)
         await _in_step()
-        async with session.request(
-            method, target, headers=headers, data=body or None, proxy=proxy, allow_redirects=False
+        async with self._sessions[proxy].request(
+            method, URL(url, encoded=True), headers=headers, data=body or None, ssl=verifies, allow_redirects=False
         ) as response:
             await _in_step()
-            self._note_head(capture, response, headers.keys() - (visit.conditions or {}).keys())
+            self._note_head(capture, response)
+            self._credentials.receive(url, response.headers.getall("Set-Cookie", ()))
             if proxy:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
@@ -157,31 +155,16 @@ class HttpFetcher:
                 raise Refused("media", media.essence(kind))
             await self._read_body(visit, capture, response, deadline)
 
-    def _passed_on(self, request: Request) -> dict[str, str]:
-        """A browser's headers. It would send the user's cookies to any port of their host, which we do not."""
-        keeps_cookies = self._signed_in is self._anonymous or self._job.is_seed_origin(urls.origin(request.url))
-        return {
-            name: value
-            for name, value in request.headers.items()
-            if not name.startswith(_OUR_HEADERS) and (keeps_cookies or name != "cookie")
-        }
-
-    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse, extra: Iterable[str]) -> None:
-        secret = self._secret_headers
-        if extra:  # A page's script may put a token in any header.
-            secret = secret | (set(extra) - _TELLING_HEADERS)
+    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
         major, minor = response.version or (1, 1)
         capture.status = response.status
         status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}"
         capture.status_line = status_line.encode(errors="surrogateescape")
-        capture.headers = response.raw_headers
-        if self._signed_in is not self._anonymous:
-            capture.withheld = [pair for pair in capture.headers if pair[0].decode("latin-1").lower() in secret]
-            capture.headers = [pair for pair in capture.headers if pair not in capture.withheld]
-        sent = [
+        capture.headers, capture.withheld = self._credentials.split_response(response.raw_headers)
+        sent = [  # A body is left out too, since it may be secret.
             f"{name}: {value}\r\n"
             for name, value in response.request_info.headers.items()
-            if name.lower() not in secret and name.lower() != "content-length"  # A body is left out: it may be secret.
+            if not self._credentials.is_secret_request_header(name)
         ]
         line = f"{response.method} {urls.target(capture.url)} HTTP/1.1"
         capture.request = f"{line}\r\n{''.join(sent)}\r\n".encode(errors="replace")
@@ -213,15 +196,3 @@ class HttpFetcher:
 def _in_step() -> Awaitable[None]:
     """Let the other requests get this far too. `engine/lockstep.py` says why that is faster."""
     return asyncio.sleep(0)
-
-
-def _add_cookie(jar: aiohttp.abc.AbstractCookieJar, cookie: Cookie) -> None:
-    morsel: Morsel[str] = Morsel()
-    try:
-        morsel.set(cookie.name, cookie.value, cookie.value)
-    except CookieError:  # Browsers take names that the standard library does not.
-        morsel.__setstate__({"key": cookie.name, "value": cookie.value, "coded_value": cookie.value})  # type: ignore[attr-defined]
-    morsel["path"], morsel["secure"] = cookie.path, cookie.secure
-    if cookie.subdomains:
-        morsel["domain"] = cookie.domain
-    jar.update_cookies({cookie.name: morsel}, URL.build(scheme="https", host=cookie.domain))

@@ -10,10 +10,12 @@ from typing import Any
 
 from salticid.errors import UsageError
 from salticid.inputs.lines import numbered_lines
-from salticid.model.access import Access, Cookie
+from salticid.model.access import Access
 from salticid.web import urls
+from salticid.web.cookies import Cookie, may_share
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_FOR_A_SITE = re.compile(r"\s*(https?://\S+)\s+(.*)", re.DOTALL | re.IGNORECASE)
 _BOOLEANS = {"true": True, "false": False}
 _FIELDS = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
 
@@ -31,7 +33,12 @@ def gather(
 ) -> Access:
     if isinstance(headers, Mapping):
         headers = [f"{name}: {value}" for name, value in headers.items()]
-    access = Access(dict(map(_header, [headers] if isinstance(headers, str) else headers or ())), proxy=proxy)
+    access = Access(proxy=proxy)
+    for line in [headers] if isinstance(headers, str) else headers or ():
+        if (for_site := _FOR_A_SITE.fullmatch(line)) and (url := urls.resolve(for_site[1])):
+            access.add_header(urls.origin(url), *_header(for_site[2]))
+        else:
+            access.headers.update([_header(line)])
     if auth:
         login = auth if isinstance(auth, str) else ":".join(auth)
         if ":" not in login:
@@ -59,15 +66,15 @@ def _read_cookies(path: Path) -> Iterator[Cookie]:
     try:
         with path.open("rb") as file:
             for number, line in numbered_lines(file, str(path)):
-                line = re.sub(r'^(\s*"?)#HttpOnly_', r"\1", line)
+                line, marks = re.subn(r'(?i)^(\s*"?)#HttpOnly_', r"\1", line)
                 if line.lstrip(' \t"').startswith("#") or not line.strip(' \t,;"'):
                     continue
-                if row := _cookie_row(line):
-                    cookie, expiry = row
+                if cookie := _cookie_row(line):
                     found += 1
-                    expired += 0 < expiry < time.time()
-                    if not 0 < expiry < time.time():
-                        yield cookie
+                    expired += not cookie.is_live(time.time())
+                    # One that a header cannot carry is left, since it is most likely another site's.
+                    if cookie.is_live(time.time()) and cookie.pair and cookie.pair.isprintable():
+                        yield cookie._replace(http_only=bool(marks))
                 else:
                     unread.append(number)
                     # Only a title or a header row may come before the cookies.
@@ -82,16 +89,18 @@ def _read_cookies(path: Path) -> Iterator[Cookie]:
         raise UsageError(f"Every cookie in {path} has expired. Sign in, and export them again.")
 
 
-def _cookie_row(line: str) -> tuple[Cookie, float] | None:
-    for cells in _splittings(line.strip()):
+def _cookie_row(line: str) -> Cookie | None:
+    for cells in _splittings(line.strip(" \r\n").lstrip()):
         if len(cells) < 6 or not {cells[1].lower(), cells[3].lower()} <= _BOOLEANS.keys():
             continue
         domain, subdomains, path, secure, expiry, name, value = [*cells, ""][:7]
-        url = urls.resolve(f"http://{domain.lstrip('.')}/")
-        if url and name and (name + value).isprintable() and re.fullmatch(r"-?\d*(?:\.\d+)?(?:[eE]\+\d+)?", expiry):
-            host = urls.hostname(url).strip("[]")
-            cookie = Cookie(host, _BOOLEANS[subdomains.lower()], path or "/", _BOOLEANS[secure.lower()], name, value)
-            return cookie, float((expiry.lstrip("-") and expiry) or 0)
+        if re.fullmatch(r"-?\d*(?:\.\d+)?(?:[eE]\+\d+)?", expiry):
+            url = urls.resolve(f"http://{domain.lstrip('.')}/") or urls.resolve(f"http://[{domain}]/")
+            host = urls.hostname(url) if url else ""  # A browser's file also has cookies of its extensions.
+            is_shared = _BOOLEANS[subdomains.lower()] and may_share(host)
+            expires = float((expiry.strip("-") and expiry) or 0)
+            flags = host, is_shared, path or "/", _BOOLEANS[secure.lower()]
+            return Cookie(*flags, name, value, expires=expires if expires > 0 else None)
     return None
 
 

@@ -15,6 +15,7 @@ from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.visit import Visit
 from salticid.web import urls
+from salticid.web.cookies import Cookie
 
 EPOCH = 1_800_000_000
 _INSTANT = 1e-6  # Passes in each turn of the loop, so that nothing waits for ever for a rounding error.
@@ -81,6 +82,9 @@ class Simulation:
         await asyncio.sleep(max(capture.latency - self._tick, _INSTANT))  # Rounded down, where delays are rounded up.
         self._under_way -= 1
         return capture
+
+    def cookies_at(self, url: str) -> list[Cookie]:
+        return []
 
     async def close(self) -> None:
         pass

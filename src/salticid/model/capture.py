@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from salticid.errors import Refused
 from salticid.model.visit import Visit
+from salticid.web.cookies import Cookie
 
 Headers = Sequence[tuple[bytes, bytes]]
 
@@ -22,6 +23,7 @@ class Request(NamedTuple):
     body: bytes
     is_static: bool  # A script or a style.
     loading: bool  # It is part of loading the page, and not caused by a click or by time passing.
+    page: str = ""  # The URL of the page that asks.
 
     @property
     def gist(self) -> str:
@@ -43,6 +45,7 @@ class Capture:
     truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
     error: Refused | None = None
     withheld: Headers = ()  # Secret headers of the response, which are never stored.
+    cookies: Sequence[Cookie] = ()  # For a browser to open it with. These are never stored either.
     record_id: str = ""  # If it was read from the archive.
     _by_name: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
 
@@ -63,5 +66,8 @@ class Fetcher(Protocol):
 
     async def fetch(self, visit: Visit, sent: Callable[[], None], request: Request | None = None) -> Capture:
         """Make one request, and call `sent` as it leaves. A failure is returned in the capture, not raised."""
+
+    def cookies_at(self, url: str) -> list[Cookie]:
+        """What a browser would hold when it opens a page."""
 
     async def close(self) -> None: ...

@@ -6,13 +6,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from salticid.model.access import Access
+from salticid.model.access import COOKIES, Access, header_secret
 from salticid.model.aim import Aim
+from salticid.model.grants import permissions
 from salticid.model.guide import Guide
 from salticid.model.policy import Policy
 from salticid.model.refresh import Round
 from salticid.model.settings import Settings
 from salticid.web import urls
+from salticid.web.cookies import Cookie
+from salticid.web.secret_headers import is_plain_request_header
 
 
 @dataclass
@@ -31,15 +34,85 @@ class Job:
     aim: Aim = field(default_factory=Aim)
     is_simulated: bool = False  # Then work takes no time, and the folder need not outlive a crash.
     keeps_responses: bool = True  # A simulation that asks for nothing twice can do without.
+    grants: Mapping[str, frozenset[str]] = field(default_factory=dict)  # See grants.py. By default, all the origins.
+    lacking: Mapping[str, list[str]] = field(default_factory=dict)  # Credentials that an origin has to wait for.
     more_browsers: Callable[["Job", Any], Any] | None = None  # Makes, of this process's browser, one with more tabs.
-
-    @cached_property
-    def _own_hosts(self) -> set[str]:
-        return {urls.host(origin + "/").removeprefix("www.") for origin in self.origins}
-
-    def ignores_robots(self, url: str) -> bool:
-        return self.settings.ignore_robots and urls.host(url).removeprefix("www.") in self._own_hosts
 
     def is_seed_origin(self, origin: str) -> bool:
         """A seed's origin, or the same one upgraded to HTTPS."""
-        return origin in self.origins or urls.without_tls(origin) in self.origins
+        return _has(self.origins, origin)
+
+    # Permissions.
+
+    def ignores_robots(self, url: str) -> bool:
+        return self.settings.ignore_robots and _bare_host(url) in self._hosts_with["ignore_robots"]
+
+    def permits(self, option: str, url: str) -> bool:
+        """Whether an option of `grants.PERMISSIONS` is set, and holds for a URL."""
+        hosts = self._hosts_with.get(option)
+        return hosts is not None and (self.permits_everywhere(option) or _bare_host(url) in hosts)
+
+    def permits_everywhere(self, option: str) -> bool:
+        """Given for all the seeds, an option also holds for the hosts that they lead to."""
+        return option in self._hosts_with and len(self._granted(option)) >= len(self.origins)
+
+    def guide_for(self, url: str) -> Guide:
+        return self.guide if self.permits("guide", url) else Guide()
+
+    @cached_property
+    def _hosts_with(self) -> dict[str, set[str]]:
+        options = permissions(self.settings)
+        return {option: {_bare_host(origin + "/") for origin in self._granted(option)} for option in options}
+
+    def _granted(self, name: str) -> frozenset[str]:
+        return self.grants.get(name, self.origins)
+
+    # Credentials.
+
+    def headers_for(self, origin: str) -> dict[str, str]:
+        """The user's own, which go only to the origins that they were given for."""
+        given, by_origin = self.access.headers, self.access.headers_by_origin
+        headers = {name: value for name, value in given.items() if _has(self._granted(header_secret(name)), origin)}
+        return headers | by_origin.get(urls.without_tls(origin), {}) | by_origin.get(origin, {})
+
+    def sends_cookies_to(self, origin: str) -> bool:
+        """The user's own. A browser would also send them to other ports and subdomains."""
+        return _has(self._granted(COOKIES), origin) and bool(self.cookies_for(origin + "/"))
+
+    @cached_property
+    def signs_in(self) -> bool:
+        return self.access.has_credentials or self.guide_signs_in
+
+    def signs_in_at(self, url: str) -> bool:
+        if not self.signs_in:
+            return False
+        origin = urls.origin(url)
+        if self.guide_signs_in and self.is_seed_origin(origin) and self.permits("guide", url):
+            return True
+        return self.sends_cookies_to(origin) or not all(map(is_plain_request_header, self.headers_for(origin)))
+
+    @property
+    def guide_signs_in(self) -> bool:
+        """It types something that may then be sent."""
+        return bool(self.guide.values and (self.guide.allow or self.settings.allow_writes))
+
+    def cookies_for(self, url: str) -> list[Cookie]:
+        """Those of the user's that name the URL's host."""
+        hostname = urls.hostname(url)
+        cookies = self._cookies_by_site.get(urls.listed_site(hostname), ()) if self.access.cookies else ()
+        return [cookie for cookie in cookies if cookie.matches(hostname)]
+
+    @cached_property
+    def _cookies_by_site(self) -> dict[str, list[Cookie]]:
+        found: dict[str, list[Cookie]] = {}
+        for cookie in self.access.cookies:
+            found.setdefault(urls.listed_site(cookie.domain), []).append(cookie)
+        return found
+
+
+def _has(origins: frozenset[str], origin: str) -> bool:
+    return origin in origins or urls.without_tls(origin) in origins
+
+
+def _bare_host(url: str) -> str:
+    return urls.host(url).removeprefix("www.")

@@ -13,6 +13,7 @@ from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.web import compression, encoding, media, nesting, robots, tree, urls
+from salticid.web.link_signs import LinkSigns
 from salticid.web.outline import Outline
 from salticid.web.tree import Tree
 
@@ -91,6 +92,10 @@ class Page:
         found = self.outline.links()
         found.pop(self.url, None)
         return found
+
+    @lazy
+    def link_signs(self) -> LinkSigns:
+        return LinkSigns(self.outline, self.url)
 
     @lazy
     def visible_text(self) -> str:

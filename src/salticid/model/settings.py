@@ -103,6 +103,8 @@ class Settings:
     learn: bool = _option(True, REACH, values.switch, "", "Learn each site's traps, idle parameters and soft 404s.")
     allow_private: bool = _option(False, REACH, values.switch, "",
         "Follow links from public sites to private addresses.")
+    allow_writes: bool = _option(False, REACH, values.switch, "",
+        "Also follow links and send requests that may change data, such as those that delete.")
 
     order: str = _option("breadth", FOCUS, values.choice(*ORDERS), "|".join(ORDERS),
         "Which links go first. With colony, spiders that learn choose them, by a topic or another signal.")
@@ -130,8 +132,6 @@ class Settings:
         "The Chromium to use, if it is not on PATH. Or set SALTICID_BROWSER.", judging=False)
     max_scrolls: int = _option(100, BROWSER, units.count, "N",
         "Most times that a list is made to load more.", judging=False)
-    allow_writes: bool = _option(False, BROWSER, values.switch, "",
-        "Let pages send requests that may change data.", judging=False)
     explore: bool = _option(False, BROWSER, values.switch, "",
         "Also find what clicks reveal on each page.", judging=False)
     strategy: str = _option("adaptive", BROWSER, values.choice(*STRATEGIES), "NAME",

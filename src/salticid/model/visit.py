@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
 from salticid.model.clues import Clues
+from salticid.web.link_signs import Signs
 
 
 class Kind(StrEnum):
@@ -62,6 +63,7 @@ class Visit:
     attempts: int = 0
     id: int = 0  # The row in its shard.
     clues: Clues | None = field(default=None, repr=False)  # Only where links are ranked by them.
+    signs: Signs = Signs.NONE  # Whether the links to it look like actions.
     # Set while it is being made.
     is_revisit: bool = False
     conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
@@ -78,7 +80,8 @@ class Visit:
         return self.depth == 0 and self.kind is Kind.PAGE
 
     def redirected_to(self, url: str) -> "Visit":
-        return Visit(url, self.depth, self.url, self.text, self.kind, self.hops + 1, self.referral, clues=self.clues)
+        found_by = self.text, self.kind, self.hops + 1, self.referral
+        return Visit(url, self.depth, self.url, *found_by, clues=self.clues, signs=self.signs)
 
     def improves_on(self, referral: Referral, depth: int) -> bool:
         """Whether this is a better way to the URL than one that is known."""

@@ -1,4 +1,4 @@
-"""The fixed rules: depth, length, `--include` and `--exclude`, media, nofollow and logging out."""
+"""The fixed rules: depth, length, `--include` and `--exclude`, media and nofollow."""
 
 import re
 from collections.abc import Iterable
@@ -8,14 +8,6 @@ from salticid.model.job import Job
 from salticid.model.policy import Decision, Policy, Skip
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.web import media, urls
-
-_LOGOUT = re.compile(
-    r"(?<![a-z])(?:log|sign)[ _+-]?(?:out|off)(?![a-z])|abmelden|ausloggen|d[eé]connexion|cerrar[ _-]sesi|uitloggen"
-    r"|wyloguj|выйти|退出|登出|ログアウト|로그아웃",
-    re.IGNORECASE,
-)
-_LONGEST_LOGOUT_TEXT = 40  # A longer text is about logging out, and does not do it.
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 class Glob:
@@ -47,8 +39,6 @@ class Filters(Policy):
         self._job, self._settings = job, job.settings
         self._include = [Glob(pattern) for pattern in job.settings.include]
         self._exclude = [Glob(pattern) for pattern in job.settings.exclude]
-        self._named_logouts = [glob for glob in self._include if _LOGOUT.search(glob.pattern)]
-        self._signs_in = job.access.signs_in
 
     def judge(self, visit: Visit) -> Decision:
         settings, url = self._settings, visit.url
@@ -56,8 +46,6 @@ class Filters(Policy):
             return Skip("url-too-long", f"{len(url):,} characters")
         if self._exclude and (pattern := _first_match(self._exclude, url)):
             return Skip("excluded", pattern)
-        if self._signs_in and _logs_out(visit) and not _first_match(self._named_logouts, url):
-            return Skip("logout")
         if visit.kind is Kind.ASSET:
             return None if settings.assets else Skip("assets-off")
         if visit.referral is Referral.NOFOLLOW and not self._job.ignores_robots(visit.source or url):
@@ -74,9 +62,3 @@ class Filters(Policy):
         if self._include:
             return None if _first_match(self._include, url) else Skip("not-included")
         return Skip("media") if media.has_media_extension(urls.path(url)) else None
-
-
-def _logs_out(visit: Visit) -> bool:
-    if len(visit.text) <= _LONGEST_LOGOUT_TEXT and _LOGOUT.search(visit.text):
-        return True
-    return visit.kind is Kind.PAGE and bool(_LOGOUT.search(_CAMEL_HUMP.sub(" ", unquote(urls.target(visit.url)))))

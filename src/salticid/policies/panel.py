@@ -15,6 +15,7 @@ from salticid.policies.link_tables import LinkTables
 from salticid.policies.order import ORDERS
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
+from salticid.policies.read_only import ReadOnly
 from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope
 from salticid.policies.soft_errors import SoftErrors
@@ -32,7 +33,9 @@ class Panel:
         self._users = job.policies
         self._order = ORDERS[settings.order]()
         ranking = _ranking(job)
-        policies: list[Policy] = [Scope(settings.scope), Filters(job), *_learners(settings), *ranking, *job.policies]
+        self.read_only = ReadOnly(job)
+        fixed = Scope(settings.scope), Filters(job), self.read_only
+        policies: list[Policy] = [*fixed, *_learners(settings), *ranking, *job.policies]
         policies += [LinkTables()] if settings.link_tables else []
         self.by_name: dict[str, Policy] = {}
         for policy in policies:
@@ -55,7 +58,8 @@ class Panel:
             if isinstance(decision, Follow):
                 priority += decision.priority
             elif isinstance(decision, Skip):
-                if not visit.is_seed and not (visit.is_revisit and isinstance(decision, Park)):
+                is_waived = visit.is_seed or (visit.is_revisit and isinstance(decision, Park))
+                if not is_waived or policy is self.read_only:  # The user chose a seed, but not where it redirects.
                     return decision
             elif decision is not None:
                 raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")

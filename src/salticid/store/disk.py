@@ -4,7 +4,7 @@ import errno
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from salticid.errors import Error
@@ -56,6 +56,12 @@ def plain_errors(root: Path) -> Iterator[None]:
         if isinstance(error, OSError):
             raise Error(f"Cannot use {error.filename or root}: {error.strerror or error}.") from error
         raise Error(f"A database in {root} cannot be used: {error}. `salticid verify` says more.") from error
+
+
+def make_private(path: Path) -> None:
+    """Close a folder to other users, if it is ours and its file system has permissions."""
+    with suppress(PermissionError):
+        path.chmod(path.stat().st_mode & ~0o077)
 
 
 def read_text(path: Path) -> str:

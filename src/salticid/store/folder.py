@@ -1,15 +1,18 @@
 """The layout of a crawl folder, and its `crawl.toml`."""
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from salticid.errors import Error, UsageError
+from salticid.model.access import PROXY, Access
+from salticid.model.grants import PERMISSIONS, Coverage, Grant, Origins, cover, permissions
 from salticid.model.settings import DEFAULTS, Settings
 from salticid.store import disk
 from salticid.store.replica import INCOMING, MARKER
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "crawl.toml"
 DATABASE = "state.sqlite"
 LIBRARY = "library.sqlite"
@@ -26,6 +29,17 @@ class Manifest:
     needs: list[str] = field(default_factory=list)  # The names of secrets that the crawl was given.
     suffixes: int = 0  # The CRC-32 of the list of public suffixes that `sites` was checked against.
     sites: dict[str, str] = field(default_factory=dict)  # The hosts that this list puts under another domain.
+    grants: list[Grant] = field(default_factory=list)
+
+    def cover(self, settings: Settings, options: Iterable[str], access: Access, seeds: Origins) -> Coverage:
+        """The grants, with those of a command that gives these options, credentials and seeds."""
+        return cover(self.grants, settings, options, access, seeds, frozenset(self.origins))
+
+    @property
+    def signed_in(self) -> frozenset[str]:
+        """The origins that have ever been crawled with credentials, or with a guide, which may sign in."""
+        grants = (grant for grant in self.grants if grant.name == "guide" or grant.name not in PERMISSIONS)
+        return frozenset().union(*(grant.origins for grant in grants))
 
 
 def shard_path(root: Path, number: int) -> Path:
@@ -55,7 +69,11 @@ def read_manifest(root: Path) -> Manifest:
         settings = DEFAULTS.updated(saved.get("settings", {}))
         origins, needs = list(saved.get("origins", ())), list(saved.get("needs", ()))
         suffixes, sites = int(saved.get("suffixes", 0)), dict(saved.get("sites", {}))
-        return Manifest(int(saved["shards"]), settings, origins, needs, suffixes, sites)
+        grants = [Grant(grant["name"], frozenset(grant["origins"])) for grant in saved.get("grants", ())]
+        # What has no grant, as in format 1 or after an edit, covers the seeds that the folder has now.
+        ungranted = {*permissions(settings), *needs} - {PROXY, *(grant.name for grant in grants)}
+        grants += [Grant(name, frozenset(origins)) for name in sorted(ungranted)]
+        return Manifest(int(saved["shards"]), settings, origins, needs, suffixes, sites, grants)
     except (ValueError, TypeError, AttributeError) as error:
         raise Error(f"{path} cannot be read: {error}") from None
     except KeyError as error:
@@ -68,7 +86,9 @@ def write_manifest(root: Path, manifest: Manifest) -> None:
     settings = {name: value for name, value in asdict(manifest.settings).items() if value is not None}
     if manifest.settings.user_agent == DEFAULTS.user_agent:
         del settings["user_agent"]  # It names the version, which should stay true after an upgrade.
-    disk.write_text(root / MANIFEST, tomli_w.dumps({"format": FORMAT, **vars(manifest), "settings": settings}))
+    grants = [{"name": name, "origins": sorted(origins)} for name, origins in manifest.grants]
+    saved = {"format": FORMAT, **vars(manifest), "settings": settings, "grants": grants}
+    disk.write_text(root / MANIFEST, tomli_w.dumps(saved))
 
 
 def manifest_for_writing(root: Path) -> Manifest:

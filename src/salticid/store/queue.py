@@ -9,8 +9,9 @@ import orjson
 from salticid.model.clues import Clues
 from salticid.model.visit import Kind, Referral, State, Visit
 from salticid.web import urls
+from salticid.web.link_signs import Signs
 
-_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues"
+_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs"
 _ENTRIES = f"SELECT {_VISIT}, id, state, reason, detail FROM urls WHERE"
 _IS_REVISIT = "id IN (SELECT url FROM versions) OR id IN (SELECT url FROM revisits)"
 _KINDS = {kind.value: kind for kind in Kind}
@@ -31,12 +32,14 @@ class Entry(NamedTuple):
 
 def fields_of(visit: Visit) -> tuple[Any, ...]:
     v, clues = visit, _packed(visit.clues) if visit.clues else ""
-    return v.url, v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral), v.priority, v.attempts, clues
+    found_by = v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral)
+    return v.url, *found_by, v.priority, v.attempts, clues, int(v.signs)
 
 
 def visit_from(row: Any) -> Visit:
-    url, depth, source, text, kind, hops, referral, priority, attempts, clues, *stored = row
+    url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, *stored = row
     visit = Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], priority, attempts)
+    visit.signs = Signs(signs)
     if stored:
         visit.id, visit.is_revisit = stored[0], any(stored[1:])
     if clues:
@@ -46,6 +49,12 @@ def visit_from(row: Any) -> Visit:
 
 def _entry_from(row: Any) -> Entry:
     return Entry(visit_from(row[:-3]), State(row[-3]), row[-2], row[-1])
+
+
+def find_entry(db: sqlite3.Connection, url: str) -> Entry | None:
+    """For a reader, which has no use for the signs, and may have a database from before they were stored."""
+    row = db.execute(f"{_ENTRIES.replace('signs', '0')} url = ?", (url,)).fetchone()
+    return row and _entry_from(row)
 
 
 def _packed(clues: Clues) -> str:
@@ -66,7 +75,7 @@ class Queue:
 
     def add(self, entries: Iterable[Entry]) -> None:
         self._db.executemany(
-            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             [
                 (
                     *fields_of(visit),
@@ -83,8 +92,8 @@ class Queue:
     def replace(self, entry: Entry) -> None:
         visit, state, reason, detail = entry
         self._db.execute(
-            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, state, reason,"
-            " detail) = (?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
+            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, signs, state,"
+            " reason, detail) = (?,?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
             (*fields_of(visit)[1:], str(state), reason, detail, state is not State.QUEUED, visit.id),
         )
 
@@ -121,6 +130,9 @@ class Queue:
         """Record only its priority and its clues."""
         clues = _packed(visit.clues) if visit.clues else ""
         self._db.execute("UPDATE urls SET priority = ?, clues = ? WHERE id = ?", (visit.priority, clues, visit.id))
+
+    def note_signs(self, visit: Visit) -> None:
+        self._db.execute("UPDATE urls SET signs = ? WHERE id = ?", (int(visit.signs), visit.id))
 
     def is_drained(self, site: str) -> bool:
         """Whether no visit to the site is waiting or under way."""

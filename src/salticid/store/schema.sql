@@ -34,7 +34,8 @@ CREATE TABLE urls (
     state    TEXT NOT NULL,
     reason   TEXT NOT NULL,
     detail   TEXT NOT NULL,              -- For a redirect, its target.
-    again    INTEGER NOT NULL DEFAULT 0  -- The next run queues it again.
+    again    INTEGER NOT NULL DEFAULT 0, -- The next run queues it again.
+    signs    INTEGER NOT NULL DEFAULT 0  -- Whether its links look like actions: see web/link_signs.py.
 );
 CREATE INDEX queue ON urls (host, priority DESC) WHERE state = 'queued';
 CREATE INDEX urls_by_reason ON urls (host, reason) WHERE reason != '';

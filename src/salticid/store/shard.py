@@ -13,7 +13,7 @@ from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import News, Visit
-from salticid.store import disk, folder, warc
+from salticid.store import disk, folder, migrations, warc
 from salticid.store.apps import Apps
 from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
@@ -219,6 +219,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         schema = resources.files(__package__).joinpath("schema.sql").read_text()
         db = sqlite3.connect(draft)
         db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL")
+        db.execute(f"PRAGMA user_version = {folder.FORMAT}")
         db.close()
         draft.replace(path)
     db = sqlite3.connect(path, timeout=10)
@@ -227,4 +228,5 @@ def _connect(path: Path) -> sqlite3.Connection:
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
         "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 64000000"
     )
+    migrations.migrate(db)
     return db

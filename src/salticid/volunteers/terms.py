@@ -18,3 +18,4 @@ class Terms:
     lease: float = 10.0  # Seconds, for an answer.
     spot_checks: float = 0.05  # The share of agreed answers that the server works out again.
     queue: int = 512  # Most unsettled texts at one gateway.
+    share_signed_in: bool = False  # Volunteers also get texts that were fetched with credentials.

@@ -16,8 +16,11 @@ _MOST_CODINGS = 5
 Decoder = Callable[[bytes], Iterator[bytes]]
 
 
-def decompress(body: bytes, content_encoding: str, limit: int) -> bytes:
-    """Decode `body`. A stream that is cut short gives what came before the cut."""
+def decompress(body: bytes, content_encoding: str, limit: int, may_cut: bool = False) -> bytes:
+    """Decode `body`. A stream that is cut short gives what came before the cut.
+
+    Past `limit` it is refused, or with `may_cut` gives its start.
+    """
     names = [name.strip() for name in content_encoding.lower().split(",")]
     if len(names) > _MOST_CODINGS:
         raise Refused("bad-compression", f"more than {_MOST_CODINGS} content codings")
@@ -25,6 +28,8 @@ def decompress(body: bytes, content_encoding: str, limit: int) -> bytes:
         # Servers put all sorts of things here, such as `none` or `utf-8`; browsers ignore them too.
         if decoder := _DECODERS.get(name):
             body = _collect(decoder, name, body, limit)
+            if len(body) > limit and not may_cut:
+                raise Refused("too-large-decompressed", f"more than {limit:,} bytes once decompressed")
     return body
 
 
@@ -41,8 +46,6 @@ def _collect(decoder: Decoder, name: str, body: bytes, limit: int) -> bytes:
             if body.lstrip().startswith(b"<"):
                 return body  # Labelled as compressed, but sent plain.
             raise Refused("bad-compression", f"the body is not valid {name}: {error}") from None
-    if size > limit:
-        raise Refused("too-large-decompressed", f"more than {limit:,} bytes once decompressed")
     return b"".join(pieces)
 
 

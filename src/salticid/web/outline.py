@@ -9,13 +9,15 @@ import html
 import html.entities
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from salticid.web import urls
 
 Attributes = dict[str, str]
 
 _LONGEST_TEXT = 300
+_MOST_ANCHORS = 10
 _WINDOW = 4096  # Bytes to look back for the start of a tag, and ahead for the end of a link.
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 
@@ -41,8 +43,17 @@ _NOT_TEXT = re.compile(
 _LEADS_TO_A_PAGE = re.compile(rb"""\s(?:rel=["']?(?:next|prev)\b|hreflang=)""")
 _PLAIN_HREF = re.compile(rb'(?: (?!href)[a-z-]++="[^"]*+")*+ href="([\w./-]*+)"')
 _IMAGE = re.compile(rb"<img\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
+_HIDDEN = re.compile(rb"<(?:input|meta)\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
 _REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,8};?|([a-zA-Z0-9]{1,32}+)(;|(?!=)))")
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
+
+
+class Anchor(NamedTuple):
+    """An `<a>` element."""
+
+    attributes: Attributes
+    text: str
+    inner: str  # Its content, as markup.
 
 
 class Outline:
@@ -52,6 +63,7 @@ class Outline:
         self._markup = markup
         self.lower = markup.lower()
         self._anchors: dict[bytes, str] = {}  # The first text of each reference.
+        self._tags: list[tuple[bytes, int, int]] = []  # The reference of each anchor, and where its tag is.
         self._others: dict[bytes, list[tuple[int, int]]] = {}  # Where their attributes are.
         self._scan()
         base = next((found["href"] for found in self._all(b"base", b"href") if "href" in found), None)
@@ -76,6 +88,7 @@ class Outline:
                 else:
                     self._others.setdefault(name, []).append((match.end(2), position))
                 continue
+            self._tags.append((reference, start + 2, position))
             if not anchors.get(reference):
                 anchors[reference] = self._link_text(start + 2, position)
 
@@ -91,9 +104,12 @@ class Outline:
             self.title = _plain(self._markup[start.end() + 1 : end.start() if end else None][:_WINDOW])
         return end.end() if end else len(lower)
 
-    def _link_text(self, attributes_start: int, start: int) -> str:
+    def _inner(self, start: int) -> bytes:
         end = _END_OF_LINK.search(self._markup, start, start + _WINDOW)
-        inner = self._markup[start : end.start() if end else start + _WINDOW]
+        return self._markup[start : end.start() if end else start + _WINDOW]
+
+    def _link_text(self, attributes_start: int, start: int) -> str:
+        inner = self._inner(start)
         if text := _text_of(inner):
             return text
         own = _attributes(self._markup[attributes_start : start - 1])
@@ -120,14 +136,47 @@ class Outline:
     def links(self) -> dict[str, str]:
         """The pages that this one leads to, in order, each with the first text that a link gives it."""
         found: dict[str, str] = {}
-        for raw, text in self._anchors.items():
-            reference = raw.decode(errors="replace")
-            url = self.resolve(_unescape(reference) if "&" in reference else reference) if raw.strip(b"#") else None
+        for url, text in zip(self._targets.values(), self._anchors.values(), strict=True):
             if url and not found.get(url):
                 found[url] = text
         for url in filter(None, map(self.resolve, filter(None, self._other_references()))):
             found.setdefault(url, "")
         return found
+
+    @cached_property
+    def _targets(self) -> dict[bytes, str | None]:
+        """Where each reference leads."""
+        targets = {}
+        for raw in self._anchors:
+            text = raw.decode(errors="replace")
+            targets[raw] = self.resolve(_unescape(text) if "&" in text else text) if raw.strip(b"#") else None
+        return targets
+
+    @cached_property
+    def _tags_by_url(self) -> dict[str | None, list[tuple[int, int]]]:
+        found: dict[str | None, list[tuple[int, int]]] = {}
+        for reference, start, end in self._tags:
+            found.setdefault(self._targets[reference], []).append((start, end))
+        return found
+
+    def anchors(self, url: str) -> list[Anchor]:
+        """The first few that lead to a URL."""
+        return [
+            Anchor(
+                _attributes(self._markup[start : end - 1]),
+                self._link_text(start, end),
+                self._inner(end).decode(errors="replace"),
+            )
+            for start, end in self._tags_by_url.get(url, [])[:_MOST_ANCHORS]
+        ]
+
+    def hidden_values(self) -> list[tuple[str, str]]:
+        """The name and value of each hidden field, and of each `<meta>` that is named as a token."""
+        return [
+            (tag.get("name", ""), tag.get("value") or tag.get("content", ""))
+            for tag in map(_attributes, _HIDDEN.findall(self._markup))
+            if tag.get("type", "").lower() == "hidden" or tag.get("name", "").lower().endswith("token")
+        ]
 
     def _other_references(self) -> Iterator[str | None]:
         for tag, attribute in ((b"area", "href"), (b"frame", "src"), (b"iframe", "src")):

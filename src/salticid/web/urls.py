@@ -111,9 +111,9 @@ def with_scheme(typed: str) -> str:
     url = resolve("http://" + typed)
     if url is None:
         return typed
-    name, _, port = host(url).rpartition(":") if host(url) != hostname(url) else (hostname(url), "", "")
+    name, has_port = hostname(url), host(url) != hostname(url)
     local = "." not in name or name.endswith(_LOCAL_NAMES) or ip_address(name) is not None
-    secure = port.endswith("443") if port else not local and not re.match(r"[^/]*:80\b", typed)
+    secure = str(port(url)).endswith("443") if has_port else not local and not re.match(r"[^/]*:80\b", typed)
     return ("https://" if secure else "http://") + typed
 
 
@@ -145,6 +145,11 @@ def host(url: str) -> str:
 @_recent
 def hostname(url: str) -> str:
     return without_port(host(url))
+
+
+def port(url: str) -> int:
+    written = host(url).removeprefix(hostname(url))
+    return int(written[1:]) if written else 443 if url.startswith("https:") else 80
 
 
 def without_port(host: str) -> str:
@@ -191,6 +196,11 @@ def listed_site(host: str) -> str:
     if ip_address(name) is not None:
         return name
     return _suffix_list("xn--" in name).privatesuffix(name) or name
+
+
+def is_public_suffix(name: str) -> bool:
+    """Such as `com` or `co.uk`."""
+    return _suffix_list("xn--" in name).privatesuffix(name) is None
 
 
 @cache

@@ -61,11 +61,12 @@ class Browsing(Extension):
             return raw
         from salticid.browser.rendering import render
 
+        raw.capture.cookies = self._parts.fetcher.cookies_at(raw.url)
         with self._parts.scheduler.lending(host):
             for _ in range(_TRIES):
                 try:
                     async with self._tabs, self.chromium.tab() as tab:
-                        page = await render(tab, raw, partial(self.traffic.answer, host.shard), wish.more)
+                        page = await render(tab, raw, partial(self.traffic.answer, host.shard, raw), wish.more)
                     raw.unrendered = None
                     return page if page.text_length * 2 >= raw.prose_length else raw  # A script may fail halfway.
                 except Refused as failure:

@@ -20,6 +20,7 @@ from salticid.model.visit import Referral
 from salticid.policies.filters import Glob
 from salticid.store.apps import StoredMove
 from salticid.store.shard import Shard
+from salticid.web.link_signs import LinkSigns
 from salticid.web.outline import Outline
 
 _MOST_FAILED_LOADS = 3  # In a row.
@@ -42,7 +43,8 @@ class Explorer:
         self._parts, self._shard, self._page, self._app, self._answer = parts, shard, page, app, answer
         self._apps, self._settings = shard.apps, page.settings
         self._excluded = [Glob(pattern) for pattern in page.settings.exclude]
-        self._viewer = Viewer(parts.job.guide, self._may_follow, worn_out)
+        is_wary = parts.job.signs_in_at(page.url) and not parts.job.permits("allow_writes", page.url)
+        self._viewer = Viewer(parts.job.guide_for(page.url), self._may_follow, worn_out, is_wary)
         self.application = Application(
             strategies.BY_NAME[page.settings.strategy], equivalence.BY_NAME[page.settings.equivalence]
         )
@@ -152,7 +154,7 @@ class Explorer:
         unasked = {request.gist for request, _ in calls} - self._asked
         self._asked |= unasked
         self._take(progress, Move(source, event, self._views[name], time.monotonic() - began, bool(unasked)), calls)
-        self._offer(dict.fromkeys(tab.departures, action.event.label if action else ""))
+        self._offer(dict.fromkeys(tab.departures, action.event.label if action else ""), self._page.link_signs)
         if is_new:
             await self._keep(tab, self._views[name], look)
 
@@ -162,7 +164,8 @@ class Explorer:
         if state == view.id:
             html = (await tab.ask("wholePage")).encode()
             self._apps.add_html(self._app, view.id, html)
-            self._offer(Outline(html, self._page.url).links())
+            outline = Outline(html, self._page.url)
+            self._offer(outline.links(), LinkSigns(outline, self._page.url))
 
     def _take(self, progress: _Progress, move: Move, calls: list[Call], error: str | None = None) -> None:
         application, source = self.application, move.source
@@ -192,6 +195,6 @@ class Explorer:
         """A crawl that goes on to other pages visits a link, and so has no need to click it."""
         return self._settings.max_depth == 0 and not any(glob.matches(link) for glob in self._excluded)
 
-    def _offer(self, links: dict[str, str]) -> None:
+    def _offer(self, links: dict[str, str], signs: LinkSigns) -> None:
         referral = Referral.NOFOLLOW if "nofollow" in self._page.directives else Referral.LINK
-        self._parts.frontier.offer_links(self._shard, self._page.visit, links, referral)
+        self._parts.frontier.offer_links(self._shard, self._page.visit, links, referral, signs)

@@ -15,7 +15,6 @@ from salticid.engine.tasks import Work
 from salticid.errors import Refused
 from salticid.explore.experience import Experience
 from salticid.explore.views import digest
-from salticid.model.capture import Request
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
 from salticid.model.visit import Visit
@@ -97,18 +96,19 @@ class Exploring(Extension):
         if (
             capture is None
             or max(capture.fetched_at, shard.revisits.last_at(visit.id)) < self._started - 1
-            or self._job.access.signs_in
+            or self._job.signs_in
         ):
-            request = Request(urls.without_route(visit.url), "GET", {}, b"", is_static=False, loading=False)
-            capture = (await self._browsing.traffic.answer(shard, request)).capture
+            capture = (await self._browsing.traffic.document(shard, visit.url)).capture
         if capture.status // 100 != 2:
             raise Refused(f"http-{capture.status}", f"HTTP {capture.status}")
+        capture.cookies = self._parts.fetcher.cookies_at(visit.url)
         return Page(visit, capture, self._job.settings)
 
     async def _explore(self, shard: Shard, page: Page, app: int) -> str:
         experience = self._experience_of(urls.host(page.url))
         worn_out = shard.apps.worn_out(app, experience.worn_out()) if page.settings.strategy == "adaptive" else ()
-        explorer = Explorer(self._parts, shard, page, app, partial(self._browsing.traffic.answer, shard), worn_out)
+        answer = partial(self._browsing.traffic.answer, shard, page)
+        explorer = Explorer(self._parts, shard, page, app, answer, worn_out)
         ending = await explorer.run(self._browser)
         experience.learn(explorer.application.exploration.graph)
         return ending

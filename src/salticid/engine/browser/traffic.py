@@ -8,15 +8,15 @@ from functools import partial
 from salticid.engine import pace
 from salticid.engine.parts import Parts
 from salticid.engine.scheduler import Host
-from salticid.errors import Refused
-from salticid.explore import safety
+from salticid.errors import NOT_SENT, Refused
 from salticid.model.capture import Request
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
 from salticid.policies.filters import Glob
+from salticid.policies.read_only import WRITE
 from salticid.store import warc
 from salticid.store.shard import Shard
-from salticid.web import urls
+from salticid.web import api_calls, urls
 
 _CACHE_SIZE = 64 << 20
 _VARIES_BY = ("accept", "authorization", "cookie", "range", "origin", "hx-request", "x-requested-with", "rsc")
@@ -34,6 +34,7 @@ class Traffic:
             parts.gate,
             parts.scheduler,
         )
+        self._read_only = parts.panel.read_only
         self._excluded = [Glob(pattern) for pattern in job.settings.exclude]
         self._allowed = [Glob(pattern) for pattern in job.guide.allow]
         self._cache: OrderedDict[Hashable, Page] = OrderedDict()  # A script or a style by its URL, and data by a tuple.
@@ -43,15 +44,21 @@ class Traffic:
         self._timeouts: Counter[str] = Counter()  # By URL, without the query.
         self.received = 0  # Bytes.
 
-    async def answer(self, shard: Shard, request: Request) -> Page:
+    async def document(self, shard: Shard, url: str) -> Page:
+        """Fetch a page of the crawl again. Raises `Refused`."""
+        request = Request(urls.without_route(url), "GET", {}, b"", is_static=False, loading=False)
+        return await self._send(shard, request, self._job.settings.retries)
+
+    async def answer(self, shard: Shard, asker: Page, request: Request) -> Page:
         """Raises `Refused` if it may not be sent, or fails."""
         url = urls.resolve(request.url)
         if url is None or any(glob.matches(url) for glob in self._excluded):
             raise Refused("excluded", request.url)
-        request = request._replace(url=url)
-        if not safety.only_reads(request):
-            if not self._job.settings.allow_writes and not any(glob.matches(url) for glob in self._allowed):
-                raise Refused("write", url)
+        request = request._replace(url=url, page=asker.url)
+        if self._read_only.may_write(request, asker):
+            is_guided = self._job.permits("guide", asker.url) and any(glob.matches(url) for glob in self._allowed)
+            if not is_guided and not self._job.permits("allow_writes", asker.url):
+                raise Refused(WRITE, url)
             page = await self._send(shard, request, retries=0)
             self._forget_data()  # What was read before may be different now.
             return page
@@ -108,9 +115,15 @@ class Traffic:
             self._timeouts[request.url.partition("?")[0]] += 1
             raise Refused("timeout", request.url) from None
         self.received += len(capture.body)
-        if not (capture.error and capture.error.reason == "private"):
-            shard.add_fetch(capture, warc.pack(capture), capture.error)
+        if not (capture.error and capture.error.reason in NOT_SENT):
+            shard.add_fetch(capture, None if self._may_sign_in(request) else warc.pack(capture), capture.error)
         return Page(visit, capture, self._job.settings)
+
+    def _may_sign_in(self, request: Request) -> bool:
+        """Whether it may send what a guide has typed. The answer could then hold a token."""
+        if not self._job.guide_signs_in or request.method != "POST":
+            return False
+        return not api_calls.only_reads(request.url, request.body)
 
     async def _turn(self, shard: Shard, visit: Visit, paced: bool) -> Host:
         name = urls.host(visit.url)

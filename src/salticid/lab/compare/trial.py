@@ -21,7 +21,6 @@ from salticid.lab.compare.contestants import Contestant
 from salticid.lab.compare.scores import Scores
 from salticid.lab.compare.web import Web
 from salticid.lab.simulation import Simulation
-from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.refresh import Round
@@ -90,7 +89,7 @@ def _prepare(web: Web, contestant: Contestant, root: Path) -> tuple[Job, list[Vi
         embeddings.locate(settings.model, say=_refuse_download)
     if settings.is_focused:
         _read_examples(web, job, [*settings.example, *settings.counter_example])
-        options, _, sources = aiming.prepare(options, root, manifest, seeds, Access(), lambda _: None)
+        options, _, sources = aiming.prepare(options, manifest, job, lambda _: None)
         job.settings, job.aim = settings.updated(options), sources.aim
         visits += sources.visits()
     folder.write_manifest(root, folder.Manifest(1, job.settings, sorted(origins)))

@@ -77,6 +77,7 @@ class Focus(Policy):
 
     def __init__(self, job: Job) -> None:
         self._settings = job.settings
+        self._ignores_robots = job.ignores_robots
         self._sites = {urls.site(f"{origin}/") for origin in job.origins}
         self.relevance = Relevance(job.settings, job.aim)
         self.link_scorer = LinkScorer(self.relevance)
@@ -109,7 +110,7 @@ class Focus(Policy):
         return Study(excerpt, dict(mentions.of(page, due, excerpt.mentions)), {})
 
     def _open_links(self, page: Page) -> Iterable[str]:
-        if "nofollow" in page.directives and not self._settings.ignore_robots:
+        if "nofollow" in page.directives and not self._ignores_robots(page.url):
             return ()
         self._sites.add(urls.site(page.url))
         anywhere = self._settings.scope == "any"

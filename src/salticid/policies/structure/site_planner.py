@@ -1,6 +1,6 @@
 """The crawl of one site: follow what is proven, and when that runs out, sample what is not."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from salticid.model.page import Page
@@ -18,6 +18,8 @@ from salticid.policies.structure.routes import Lead, Route
 from salticid.policies.structure.state import Record, SiteState
 from salticid.policies.structure.threads import Threads
 from salticid.web import patterns, shells, urls
+from salticid.web.link_signs import Signs
+from salticid.web.outline import Anchor
 
 REASON = "off-plan"
 _IDLE_RENDERS = 3  # In a row, after which no more are asked for.
@@ -146,9 +148,9 @@ class SitePlanner:
         if record is None or page.markup is None:
             return
         previewed, self._previewed = self._previewed, None
-        self._assessor.see(
-            page, record, previewed[1] if previewed and previewed[0] is page else self._links(page, record)
-        )
+        links = previewed[1] if previewed and previewed[0] is page else self._links(page, record)
+        self.follower.wishes += _suspects(page, links)
+        self._assessor.see(page, record, links)
         if page.raw:
             paid = page.text_length > _GAIN * page.raw.text_length or len(page.links) > _GAIN * len(page.raw.links)
             progress.idle_renders = -_CREDIT if paid else progress.idle_renders + 1
@@ -190,3 +192,13 @@ class SitePlanner:
             self.state.note_plan(cheapest_plan.make_plan(self.state))
         self.follower.plan_changed = False
         return self.state.save()
+
+
+def _suspects(page: Page, links: list[Link]) -> Iterator[Wish]:
+    """Links that only a planner finds, and that look like actions. The frontier has to know that before it is asked."""
+    for link in links:
+        if link.url not in page.links:
+            attributes = {name: value or "" for name, value in link.node.attributes.items()}
+            signs = page.link_signs.of(link.url, Anchor(attributes, link.text, ""))
+            if signs & ~Signs.ORDINARY:
+                yield Wish(Visit(link.url, page.depth + 1, page.url, link.text, signs=signs))

@@ -1,14 +1,25 @@
+"""Which requests of a browser are taken to write."""
+
 import json
+from pathlib import Path
 
 import pytest
 
-from salticid.explore import safety
-from salticid.model.capture import Request
+from salticid.model.capture import Capture, Request
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.settings import DEFAULTS
+from salticid.model.visit import Visit
+from salticid.policies.read_only import ReadOnly, is_harmful
+
+HOME = "http://site.example"
 
 
-def request(method, target, body=b""):
+def may_write(method, target, body=b""):
     body = body if isinstance(body, bytes) else json.dumps(body).encode()
-    return Request(f"http://site.example{target}", method, {}, body, is_static=False, loading=False)
+    request = Request(HOME + target, method, {}, body, is_static=False, loading=False)
+    page = Page(Visit(HOME + "/"), Capture(HOME + "/", 0), DEFAULTS)
+    return ReadOnly(Job(Path(), 1, DEFAULTS, frozenset({HOME}))).may_write(request, page)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +39,7 @@ def request(method, target, body=b""):
     ],
 )
 def test_requests_that_only_read(reading):
-    assert safety.only_reads(request(*reading))
+    assert not may_write(*reading)
 
 
 @pytest.mark.parametrize(
@@ -46,12 +57,14 @@ def test_requests_that_only_read(reading):
         ("POST", "/graphql", {"operationName": "UpdateList", "extensions": {}}),
         ("POST", "/api/search", b"_method=DELETE"),
         ("GET", "/logout"),
+        ("GET", "/graphql?query=mutation%7Bstar%7D"),
+        ("POST", "/api/topic/lock", {"page": 1, "action": "unlock"}),
         ("GET", "/index.php?action=deletePost&id=3"),
         ("GET", "/items/3/delete"),
     ],
 )
 def test_requests_that_may_change_data(writing):
-    assert not safety.only_reads(request(*writing))
+    assert may_write(*writing)
 
 
 def test_controls_are_judged_by_label_and_by_name():
@@ -62,6 +75,6 @@ def test_controls_are_judged_by_label_and_by_name():
         ("×", "removeItem(3)"),
         ("削除する", ""),
     ]:
-        assert safety.is_harmful(label, hint)
+        assert is_harmful(label, hint)
     for label in ["Payments", "Buyer's guide", "How to delete a branch that was never merged", "Next"]:
-        assert not safety.is_harmful(label)
+        assert not is_harmful(label)

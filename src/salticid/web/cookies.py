@@ -1,0 +1,143 @@
+"""A cookie jar by RFC 6265 and its revision, as browsers keep one."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Iterable
+from http.cookiejar import http2time  # type: ignore[attr-defined]
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from salticid.web import urls
+
+_LONGEST = 4096  # Of a name and its value together.
+_MOST_FOR_A_SITE = 180  # Of those that the site sets, as in Chromium.
+_MOST_SITES = 10_000
+_SHORTEST_SECRET = 8
+_SESSION = re.compile(r"sess|sid\b|auth|token|logged|jwt|[cx]srf", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_SECONDS = re.compile(r"-?\d{1,20}", re.ASCII)
+
+
+class Cookie(NamedTuple):
+    domain: str
+    subdomains: bool
+    path: str
+    secure: bool
+    name: str
+    value: str
+    http_only: bool = False
+    expires: float | None = None
+
+    @property
+    def pair(self) -> str:
+        return f"{self.name}={self.value}" if self.name else self.value
+
+    @property
+    def is_session(self) -> bool:
+        """By its name."""
+        return bool(_SESSION.search(self.name))
+
+    def is_in(self, text: str) -> bool:
+        """Whether a text, with its percent escapes undone, gives the value away."""
+        value = unquote(self.value.strip('"'))
+        return len(value) >= _SHORTEST_SECRET and value in text
+
+    def matches(self, hostname: str) -> bool:
+        return hostname == self.domain or (self.subdomains and hostname.endswith(f".{self.domain}"))
+
+    def is_live(self, now: float) -> bool:
+        return self.expires is None or self.expires > now
+
+    def is_for(self, url: str) -> bool:
+        path = urls.path(url)
+        return (
+            self.matches(urls.hostname(url))
+            and (path == self.path or path.startswith(self.path.removesuffix("/") + "/"))
+            and (url.startswith("https:") or not self.secure)
+        )
+
+
+_Cookies = dict[tuple[str, bool, str, str], Cookie]
+
+
+class Jar:
+    def __init__(self, given: Iterable[Cookie] = ()) -> None:
+        """The cookies that are given are all kept, however many they are."""
+        self._sites: OrderedDict[str, _Cookies] = OrderedDict()
+        for cookie in given:
+            self._sites.setdefault(urls.listed_site(cookie.domain), {})[_key(cookie)] = cookie
+        self._given = {key for cookies in self._sites.values() for key in cookies}
+        self._most_sites = _MOST_SITES + len(self._sites)
+
+    def of_site(self, url: str, now: float) -> list[Cookie]:
+        """All the cookies of the URL's registered domain."""
+        cookies = self._sites.get(urls.listed_site(urls.hostname(url)), {}) if self._sites else {}
+        return [cookie for cookie in cookies.values() if cookie.is_live(now)]
+
+    def header(self, url: str, now: float) -> str:
+        """The value of `Cookie` for a request."""
+        cookies = [cookie for cookie in self.of_site(url, now) if cookie.is_for(url)]
+        return "; ".join(cookie.pair for cookie in sorted(cookies, key=lambda cookie: -len(cookie.path)))
+
+    def receive(self, url: str, set_cookie: str, now: float) -> None:
+        if (cookie := parse(set_cookie, url, now)) is None:
+            return
+        site, key = urls.listed_site(cookie.domain), _key(cookie)
+        cookies = self._sites.setdefault(site, {})
+        if key in cookies and cookies[key].secure and not url.startswith("https:"):
+            return
+        cookies[key] = cookie
+        if not cookie.is_live(now):
+            del cookies[key]
+        if len(evictable := [key for key in cookies if key not in self._given]) > _MOST_FOR_A_SITE:
+            del cookies[evictable[0]]
+        self._sites.move_to_end(site)
+        if len(self._sites) > self._most_sites:
+            del self._sites[next(site for site, cookies in self._sites.items() if self._given.isdisjoint(cookies))]
+
+
+def _key(cookie: Cookie) -> tuple[str, bool, str, str]:
+    return cookie.domain, cookie.subdomains, cookie.path, cookie.name
+
+
+def split_pair(pair: str) -> tuple[str, str]:
+    """The name and the value. With no `=`, the name is empty."""
+    name, equals, value = (part.strip(" \t") for part in pair.partition("="))
+    return (name, value) if equals else ("", name)
+
+
+def parse(set_cookie: str, url: str, now: float) -> Cookie | None:
+    """The cookie that a response to `url` sets, or None if a browser would refuse it."""
+    pair, *rest = set_cookie.split(";")
+    name, value = split_pair(pair)
+    if not 0 < len(name + value) <= _LONGEST or _CONTROL.search(set_cookie):
+        return None
+    attributes = {key.strip().lower(): given.strip() for key, _, given in (part.partition("=") for part in rest)}
+    hostname, secure = urls.hostname(url), "secure" in attributes
+    domain = attributes.get("domain", "").lower().removeprefix(".")
+    subdomains = bool(domain) and may_share(domain)
+    path = attributes.get("path", "")
+    path = path if path.startswith("/") else urls.path(url).rpartition("/")[0] or "/"
+    expires = _expiry(attributes, now)
+    cookie = Cookie(domain or hostname, subdomains, path, secure, name, value, "httponly" in attributes, expires)
+    if not cookie.matches(hostname) or urls.listed_site(cookie.domain) != urls.listed_site(hostname):
+        return None
+    if secure and not url.startswith("https:"):
+        return None
+    if name.lower().startswith(("__secure-", "__host-")) and not secure:
+        return None
+    return None if name.lower().startswith("__host-") and (domain or attributes.get("path") != "/") else cookie
+
+
+def may_share(domain: str) -> bool:
+    """Whether the hosts under a domain can have cookies in common. Those under `co.uk` cannot."""
+    return urls.ip_address(domain) is None and not urls.is_public_suffix(domain)
+
+
+def _expiry(attributes: dict[str, str], now: float) -> float | None:
+    if _SECONDS.fullmatch(seconds := attributes.get("max-age", "")):
+        return now + int(seconds)
+    try:
+        return http2time(attributes.get("expires", ""))  # type: ignore[no-any-return]
+    except (ValueError, OverflowError):
+        return None
