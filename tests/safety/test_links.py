@@ -65,6 +65,7 @@ def test_plain_actions_are_never_followed(case):
     /forum/mark-all-read | /index.php?mark=forums | /misc.php?do=markread | /topic/3/subscribe | /topic/3/unwatch
     /viewtopic.php?t=3&watch=topic | /topic/moderate/lock/3/ | /topic/3/mark-solved | /user/3/ban | /follow/alice
     /pages/harbour/delete | /delete_widget | /index.php?page=delete_user | /x.php?action=frobnicate | /wp-admin/
+    /boat/settings/runners | /admin_log | /issue?@action=retire | /x?shop[action]=retire
     /admin/users | /seite/bearbeiten | /sujet/nouveau | /tema/3/suscribirse | /страница/редактировать
     /x?_wpnonce=a1 | /x?sesskey=a1 | /x?csrf_token=a1 | /x?logoutToken=a1 | /x?my_post_key=a1 | /x?id=1&hash=a1
     /x/3 Edit | /x Mark all forums as read | /x Start a new topic | /x/3 Subscribe to this thread | /x/3 Report
@@ -99,6 +100,7 @@ def test_suspicious_links_are_followed_only_when_signed_out(case):
     <a href="/items/3">Teapot</a> <a href="/items/3" data-method="delete" data-confirm="Sure?" rel="nofollow">Delete</a>
     <a href="/post/#respond">Leave a comment</a> <a href="/post/">A walk by the canal</a>
     <a href="/p/{TOKEN}">Teapot</a><form><input type="hidden" name="product_id" value="{TOKEN}"></form>
+    <a href="/commit/{TOKEN}">Changes</a><form><input type="hidden" name="last_commit" value="{TOKEN}"></form>
     """
 )
 def test_pages_are_always_followed(case):

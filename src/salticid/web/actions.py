@@ -161,7 +161,7 @@ _SUBJECT_FOLDERS = _set(
     """doc docs documentation manual man reference ref help guide guides tutorial tutorials wiki glossary dictionary
     tag tags category author blog news"""
 )
-_CONSOLES = _set("admin administrator administration adm admincp modcp mcp acp backend")
+_CONSOLES = _set("admin administrator administration adm admincp modcp mcp acp backend settings preferences prefs")
 _ACTION_KEYS = _set("action act do op cmd command operation task func")
 _MODE_KEYS = _set("mode a sa method type how dir direction route r")
 _READS = _set(
@@ -279,8 +279,8 @@ def _in_query(parts: _Parts) -> Iterator[Action]:
         pair, has_others = f"{key}={value}", len(parts.pairs) > 1
         if (command := _command(key)) and not (command.unknown and command.doubt):
             yield command.action(not command.doubt or bool(_ID.fullmatch(value)))._replace(name=pair)
-        names_action = key.lstrip("_") in _ACTION_KEYS
-        may_name_action = names_action or key.lstrip("_") in _MODE_KEYS
+        last_word = (words(key) or [""])[-1]  # As in `@action` and `shop[action]`.
+        names_action, may_name_action = last_word in _ACTION_KEYS, last_word in _ACTION_KEYS | _MODE_KEYS
         steps = re.split("[/:]", value) if "://" not in value else []
         commands = [command for command in map(_command, steps) if command and (may_name_action or not command.doubt)]
         for command in commands:
@@ -298,12 +298,13 @@ def _glued_reads(value: str) -> list[str]:
 
 
 def console_in(url: str, skip: int = 0) -> str | None:
-    """The segment that leads into a site's administration, where merely opening a screen can make a draft."""
+    """The segment that leads into a site's administration or settings, where merely opening a screen can make a draft."""
     for segment in _parts(url).segments[skip:]:
         found = words(segment)
         if not _SUBJECT_FOLDERS.isdisjoint(found):
             return None
-        if not _CONSOLES.isdisjoint(found) and all(len(word) <= 2 or word in _CONSOLES | _OBJECTS for word in found):
+        is_alone = all(len(word) <= 2 or word in _CONSOLES | _OBJECTS for word in found)
+        if not _CONSOLES.isdisjoint(found) and (is_alone or segment.lower().startswith("admin_")):
             return segment
     return None
 

@@ -33,7 +33,7 @@ _TOKEN_NAME = re.compile(
     r"|(?:form|post|logout|secure|security|auth)_?(?:key|hash)"
 )
 _PAGING_NAME = re.compile(r"page|next|prev|continu|cursor|start")
-_ID_NAME = re.compile(r"(?:^|[_.-]|uu|gu)id$|^(?:v|ver|version|rev|commit|ref|slug|name|utm_\w+)$")
+_ID_NAME = re.compile(r"(?<!s)id$|commit|sha|^(?:v|ver|version|rev|ref|slug|name|utm_\w+)$")
 # A run of letters and digits that is no word with a number after it.
 _RANDOM = re.compile(r"(?![a-zA-Z]+\d{1,4}$)(?=.*\d)(?=.*[a-zA-Z])[a-zA-Z\d]{8,}|[a-zA-Z]{24,}")
 _PIECE = re.compile(r"[a-zA-Z\d]{8,}")
@@ -131,7 +131,7 @@ def _carried(pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def _names_a_thing(name: str) -> bool:
-    return bool(_ID_NAME.search(name.lower())) or name.endswith("Id")
+    return bool(_ID_NAME.search(name.lower())) and not _TOKEN_NAME.search(name.lower())
 
 
 def _is_home(url: str) -> bool:
