@@ -47,15 +47,16 @@ class Frontier:
     ) -> None:
         """`offer` for the links of a page, most of which need not even be made into visits."""
         depth, recent = source.depth + 1, self._recent.get(shard.number, {})
+        page, ordinary, site = Kind.PAGE, Signs.ORDINARY, urls.site(source.url)  # Looked up once, for speed.
         fresh = [
-            Visit(url, depth, source.url, text, Kind.PAGE, 0, referral, clues=clues.get(url), signs=signs.of(url, text))
+            Visit(url, depth, source.url, text, page, 0, referral, clues=clues.get(url), signs=signs.of(url, text))
             for url, text in links.items()
             if (seen := recent.get(url)) is None
-            or seen[0] is not Kind.PAGE
+            or seen[0] is not page
             or seen[1] > referral
             or seen[2] > depth
-            or Signs.ORDINARY not in seen[3]
-            or url in clues
+            or (seen[3] is not ordinary and urls.site(url) == site)
+            or (clues and url in clues)
         ]
         self.offer(shard, sorted(fresh, key=lambda visit: not visit.clues) if clues else fresh)
 

@@ -12,7 +12,7 @@ from salticid.errors import UsageError
 from salticid.inputs.lines import numbered_lines
 from salticid.model.access import Access
 from salticid.web import urls
-from salticid.web.cookies import Cookie, may_share
+from salticid.web.cookies import CONTROL, Cookie, may_share
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FOR_A_SITE = re.compile(r"\s*(https?://\S+)\s+(.*)", re.DOTALL | re.IGNORECASE)
@@ -73,7 +73,7 @@ def _read_cookies(path: Path) -> Iterator[Cookie]:
                     found += 1
                     expired += not cookie.is_live(time.time())
                     # One that a header cannot carry is left, since it is most likely another site's.
-                    if cookie.is_live(time.time()) and cookie.pair and cookie.pair.isprintable():
+                    if cookie.is_live(time.time()) and cookie.pair and not CONTROL.search(cookie.pair):
                         yield cookie._replace(http_only=bool(marks))
                 else:
                     unread.append(number)

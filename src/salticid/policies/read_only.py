@@ -45,6 +45,9 @@ class ReadOnly(Policy):
 
     def judge(self, visit: Visit) -> Skip | None:
         url, signs = visit.url, visit.signs
+        is_signed_in = self._job.signs_in_at(url)
+        if signs is Signs.ORDINARY and not is_signed_in and not actions.may_name_one(url):
+            return None
         if visit.is_seed and not visit.hops:
             return None
         if Signs.ORDINARY in signs:
@@ -54,7 +57,6 @@ class ReadOnly(Policy):
         is_control = bool(signs & (Signs.METHOD | Signs.CONFIRMATION | Signs.NOFOLLOW))
         known = _shared_folders(url, visit.source)
         found = actions.in_url(url, visit.text, is_control, known)
-        is_signed_in = self._job.signs_in_at(url)
         if is_signed_in and (Signs.LOG_OUT in signs or any(action.effect is Effect.LOG_OUT for action in found)):
             is_wanted = self._job.permits("allow_writes", url) and any(glob.matches(url) for glob in self._included)
             return None if is_wanted else Skip(LOGOUT)

@@ -54,15 +54,17 @@ class _Command(NamedTuple):
 # Words.
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts in which a verb need not stand apart.
-_WORD = re.compile(rf"[{_UNSPACED}]{{1,4}}|[^\W\d_{_UNSPACED}]+|\d+|[🗑🛒👍👎▲▼✏✎]")
+_WORD = rf"[{_UNSPACED}]{{1,4}}|[^\W\d_{_UNSPACED}]+|\d+|[🗑🛒👍👎▲▼✏✎]"  # Compiled on first use, as it is slow.
+_ASCII_WORD = re.compile(r"[a-z]+|\d+")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def _fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    bare = (letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(letter))
-    return unicodedata.normalize("NFC", "".join(bare)).replace("ł", "l")
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", bare).replace("ł", "l")
 
 
 def _set(words: str) -> frozenset[str]:
@@ -81,10 +83,9 @@ _PHRASES = {
     tuple(entry.rstrip("?").split("_")) for effect in Effect for entry in _fold(effect.value).split() if "_" in entry
 }
 _PHRASE_STARTS = {phrase[0] for phrase in _PHRASES}
-_UNSPACED_WORDS = sorted(
-    (word for word in {*_VERBS, *_OBJECTS, *_SMALL_WORDS, *_PROSE} if re.match(f"[{_UNSPACED}]", word)), key=len
-)
-_UNSPACED_WORD = re.compile(f"({'|'.join(reversed(_UNSPACED_WORDS))})")
+_UNSPACED_WORDS = [word for word in {*_VERBS, *_OBJECTS, *_SMALL_WORDS, *_PROSE} if "\u3040" <= word[0] <= "\ud7af"]
+_UNSPACED_WORD = f"({'|'.join(sorted(_UNSPACED_WORDS, key=len, reverse=True))})"
+_STARTS = {word[:3] for word in (*_VERBS, *_OBJECTS)}
 _MOST_WORDS = 7
 _LONGEST_PHRASE = 80  # Characters.
 
@@ -92,10 +93,13 @@ _LONGEST_PHRASE = 80  # Characters.
 def words(text: str) -> list[str]:
     """In lower case and without accents. A phrase such as "log out" is one word, and `newreply` is two."""
     text = _fold(_CAMEL_HUMP.sub(" ", text))
-    found: list[str] = []
-    for number, piece in enumerate([text] if text.isascii() else _UNSPACED_WORD.split(text)):
-        found += [piece] if number % 2 else [part for word in _WORD.findall(piece) for part in _unglued(word)]
-    for start in range(len(found)):
+    if text.isascii():
+        pieces = _ASCII_WORD.findall(text)
+    else:
+        runs = enumerate(re.split(_UNSPACED_WORD, text))
+        pieces = [piece for number, run in runs for piece in ([run] if number % 2 else re.findall(_WORD, run))]
+    found = [word for piece in pieces for word in (_unglued(piece) if piece[:3] in _STARTS else (piece,))]
+    for start in range(0 if _PHRASE_STARTS.isdisjoint(found) else len(found)):
         if start < len(found) and found[start] in _PHRASE_STARTS:
             ends = (end for end in range(start + 4, start + 1, -1) if tuple(found[start:end]) in _PHRASES)
             end = next(ends, start + 1)
@@ -117,9 +121,12 @@ def _unglued(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _command(text: str, is_label: bool = False) -> _Command | None:
-    found = [word for word in words(text) if not word.isdigit()] if len(text) <= _LONGEST_PHRASE else []
+    found = words(text) if len(text) <= _LONGEST_PHRASE else []
+    if _VERBS.keys().isdisjoint(found):
+        return None
+    found = [word for word in found if not word.isdigit()]
     verbs = [word for word in found if word in _VERBS]
-    if not verbs or len(found) > _MOST_WORDS or not _PROSE.isdisjoint(found):
+    if len(found) > _MOST_WORDS or not _PROSE.isdisjoint(found):
         return None
     if not is_label and not _ARTICLES.isdisjoint(found):
         return None
@@ -221,6 +228,13 @@ def is_file(url: str) -> bool:
     return _parts(url).extension in _FILES
 
 
+@lru_cache(maxsize=8192)
+def may_name_one(url: str) -> bool:
+    """False for most URLs, and much quicker than `in_url`."""
+    target = urls.target(url)
+    return "?" in target or not _VERBS.keys().isdisjoint(words(unquote(target)))
+
+
 def in_url(url: str, label: str = "", is_control: bool = False, skip: int = 0) -> list[Action]:
     """The actions that a URL names, past the first `skip` segments of its path.
 
@@ -298,7 +312,7 @@ def _glued_reads(value: str) -> list[str]:
 
 
 def console_in(url: str, skip: int = 0) -> str | None:
-    """The segment that leads into a site's administration or settings, where merely opening a screen can make a draft."""
+    """The segment that leads into a site's administration or settings, where opening a screen can make a draft."""
     for segment in _parts(url).segments[skip:]:
         found = words(segment)
         if not _SUBJECT_FOLDERS.isdisjoint(found):

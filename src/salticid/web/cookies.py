@@ -3,7 +3,6 @@
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
-from http.cookiejar import http2time  # type: ignore[attr-defined]
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -14,7 +13,7 @@ _MOST_FOR_A_SITE = 180  # Of those that the site sets, as in Chromium.
 _MOST_SITES = 10_000
 _SHORTEST_SECRET = 8
 _SESSION = re.compile(r"sess|sid\b|auth|token|logged|jwt|[cx]srf", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SECONDS = re.compile(r"-?\d{1,20}", re.ASCII)
 
 
@@ -110,7 +109,7 @@ def parse(set_cookie: str, url: str, now: float) -> Cookie | None:
     """The cookie that a response to `url` sets, or None if a browser would refuse it."""
     pair, *rest = set_cookie.split(";")
     name, value = split_pair(pair)
-    if not 0 < len(name + value) <= _LONGEST or _CONTROL.search(set_cookie):
+    if not 0 < len(name + value) <= _LONGEST or CONTROL.search(set_cookie):
         return None
     attributes = {key.strip().lower(): given.strip() for key, _, given in (part.partition("=") for part in rest)}
     hostname, secure = urls.hostname(url), "secure" in attributes
@@ -137,7 +136,11 @@ def may_share(domain: str) -> bool:
 def _expiry(attributes: dict[str, str], now: float) -> float | None:
     if _SECONDS.fullmatch(seconds := attributes.get("max-age", "")):
         return now + int(seconds)
+    if "expires" not in attributes:
+        return None
+    from http.cookiejar import http2time  # type: ignore[attr-defined]  # Here, since it is slow to import.
+
     try:
-        return http2time(attributes.get("expires", ""))  # type: ignore[no-any-return]
+        return http2time(attributes["expires"])  # type: ignore[no-any-return]
     except (ValueError, OverflowError):
         return None

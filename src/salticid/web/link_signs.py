@@ -26,6 +26,7 @@ class Signs(IntFlag):
 
 _SCRIPTED_METHOD = re.compile(r"(?:data-)?hx-(post|put|patch|delete)")
 _ASKS_FIRST = re.compile(r"confirm|\breturn\s+[\w.]+\(", re.IGNORECASE)  # A function decides whether to go on.
+_MARKED = re.compile(rb"nofollow|confirm|method|hx-|onclick")
 _CLASSES = re.compile(r"""class=["']([^"']*)""")
 _LETTER = re.compile(r"[^\W\d_]")
 _TOKEN_NAME = re.compile(
@@ -46,14 +47,19 @@ class LinkSigns:
     """Of one page. The work is done for each URL as it is asked about, since most links are known already."""
 
     def __init__(self, outline: Outline, url: str) -> None:
-        self._outline, self._url = outline, url
+        self._outline, self._url, self._site = outline, url, urls.site(url)
 
     def of(self, url: str, otherwise: Anchor | str = "") -> Signs:
         """`otherwise` is the element or the label of a link that is no `<a href>`, as when a script follows it."""
+        if urls.site(url) != self._site:
+            return Signs.NONE  # One site cannot speak for another's pages.
         stand_in = Anchor({}, otherwise, "") if isinstance(otherwise, str) else otherwise
-        signs = Signs.NONE
-        for anchor in self._outline.anchors(url) or [stand_in]:
-            signs |= of_anchor(anchor, url)
+        if stand_in.attributes or self._outline.tags_match(url, _MARKED) or not _is_ordinary(stand_in.text, url):
+            signs = Signs.NONE
+            for anchor in self._outline.anchors(url) or [stand_in]:
+                signs |= of_anchor(anchor, url)
+        else:
+            signs = Signs.ORDINARY  # Most links are, and so need not be parsed.
         return signs | Signs.TOKEN if self.has_token(url) else signs
 
     def has_token(self, url: str) -> bool:
@@ -66,9 +72,9 @@ class LinkSigns:
         fields = self._outline.hidden_values()
         found = {token for name, value in fields if not _names_a_thing(name) for token in random_values(value)}
         found.update(token for name, _ in fields for token in random_values(name))
-        site, carriers = urls.site(self._url), Counter[str]()
+        carriers = Counter[str]()
         for link in self._outline.links():
-            if "?" in link and urls.site(link) == site:
+            if "?" in link and urls.site(link) == self._site:
                 pairs = list(actions.query_pairs(link))
                 carried = set(_carried(pairs))
                 if len(pairs) == 1 and _is_home(link):  # Then even the way home has it: it is the session's name.
@@ -78,6 +84,10 @@ class LinkSigns:
         found -= {token for token, count in carriers.items() if count < 0}
         text = self._outline.visible_text() if found else ""
         return {token for token in found if token not in self._url and token[:_SHOWN] not in text}
+
+
+def _is_ordinary(label: str, url: str) -> bool:
+    return bool(_LETTER.search(label)) and not actions.in_label(label, url)
 
 
 def of_anchor(anchor: Anchor, url: str) -> Signs:

@@ -159,6 +159,10 @@ class Outline:
             found.setdefault(self._targets[reference], []).append((start, end))
         return found
 
+    def tags_match(self, url: str, pattern: re.Pattern[bytes]) -> bool:
+        """Whether one of the first few anchors to a URL has a pattern in its start tag, in lower case."""
+        return any(pattern.search(self.lower, *span) for span in self._tags_by_url.get(url, [])[:_MOST_ANCHORS])
+
     def anchors(self, url: str) -> list[Anchor]:
         """The first few that lead to a URL."""
         return [
