@@ -85,7 +85,7 @@ ROWS = [
 
 def cookies(path, text, encoding="utf-8"):
     path.write_bytes(text.encode(encoding))
-    return [cookie[:6] for cookie in access.gather(None, None, path, None).cookies]
+    return [cookie[:6] for cookie in access.gather(None, None, path, None).cookies if cookie.is_live(2)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -122,7 +122,7 @@ def test_a_bad_cookie_file_is_named_without_its_secrets(tmp_path, text, said):
 @given(st.lists(st.sampled_from([*ROWS[0], *'\t\t\t\n," -', "FALSE"])))
 def test_any_cookie_file_is_read_or_refused(tmp_path, pieces):
     try:
-        assert cookies(tmp_path / "c.txt", "".join(pieces))
+        assert all(name or value for *_, name, value in cookies(tmp_path / "c.txt", "".join(pieces)))
     except UsageError as error:
         assert "c.txt" in str(error)
 

@@ -59,7 +59,16 @@ def test_a_whole_browsers_file_signs_in_and_the_site_cannot_crowd_it_out(serve, 
     assert all(entry.headers["Cookie"].startswith('sid="in"; bare') for entry in site.log)
 
 
-def test_a_file_with_no_cookie_for_the_site_is_pointed_out(serve, out, tmp_path):
-    (cookies := tmp_path / "cookies.txt").write_text("other.example\tFALSE\t/\tFALSE\t0\tsid\t1\n")
-    result = invoke("crawl", serve({"/": html("Home")}).url, "-o", out, "--cookies", cookies)
-    assert "no cookie for 127.0.0.1, so the crawl is signed out" in result.stderr
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("other.example\tFALSE\t/\tFALSE\t0\tsid\t1", "no cookie for 127.0.0.1, so the crawl is signed out"),
+        ("127.0.0.1\tFALSE\t/\tTRUE\t0\tsid\t1", "need HTTPS"),
+        ("127.0.0.1\tFALSE\t/\tFALSE\t1\tsid\t1\n127.0.0.1\tFALSE\t/\tFALSE\t0\ttheme\t1", "has expired"),
+    ],
+)
+def test_a_file_that_signs_nobody_in_is_pointed_out(serve, out, tmp_path, line, said):
+    (cookies := tmp_path / "cookies.txt").write_text(line)
+    site = serve({"/": html("Home")})
+    assert said in invoke("crawl", site.url, "-o", out, "--cookies", cookies).stderr
+    assert not any("sid" in (entry.headers["Cookie"] or "") for entry in site.log)

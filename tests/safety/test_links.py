@@ -12,7 +12,7 @@ from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
 from salticid.policies.read_only import ReadOnly
 from salticid.web import urls
-from salticid.web.link_signs import LinkSigns
+from salticid.web.actions.links import LinkSigns
 from salticid.web.outline import Outline
 
 HOME = "http://site.example"
@@ -51,6 +51,12 @@ def cases(text):
     /x?id=3 Delete | /x?item=3 Add to basket | /x?id=3 In den Warenkorb | /x?id=3 В корзину | /x?id=3 加入购物车
     /x/3 Eliminar | /x/3 削除する | /x/3 삭제하기 | /x/3 🗑 | /user?do=signOut
     /posts/3/react?reaction_id=1 Like
+    /app;jsessionid=A1/items/4/delete | /files/delete/notes.txt Delete | /user/2001/5/delete | /?s=/post/delete/id/5
+    /?category_action=delete&id=5 | /?order_delete=5 | /cart?add=12 | /delete_invoice.php?id=3 | /product/3/buy
+    /posts/hello-world/delete Delete | /x?id=3 Delete invoice | /x?id=3 Rechnung löschen | /x?id=3 Add to shopping cart
+    /x?id=3 Zum Warenkorb hinzufügen | /x?id=3 Toevoegen aan winkelwagen | /x?id=3 この商品を削除する
+    <a href="/z?id=3" title="Delete">X</a> | <a href="/z?id=3"><i class="fas fa-trash-alt"></i></a>
+    <a href="/z?id=3"><img src=/i/delete.png></a> | <a href="/z?id=3"><svg><use href="#icon-trash"/></svg></a>
     <a href="/x/3" data-method="delete">Away</a> | <a href="/drafts/mine/delete" rel="nofollow">Away</a>
     """
 )
@@ -71,6 +77,11 @@ def test_plain_actions_are_never_followed(case):
     /x/3 Edit | /x Mark all forums as read | /x Start a new topic | /x/3 Subscribe to this thread | /x/3 Report
     /x/3 Delete “Old harbour” | /x/3 Konto bearbeiten | /x/3 Modifica | /x/3 Bewerken | /x/3 Edytuj | /x/3 Editar
     /x/3 Отметить все как прочитанными | /x/3 编辑 | /x/3 投稿を編集 | /x/3 수정
+    /end Log out of Acme | /end Sign out of all devices | /end Se déconnecter de votre compte | /?q=logout
+    /end Log out (alice.smith@example.org) | /?action=kill_thread&id=5 | /blog/my-post/follow Follow | /wiki/Main/Edit
+    /x?id=3 Mark all topics and posts as read | /x Remove from list of favourites | /x?id=3 Stop watching this topic
+    /todo/3/complete | /orders/3/refund | /servers/3/reboot | /db/drop?table=users | /notifications/read_all
+    <a href="/x?k={TOKEN}">Onward</a><form action="/save?k={TOKEN}"></form>
     <a href="/x" rel="ugc nofollow">Onward</a> | <a href="/x" data-turbo-method="post">Onward</a>
     <a href="/x" hx-post="/x">Onward</a> | <a href="/x" data-confirm="Sure?">Onward</a>
     <a href="/x" onClick="return confirm('Sure?')">Onward</a> | <a href="/x" title="Mark as read">12</a>
@@ -111,6 +122,8 @@ def test_pages_are_always_followed(case):
     """
     /docs/commands/delete delete | /Web/HTTP/Methods/DELETE DELETE | /api/customers/delete Delete a customer
     /index.php?title=Delete Delete | /docs/logout Logout | /buy?city=paris Flats | /shop?remove_filter=red Any colour
+    /buy/12345 | /kaufen/12345 | /comprar/piso-madrid/12345/ | /homes?type=buy | /wissen/12345 | /tag/vote/page/2/
+    /news/vote-2024 | /donate/2024 | /w?title=Vote&oldid=123 | /rooms?checkout=2027-01-05 | /hotels?rate=5
     """
 )
 def test_signed_out_a_page_may_be_named_for_an_action(case):
@@ -126,6 +139,15 @@ def test_a_value_on_many_links_is_a_token_unless_it_names_something():
     assert not skipped(links(f"project_id={TOKEN}"), is_signed_in=True)
     assert not skipped(links(f"h={TOKEN}", f"<p>Commit {TOKEN[:8]}"), is_signed_in=True)
     assert not skipped(links(f"s={TOKEN}", link(f"/index.php?s={TOKEN} Home")), is_signed_in=True)
+
+
+@pytest.mark.parametrize("address", ["/viewtopic.php?t={}", "/t/{1}/{0}", "/issues/{}"])
+def test_a_title_that_reads_like_a_command_is_known_by_its_neighbours(address):
+    titles = ["Boat leaks badly", "Winter care", "First rudder", "Remove user", "Remove the old parser"]
+    links = [link(f"{address.format(n, title.lower().replace(' ', '-'))} {title}") for n, title in enumerate(titles)]
+    assert not skipped("".join(links), is_signed_in=False)
+    assert not skipped("".join(links[:3] + links[4:]), is_signed_in=True)
+    assert skipped(links[3], is_signed_in=False) and skipped("".join(links[:4]), is_signed_in=True)
 
 
 @given(st.lists(st.sampled_from([*"/?&=;:.-_% ", "delete", "new", "log", "out", "3", "删除", "é", "%ff", "php"])))

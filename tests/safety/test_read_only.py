@@ -33,7 +33,7 @@ def site(serve):
 def test_only_allow_writes_lifts_it_and_the_summary_counts(site, out):
     site = site(a("/x/1", "Edit") + a("/x/2/delete", "×") + a("/logout", "Bye") + a("/faq", "How to delete a file"))
     command = "crawl", site.url, "-o", out, "--delay", 0, "-H", "Cookie: sid=1", "--ignore-robots", "--render", "never"
-    assert "2  a link that might change something" in invoke(*command).stderr
+    assert "2  a link or request that might change something" in invoke(*command).stderr
     assert site.asked == ["/", "/faq"]
     why = salticid.open(out).why(site.url + "x/2/delete")
     assert why.reason == "write" and "its address has delete" in why.explanation
@@ -60,7 +60,13 @@ def test_redirects_listings_and_assets(site, crawl):
 
 def test_a_seed_is_fetched_and_so_is_the_section_that_it_opens(site, crawl):
     site = site("", **{"/admin/": page("Admin", a("/admin/sales", "Sales") + a("/admin/sales/3/delete", "×"))})
-    assert paths(crawl(site.url + "admin/", **SIGNED_IN)) == ["/admin/", "/admin/sales"]
+    site.routes["/admin"] = redirect("/admin/")
+    assert paths(crawl(site.url + "admin", **SIGNED_IN)) == ["/admin/", "/admin/sales"]
+
+
+def test_a_path_may_have_parameters(site, crawl):
+    site = site("", **{"/archive;year=2020/a": page("A", a("b", "Next"))})
+    assert len(paths(crawl(site.url + "archive;year=2020/a"))) == 2
 
 
 def test_an_ordinary_link_clears_a_page_and_a_later_sign_stops_an_unlabelled_one(site, crawl):
@@ -110,7 +116,8 @@ def test_scripts_change_nothing_while_a_page_loads(site, crawl, browser, options
         fetch('/docs/delete.md').then(() => show('{prose(1)}'))"""
     body = f'<input type=hidden value={TOKEN}><script src="/vote?id=3"></script><script src="/js/edit.js"></script>'
     site = site("", **{"/": app(script, body)})
-    assert prose(1) in next(crawl(site.url, render="always", **options).pages()).text
+    folder = crawl(site.url, render="always", **options)
+    assert prose(1) in next(folder.pages()).text and folder.status().skipped_by_reason == {"write": 4 if options else 2}
     suspicious = [] if options else ["/topic/3/subscribe", f"/x?k={TOKEN}"]
     assert sorted(site.asked) == ["/", "/docs/delete.md", "/js/edit.js", *suspicious]
 

@@ -19,7 +19,7 @@ def may_write(method, target, body=b""):
     body = body if isinstance(body, bytes) else json.dumps(body).encode()
     request = Request(HOME + target, method, {}, body, is_static=False, loading=False)
     page = Page(Visit(HOME + "/"), Capture(HOME + "/", 0), DEFAULTS)
-    return ReadOnly(Job(Path(), 1, DEFAULTS, frozenset({HOME}))).may_write(request, page)
+    return bool(ReadOnly(Job(Path(), 1, DEFAULTS, frozenset({HOME}))).judge_request(request, page))
 
 
 @pytest.mark.parametrize(

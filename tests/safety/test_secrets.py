@@ -64,6 +64,17 @@ class TestAFolderThatGainsSeeds:
         assert salticid.refresh(out, all=True, headers=named).checked == 12
         assert list(map(keys, sites)) == [{"a"}, {"b"}]
 
+    def test_a_header_with_one_seed_does_not_go_to_those_that_shared_the_last(self, sites, crawl):
+        crawl([site.url for site in sites], max_pages=2, headers={"X-Key": "shared"})
+        crawl(sites[1].url, max_pages=None, headers={"X-Key": "own"})
+        assert list(map(keys, sites)) == [{"shared"}, {"shared", "own"}]
+
+    def test_another_sites_script_cannot_borrow_a_header(self, sites, crawl, browser):
+        own, other = sites
+        other.routes["/"] = app(f"show('{prose(1)}'); fetch('{own.url}me')")
+        crawl([own.url, other.url], headers=f"{own.origin} X-Key: mine", render="always", max_depth=0)
+        assert [entry.headers["X-Key"] for entry in own.log if entry.path in ("/", "/me")] == ["mine", None]
+
     def test_saved_permissions_do_not_cover_later_sites(self, sites, crawl):
         for site in sites:
             site.routes |= {"/robots.txt": FORBIDDING, "/": html("Home", "/p/1", "/items/3/delete")}

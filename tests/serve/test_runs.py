@@ -61,6 +61,7 @@ def test_a_crawl_is_paused_resumed_and_refreshed(runs, serve, out):
     [
         *((["URL"], {name: "x"}, "only on the command line") for name in ("browser", "model", "guide", "example")),
         *((["URL"], {name: "x"}, "only on the command line") for name in ("plan", "cookies", "cluster", "match")),
+        (["http://a.example/items/3/delete"], {}, "looks like an action"),
         (["URL"], {"allow_private": True}, "only on the command line"),
         (["URL"], {"max_page": 1}, "Did you mean max_pages"),
         (["URL"], {"max_pages": "many"}, "expected a whole number"),

@@ -22,6 +22,7 @@ from salticid.model.access import Access
 from salticid.model.policy import Policy
 from salticid.model.refresh import Round
 from salticid.model.settings import DEFAULTS
+from salticid.policies.read_only import WRITE
 from salticid.policies.refresh.daily_budget import DailyBudget, Timetable
 from salticid.store import watching
 
@@ -102,6 +103,8 @@ class Refresher:
         counts, after = run.news()[0], Site(self.root).status()
         if after.stop_reason != "max-time" and watching.read(self.root).get("sweep"):
             watching.update(self.root, sweep=None)
+        if (held := after.skipped_by_reason.get(WRITE, 0) - before.skipped_by_reason.get(WRITE, 0)) > 0:
+            self.say(f"Not asked for, since they might change something: {held:,}. `salticid why` explains each.")
         found = list(Site(self.root).changes(since=units.iso(began)))
         kinds = Counter(kind for kind, _ in {(change.kind, change.url) for change in found})
         return Row(

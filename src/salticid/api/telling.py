@@ -1,6 +1,7 @@
 """What a person is told about a crawl: as it starts, as it goes, and if it ends with nothing."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -44,12 +45,20 @@ def opening(root: Path, manifest: Manifest, settings: Settings, seeds: list[Seed
 
 
 def unused_cookies(job: Job) -> Iterator[str]:
-    if job.access.cookies and not any(map(job.sends_cookies_to, job.origins)):
-        host = urls.hostname(min(job.grants[COOKIES] or job.origins) + "/")
+    """Why a cookie file may not sign the crawl in."""
+    homes = [f"{origin}/" for origin in sorted(job.grants.get(COOKIES, ()))]
+    if not homes:
+        return
+    host, cookies = urls.hostname(homes[0]), [cookie for home in homes for cookie in job.cookies_for(home)]
+    if not cookies:
         site = urls.listed_site(host)
         related = sorted({cookie.domain for cookie in job.access.cookies if urls.listed_site(cookie.domain) == site})
         hint = f" It has some for {related[0]}; start from there." if related else ""
         yield f"--cookies has no cookie for {host}, so the crawl is signed out.{hint}"
+    elif not any(cookie.is_live(time.time()) for cookie in [one for one in cookies if one.is_session] or cookies):
+        yield f"The session for {host} in --cookies has expired. Sign in, and export the cookies again."
+    elif all(cookie.secure for cookie in cookies) and not any(home.startswith("https:") for home in homes):
+        yield f"The cookies for {host} need HTTPS, so over HTTP the crawl is signed out."
 
 
 def _changes(saved: Settings, now: Settings) -> Iterator[str]:

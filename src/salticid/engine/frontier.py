@@ -18,7 +18,7 @@ from salticid.policies.panel import Panel
 from salticid.store.queue import Entry
 from salticid.store.shard import Shard
 from salticid.web import urls
-from salticid.web.link_signs import LinkSigns, Signs
+from salticid.web.actions.links import LinkSigns, Signs
 
 _REMEMBERED = 60_000
 _LONGEST_REMEMBERED = 500

@@ -10,7 +10,7 @@ from salticid.errors import Refused
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.web import link_tables, listings, media, tree, urls
-from salticid.web.link_signs import Signs
+from salticid.web.actions.links import Signs
 from salticid.web.outline import refresh_target
 
 _LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.

@@ -17,7 +17,8 @@ from salticid.explore.prospects import is_sequel
 from salticid.model.guide import Guide
 from salticid.policies.learner import steady
 from salticid.policies.read_only import is_harmful
-from salticid.web import actions, urls
+from salticid.web import urls
+from salticid.web.actions.commands import is_command
 
 Control = dict[str, Any]  # As `look` in browser/agent/look.js describes it.
 Line = tuple[int, str]  # Where on the page it stands, and its text.
@@ -114,7 +115,7 @@ class Viewer:
         link = control.get("link", "")
         if self._only or control.get("forced") or (link and not self._may_follow(link)):
             return False
-        if self._is_wary and not control["discloses"] and actions.is_command(control["label"]):
+        if self._is_wary and not control["discloses"] and is_command(control["label"]):
             return False
         if link:  # A page may be named for what it is about, and its classes say nothing.
             return not is_harmful(control["label"]) or not is_harmful("", link.partition("://")[2])

@@ -8,8 +8,8 @@ from salticid.errors import Refused
 from salticid.model.capture import Headers, Request
 from salticid.model.job import Job
 from salticid.web import cookies, secret_headers, urls
+from salticid.web.actions.tokens import random_values
 from salticid.web.cookies import Cookie, Jar
-from salticid.web.link_signs import random_values
 
 # Of a browser's headers, those that the crawler sets itself.
 _OURS = ("user-agent", "sec-ch-", "accept-encoding", "host", "content-length", "connection", "if-", "cookie")
@@ -24,7 +24,7 @@ class Credentials:
         self._own: dict[str, Jar] = {}
         origins = filter(job.sends_cookies_to, job.origins) if job.access.cookies else ()
         given = (cookie for origin in origins for cookie in job.cookies_for(origin + "/"))
-        self._secrets = {cookie for cookie in given if cookie.is_session or random_values(cookie.value)}
+        self._secrets = {(cookie.domain, cookie.name): cookie for cookie in given if _is_secret(cookie)}
 
     def headers(self, url: str, request: Request | None) -> dict[str, str]:
         """`request` is a browser's."""
@@ -34,12 +34,14 @@ class Credentials:
             body = request.body.decode(errors="replace") if request else ""
             self._refuse_leak(" ".join([urls.target(url), body, *_private_values(headers)]))
         if self._job.access.has_credentials:
-            headers |= {name.lower(): value for name, value in self._job.headers_for(origin).items()}
+            # Only those that the asking page has too, or another site's script could borrow them.
+            own, askers = (self._job.headers_for(urls.origin(one)) for one in (url, (request and request.page) or url))
+            headers |= {name.lower(): value for name, value in own.items() if askers.get(name) == value}
         headers["cookie"] = self._cookie_header(url, request)
         return {name.title(): value for name, value in headers.items() if value or name != "cookie"}
 
     def _refuse_leak(self, text: str) -> None:
-        if leaked := next((cookie for cookie in self._secrets if cookie.is_in(unquote(text))), None):
+        if leaked := next((cookie for cookie in self._secrets.values() if cookie.is_in(unquote(text))), None):
             raise Refused("secret", f"it would give away the cookie {leaked.name}")
 
     def _cookie_header(self, url: str, request: Request | None) -> str:
@@ -61,7 +63,9 @@ class Credentials:
 
     def receive(self, url: str, set_cookies: Iterable[str]) -> None:
         for set_cookie in set_cookies:
-            self._jar(url).receive(url, set_cookie, time.time())
+            cookie = self._jar(url).receive(url, set_cookie, time.time())
+            if cookie and (cookie.domain, cookie.name) in self._secrets:  # The site has renewed it.
+                self._secrets[cookie.domain, cookie.name] = cookie
 
     def _jar(self, url: str) -> Jar:
         if not self._job.signs_in_at(url):
@@ -88,6 +92,10 @@ class Credentials:
             return headers, ()
         stored = [pair for pair in headers if secret_headers.is_plain_response_header(*map(_text, pair))]
         return stored, [pair for pair in headers if pair not in stored]
+
+
+def _is_secret(cookie: Cookie) -> bool:
+    return cookie.is_session or bool(random_values(cookie.value))
 
 
 def _is_passed_on(name: str) -> bool:

@@ -73,7 +73,7 @@ def _read_cookies(path: Path) -> Iterator[Cookie]:
                     found += 1
                     expired += not cookie.is_live(time.time())
                     # One that a header cannot carry is left, since it is most likely another site's.
-                    if cookie.is_live(time.time()) and cookie.pair and not CONTROL.search(cookie.pair):
+                    if cookie.pair and not CONTROL.search(cookie.pair):
                         yield cookie._replace(http_only=bool(marks))
                 else:
                     unread.append(number)

@@ -73,15 +73,15 @@ def _all_of(grants: Iterable[Grant], name: str) -> Origins:
 
 
 def _group(grants: Iterable[Grant], name: str, seeds: Origins, earlier: Origins) -> Origins:
-    """The origins that a value is meant for: its seeds, and those that shared a value with them before."""
-    groups = [grant.origins for grant in grants if grant.name == name and seeds <= grant.origins]
+    """The origins that a value is meant for: its seeds, or with none those that had a value before."""
+    groups = [seeds] if seeds else [grant.origins for grant in grants if grant.name == name]
     if len(groups) > 1:
         first, second, *_ = sorted(map(min, groups))
         raise UsageError(
             f"{first} and {second} were each given {name} separately, so it is not clear which this one is for. "
             f"Give the seed too, or name the site, as in --header '{first} Name: value'."
         )
-    return groups[0] if groups else seeds or earlier
+    return groups[0] if groups else earlier
 
 
 def _regrouped(grants: Iterable[Grant], new: Grant) -> list[Grant]:

@@ -13,7 +13,7 @@ from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.web import compression, encoding, media, nesting, robots, tree, urls
-from salticid.web.link_signs import LinkSigns
+from salticid.web.actions.links import LinkSigns
 from salticid.web.outline import Outline
 from salticid.web.tree import Tree
 

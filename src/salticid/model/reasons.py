@@ -19,7 +19,7 @@ REASONS = {
     "media": Reason("an image, a recording or an archive", "name it with --include, as in '*.zip'"),
     "listings-off": Reason("a sitemap or a feed", "they are read with --sitemaps and no --max-depth"),
     "assets-off": Reason("an asset of a page", "--assets stores them"),
-    "write": Reason("a link that might change something", "if it only reads, give it as a seed"),
+    "write": Reason("a link or request that might change something", "if it only reads, give it as a seed"),
     "logout": Reason("a link that would log out"),
     "url-too-long": Reason("a very long URL", "raise --max-url-length"),
     "robots": Reason("forbidden by robots.txt", "on your own site, use --ignore-robots"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
 from salticid.model.clues import Clues
-from salticid.web.link_signs import Signs
+from salticid.web.actions.links import Signs
 
 
 class Kind(StrEnum):

@@ -13,9 +13,10 @@ from salticid.model.page import Page
 from salticid.model.policy import Policy, Skip
 from salticid.model.visit import Kind, Visit
 from salticid.policies.filters import Glob
-from salticid.web import actions, api_calls, link_signs, urls
-from salticid.web.actions import Effect
-from salticid.web.link_signs import Signs
+from salticid.web import urls
+from salticid.web.actions import addresses, api_calls, commands, links, tokens
+from salticid.web.actions.commands import Action, Effect
+from salticid.web.actions.links import Signs
 
 REASONS = WRITE, LOGOUT = "write", "logout"
 
@@ -34,7 +35,7 @@ class ReadOnly(Policy):
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._included = [Glob(one) for one in job.settings.include if Effect.LOG_OUT in actions.effects(one)]
+        self._included = [Glob(one) for one in job.settings.include if Effect.LOG_OUT in commands.effects(one)]
         self._tokens: set[str] = set()  # Of earlier pages. They end with the session, so they are not saved.
 
     def see(self, page: Page) -> None:
@@ -46,61 +47,85 @@ class ReadOnly(Policy):
     def judge(self, visit: Visit) -> Skip | None:
         url, signs = visit.url, visit.signs
         is_signed_in = self._job.signs_in_at(url)
-        if signs is Signs.ORDINARY and not is_signed_in and not actions.may_name_one(url):
-            return None
-        if visit.is_seed and not visit.hops:
+        if (signs is Signs.ORDINARY and not is_signed_in and not addresses.may_have_actions(url)) or _is_chosen(visit):
             return None
         if Signs.ORDINARY in signs:
-            signs &= Signs.TOKEN
-        elif not signs:  # Such as a link from a table of links, or one that an earlier release queued.
-            signs = link_signs.of_label(visit.text, url)
-        is_control = bool(signs & (Signs.METHOD | Signs.CONFIRMATION | Signs.NOFOLLOW))
-        known = _shared_folders(url, visit.source)
-        found = actions.in_url(url, visit.text, is_control, known)
-        if is_signed_in and (Signs.LOG_OUT in signs or any(action.effect is Effect.LOG_OUT for action in found)):
-            is_wanted = self._job.permits("allow_writes", url) and any(glob.matches(url) for glob in self._included)
-            return None if is_wanted else Skip(LOGOUT)
+            signs &= Signs.TOKEN | Signs.IN_A_LIST
+        elif not signs:  # Such as a link from another site, or one that an earlier release queued.
+            signs = links.of_label(visit.text, url)
+        known = _shared_folders(url, f"{visit.source}/" if visit.is_seed else visit.source)
+        is_static = visit.kind is Kind.ASSET and addresses.parse(url).is_file
+        found = [] if is_static else _actions_of(visit, signs, known)
+        if is_signed_in and (Signs.LOG_OUT in signs or _logs_out(found)):
+            return None if self._may_log_out(url) else Skip(LOGOUT)
         sign = _plain_sign(found, signs)
         if is_signed_in and not sign:
-            console = visit.kind is Kind.PAGE and actions.console_in(url, known)
+            console = visit.kind is Kind.PAGE and addresses.console_in(url, known)
             sign = f"{console} is for administration" if console else self._suspicion(url, found, signs)
-        return Skip(WRITE, sign) if sign and not self._job.permits("allow_writes", url) else None
+        is_allowed = sign and all(self._job.permits("allow_writes", one) for one in (url, visit.source or url))
+        return Skip(WRITE, sign) if sign and not is_allowed else None
 
-    def may_write(self, request: Request, page: Page) -> bool:
-        """Whether a request that a page makes in the browser might change something."""
-        url = request.url
-        if request.method == "POST":
-            return not api_calls.only_reads(url, request.body)
-        if request.method not in ("GET", "HEAD"):
-            return request.method != "OPTIONS"
-        found = actions.in_url(url, is_control=not request.loading, skip=_shared_folders(url, page.url))
-        if api_calls.has_mutation(url) or _plain_sign(found, Signs.NONE):
-            return True
-        if not self._job.signs_in_at(url):
-            return False
-        return bool(self._suspicion(url, found, Signs.TOKEN if page.link_signs.has_token(url) else Signs.NONE))
+    def judge_request(self, request: Request, page: Page) -> Skip | None:
+        """The objection to a request that a page makes in the browser. The caller knows whether writes are allowed."""
+        url, method = request.url, request.method
+        if method not in ("GET", "HEAD"):
+            only_reads = method == "OPTIONS" or (method == "POST" and api_calls.only_reads(url, request.body))
+            return None if only_reads else Skip(WRITE, f"a script's {method}")
+        known = _shared_folders(url, page.url)
+        found = addresses.actions_in(url, is_control=not request.loading, is_titled=request.loading, known=known)
+        found = [] if addresses.parse(url).is_file else found
+        sign = "it has a GraphQL mutation" if api_calls.has_mutation(url) else _plain_sign(found, Signs.NONE)
+        if self._job.signs_in_at(url):
+            if _logs_out(found) and not self._may_log_out(url):
+                return Skip(LOGOUT)
+            sign = sign or self._suspicion(url, found, Signs.TOKEN if page.link_signs.has_token(url) else Signs.NONE)
+        return Skip(WRITE, sign) if sign else None
 
-    def _suspicion(self, url: str, found: list[actions.Action], signs: Signs) -> str | None:
+    def _may_log_out(self, url: str) -> bool:
+        return self._job.permits("allow_writes", url) and any(glob.matches(url) for glob in self._included)
+
+    def _suspicion(self, url: str, found: list[Action], signs: Signs) -> str | None:
         if found:
             return f"its address has {found[0].name}"
-        if actions.is_file(url):
-            return None
-        if name := link_signs.token_parameter(url):
+        if addresses.parse(url).is_file:  # Downloads are often signed, and marked nofollow.
+            signs &= ~Signs.NOFOLLOW
+        elif name := tokens.named_in(url):
             return f"its address has a token, {name}"
-        target = unquote(urls.target(url))
-        has_cookie = any(cookie.is_session and cookie.is_in(target) for cookie in self._job.cookies_for(url))
-        if Signs.TOKEN in signs or has_cookie or not self._tokens.isdisjoint(link_signs.random_values(target)):
+        elif Signs.TOKEN in signs or self._has_token(url):
             return "its address has the session's token"
         return next((meaning for sign, meaning in _SUSPICIOUS.items() if sign in signs), None)
+
+    def _has_token(self, url: str) -> bool:
+        target = unquote(urls.target(url))
+        has_cookie = any(cookie.is_session and cookie.is_in(target) for cookie in self._job.cookies_for(url))
+        return has_cookie or not self._tokens.isdisjoint(tokens.random_values(target))
 
 
 def is_harmful(label: str, hint: str = "") -> bool:
     """Whether a control looks as if it logs out, deletes or buys. `hint` has its id, classes and the like."""
     harms = {Effect.LOG_OUT, Effect.REMOVE, Effect.BUY}
-    return len(label.split()) <= _LONGEST_CONTROL and not harms.isdisjoint(actions.effects(f"{label} | {hint}"))
+    return len(label.split()) <= _LONGEST_CONTROL and not harms.isdisjoint(commands.effects(f"{label} | {hint}"))
 
 
-def _plain_sign(found: list[actions.Action], signs: Signs) -> str | None:
+def _is_chosen(visit: Visit) -> bool:
+    """A seed, also after a redirect to another spelling of itself."""
+    spellings = {urls.target(url).lower().replace("/", "") for url in (visit.url, visit.source or visit.url)}
+    return visit.is_seed and (not visit.hops or len(spellings) == 1)
+
+
+def _actions_of(visit: Visit, signs: Signs, known: int) -> list[Action]:
+    is_control = bool(signs & (Signs.METHOD | Signs.CONFIRMATION | Signs.NOFOLLOW))
+    is_titled = len(commands.words(visit.text)) > 1 and not commands.parse(visit.text, is_label=True)
+    found = addresses.actions_in(visit.url, is_control=is_control, is_titled=is_titled, known=known)
+    # The slug of a thread that is called "Remove user" is no plain action.
+    return [action._replace(is_plain=False) for action in found] if Signs.IN_A_LIST in signs else found
+
+
+def _logs_out(found: list[Action]) -> bool:
+    return any(action.effect is Effect.LOG_OUT for action in found)
+
+
+def _plain_sign(found: list[Action], signs: Signs) -> str | None:
     if plain := next((action for action in found if action.is_plain), None):
         return f"its address has {plain.name}"
     return "its link is labelled as an action" if Signs.PLAIN_ACTION in signs else None

@@ -11,6 +11,7 @@ from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
 from salticid.model.settings import DEFAULTS, OPTIONS, flag_of
 from salticid.web import urls
+from salticid.web.actions.addresses import actions_in
 
 # None of these reads a file, names a program, multiplies processes or lets a page write to its site.
 CRAWL_OPTIONS = (
@@ -48,6 +49,9 @@ def crawl(root: Path, access: Access, seeds: Sequence[str], options: Mapping[str
         raise UsageError(f"{flag_of(min(refused))} is taken only on the command line.")
     DEFAULTS.updated(options)
     parsed = list(from_arguments(seeds))
+    for seed in parsed:  # Whoever asks may be passing on what a crawled page told them to.
+        if any(action.is_plain for action in actions_in(seed.url)):
+            raise UsageError(f"{seed.url} looks like an action. If it only reads, give it to `salticid crawl`.")
     if access.public_only:
         asyncio.run(_refuse_private({urls.hostname(seed.url) for seed in parsed}))
     return Crawl(root, access, parsed, dict(options))

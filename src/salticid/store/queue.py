@@ -9,7 +9,7 @@ import orjson
 from salticid.model.clues import Clues
 from salticid.model.visit import Kind, Referral, State, Visit
 from salticid.web import urls
-from salticid.web.link_signs import Signs
+from salticid.web.actions.links import Signs
 
 _VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs"
 _ENTRIES = f"SELECT {_VISIT}, id, state, reason, detail FROM urls WHERE"

@@ -35,7 +35,7 @@ CREATE TABLE urls (
     reason   TEXT NOT NULL,
     detail   TEXT NOT NULL,              -- For a redirect, its target.
     again    INTEGER NOT NULL DEFAULT 0, -- The next run queues it again.
-    signs    INTEGER NOT NULL DEFAULT 0  -- Whether its links look like actions: see web/link_signs.py.
+    signs    INTEGER NOT NULL DEFAULT 0  -- Whether its links look like actions: see web/actions/links.py.
 );
 CREATE INDEX queue ON urls (host, priority DESC) WHERE state = 'queued';
 CREATE INDEX urls_by_reason ON urls (host, reason) WHERE reason != '';

@@ -12,7 +12,7 @@ _LONGEST = 4096  # Of a name and its value together.
 _MOST_FOR_A_SITE = 180  # Of those that the site sets, as in Chromium.
 _MOST_SITES = 10_000
 _SHORTEST_SECRET = 8
-_SESSION = re.compile(r"sess|sid\b|auth|token|logged|jwt|[cx]srf", re.IGNORECASE)
+_SESSION = re.compile(r"sess|sid\b|auth(?!or)|token|logged|jwt|[cx]srf", re.IGNORECASE)
 CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SECONDS = re.compile(r"-?\d{1,20}", re.ASCII)
 
@@ -78,13 +78,14 @@ class Jar:
         cookies = [cookie for cookie in self.of_site(url, now) if cookie.is_for(url)]
         return "; ".join(cookie.pair for cookie in sorted(cookies, key=lambda cookie: -len(cookie.path)))
 
-    def receive(self, url: str, set_cookie: str, now: float) -> None:
+    def receive(self, url: str, set_cookie: str, now: float) -> Cookie | None:
+        """Gives the cookie, unless it is refused."""
         if (cookie := parse(set_cookie, url, now)) is None:
-            return
+            return None
         site, key = urls.listed_site(cookie.domain), _key(cookie)
         cookies = self._sites.setdefault(site, {})
         if key in cookies and cookies[key].secure and not url.startswith("https:"):
-            return
+            return None
         cookies[key] = cookie
         if not cookie.is_live(now):
             del cookies[key]
@@ -93,6 +94,7 @@ class Jar:
         self._sites.move_to_end(site)
         if len(self._sites) > self._most_sites:
             del self._sites[next(site for site, cookies in self._sites.items() if self._given.isdisjoint(cookies))]
+        return cookie
 
 
 def _key(cookie: Cookie) -> tuple[str, bool, str, str]:

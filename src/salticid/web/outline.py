@@ -44,6 +44,7 @@ _LEADS_TO_A_PAGE = re.compile(rb"""\s(?:rel=["']?(?:next|prev)\b|hreflang=)""")
 _PLAIN_HREF = re.compile(rb'(?: (?!href)[a-z-]++="[^"]*+")*+ href="([\w./-]*+)"')
 _IMAGE = re.compile(rb"<img\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
 _HIDDEN = re.compile(rb"<(?:input|meta)\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
+_FORM = re.compile(rb"<form\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
 _REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,8};?|([a-zA-Z0-9]{1,32}+)(;|(?!=)))")
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
@@ -181,6 +182,9 @@ class Outline:
             for tag in map(_attributes, _HIDDEN.findall(self._markup))
             if tag.get("type", "").lower() == "hidden" or tag.get("name", "").lower().endswith("token")
         ]
+
+    def form_actions(self) -> list[str]:
+        return [form.get("action", "") for form in map(_attributes, _FORM.findall(self._markup))]
 
     def _other_references(self) -> Iterator[str | None]:
         for tag, attribute in ((b"area", "href"), (b"frame", "src"), (b"iframe", "src")):

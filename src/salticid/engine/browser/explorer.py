@@ -20,7 +20,7 @@ from salticid.model.visit import Referral
 from salticid.policies.filters import Glob
 from salticid.store.apps import StoredMove
 from salticid.store.shard import Shard
-from salticid.web.link_signs import LinkSigns
+from salticid.web.actions.links import LinkSigns
 from salticid.web.outline import Outline
 
 _MOST_FAILED_LOADS = 3  # In a row.

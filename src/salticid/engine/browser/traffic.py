@@ -11,12 +11,16 @@ from salticid.engine.scheduler import Host
 from salticid.errors import NOT_SENT, Refused
 from salticid.model.capture import Request
 from salticid.model.page import Page
-from salticid.model.visit import Kind, Visit
+from salticid.model.policy import Skip
+from salticid.model.visit import Kind, State, Visit
 from salticid.policies.filters import Glob
 from salticid.policies.read_only import WRITE
 from salticid.store import warc
+from salticid.store.queue import Entry
 from salticid.store.shard import Shard
-from salticid.web import api_calls, urls
+from salticid.web import urls
+from salticid.web.actions import api_calls
+from salticid.web.actions.links import Signs
 
 _CACHE_SIZE = 64 << 20
 _VARIES_BY = ("accept", "authorization", "cookie", "range", "origin", "hx-request", "x-requested-with", "rsc")
@@ -55,9 +59,10 @@ class Traffic:
         if url is None or any(glob.matches(url) for glob in self._excluded):
             raise Refused("excluded", request.url)
         request = request._replace(url=url, page=asker.url)
-        if self._read_only.may_write(request, asker):
+        if objection := self._read_only.judge_request(request, asker):
             is_guided = self._job.permits("guide", asker.url) and any(glob.matches(url) for glob in self._allowed)
-            if not is_guided and not self._job.permits("allow_writes", asker.url):
+            if not is_guided and (objection.reason != WRITE or not self._job.permits("allow_writes", asker.url)):
+                _note_skipped(shard, asker, url, objection)
                 raise Refused(WRITE, url)
             page = await self._send(shard, request, retries=0)
             self._forget_data()  # What was read before may be different now.
@@ -153,3 +158,14 @@ class Traffic:
 
 def _size(page: Page) -> int:
     return len(page.capture.body) * 4 + 2000  # With room for its decompressed form.
+
+
+def _note_skipped(shard: Shard, asker: Page, url: str, objection: Skip) -> None:
+    """So that the summary counts it, and `why` knows it. What goes to other sites is mostly tracking."""
+    if (
+        urls.site(url) == urls.site(asker.url)
+        and len(url) <= asker.settings.max_url_length
+        and not shard.queue.find(url)
+    ):
+        visit = Visit(url, asker.depth + 1, asker.url, kind=Kind.ASSET, signs=Signs.PLAIN_ACTION)
+        shard.queue.add([Entry(visit, State.SKIPPED, objection.reason, objection.detail)])

@@ -18,7 +18,7 @@ from salticid.policies.structure.routes import Lead, Route
 from salticid.policies.structure.state import Record, SiteState
 from salticid.policies.structure.threads import Threads
 from salticid.web import patterns, shells, urls
-from salticid.web.link_signs import Signs
+from salticid.web.actions.links import Signs
 from salticid.web.outline import Anchor
 
 REASON = "off-plan"

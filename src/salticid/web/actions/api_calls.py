@@ -6,7 +6,9 @@ from urllib.parse import parse_qsl, unquote
 
 import orjson
 
-from salticid.web import actions, urls
+from salticid.web import urls
+from salticid.web.actions import commands
+from salticid.web.actions.addresses import query_pairs
 
 _WRITES = frozenset(
     """create add insert save update edit set put send submit upload mark register subscribe login track log reset
@@ -24,13 +26,13 @@ _GRAPHQL_WRITE = re.compile(r"(?:^|\})[\s,]*(?:mutation|subscription)\b")
 
 def only_reads(url: str, body: bytes) -> bool:
     """For a POST. It is taken to write unless it shows otherwise."""
-    query = dict(actions.query_pairs(url))
+    query = dict(query_pairs(url))
     return all(_reads(unquote(urls.path(url)), query | call) for call in _calls_in(body))
 
 
 def has_mutation(url: str) -> bool:
     """Whether the query string holds a GraphQL document that writes."""
-    document = dict(actions.query_pairs(url)).get("query", "")
+    document = dict(query_pairs(url)).get("query", "")
     return bool(_GRAPHQL.match(document)) and _is_mutation(document)
 
 
@@ -43,9 +45,9 @@ def _reads(path: str, call: dict[str, Any]) -> bool:
     if isinstance(document, str) and _GRAPHQL.match(document):
         return not _is_mutation(document)
     names = [*path.split("/")[-2:], *(call[key] for key in _NAMING if isinstance(call.get(key), str))]
-    words = set(actions.words(" ".join(names)))
-    is_plain = actions.effects(" ".join(names)) - {actions.Effect.CHANGE}
-    if words & _WRITES or is_plain or any(map(actions.is_command, names)):
+    words = set(commands.words(" ".join(names)))
+    is_plain = commands.effects(" ".join(names)) - {commands.Effect.CHANGE}
+    if words & _WRITES or is_plain or any(map(commands.is_command, names)):
         return False
     if words & _SEARCHES:
         return True

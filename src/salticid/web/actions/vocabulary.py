@@ -1,4 +1,4 @@
-"""The words that actions are named with, in twelve languages. `actions.py` says how they are used.
+"""The words that actions are named with, in twelve languages. `commands.py` says how they are used.
 
 Case and accents do not matter. `_` joins the words of a phrase, which also matches when it is written as one word.
 A verb marked `?` often means something else, as in "New York". One marked `??` is also a kind of page, as in
@@ -19,24 +19,24 @@ REMOVE = """
     close_account close_my_account close_your_account terminate cancel_order cancel_my_order cancel_your_order
     cancel_subscription cancel_my_subscription cancel_your_subscription cancel_booking cancel_my_booking cancel_plan
     cancel_my_plan cancel_account cancel_my_account empty_cart empty_basket
-    löschen loeschen lösche entfernen abbestellen verwijder verwijderen wissen?
+    löschen loeschen lösche entfernen abbestellen verwijder verwijderen
     supprimer suppression? effacer retirer désabonner désinscrire eliminar borrar quitar excluir apagar remover
     elimina eliminare rimuovi cancella
     usuń usunąć skasuj удалить удаление? убрать отписаться
     删除 刪除 移除 削除 消去 삭제 제거 🗑
 """
 BUY = """
-    add_to_cart add_to_basket add_to_bag add_to_trolley add_to_wishlist add_to_wish_list add_2_cart buy? purchase? pay?
-    check_out? donate? order_now place_order place_my_order place_your_order confirm_order submit_order complete_order
-    confirm_payment submit_payment complete_payment
-    in_den_warenkorb in_den_einkaufswagen kaufen? bestellen? bezahlen? in_winkelwagen in_winkelmand kopen?
-    ajouter_au_panier acheter? commander? payer? añadir_al_carrito agregar_al_carrito añadir_a_la_cesta comprar? pagar?
-    adicionar_ao_carrinho aggiungi_al_carrello acquista?
-    do_koszyka kup? в_корзину купить? оплатить?
+    add_to_cart add_to_basket add_to_bag add_to_trolley add_to_wishlist add_to_wish_list add_2_cart buy?? purchase??
+    pay?? check_out?? donate?? order_now place_order place_my_order place_your_order confirm_order submit_order
+    complete_order confirm_payment submit_payment complete_payment
+    in_den_warenkorb in_den_einkaufswagen kaufen?? bestellen?? bezahlen? in_winkelwagen in_winkelmand kopen??
+    ajouter_au_panier acheter?? commander? payer? añadir_al_carrito agregar_al_carrito añadir_a_la_cesta
+    comprar?? pagar? adicionar_ao_carrinho aggiungi_al_carrello acquista?
+    do_koszyka kup? в_корзину купить?? оплатить?
     加入购物车 加入購物車 购买? 購買? 支付? カートに入れる カートに追加 購入? 장바구니_담기 구매? 결제? 🛒?
 """
 VOTE = """
-    vote up_vote down_vote unvote like? unlike? dislike rate? thumbs_up thumbs_down
+    vote up_vote down_vote unvote like? unlike? dislike rate?? thumbs_up thumbs_down
     abstimmen bewerten gefällt_mir stemmen? vind_ik_leuk
     voter? j_aime? noter? votar vota me_gusta valorar curtir avaliar mi_piace
     głosuj zagłosuj lubię_to oceń голосовать проголосовать нравится? оценить
@@ -50,6 +50,8 @@ CHANGE = """
     ignore? block?? ban? kick? suspend protect? promote? demote assign? claim? invite? join? leave? mark? flag??
     report?? spam? archive?? dismiss acknowledge patrol? thank? thanks? bump? reply?? quote?? compose? write? moderate
     impersonate switch? regenerate rebuild reindex flush? sync? restart? stop?? start?? execute? trigger? retry? apply?
+    complete? finish? refund? kill abort run?? reboot shutdown drop? truncate unfriend retire withdraw redeem grant?
+    transfer?? deploy? pause? detach unlink read_all stop_watching stop_following
     mark_read mark_unread mark_all mark_as catch_up
     bearbeiten ändern aendern erstellen anlegen hinzufügen hinzufuegen neu? neue? neuer? neues? speichern abonnieren
     markieren melden? sperren verschieben umbenennen zurücksetzen wiederherstellen rückgängig antworten? beobachten
@@ -88,14 +90,15 @@ SMALL_WORDS = """
     als alle alles diesen dieses diese mein jetzt dit deze
     ce cet cette mon tout tous comme se s este esta mi todo todos como questo tutto tutti come
     ten się jako wszystkie этот эту все как
-    を に する 为 此 하기
+    を に する この 为 此 하기
 """
-# A label may have these, but an address with one is made from a title.
+# A label may have these two kinds of word, but an address with one is made from a title.
 ARTICLES = "a an the der die das den ein eine einen de het een le la les l un une el los las una o os um uma il lo"
+JOINERS = "of about with without in and or vs und zum aan votre"
 # A phrase with one of these is about an action, and not a command.
-PROSE = """
-    how why what when where who which can cannot should not never of about with without in and or vs is are guide
-    wie warum wann kann nicht und hoe waarom pourquoi quand qué porqué perché jak dlaczego почему
+QUESTIONS = """
+    how why what when where who which can cannot should not never is are guide
+    wie warum wann kann nicht hoe waarom pourquoi quand qué porqué perché jak dlaczego почему
     如何 怎么 怎样 方法 为什么 的 について とは 방법
 """
 BASKETS = "cart basket bag trolley wishlist warenkorb winkelwagen panier carrito cesta carrinho carrello koszyk корзина"
