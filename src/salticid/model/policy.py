@@ -55,6 +55,8 @@ Decision = Follow | Skip | None
 class Policy:
     """Override what you need. A seed is judged like any link, but is fetched whatever the answer."""
 
+    # What its state is saved under, which makes it part of the folder's format. A user's goes by its class's name.
+    state_name: ClassVar[str] = ""
     kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.PAGE})  # The visits that it judges.
     sees: ClassVar[frozenset[News]] = frozenset(News)  # What `inspect` and `see` are shown.
 

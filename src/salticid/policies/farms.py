@@ -21,6 +21,7 @@ _MADE_UP = re.compile(r"salticidprobe[a-p]{8}", re.IGNORECASE)
 
 
 class Farms(Learner):
+    state_name = "Farms"
     reason = "trap"
 
     def __init__(self) -> None:

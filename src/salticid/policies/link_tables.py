@@ -12,6 +12,7 @@ _TRIES, _TRIES_ONCE_FOUND = 3, 20  # In a row, in vain.
 
 
 class LinkTables(Learner):
+    state_name = "LinkTables"
     reason = "no-link-table"
     kinds = frozenset()
 

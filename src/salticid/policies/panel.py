@@ -39,7 +39,8 @@ class Panel:
         policies += [LinkTables()] if settings.link_tables else []
         self.by_name: dict[str, Policy] = {}
         for policy in policies:
-            name = f"{'user.' if policy in job.policies else ''}{type(policy).__name__}"
+            name = policy.state_name or type(policy).__name__
+            name = f"user.{name}" if policy in job.policies else name
             while name in self.by_name:
                 name += "+"
             self.by_name[name] = policy

@@ -35,6 +35,7 @@ _Query = dict[str, str]
 
 
 class Parameters(Learner):
+    state_name = "Parameters"
     reason = "parameter"
 
     def __init__(self) -> None:

@@ -14,6 +14,7 @@ _PROOF = 3
 
 
 class PathSessions(Learner):
+    state_name = "PathSessions"
     reason = "parameter"
 
     def __init__(self) -> None:

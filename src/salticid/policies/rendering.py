@@ -28,6 +28,7 @@ _NOT_LETTERS = re.compile(r"[\W\d]+")
 
 
 class Rendering(Learner):
+    state_name = "Rendering"
     reason = "plain"
 
     def __init__(self, settings: Settings) -> None:

@@ -16,6 +16,7 @@ _OUTSIDE = Skip("scope")
 
 
 class Scope(Policy):
+    state_name = "Scope"
     kinds = frozenset({Kind.PAGE, Kind.LISTING})
     sees = frozenset({News.NEW})  # A stored seed that has begun to redirect keeps its part of the scope.
 

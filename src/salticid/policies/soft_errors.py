@@ -36,6 +36,7 @@ _PAGES_REMEMBERED = 5000
 
 
 class SoftErrors(Learner):
+    state_name = "SoftErrors"
     reason = "soft-404"
     sees = Policy.sees
 

@@ -28,6 +28,7 @@ _NUMBER_OR_QUERY = re.compile(r"[\d?]")
 
 
 class Traps(Learner):
+    state_name = "Traps"
     reason = "trap"
 
     def __init__(self) -> None:

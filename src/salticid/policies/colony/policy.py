@@ -18,6 +18,8 @@ _TEXTS_KEPT = 50_000
 
 
 class ColonyFocus(Focus):
+    state_name = "ColonyFocus"
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.colony = Colony()

@@ -23,6 +23,7 @@ def share_of(page: Page) -> float:
 class Importance(Policy):
     """For a crawl with no topic."""
 
+    state_name = "Importance"
     sees = frozenset({News.NEW})
 
     def __init__(self) -> None:

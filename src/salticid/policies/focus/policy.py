@@ -73,6 +73,7 @@ class Study(NamedTuple):
 
 
 class Focus(Policy):
+    state_name = "Focus"
     sees = frozenset({News.NEW, News.CHANGED})
 
     def __init__(self, job: Job) -> None:

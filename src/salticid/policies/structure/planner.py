@@ -13,6 +13,7 @@ from salticid.web import urls
 
 
 class Planner(Policy):
+    state_name = "Planner"
     kinds = frozenset({Kind.PAGE, Kind.LISTING})
 
     def __init__(self, settings: Settings) -> None:
