@@ -9,7 +9,7 @@ from pathlib import Path
 
 import salticid
 from benchmarks import grounds
-from salticid.export.states import explored
+from salticid.explore.tables import explored
 from salticid.lab.explore import recordings
 from salticid.lab.explore.model import Model
 from salticid.store.reader import Reader

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from salticid.model import units
-from salticid.model.refresh import DAY
+from salticid.refresher.round import DAY
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 OBSERVED_UNTIL = {"endoflife": 1787388754, "peps": 1787421615}

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from salticid.content.extract import from_html
+from salticid.extract.extract import from_html
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 HELD_OUT_ONE_IN = 3

@@ -18,7 +18,7 @@ from urllib.parse import unquote, urljoin
 
 from benchmarks import grounds, topics
 from benchmarks.measure import SALTICID, measure
-from salticid.model.aim import ON_TOPIC
+from salticid.focus.topic import ON_TOPIC
 from salticid.store.reader import Reader
 from salticid.web import urls
 

@@ -16,8 +16,8 @@ from urllib.parse import unquote
 
 import salticid
 from benchmarks import grounds
+from tests.forum.planner.others import Shop
 from tests.server import Site
-from tests.structure.others import Shop
 
 ENGINES = ("fossil", "machina", "spirit", "hyperkitty")
 # Precision and recall, each on its authors' own sites.

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from benchmarks.extraction import DATA, HELD_OUT_ONE_IN, WORD, Sample, wcxb_f1, wcxb_samples
-from salticid.content import posts
-from tests.posts import forums, pages
+from salticid.forum import posts
+from tests.forum.posts import forums, pages
 
 FETCHED_AT = 1772700000  # March 2026, when the pages were saved.
 MATCH = 0.8  # The least F1 of words at which a post counts as found.

@@ -6,8 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.edits import HOME, OBSERVED_UNTIL, History, Visits
-from salticid.model.refresh import DAY
-from salticid.policies.refresh.daily_budget import DailyBudget
+from salticid.refresher.daily_budget import DailyBudget
+from salticid.refresher.round import DAY
 from tests.engine.simulation import Answer, Web
 
 SHARE = 0.1  # Of the pages, a day.

@@ -19,8 +19,8 @@ from urllib.parse import unquote
 import salticid
 from benchmarks import grounds
 from benchmarks.measure import SALTICID, measure
-from salticid.api.importing import import_archives
-from salticid.index.texts import Texts
+from salticid.api.importer import import_archives
+from salticid.derived.texts import Texts
 from salticid.model.capture import Capture
 from salticid.model.units import iso, start_of
 from salticid.search import news

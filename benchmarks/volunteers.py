@@ -13,10 +13,9 @@ import orjson
 from benchmarks import subjects
 from benchmarks.chromium import chromiums
 from benchmarks.rules import RULES
-from salticid.export import prose
-from salticid.rules import Matcher, parse
-from salticid.volunteers.coordinator import Coordinator
-from salticid.volunteers.terms import Terms
+from salticid.rules import Matcher, parse, prose
+from salticid.rules.volunteers.coordinator import Coordinator
+from salticid.rules.volunteers.terms import Terms
 
 CROWD = 200
 PACES = (15_000, 500_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.

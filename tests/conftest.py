@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import salticid
-from salticid.browser import finding
+from salticid.browser import discovery
 from tests.server import Site
 from tests.shared import do_without
 
@@ -86,8 +86,8 @@ def serve():
 @pytest.fixture
 def browser():
     try:
-        return finding.executable()
-    except finding.NoBrowser as problem:
+        return discovery.executable()
+    except discovery.NoBrowser as problem:
         do_without(str(problem))
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import salticid
 from salticid.inputs.access import basic
-from salticid.web.outline import Outline
+from salticid.web.link_extractor import Outline
 from tests.commands import invoke
 from tests.conftest import paths
 from tests.server import Reply, html, tree

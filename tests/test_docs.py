@@ -17,7 +17,7 @@ import pytest
 import salticid
 from salticid.cli import salticid as top
 from salticid.demo import forum
-from salticid.index import embeddings
+from salticid.derived import embeddings
 from tests.commands import invoke
 from tests.conftest import COMMAND, run
 from tests.search.folders import page, record

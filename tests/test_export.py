@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 import salticid
 from salticid.export import formats, markdown
 from salticid.export.paths import relative_path
-from salticid.export.rows import Row
+from salticid.reports.rows import Row
 from salticid.store.reader import Reader
 from salticid.web import urls
 from tests.commands import invoke
-from tests.content.pages import rendered
-from tests.posts.engines import ENGINES
-from tests.posts.forums import messages
+from tests.extract.pages import rendered
+from tests.forum.posts.engines import ENGINES
+from tests.forum.posts.forums import messages
 from tests.search.folders import HOME, load, page, record
 from tests.server import Site, html, prose
 
@@ -185,8 +185,8 @@ def test_an_address_that_was_only_ever_missing_has_no_history(out):
 
 
 def test_what_a_site_repeats_is_dropped_also_by_other_processes(out, monkeypatch):
-    monkeypatch.setattr("salticid.index.pool._WORTH_PROCESSES", 10)
-    monkeypatch.setattr("salticid.index.pool._BATCH", 30)
+    monkeypatch.setattr("salticid.derived.pool._WORTH_PROCESSES", 10)
+    monkeypatch.setattr("salticid.derived.pool._BATCH", 30)
     promotion = "<p>Subscribe to our newsletter for weekly offers and news from the whole team.</p></main>"
     site = load(out, *(record(f"/{n}", html(f"Page {n}").replace("</main>", promotion)) for n in range(80)))
     found = list(site.pages())

@@ -3,13 +3,13 @@ import fnmatch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.engine.pace import retry_after
-from salticid.fetch.mending import Mending
-from salticid.index import duplicates
+from salticid.derived import duplicates
+from salticid.engine.throttle import retry_after
+from salticid.fetch.lenient_http import LenientHttp
 from salticid.model.capture import Capture
 from salticid.policies import series
 from salticid.policies.filters import Glob
-from salticid.web import shapes, tree, urls
+from salticid.web import tree, url_shapes, urls
 
 targets = st.lists(st.sampled_from([*"/?&=-a", "12", "2026", "9" * 30])).map(
     lambda parts: urls.resolve("http://a.example/" + "".join(parts))
@@ -31,7 +31,7 @@ def test_mending_passes_on_exactly_the_body_however_it_arrives(body, junk, step)
 
     length = b"Content-Length: %d\r\n" % len(body)
     wire = b"HTTP/1.1 200 OK\r\n" + length + b"bad name: x\r\n" + length + b"\r\n" + body + junk
-    mending = Mending(inner := Inner())
+    mending = LenientHttp(inner := Inner())
     for start in range(0, len(wire), step):
         mending.data_received(wire[start : start + step])
     assert inner.received == b"HTTP/1.1 200 OK\r\n" + length + b"\r\n" + body
@@ -49,7 +49,7 @@ def test_any_retry_after_is_a_wait_or_nothing(pieces):
 def test_a_leap_changes_one_number_and_keeps_the_shape(url, position):
     if (far := series.leap(url, position)) and "9" * 18 not in url:
         assert series.step(url, far) == position
-        assert shapes.sections(far) == shapes.sections(url)
+        assert url_shapes.sections(far) == url_shapes.sections(url)
 
 
 @given(st.lists(st.tuples(st.sampled_from(["url({})", "URL( '{}' )", '@import "{}";']), st.text("a/.?=", min_size=1))))

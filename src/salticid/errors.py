@@ -9,11 +9,11 @@ class UsageError(Error, ValueError):
     """An option, a seed or a file of them is wrong. Nothing was fetched."""
 
 
-# The reasons of a `Refused` for a request that was never made.
+# The reasons of a `FetchError` for a request that was never made.
 NOT_SENT = ("private", "secret")
 
 
-class Refused(Exception):
+class FetchError(Exception):
     """One response cannot be read. It is recorded with this reason, and the crawl goes on."""
 
     def __init__(self, reason: str, detail: str) -> None:

@@ -13,8 +13,8 @@ import salticid
 from benchmarks import nodes
 from benchmarks.nodes import ADDRESS, until
 from tests.conftest import COMMAND, run
+from tests.forum.planner.forums import Forum
 from tests.server import Site, html, prose, tree
-from tests.structure.forums import Forum
 
 DELAY = 0.05
 

@@ -105,8 +105,8 @@ def test_a_driver_that_was_replaced_commits_nothing(node, out):
 
 @pytest.mark.parametrize("moves", [0, 1, 2])
 def test_a_checkpoint_that_was_half_in_place_is_finished_by_the_next_run(node, crawl, out, monkeypatch, moves):
-    depot, left = node.custody._depot, iter(range(moves))
-    monkeypatch.setattr(depot, "move", lambda *names: (next(left), type(depot).move(depot, *names)))
+    store, left = node.custody._store, iter(range(moves))
+    monkeypatch.setattr(store, "move", lambda *names: (next(left), type(store).move(store, *names)))
     with checkpoints(node, node.custody.commit) as saver, pytest.raises(StopIteration):
         saver.save()
     assert len(paths(salticid.open(out))) == 5

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.lab.simulation import Reply, Simulation
 from salticid.model.capture import Capture
 from salticid.model.job import Job
@@ -36,7 +36,7 @@ class Web(Simulation):
             capture.headers = [(name.encode(), value.encode()) for name, value in answer.headers.items()]
             capture.body = answer.body.encode()
         else:
-            capture.error = Refused("connect", "connection refused")
+            capture.error = FetchError("connect", "connection refused")
         return Reply(capture, answer.connecting)
 
     def times(self, host):

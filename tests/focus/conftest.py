@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 import salticid
-from salticid.index import embeddings
+from salticid.derived import embeddings
 from tests.shared import do_without
 
 

@@ -9,11 +9,11 @@ import pytest
 
 import salticid
 from salticid.engine.coordinator import Coordinator
+from salticid.focus.colony.policy import ColonyFocus
+from salticid.focus.colony.sight import FIELDS
+from salticid.focus.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
 from salticid.model.job import Job
 from salticid.model.settings import DEFAULTS
-from salticid.policies.colony.policy import ColonyFocus
-from salticid.policies.colony.sight import FIELDS
-from salticid.policies.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
 from salticid.store import sharding
 from salticid.store.reader import Reader
 from salticid.web import urls

@@ -11,9 +11,9 @@ from salticid.web import urls
 from tests.conftest import paths, start
 from tests.engine.simulation import Answer, Web
 from tests.focus.sites import article, library, scores, share, text_on
+from tests.forum.planner.conftest import Trial
+from tests.forum.planner.forums import Forum
 from tests.server import prose
-from tests.structure.conftest import Trial
-from tests.structure.forums import Forum
 from tests.waiting import PATIENCE, Gate, until
 
 

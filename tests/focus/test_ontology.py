@@ -4,9 +4,9 @@ import pytest
 import rdflib
 
 import salticid
-from salticid.inputs import ontologies
-from salticid.model.aim import Concept, Label
-from salticid.policies.focus.thesaurus import Thesaurus
+from salticid.focus import ontology_files
+from salticid.focus.thesaurus import Thesaurus
+from salticid.focus.topic import Concept, Label
 from tests.commands import invoke
 from tests.focus.sites import article, scores
 from tests.server import prose
@@ -38,7 +38,7 @@ OWL = """<?xml version="1.0" encoding="ISO-8859-1"?>
 
 
 def thesaurus_of(path):
-    return Thesaurus(ontologies.parse(ontologies.load(path), path))
+    return Thesaurus(ontology_files.parse(ontology_files.load(path), path))
 
 
 def names_under(path, concept):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.index.pagerank import ranks
-from salticid.model.ranking import DAMPING, page_rank
+from salticid.derived.pagerank import ranks
+from salticid.model.pagerank import DAMPING, page_rank
 from salticid.store.reader import Reader
 from tests.server import html, redirect
 

@@ -7,13 +7,13 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import salticid
+from salticid.focus import excerpt
+from salticid.focus.boilerplate import Boilerplate
+from salticid.focus.country import Country
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
-from salticid.policies.focus import excerpt
-from salticid.policies.focus.boilerplate import Boilerplate
-from salticid.policies.focus.country import Country
 from tests.conftest import paths, run
 from tests.focus.sites import SUBJECTS, article, library, scores, share, text_on
 from tests.server import Reply, html, prose, redirect

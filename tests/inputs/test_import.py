@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 import salticid
-from salticid.api.importing import import_archives
+from salticid.api.importer import import_archives
 from salticid.inputs import archives
 from salticid.model.capture import Capture
 from salticid.model.units import end_of

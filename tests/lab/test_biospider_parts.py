@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from salticid.focus.colony import genetics
+from salticid.focus.colony.classifiers import BID, DISCOUNT, Classifiers
+from salticid.focus.colony.genetics import ANY, Rules
 from salticid.lab.biospider import claims, indicators
 from salticid.lab.biospider.ecosystem import Ecosystem, give_way
 from salticid.lab.biospider.estimates import Estimate, estimate
 from salticid.lab.biospider.paths import UNREACHABLE, Paths
 from salticid.lab.biospider.setup import Setup
 from salticid.lab.biospider.world import Kind, World, offsets
-from salticid.policies.colony import genetics
-from salticid.policies.colony.classifiers import BID, DISCOUNT, Classifiers
-from salticid.policies.colony.genetics import ANY, Rules
 
 seeds = st.integers(0, 10_000)
 

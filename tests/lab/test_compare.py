@@ -10,11 +10,11 @@ from salticid.cli.lab.compare import entry_of
 from salticid.errors import Error, UsageError
 from salticid.lab.compare import comparison, loading, trial
 from salticid.lab.compare.contestants import contestant
-from salticid.model.refresh import DAY, Round
+from salticid.refresher.round import DAY, Round
 from tests.conftest import run
 from tests.engine.simulation import Answer, Web
+from tests.forum.planner.forums import Forum
 from tests.server import html
-from tests.structure.forums import Forum
 
 HOME = "http://a.test/"
 POLICIES = """

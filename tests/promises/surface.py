@@ -10,9 +10,9 @@ import click
 import salticid
 from salticid.cli import salticid as top
 from salticid.export.formats import FORMATS
+from salticid.library import Library, LibraryEntry
 from salticid.model.capture import Capture
 from salticid.model.settings import DEFAULTS, OPTIONS
-from salticid.search.library import Entry, Library
 from salticid.serve.api import ENDPOINTS, openapi
 from salticid.serve.mcp.server import build
 from salticid.serve.runs import Runs
@@ -59,7 +59,7 @@ def _python():
         else:
             yield from _signature(name, thing)
     yield from _members(Library)
-    yield from (f"python Entry.{field}" for field in Entry._fields)
+    yield from (f"python Entry.{field}" for field in LibraryEntry._fields)
     for name, option in OPTIONS.items():
         yield f"python option {name}"
         choices = option.metavar.split("|") if option.metavar.islower() else ()

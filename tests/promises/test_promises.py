@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 
 import salticid
+from salticid.forum.planner.policy import Planner
 from salticid.policies.scope import Scope
-from salticid.policies.soft_errors import SoftErrors
-from salticid.policies.structure.planner import Planner
+from salticid.policies.soft404 import Soft404
 from salticid.policies.traps import Traps
 from salticid.store import sharding
 from salticid.store.folder import read_manifest
@@ -105,5 +105,5 @@ def test_in_a_folder_of_format_1_a_permission_covers_the_seeds_that_it_has(old):
 def test_each_policy_that_format_1_has_state_for_keeps_its_name(old):
     shards = old.glob("*/shards/*/state.sqlite")
     owners = {owner for path in shards for (owner,) in sqlite3.connect(path).execute("SELECT owner FROM memory")}
-    names = {policy.state_name for policy in (Scope, SoftErrors, Traps, Planner)}
+    names = {policy.state_name for policy in (Scope, Soft404, Traps, Planner)}
     assert names <= owners

@@ -5,7 +5,7 @@ import pytest
 
 import salticid
 from salticid.lab.simulation import EPOCH
-from salticid.model.refresh import DAY
+from salticid.refresher.round import DAY
 from tests.refresh.wikis import SimulatedWiki
 from tests.server import Reply, html
 

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 import salticid
-from salticid.api.refreshing import Refresher
+from salticid.api.refresher import Refresher
 from salticid.model.access import Access
-from salticid.store import watching
+from salticid.refresher import watch_file
 from tests.commands import invoke
 from tests.conftest import run, start
 from tests.server import html, prose
@@ -143,7 +143,7 @@ def test_nor_does_one_that_was_interrupted_before_it_had_paid(wiki, out):
     with pytest.raises(KeyboardInterrupt):
         next(Refresher(out, {}, Access(), wait=interrupted).watch(False, 8, "1d"))
     next(Refresher(out, {}, Access()).watch(False, 8, "1d"))
-    assert watching.read(out)["budget"]["saved"] < 9 - len(site.asked()) < 8
+    assert watch_file.read(out)["budget"]["saved"] < 9 - len(site.asked()) < 8
 
 
 def test_archives_have_a_history_in_whatever_order_they_come(wiki, out, tmp_path):

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from benchmarks.edits import HOME, History
 from benchmarks.refresh import SHARE, watch
-from salticid.model.refresh import DAY, Outlook, Round
-from salticid.policies.refresh import rates
-from salticid.policies.refresh.daily_budget import DailyBudget
-from salticid.policies.refresh.forecast import PAGE, Forecast
-from salticid.policies.refresh.schedule import Schedule
+from salticid.refresher import rates
+from salticid.refresher.daily_budget import DailyBudget
+from salticid.refresher.forecast import PAGE, Forecast
+from salticid.refresher.round import DAY, Outlook, Round
+from salticid.refresher.schedule import Schedule
 from tests.engine.simulation import Answer, Web
 from tests.shared import shared
 

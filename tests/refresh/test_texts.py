@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.content import diff
-from salticid.content.volatile import Dated, is_same
+from salticid.extract.volatile import Dated, is_same
 from salticid.model import units
-from salticid.web import freshness
+from salticid.refresher import diff
+from salticid.web import cache_headers
 
 THEN, NOW = units.end_of("2026-03-14T09:30Z"), units.end_of("2026-03-17T16:05Z")
 
@@ -106,6 +106,6 @@ def test_a_diff_keeps_words_whole(old, new, marked):
 def test_headers_are_read_by_the_servers_own_clock():
     headers = {"date": "Sun, 06 Nov 1994 08:49:37 GMT", "last-modified": "Sunday, 06-Nov-94 07:49:37 GMT"}
     headers |= {"expires": "Sun Nov  6 08:59:37 1994", "cache-control": "s-maxage=5"}
-    assert (freshness.age(headers.get, NOW), freshness.expiry(headers.get, NOW)) == (3600, NOW + 600)
+    assert (cache_headers.age(headers.get, NOW), cache_headers.expiry(headers.get, NOW)) == (3600, NOW + 600)
     headers |= {"cache-control": "public, max-age=60", "last-modified": "0"}
-    assert (freshness.age(headers.get, NOW), freshness.expiry(headers.get, NOW)) == (None, NOW + 60)
+    assert (cache_headers.age(headers.get, NOW), cache_headers.expiry(headers.get, NOW)) == (None, NOW + 60)

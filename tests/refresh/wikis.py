@@ -4,7 +4,7 @@ import zlib
 
 import salticid
 from salticid.model import units
-from salticid.model.refresh import Round
+from salticid.refresher.round import Round
 from salticid.web import urls
 from tests.engine.simulation import Answer, Web
 from tests.server import Reply, html, prose

@@ -7,8 +7,7 @@ import pytest
 
 from benchmarks import subjects
 from salticid.errors import Error, UsageError
-from salticid.inputs import examples
-from salticid.rules import learning, parse
+from salticid.rules import example_files, learning, parse
 from salticid.rules.examples import Example, score
 from tests.commands import invoke
 from tests.server import prose
@@ -34,7 +33,7 @@ YES, NO = '"Żółty" kot, i pies', "No dog; no cat"
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_examples_as_people_keep_them(tmp_path, text, encoding):
     (file := tmp_path / "examples").write_text(text, encoding, newline="\r\n")
-    assert [example[:2] for example in examples.read(file)] == [(YES, True), (NO, False)]
+    assert [example[:2] for example in example_files.read(file)] == [(YES, True), (NO, False)]
 
 
 @pytest.mark.parametrize(
@@ -51,12 +50,12 @@ def test_examples_as_people_keep_them(tmp_path, text, encoding):
 def test_a_wrong_example_is_named(tmp_path, text, said):
     (file := tmp_path / "examples").write_text(text)
     with pytest.raises(UsageError, match=said):
-        examples.read(file)
+        example_files.read(file)
 
 
 def test_no_example_is_lost_to_a_stray_quotation_mark_or_a_hashtag(tmp_path):
     (file := tmp_path / "examples").write_text('"It began\t1\n#cats rule\t0\nand it ended."\t1')
-    assert [example.positive for example in examples.read(file)] == [True, False, True]
+    assert [example.positive for example in example_files.read(file)] == [True, False, True]
 
 
 def test_the_figures_and_the_mistakes(tmp_path):

@@ -15,9 +15,9 @@ from salticid.inputs import texts
 from tests.browser.pages import app
 from tests.commands import invoke
 from tests.conftest import COMMAND, run
+from tests.forum.posts.engines import ENGINES
+from tests.forum.posts.forums import messages
 from tests.inputs.test_import import load, record
-from tests.posts.engines import ENGINES
-from tests.posts.forums import messages
 from tests.server import Reply, html, prose, tree
 
 RULES = "# Reguły o wojnie i pomocy\nWAR: wojn*[/]\n  bitw*\nWAR[+<5]żołnierz*\n"
@@ -43,7 +43,7 @@ def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
 
 @pytest.mark.parametrize("paragraphs", [TEXT, TEXT.replace("\n\n", "\n")])
 def test_a_long_file_is_read_in_blocks_and_loses_nothing(tmp_path, monkeypatch, paragraphs):
-    monkeypatch.setattr("salticid.export.prose._LONGEST_PARAGRAPH", 3000)
+    monkeypatch.setattr("salticid.rules.prose._LONGEST_PARAGRAPH", 3000)
     monkeypatch.setattr(texts, "_BLOCK", 1001)
     (text := tmp_path / "long.txt").write_text(paragraphs * 2000, newline="\r\n")
     assert [row.sentence for row in matching.match(matching.load(RULES), [text])] == [SENTENCE] * 2000

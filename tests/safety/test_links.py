@@ -13,7 +13,7 @@ from salticid.model.visit import Visit
 from salticid.policies.read_only import ReadOnly
 from salticid.web import urls
 from salticid.web.actions.links import LinkSigns
-from salticid.web.outline import Outline
+from salticid.web.link_extractor import Outline
 
 HOME = "http://site.example"
 TOKEN = "9f86d081884c7d65"

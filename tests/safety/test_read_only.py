@@ -6,8 +6,8 @@ import salticid
 from tests.browser.pages import app
 from tests.commands import invoke
 from tests.conftest import paths
+from tests.forum.planner.forums import Forum
 from tests.server import Reply, html, prose, redirect
-from tests.structure.forums import Forum
 
 SIGNED_IN = {"headers": {"Cookie": "sid=1"}}
 TOKEN = "9f86d081884c7d65"

@@ -123,9 +123,9 @@ def test_workers_get_no_cookies_of_other_sites(serve, out):
     jobs = []
 
     class Watched(Run):
-        def __init__(self, job, hire):
+        def __init__(self, job, make_worker):
             jobs.append(job)
-            super().__init__(job, hire)
+            super().__init__(job, make_worker)
 
     cookies = [Cookie(domain, False, "/", False, "sid", "1") for domain in ("127.0.0.1", "bank.example")]
     seeds = [Seed(serve({"/": html("Home")}).url)]

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import salticid
-from salticid.api.importing import import_archives
+from salticid.api.importer import import_archives
 from salticid.model.capture import Capture
 from salticid.model.units import start_of
 from salticid.store import warc

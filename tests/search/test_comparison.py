@@ -1,4 +1,4 @@
-from salticid.index.comparison import has_changed
+from salticid.engine.change_detection import has_changed
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS

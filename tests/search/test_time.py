@@ -10,7 +10,7 @@ import pytest
 
 import salticid
 from salticid import UsageError
-from salticid.api.importing import import_archives
+from salticid.api.importer import import_archives
 from salticid.model.capture import Capture
 from salticid.model.units import iso, start_of
 from salticid.search import opening, postings, updating

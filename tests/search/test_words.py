@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from salticid.content import words
+from salticid.extract import words
 
 
 @pytest.mark.parametrize(

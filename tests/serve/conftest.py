@@ -4,12 +4,12 @@ import pytest
 
 import salticid
 from benchmarks.chromium import chromiums
-from salticid.browser import finding
+from salticid.browser import discovery
+from tests.forum.planner.forums import Forum
 from tests.search.folders import load, record
 from tests.serve.served import APP, SCRIPT, Served, calendar, guide, page
 from tests.server import Site
 from tests.shared import do_without
-from tests.structure.forums import Forum
 from tests.waiting import PATIENCE
 
 
@@ -60,8 +60,8 @@ def forum(tmp_path_factory):
 @pytest.fixture(scope="session")
 def executable():
     try:
-        return finding.executable()
-    except finding.NoBrowser as problem:
+        return discovery.executable()
+    except discovery.NoBrowser as problem:
         do_without(str(problem))
 
 

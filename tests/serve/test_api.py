@@ -9,7 +9,7 @@ import pytest
 
 import salticid
 from salticid.export.formats import FORMATS
-from salticid.export.tables import TABLES
+from salticid.reports.tables import TABLES
 from salticid.search.scope import KINDS
 from salticid.search.trend import STEPS
 from tests.serve.served import SCRIPT

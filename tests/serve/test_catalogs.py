@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from salticid.index import caches
+from salticid.derived import caches
 from salticid.serve.catalogs import changes, pages
 from salticid.store import disk, last_run
 from salticid.store.reader import Reader

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.extraction import wcxb_samples
-from salticid.content.extract import from_html
-from tests.content.pages import URL, markdown, rendered
-from tests.content.test_markdown import SURROUNDINGS, inline_html
+from salticid.extract.extract import from_html
+from tests.extract.pages import URL, markdown, rendered
+from tests.extract.test_markdown import SURROUNDINGS, inline_html
 from tests.serve.served import TOKEN
 from tests.shared import shared
 

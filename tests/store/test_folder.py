@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import salticid
-from salticid.index import derive
+from salticid.derived import derive
 from salticid.store.folder import FORMAT
 from tests.conftest import run
 from tests.server import tree

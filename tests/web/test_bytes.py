@@ -11,7 +11,7 @@ import webencodings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.web import encoding
 from salticid.web.compression import decompress
 from tests.shared import shared
@@ -42,7 +42,7 @@ def test_any_stack_of_codings_is_undone(piece, times, coders):
 
 @pytest.mark.parametrize(("name", "compress"), CODERS[:-1])
 def test_a_bomb_is_refused(name, compress):
-    with pytest.raises(Refused, match="once decompressed"):
+    with pytest.raises(FetchError, match="once decompressed"):
         decompress(compress(bytes(20 << 20)), name, 1 << 20)
 
 
@@ -52,7 +52,7 @@ def test_damaged_streams():
     assert len(start) > 20000 and plain.startswith(start)
     assert decompress(gzip.compress(plain) + b"trailing junk", "gzip", 1 << 20) == plain
     assert decompress(b"<html>plain after all", "gzip", 100) == b"<html>plain after all"
-    with pytest.raises(Refused, match="not valid gzip"):
+    with pytest.raises(FetchError, match="not valid gzip"):
         decompress(b"\x01\x02\x03\x04", "gzip", 100)
 
 

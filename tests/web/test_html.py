@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from salticid.engine import walls
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
 from salticid.web import tree, urls
-from salticid.web.outline import Outline
+from salticid.web.link_extractor import Outline
 from tests.shared import shared
 
 URL = "http://x.example/forum/t/7/"
@@ -73,7 +73,7 @@ def test_assets_and_feeds():
     ids=lambda markup: markup[:12],
 )
 def test_markup_that_takes_quadratic_time_is_refused(markup):
-    with pytest.raises(Refused) as refusal:
+    with pytest.raises(FetchError) as refusal:
         assert page(markup).tree
     assert refusal.value.reason == "too-nested"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from salticid.browser import finding
+from salticid.browser import discovery
 from salticid.errors import UsageError
 from salticid.inputs import guides
 from salticid.model import grants
@@ -84,5 +84,5 @@ def check_browsing(settings: Settings) -> Guide:
         raise UsageError("Exploring needs a browser, which --render never forbids.")
     guide = guides.read(settings.guide)
     if settings.explore or settings.render == "always" or (settings.browser and settings.render != "never"):
-        finding.executable(settings.browser)
+        discovery.executable(settings.browser)
     return guide

@@ -10,12 +10,12 @@ from pathlib import Path
 from urllib.request import getproxies
 
 from salticid import extras
-from salticid.browser import finding
-from salticid.errors import Error, Refused
-from salticid.export.rows import Row
+from salticid.browser import discovery
+from salticid.errors import Error, FetchError
 from salticid.fetch.limits import most_requests
 from salticid.model.job import Job
 from salticid.model.settings import DEFAULTS
+from salticid.reports.rows import Row
 from salticid.version import __version__
 
 
@@ -50,9 +50,9 @@ def _browser() -> Row:
             await chromium.close()
 
     try:
-        found["path"] = finding.executable()
+        found["path"] = discovery.executable()
         asyncio.run(start())
-    except (Error, Refused) as problem:
+    except (Error, FetchError) as problem:
         found["problem"] = str(problem)
     return found
 

@@ -9,24 +9,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
+from salticid.api.messages import log, require_pages
 from salticid.api.site import PathLike, Site, Time
-from salticid.api.telling import log, require_pages
 from salticid.errors import UsageError
-from salticid.export import prose
-from salticid.export.prose import Origin, Prose, Unread
-from salticid.export.rows import Row
-from salticid.inputs import rules as rule_files
 from salticid.inputs import seeds, texts
 from salticid.model import units
 from salticid.model.access import Access
-from salticid.rules import Match, Matcher, RuleSet, parse
+from salticid.reports.rows import Row
+from salticid.rules import Match, Matcher, RuleSet, parse, prose
+from salticid.rules import files as rule_files
+from salticid.rules.prose import Origin, Prose, Unread
 from salticid.store import folder, replica
-from salticid.store.depot import S3
+from salticid.store.object_store import S3
 from salticid.store.reader import Reader, reading
 
 if TYPE_CHECKING:
-    from salticid.engine.workers import Hire
-    from salticid.volunteers.terms import Terms
+    from salticid.engine.workers import WorkerFactory
+    from salticid.rules.volunteers.terms import Terms
 
 _TABLES = {"page": "pages", "post": "posts", "state": "states"}  # By kind.
 _POLL = 0.05
@@ -80,7 +79,7 @@ def match(
         raise UsageError("--as-of needs crawl folders: files and live sites have no past.")
 
     def gather(
-        sources: _Sources, crawl: Live, hire: "Hire | None" = None
+        sources: _Sources, crawl: Live, make_worker: "WorkerFactory | None" = None
     ) -> Generator[Prose | Unread | None, None, None]:
         for path in sources.paths:
             if os.path.isdir(path):
@@ -88,7 +87,7 @@ def match(
             else:
                 yield from prose.of_file(path, texts.blocks(path))
         if sources.seeds:
-            yield from _crawled(sources.seeds, tables, crawl, hire, say)
+            yield from _crawled(sources.seeds, tables, crawl, make_worker, say)
 
     def results(crawl: Live) -> Generator[Row, None, None]:
         with ExitStack() as stack:
@@ -100,11 +99,11 @@ def match(
                 say("What is fetched signed in is matched here. --share-signed-in lets volunteers read it.")
             yield from prose.rows(_alone(Matcher(rules), stack.enter_context(closing(gather(own, crawl))), stop))
             if volunteers and any(shared):
-                from salticid.volunteers.coordinator import Coordinator
+                from salticid.rules.volunteers.coordinator import Coordinator
 
                 crawl = replace(crawl, options={**crawl.options, "workers": volunteers.gateways})
                 coordinator = stack.enter_context(Coordinator(rules, volunteers, say))
-                items = stack.enter_context(closing(gather(shared, crawl, coordinator.hire)))
+                items = stack.enter_context(closing(gather(shared, crawl, coordinator.make_worker)))
                 yield from prose.rows(coordinator.results(items, stop))
 
     return results(live or Live())
@@ -171,14 +170,17 @@ def _stored(root: Path, tables: Iterable[str], as_of: float | None) -> Iterator[
 
 
 def _crawled(
-    planted: list[seeds.Seed], tables: Collection[str], live: Live, hire: "Hire | None", say: Say
+    planted: list[seeds.Seed], tables: Collection[str], live: Live, make_worker: "WorkerFactory | None", say: Say
 ) -> Iterator[Prose | Unread | None]:
     """Each page as it is committed, or None while there is none. Posts and states are known only at the end."""
     from salticid.api.launch import launch
 
     assert live.out
     root = live.out.expanduser().absolute()
-    with launch(planted, root, live.options, live.access, say=say, hire=hire) as run, closing(Reader(root)) as reader:
+    with (
+        launch(planted, root, live.options, live.access, say=say, make_worker=make_worker) as run,
+        closing(Reader(root)) as reader,
+    ):
         seen: dict[int, int] = {}
         over, told = False, time.monotonic()
         while not over:

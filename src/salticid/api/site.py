@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from salticid.api.spelling import with_keywords
 from salticid.errors import UsageError
-from salticid.export import reports, tables
-from salticid.export.rows import Row
 from salticid.inputs import seeds
 from salticid.model import units
+from salticid.reports import status, tables
+from salticid.reports.rows import Row
 from salticid.store import disk, replica
 from salticid.store.reader import Reader, reading
 from salticid.web import urls
 
 if TYPE_CHECKING:
-    from salticid.search.library import Library
+    from salticid.library import Library
 
 PathLike = str | os.PathLike[str]
 Time = str | date
@@ -86,16 +86,16 @@ class Site:
 
     def status(self) -> Row:
         with self._reading() as reader:
-            return reports.status(reader)
+            return status.status(reader)
 
     def why(self, url: str) -> Row:
         """Why one URL was or wasn't fetched."""
         with self._reading() as reader:
-            return reports.why(reader, address_in(reader, url))
+            return status.why(reader, address_in(reader, url))
 
     def changes(self, *, since: Time | None = None, until: Time | None = None) -> Iterator[Row]:
         """Each page that was added, changed or removed after the first crawl, oldest first."""
-        from salticid.export import changes
+        from salticid.refresher import changes
 
         with with_keywords():
             start, end = units.between(since, until)
@@ -103,14 +103,14 @@ class Site:
 
     def history(self, url: str) -> list[Row]:
         """The versions of one page, oldest first."""
-        from salticid.export import changes
+        from salticid.refresher import changes
 
         with self._reading() as reader:
             return changes.history(reader, address_in(reader, url))
 
     def diff(self, url: str, *, since: Time | None = None, until: Time | None = None) -> Row:
         """How one page changed between two times, word by word. By default, its last change."""
-        from salticid.export import changes
+        from salticid.refresher import changes
 
         with self._reading() as reader:
             return changes.diff(reader, address_in(reader, url), *units.between(since, until))
@@ -118,7 +118,7 @@ class Site:
     def verify(self) -> Row:
         """Read everything, and say whether the folder is whole."""
         with self._reading() as reader:
-            return reports.verification(reader)
+            return status.verification(reader)
 
     def export(
         self,
@@ -180,7 +180,7 @@ class Site:
     @property
     def library(self) -> "Library":
         """Your own collections of pointers and reports."""
-        from salticid.search.library import Library
+        from salticid.library import Library
 
         if (self.path / replica.MARKER).exists():  # What is written here would stay in a cache.
             raise UsageError("A library needs a folder on this machine. Copy the crawl from S3 first.")

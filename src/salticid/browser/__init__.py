@@ -2,7 +2,7 @@
 
 finding, chromium        the executable, the process and its pool of tabs
 tab                      load, act, and wait until the page is calm
-network                  a tab's requests, which `engine/browser/traffic.py` answers
+network                  a tab's requests, which `engine/browser_requests.py` answers
 rendering                a whole page for `crawl`
 agent/main.js            the commands that `tab` can call in a page
 agent/hooks, clock       what the page does while it runs, and its timers

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from playwright.async_api import Browser, Playwright, async_playwright
 
-from salticid.browser.finding import NoBrowser
+from salticid.browser.discovery import NoBrowser
 from salticid.browser.tab import Tab
 from salticid.model.job import Job
 

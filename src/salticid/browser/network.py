@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.model.capture import Headers, Request
 from salticid.model.page import Page
 from salticid.web import urls
@@ -160,7 +160,7 @@ class Network:
             page = await self._answer(request)
             self._slowest = max(self._slowest, time.time() - max(began, page.capture.fetched_at))
             reply, outcome = _response_to(page, request.is_static), str(page.status)
-        except Refused as refusal:
+        except FetchError as refusal:
             reply, outcome = None, refusal.reason
         self.calls.append(Call(request, outcome))
         return reply

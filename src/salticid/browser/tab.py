@@ -13,7 +13,7 @@ import orjson
 from playwright.async_api import Browser, BrowserContext, CDPSession, ViewportSize
 
 from salticid.browser.network import Answer, Network
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.explore.views import Action
 from salticid.model.guide import Target
 from salticid.model.job import Job
@@ -32,7 +32,7 @@ _BUSY = b'"busy"'
 _RELOADED = re.compile(r"navigated|^.*\):.*context")  # DevTools' errors when the document goes during a command.
 
 
-class TabLost(Refused):
+class TabLost(FetchError):
     def __init__(self, detail: str) -> None:
         super().__init__("browser", detail)
 

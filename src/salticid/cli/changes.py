@@ -11,7 +11,7 @@ from salticid.cli.options import since_option, until_option
 from salticid.cli.terminal import harmless, json_option, lines_option, report, say
 
 if TYPE_CHECKING:
-    from salticid.export.rows import Row
+    from salticid.reports.rows import Row
 
 _STYLES = {"removed": {"fg": "red", "strikethrough": True}, "added": {"fg": "green", "underline": True}, "same": {}}
 
@@ -26,7 +26,7 @@ def changes(folder: str, since: str | None, until: str | None, atom: bool, as_js
     """List the pages that were added, changed or removed after the first crawl."""
     site = open_folder(folder)
     if atom:
-        from salticid.api.announcing import write_feed
+        from salticid.refresher.notifications import write_feed
 
         write_feed(site, None, since, until)
         return

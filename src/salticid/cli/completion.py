@@ -44,6 +44,7 @@ def _words(name: str | None, shown: str) -> Iterator[str]:
     elif name == "strategy":
         yield from STRATEGIES
     elif name in ("table", "format"):
-        from salticid.export import formats, tables
+        from salticid.export import formats
+        from salticid.reports import tables
 
         yield from tables.TABLES if name == "table" else formats.FORMATS

@@ -66,10 +66,10 @@ def explore(**typed: Any) -> None:
 def _crawl(
     preset: Mapping[str, Any], urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:
-    from salticid.api import planning
     from salticid.api.launch import launch
+    from salticid.api.messages import require_pages
     from salticid.api.site import Site
-    from salticid.api.telling import require_pages
+    from salticid.forum import setup
     from salticid.store import folder, last_run, replica
 
     secrets = secrets_of(options)
@@ -91,7 +91,7 @@ def _crawl(
         report(status, "", as_json)
     if not interrupted:
         require_pages(site, first[0] if first else None)
-    say("\n".join([summary(status), *planning.outcome(root)]))
+    say("\n".join([summary(status), *setup.outcome(root)]))
     if interrupted:
         raise click.exceptions.Exit(128 + signal.SIGINT)
     settings, name = folder.read_manifest(root).settings, shlex.quote(str(out).replace("s3:/", "s3://"))

@@ -9,7 +9,7 @@ from salticid import extras
 from salticid.cli.terminal import json_option, plural, report
 
 if TYPE_CHECKING:
-    from salticid.export.rows import Row
+    from salticid.reports.rows import Row
 
 _FEW_REQUESTS = 1000
 

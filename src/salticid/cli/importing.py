@@ -22,7 +22,7 @@ def import_(files: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -
 
     A damaged file gives what is whole, and what is not is reported.
     """
-    from salticid.api.importing import import_archives
+    from salticid.api.importer import import_archives
     from salticid.api.site import Site
 
     problems: list[str] = []

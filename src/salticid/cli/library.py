@@ -16,7 +16,7 @@ from salticid.cli.terminal import harmless, highlighted, json_option, lines_opti
 from salticid.errors import UsageError
 
 if TYPE_CHECKING:
-    from salticid.search.library import Entry, Library
+    from salticid.library import Library, LibraryEntry
 
 
 class _FolderFirst(click.Group):
@@ -61,7 +61,7 @@ def _fields(report_file: str | None, image: str | None, **fields: Any) -> dict[s
 
 def _text_of(name: str) -> str:
     from salticid.inputs.lines import numbered_lines
-    from salticid.search.library.entries import LONGEST_REPORT
+    from salticid.library.entries import LONGEST_REPORT
 
     text, last = "", 0
     try:
@@ -182,12 +182,12 @@ def propose(folder: str, by: str, save: bool, into: str | None, as_json: bool) -
     say("There are no pages to propose." if not proposed else "Saved." if save else "To keep it, add --save.")
 
 
-def _print(walked: Iterable[tuple[int, "Entry"]], as_json: bool) -> None:
+def _print(walked: Iterable[tuple[int, "LibraryEntry"]], as_json: bool) -> None:
     for depth, entry in walked:
         report(entry._asdict() | {"depth": depth}, _line(entry, depth), as_json)
 
 
-def _line(entry: "Entry", depth: int = 0) -> str:
+def _line(entry: "LibraryEntry", depth: int = 0) -> str:
     name = {"collection": f"{entry.title}/", "pointer": f"{entry.title}  {entry.url}"}.get(entry.kind)
     by = f"  by {entry.author}" if entry.author else ""
     return f"{entry.id or '':>4}  {'  ' * depth}{name or f'{entry.title}  (report)'}{by}"

@@ -15,9 +15,9 @@ from salticid.errors import UsageError
 from salticid.model.settings import flag_of
 
 if TYPE_CHECKING:
-    from salticid.export.rows import Row
+    from salticid.reports.rows import Row
     from salticid.rules import RuleSet
-    from salticid.volunteers.terms import Terms
+    from salticid.rules.volunteers.terms import Terms
 
 _VOLUNTEERS: dict[str, Any] = {"cls": GroupedOption, "group": "Volunteers"}
 _TERMS = ("gateways", "host", "port", "wait", "share_signed_in")
@@ -86,8 +86,8 @@ def match(
 
 
 def load(files: Sequence[str], inline: Sequence[str] = ()) -> "RuleSet":
-    from salticid.inputs import rules as rule_files
     from salticid.rules import Source, parse
+    from salticid.rules import files as rule_files
 
     for name in files:
         if os.path.isdir(name) or (name != "-" and not os.path.exists(name)):
@@ -104,7 +104,7 @@ def _terms(volunteers: bool, options: dict[str, Any]) -> "Terms | None":
             raise UsageError(f"{flag_of(next(iter(options)))} needs --volunteers.")
         return None
     from salticid.model import units
-    from salticid.volunteers.terms import Terms
+    from salticid.rules.volunteers.terms import Terms
 
     options["wait"] = units.read("--wait", options.get("wait", Terms.wait), units.duration)
     return Terms(**options)

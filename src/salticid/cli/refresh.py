@@ -14,7 +14,7 @@ from salticid.cli.terminal import json_option, plural, report, say
 from salticid.errors import Error, UsageError
 
 if TYPE_CHECKING:
-    from salticid.export.rows import Row
+    from salticid.reports.rows import Row
 
 _CHANGES_SHOWN = 10
 
@@ -44,8 +44,8 @@ def refresh(
 
     It uses the options that the folder was crawled with.
     """
-    from salticid.api.announcing import Announcer
-    from salticid.api.refreshing import Refresher
+    from salticid.api.refresher import Refresher
+    from salticid.refresher.notifications import Announcer
 
     if every and not watch:
         raise UsageError("--every says how often --watch looks. Add --watch.")

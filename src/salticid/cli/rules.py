@@ -20,24 +20,24 @@ _SHOWN = 300  # Characters of a missed example.
 positive_option = click.option("--positive", metavar="LABEL", help="The label that should match. No other should.")
 
 
-@click.group(epilog="Example: salticid rules learn examples.tsv -o remedies.rules")
+@click.group(epilog="Example: salticid rules learn example_files.tsv -o remedies.rules")
 def rules() -> None:
     """Test rules on labelled sentences, or learn them from some."""
 
 
-@rules.command(epilog=f"{_EXAMPLES}\n\nExample: salticid rules test remedies.rules examples.tsv")
+@rules.command(epilog=f"{_EXAMPLES}\n\nExample: salticid rules test remedies.rules example_files.tsv")
 @click.argument("files", nargs=-1, metavar="RULES EXAMPLES")
 @click.option("-e", "--rule", "inline", multiple=True, metavar="RULE", help="A rule, in place of RULES. Repeatable.")
 @positive_option
 @json_option
 def test(files: tuple[str, ...], inline: tuple[str, ...], positive: str | None, as_json: bool) -> None:
     """Give the accuracy, precision and recall of RULES, and show their mistakes."""
-    from salticid.inputs import examples
+    from salticid.rules import example_files
     from salticid.rules.examples import score
 
     if len(files) != (1 if inline else 2):
         raise click.UsageError("Give the rules, as a file or with -e, and then one file of examples.")
-    found = score(load(files[:-1], inline), examples.read(files[-1], positive))
+    found = score(load(files[:-1], inline), example_files.read(files[-1], positive))
     if as_json:
         mistakes = [
             {"line": it.line, "sentence": it.text, "label": it.positive, "rule": match.rules[0] if match else None}
@@ -55,7 +55,7 @@ def test(files: tuple[str, ...], inline: tuple[str, ...], positive: str | None, 
     show(("\n" if found.mistakes else "") + _summary(found))
 
 
-@rules.command(epilog=f"{_EXAMPLES}\n\nExample: salticid rules learn examples.tsv -o remedies.rules")
+@rules.command(epilog=f"{_EXAMPLES}\n\nExample: salticid rules learn example_files.tsv -o remedies.rules")
 @click.argument("file", metavar="EXAMPLES")
 @click.option("-o", "--out", metavar="FILE", type=Path, help="Where to write the rules. Default: standard output.")
 @click.option("--max-rules", type=click.IntRange(1, 500), default=30, metavar="N", help="Most rules. Default: 30.")
@@ -63,12 +63,11 @@ def test(files: tuple[str, ...], inline: tuple[str, ...], positive: str | None, 
 @json_option
 def learn(file: str, out: Path | None, max_rules: int, positive: str | None, as_json: bool) -> None:
     """Write a short file of rules that tells the positive EXAMPLES from the others."""
-    from salticid.inputs import examples
-    from salticid.rules import learning
+    from salticid.rules import example_files, learning
 
     if out and out.exists() and os.path.exists(file) and out.samefile(file):
         raise UsageError(f"-o would write over the examples in {file}.")
-    given = examples.read(file, positive)
+    given = example_files.read(file, positive)
     text = learning.learn(given, max_rules)
     held_out = learning.cross_validate(given, max_rules)
     if out:

@@ -64,7 +64,7 @@ def trend(
 
 def _written(found: "Trend", format: str | None, encoding: str) -> bytes:
     from salticid.export import tabular
-    from salticid.export.rows import Row
+    from salticid.reports.rows import Row
     from salticid.search import charts
 
     if format == "svg":

@@ -9,7 +9,7 @@ from salticid.cli.folders import folder_argument, open_folder
 from salticid.cli.terminal import json_option, plural, report, say
 
 if TYPE_CHECKING:
-    from salticid.export.rows import Row
+    from salticid.reports.rows import Row
 
 _SIGNALS = {
     "words": "the topic's words in its title and text",
@@ -28,7 +28,7 @@ _SIGNALS = {
 @json_option
 def why(folder: str, url: str, as_json: bool) -> None:
     """Say why one URL was or wasn't fetched."""
-    from salticid.api.telling import why_through_redirects
+    from salticid.api.messages import why_through_redirects
 
     chain = why_through_redirects(open_folder(folder), url)
     report(chain[0], "\n".join(line for found in chain for line in _explanation(found, found is chain[0])), as_json)

@@ -21,7 +21,7 @@ from salticid.cluster.node import COMMITS, REPORTS, Ended, Station
 from salticid.cluster.placement import Node
 from salticid.engine.workers import Assignment, Sync
 from salticid.errors import Error
-from salticid.store.depot import S3
+from salticid.store.object_store import S3
 from salticid.version import __version__
 
 _SILENCE = 60.0  # Seconds after which an actor counts as hung.

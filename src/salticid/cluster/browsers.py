@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import ray
 from ray.exceptions import RayError
 
-from salticid.browser import finding
+from salticid.browser import discovery
 from salticid.cluster import actors
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.page import Page
@@ -108,8 +108,8 @@ class _FarTab:
     async def _relay(self, number: int, request: Request) -> None:
         assert self._answer is not None
         try:
-            outcome: Capture | Refused = (await self._answer(request)).capture
-        except Refused as refusal:
+            outcome: Capture | FetchError = (await self._answer(request)).capture
+        except FetchError as refusal:
             outcome = refusal
         self._host.reply.remote(number, [outcome])  # In a list, or Ray would raise a refusal in place of passing it.
 
@@ -120,17 +120,17 @@ class _TabHost:
     def __init__(self, job: Job) -> None:
         self._job, self._stack, self._numbers = job, AsyncExitStack(), itertools.count()
         self._requests: asyncio.Queue[tuple[int, Request]] = asyncio.Queue()
-        self._replies: dict[int, asyncio.Future[Capture | Refused]] = {}
+        self._replies: dict[int, asyncio.Future[Capture | FetchError]] = {}
 
     async def start(self) -> bool:
         """False if this node has no browser."""
         try:
-            executable = finding.executable(self._job.settings.browser)
+            executable = discovery.executable(self._job.settings.browser)
             from salticid.browser.chromium import Chromium
 
             self._stack.push_async_callback((browser := Chromium(self._job, executable, print)).close)
             self._tab = await self._stack.enter_async_context(browser.tab())
-        except (finding.NoBrowser, Refused):
+        except (discovery.NoBrowser, FetchError):
             return False
         return True
 
@@ -142,19 +142,19 @@ class _TabHost:
             arguments = Page(arguments[0], arguments[1], self._job.settings), self._answer
         try:
             return None, await getattr(self._tab, method)(*arguments), self._tab.network.calls, self._tab.departures
-        except Refused as loss:
+        except FetchError as loss:
             return loss.detail, None, [], []
 
     async def next_request(self) -> tuple[int, Request]:
         return await self._requests.get()
 
-    async def reply(self, number: int, outcomes: list[Capture | Refused]) -> None:
+    async def reply(self, number: int, outcomes: list[Capture | FetchError]) -> None:
         if not (waiting := self._replies.pop(number)).done():
             waiting.set_result(outcomes[0])
 
     async def _answer(self, request: Request) -> Page:
         self._replies[number := next(self._numbers)] = waiting = asyncio.get_running_loop().create_future()
         self._requests.put_nowait((number, request))
-        if isinstance(outcome := await waiting, Refused):
+        if isinstance(outcome := await waiting, FetchError):
             raise outcome
         return Page(Visit(request.url), outcome, self._job.settings)

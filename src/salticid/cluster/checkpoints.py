@@ -97,7 +97,7 @@ class _Source:
             (folder.DATABASE, snapshot, os.path.getsize(snapshot)),
         ]:
             with source.open("rb") as file:
-                replica.depot.write(f"{prefix}/{name}", file, length)
+                replica.store.write(f"{prefix}/{name}", file, length)
         snapshot.unlink()
         self._lengths = lengths
         return [self._path / name for name in list(lengths)[:-1] if name in grown]

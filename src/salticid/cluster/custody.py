@@ -12,7 +12,7 @@ from pathlib import Path
 
 from salticid.errors import Error
 from salticid.store import folder
-from salticid.store.depot import open_depot
+from salticid.store.object_store import open_store
 from salticid.store.replica import INCOMING, MARKER, Replica
 
 _READY = "ready"
@@ -24,16 +24,16 @@ class Custody:
         self._root = root
         self._replica = Replica(root) if (root / MARKER).exists() else None
         self.address = self._replica.address if self._replica else str(root.absolute())
-        self._depot, self._name = open_depot(self.address), uuid.uuid4().hex.encode()
+        self._store, self._name = open_store(self.address), uuid.uuid4().hex.encode()
 
     def recover(self) -> None:
         """Finish the checkpoint that a killed driver was putting in place, and drop the others."""
-        waiting = self._depot.files(INCOMING)
+        waiting = self._store.files(INCOMING)
         for name in waiting:
             if name.endswith(f"/{_READY}"):
                 self._put_in_place(name.removesuffix(f"/{_READY}"))
         if waiting:
-            self._depot.remove(INCOMING)
+            self._store.remove(INCOMING)
             self.pull()
 
     def take(self) -> None:
@@ -46,14 +46,14 @@ class Custody:
         self.push()
 
     def commit(self, batch: str) -> None:
-        self._depot.read(_DRIVER, driver := io.BytesIO())
+        self._store.read(_DRIVER, driver := io.BytesIO())
         if driver.getvalue() != self._name:
             raise Error(f"Another Salticid has taken over {self.address}.")
         self._write(f"{batch}/{_READY}", b"")
         self._put_in_place(batch)
 
     def release(self) -> None:
-        self._depot.remove(INCOMING)
+        self._store.remove(INCOMING)
         self.pull()
 
     def push(self) -> None:
@@ -66,10 +66,10 @@ class Custody:
 
     def _put_in_place(self, batch: str) -> None:
         """A database goes after the bytes that it points to."""
-        names = [name for name in self._depot.files(batch) if not name.endswith(f"/{_READY}")]
+        names = [name for name in self._store.files(batch) if not name.endswith(f"/{_READY}")]
         for name in sorted(names, key=lambda name: name.endswith(folder.DATABASE)):
-            self._depot.move(name, name.removeprefix(f"{batch}/"))
-        self._depot.remove(batch)
+            self._store.move(name, name.removeprefix(f"{batch}/"))
+        self._store.remove(batch)
 
     def _write(self, name: str, data: bytes) -> None:
-        self._depot.write(name, io.BytesIO(data), len(data))
+        self._store.write(name, io.BytesIO(data), len(data))

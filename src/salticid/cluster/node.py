@@ -97,7 +97,7 @@ class Station:
             raise Error(
                 f"A node cannot see {self._address}. Give -o a folder that all nodes share, or s3://."
             ) from None
-        there = replica.depot.files("shards")
+        there = replica.store.files("shards")
         for number in set(shards) - set(kept):
             if (name := (folder.shard_path(Path(), number) / folder.DATABASE).as_posix()) in there:
                 replica.download(name)
@@ -120,11 +120,11 @@ class Station:
         def sync(report: Report) -> Orders:
             nonlocal last_at, last
             checkpoints.gate(report)
-            has_news = report.parcels or report.receipts or report.notices or report.lessons
+            has_news = report.batches or report.receipts or report.notices or report.lessons
             if has_news or self._stopping.is_set() or time.monotonic() - last_at >= _REPORT_EVERY:
                 last, last_at = self._lines[REPORTS].ask(report), time.monotonic()
             else:
-                last = dataclasses.replace(last, parcels=[], receipts=[], lessons=[])
+                last = dataclasses.replace(last, batches=[], receipts=[], lessons=[])
             return last
 
         return sync

@@ -133,11 +133,11 @@ class ClusterRun:
             self._outposts[slot] = Outpost(slot.node, self._custody.address)
         outposts = [self._outposts[slot] for slot in placed]
 
-        def hire(assignment: Assignment, sync: Sync) -> RayWorker:
+        def make_worker(assignment: Assignment, sync: Sync) -> RayWorker:
             return RayWorker(outposts[assignment.worker], self._custody.commit, assignment, sync)
 
         # A last checkpoint takes as long as it takes. A worker that hangs is known by its silence.
-        run, looked_at = Run(job, hire, list(placed.values()), patience=None), time.monotonic()
+        run, looked_at = Run(job, make_worker, list(placed.values()), patience=None), time.monotonic()
         self._term = run, list(placed)
         with ExitStack() as stack:
             stack.callback(partial(self._end_term, run))

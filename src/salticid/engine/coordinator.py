@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from salticid.store.shard import Parcel
+from salticid.store.shard import LinkBatch
 
 if TYPE_CHECKING:
-    from salticid.policies.focus.policy import Lesson
+    from salticid.focus.policy import Lesson
 
 _LESSONS = 200  # That may wait for a worker.
 
@@ -28,7 +28,7 @@ class Report:
     wants_pages: bool = False
     is_fetching: bool = False
     busy: bool = True  # It has something to do that needs no more budget, or mail that has not arrived.
-    parcels: list[Parcel] = field(default_factory=list)
+    batches: list[LinkBatch] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     # Of a focused crawl.
@@ -40,7 +40,7 @@ class Report:
 @dataclass(slots=True)
 class Orders:
     allowance: float  # The most pages that the worker's shards may hold.
-    parcels: list[Parcel]
+    batches: list[LinkBatch]
     receipts: list[Receipt]
     stop: bool
     lessons: list["Lesson"]  # From the other workers.
@@ -54,8 +54,8 @@ class Coordinator:
         self._reports: dict[int, Report] = {}
         self._allowances: dict[int, int] = {}  # These never add up to more than the budget.
         # For each worker, the parcels that it has not been given, and those that it has not acknowledged.
-        self._mail: list[dict[Receipt, Parcel]] = [{} for _ in range(workers)]
-        self._handed_out: list[dict[Receipt, Parcel]] = [{} for _ in range(workers)]
+        self._mail: list[dict[Receipt, LinkBatch]] = [{} for _ in range(workers)]
+        self._handed_out: list[dict[Receipt, LinkBatch]] = [{} for _ in range(workers)]
         self._receipts: list[list[Receipt]] = [[] for _ in range(workers)]
         self._lessons: list[deque[Lesson]] = [deque(maxlen=_LESSONS) for _ in range(workers)]
         self.notices: list[str] = []
@@ -74,20 +74,20 @@ class Coordinator:
         worker = report.worker
         self._reports[worker] = report
         self.notices += report.notices
-        for parcel in report.parcels:
-            if (key := (parcel.sender, parcel.id)) not in self._handed_out[receiver := self.worker_of(parcel.receiver)]:
-                self._mail[receiver][key] = parcel
+        for batch in report.batches:
+            if (key := (batch.sender, batch.id)) not in self._handed_out[receiver := self.worker_of(batch.receiver)]:
+                self._mail[receiver][key] = batch
         for receipt in report.receipts:
             self._handed_out[worker].pop(receipt, None)
             self._receipts[self.worker_of(receipt[0])].append(receipt)
-        parcels = list(self._mail[worker].values())
+        batches = list(self._mail[worker].values())
         self._handed_out[worker] |= self._mail[worker]
         self._mail[worker].clear()
         receipts, self._receipts[worker] = self._receipts[worker], []
-        allowance = self._allow(report, expects_work=bool(parcels))
+        allowance = self._allow(report, expects_work=bool(batches))
         self.stop_reason = self.stop_reason or self._ending() or ("stop-below" if report.is_dry else None)
         promise = max((other.promise for other in self._reports.values() if other is not report), default=0.0)
-        return Orders(allowance, parcels, receipts, self.stop_reason is not None, self._share(report), promise)
+        return Orders(allowance, batches, receipts, self.stop_reason is not None, self._share(report), promise)
 
     def _share(self, report: Report) -> list["Lesson"]:
         """Pass a worker's lessons on to the others, and give it theirs."""

@@ -7,19 +7,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from salticid.engine.browser.browsing import Browsing
-from salticid.engine.chores import Chores
 from salticid.engine.concurrency import Concurrency
+from salticid.engine.context import CrawlContext
 from salticid.engine.coordinator import Orders, Report
+from salticid.engine.downloader import Downloader
 from salticid.engine.extension import Extension
-from salticid.engine.parts import Parts
+from salticid.engine.maintenance import Maintenance
+from salticid.engine.renderer import Renderer
 from salticid.engine.scheduler import Host
 from salticid.engine.shards import Shards
-from salticid.engine.visitor import Visitor
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.model.visit import RANK, Kind, Visit
-from salticid.store.shard import Parcel
+from salticid.store.shard import LinkBatch
 from salticid.web import urls
 
 _COMMIT_EVERY = 1.0
@@ -40,12 +40,17 @@ class Crawler:
         clock: Callable[[], float],
     ) -> None:
         self._job, self._worker, self._shards, self._sync, self._clock = job, worker, shards, sync, clock
-        self._parts = parts = Parts(job, shards, fetcher, clock)
-        self._scheduler, self._budget, self._tasks, self._wake = parts.scheduler, parts.budget, parts.tasks, parts.wake
-        browsing = Browsing(parts)
-        self._extensions = [browsing, *_optional_extensions(parts, browsing)]
-        self._visitor = Visitor(parts, browsing, self._extensions)
-        self._chores = Chores(parts)
+        self._context = context = CrawlContext(job, shards, fetcher, clock)
+        self._scheduler, self._budget, self._tasks, self._wake = (
+            context.scheduler,
+            context.budget,
+            context.tasks,
+            context.wake,
+        )
+        renderer = Renderer(context)
+        self._extensions = [renderer, *_optional_extensions(context, renderer)]
+        self._downloader = Downloader(context, renderer, self._extensions)
+        self._maintenance = Maintenance(context)
         self._concurrency = Concurrency(fetcher.most_requests)
         self._last_commit = -math.inf
         self._commit_now = self._told_to_stop = False
@@ -67,7 +72,7 @@ class Crawler:
 
     def _resume(self) -> None:
         shards = self._shards.open_existing()
-        self._chores.load_policies()
+        self._maintenance.load_policies()
         self._budget.claimed = sum(shard.counts()["pages"] for shard in shards)
         for extension in self._extensions:
             extension.resume()
@@ -75,8 +80,8 @@ class Crawler:
             if not self._job.round or self._job.round.retries:
                 shard.queue.try_again()
             for name, priority in shard.queue.waiting_hosts():
-                self._visitor.manners.check_rest(self._scheduler.add(name, shard, priority))
-        self._chores.look_for_reviews()
+                self._downloader.backoff.check_rest(self._scheduler.add(name, shard, priority))
+        self._maintenance.look_for_reviews()
 
     async def _loop(self) -> None:
         try:
@@ -84,7 +89,7 @@ class Crawler:
                 self._wake.clear()
                 if self._commit_now or self._clock() >= self._next_commit():
                     self._commit()
-                self._chores.work()
+                self._maintenance.work()
                 if self._is_stalled:
                     for extension in self._extensions:
                         extension.stalled()
@@ -100,7 +105,9 @@ class Crawler:
 
     @property
     def _is_stalled(self) -> bool:
-        return not self._tasks and not self._chores.pending and not self._scheduler.has_work(self._least_priority())
+        return (
+            not self._tasks and not self._maintenance.pending and not self._scheduler.has_work(self._least_priority())
+        )
 
     def _least_priority(self) -> float:
         return max(self._floor(), -math.inf if self._budget.has_room else _FREE)
@@ -123,24 +130,24 @@ class Crawler:
         self._wake.set()
 
     def _start(self, host: Host, visit: Visit) -> None:
-        if not self._parts.frontier.admit(host.shard, visit):
+        if not self._context.frontier.admit(host.shard, visit):
             self._scheduler.release(host, visit)
             return
         origin = urls.origin(visit.url)
         if missing := self._job.lacking.get(origin) or self._job.lacking.get(urls.without_tls(origin)):
-            self._visitor.manners.give_up(host, "credentials", f"it was crawled with {' and '.join(missing)}")
+            self._downloader.backoff.give_up(host, "credentials", f"it was crawled with {' and '.join(missing)}")
             self._scheduler.release(host, visit, still_queued=True)
             return
-        rules = self._parts.gate.rules(host.shard, origin)
-        if rules and rules.delay > host.pace.crawl_delay:
-            host.pace.crawl_delay = rules.delay
+        rules = self._context.robots_cache.rules(host.shard, origin)
+        if rules and rules.delay > host.throttle.crawl_delay:
+            host.throttle.crawl_delay = rules.delay
             self._scheduler.release(host, visit, still_queued=True)  # Its turn may not have come after all.
             return
         # What robots.txt or a probe tells us bears on the host's other visits, so they wait for it.
         alone = rules is None or visit.kind is Kind.PROBE
         self._scheduler.start(host, visit, alone)
         if rules:
-            self._parts.panel.start(visit)
+            self._context.policy_chain.start(visit)
             for extension in self._extensions:
                 extension.started(visit)
         self._budget.claimed += _may_add_a_page(visit)
@@ -149,7 +156,7 @@ class Crawler:
     async def _attend(self, host: Host, visit: Visit, robots_first: bool, alone: bool) -> None:
         try:
             wait = await (
-                self._visitor.ask_robots(host, visit) if robots_first else self._visitor.visit(host, visit, alone)
+                self._downloader.ask_robots(host, visit) if robots_first else self._downloader.visit(host, visit, alone)
             )
             if wait:
                 asyncio.get_running_loop().call_later(wait, self._requeue, host, visit)
@@ -169,7 +176,7 @@ class Crawler:
         return self._last_commit + (_POLL_EVERY if self._is_stalled or awaits_budget else _COMMIT_EVERY)
 
     async def _wait(self) -> None:
-        if self._chores.pending or self._wake.is_set():
+        if self._maintenance.pending or self._wake.is_set():
             await asyncio.sleep(0)
             return
         until = self._next_commit()
@@ -180,23 +187,25 @@ class Crawler:
         timer.cancel()
 
     def _commit(self) -> None:
-        self._chores.save_policies()
+        self._maintenance.save_policies()
         for extension in self._extensions:
             extension.save()
-        self._chores.look_for_reviews()
+        self._maintenance.look_for_reviews()
         self._obey(self._sync(self._report(self._shards.commit())))
         self._last_commit, self._commit_now = self._clock(), False
         cpu_time = 0.0 if self._job.is_simulated else time.thread_time()
-        self._concurrency.measure(self._last_commit, self._visitor.received, cpu_time)
+        self._concurrency.measure(self._last_commit, self._downloader.received, cpu_time)
 
-    def _report(self, parcels: list[Parcel]) -> Report:
-        report = Report(self._worker, claimed=self._budget.claimed, parcels=parcels, notices=self._parts.notices)
-        report.counts = sum((Counter(shard.counts()) for shard in self._shards), Counter(bytes=self._visitor.received))
+    def _report(self, batches: list[LinkBatch]) -> Report:
+        report = Report(self._worker, claimed=self._budget.claimed, batches=batches, notices=self._context.notices)
+        report.counts = sum(
+            (Counter(shard.counts()) for shard in self._shards), Counter(bytes=self._downloader.received)
+        )
         report.is_fetching = not self._is_stalled
         report.wants_pages = self._scheduler.has_work(self._floor())
-        has_chores = self._chores.pending or self._shards.awaits_receipts
-        report.busy = bool(self._tasks) or has_chores or self._scheduler.has_work(max(_FREE, self._floor()))
-        report.receipts, self._chores.receipts, self._parts.notices = self._chores.receipts, [], []
+        has_maintenance = self._maintenance.pending or self._shards.awaits_receipts
+        report.busy = bool(self._tasks) or has_maintenance or self._scheduler.has_work(max(_FREE, self._floor()))
+        report.receipts, self._maintenance.receipts, self._context.notices = self._maintenance.receipts, [], []
         for extension in self._extensions:
             extension.report(report)
         return report
@@ -205,7 +214,7 @@ class Crawler:
         for extension in self._extensions:
             extension.obey(orders)
         self._budget.allowance = orders.allowance
-        self._chores.receive(orders.parcels)
+        self._maintenance.receive(orders.batches)
         self._shards.delivered(orders.receipts)
         if orders.stop:
             self.stop()
@@ -215,17 +224,17 @@ def _may_add_a_page(visit: Visit) -> bool:
     return visit.kind is not Kind.ASSET and not visit.is_revisit
 
 
-def _optional_extensions(parts: Parts, browsing: Browsing) -> Iterator[Extension]:
+def _optional_extensions(context: CrawlContext, renderer: Renderer) -> Iterator[Extension]:
     """Imported here, since they bring in NumPy and more, which a plain crawl can do without."""
-    if parts.job.settings.explore:
-        from salticid.engine.browser.exploring import Exploring
+    if context.job.settings.explore:
+        from salticid.explore.extension import ExploreExtension
 
-        yield Exploring(parts, browsing)
-    if parts.job.round:
-        from salticid.engine.refresh.refreshing import Refreshing
+        yield ExploreExtension(context, renderer)
+    if context.job.round:
+        from salticid.refresher.extension import RefreshExtension
 
-        yield Refreshing(parts, parts.job.round)
-    if parts.job.settings.is_focused:
-        from salticid.engine.focus.focusing import Focusing
+        yield RefreshExtension(context, context.job.round)
+    if context.job.settings.is_focused:
+        from salticid.focus.extension import FocusExtension
 
-        yield Focusing(parts)
+        yield FocusExtension(context)

@@ -4,14 +4,14 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from salticid.engine.coordinator import Orders, Report
-from salticid.engine.reading import Reading
+from salticid.engine.parser import ParseResult
 from salticid.engine.tasks import Work
 from salticid.model.page import Page
 from salticid.model.visit import Visit
 from salticid.store.shard import Shard
 
 if TYPE_CHECKING:
-    from salticid.engine.refresh.revisit import Revisit
+    from salticid.engine.revisit import Revisit
 
 
 class Outcome(NamedTuple):
@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
 
     shard: Shard
     page: Page
-    reading: Reading
+    parsed: ParseResult
     revisit: "Revisit | None"
     is_stored: bool  # As a page of the crawl.
 

@@ -6,16 +6,16 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
-from salticid.engine.gate import Gate
+from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.model.clues import Clues
+from salticid.focus.clues import Clues
 from salticid.model.policy import Park, Skip, Wish
 from salticid.model.settings import Settings
 from salticid.model.visit import RANK, Kind, Referral, State, Visit
 from salticid.policies import read_only
-from salticid.policies.panel import Panel
-from salticid.store.queue import Entry
+from salticid.policies.chain import PolicyChain
+from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
 from salticid.web import urls
 from salticid.web.actions.links import LinkSigns, Signs
@@ -30,9 +30,16 @@ _Sighting = tuple[Kind, Referral, int, Signs]
 
 
 class Frontier:
-    def __init__(self, settings: Settings, shards: Shards, panel: Panel, gate: Gate, scheduler: Scheduler) -> None:
-        self._settings, self._shards, self._panel = settings, shards, panel
-        self._gate, self._scheduler = gate, scheduler
+    def __init__(
+        self,
+        settings: Settings,
+        shards: Shards,
+        policy_chain: PolicyChain,
+        robots_cache: RobotsCache,
+        scheduler: Scheduler,
+    ) -> None:
+        self._settings, self._shards, self._policy_chain = settings, shards, policy_chain
+        self._robots_cache, self._scheduler = robots_cache, scheduler
         # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
         self._recent: dict[int, dict[str, _Sighting]] = {}
 
@@ -66,7 +73,7 @@ class Frontier:
             self._recent.clear()
         recent = self._recent.setdefault(shard.number, {})
         pending = deque(visits)
-        new: dict[str, Entry] = {}
+        new: dict[str, QueueEntry] = {}
         admitted = 0
         while pending:
             visit = pending.popleft()
@@ -114,7 +121,7 @@ class Frontier:
 
     def grant_wishes(self) -> None:
         """Until there are no more: a policy whose wish is turned down may have another."""
-        while wishes := self._panel.wishes(self._is_drained):
+        while wishes := self._policy_chain.wishes(self._is_drained):
             for wish in wishes:
                 self.grant(wish)
 
@@ -131,7 +138,7 @@ class Frontier:
             self.offer(shard, other)
         return entry.state is State.QUEUED
 
-    def review(self, shard: Shard, entry: Entry) -> None:
+    def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""
         before = entry.visit.priority
         judged, other = self._judge(shard, entry.visit)
@@ -139,7 +146,7 @@ class Frontier:
             self.replace(shard, judged)
             self.offer(shard, other)
 
-    def replace(self, shard: Shard, entry: Entry) -> None:
+    def replace(self, shard: Shard, entry: QueueEntry) -> None:
         shard.queue.replace(entry)
         self._reschedule(shard, entry.visit, entry.state is State.QUEUED)
 
@@ -147,7 +154,7 @@ class Frontier:
         """`review` for a queued page's priority alone. Any objection to it will be heard when its turn comes."""
         before = visit.priority
         if visit.kind is Kind.PAGE and before < RANK[Kind.PROBE]:  # Above that, a refresh has given it its place.
-            self._panel.judge(visit)
+            self._policy_chain.judge(visit)
         if has_news or not math.isclose(visit.priority, before, rel_tol=_SAME_RANK):
             self.reorder(shard, visit)
 
@@ -161,7 +168,7 @@ class Frontier:
         if queued:
             self._scheduler.add(host, shard, visit.priority)
 
-    def _add(self, shard: Shard, new: dict[str, Entry]) -> None:
+    def _add(self, shard: Shard, new: dict[str, QueueEntry]) -> None:
         if new:
             shard.queue.add(new.values())
             for url, entry in new.items():
@@ -169,22 +176,22 @@ class Frontier:
                     self._scheduler.add(urls.host(url), shard, entry.visit.priority)
             new.clear()
 
-    def _judge(self, shard: Shard, visit: Visit) -> tuple[Entry, list[Visit]]:
+    def _judge(self, shard: Shard, visit: Visit) -> tuple[QueueEntry, list[Visit]]:
         """Where the visit stands, and another to offer in its place, if there is one."""
-        objection = self._panel.judge(visit)
+        objection = self._policy_chain.judge(visit)
         if objection is None:
-            rules = self._gate.rules(shard, urls.origin(visit.url))
+            rules = self._robots_cache.rules(shard, urls.origin(visit.url))
             line = rules and rules.forbids(urls.target(visit.url))
             if not line:
-                return Entry(visit, State.QUEUED), []
+                return QueueEntry(visit, State.QUEUED), []
             objection = Skip("robots", line)
-        entry = Entry(
+        entry = QueueEntry(
             visit, State.PARKED if isinstance(objection, Park) else State.SKIPPED, objection.reason, objection.detail
         )
         instead = objection.instead and urls.resolve(objection.instead, visit.url)
         return entry, [dataclasses.replace(visit, url=instead, id=0, attempts=0)] if instead else []
 
-    def _merge(self, shard: Shard, known: Entry, visit: Visit) -> Iterator[Visit]:
+    def _merge(self, shard: Shard, known: QueueEntry, visit: Visit) -> Iterator[Visit]:
         """A known URL has been found again, perhaps by a better way."""
         old = known.visit
         if visit.signs not in old.signs:
@@ -223,7 +230,7 @@ class Frontier:
             for url, text in shard.followed_links(visit).items():
                 yield Visit(url, visit.depth + 1, visit.url, text)
 
-    def _add_signs(self, shard: Shard, known: Entry, signs: Signs) -> Entry:
+    def _add_signs(self, shard: Shard, known: QueueEntry, signs: Signs) -> QueueEntry:
         """Another link may show a waiting URL to be an action, or a skipped one to be a page after all."""
         known.visit.signs |= signs
         shard.queue.note_signs(known.visit)

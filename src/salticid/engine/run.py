@@ -1,17 +1,19 @@
 """One run of a crawl: take the folder, start the workers, and watch them until it is over."""
 
+import dataclasses
 import threading
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from salticid.engine.coordinator import Coordinator, Orders, Report
-from salticid.engine.workers import ChildWorker, Hire, LocalWorker, Worker, assign
+from salticid.engine.workers import Assignment, ChildWorker, LocalWorker, Worker, WorkerFactory
 from salticid.model.job import Job
 from salticid.store import last_run
+from salticid.store.reader import Reader
 
 _PATIENCE = 1.6  # For a worker to stop. One that takes longer is left to die with the process.
 
@@ -40,7 +42,7 @@ class Run:
     def __init__(
         self,
         job: Job,
-        hire: Hire | None = None,
+        make_worker: WorkerFactory | None = None,
         shares: Sequence[Collection[int]] = (),
         patience: float | None = _PATIENCE,
     ) -> None:
@@ -50,8 +52,8 @@ class Run:
         owners = {shard: worker for worker, share in enumerate(shares) for shard in share}
         self._coordinator = Coordinator(count, job.settings.max_pages, owners)
         self._lock = threading.Lock()
-        hire = hire or (partial(ChildWorker, lost=self._lost) if count > 1 else LocalWorker)
-        self._workers = [hire(share, self._sync) for share in assign(job, shares)]
+        make_worker = make_worker or (partial(ChildWorker, lost=self._lost) if count > 1 else LocalWorker)
+        self._workers = [make_worker(share, self._sync) for share in _assign(job, shares)]
         self._running = 0
         # Not Thread.join, which a KeyboardInterrupt can leave believing that it is done.
         self._over = threading.Event()
@@ -125,3 +127,18 @@ class Run:
         with self._lock:
             self._coordinator.lost(worker)
             self._coordinator.notices.append(f"Worker {worker} died with status {status}; starting it again")
+
+
+def _assign(job: Job, shares: Sequence[Collection[int]]) -> list[Assignment]:
+    """Each share of the shards, with its part of the bandwidth and of a refresh's budget."""
+    if rate := job.settings.max_bandwidth:
+        job = dataclasses.replace(
+            job, settings=dataclasses.replace(job.settings, max_bandwidth=max(1, rate // len(shares)))
+        )
+    jobs = [job] * len(shares)
+    if job.round and len(shares) > 1:
+        with closing(Reader(job.folder)) as reader:
+            pages = reader.pages_by_shard()
+        sizes = [sum(pages.get(shard, 0) for shard in share) for share in shares]
+        jobs = [dataclasses.replace(job, round=job.round.part(sizes, worker)) for worker in range(len(shares))]
+    return [Assignment(job, worker, share) for worker, (job, share) in enumerate(zip(jobs, shares, strict=True))]

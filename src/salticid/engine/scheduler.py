@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
-from salticid.engine.pace import Pace
+from salticid.engine.throttle import Throttle
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.store.shard import Shard
@@ -30,7 +30,7 @@ _Heap = list[tuple[float, int, "Host"]]
 class Host:
     name: str
     shard: Shard
-    pace: Pace
+    throttle: Throttle
     best: float | None = None  # No queued visit has a higher priority. None if there are none.
     window: list[Visit] = field(default_factory=list)  # The best visit is last.
     leased: dict[int, Visit] = field(default_factory=dict)  # Under way, or waiting for another try.
@@ -66,7 +66,7 @@ class Scheduler:
 
     def _wake_host(self, name: str, shard: Shard) -> Host:
         if not (host := self._idle.pop(name, None)):
-            host = Host(name, shard, Pace(self._settings.delay, shard.queue.rest_until(name), self.all_asked_at))
+            host = Host(name, shard, Throttle(self._settings.delay, shard.queue.rest_until(name), self.all_asked_at))
         self._hosts[name] = host
         return host
 
@@ -89,7 +89,7 @@ class Scheduler:
             if ticket != host.ticket:
                 continue
             promised = host.best
-            if self._look_ahead(host) != promised or host.pace.ready_at > now:
+            if self._look_ahead(host) != promised or host.throttle.ready_at > now:
                 self._place(host)
                 continue
             visit = host.window.pop()
@@ -102,12 +102,12 @@ class Scheduler:
     def start(self, host: Host, visit: Visit, alone: bool) -> None:
         """Connecting takes an unknown time, so a host with a gap to keep is held until the request has left."""
         host.connections += 1
-        if alone or host.pace.gap:
+        if alone or host.throttle.gap:
             host.holder = visit
         self._place(host)
 
     def sent(self, host: Host, visit: Visit, alone: bool) -> None:
-        host.pace.sent(self._clock())
+        host.throttle.sent(self._clock())
         if host.holder is visit and not alone:
             host.holder = None
             self._place(host)
@@ -151,11 +151,11 @@ class Scheduler:
 
     def start_aside(self, host: Host, visit: Visit, paced: bool) -> float | None:
         """`start` for such a request or, if it is too soon, the least time to wait."""
-        wait = (host.pace.ready_at if paced else host.pace.rest_until) - self._clock()
+        wait = (host.throttle.ready_at if paced else host.throttle.rest_until) - self._clock()
         if wait > 0 or host.connections >= self._settings.per_host or (paced and host.holder):
             return max(wait, 0.0)
         host.connections += 1
-        if paced and host.pace.gap:
+        if paced and host.throttle.gap:
             host.holder = visit
         return None
 
@@ -189,7 +189,7 @@ class Scheduler:
                 self._retire(host)
             return
         host.ticket = next(self._tickets)
-        if (ready_at := host.pace.ready_at) > self._clock():
+        if (ready_at := host.throttle.ready_at) > self._clock():
             heappush(self._resting, (ready_at, host.ticket, host))
         else:
             heappush(self._ready, (-host.best, host.ticket, host))
@@ -199,5 +199,5 @@ class Scheduler:
         while len(self._idle) > _IDLE_HOSTS_KEPT:
             _, oldest = self._idle.popitem(last=False)
             oldest.shard.queue.note_host(
-                oldest.name, oldest.pace.ready_at if oldest.pace.ready_at > self._clock() else 0
+                oldest.name, oldest.throttle.ready_at if oldest.throttle.ready_at > self._clock() else 0
             )

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from salticid.model.job import Job
 from salticid.model.visit import Visit
 from salticid.store import folder, sharding
-from salticid.store.shard import Parcel, Shard
+from salticid.store.shard import LinkBatch, Shard
 from salticid.web import urls
 
 _UNDER_WAY = 16 << 20  # Bytes of parcels from one worker. The rest wait on disk.
@@ -61,24 +61,24 @@ class Shards:
         shard = self.nearest(urls.site(visit.url))
         shard.post(shard.number, visit)
 
-    def commit(self) -> list[Parcel]:
+    def commit(self) -> list[LinkBatch]:
         """Commit every shard, and give the parcels that can now be sent."""
-        parcels = []
+        batches = []
         for shard in self:
             shard.commit()
-            for parcel in shard.parcels(
+            for batch in shard.batches(
                 self._last_sent.get(shard.number, 0), self._room - self._under_way[shard.number]
             ):
-                self._last_sent[shard.number] = parcel.id
-                self._sizes[shard.number, parcel.id] = len(parcel.packed)
-                self._under_way[shard.number] += len(parcel.packed)
-                parcels.append(parcel)
-        return parcels
+                self._last_sent[shard.number] = batch.id
+                self._sizes[shard.number, batch.id] = len(batch.packed)
+                self._under_way[shard.number] += len(batch.packed)
+                batches.append(batch)
+        return batches
 
     def delivered(self, receipts: Iterable[tuple[int, int]]) -> None:
-        for sender, parcel in receipts:
-            self[sender].delivered(parcel)
-            self._under_way[sender] -= self._sizes.pop((sender, parcel), 0)
+        for sender, batch in receipts:
+            self[sender].delivered(batch)
+            self._under_way[sender] -= self._sizes.pop((sender, batch), 0)
 
     @property
     def awaits_receipts(self) -> bool:

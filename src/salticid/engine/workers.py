@@ -1,7 +1,6 @@
 """Where a crawler runs: on a thread of this process, or in a child process that is restarted if it dies."""
 
 import asyncio
-import dataclasses
 import os
 import pickle
 import queue
@@ -9,8 +8,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, Protocol
 
@@ -19,7 +18,6 @@ from salticid.engine.tuning import tune_process
 from salticid.errors import Error, UsageError
 from salticid.model.job import Job
 from salticid.store import disk
-from salticid.store.reader import Reader
 from salticid.web import urls
 
 Sync = Callable[[Report], Orders]
@@ -35,28 +33,13 @@ class Assignment:
     shards: Collection[int]
 
 
-def assign(job: Job, shares: Sequence[Collection[int]]) -> list[Assignment]:
-    """Each share of the shards, with its part of the bandwidth and of a refresh's budget."""
-    if rate := job.settings.max_bandwidth:
-        job = dataclasses.replace(
-            job, settings=dataclasses.replace(job.settings, max_bandwidth=max(1, rate // len(shares)))
-        )
-    jobs = [job] * len(shares)
-    if job.round and len(shares) > 1:
-        with closing(Reader(job.folder)) as reader:
-            pages = reader.pages_by_shard()
-        sizes = [sum(pages.get(shard, 0) for shard in share) for share in shares]
-        jobs = [dataclasses.replace(job, round=job.round.part(sizes, worker)) for worker in range(len(shares))]
-    return [Assignment(job, worker, share) for worker, (job, share) in enumerate(zip(jobs, shares, strict=True))]
-
-
 class Worker(Protocol):
     def run(self) -> None: ...
 
     def stop(self) -> None: ...
 
 
-Hire = Callable[[Assignment, Sync], Worker]  # Gives a share of the crawl to a worker that runs elsewhere.
+WorkerFactory = Callable[[Assignment, Sync], Worker]  # Gives a share of the crawl to a worker that runs elsewhere.
 
 
 class LocalWorker:

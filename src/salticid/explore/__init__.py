@@ -1,4 +1,4 @@
-"""An application's graph of states, and what to click next. There is no browser here: see `engine/browser/explorer.py`.
+"""An application's graph of states, and what to click next. There is no browser here: see `explore/explorer.py`.
 
 views, forms              a look at a page becomes a *view*, with the events that may be fired
 noise, equivalence        which views are one *state*

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from salticid.model.ranking import page_rank
+from salticid.model.pagerank import page_rank
 
 
 def ajax_rank(successors: Mapping[str, Collection[str]], root: str) -> dict[str, float]:

@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from salticid.errors import UsageError
-from salticid.export import annotations, graphml, link_tables, markdown, mermaid, mirror, tables, tabular, wacz
+from salticid.explore import mermaid, mirror
+from salticid.export import graphml, link_tables, markdown, tabular, wacz
 from salticid.export.output import is_device, output
-from salticid.export.rows import Row
+from salticid.focus import annotations
+from salticid.reports import tables
+from salticid.reports.rows import Row
 from salticid.store import folder
 from salticid.store.reader import Reader
 

@@ -4,9 +4,9 @@ import html
 from contextlib import closing
 from typing import IO
 
-from salticid.export.states import explored, states_of
+from salticid.derived.caches import temporary_database
+from salticid.explore.tables import explored, states_of
 from salticid.export.xml import legal
-from salticid.index.caches import temporary_database
 from salticid.store.reader import Reader
 
 _END = b"</graph>\n</graphml>\n"

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from salticid.content.inline import escape, paragraph
 from salticid.errors import Error
 from salticid.export.paths import relative_path, tag
-from salticid.export.rows import Row
+from salticid.extract.inline import escape, paragraph
+from salticid.reports.rows import Row
 
 
 class Document(NamedTuple):

@@ -9,7 +9,7 @@ from typing import IO, Any
 import orjson
 
 from salticid import extras
-from salticid.export.rows import Row
+from salticid.reports.rows import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _ROW_GROUP = 16 << 20  # Characters.

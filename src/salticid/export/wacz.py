@@ -11,9 +11,9 @@ from typing import IO, Any
 
 import orjson
 
-from salticid.export import tables
-from salticid.index.caches import temporary_database
+from salticid.derived.caches import temporary_database
 from salticid.model import units
+from salticid.reports import tables
 from salticid.store.archive import read_chunks
 from salticid.store.reader import Reader
 from salticid.version import __version__

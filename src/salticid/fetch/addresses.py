@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.fetch.threads import in_thread
 from salticid.model.job import Job
 from salticid.web import urls
@@ -54,7 +54,7 @@ class GuardedResolver(Resolver):
         if await self._may_be_private(host, port):
             return found
         if not public:
-            raise Refused("private", f"{host} is at {found[0]['host']}")
+            raise FetchError("private", f"{host} is at {found[0]['host']}")
         return public
 
     async def check(self, url: str, is_proxied: bool) -> None:
@@ -64,11 +64,11 @@ class GuardedResolver(Resolver):
             return
         if urls.is_private(name):
             if not await self._may_be_private(name, port):
-                raise Refused("private", f"{name} is a private address")
+                raise FetchError("private", f"{name} is a private address")
         elif is_proxied and self._checked.get((name, port), -DNS_SECONDS) + DNS_SECONDS <= time.monotonic():
             if address := await _private_address(name):
                 if not await self._may_be_private(name, port):
-                    raise Refused("private", f"{name} is at {address}")
+                    raise FetchError("private", f"{name} is at {address}")
             elif (name, port) in self._seeds:
                 self._public_seeds.add(name)
             self._checked[name, port] = time.monotonic()
@@ -93,9 +93,9 @@ class GuardedResolver(Resolver):
 
 async def require_public(name: str) -> None:
     if urls.is_private(name):
-        raise Refused("private", f"{name} is a private address")
+        raise FetchError("private", f"{name} is a private address")
     if address := await _private_address(name.strip("[]")):
-        raise Refused("private", f"{name} is at {address}")
+        raise FetchError("private", f"{name} is at {address}")
 
 
 async def _private_address(name: str) -> str | None:

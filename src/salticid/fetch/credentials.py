@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.model.capture import Headers, Request
 from salticid.model.job import Job
 from salticid.web import cookies, secret_headers, urls
@@ -42,7 +42,7 @@ class Credentials:
 
     def _refuse_leak(self, text: str) -> None:
         if leaked := next((cookie for cookie in self._secrets.values() if cookie.is_in(unquote(text))), None):
-            raise Refused("secret", f"it would give away the cookie {leaked.name}")
+            raise FetchError("secret", f"it would give away the cookie {leaked.name}")
 
     def _cookie_header(self, url: str, request: Request | None) -> str:
         jar, now = self._jar(url), time.time()

@@ -10,12 +10,12 @@ import aiohttp
 from aiohttp.connector import Connection
 from yarl import URL
 
-from salticid.errors import Refused
-from salticid.fetch import failures
+from salticid.errors import FetchError
+from salticid.fetch import errors
 from salticid.fetch.addresses import DNS_NAMES, DNS_SECONDS, GuardedResolver, Resolver
 from salticid.fetch.credentials import Credentials
+from salticid.fetch.lenient_http import LenientHttp
 from salticid.fetch.limits import Bandwidth, CountedSocket, most_requests
-from salticid.fetch.mending import Mending
 from salticid.fetch.proxies import Proxies, is_socks
 from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
@@ -52,7 +52,7 @@ class _Response(aiohttp.ClientResponse):
         request.capture.address = peer[0] if peer else None
         if connection.transport and connection.protocol is not None:
             if request.mend:
-                connection.transport.set_protocol(Mending(connection.protocol))
+                connection.transport.set_protocol(LenientHttp(connection.protocol))
             if request.mend or not request.keep_alive:
                 connection.protocol.force_close()
         # Time that this thread spends on other pages is not the server's slowness.
@@ -61,7 +61,7 @@ class _Response(aiohttp.ClientResponse):
             await super().start(connection)
         except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
             # Left to itself, aiohttp would ask again at once, unpaced and unrecorded.
-            raise Refused("disconnect", "the server hung up before it had answered") from None
+            raise FetchError("disconnect", "the server hung up before it had answered") from None
         finally:
             request.capture.latency = max(0.0, time.monotonic() - time.thread_time() - began)
         return self
@@ -126,7 +126,7 @@ class HttpFetcher:
             async with asyncio.timeout(self._settings.timeout) as deadline:
                 await self._exchange(visit, capture, deadline, request)
         except Exception as error:
-            capture.error = failures.describe(error, urls.host(visit.url), self._settings.timeout)
+            capture.error = errors.describe(error, urls.host(visit.url), self._settings.timeout)
             if capture.status:
                 capture.truncated = _TRUNCATIONS.get(capture.error.reason, "unspecified")
         return capture
@@ -152,7 +152,7 @@ class HttpFetcher:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
             if not wanted and response.status == 200 and media.is_media_type(kind := capture.header("content-type")):
-                raise Refused("media", media.essence(kind))
+                raise FetchError("media", media.essence(kind))
             await self._read_body(visit, capture, response, deadline)
 
     def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
@@ -178,14 +178,14 @@ class HttpFetcher:
         if visit.kind is Kind.ROBOTS:
             limit = robots.SIZE_LIMIT + 1  # Its start is of use, however long it is.
         elif (length := response.content_length or 0) > limit:
-            raise Refused(reason, f"{length:,} bytes, where the limit is {limit:,}")
+            raise FetchError(reason, f"{length:,} bytes, where the limit is {limit:,}")
         pieces, size = [], 0
         try:
             while piece := await response.content.readany():
                 pieces.append(piece[: limit - size])
                 size += len(piece)
                 if size > limit:
-                    raise Refused(reason, f"more than {limit:,} bytes")
+                    raise FetchError(reason, f"more than {limit:,} bytes")
                 if self._bandwidth and (wait := self._bandwidth.spend(len(piece))) and not response.content.is_eof():
                     deadline.reschedule((deadline.when() or 0) + wait)  # Our own waiting is not the server's delay.
                     await asyncio.sleep(wait)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from salticid.derived.caches import temporary_database
 from salticid.errors import Error
-from salticid.index.caches import temporary_database
 from salticid.inputs.archives import matches
 from salticid.inputs.captures import Revisit
 from salticid.model.capture import Capture

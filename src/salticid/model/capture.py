@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.model.visit import Visit
 from salticid.web.cookies import Cookie
 
@@ -43,7 +43,7 @@ class Capture:
     address: str | None = None
     latency: float = 0.0  # From the request to the response's headers.
     truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
-    error: Refused | None = None
+    error: FetchError | None = None
     withheld: Headers = ()  # Secret headers of the response, which are never stored.
     cookies: Sequence[Cookie] = ()  # For a browser to open it with. These are never stored either.
     record_id: str = ""  # If it was read from the archive.

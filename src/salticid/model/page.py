@@ -6,26 +6,26 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
+from salticid.focus.clues import Clues
 from salticid.model.capture import Capture
-from salticid.model.clues import Clues
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.web import compression, encoding, media, nesting, robots, tree, urls
 from salticid.web.actions.links import LinkSigns
-from salticid.web.outline import Outline
+from salticid.web.link_extractor import Outline
 from salticid.web.tree import Tree
 
 if TYPE_CHECKING:
-    from salticid.content.document import Document
+    from salticid.extract.document import Document
 
 _NOSCRIPT = re.compile(rb"<noscript[^<>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
 _INTERACTIVE = (b"<script", b"<details", b"<iframe", b"onclick", b"javascript:")
 
 
 class Page:
-    """What a policy sees. Reading a part raises `Refused` if the response is damaged or past a limit."""
+    """What a policy sees. Reading a part raises `FetchError` if the response is damaged or past a limit."""
 
     def __init__(self, visit: Visit, capture: Capture, settings: Settings) -> None:
         self.visit = visit
@@ -134,7 +134,7 @@ class Page:
     @lazy
     def document(self) -> "Document":
         """The main content. It costs several times as much as the rest, so the loop itself never asks."""
-        from salticid.content import extract
+        from salticid.extract import extract
 
         language = self.capture.header("content-language") or None
         if self.markup is not None:
@@ -144,7 +144,7 @@ class Page:
             try:
                 return extract.from_pdf(self.body)
             except ValueError as error:
-                raise Refused("bad-document", str(error)) from None
+                raise FetchError("bad-document", str(error)) from None
         return extract.from_text(self.source if media.is_text(self.content_type) else "", language)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
-from salticid.model.clues import Clues
+from salticid.focus.clues import Clues
 from salticid.web.actions.links import Signs
 
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from urllib.parse import unquote_plus
 
 from salticid.model.page import Page
-from salticid.web import shapes, urls
+from salticid.web import url_shapes, urls
 
 _PER_GENERATION = 25_000  # Pieces of text. A host has two generations.
 _IN_ALL = 200_000
@@ -81,7 +81,7 @@ def _gists(page: Page, pieces: Iterable[str], by_word: bool) -> Iterator[Hashabl
                 word for word in _WORD.findall(piece.casefold()) if word not in own_words and _says_something(word)
             ]
             yield from words if by_word and len(words) <= _CAPTION else [tuple(words)] if words else ()
-    if not shapes.has_date(page.url):
+    if not url_shapes.has_date(page.url):
         yield from (source.partition("?")[0] for source in page.outline.images())
 
 

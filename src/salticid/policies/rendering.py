@@ -12,7 +12,7 @@ from salticid.model.page import Page
 from salticid.model.policy import Render
 from salticid.model.settings import Settings
 from salticid.policies.learner import Belief, Learner, is_sample, steady
-from salticid.web import shapes, shells, urls
+from salticid.web import spa_detection, url_shapes, urls
 
 _TRIALS = 3
 _TRIALS_ON_A_SITE = 10  # Of one sign, over all shapes of URL.
@@ -50,7 +50,7 @@ class Rendering(Learner):
 
     def _sign(self, page: Page) -> str | None:
         """Looking costs as much as the rest of a visit, so large pages of a shape that has shown none are sampled."""
-        shape = shapes.shape(page.url)
+        shape = url_shapes.shape(page.url)
         looked_at = len(page.body) < _SMALL or len(page.links) < _FEW_LINKS or self._signless[shape] < _LOOKS
         if not looked_at and not is_sample(page.url, min(self._signless[shape], _RAREST)):
             return None
@@ -93,11 +93,11 @@ def _has_verdict(belief: Belief) -> bool:
 
 
 def _kinds(page: Page, sign: str) -> tuple[str, str]:
-    return f"{unquote(shapes.shape(page.url))} with {sign}", f"any page with {sign}"
+    return f"{unquote(url_shapes.shape(page.url))} with {sign}", f"any page with {sign}"
 
 
 def _sign_of(page: Page) -> str | None:
     if not page.markup or not page.is_interactive:
         return None
     is_wordy = page.markup.count(b"</p>") > _PARAGRAPHS  # Its text is costly to measure, and is plainly enough.
-    return shells.sign(page.markup, len(page.markup) if is_wordy else page.prose_length)
+    return spa_detection.sign(page.markup, len(page.markup) if is_wordy else page.prose_length)

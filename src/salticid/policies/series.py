@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from statistics import median
 
-from salticid.web import shapes, urls
+from salticid.web import url_shapes, urls
 
 LAST = -2  # The position of a URL's last number.
 
@@ -29,7 +29,7 @@ def step(url: str, other: str) -> int | None:
 def leap(url: str, position: int) -> str | None:
     """The URL far ahead. Calendars are no such series: they may end after centuries, and still be traps."""
     parts = _NUMBER.split(urls.target(url))
-    if shapes.has_date(url) or -position > len(parts):
+    if url_shapes.has_date(url) or -position > len(parts):
         return None
     parts[position] = str(int(parts[position]) + _LEAP)
     return urls.origin(url) + "".join(parts)
@@ -37,7 +37,7 @@ def leap(url: str, position: int) -> str | None:
 
 def leads_further(probe: str, link: str) -> bool:
     """Whether a link on the page far ahead goes on from there. Month 10**8 may have become a year."""
-    if shapes.shape(link) != shapes.shape(probe):
+    if url_shapes.shape(link) != url_shapes.shape(probe):
         return False
     position = step(link, probe)
     if position:

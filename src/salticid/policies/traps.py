@@ -16,7 +16,7 @@ from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies import series
 from salticid.policies.learner import Belief, Learner, is_sample
 from salticid.policies.novelty import Novelty
-from salticid.web import shapes, urls
+from salticid.web import url_shapes, urls
 
 _SHAPE_LIMIT = 12
 _QUERY_LIMIT = 20  # For one path, with any parameters.
@@ -38,7 +38,7 @@ class Traps(Learner):
         self._hubs: dict[str, str] = {}  # The section of each.
 
     def judge(self, visit: Visit) -> Decision:
-        if shapes.repeats(visit.url, 3 if visit.referral is Referral.DOUBTFUL else 6):
+        if url_shapes.repeats(visit.url, 3 if visit.referral is Referral.DOUBTFUL else 6):
             return Park(self.reason, "its path repeats itself")
         if not _is_suspect(visit) or _in_real_series(beliefs := self.beliefs(urls.site(visit.url)), visit):
             return None
@@ -53,7 +53,7 @@ class Traps(Learner):
 
     def see(self, page: Page) -> None:
         visit = page.visit
-        kind = shapes.shape(page.url) if _NUMBER_OR_QUERY.search(urls.target(page.url)) else _section(page.url)
+        kind = url_shapes.shape(page.url) if _NUMBER_OR_QUERY.search(urls.target(page.url)) else _section(page.url)
         if len(self._runs) > _REMEMBERED:
             self._runs.clear()
         run = self._runs[kind] = self._runs.get(kind, 0) + 1
@@ -61,7 +61,7 @@ class Traps(Learner):
         interval = _SPOT_CHECK if run < 10 * _SPOT_CHECK else 3 * _SPOT_CHECK
         if run > _TRUSTED_AFTER and run % interval and visit.referral is not Referral.DOUBTFUL:
             return
-        if self._novelty.is_new(page, by_word=shapes.has_date(page.url) or _is_refinement(visit)):
+        if self._novelty.is_new(page, by_word=url_shapes.has_date(page.url) or _is_refinement(visit)):
             if _is_suspect(visit) and visit.source:
                 self._reopen(page.url)
                 self._reopen(visit.source)  # A page with nothing but links is worth fetching if they lead here.
@@ -74,7 +74,7 @@ class Traps(Learner):
     def inspect(self, page: Page) -> None:
         if page.visit.kind is not Kind.PROBE:
             return
-        site, shape = urls.site(page.url), shapes.shape(page.url)
+        site, shape = urls.site(page.url), url_shapes.shape(page.url)
         belief = self.beliefs(site).get(shape, {})
         if belief.get("leap") == page.url and page.status < 500:
             answered = page.status == 200 and not page.capture.error
@@ -87,7 +87,7 @@ class Traps(Learner):
         if _is_suspect(visit) or visit.source in self._hubs or _NUMBER_OR_QUERY.search(urls.target(visit.url)):
             return False
         section = _section(visit.url)
-        if Counter(self._hubs.values())[section] >= (_HUBS if section == shapes.sections(visit.url)[0] else 1):
+        if Counter(self._hubs.values())[section] >= (_HUBS if section == url_shapes.sections(visit.url)[0] else 1):
             return False
         if len(self._hubs) > _REMEMBERED // 5:
             self._hubs.clear()
@@ -104,7 +104,7 @@ class Traps(Learner):
             if belief["barren"] >= limit and not belief["verdict"]:
                 belief["verdict"] = "trap"
                 counted = 1 - limit  # This pattern explains its pages, so they no longer count against wider ones.
-        self._test_series(page, self.update(site, shapes.shape(page.url)))
+        self._test_series(page, self.update(site, url_shapes.shape(page.url)))
 
     def _test_series(self, page: Page, belief: Belief) -> None:
         """Before a shape is given up, leap ahead in the number that its pages differ in."""
@@ -139,19 +139,19 @@ def _is_refinement(visit: Visit) -> bool:
 
 def _in_real_series(beliefs: Mapping[str, Belief], visit: Visit) -> bool:
     """Paging through a filtered list is a real series. Changing its filters is not."""
-    belief = beliefs.get(shapes.shape(visit.url), {})
+    belief = beliefs.get(url_shapes.shape(visit.url), {})
     if belief.get("verdict") != "real":
         return False
     return not _is_refinement(visit) or belief.get("number") in (None, series.step(visit.url, visit.source or ""))
 
 
 def _section(url: str) -> str:
-    return shapes.sections(url)[:2][-1]
+    return url_shapes.sections(url)[:2][-1]
 
 
 def _patterns(url: str) -> list[tuple[str, int]]:
     """With their limits, narrowest first."""
-    shape = shapes.shape(url)
+    shape = url_shapes.shape(url)
     any_query = [(shape.partition("?")[0] + "?…", _QUERY_LIMIT)] if "?" in shape else []
-    sections = list(zip(shapes.sections(url), _SECTION_LIMITS, strict=False))
+    sections = list(zip(url_shapes.sections(url), _SECTION_LIMITS, strict=False))
     return [(shape, _SHAPE_LIMIT), *any_query, *reversed(sections)]

@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 from isal import isal_zlib
 
-from salticid.index import caches
+from salticid.derived import caches
 
 NAME = "search"
 FORMAT = 4  # Raise it whenever the same folder would give another index.
@@ -66,9 +66,10 @@ class State:
 
 
 def create(db: sqlite3.Connection, recipe: int) -> None:
-    from salticid.index import duplicates, posts
+    from salticid.derived import duplicates
+    from salticid.forum import post_cache
 
-    db.executescript(f"BEGIN; {_SCHEMA}; {posts.VOTES}; {duplicates.SCHEMA}; PRAGMA user_version = {FORMAT}")
+    db.executescript(f"BEGIN; {_SCHEMA}; {post_cache.VOTES}; {duplicates.SCHEMA}; PRAGMA user_version = {FORMAT}")
     State(recipe).save(db)
     db.commit()
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from salticid.content.language import language_of
-from salticid.content.posts import Post
-from salticid.index import duplicates
-from salticid.index.caches import digest
-from salticid.index.derive import Derived
+from salticid.derived import duplicates
+from salticid.derived.caches import digest
+from salticid.derived.derive import Derived
+from salticid.extract.language import language_of
+from salticid.forum.posts import Post
 
 
 @dataclass

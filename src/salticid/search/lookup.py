@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from salticid.content import words
+from salticid.extract import words
 from salticid.search import postings
 from salticid.search.columns import Floats, Ints, Kind, Mask
 from salticid.search.memo import remembered

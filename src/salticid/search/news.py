@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import orjson
 
-from salticid.index.caches import digest
+from salticid.derived.caches import digest
+from salticid.explore.store import App, Apps
 from salticid.store import folder
-from salticid.store.apps import App, Apps
 from salticid.store.reader import Reader
 
 _COARSEST_CLOCK = 2.0  # Seconds between the times that a file system can give a file.

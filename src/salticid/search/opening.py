@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from salticid.content import words
-from salticid.index import caches
+from salticid.derived import caches
+from salticid.extract import words
 from salticid.search import database, news
 from salticid.search.columns import Columns
 from salticid.search.database import State

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from salticid.content import words
+from salticid.extract import words
 from salticid.search.columns import Ints
 from salticid.search.database import seal, unseal
 from salticid.search.query import Field

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from salticid.content import words
+from salticid.extract import words
 from salticid.web import urls
 
 MOST_WORDS = 100  # Those after this many are ignored.

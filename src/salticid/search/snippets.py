@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from salticid.content import words
+from salticid.extract import words
 
 LENGTH = 220
 _LEAD = 50  # Characters before the first of the words.

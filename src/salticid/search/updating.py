@@ -7,19 +7,20 @@ from contextlib import closing
 from datetime import datetime
 from typing import TypeVar
 
-from salticid.content.posts import Thread
-from salticid.content.posts.verdict import DISCUSSION_URL
-from salticid.index import pagerank, posts
-from salticid.index.derive import Derived
-from salticid.index.states import Explored
-from salticid.index.texts import Texts
+from salticid.derived import pagerank
+from salticid.derived.derive import Derived
+from salticid.derived.texts import Texts
+from salticid.explore.state_graph import Explored
+from salticid.explore.store import App, Apps
+from salticid.forum import post_cache
+from salticid.forum.posts import Thread
+from salticid.forum.posts.verdict import DISCUSSION_URL
 from salticid.model import units
 from salticid.search import documents, news
 from salticid.search.columns import UNRANKED, Kind
 from salticid.search.news import Mark
 from salticid.search.writer import Writer
 from salticid.store import history
-from salticid.store.apps import App, Apps
 from salticid.store.reader import Reader, Version
 from salticid.web import media, urls
 
@@ -31,7 +32,7 @@ _POSTS_SHARE = 0.6  # Of the work on a page that is read for posts.
 
 def update(reader: Reader, db: sqlite3.Connection, progress: Callable[[int, int], None]) -> None:
     """Up to where the shards are now. What a running crawl adds meanwhile is left for the next time."""
-    with closing(Texts(reader)) as texts, closing(posts.Readings(reader)) as readings:
+    with closing(Texts(reader)) as texts, closing(post_cache.Readings(reader)) as readings:
         _Update(reader, Writer(db), texts, readings, progress).run()
 
 
@@ -41,7 +42,7 @@ class _Update:
         reader: Reader,
         writer: Writer,
         texts: Texts,
-        readings: posts.Readings,
+        readings: post_cache.Readings,
         progress: Callable[[int, int], None],
     ) -> None:
         self._reader, self._writer, self._texts, self._readings = reader, writer, texts, readings
@@ -100,7 +101,7 @@ class _Update:
         is_forum = self._reader.manifest.settings.forum
         likely = [version for version in versions if is_forum or DISCUSSION_URL.search(version.url)]
         likely = [version for version in likely if media.is_html(version.content_type)]
-        found = posts.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._readings, self._writer.db)
+        found = post_cache.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._readings, self._writer.db)
         threads = {version.fetch: seen.thread for version, seen in found}
         rest = 1 - _POSTS_SHARE * len(likely) / max(1, len(versions))
         for version, derived in self._counted(self._texts.of(versions), rest):

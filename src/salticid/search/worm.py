@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import closing
 
-from salticid.index.texts import Texts
+from salticid.derived.texts import Texts
 from salticid.store.reader import Reader
 
 _UNTITLED = "Zero Length Title"  # The Worm's own words.

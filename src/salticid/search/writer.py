@@ -9,8 +9,8 @@ from functools import lru_cache
 import orjson
 from isal import isal_zlib
 
-from salticid.content import words
-from salticid.index.duplicates import Originals
+from salticid.derived.duplicates import Originals
+from salticid.extract import words
 from salticid.search.columns import Kind, Table
 from salticid.search.database import State, seal
 from salticid.search.documents import Document

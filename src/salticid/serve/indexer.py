@@ -11,9 +11,9 @@ from pathlib import Path
 
 import orjson
 
+from salticid.derived import caches
 from salticid.errors import Error
-from salticid.export.rows import Row
-from salticid.index import caches
+from salticid.reports.rows import Row
 from salticid.search import news
 from salticid.serve.indexing import INDEXES
 from salticid.store import last_run

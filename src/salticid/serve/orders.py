@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from salticid.errors import Refused, UsageError
+from salticid.errors import FetchError, UsageError
 from salticid.fetch.addresses import require_public
 from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
@@ -61,7 +61,7 @@ async def _refuse_private(names: set[str]) -> None:
     """The crawl would refuse them too, but only once they were in the folder."""
     try:
         await asyncio.gather(*map(require_public, sorted(names)))
-    except Refused as refusal:
+    except FetchError as refusal:
         raise UsageError(
             f"{refusal}. This server crawls only public ones, unless started with --allow-private."
         ) from None

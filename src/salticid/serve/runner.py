@@ -7,15 +7,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from salticid.api import planning
 from salticid.api.launch import launch
-from salticid.api.refreshing import Refresher
+from salticid.api.messages import require_pages
+from salticid.api.refresher import Refresher
 from salticid.api.site import Site
-from salticid.api.telling import require_pages
 from salticid.engine.run import Running
 from salticid.engine.tuning import tune_process
 from salticid.engine.workers import read_message, write_message
 from salticid.errors import Error
+from salticid.forum import setup
 from salticid.serve.orders import Order, Refresh
 
 PATIENCE = 15.0  # Seconds from the order to stop, after which the last commit stands.
@@ -63,7 +63,7 @@ def _carry_out(order: Order, tell: Tell, watch: Callable[[Running], None]) -> No
     with launch(order.seeds, order.root, order.options, order.access, say=tell) as run:
         watch(run)
     require_pages(Site(order.root), order.seeds[0] if order.seeds else None)
-    for line in planning.outcome(order.root):
+    for line in setup.outcome(order.root):
         tell(line)
 
 

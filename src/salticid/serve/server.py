@@ -16,8 +16,8 @@ from aiohttp.typedefs import Handler
 
 from salticid.api import spelling
 from salticid.errors import Error, UsageError
-from salticid.export.versions import NoVersion
 from salticid.fetch.limits import allow_more_files
+from salticid.reports.versions import NoVersion
 from salticid.serve import guards, replay
 from salticid.serve.api import ENDPOINTS, openapi
 from salticid.serve.api.endpoint import Endpoint, NotFound

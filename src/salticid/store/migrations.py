@@ -7,10 +7,10 @@ import orjson
 
 def _add_link_signs(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE urls ADD COLUMN signs INTEGER NOT NULL DEFAULT 0")
-    for (parcel,) in db.execute("SELECT id FROM outbox").fetchall():
-        (packed,) = db.execute("SELECT visits FROM outbox WHERE id = ?", (parcel,)).fetchone()
+    for (batch,) in db.execute("SELECT id FROM outbox").fetchall():
+        (packed,) = db.execute("SELECT visits FROM outbox WHERE id = ?", (batch,)).fetchone()
         visits = [[*fields, 0] for fields in orjson.loads(packed)]
-        db.execute("UPDATE outbox SET visits = ? WHERE id = ?", (orjson.dumps(visits), parcel))
+        db.execute("UPDATE outbox SET visits = ? WHERE id = ?", (orjson.dumps(visits), batch))
 
 
 _TO_FORMAT = {2: _add_link_signs}

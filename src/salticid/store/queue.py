@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from salticid.model.clues import Clues
+from salticid.focus.clues import Clues
 from salticid.model.visit import Kind, Referral, State, Visit
 from salticid.web import urls
 from salticid.web.actions.links import Signs
@@ -21,7 +21,7 @@ _STRETCH = 30  # Rows that are looked at for each visit that is wanted.
 _HOSTS_CACHED = 10_000
 
 
-class Entry(NamedTuple):
+class QueueEntry(NamedTuple):
     """A URL, and where it stands."""
 
     visit: Visit
@@ -47,11 +47,11 @@ def visit_from(row: Any) -> Visit:
     return visit
 
 
-def _entry_from(row: Any) -> Entry:
-    return Entry(visit_from(row[:-3]), State(row[-3]), row[-2], row[-1])
+def _entry_from(row: Any) -> QueueEntry:
+    return QueueEntry(visit_from(row[:-3]), State(row[-3]), row[-2], row[-1])
 
 
-def find_entry(db: sqlite3.Connection, url: str) -> Entry | None:
+def find_entry(db: sqlite3.Connection, url: str) -> QueueEntry | None:
     """For a reader, which has no use for the signs, and may have a database from before they were stored."""
     row = db.execute(f"{_ENTRIES.replace('signs', '0')} url = ?", (url,)).fetchone()
     return row and _entry_from(row)
@@ -66,14 +66,14 @@ class Queue:
         self._db = db
         self._host_ids: dict[str, int] = {}
 
-    def find(self, url: str) -> Entry | None:
+    def find(self, url: str) -> QueueEntry | None:
         row = self._db.execute(f"{_ENTRIES} url = ?", (url,)).fetchone()
         return row and _entry_from(row)
 
     def id_of(self, url: str) -> int:
         return int(self._db.execute("SELECT id FROM urls WHERE url = ?", (url,)).fetchone()[0])
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[QueueEntry]) -> None:
         self._db.executemany(
             f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             [
@@ -89,7 +89,7 @@ class Queue:
             ],
         )
 
-    def replace(self, entry: Entry) -> None:
+    def replace(self, entry: QueueEntry) -> None:
         visit, state, reason, detail = entry
         self._db.execute(
             "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, signs, state,"
@@ -97,7 +97,7 @@ class Queue:
             (*fields_of(visit)[1:], str(state), reason, detail, state is not State.QUEUED, visit.id),
         )
 
-    def settle(self, entry: Entry, again: bool = False) -> None:
+    def settle(self, entry: QueueEntry, again: bool = False) -> None:
         """Record how a visit ended. How the URL was found is left alone: a better way may have turned up since."""
         visit, state, reason, detail = entry
         self._db.execute(
@@ -149,7 +149,7 @@ class Queue:
         self._db.execute(f"UPDATE urls SET state = 'queued', reason = '' WHERE id IN (SELECT ({forbidden}) FROM hosts)")
         self._db.execute("UPDATE hosts SET problem = NULL, detail = NULL WHERE problem IS NOT NULL")
 
-    def to_review(self, site: str, reason: str) -> Iterator[list[Entry]]:
+    def to_review(self, site: str, reason: str) -> Iterator[list[QueueEntry]]:
         """In batches: one site's URLs that were left for one reason, or, with no site, all that are not done."""
         searches: list[tuple[str, tuple[Any, ...]]] = [("state IN ('queued', 'skipped', 'parked', 'failed')", ())]
         if site:
@@ -161,7 +161,7 @@ class Queue:
                 last = batch[-1].visit.id
                 yield batch
 
-    def _entries(self, condition: str, values: tuple[Any, ...]) -> Iterator[Entry]:
+    def _entries(self, condition: str, values: tuple[Any, ...]) -> Iterator[QueueEntry]:
         return map(_entry_from, self._db.execute(f"{_ENTRIES} {condition}", values))
 
     def host_id(self, name: str) -> int:

@@ -14,7 +14,7 @@ import orjson
 from salticid.model.visit import State
 from salticid.store import disk, folder
 from salticid.store.archive import Place
-from salticid.store.queue import Entry, find_entry
+from salticid.store.queue import QueueEntry, find_entry
 from salticid.store.shard import SHELLS
 
 # Rows are read in batches, since a long transaction would keep the writer from emptying its log.
@@ -125,7 +125,7 @@ class Reader:
         query = f"SELECT url FROM urls WHERE id IN ({SHELLS} LIMIT {most})"
         return count, [url for db in databases for (url,) in db.execute(query)][:most]
 
-    def find(self, url: str) -> Entry | None:
+    def find(self, url: str) -> QueueEntry | None:
         return next(filter(None, (find_entry(db, url) for db in self.databases().values())), None)
 
     def redirect_of(self, url: str) -> str | None:

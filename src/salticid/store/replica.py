@@ -16,14 +16,14 @@ from typing import Any
 from urllib.parse import quote
 
 from salticid.errors import Error
-from salticid.store.depot import S3, Depot, open_depot
+from salticid.store.object_store import S3, ObjectStore, open_store
 
 MARKER = ".replica.json"
 INCOMING = "incoming"  # Where checkpoints wait until the driver gives them their names.
 _OWN = re.compile(rf"index/|{INCOMING}/|.*(?:\.lock|\.new|\.part|-wal|-shm|\.warc\.gz|{re.escape(MARKER)})$")
 _SETTLED = 3  # Seconds. S3 keeps whole ones, so a file that is younger may change again under the same stamp.
 
-_depot = cache(open_depot)
+_store = cache(open_store)
 
 
 def local(path: str | os.PathLike[str]) -> Path:
@@ -51,7 +51,7 @@ class Replica:
         saved = json.loads((root / MARKER).read_text())
         self.root, self.address = root, str(saved["of"])
         self._stamps: dict[str, Any] = saved["stamps"]  # Of each file there and here, when they were last alike.
-        self.depot: Depot = _depot(self.address)
+        self.store: ObjectStore = _store(self.address)
 
     @classmethod
     def create(cls, root: Path, address: str) -> "Replica":
@@ -62,7 +62,7 @@ class Replica:
 
     def pull(self, is_wanted: Callable[[str], object] = bool) -> None:
         """Take what has changed there, and drop what has gone."""
-        there = {name: stamp for name, stamp in self.depot.files().items() if not _OWN.match(name) and is_wanted(name)}
+        there = {name: stamp for name, stamp in self.store.files().items() if not _OWN.match(name) and is_wanted(name)}
         if "crawl.toml" not in there:  # The crawl has been deleted, and its WARC files and its index must go too.
             for path in self.root.rglob("*"):
                 if path.is_file() and path.name != MARKER and self._stamps:
@@ -83,7 +83,7 @@ class Replica:
         for name, path in sorted(files.items(), key=lambda item: item[0] == "crawl.toml"):
             if not _OWN.match(name) and self._stamps.get(name, [None, None])[1] != (stat := path.stat()).st_mtime_ns:
                 with path.open("rb") as file:
-                    self.depot.write(name, file, stat.st_size)
+                    self.store.write(name, file, stat.st_size)
                 self._stamps[name] = [None, stat.st_mtime_ns]
         self._save()
 
@@ -92,7 +92,7 @@ class Replica:
         draft = path.with_name(f"{uuid.uuid4().hex}.part")
         try:
             with draft.open("wb") as file:
-                self.depot.read(name, file)
+                self.store.read(name, file)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

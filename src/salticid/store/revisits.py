@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from salticid.model.capture import Capture
-from salticid.model.refresh import Outlook
 from salticid.model.visit import Kind
+from salticid.refresher.round import Outlook
 from salticid.store.archive import Archive
 
 _RECORD = "SELECT name, offset, {0}.length FROM {0} JOIN warcs ON warcs.id = warc WHERE "

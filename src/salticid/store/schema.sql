@@ -29,7 +29,7 @@ CREATE TABLE urls (
     referral INTEGER NOT NULL,
     priority REAL NOT NULL,
     attempts INTEGER NOT NULL,
-    clues    TEXT NOT NULL,  -- JSON, in a crawl that ranks its links: see model/clues.py.
+    clues    TEXT NOT NULL,  -- JSON, in a crawl that ranks its links: see focus/clues.py.
     host     INTEGER NOT NULL REFERENCES hosts,
     state    TEXT NOT NULL,
     reason   TEXT NOT NULL,
@@ -90,7 +90,7 @@ CREATE TABLE revisits (
     entries  INTEGER                               -- Of a sitemap or a feed.
 );
 
--- What `refresh` expects of each page. model/refresh.py describes the columns.
+-- What `refresh` expects of each page. refresher/round.py describes the columns.
 CREATE TABLE outlooks (
     url            INTEGER PRIMARY KEY REFERENCES urls,
     checked_at     REAL NOT NULL,

@@ -9,24 +9,24 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from salticid.explore.store import Apps
+from salticid.focus.scores import Scores
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import News, Visit
 from salticid.store import disk, folder, migrations, warc
-from salticid.store.apps import Apps
 from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
-from salticid.store.scores import Scores
 from salticid.web import media, urls
 
-_PARCEL = 1000  # Visits.
+_BATCH_SIZE = 1000  # Visits.
 SHELLS = "SELECT url FROM versions WHERE until IS NULL AND flags LIKE '%shell%'"  # They needed a browser.
 _FLAGS = ("noindex", "noarchive", "nofollow")
 
 
-class Parcel(NamedTuple):
+class LinkBatch(NamedTuple):
     """Links on their way from one shard to another."""
 
     sender: int
@@ -168,24 +168,24 @@ class Shard:
     def post(self, receiver: int, visit: Visit) -> None:
         visits = self._unsent.setdefault(receiver, [])
         visits.append(visit)
-        if len(visits) >= _PARCEL:
+        if len(visits) >= _BATCH_SIZE:
             self._pack(receiver)
 
     def _pack(self, receiver: int) -> None:
         packed = orjson.dumps([fields_of(visit) for visit in self._unsent.pop(receiver)])
         self._db.execute("INSERT INTO outbox (shard, visits) VALUES (?, ?)", (receiver, packed))
 
-    def parcels(self, after: int, room: int) -> list[Parcel]:
+    def batches(self, after: int, room: int) -> list[LinkBatch]:
         """The next ones, until they fill `room` bytes."""
-        parcels = []
+        batches = []
         with closing(self._db.execute("SELECT * FROM outbox WHERE id > ? ORDER BY id", (after,))) as rows:
             while room > 0 and (row := rows.fetchone()):
-                parcels.append(parcel := Parcel(self.number, *row))
-                room -= len(parcel.packed)
-        return parcels
+                batches.append(batch := LinkBatch(self.number, *row))
+                room -= len(batch.packed)
+        return batches
 
-    def delivered(self, parcel: int) -> None:
-        self._db.execute("DELETE FROM outbox WHERE id = ?", (parcel,))
+    def delivered(self, batch: int) -> None:
+        self._db.execute("DELETE FROM outbox WHERE id = ?", (batch,))
 
     # Reviews.
 

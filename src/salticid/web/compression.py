@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 
 ACCEPTED = "gzip, deflate, br, zstd"
 GZIP_MAGIC = b"\x1f\x8b"
@@ -23,13 +23,13 @@ def decompress(body: bytes, content_encoding: str, limit: int, may_cut: bool = F
     """
     names = [name.strip() for name in content_encoding.lower().split(",")]
     if len(names) > _MOST_CODINGS:
-        raise Refused("bad-compression", f"more than {_MOST_CODINGS} content codings")
+        raise FetchError("bad-compression", f"more than {_MOST_CODINGS} content codings")
     for name in reversed(names):
         # Servers put all sorts of things here, such as `none` or `utf-8`; browsers ignore them too.
         if decoder := _DECODERS.get(name):
             body = _collect(decoder, name, body, limit)
             if len(body) > limit and not may_cut:
-                raise Refused("too-large-decompressed", f"more than {limit:,} bytes once decompressed")
+                raise FetchError("too-large-decompressed", f"more than {limit:,} bytes once decompressed")
     return body
 
 
@@ -45,7 +45,7 @@ def _collect(decoder: Decoder, name: str, body: bytes, limit: int) -> bytes:
         if not size:
             if body.lstrip().startswith(b"<"):
                 return body  # Labelled as compressed, but sent plain.
-            raise Refused("bad-compression", f"the body is not valid {name}: {error}") from None
+            raise FetchError("bad-compression", f"the body is not valid {name}: {error}") from None
     return b"".join(pieces)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 
 MOST_ATTRIBUTES = 2000
 
@@ -85,7 +85,7 @@ def _scan(markup: bytes, limit: int) -> None:
         if name is None:
             continue
         if len(attributes) > 2 * MOST_ATTRIBUTES and _count(attributes) > MOST_ATTRIBUTES:
-            raise Refused("too-nested", f"an element has more than {MOST_ATTRIBUTES:,} attributes")
+            raise FetchError("too-nested", f"an element has more than {MOST_ATTRIBUTES:,} attributes")
         if name in _FORMATTING:
             # The parser keeps only a few that look alike, so only distinct ones pile up.
             distinct = formatting[name]
@@ -106,7 +106,7 @@ def _scan(markup: bytes, limit: int) -> None:
                 if last == name:
                     break
         if len(stack) + unclosed > limit or reopened > _MOST_REOPENED:
-            raise Refused("too-nested", f"elements are nested more than {limit:,} deep, or left open at length")
+            raise FetchError("too-nested", f"elements are nested more than {limit:,} deep, or left open at length")
 
 
 def _count(attributes: bytes) -> int:

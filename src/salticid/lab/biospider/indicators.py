@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from salticid.focus.colony.classifiers import Array
 from salticid.lab.biospider.ecosystem import TALLIES, Ecosystem
 from salticid.lab.biospider.world import Kind, World
-from salticid.policies.colony.classifiers import Array
 
 Readings = dict[str, float]  # NaN where there is nothing to measure.
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from salticid.focus.colony.classifiers import Array
 from salticid.lab.biospider.world import Kind, offsets
-from salticid.policies.colony.classifiers import Array
 
 UNREACHABLE = 1e9
 _BY_DETOUR = 0.01  # Of two paths with as many moves, the straighter is the shorter.

@@ -4,8 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from salticid.focus.colony.classifiers import Array
 from salticid.lab.biospider.setup import Setup
-from salticid.policies.colony.classifiers import Array
 
 _LEAST_VALUE = 0.01  # Of the mean. The Gaussian is cut off here, so that content never costs energy.
 

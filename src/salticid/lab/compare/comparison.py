@@ -15,9 +15,9 @@ from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.replayed import Replayed
 from salticid.lab.compare.web import Facts, Web
 from salticid.model import units
-from salticid.model.refresh import DAY
 from salticid.model.settings import DEFAULTS, FOCUS, OPTIONS, flag_of
-from salticid.policies.refresh.daily_budget import Timetable
+from salticid.refresher.daily_budget import Timetable
+from salticid.refresher.round import DAY
 
 USUAL_PAGES = 2000  # Unless --max-pages is given.
 _WATCHED_UP_TO = 10_000  # Pages, unless --watch-for is given.

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from salticid.api import refreshing
+from salticid.api import refresher
 from salticid.errors import UsageError
 from salticid.lab.compare.web import Facts
 from salticid.model.settings import DEFAULTS, FOCUS, OPTIONS, Settings
 from salticid.policies.order import ORDERS
-from salticid.policies.refresh.daily_budget import Timetable
+from salticid.refresher.daily_budget import Timetable
 
 NAMES = (*ORDERS, "focus")
 SEEKERS = {"focus", "colony"}  # They look for the topic. The others are only measured by it.
@@ -53,7 +53,7 @@ def contestant(entry: Entry, common: Mapping[str, Any], facts: Facts) -> Contest
     if {"everything", "budget"} & entry.options.keys():
         options = {name: value for name, value in options.items() if name not in ("everything", "budget")}
     options |= ({"order": orders[0]} if orders else {}) | dict(entry.options)
-    timetable = refreshing.timetable_of(*(options.pop(name, None) for name in Timetable._fields))
+    timetable = refresher.timetable_of(*(options.pop(name, None) for name in Timetable._fields))
     if seeks and not DEFAULTS.updated(options).is_focused:
         if not facts.topic:
             raise UsageError(f"{entry.label} needs something to look for. Add --topic.")

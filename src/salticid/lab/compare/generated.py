@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from salticid.content import words
 from salticid.errors import UsageError
+from salticid.extract import words
 from salticid.lab.compare import changes, traps
 from salticid.lab.compare.layout import Layout
 from salticid.lab.compare.prose import Prose, document
@@ -19,7 +19,7 @@ from salticid.lab.compare.web import Facts
 from salticid.lab.simulation import EPOCH, Reply
 from salticid.model import units
 from salticid.model.capture import Capture
-from salticid.model.refresh import DAY
+from salticid.refresher.round import DAY
 
 _TELLING = 0.6  # The share of the pages whose title, which links to them repeat, has a word of their topic.
 _RATE_SPREAD, _LATENCY_SPREAD = 1.5, 0.5  # Of the logarithms.

@@ -7,7 +7,7 @@ from typing import Any
 from salticid.lab import report
 from salticid.lab.report import Html, Table
 from salticid.model import units
-from salticid.model.refresh import DAY
+from salticid.refresher.round import DAY
 from salticid.search.lines import Chart, Series
 
 Result = Mapping[str, Any]

@@ -4,12 +4,12 @@ import os
 from collections.abc import Collection, Sequence
 from contextlib import closing
 
-from salticid.content import words
 from salticid.errors import UsageError
-from salticid.export.tables import PageRows
+from salticid.extract import words
+from salticid.focus.wording import phrases_of, stop_words
 from salticid.inputs import seeds
 from salticid.policies.filters import Glob
-from salticid.policies.focus.wording import phrases_of, stop_words
+from salticid.reports.tables import PageRows
 from salticid.store.reader import Reader
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from salticid.api import aiming, planning
 from salticid.api.checks import check_focus, check_heeded
+from salticid.derived import embeddings
 from salticid.errors import Error, UsageError
-from salticid.index import embeddings
-from salticid.inputs import samples
+from salticid.focus import example_files, saved_topic, setup
+from salticid.forum import setup as forum
 from salticid.inputs.seeds import Seed
 from salticid.lab.compare import loading
 from salticid.lab.compare.contestants import Contestant
@@ -23,10 +23,10 @@ from salticid.lab.compare.web import Web
 from salticid.lab.simulation import Simulation
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.refresh import Round
 from salticid.model.visit import Visit
-from salticid.policies.refresh.daily_budget import DailyBudget, Timetable
-from salticid.store import aims, disk, folder
+from salticid.refresher.daily_budget import DailyBudget, Timetable
+from salticid.refresher.round import Round
+from salticid.store import disk, folder
 from salticid.store.reader import Reader
 from salticid.web import urls
 
@@ -78,7 +78,7 @@ def check(web: Web, contestants: Sequence[Contestant], root: Path) -> None:
 def _prepare(web: Web, contestant: Contestant, root: Path) -> tuple[Job, list[Visit]]:
     """As a real crawl is prepared, and so with the same errors."""
     seeds = list(map(Seed, web.facts.seeds))
-    options, _ = planning.prepare(contestant.options, manifest := folder.Manifest(1), seeds)
+    options, _ = forum.prepare(contestant.options, manifest := folder.Manifest(1), seeds)
     check_focus(settings := manifest.settings.updated(options))
     check_heeded(options, settings)
     root.mkdir(parents=True)
@@ -89,7 +89,7 @@ def _prepare(web: Web, contestant: Contestant, root: Path) -> tuple[Job, list[Vi
         embeddings.locate(settings.model, say=_refuse_download)
     if settings.is_focused:
         _read_examples(web, job, [*settings.example, *settings.counter_example])
-        options, _, sources = aiming.prepare(options, manifest, job, lambda _: None)
+        options, _, sources = setup.prepare(options, manifest, job, lambda _: None)
         job.settings, job.aim = settings.updated(options), sources.aim
         visits += sources.visits()
     folder.write_manifest(root, folder.Manifest(1, job.settings, sorted(origins)))
@@ -104,11 +104,11 @@ def _read_examples(web: Web, job: Job, sources: Sequence[str]) -> None:
     """Those that are addresses come from the simulated web. Once they are in the folder, nothing fetches them."""
     found = {}
     for source in (source for source in sources if not os.path.exists(source)):
-        if web.is_on_topic(url := aiming.address_of(source)) is None:
+        if web.is_on_topic(url := setup.address_of(source)) is None:
             raise UsageError(f"The example {source} is not a page of this web. Save it, and give the file.")
         page = Page(Visit(url), web.reply(url, web.facts.epoch).capture, job.settings)
-        found[source] = [samples.from_page(page, source)]
-    aims.write_samples(job.folder, found)
+        found[source] = [example_files.from_page(page, source)]
+    saved_topic.write_samples(job.folder, found)
 
 
 def check_rounds(watch: float, pause: float) -> None:

@@ -10,10 +10,10 @@ from salticid.explore import equivalence
 from salticid.explore.application import Application
 from salticid.explore.exploration import Sight
 from salticid.explore.graph import Event, Graph, State
+from salticid.explore.state_graph import Explored
 from salticid.explore.strategies import BY_NAME
+from salticid.explore.tables import explored
 from salticid.explore.views import Viewer
-from salticid.export.states import explored
-from salticid.index.states import Explored
 from salticid.inputs import guides
 from salticid.lab.explore.model import Model
 from salticid.model.settings import Settings

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from salticid.export import reports
 from salticid.model.settings import DEFAULTS
+from salticid.reports import status as reports
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, endpoint
 from salticid.serve.context import Context

@@ -5,13 +5,13 @@ from urllib.parse import unquote
 
 import orjson
 
+from salticid.forum import plan_files as plan_files
 from salticid.serve import catalogs
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
 from salticid.serve.catalogs.catalog import Catalog, count, select
 from salticid.serve.context import Context
 from salticid.store import learned
-from salticid.store import plans as plan_files
 from salticid.store.reader import Reader
 
 _FIRST = ("trap", "soft-404", "idle", "render")  # The verdicts that change what is fetched.

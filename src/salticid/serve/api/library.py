@@ -4,8 +4,8 @@ import base64
 from typing import Literal
 
 from salticid.errors import UsageError
-from salticid.search.library import Entry, Library
-from salticid.search.library.entries import COLLECTION
+from salticid.library import Library, LibraryEntry
+from salticid.library.entries import COLLECTION
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, NotFound, Window, endpoint, listing
 from salticid.serve.context import Context
@@ -88,7 +88,7 @@ def remove_entry(context: Context, *, id: int, recursive: bool = False) -> Json:
     return {"removed": library.remove(id, recursive=recursive)}
 
 
-def _path(library: Library, id: int | None) -> list[Entry]:
+def _path(library: Library, id: int | None) -> list[LibraryEntry]:
     try:
         return library.path(id)
     except UsageError as error:

@@ -3,8 +3,8 @@
 import sqlite3
 from typing import Literal
 
-from salticid.export import reports
 from salticid.model import reasons as glossary
+from salticid.reports import status
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
 from salticid.serve.catalogs.catalog import count, select
@@ -20,7 +20,7 @@ _STATES = {"skipped": ("skipped", "parked"), "failed": ("failed", "failed")}
 def reasons(context: Context, window: Window) -> Json:
     """Why URLs failed or were skipped, commonest first, and what would change that."""
     with context.reading() as reader:
-        (_, by_reason), rows = reports.tally(reader), []
+        (_, by_reason), rows = status.tally(reader), []
     for state, counts in by_reason.items():
         for reason, number in counts.most_common():
             meaning, remedy = glossary.explain(reason)

@@ -6,10 +6,10 @@ from contextlib import closing
 
 from salticid.api.site import address_in
 from salticid.errors import UsageError
-from salticid.export import changes as differences
-from salticid.export import reports, versions
-from salticid.export.tables import PageRows
 from salticid.model import units
+from salticid.refresher import changes as differences
+from salticid.reports import status, versions
+from salticid.reports.tables import PageRows
 from salticid.search import news
 from salticid.serve import catalogs, replay
 from salticid.serve.api import shapes
@@ -86,7 +86,7 @@ def links(
 def why(context: Context, *, url: str) -> Json:
     """Why one URL was or wasn't fetched."""
     with context.reading() as reader:
-        return reports.why(reader, address_in(reader, url))
+        return status.why(reader, address_in(reader, url))
 
 
 @endpoint("GET /api/history", shapes.list_of(shapes.VERSION))

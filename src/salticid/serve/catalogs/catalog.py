@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from salticid.export.rows import Row
-from salticid.index import caches
+from salticid.derived import caches
+from salticid.reports.rows import Row
 from salticid.search import news
 from salticid.search.news import Mark
 from salticid.store.reader import Reader

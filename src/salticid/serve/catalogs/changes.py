@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 
-from salticid.export import changes
+from salticid.refresher import changes
 from salticid.serve.catalogs.catalog import Catalog, Update
 
 _SCHEMA = "CREATE TABLE changes (url, kind, at, seconds); CREATE INDEX changes_in_order ON changes (seconds)"

@@ -5,8 +5,8 @@ import sqlite3
 import numpy as np
 from numpy.typing import NDArray
 
+from salticid.focus.topic import ON_TOPIC
 from salticid.model import units
-from salticid.model.aim import ON_TOPIC
 from salticid.store.reader import Reader
 
 SCHEMA = "CREATE TABLE harvest (at, requests, pages, relevant)"

@@ -4,8 +4,8 @@ import sqlite3
 from collections import Counter
 from functools import lru_cache
 
-from salticid.errors import Refused
-from salticid.index.derive import page_of
+from salticid.derived.derive import page_of
+from salticid.errors import FetchError
 from salticid.model import units
 from salticid.search import news
 from salticid.serve.catalogs import harvest
@@ -73,7 +73,7 @@ class _Writer:
     def _add(self, version: Version) -> None:
         try:
             title = page_of(version, self._reader.manifest.settings).title[:_LONGEST_TITLE]
-        except Refused:
+        except FetchError:
             title = ""
         url, folder = version.url, _folders(urls.folder(version.url))[-1]
         row = url, title or None, units.iso(version.fetched_at), folder, version.shard, version.fetch

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import orjson
 
-from salticid.export import tables
+from salticid.reports import tables
 from salticid.serve.catalogs.catalog import Catalog, Update
 
 _SCHEMA = """

@@ -2,7 +2,7 @@
 
 import orjson
 
-from salticid.export.states import explored, states_of, transitions_of
+from salticid.explore.tables import explored, states_of, transitions_of
 from salticid.serve.catalogs.catalog import Catalog, Update
 
 _SCHEMA = """

@@ -10,11 +10,11 @@ from anyio.to_thread import run_sync
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from salticid.api import telling
+from salticid.api import messages
 from salticid.api.site import Site
 from salticid.errors import Error, UsageError
-from salticid.export.rows import Row
 from salticid.model import units
+from salticid.reports.rows import Row
 from salticid.serve.mcp import lookups
 from salticid.serve.mcp.results import Crawled, Outcome, Refreshed
 from salticid.serve.runs import Runs
@@ -116,7 +116,7 @@ class Fetching:
 
     def _outcomes(self, seeds: list[str]) -> list[Outcome]:
         site = Site(self._root)
-        return [Outcome(**telling.why_through_redirects(site, seed)[-1]) for seed in seeds]
+        return [Outcome(**messages.why_through_redirects(site, seed)[-1]) for seed in seeds]
 
 
 def _seconds(max_time: object) -> float:

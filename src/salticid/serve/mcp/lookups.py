@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from salticid.api import matching
 from salticid.api.site import Site, address_in
+from salticid.derived.texts import Texts
 from salticid.errors import Error, UsageError
-from salticid.export import versions
-from salticid.export.changes import described
-from salticid.index.texts import Texts
 from salticid.model import units
+from salticid.refresher.changes import described
+from salticid.reports import versions
 from salticid.search import hits
 from salticid.search.opening import Watcher
 from salticid.search.scope import Scope

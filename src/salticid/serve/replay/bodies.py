@@ -5,7 +5,7 @@ from collections.abc import Callable
 from html import escape
 from typing import NamedTuple
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.serve.replay import styles
 from salticid.serve.replay.markup import Rewriter
@@ -36,14 +36,14 @@ def replayed(page: Page, locate: Callable[[str], str], raw_address: str, is_open
     """`is_opened` if it is to fill a window or a frame, rather than be part of a page."""
     try:
         return _replayed(page, locate, raw_address, is_opened)
-    except Refused as refusal:
+    except FetchError as refusal:
         return notice("This cannot be shown", f"{page.url}: {refusal}.", _download(raw_address))
 
 
 def raw(page: Page) -> Body:
     try:
         return Body(page.body, _inert(page.content_type), is_download=True)
-    except Refused:
+    except FetchError:
         return Body(page.capture.body, _inert(""), is_download=True)
 
 

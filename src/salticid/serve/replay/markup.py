@@ -11,7 +11,7 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from salticid.errors import Refused
+from salticid.errors import FetchError
 from salticid.serve.replay import styles
 from salticid.web import media, tree, urls
 
@@ -44,7 +44,7 @@ class Rewriter:
         self._room = _ROOM
 
     def document(self, markup: bytes, depth: int = 0) -> str:
-        """From UTF-8. Raises `Refused` if it is nested too deeply, or would grow too large."""
+        """From UTF-8. Raises `FetchError` if it is nested too deeply, or would grow too large."""
         doctype = _DOCTYPE.match(markup)  # It decides between the browser's ways of laying out.
         root = tree.parse(markup, self._max_nesting).root
         return (doctype[1].decode() if doctype else "") + "".join(self._pieces(root, depth))
@@ -58,7 +58,7 @@ class Rewriter:
             return None
         self._room -= len(url)
         if self._room < 0:
-            raise Refused("too-large", f"its addresses come to more than {_ROOM:,} characters")
+            raise FetchError("too-large", f"its addresses come to more than {_ROOM:,} characters")
         if urls.route(url):
             return self._locate(url)
         _, mark, fragment = reference.partition("#")

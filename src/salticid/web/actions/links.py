@@ -9,7 +9,7 @@ from functools import cached_property
 from salticid.web import urls
 from salticid.web.actions import addresses, commands, tokens
 from salticid.web.actions.commands import ARTICLES, Action, Command, Doubt, Effect, words
-from salticid.web.outline import Anchor, Outline
+from salticid.web.link_extractor import Anchor, Outline
 
 
 class Signs(IntFlag):

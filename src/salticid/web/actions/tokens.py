@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from salticid.web import urls
 from salticid.web.actions.addresses import query_pairs
-from salticid.web.outline import Outline
+from salticid.web.link_extractor import Outline
 
 _TOKEN_NAME = re.compile(
     r"nonce|[cx]srf|token|authenticity|sess(?:ion)?_?key|^(?:sectok|sesc|auth|hash|sig|signature)$"

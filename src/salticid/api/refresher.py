@@ -1,0 +1,124 @@
+"""`refresh`: one round, or one after another on a daily budget."""
+
+import dataclasses
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from salticid.api.launch import launch
+from salticid.api.messages import log, log_until_over
+from salticid.api.site import PathLike, Site
+from salticid.api.spelling import with_keywords
+from salticid.engine.run import Running
+from salticid.errors import Error, UsageError
+from salticid.inputs import access
+from salticid.model import units
+from salticid.model.access import Access
+from salticid.model.policy import Policy
+from salticid.model.settings import DEFAULTS
+from salticid.policies.read_only import WRITE
+from salticid.refresher import watch_file
+from salticid.refresher.daily_budget import DailyBudget, Timetable
+from salticid.refresher.round import Round
+from salticid.reports.rows import Row
+
+
+@with_keywords()
+def refresh(
+    path: PathLike, *, all: bool = False, budget: int | None = None, policies: Sequence[Policy] = (), **options: Any
+) -> Row:
+    """Revisit the pages that are due, `all` of them, or the best `budget`. The options are those of `crawl`.
+
+    The result counts the pages that were `checked`, `added`, `changed` and `removed`, and lists the `changes`.
+    """
+    secrets = access.take_from(options)
+    return Refresher(Path(path), options, secrets, policies).once(all, budget)
+
+
+@dataclasses.dataclass
+class Refresher:
+    root: Path
+    options: Mapping[str, Any]
+    access: Access
+    policies: Sequence[Policy] = ()
+    say: Callable[[str], None] = log.info
+    wait: Callable[[Running], None] = log_until_over
+
+    def __post_init__(self) -> None:
+        self.root = Site(self.root).path
+
+    def once(self, everything: bool, budget: object) -> Row:
+        requests = timetable_of(everything, budget).budget
+        return self._sweep() if everything else self._run(Round(requests, reserve=0) if requests else Round())
+
+    def watch(self, everything: bool, budget: object, every: object) -> Iterator[Row]:
+        """Each round's report. A round that fails is tried again at the next, apart from the first."""
+        timetable = timetable_of(everything, budget, every)
+        deadline = time.time() + (DEFAULTS.updated({"max_time": self.options.get("max_time")}).max_time or math.inf)
+        is_first = True
+        while (began := time.time()) < deadline:
+            pages = Site(self.root).status().pages
+            allowed, pause = timetable.daily(pages), timetable.pause(pages)
+            if is_first:
+                what = "every page" if everything else f"with {allowed:,} requests a day, and a round"
+                self.say(f"Watching {what} every {units.span(pause)}. Ctrl-C stops.")
+            try:
+                yield self._sweep() if everything else self._on_budget(allowed, pages, pause)
+            except Error as error:
+                if is_first:
+                    raise
+                self.say(f"{error} The next round tries again.")
+            is_first = False
+            while (left := min(began + pause, deadline) - time.time()) > 0:
+                time.sleep(min(left, 60))  # A long sleep would not count the time for which the machine is suspended.
+
+    def _sweep(self) -> Row:
+        """One that was cut off goes on where it stood."""
+        unfinished = Site(self.root).status().queued and watch_file.read(self.root).get("sweep")
+        watch_file.update(self.root, sweep=(began := unfinished or time.time()))
+        return self._run(Round(sweep=began))
+
+    def _on_budget(self, daily: int, pages: int, interval: float) -> Row:
+        saved, requests = watch_file.read(self.root), Site(self.root).status().requests
+        money = DailyBudget(**saved.get("budget", {}))
+        if (before := saved.get("unpaid_after")) is not None:  # That round was cut off, so it is charged now.
+            money.spend(min(requests - before, int(money.saved)))
+        round = money.open(time.time(), daily, pages, interval)
+        watch_file.update(self.root, budget=dataclasses.asdict(money), unpaid_after=requests)
+        report = self._run(round)
+        money.spend(report.spent)
+        watch_file.update(self.root, budget=dataclasses.asdict(money), unpaid_after=None)
+        return report
+
+    def _run(self, round: Round) -> Row:
+        began, before = time.time(), Site(self.root).status()
+        if not before.pages and not before.requests:
+            raise Error(f"{self.root} has no pages to refresh. Crawl into it first.")
+        with launch((), self.root, self.options, self.access, self.policies, round=round, say=self.say) as run:
+            self.wait(run)
+        counts, after = run.news()[0], Site(self.root).status()
+        if after.stop_reason != "max-time" and watch_file.read(self.root).get("sweep"):
+            watch_file.update(self.root, sweep=None)
+        if (held := after.skipped_by_reason.get(WRITE, 0) - before.skipped_by_reason.get(WRITE, 0)) > 0:
+            self.say(f"Not asked for, since they might change something: {held:,}. `salticid why` explains each.")
+        found = list(Site(self.root).changes(since=units.iso(began)))
+        kinds = Counter(kind for kind, _ in {(change.kind, change.url) for change in found})
+        return Row(
+            after | {name: counts[name] for name in ("checked", "unanswered", "spent")},
+            **{kind: kinds[kind] for kind in ("added", "changed", "removed")},
+            changes=found,
+        )
+
+
+def timetable_of(everything: object, budget: object, every: object = None) -> Timetable:
+    if everything and budget is not None:
+        raise UsageError("--all asks for every page, and --budget for some. Give one of them.")
+    return Timetable(
+        bool(everything),
+        units.read("--budget", budget, partial(units.count, least=1)),
+        units.read("--every", every, lambda text: max(units.duration(text), 0.1)),
+    )

@@ -1,0 +1,48 @@
+"""What one worker's loop is made of."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from salticid.engine.frontier import Frontier
+from salticid.engine.recorder import Recorder
+from salticid.engine.robots_cache import RobotsCache
+from salticid.engine.scheduler import Scheduler
+from salticid.engine.shards import Shards
+from salticid.engine.tasks import Tasks
+from salticid.focus.scheduler import FocusedScheduler
+from salticid.model.capture import Fetcher
+from salticid.model.job import Job
+from salticid.policies.chain import PolicyChain
+
+
+@dataclass(slots=True)
+class Budget:
+    """This worker's share of --max-pages."""
+
+    allowance: float = 0.0  # As the coordinator last granted it.
+    claimed: int = 0  # Pages that are stored, and requests under way that may become pages.
+
+    @property
+    def has_room(self) -> bool:
+        return self.claimed < self.allowance
+
+
+class CrawlContext:
+    def __init__(self, job: Job, shards: Shards, fetcher: Fetcher, clock: Callable[[], float]) -> None:
+        self.job, self.shards, self.fetcher, self.clock = job, shards, fetcher, clock
+        self.wake = asyncio.Event()  # Set when the loop may have something to do.
+        self.tasks = Tasks(self.wake.set)
+        self.notices: list[str] = []  # For the user. They go with the next report.
+        self.budget = Budget()
+        self.policy_chain = PolicyChain(job)
+        self.robots_cache = RobotsCache(job, clock)
+        scheduler = FocusedScheduler if job.settings.is_focused else Scheduler
+        self.scheduler = scheduler(job.settings, clock, self.wake.set)
+        if job.takes_over:
+            self.scheduler.all_asked_at = clock()
+        self.frontier = Frontier(job.settings, shards, self.policy_chain, self.robots_cache, self.scheduler)
+        self.recorder = Recorder(self.policy_chain, self.frontier, self.notify)
+
+    def notify(self, notice: str) -> None:
+        self.notices.append(notice)

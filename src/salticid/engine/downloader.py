@@ -1,0 +1,153 @@
+"""One request from start to end: fetch, read, tell the host's pace, then record it or try again."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from salticid.engine import response_errors, throttle
+from salticid.engine.backoff import Backoff
+from salticid.engine.context import CrawlContext
+from salticid.engine.extension import Extension, Outcome
+from salticid.engine.lockstep import Lockstep, Steps, finish
+from salticid.engine.parser import ParseResult, read, read_in_steps
+from salticid.engine.recorder import Exchange
+from salticid.engine.renderer import Renderer
+from salticid.engine.scheduler import Host
+from salticid.fetch.threads import in_thread
+from salticid.model.capture import Capture
+from salticid.model.page import Page
+from salticid.model.policy import Render
+from salticid.model.settings import Settings
+from salticid.model.visit import Kind, News, State, Visit
+from salticid.store import warc
+from salticid.store.queue import QueueEntry
+from salticid.store.shard import Shard
+from salticid.web import urls
+
+if TYPE_CHECKING:
+    from salticid.engine.revisit import Revisit
+
+_LARGE = 4 << 20
+
+
+class Downloader:
+    def __init__(self, context: CrawlContext, renderer: Renderer, extensions: Sequence[Extension]) -> None:
+        self._job, self._fetcher, self._budget, self._notify = (
+            context.job,
+            context.fetcher,
+            context.budget,
+            context.notify,
+        )
+        self._robots_cache, self._scheduler = context.robots_cache, context.scheduler
+        self._frontier, self._recorder = context.frontier, context.recorder
+        self._renderer, self._extensions = renderer, extensions
+        self._reading, self._recording = Lockstep(context.tasks.fail), Lockstep(context.tasks.fail)
+        self._aside = asyncio.Lock()
+        self.backoff = Backoff(context)
+        self.received = 0  # Bytes.
+
+    async def visit(self, host: Host, visit: Visit, alone: bool) -> float | None:
+        """Gives the seconds after which to try again, or None if the visit is settled and its lease is over."""
+        revisit = _revisit(host.shard, visit, self._job.settings) if visit.is_revisit else None
+        answer = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
+        self.received += len(answer.body)
+        page = Page(visit, revisit.take(answer) if revisit else answer, self._job.settings)
+        parsed, packed = await self._read(page, answer)
+        fault, attempts = parsed.fault, visit.attempts
+        self.backoff.heed(host, page, fault, attempts)
+        if fault and (host.closed or response_errors.deserves_retry(fault, page, attempts)):
+            host.shard.add_fetch(answer, None if answer.truncated else packed, fault)
+            visit.attempts += not host.closed
+            host.shard.queue.settle(QueueEntry(visit, State.QUEUED))
+            return 0.0 if fault.reason in response_errors.HOST_REFUSALS else throttle.backoff(attempts)
+        render = partial(self._render, host)
+        page, parsed = await (revisit.examine(page, parsed, render) if revisit else render(page, parsed, False))
+        if parsed.is_page and visit.news is not News.SAME:
+            for extension in self._extensions:
+                await extension.prepare(page)
+        is_stored = await self._recording.run(self._record(host, page, parsed, Exchange(answer, packed), revisit))
+        self._budget.claimed += is_stored and (not revisit or revisit.earlier.version is None)
+        return None
+
+    async def _read(self, page: Page, answer: Capture) -> tuple[ParseResult, warc.Packed | None]:
+        steps = self._read_and_pack(page, answer)
+        if not _is_slow_to_read(page):
+            return await self._reading.run(steps)
+        async with self._aside:  # One at a time, to bound the memory.
+            return await in_thread(partial(finish, steps))
+
+    def _read_and_pack(self, page: Page, answer: Capture) -> Steps[tuple[ParseResult, warc.Packed | None]]:
+        packed = warc.pack(answer) if self._job.keeps_responses else None
+        yield
+        return (yield from read_in_steps(page)), packed
+
+    def _record(
+        self, host: Host, page: Page, parsed: ParseResult, exchange: Exchange, revisit: "Revisit | None"
+    ) -> Steps[bool]:
+        is_stored = yield from self._recorder.record(host.shard, page, parsed, exchange, revisit)
+        outcome = Outcome(host.shard, page, parsed, revisit, is_stored)
+        for extension in self._extensions:
+            extension.recorded(outcome)
+        self._scheduler.release(host, page.visit)  # Before the loop runs again, which may find the URL queued anew.
+        return is_stored
+
+    async def _render(self, host: Host, page: Page, parsed: ParseResult, anyway: bool) -> tuple[Page, ParseResult]:
+        wish = self._recorder.wish_for(page, parsed) or (Render() if anyway and page.markup else None)
+        if wish:
+            page = await self._renderer.render(host, page, wish)
+        return page, read(page) if wish else parsed
+
+    async def ask_robots(self, host: Host, visit: Visit) -> float | None:
+        """Fetch the robots.txt that `visit` has to wait for. The answer is as that of `visit`."""
+        origin, shard = urls.origin(visit.url), host.shard
+        sent = partial(self._scheduler.sent, host, visit, True)
+        page, fault = await self._robots_cache.fetch(
+            shard, origin, self._fetcher, sent, host.throttle.gap, host.robots_attempts
+        )
+        if fault is None:
+            self._take_rules(host, visit)
+        elif fault.reason == "private" and not page.visit.hops:
+            shard.queue.settle(QueueEntry(visit, State.SKIPPED, fault.reason, fault.detail))
+            self._scheduler.release(host, visit)
+            return None
+        elif visit.url in self._job.guessed and fault.reason in ("connect", "tls", "proxy"):
+            self._notify(f"{host.name} does not answer on HTTPS; trying HTTP")
+            self._recorder.redirect(shard, visit, urls.without_tls(visit.url), self._job.settings.max_redirects)
+            self._scheduler.release(host, visit)
+            return None
+        elif response_errors.deserves_retry(fault, page, host.robots_attempts):
+            self.backoff.rest(host, page, fault, host.robots_attempts)
+            host.robots_attempts += 1
+        elif (page.status or page.visit.hops) and fault.reason != "challenge":
+            self.backoff.give_up(host, "robots-unreachable", f"{origin}/robots.txt could not be read ({fault})")
+        else:
+            self.backoff.give_up(host, fault.reason, fault.detail)
+        return 0.0
+
+    def _take_rules(self, host: Host, visit: Visit) -> None:
+        origin = urls.origin(visit.url)
+        rules = self._robots_cache.rules(host.shard, origin)
+        assert rules is not None
+        host.robots_attempts = 0
+        self.backoff.heed_delay(host, rules.delay)
+        if visit.kind is Kind.PAGE:
+            source = f"{origin}/robots.txt"
+            named = filter(None, (urls.resolve(sitemap, source) for sitemap in rules.sitemaps))
+            sitemaps = [Visit(url, 0, source, kind=Kind.LISTING) for url in named]
+            if not sitemaps and visit.is_seed and not rules.forbids("/sitemap.xml"):
+                sitemaps = [Visit(f"{origin}/sitemap.xml", kind=Kind.LISTING)]
+            self._frontier.offer(host.shard, sitemaps)
+
+
+def _revisit(shard: Shard, visit: Visit, settings: Settings) -> "Revisit | None":
+    from salticid.engine.revisit import Revisit
+
+    earlier = shard.revisits.earlier(visit.id)
+    return earlier and Revisit(shard.revisits, visit, earlier, settings)
+
+
+def _is_slow_to_read(page: Page) -> bool:
+    """Whether reading it might hold up the loop. Sitemaps are read in Python, and compressed bodies can be huge."""
+    cheap = page.visit.kind is not Kind.LISTING and not page.capture.values("content-encoding")
+    return len(page.capture.body) > (_LARGE if cheap else _LARGE // 20)

@@ -1,0 +1,108 @@
+"""Work between fetches: keeping the policies' state and, in small steps, taking in mail and judging links again."""
+
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from salticid.engine.context import CrawlContext
+from salticid.engine.parser import read
+from salticid.model.page import Page
+from salticid.model.visit import State
+from salticid.store.shard import LinkBatch, Shard
+
+_SLICE = 0.02  # Seconds.
+_REREAD = "reread"
+# The failures that an option causes, and so that a changed option can undo.
+_LIMITS = ("too-large", "too-large-decompressed", "sitemap-too-large", "too-nested", "too-many-redirects")
+
+
+class Maintenance:
+    def __init__(self, context: CrawlContext) -> None:
+        self._job, self._shards, self._clock = context.job, context.shards, context.clock
+        self._policies, self._frontier, self._recorder = (
+            context.policy_chain.by_name,
+            context.frontier,
+            context.recorder,
+        )
+        self._batches: deque[LinkBatch] = deque()
+        self._reviews: dict[int, Iterator[None]] = {}
+        self._settings_checked: set[int] = set()
+        self.receipts: list[tuple[int, int]] = []  # To send after the next commit.
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._batches or self._reviews)
+
+    def load_policies(self) -> None:
+        for name, policy in self._policies.items():
+            if saved := {key: value for shard in self._shards for key, value in shard.recall(name).items()}:
+                policy.load(saved)
+
+    def save_policies(self) -> None:
+        for name, policy in self._policies.items():
+            for key, value in policy.save().items():
+                self._shards.nearest(key).remember(name, key, value)
+            for site, reason in policy.reconsider():
+                self._shards.nearest(site).ask_review(site, reason)
+
+    def _check_settings(self, shard: Shard) -> None:
+        """Ask for a review if the shard's links were judged under other settings."""
+        job = self._job
+        now = {
+            name: list(value) if isinstance(value, tuple) else value for name, value in job.settings.judging().items()
+        }
+        now |= {"policies": bool(job.policies), "signs_in": job.signs_in}
+        now["grants"] = zlib.crc32(repr(sorted((name, sorted(ones)) for name, ones in job.grants.items())).encode())
+        before = shard.recall("settings").get("judging")
+        if before and (before != now or job.policies):  # A user's policy may have changed in ways that we cannot see.
+            shard.ask_review("", "")
+            if now["assets"] > before["assets"] or now["max_links"] > before["max_links"]:
+                shard.ask_review("", _REREAD)
+        if before != now:
+            shard.remember("settings", "judging", now)
+
+    def receive(self, batches: Iterable[LinkBatch]) -> None:
+        self._batches += batches
+
+    def look_for_reviews(self) -> None:
+        for shard in self._shards:
+            if shard.number not in self._settings_checked:
+                self._settings_checked.add(shard.number)
+                self._check_settings(shard)
+            if shard.number not in self._reviews and shard.next_review():
+                self._reviews[shard.number] = self._review(shard)
+        self._frontier.grant_wishes()  # Before the commit, which holds the policies' memory of having asked.
+
+    def work(self) -> None:
+        deadline = self._clock() + _SLICE
+        while self.pending and self._clock() < deadline:
+            if self._batches:
+                batch = self._batches.popleft()
+                self._frontier.offer(self._shards[batch.receiver], batch.visits())
+                self.receipts.append((batch.sender, batch.id))
+            else:
+                number, steps = next(iter(self._reviews.items()))
+                if next(steps, "done") == "done":
+                    del self._reviews[number]
+        self._frontier.grant_wishes()
+
+    def _review(self, shard: Shard) -> Iterator[None]:
+        while review := shard.next_review():
+            number, site, reason = review
+            yield from self._reread(shard) if reason == _REREAD else self._judge_again(shard, site, reason)
+            shard.reviewed(number)
+
+    def _judge_again(self, shard: Shard, site: str, reason: str) -> Iterator[None]:
+        for batch in shard.queue.to_review(site, reason):
+            for entry in batch:
+                if entry.state is not State.FAILED or entry.reason in _LIMITS:
+                    self._frontier.review(shard, entry)
+            yield
+
+    def _reread(self, shard: Shard) -> Iterator[None]:
+        """Take from the stored pages what the earlier settings left: assets, or links past the limit."""
+        for url, capture in shard.stored_pages():
+            if entry := shard.queue.find(url):
+                page = Page(entry.visit, capture, self._job.settings)
+                self._recorder.pass_on(shard, page, read(page))
+            yield

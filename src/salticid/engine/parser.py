@@ -1,0 +1,111 @@
+"""What a response amounts to: a page, a listing, an asset or a fault, and what it leads to."""
+
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from salticid.engine import response_errors
+from salticid.engine.lockstep import Steps
+from salticid.errors import FetchError
+from salticid.model.page import Page
+from salticid.model.visit import Kind, Referral, Visit
+from salticid.web import link_tables, media, sitemaps, tree, urls
+from salticid.web.actions.links import Signs
+from salticid.web.link_extractor import refresh_target
+
+_LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
+
+
+@dataclass(slots=True)
+class ParseResult:
+    """Making one touches no shard, so it can be done on another thread."""
+
+    fault: FetchError | None = None
+    is_page: bool = False
+    links: dict[str, str] = field(default_factory=dict)
+    others: list[Visit] = field(default_factory=list)  # Whatever else to visit.
+    warning: str | None = None
+
+
+def read(page: Page) -> ParseResult:
+    last_try = page.visit.attempts >= page.settings.retries
+    if (fault := response_errors.diagnose(page, accept_partial=last_try)) or page.redirect:
+        return ParseResult(fault)
+    try:
+        return _read_content(page)
+    except FetchError as refusal:
+        return ParseResult(refusal)
+    except Exception as error:  # One bad page never ends a crawl.
+        return ParseResult(FetchError("internal", repr(error)))
+
+
+def read_in_steps(page: Page) -> Steps[ParseResult]:
+    if page.status == 200 and page.visit.kind is Kind.PAGE and not page.capture.error:
+        with suppress(Exception):  # `read` meets the same fault, and names it.
+            for part in ("encoding", "markup", "outline", "links", "directives"):
+                getattr(page, part)
+                yield
+    return read(page)
+
+
+def _read_content(page: Page) -> ParseResult:
+    visit, settings = page.visit, page.settings
+    if visit.kind is Kind.PROBE:
+        return ParseResult()
+    if visit.kind is Kind.TABLE:
+        return ParseResult(others=[] if media.is_html(page.content_type) else _tabled(page))
+    if visit.kind is Kind.ASSET:
+        is_style = page.content_type == "text/css"
+        return ParseResult(others=_assets(page, tree.css_references(page.source)) if is_style else [])
+    if visit.kind is Kind.LISTING or sitemaps.looks_like_listing(page.body) or _is_sitemap_seed(visit):
+        return ParseResult(others=_listed(page) if settings.sitemaps or visit.is_seed else [])
+    parsed = ParseResult(is_page=True, links=page.links)
+    if len(page.links) > settings.max_links:
+        parsed.links = dict(itertools.islice(page.links.items(), settings.max_links))
+        parsed.warning = (
+            f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed (--max-links)"
+        )
+    if settings.render == "never" and any("#" in url for url in parsed.links):
+        parsed.links = {urls.without_route(url): text for url, text in parsed.links.items()}
+    if target := _signposted(page):
+        parsed.others.append(visit.redirected_to(target))
+    if feeds := page.outline.feeds():
+        referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
+        parsed.others += [Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in feeds]
+    if settings.assets:
+        parsed.others += _assets(page, tree.asset_references(page.tree))
+    return parsed
+
+
+def _signposted(page: Page) -> str | None:
+    """Where a page that is nothing but a refresh leads. That counts as a redirect."""
+    reference = refresh_target(page.capture.header("refresh")) or page.outline.refresh
+    if not reference or page.text_length >= _LONGEST_SIGNPOST or page.visit.hops >= page.settings.max_redirects:
+        return None
+    target = page.outline.resolve(reference)
+    return target if target != page.url else None
+
+
+def _assets(page: Page, references: list[str]) -> list[Visit]:
+    found = filter(None, map(page.outline.resolve, references[: page.settings.max_links]))
+    return [Visit(url, page.depth + 1, page.url, kind=Kind.ASSET) for url in found]
+
+
+def _tabled(table: Page) -> list[Visit]:
+    source = table.visit.source or table.url
+    links = itertools.islice(link_tables.parse(table.source, source).items(), table.settings.max_links)
+    return [Visit(url, table.depth + 1, source, text) for url, text in links if url != source]
+
+
+def _is_sitemap_seed(visit: Visit) -> bool:
+    return visit.is_seed and urls.path(visit.url).endswith((".xml.gz", "sitemap.txt"))
+
+
+def _listed(page: Page) -> list[Visit]:
+    depth, limit = page.depth, page.settings.max_sitemap_size
+    return [
+        Visit(entry.url, depth, page.url, kind=Kind.LISTING)
+        if entry.is_listing
+        else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED, signs=Signs.ORDINARY)
+        for entry in sitemaps.parse(page.body, page.url, limit, page.capture.header("content-type"))
+    ]

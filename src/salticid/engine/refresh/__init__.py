@@ -1,1 +1,0 @@
-"""Asking for stored pages again. `policies/refresh/` chooses them; this queues and compares them."""

@@ -1,0 +1,175 @@
+"""What a page declares about itself: in its title, <meta> elements, JSON-LD and microdata."""
+
+import html
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+from selectolax.lexbor import LexborHTMLParser
+
+from salticid.extract.dates import iso_date
+from salticid.extract.document import Document
+from salticid.extract.inline import Resolver, collapsed
+
+MAX_NAME_LENGTH = 100
+MAX_JSON_DEPTH = 64  # Deeper values would overflow the stack of whatever pickles or exports them.
+AUTHOR_NAMES = ("author", "article:author", "dc.creator", "dcterms.creator", "citation_author", "byl")
+DATE_NAMES = (
+    "article:published_time",
+    "datepublished",
+    "citation_publication_date",
+    "citation_date",
+    "dcterms.issued",
+    "dc.date.issued",
+    "dcterms.created",
+    "dc.date",
+    "pubdate",
+    "date",
+)
+AUTHOR_SELECTORS = ("[itemprop~=author] [itemprop~=name]", "[itemprop~=author], a[rel~=author]", ".author, .byline")
+DATE_SELECTORS = ("[itemprop~=datePublished]", "time[pubdate], time.published", "article time, main time")
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_JSON_WRAPPING = re.compile(r"(?://|/\*)?\s?(?:<!\[CDATA\[|\]\]>)(?:\s?\*/)?")
+_BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
+
+
+class Metadata:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+        self.meta = _meta_values(tree)
+        self.json_ld = [item for node in tree.css('script[type*="ld+json" i]') for item in _json_items(node.text())]
+        self.things = list(_things(self.json_ld))
+        titles = (
+            node for node in tree.css("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g", "path")
+        )
+        self.title = _first(node.text() for node in titles) or self.meta.get("og:title")
+
+    @property
+    def titles(self) -> list[str]:
+        """The page's names for itself, with or without the site's."""
+        return list(filter(None, (self.title, self.meta.get("og:title"), _first(self._strings("headline")))))
+
+    @property
+    def types(self) -> set[str]:
+        """The schema.org types of the things that the page describes."""
+        microdata = (node.attributes["itemtype"] or "" for node in self._tree.css("[itemtype]"))
+        return {name.rpartition("/")[2] for name in (*self._strings("@type"), *microdata, self.meta.get("og:type", ""))}
+
+    @property
+    def breadcrumbs(self) -> list[str]:
+        """The names of the pages above this one, from the top, and perhaps its own."""
+        trail = next((thing for thing in self.things if thing.get("@type") == "BreadcrumbList"), {})
+        items = [item for item in listed(trail.get("itemListElement")) if isinstance(item, dict)]
+        named = (item["item"] if "name" not in item and isinstance(item.get("item"), dict) else item for item in items)
+        return [html.unescape(item["name"]) for item in named if isinstance(item.get("name"), str)]
+
+    @property
+    def languages(self) -> tuple[str | None, ...]:
+        root = self._tree.root.attributes if self._tree.root else {}
+        return root.get("lang") or root.get("xml:lang"), self.meta.get("content-language")
+
+    def canonical(self, resolve: Resolver) -> str | None:
+        link = self._tree.css_first("link[rel~=canonical i][href]")
+        url = resolve(link.attributes["href"] or "") if link else None
+        return url if url and url.startswith("http") else None
+
+    def document(self, resolve: Resolver) -> Document:
+        """A document with the declared fields filled in."""
+        return Document(
+            title=self.title,
+            author=next(filter(None, map(_name, self._authors())), None),
+            date=next(filter(None, map(iso_date, self._dates())), None),
+            canonical=self.canonical(resolve),
+            description=self.meta.get("description") or self.meta.get("og:description"),
+            json_ld=self.json_ld,
+            opengraph={name.removeprefix("og:"): value for name, value in self.meta.items() if name.startswith("og:")},
+        )
+
+    def _authors(self) -> Iterator[str]:
+        names = {
+            thing["@id"]: thing["name"]
+            for thing in self.things
+            if isinstance(thing.get("@id"), str) and "name" in thing
+        }
+        for thing in self.things:
+            authors = (
+                author.get("name") or names.get(str(author.get("@id"))) if isinstance(author, dict) else author
+                for author in listed(thing.get("author"))
+            )
+            yield ", ".join(dict.fromkeys(html.unescape(name) for name in authors if isinstance(name, str)))
+        yield from (self.meta.get(name, "") for name in AUTHOR_NAMES)
+        yield from self._marked_up(AUTHOR_SELECTORS)
+
+    def _dates(self) -> Iterator[str]:
+        yield from self._strings("datePublished")
+        yield from (self.meta.get(name, "") for name in DATE_NAMES)
+        yield from self._strings("dateCreated")
+        yield from self._marked_up(DATE_SELECTORS)
+
+    def _strings(self, key: str) -> Iterator[str]:
+        return (
+            html.unescape(value) for thing in self.things for value in listed(thing.get(key)) if isinstance(value, str)
+        )
+
+    def _marked_up(self, selectors: Iterable[str]) -> Iterator[str]:
+        for selector in selectors:
+            if node := self._tree.css_first(selector):
+                yield node.attributes.get("content") or node.attributes.get("datetime") or node.text()
+
+
+def _first(texts: Iterable[str]) -> str | None:
+    return next(filter(None, map(collapsed, texts)), None)
+
+
+def _name(text: str) -> str | None:
+    name = _BY.sub("", collapsed(text))
+    return name if len(name) <= MAX_NAME_LENGTH and "://" not in name else None
+
+
+def _meta_values(tree: LexborHTMLParser) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for node in tree.css("meta[content]"):
+        attributes = node.attributes
+        if content := collapsed(attributes["content"] or ""):
+            for key in ("name", "property", "http-equiv"):
+                if name := attributes.get(key):
+                    values.setdefault(name.strip().lower(), content)
+    return values
+
+
+def _json_items(source: str) -> list[Any]:
+    """The items in one JSON-LD script; none if it is broken beyond the usual slips."""
+    try:
+        value = orjson.loads(source)
+    except orjson.JSONDecodeError:
+        try:  # Allows raw newlines in strings and a trailing semicolon, and replaces lone surrogates.
+            value, _ = json.JSONDecoder(strict=False).raw_decode(_JSON_WRAPPING.sub("", source).strip())
+            value = orjson.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        except (ValueError, RecursionError):
+            return []
+    return [item for item in listed(value) if isinstance(item, dict) and not _is_too_deep(item)]
+
+
+def _is_too_deep(item: dict[str, Any]) -> bool:
+    level: list[Any] = [item]
+    for _ in range(MAX_JSON_DEPTH):
+        inside = (value for parent in level for value in (parent.values() if isinstance(parent, dict) else parent))
+        level = [value for value in inside if isinstance(value, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def _things(items: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    """The objects that describe the page itself, and not its reviews, comments or neighbours."""
+    for item in items:
+        if isinstance(item, dict):
+            yield item
+            yield from _things(listed(item.get("@graph")) + listed(item.get("mainEntity")))
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

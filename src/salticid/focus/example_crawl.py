@@ -1,0 +1,68 @@
+"""Fetch the examples of a focused crawl, before it starts."""
+
+import dataclasses
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from salticid.derived.derive import page_of
+from salticid.engine.run import Run
+from salticid.engine.shards import Shards
+from salticid.errors import Error
+from salticid.focus import example_files
+from salticid.focus.topic import Sample
+from salticid.model.access import Access
+from salticid.model.job import Job
+from salticid.model.settings import DEFAULTS, MANNERS, OPTIONS, RESPONSES
+from salticid.model.visit import Visit
+from salticid.reports import status
+from salticid.store import folder
+from salticid.store.reader import Reader
+from salticid.web import urls
+
+
+def fetch_samples(addresses: Sequence[str], job: Job) -> list[Sample]:
+    """By a small crawl of their own, which keeps robots.txt and the pace, follows redirects and runs scripts."""
+    manners = {
+        name: getattr(job.settings, name) for name, option in OPTIONS.items() if option.group in (MANNERS, RESPONSES)
+    }
+    settings = dataclasses.replace(
+        DEFAULTS, **manners, max_depth=0, learn=False, render=job.settings.render, browser=job.settings.browser
+    )
+    found: dict[str, Sample] = {}
+    # Credentials and permissions are for the origins of the real seeds alone.
+    for is_own in (True, False):
+        if group := [url for url in addresses if job.is_seed_origin(urls.origin(url)) is is_own]:
+            with tempfile.TemporaryDirectory() as scratch:
+                origins = frozenset(map(urls.origin, group))
+                errand = Job(Path(scratch), 1, settings, origins | job.origins, job.access, grants=job.grants)
+                if not is_own:
+                    access = Access(proxy=job.access.proxy, public_only=job.access.public_only)
+                    errand = Job(Path(scratch), 1, dataclasses.replace(settings, ignore_robots=False), origins, access)
+                found |= _crawl(group, errand)
+    time.sleep(settings.delay)  # The crawl may start on the same host.
+    return [found[url] for url in addresses]
+
+
+def _crawl(addresses: list[str], job: Job) -> dict[str, Sample]:
+    folder.write_manifest(job.folder, folder.Manifest(1, job.settings))
+    with Shards(job, [0]) as shards:
+        for url in addresses:
+            shards[0].post(0, Visit(url))
+        shards.commit()
+    with Run(job) as run:
+        while not run.wait(0.2):
+            pass
+    with closing(Reader(job.folder)) as reader:
+        return {url: _sample(reader, url) for url in addresses}
+
+
+def _sample(reader: Reader, url: str) -> Sample:
+    outcome = status.why(reader, url)
+    for _ in range(reader.manifest.settings.max_redirects):
+        outcome = status.why(reader, outcome.redirects_to) if outcome.redirects_to else outcome
+    if not (version := reader.current_version(outcome.url)):
+        raise Error(f"The example {url} could not be fetched: {outcome.explanation}. Save it, and give the file.")
+    return example_files.from_page(page_of(version, reader.manifest.settings), url)

@@ -1,0 +1,165 @@
+"""What the focus needs from the engine: its model run, its learning saved and shared, and its queue kept in order."""
+
+import asyncio
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from salticid.derived import caches, embeddings
+from salticid.engine.context import CrawlContext
+from salticid.engine.coordinator import Orders, Report
+from salticid.engine.extension import Extension, Outcome
+from salticid.engine.frontier import Frontier
+from salticid.engine.parser import read
+from salticid.engine.shards import Shards
+from salticid.engine.tasks import Work
+from salticid.fetch.threads import in_thread
+from salticid.focus import geoip
+from salticid.focus.embedder import Embedder
+from salticid.focus.harvest import Harvest
+from salticid.focus.policy import Focus
+from salticid.focus.rescoring import Rescoring
+from salticid.focus.scheduler import FocusedScheduler
+from salticid.model.page import Page
+from salticid.model.visit import News
+from salticid.store.reader import Reader
+from salticid.store.shard import Shard
+from salticid.web import urls
+
+if TYPE_CHECKING:  # It brings in NumPy, which a focus can do without.
+    from salticid.focus.colony.driver import ColonyDriver
+
+_OWNER = "focus"
+_SCORES_RECALLED = 5000  # From each shard.
+_UNSAVED_SHARE, _MOST_UNSAVED = 0.02, 1000  # The model is large, and one more page changes it less and less.
+
+
+class FocusExtension(Extension):
+    def __init__(self, context: CrawlContext) -> None:
+        job, shards, frontier = context.job, context.shards, context.frontier
+        focus = next(policy for policy in context.policy_chain.by_name.values() if isinstance(policy, Focus))
+        assert isinstance(context.scheduler, FocusedScheduler)
+        self._job, self._focus, self._shards, self._budget = job, focus, shards, context.budget
+        self._scheduler, self._recorder = context.scheduler, context.recorder
+        self._rescoring = Rescoring(focus, shards, frontier)
+        self._embedder: Embedder | None = None
+        settings, aim = job.settings, job.aim
+        encoder = embeddings.encoder(aim.model) if aim.model else None
+        if encoder:
+            self._embedder = Embedder(encoder.encode)
+            focus.relevance.use_model(encoder.encode)
+        if settings.country:
+            from salticid.focus.country import Country
+
+            focus.country = Country(settings.country, geoip.locator(settings.mmdb) if settings.mmdb else None)
+        facts = settings.topic, settings.country, settings.mmdb, encoder and encoder.identity, aim.rules_text
+        self._topic = f"topic-{caches.digest(*facts, aim.phrases, aim.examples, aim.counter_examples):x}"
+        self._colony = _colony_driver(focus, shards, frontier, self._topic) if settings.order == "colony" else None
+        self._behind: list[Shard] = []  # Those with pages that have not been scored for this topic.
+        self._must_catch_up = False
+        self._marked: set[int] = set()  # The shards that say that their scores are for this topic.
+        self._saved_at = 0
+        self._harvest = Harvest(settings.stop_below) if settings.stop_below and not job.round else None
+
+    def resume(self) -> None:
+        """Take up the fullest model that any worker has saved."""
+        with closing(Reader(self._job.folder)) as reader:
+            models = [saved for key, saved in reader.recall(_OWNER, self._topic).items() if key != "topic"]
+        if models:
+            self._focus.restore(max(models, key=lambda saved: saved["pages"]))
+            self._saved_at = self._focus.pages
+        if self._colony:
+            self._colony.resume()
+        for shard in self._shards:
+            counts = shard.counts()
+            if shard.recall(_OWNER, "topic").get("topic") == self._topic and counts.get("scored", 0) >= counts["pages"]:
+                self._focus.scores.update(shard.scores.latest(_SCORES_RECALLED))
+            elif counts["pages"]:
+                shard.scores.forget()
+                shard.remember(_OWNER, "topic", None)
+                shard.ask_review("", "")
+                self._behind.append(shard)
+        self._scheduler.paused = self._must_catch_up = bool(self._behind)
+
+    def next_work(self) -> Work | None:
+        must, self._must_catch_up = self._must_catch_up, False
+        return self._catch_up if must else None
+
+    async def _catch_up(self) -> None:
+        """Read the stored pages as if they had just come, before any more of the budget is spent."""
+        for shard in self._behind.copy():
+            for url, capture in shard.stored_pages():
+                if entry := shard.queue.find(url):
+                    page = Page(entry.visit, capture, self._job.settings)
+                    if (parsed := read(page)).is_page:  # A limit may have been lowered since.
+                        await self.prepare(page)
+                        self._focus.see(page)
+                        self._recorder.pass_on(shard, page, parsed)
+                    shard.scores.revise(page.visit.id, page.score or 0.0)
+                    self._note(shard, page)
+                self._focus.lessons.clear()  # Other workers would take them for the harvest of this run.
+                await asyncio.sleep(0)
+            self._behind.remove(shard)
+        self._scheduler.paused = False
+
+    async def prepare(self, page: Page) -> None:
+        if page.markup is None:
+            with suppress(Exception):  # The focus then goes by its URL.
+                await in_thread(lambda: page.document)
+        if self._embedder:
+            study = self._focus.studies[page] = self._focus.study(page)
+            if self._job.settings.model != "default" or study.excerpt.language in (None, embeddings.DEFAULT_LANGUAGE):
+                await self._embedder.fill(study.vectors, study.texts())
+
+    def recorded(self, outcome: Outcome) -> None:
+        shard, page = outcome.shard, outcome.page
+        if not outcome.is_stored:
+            return
+        if page.visit.news is not News.SAME:  # Such a page is not scored again.
+            self._note(shard, page)
+        if page.visit.news is News.NEW:
+            self._count(page.score or 0.0)
+            self._rescoring.after_page(shard, urls.host(page.url))
+            if self._colony:
+                self._colony.after_page(page)
+
+    def _note(self, shard: Shard, page: Page) -> None:
+        shard.scores.note(page.visit.id, page.score or 0.0, page.grounds)
+
+    def _count(self, score: float) -> None:
+        if self._harvest:
+            self._harvest.count(score)
+            self._scheduler.paused |= self._harvest.is_dry
+
+    def save(self) -> None:
+        if self._colony:
+            self._colony.save()
+        shards = list(self._shards)
+        for shard in shards:
+            if shard.number not in self._marked and shard not in self._behind:
+                self._marked.add(shard.number)
+                shard.remember(_OWNER, "topic", self._topic)
+        unsaved = self._focus.pages - self._saved_at
+        if shards and unsaved > min(_MOST_UNSAVED, _UNSAVED_SHARE * self._saved_at) and not self._behind:
+            shards[0].remember(_OWNER, f"model {shards[0].number}", {"topic": self._topic, **self._focus.learned()})
+            self._saved_at = self._focus.pages
+
+    def report(self, report: Report) -> None:
+        report.lessons = list(self._focus.lessons)
+        self._focus.lessons.clear()
+        report.promise = self._scheduler.best_promise() if self._budget.has_room else 0.0
+        report.busy |= self._must_catch_up
+        report.is_dry = bool(self._harvest and self._harvest.is_dry)
+
+    def obey(self, orders: Orders) -> None:
+        self._scheduler.elsewhere = orders.promise
+        for lesson in orders.lessons:
+            self._focus.learn(lesson)
+            self._count(lesson.verdict.score)
+
+
+def _colony_driver(focus: Focus, shards: Shards, frontier: Frontier, topic: str) -> "ColonyDriver":
+    from salticid.focus.colony.driver import ColonyDriver
+    from salticid.focus.colony.policy import ColonyFocus
+
+    assert isinstance(focus, ColonyFocus)
+    return ColonyDriver(focus, shards, frontier, topic)

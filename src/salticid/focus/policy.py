@@ -1,0 +1,186 @@
+"""The policy of a focused crawl. It scores each page, gives its links their clues, and ranks links by those."""
+
+import itertools
+import zlib
+from collections import deque
+from collections.abc import Iterable, Mapping
+from math import log
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from salticid.extract import words
+from salticid.extract.odds import chance
+from salticid.focus import excerpt as excerpts
+from salticid.focus import mentions, pagerank
+from salticid.focus.boilerplate import Boilerplate
+from salticid.focus.clues import Clues
+from salticid.focus.excerpt import Excerpt
+from salticid.focus.link_scorer import LinkScorer, Traits, traits_of
+from salticid.focus.link_tally import LinkTally
+from salticid.focus.mentions import Mention
+from salticid.focus.relevance import Relevance, Verdict
+from salticid.focus.topic import Vector
+from salticid.focus.vocabulary import Bag
+from salticid.focus.wording import stop_words
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.policy import Follow, Policy
+from salticid.model.visit import News, Visit
+from salticid.web import urls
+
+if TYPE_CHECKING:
+    from salticid.focus.colony.genetics import Rules
+    from salticid.focus.country import Country
+
+FIRST = 2.0  # The priority of what goes before any link, whose own is a chance.
+_FADE = 0.5  # Of the trace of the topic, with each page that has none. So a crawl tunnels through a few.
+_BY_CITING = 0.3  # The standing that a page gets from links to relevant pages alone.
+_FAINT = 0.04  # A page with less worth gives its links none.
+_IN_MENU, _ECHO = 0.6, 0.15  # How far a page speaks for the links in its menus, and for other views of itself.
+_BY_PLACE, _BY_RANK = 0.7, 1.0  # The weights of a country and of PageRank in a link's log odds.
+_SCORES_KEPT = 100_000
+_MOST_LINKS_READ = 1000  # On one page. The others are known by their URLs alone.
+_MOST_EMBEDDED = 400
+_MOST_TERMS = 8
+_LESSONS_KEPT = 100
+_TELLING = 6  # Stems that `why` shows.
+
+
+class Lesson(NamedTuple):
+    """What there is to learn from a page. Workers pass these to each other, and so hold the same model."""
+
+    url: str
+    verdict: Verdict
+    bag: Bag
+    stems: list[str]
+    vector: "Vector | None"
+    traits: Traits  # Of the link that led to it.
+    link_vector: str
+    advice: "Rules | None" = None  # From the colony of the worker that read it.
+
+
+class Study(NamedTuple):
+    """A page as the focus has read it."""
+
+    excerpt: Excerpt
+    links: dict[str, Mention]  # Those that there is news for.
+    vectors: dict[str, Vector]  # By their text. The engine fills them in, if there is a model.
+
+    def texts(self) -> list[str]:
+        """For a model to read."""
+        captions = (mention.caption(url) for url, mention in self.links.items())
+        return [self.excerpt.summary, *itertools.islice(captions, _MOST_EMBEDDED)]
+
+
+class Focus(Policy):
+    state_name = "Focus"
+    sees = frozenset({News.NEW, News.CHANGED})
+
+    def __init__(self, job: Job) -> None:
+        self._settings = job.settings
+        self._ignores_robots = job.ignores_robots
+        self._sites = {urls.site(f"{origin}/") for origin in job.origins}
+        self.relevance = Relevance(job.settings, job.aim)
+        self.link_scorer = LinkScorer(self.relevance)
+        self.country: Country | None = None
+        self._boilerplate, self._link_tally = Boilerplate(), LinkTally()
+        self.scores: dict[str, float] = {}  # Of the latest pages.
+        self.chosen: str | None = None  # A link to try, whatever it promises.
+        self.lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
+        self.studies: WeakKeyDictionary[Page, Study] = WeakKeyDictionary()
+        self._language: str | None = None  # Of the latest page.
+        self.pages = 0  # That it has learned from.
+
+    def judge(self, visit: Visit) -> Follow:
+        if visit.is_seed or visit.url == self.chosen:
+            return Follow(FIRST)
+        if visit.clues is None:  # It is from a sitemap or a feed.
+            clues = self._read_link(visit.url, Mention(visit.text), Clues())
+            visit.clues = clues._replace(relevance=clues.match / 2, trail=clues.match)  # No page speaks for it yet.
+        return Follow(self.rank(visit, visit.clues))
+
+    def rank(self, visit: Visit, clues: Clues) -> float:
+        odds = _BY_PLACE * self.country.of_link(visit.url) if self.country else 0.0
+        if self._settings.order == "pagerank":
+            odds += _BY_RANK * log(pagerank.rank_of(visit) / pagerank.LEAST_RANK)
+        return chance(odds + self.link_scorer.odds(visit.url, clues))
+
+    def study(self, page: Page) -> Study:
+        excerpt = excerpts.of_page(page, self._boilerplate)
+        due = itertools.islice(filter(self._link_tally.is_due, self._open_links(page)), _MOST_LINKS_READ)
+        return Study(excerpt, dict(mentions.of(page, due, excerpt.mentions)), {})
+
+    def _open_links(self, page: Page) -> Iterable[str]:
+        if "nofollow" in page.directives and not self._ignores_robots(page.url):
+            return ()
+        self._sites.add(urls.site(page.url))
+        anywhere = self._settings.scope == "any"
+        return (url for url in page.links if url not in self.scores and (anywhere or urls.site(url) in self._sites))
+
+    def see(self, page: Page) -> None:
+        study = self.studies.pop(page, None) or self.study(page)
+        excerpt, own = study.excerpt, page.visit.clues or Clues()
+        self._language = excerpt.language
+        bag, vector = self.relevance.vocabulary.bag(excerpt), study.vectors.get(excerpt.summary)
+        place, cues = self.country.of_page(page, excerpt) if self.country else (None, [])
+        verdict = self.relevance.judge(excerpt, bag, vector, place)
+        page.score = round(verdict.score, 3)
+        page.grounds = {
+            "signals": {name: round(value, 2) for name, value in verdict.parts.items()},
+            "words": self.relevance.vocabulary.telling(bag, _TELLING),
+            "cues": cues,
+        }
+        if page.doubtful:  # It says nothing new, so neither it nor its like are worth much.
+            verdict = verdict._replace(worth=verdict.worth / 4, trace=verdict.trace / 4)
+        if page.visit.news is News.NEW:
+            traits = () if page.visit.is_seed else traits_of(page.url, own)
+            self.lessons.append(Lesson(page.url, verdict, bag, list(set(excerpt.terms)), vector, traits, own.vector))
+            self.learn(self.lessons[-1])
+        page.clues = self._pass_on(page, study, verdict, own)
+
+    def learn(self, lesson: Lesson) -> None:
+        verdict, meaning = lesson.verdict, self.relevance.meaning
+        self.pages += 1
+        self.scores[lesson.url] = verdict.score
+        if len(self.scores) > _SCORES_KEPT:
+            self.scores = dict(list(self.scores.items())[-_SCORES_KEPT // 2 :])
+        self.relevance.vocabulary.learn(lesson.bag, lesson.stems, verdict.lesson)
+        if lesson.traits:
+            self.link_scorer.learn(lesson.traits, verdict.worth)
+        if meaning and lesson.vector is not None:
+            meaning.learn_page(lesson.vector, verdict.lesson)
+        if meaning and (link := meaning.unpack(lesson.link_vector)) is not None:
+            meaning.learn_link(link, verdict.worth)
+
+    def learned(self) -> dict[str, Any]:
+        return {"pages": self.pages, "relevance": self.relevance.save(), "promise": self.link_scorer.save()}
+
+    def restore(self, learned: Mapping[str, Any]) -> None:
+        self.pages = learned["pages"]
+        self.relevance.load(learned["relevance"])
+        self.link_scorer.load(learned["promise"])
+
+    def _pass_on(self, page: Page, study: Study, verdict: Verdict, own: Clues) -> dict[str, Clues]:
+        """The clues that the page gives to each of its links that there is news of."""
+        cited = [self.scores[url] for url in page.links if url in self.scores]
+        worth = max(0.0, verdict.worth - _FAINT)
+        standing = worth + (1 - worth) * _BY_CITING * sum(cited) / (len(cited) + 3)
+        trail, rank = max(verdict.trace, _FADE * own.trail), pagerank.share_of(page)
+        meaning, source = self.relevance.meaning, f"@{zlib.crc32(page.url.encode()):x}"
+        found = {}
+        for url in self._open_links(page):
+            mention = study.links.get(url)
+            weight = _ECHO if mention and mention.is_echo else 1.0 if url in study.excerpt.mentions else _IN_MENU
+            if (news := self._link_tally.note(url, weight * standing, rank)) and mention:
+                clues = self._read_link(url, mention, Clues(*news, weight * trail, sources=source))
+                if meaning and (vector := study.vectors.get(mention.caption(url))) is not None:
+                    clues = clues._replace(meaning=meaning.nearness(vector), vector=meaning.pack(vector))
+                found[url] = clues
+        return found
+
+    def _read_link(self, url: str, mention: Mention, clues: Clues) -> Clues:
+        match, language = self.relevance.match, self._language
+        terms, common = words.terms(f"{mention.label} {mention.name(url)}", language), stop_words(language)
+        telling = [term for term in dict.fromkeys(terms) if term not in common]
+        context = match(words.terms(mention.around, language), language, 1) if mention.around else 0.0
+        return clues._replace(match=match(terms, language, 0.2), context=context, terms=" ".join(telling[:_MOST_TERMS]))

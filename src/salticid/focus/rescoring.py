@@ -1,0 +1,64 @@
+"""Keep the queue of a focused crawl in step with what it learns, at the same cost for each page however long it is.
+
+After a page, the best links of its host are ranked again, since they are about to be acted on, and so are a few more,
+in turn, from all over the queue. Now and then one of those is tried whatever it promises.
+"""
+
+from salticid.engine.frontier import Frontier
+from salticid.engine.shards import Shards
+from salticid.focus.policy import FIRST, Focus
+from salticid.model.visit import Kind, Visit
+from salticid.store.shard import Shard
+
+_ROUNDS = 6
+_MOST, _LEAST = 16, 3  # Links from the top, and as many from the rest.
+_YOUTH = 1200  # A model changes less with each page, so this over its pages is enough.
+_EXPLORE_EVERY, _EXPLORE_WHEN_DRY, _DRY = 50, 12, 0.05
+_LISTING_EVERY = 10
+
+
+class Rescoring:
+    def __init__(self, focus: Focus, shards: Shards, frontier: Frontier) -> None:
+        self._focus, self._shards, self._frontier = focus, shards, frontier
+        self._cursors: dict[int, int] = {}
+        self._pages = self._explored_at = 0
+
+    def after_page(self, shard: Shard, host: str) -> None:
+        count = max(_LEAST, min(_MOST, _YOUTH // self._focus.pages))
+        self._settle_top(shard, host, count)
+        if self._pages % _LISTING_EVERY == 0:
+            self._read_listing(shard, host)
+        self._pages += 1
+        shards = list(self._shards)
+        self._sweep(shards[self._pages % len(shards)], count)
+
+    def _settle_top(self, shard: Shard, host: str, count: int) -> None:
+        """Go on while the best links all fall behind the next, whose rank is as old as theirs was."""
+        ranked: dict[int, float] = {}  # Nothing is learned meanwhile, so once is enough for each.
+        for _ in range(_ROUNDS):
+            visits = shard.queue.best(host, count)
+            least = visits[-1].priority if visits else 0.0
+            for visit in visits:
+                if visit.id not in ranked:
+                    self._frontier.rerank(shard, visit)
+                    ranked[visit.id] = visit.priority
+            if len(visits) < count or sum(ranked[visit.id] >= least for visit in visits) > 1:
+                return
+
+    def _read_listing(self, shard: Shard, host: str) -> None:
+        """A plain crawl leaves sitemaps to the end. Here the words in their URLs may lead straight to the topic."""
+        if (last := shard.queue.worst(host)) and last.kind is Kind.LISTING:
+            last.priority = FIRST
+            self._frontier.reorder(shard, last)
+
+    def _sweep(self, shard: Shard, count: int) -> None:
+        visits, self._cursors[shard.number] = shard.queue.stretch(self._cursors.get(shard.number, 0), count)
+        pages = [visit for visit in visits if visit.kind is Kind.PAGE]
+        every = _EXPLORE_WHEN_DRY if self._focus.link_scorer.usual < _DRY else _EXPLORE_EVERY
+        if pages and self._pages - self._explored_at >= every:
+            self._focus.chosen, self._explored_at = min(pages, key=self._familiarity).url, self._pages
+        for visit in pages:
+            self._frontier.rerank(shard, visit)
+
+    def _familiarity(self, visit: Visit) -> tuple[float, float]:
+        return self._focus.link_scorer.familiarity(visit.url, visit.clues), -visit.priority

@@ -1,0 +1,1 @@
+"""Forums: learning which links lead to threads, and reading their posts."""

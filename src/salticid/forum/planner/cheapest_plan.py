@@ -1,0 +1,104 @@
+"""The plan: the entry and the fewest routes that still reach everything that was found."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from salticid.forum import url_patterns
+from salticid.forum.plan import Plan, Role, Step, Way
+from salticid.forum.planner.graph import Cover, Edges, Graph, is_mixed
+from salticid.forum.planner.routes import ABOVE, TWIN, Route
+from salticid.forum.planner.state import Record, SiteState
+from salticid.web import urls
+
+_ENTRIES_TRIED = 5
+
+
+def make_plan(state: SiteState) -> Plan:
+    like = [state.address(record.url) for record in state.records.values() if record.is_model and not record.moved_to]
+    if state.progress.given:
+        return _widened(state, Plan.from_json(state.progress.given), like)
+    graph = Graph(state)
+    best = _cheapest(state, graph)
+    steps = _steps(state, sorted(best.routes, key=lambda route: route.id), graph.edges)
+    return Plan([state.address(record.url) for record in best.entries], _merged(steps), like)
+
+
+def _widened(state: SiteState, plan: Plan, like: list[str]) -> Plan:
+    """The plan that the round started from, and whatever else has borne fruit."""
+    above = {route.id for route in state.routes if route.place == ABOVE}
+    added = [route for route in state.routes if route.fruitful > 0 and not (route.given or route.id in above)]
+    seeds = [index for index in state.indexes() if index.fruitful and (index.source is None or index.route in above)]
+    entry = list(dict.fromkeys([*plan.entry, *(state.address(record.url) for record in seeds)]))
+    return Plan(entry, _merged([*plan.steps, *_steps(state, added, {})]), like or plan.like, plan.avoid)
+
+
+def _cheapest(state: SiteState, graph: Graph) -> Cover:
+    """Take the top page that loses least, add others for what it misses, and go past any that is only a door."""
+    tops = sorted((record for record in state.indexes() if not record.head and record in graph.edges), key=_height)
+    likely = [top for top in tops if top.fruitful or top.depth == 0][:_ENTRIES_TRIED] + tops[:1]
+    everything = set(state.records.values())
+    options = [graph.prune([top]) for top in likely] or [graph.prune([])]
+    best = min(options, key=lambda one: (len(graph.lost(everything, one.reached)), _sideways(one.routes)))
+    for top in [*tops, *(seed for seed in state.seeds if not seed.is_model)]:
+        if top not in best.reached and graph.lost(graph.reach([top], graph.routes), best.reached):
+            best = graph.prune([*best.entries, top])
+    while inner := graph.behind(best):
+        closer = graph.prune([inner])
+        if len(closer.reached) >= len(best.reached) or graph.lost(best.reached, closer.reached):
+            break
+        best = closer
+    return best
+
+
+def _sideways(routes: set[Route]) -> int:
+    return sum(route.on is Role.TARGET and route.way is Way.OUT for route in routes)
+
+
+def _height(record: Record) -> tuple[int, int]:
+    return len(list(filter(None, url_patterns.split(urls.target(record.url))[::2]))), len(record.url)
+
+
+def _steps(state: SiteState, routes: list[Route], edges: Edges) -> Iterator[Step]:
+    ends = Counter((route, record.role) for exits in edges.values() for route, record in exits)
+    for route in routes:
+        to = Role.TARGET if route.way is Way.OUT and ends[route, Role.TARGET] > ends[route, Role.INDEX] else route.to
+        step = Step(route.on, route.pattern, to, route.way, confidence=round(route.confidence, 2))
+        if is_mixed(state, route):
+            if not route.is_followed and not state.progress.finished:
+                continue  # It is still being sampled.
+            fruitful = (record for record in state.records.values() if record.route == route.id and record.fruitful)
+            for record in fruitful:
+                yield dataclasses.replace(
+                    step, follow=url_patterns.spelled(state.address(record.url)).replace("*", "{*}")
+                )
+        else:
+            needs_place = route.way is not Way.OUT or route.place == TWIN or _is_ambiguous(state, route)
+            yield dataclasses.replace(step, at=route.place if needs_place else "")
+
+
+def _is_ambiguous(state: SiteState, route: Route) -> bool:
+    """Whether its pattern also fits links elsewhere on such pages that are not wanted."""
+    for other in state.routes:
+        if other is not route and (other.on, other.way) == (route.on, route.way):
+            unwanted = [state.address(url) for url in other.leads if url not in state.records][:50]
+            unwanted += [] if other.is_followed and other.to is route.to else other.barren
+            if any(url_patterns.matches(route.pattern, address) for address in unwanted):
+                return True
+    return False
+
+
+def _merged(steps: Iterable[Step]) -> list[Step]:
+    """Without those that a wider step covers, and in the order in which a crawl takes them."""
+    kept: list[Step] = []
+    for step in steps:
+        if not any(_covers(other, step) for other in kept):
+            kept = [*(other for other in kept if not _covers(step, other)), step]
+    return sorted(kept, key=lambda step: (step.on is Role.TARGET, step.to is Role.TARGET, step.way is not Way.OUT))
+
+
+def _covers(wide: Step, step: Step) -> bool:
+    example = step.follow.replace(url_patterns.NUMBER, "1").replace(url_patterns.ANY, "x-y")
+    fits_place = wide.at == step.at or (not wide.at and step.way is Way.OUT and step.at != TWIN)
+    same_kind = (wide.on, wide.way, wide.to) == (step.on, step.way, step.to) and fits_place
+    return same_kind and url_patterns.matches(wide.follow, example)

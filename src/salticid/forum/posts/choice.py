@@ -1,0 +1,168 @@
+"""Chooses a page's posts: the best repeated kind or a lone post, and then those that are built differently."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from salticid.forum.posts import lone, names, repeated
+from salticid.forum.posts.flat import Node, Span, holds, within
+from salticid.forum.posts.listings import is_in_listing, is_listing
+from salticid.forum.posts.marks import Marks
+from salticid.forum.posts.records import Record, signs_of, tight
+from salticid.forum.posts.repeated import ASIDE_DISCOUNT, Group
+
+MANY_TIMES = 30
+MAX_RIVALS = 12
+MIN_OPENING = 5  # The least prose of an opening post that is built differently.
+MIN_UNNAMED = 20  # And of one whose element is not called a body.
+
+_SENTENCE = re.compile(r"[.!?](?: |$)|[。！？]|(?:\w+ ){8}")
+
+
+def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
+    if not marks.times and not any(person.is_likely for person in marks.people):
+        return []
+    page = marks.flat.root.span
+    rivals = _thread_first(marks, repeated.groups(marks)[:MAX_RIVALS])
+    if not (best := _known(marks, layouts)):
+        best = next(iter(lone.candidates(marks, page)), None)
+        if rivals and not (best and _outweighs(marks, best, rivals[0])):
+            best = rivals[0]
+    if not best:
+        return []
+    records = best.records
+    for rival in rivals:
+        if rival is not best and not rival.is_loose:
+            records = _with_replies(marks, records, rival.records)
+    if len(records) == 1:
+        for reply in lone.candidates(marks, Span(records[0].whole.end, page.end)):
+            records = _with_replies(marks, records, reply.records)
+    return _with_opening(marks, _with_replies(marks, records, _named_replies(marks, records)))
+
+
+def _thread_first(marks: Marks, groups: list[Group]) -> list[Group]:
+    """A short thread may weigh less than the list of other threads beside it."""
+    if not groups or not is_listing(marks, groups[0].records):
+        return groups
+    entries = groups[0].records[1:]  # The first may take in all that precedes the list.
+    for group in groups[1:]:
+        is_apart = not any(within(group.records, *entry.whole) for entry in entries)
+        if is_apart and group.value > ASIDE_DISCOUNT * groups[0].value and not is_in_listing(marks, group.records):
+            return [group, *(other for other in groups if other is not group)]
+    return groups
+
+
+def _known(marks: Marks, layouts: Sequence[str]) -> Group | None:
+    for layout in layouts:
+        members = repeated.outermost([node for node in marks.flat.elements if node.slot == layout])
+        if len(members) == 1:
+            record = tight(marks, members[0], members[0].span, marks.flat.root.span)
+            if signs_of(marks, record).some_byline:
+                return Group([record], repeated.value_of(marks, record))
+        elif members and (group := repeated.group_of(marks, members)).records:
+            return group
+    return None
+
+
+def _outweighs(marks: Marks, single: Group, several: Group) -> bool:
+    """Whether what repeats is only the paragraphs of one post, or a list or furniture beside it."""
+    (post,), records = single.records, several.records
+    if any(_overlap(record.body, post.body) for record in records):
+        is_second = len(records) == 2 and not holds(post.whole, records[0]) and signs_of(marks, records[0]).full_byline
+        is_whole = not is_second and all(holds(post.body, record) for record in records[1:])
+        return is_whole and single.value > several.value
+    if is_listing(marks, records):
+        is_apart = not any(_overlap(record.whole, post.whole) for record in records[1:])
+        return is_apart and signs_of(marks, post).full_byline and single.value > ASIDE_DISCOUNT * several.value
+    is_signed = sum(signs_of(marks, record).full_byline for record in records) > 1
+    return single.value > several.value * (MANY_TIMES if is_signed and not repeated.is_aside(marks, records) else 0.5)
+
+
+def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> list[Record]:
+    """Adds posts of a second kind, such as the comments under answers. Each must have a byline of its own."""
+    page = marks.flat.root.span
+    added: list[Record] = []
+    for other in others:
+        place = bisect(records, other.start, key=lambda known: known.start)
+        neighbours = records[max(0, place - 1) : place + 1]
+        if (
+            not marks.prose(other.body)
+            or any(_overlap(other.body, known.body) for known in neighbours)
+            or not _is_called_reply(other.node)
+        ):
+            continue
+        record = tight(marks, other.node, other.body, page)
+        taken = chain(added[-1:], (tight(marks, known.node, known.body, known.whole) for known in neighbours))
+        if signs_of(marks, record).full_byline and not any(_takes_byline(marks, record, known) for known in taken):
+            added.append(record)
+    if not added or len(added) < len(others) / 2 or repeated.is_aside(marks, added) or is_listing(marks, added):
+        return records
+    return _clipped(sorted([*records, *added], key=lambda record: record.start), added)
+
+
+def _named_replies(marks: Marks, records: list[Record]) -> list[Record]:
+    """Bodies that are called a comment's, and are not among the posts. A thread may have just one."""
+    named = [
+        node
+        for node in within(marks.flat.elements, records[0].start, len(marks.flat.nodes))
+        if _is_named_reply(node) and not marks.times_in(node)
+    ]
+    others = (node for node in repeated.outermost(named) if not within(records, node.start, node.end))
+    return [Record(node.span, node.span, node) for node in others]
+
+
+def _is_named_reply(node: Node) -> bool:
+    return node.name.is_body and not names.REPLY.isdisjoint(node.name.words)
+
+
+def _takes_byline(marks: Marks, record: Record, known: Record) -> bool:
+    """What is plainly a comment may stand inside the box of another post, if that leaves the post a time."""
+    is_inside = holds(known.whole, record.whole) and not _overlap(record.whole, known.body)
+    leaves_time = marks.times_in(known.whole) > marks.times_in(record.whole)
+    return _overlap(record.whole, known.whole) and not (is_inside and leaves_time and _is_named_reply(record.node))
+
+
+def _overlap(ours: Span, theirs: Span) -> bool:
+    return ours.start < theirs.end and theirs.start < ours.end
+
+
+def _is_called_reply(node: Node) -> bool:
+    return any(not names.REPLY.isdisjoint(around.name.words) for around in islice(node.lineage(), 4))
+
+
+def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
+    first = records[0]
+    limits = Span(0, max(first.whole.start, tight(marks, first.node, first.body, first.whole).whole.start))
+    for candidate in lone.candidates(marks, limits):
+        (opening,) = candidate.records
+        has_time, has_author, _ = signs_of(marks, opening)
+        is_named = opening.node.name.is_body
+        if (
+            marks.prose(opening.body) >= MIN_OPENING
+            and (has_time + has_author + is_named) >= 2
+            and _is_text(marks, opening)
+        ):
+            return _clipped([opening, *records], [opening])
+    return records
+
+
+def _is_text(marks: Marks, record: Record) -> bool:
+    """Notices and the descriptions of boards come before the title, and a ticket's fields are no sentences."""
+    lines = within(marks.flat.lines, *record.body)
+    is_prose = marks.prose(record.body) > MIN_UNNAMED and any(_SENTENCE.search(line.text) for line in lines)
+    return marks.title_at <= record.start and (record.node.name.body_claim > 0 or is_prose)
+
+
+def _clipped(records: list[Record], added: list[Record]) -> list[Record]:
+    """Takes the added posts out of the margins of their neighbours."""
+    new = set(added)
+    clipped = []
+    for index, record in enumerate(records):
+        start, end = record.whole
+        if index and records[index - 1] in new:
+            start = min(max(start, records[index - 1].whole.end), record.body.start)
+        if index + 1 < len(records) and records[index + 1] in new:
+            end = max(min(end, records[index + 1].whole.start), record.body.end)
+        clipped.append(record._replace(whole=Span(start, end)))
+    return clipped

@@ -1,0 +1,83 @@
+"""The rows of `posts`."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+import orjson
+
+from salticid.derived.caches import digest, temporary_database
+from salticid.forum import thread_sorter
+from salticid.forum.post_cache import pages_of_posts
+from salticid.forum.posts import joining, signatures
+from salticid.forum.posts.joining import Entry, Seen
+from salticid.forum.posts.references import shortened
+from salticid.reports.rows import Row
+from salticid.store.reader import Reader
+from salticid.web import urls
+
+FIELDS = tuple("id parent thread_url thread_title board url permalink position author posted_at text markdown".split())
+
+# Rows wait here, since a signature is known only once all of its author's posts have been seen.
+_SCHEMA = """
+    CREATE TABLE posts (fields);
+    CREATE TABLE ids (id INTEGER PRIMARY KEY);
+    CREATE TABLE counts (key INTEGER PRIMARY KEY, uses);
+"""
+
+
+def rows(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+    """Thread by thread, each in order."""
+    with closing(temporary_database(_SCHEMA)) as db:
+        for pages in thread_sorter.grouped(pages_of_posts(reader, as_of)):
+            for row in _thread_rows(db, pages):
+                db.execute("INSERT INTO posts VALUES (?)", (orjson.dumps(row),))
+                keys = [(_habit(row, ending),) for ending in {None, *signatures.endings(row.text)}]
+                db.executemany("INSERT INTO counts VALUES (?, 1) ON CONFLICT DO UPDATE SET uses = uses + 1", keys)
+        for (fields,) in db.execute("SELECT fields FROM posts ORDER BY rowid"):
+            yield _unsigned(db, Row(orjson.loads(fields)))
+
+
+def _thread_rows(db: sqlite3.Connection, pages: Sequence[Seen]) -> Iterator[Row]:
+    entries = joining.join(pages)
+    address = joining.thread_url(entries)
+    ids: dict[Entry | None, str] = {entry: _identify(db, address, entry) for entry in entries}
+    views = [page.thread for page in (entries[0].latest().page, *pages)]
+    for entry in entries:
+        page, post = entry.latest()
+        yield Row(
+            id=ids[entry],
+            parent=ids.get(entry.parent),
+            thread_url=address,
+            thread_title=views[0].title,
+            board=next((view.board for view in views if view.board), None),
+            url=page.url,
+            permalink=post.permalink,
+            position=entry.position,
+            author=post.author,
+            posted_at=post.posted_at,
+            text=post.text,
+            markdown=post.markdown,
+        )
+
+
+def _identify(db: sqlite3.Connection, address: str, entry: Entry) -> str:
+    """An id that the site gave the post outlasts a change to its thread's address, so it is used alone if it can be."""
+    number = digest(urls.host(address) if joining.is_site_wide(entry.key) else shortened(address), entry.key)
+    while not db.execute("INSERT OR IGNORE INTO ids VALUES (?)", (number,)).rowcount:
+        number = digest(number, address)
+    return f"{number:014x}"
+
+
+def _habit(row: Row, ending: str | None) -> int:
+    """The key of an author's posts with this ending, or of all of them."""
+    return digest(urls.host(row.url), row.author, ending)
+
+
+def _unsigned(db: sqlite3.Connection, row: Row) -> Row:
+    def uses(ending: str | None) -> int:
+        return int(db.execute("SELECT uses FROM counts WHERE key = ?", (_habit(row, ending),)).fetchone()[0])
+
+    if row.author:
+        row["text"], row["markdown"] = signatures.unsigned(row.text, row.markdown, uses(None), uses)
+    return row

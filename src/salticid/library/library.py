@@ -1,0 +1,191 @@
+"""What can be done with a library. Each call is one transaction, and nothing stays open."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from salticid.errors import FetchError, UsageError
+from salticid.library import entries, tree
+from salticid.library.entries import COLLECTION, POINTER, REPORT, Image, LibraryEntry
+from salticid.library.tree import Tree, Where
+from salticid.store import disk, folder
+from salticid.store.reader import reading
+from salticid.web import urls
+
+if TYPE_CHECKING:
+    from salticid.library.finding import Found
+
+
+class Library:
+    """An entry is named by its id, or by a path of titles such as `Spiders/Eyes`. None is the top."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def add(
+        self,
+        url: str | None = None,
+        *,
+        into: Where = None,
+        title: str | None = None,
+        report: str | None = None,
+        image: Image | None = None,
+        author: str | None = None,
+    ) -> LibraryEntry:
+        """A pointer if there is a URL; else a report if there is one; else a collection.
+
+        The collections of `into` are made if need be. A pointer or a collection that is already there is updated.
+        """
+        fields = entries.checked(url, title, report, image, author)
+        kind = POINTER if url is not None else REPORT if report is not None else COLLECTION
+        if kind == REPORT and not (fields["report"] and fields.get("title")):
+            raise UsageError("A report needs a title and some text.")
+        usual = self._title_of(url) if (url := fields.get("url")) and not title else None
+        with self._tree(writing=True) as held:
+            parent = _made(held, into)
+            if kind == COLLECTION and title is None:
+                if parent is None:
+                    raise UsageError("Say what to add: a URL, a report, or the title of a collection.")
+                return held.change(parent, fields)
+            return _put(held, parent, {"kind": kind, **fields}, usual)
+
+    def edit(
+        self,
+        entry: Where,
+        *,
+        url: str | None = None,
+        title: str | None = None,
+        report: str | None = None,
+        image: Image | None = None,
+        author: str | None = None,
+    ) -> LibraryEntry:
+        """What is not given stays. An empty report, image or author removes it."""
+        fields = entries.checked(url, title, report, image, author)
+        with self._tree(writing=True) as held:
+            found = _entry(held, entry)
+            if url is not None and found.kind != POINTER:
+                raise UsageError(f"{found.title!r} is a {found.kind}, and only a pointer has a URL.")
+            if found.kind == REPORT and not fields.get("report", found.report):
+                raise UsageError("A report needs some text. To be rid of it, remove it.")
+            return held.change(found.id, fields)
+
+    def move(self, entry: Where, into: Where, position: int | None = None) -> LibraryEntry:
+        """To the end of a collection, or to a position there, from 1."""
+        if position is not None and position < 1:
+            raise UsageError("Positions count from 1.")
+        with self._tree(writing=True) as held:
+            found = _entry(held, entry)
+            parent = _made(held, into)
+            if found.id in (above.id for above in held.lineage(parent)):
+                raise UsageError(f"{found.title!r} cannot be moved into itself.")
+            return held.move(found.id, parent, position)
+
+    def remove(self, entry: Where, *, recursive: bool = False) -> int:
+        """Gives the number of entries that went."""
+        with self._tree(writing=True) as held:
+            found = _entry(held, entry)
+            if held.size(found.id) and not recursive:
+                raise UsageError(f"{found.title!r} is not empty. To remove all that is in it too, add --recursive.")
+            return held.remove(found.id)
+
+    def path(self, entry: Where) -> list[LibraryEntry]:
+        """From the top down to an entry, which is the last."""
+        with self._tree() as held:
+            found = held.find(entry)
+            return held.lineage(found.id if found else None)
+
+    def entries(self, collection: Where = None, *, limit: int | None = None, offset: int = 0) -> list[LibraryEntry]:
+        """What is directly in a collection."""
+        with self._tree() as held:
+            return held.children(_collection(held, collection), limit, offset)
+
+    def size(self, collection: Where = None) -> int:
+        with self._tree() as held:
+            return held.size(_collection(held, collection))
+
+    def walk(self, collection: Where = None) -> list[tuple[int, LibraryEntry]]:
+        """Everything below a collection, in reading order, each with its depth there."""
+        with self._tree() as held:
+            return list(held.walk(_collection(held, collection)))
+
+    def search(self, query: str, collection: Where = None) -> list["Found"]:
+        """In titles, reports, authors and URLs, with the operators of a search of the crawl. Best first."""
+        from salticid.library import finding
+
+        return finding.search(self.walk(collection), [above.title for above in self.path(collection)], query)
+
+    def html(self, collection: Where = None) -> str:
+        """One page that needs no other file."""
+        from salticid.library import page
+
+        top = self.path(collection)[-1:] or [LibraryEntry(0, None, COLLECTION, f"Library of {self._root.name}")]
+        return page.html(top[0], self.walk(collection))
+
+    def export(self, path: str | os.PathLike[str], collection: Where = None) -> None:
+        target = Path(path).expanduser()
+        if folder.is_reserved(self._root, target) or target.is_dir():
+            raise UsageError(f"{target} is a folder, or belongs to the crawl itself. Give -o the name of a file.")
+        text = self.html(collection)
+        with disk.plain_errors(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            disk.write_text(target, text)
+
+    def propose(self, by: str = "paths", *, save: bool = False, into: Where = None) -> list[tuple[int, LibraryEntry]]:
+        """A tree of the crawl's pages, as `walk` gives one. Saving it adds only what is not there yet."""
+        from salticid.library import proposals
+
+        with reading(self._root) as reader:
+            proposed = proposals.propose(reader, by)
+        if not save:
+            return proposed
+        with self._tree(writing=True) as held:
+            top = _made(held, into)
+            return list(_saved(held, top, proposed))
+
+    def _tree(self, writing: bool = False) -> AbstractContextManager[Tree]:
+        return tree.opened(self._root / folder.LIBRARY, writing)
+
+    def _title_of(self, url: str) -> str:
+        from salticid.derived.derive import page_of
+
+        title = ""
+        with reading(self._root) as reader, suppress(FetchError):
+            if version := reader.current_version(url) or reader.current_version(urls.without_route(url)):
+                title = page_of(version, reader.manifest.settings).title
+        return entries.crawled_title(title) or entries.crawled_title(url)
+
+
+def _put(held: Tree, parent: int | None, fields: dict[str, str | None], usual_title: str | None) -> LibraryEntry:
+    same = held.pointing(parent, fields["url"] or "") if fields["kind"] == POINTER else None
+    if fields["kind"] == COLLECTION:
+        namesakes = held.named(parent, fields.get("title") or usual_title or "")
+        same = next((one for one in namesakes if one.kind == COLLECTION), None)
+    return held.change(same.id, fields) if same else held.insert(parent, {"title": usual_title, **fields})
+
+
+def _saved(held: Tree, top: int | None, proposed: list[tuple[int, LibraryEntry]]) -> Iterator[tuple[int, LibraryEntry]]:
+    parents = [top]
+    for depth, entry in proposed:
+        saved = _put(held, parents[depth], {"kind": entry.kind, "url": entry.url}, entry.title)
+        parents[depth + 1 :] = [saved.id]
+        yield depth, saved
+
+
+def _entry(held: Tree, where: Where) -> LibraryEntry:
+    if found := held.find(where):
+        return found
+    raise UsageError("Name an entry, by its id or its path.")
+
+
+def _collection(held: Tree, where: Where, make: bool = False) -> int | None:
+    found = held.find(where, make)
+    if found and found.kind != COLLECTION:
+        raise UsageError(f"{found.title!r} is a {found.kind}, not a collection.")
+    return found.id if found else None
+
+
+def _made(held: Tree, into: Where) -> int | None:
+    """A collection, which is made if need be."""
+    return _collection(held, entries.line(into, "path") if isinstance(into, str) else into, make=True)

@@ -1,0 +1,128 @@
+"""All the policies of a crawl, speaking as one."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from salticid.errors import FetchError
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.model.policy import Follow, Park, Policy, Render, Skip, Wish
+from salticid.model.settings import Settings
+from salticid.model.visit import RANK, Kind, Visit
+from salticid.policies.filters import Filters
+from salticid.policies.link_farms import LinkFarms
+from salticid.policies.link_tables import LinkTables
+from salticid.policies.order import ORDERS
+from salticid.policies.parameters import Parameters
+from salticid.policies.path_sessions import PathSessions
+from salticid.policies.read_only import ReadOnly
+from salticid.policies.rendering import Rendering
+from salticid.policies.scope import Scope
+from salticid.policies.soft404 import Soft404
+from salticid.policies.traps import Traps
+
+T = TypeVar("T")
+
+_NEAR_TIES = 1e-6
+_HIGHEST = 1e14  # So that no page outranks an asset, which needs no budget.
+
+
+class PolicyChain:
+    def __init__(self, job: Job) -> None:
+        settings = job.settings
+        self._users = job.policies
+        self._order = ORDERS[settings.order]()
+        ranking = _ranking(job)
+        self.read_only = ReadOnly(job)
+        fixed = Scope(settings.scope), Filters(job), self.read_only
+        policies: list[Policy] = [*fixed, *_learners(settings), *ranking, *job.policies]
+        policies += [LinkTables()] if settings.link_tables else []
+        self.by_name: dict[str, Policy] = {}
+        for policy in policies:
+            name = policy.state_name or type(policy).__name__
+            name = f"user.{name}" if policy in job.policies else name
+            while name in self.by_name:
+                name += "+"
+            self.by_name[name] = policy
+        self._judges = {kind: [policy for policy in policies if kind in policy.kinds] for kind in Kind}
+        self._starters = [policy for policy in policies if type(policy).start is not Policy.start]
+        self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
+        self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
+        self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
+        self._wishers = [policy for policy in policies if type(policy).wishes is not Policy.wishes]
+
+    def judge(self, visit: Visit) -> Skip | None:
+        """The first objection. If there is none, the visit has been given its priority."""
+        priority = 0.0
+        for policy in self._judges[visit.kind]:
+            decision = policy.judge(visit)
+            if isinstance(decision, Follow):
+                priority += decision.priority
+            elif isinstance(decision, Skip):
+                is_waived = visit.is_seed or (visit.is_revisit and isinstance(decision, Park))
+                if not is_waived or policy is self.read_only:  # The user chose a seed, but not where it redirects.
+                    return decision
+            elif decision is not None:
+                raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")
+        # Where a user's policy sets priorities, the order only breaks ties.
+        priority += self._order.judge(visit).priority * _NEAR_TIES
+        visit.priority = RANK[visit.kind] + max(-_HIGHEST, min(_HIGHEST, priority))
+        return None
+
+    def start(self, visit: Visit) -> None:
+        for policy in self._starters:
+            policy.start(visit)
+
+    def preview(self, page: Page) -> Render | None:
+        """The last wish counts, since the later policies are the more particular."""
+        wishes = [self._show(page, policy, policy.preview) for policy in self._previewers]
+        return next(filter(None, reversed(wishes)), None)
+
+    def inspect(self, page: Page) -> Skip | None:
+        for policy in self._inspectors:
+            if page.visit.news in policy.sees and (objection := self._show(page, policy, policy.inspect)):
+                return objection
+        return None
+
+    def see(self, page: Page) -> None:
+        for policy in self._learners:
+            if page.visit.news in policy.sees:
+                self._show(page, policy, policy.see)
+
+    def wishes(self, is_drained: Callable[[str], bool]) -> list[Wish]:
+        return [wish for policy in self._wishers for wish in policy.wishes(is_drained)]
+
+    def _show(self, page: Page, policy: Policy, method: Callable[[Page], T]) -> T:
+        """A fault of ours costs one page. One in the user's own code is raised to them."""
+        try:
+            return method(page)
+        except Exception as error:
+            if isinstance(error, FetchError) or policy in self._users:
+                raise
+            raise FetchError("internal", f"{type(policy).__name__}: {error!r}") from error
+
+
+def _ranking(job: Job) -> list[Policy]:
+    if job.settings.order == "colony":
+        from salticid.focus.colony.policy import ColonyFocus
+
+        return [ColonyFocus(job)]
+    if job.settings.is_focused:
+        from salticid.focus.policy import Focus
+
+        return [Focus(job)]
+    if job.settings.order == "pagerank":
+        from salticid.focus.pagerank import Importance
+
+        return [Importance()]
+    return []
+
+
+def _learners(settings: Settings) -> list[Policy]:
+    if settings.forum or settings.like:
+        from salticid.forum.planner.policy import Planner
+
+        # A plan leaves traps alone, and knows when it needs a browser. The others' probes would only cost requests.
+        return [Rendering(settings), Planner(settings)] if settings.render == "always" else [Planner(settings)]
+    learners: list[Policy] = [Soft404(), Parameters(), PathSessions(), Traps(), LinkFarms()] if settings.learn else []
+    return learners if settings.render == "never" else [*learners, Rendering(settings)]

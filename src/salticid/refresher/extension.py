@@ -1,0 +1,130 @@
+"""One round of a refresh: queue the listings, then the pages wave by wave, and leave what remains to new links."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from salticid.derived.caches import digest
+from salticid.engine.context import CrawlContext
+from salticid.engine.coordinator import Report
+from salticid.engine.extension import Extension, Outcome
+from salticid.engine.scheduler import Host
+from salticid.model.visit import KNOWN, RANK, Kind, News, Visit
+from salticid.refresher.forecaster import Forecaster
+from salticid.refresher.round import Round
+from salticid.refresher.schedule import Schedule
+from salticid.store.shard import Shard
+
+_UNCOUNTED = (KNOWN + RANK[Kind.ASSET]) / 2  # Visits from this priority up are not for pages.
+_LEAST_LISTINGS, _LISTINGS_PER_PAGE = 10, 0.2
+_TELLING = 5  # Entries. A feed with fewer, such as one page's comments, costs as much as it saves.
+
+
+class RefreshExtension(Extension):
+    def __init__(self, context: CrawlContext, round: Round) -> None:
+        self._context, self._round = context, round
+        self._shards, self._scheduler, self._clock = context.shards, context.scheduler, context.clock
+        self._forecasting = Forecaster(context.job, context.shards, context.clock)
+        self._limit = math.inf if round.budget is None else round.budget + round.reserve
+        self._steps: Iterator[None] | None = self._plan()
+        self._is_loading = True
+        self._counts: Counter[str] = Counter()
+
+    @property
+    def least_priority(self) -> float:
+        if self._is_loading:
+            return math.inf
+        if self._counts["spent"] >= self._limit:
+            return _UNCOUNTED
+        return RANK[Kind.PROBE] if self._steps else -math.inf
+
+    def stalled(self) -> None:
+        if self._steps:
+            if next(self._steps, "over") == "over":
+                self._steps = None
+            self._context.wake.set()
+
+    def started(self, visit: Visit) -> None:
+        self._counts["spent"] += visit.kind in (Kind.PAGE, Kind.PROBE)
+
+    def recorded(self, outcome: Outcome) -> None:
+        """A known URL that has no `revisit` was gone."""
+        shard, page, parsed, revisit, is_stored = outcome
+        if not page.visit.is_revisit:
+            return
+        changed: bool | None = page.visit.news is not News.SAME
+        if page.status in (404, 410) and page.visit.kind is Kind.PAGE:
+            changed = revisit is not None
+        elif parsed.fault or page.redirect or (parsed.is_page and not is_stored):
+            changed = None
+        if page.visit.kind is Kind.PAGE:
+            self._counts["unanswered" if changed is None and not page.redirect else "checked"] += 1
+            self._forecasting.visited(shard, page, revisit, changed)
+        elif page.visit.kind is Kind.LISTING and revisit and changed is not None:
+            self._queue([(shard, child) for child in self._forecasting.listed(shard, page, revisit)], _UNCOUNTED)
+
+    def save(self) -> None:
+        self._forecasting.save()
+
+    def report(self, report: Report) -> None:
+        report.busy |= self._steps is not None
+        report.counts += self._counts
+
+    def _plan(self) -> Iterator[None]:
+        """Each `yield` waits until all that has been queued is dealt with."""
+        is_forum = self._context.job.settings.forum  # Its planner knows best which pages have new posts.
+        yield from () if is_forum else self._forecasting.load()
+        self._is_loading = False
+        if self._round.sweep:
+            yield from self._sweep()
+        elif not is_forum:
+            yield from self._waves()
+
+    def _waves(self) -> Iterator[None]:
+        schedule = Schedule(self._forecasting.forecast, self._round)
+        self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), _UNCOUNTED)
+        yield
+        while wave := schedule.next_wave(self._clock(), self._counts["spent"], self._new_links()):
+            hosts = self._queue([self._forecasting.place_of(page) for page in wave], KNOWN)
+            yield
+            for host in hosts:
+                if host.closed:  # It costs no requests, so all its pages would be queued for the next run.
+                    schedule.leave(digest(host.name))
+
+    def _sweep(self) -> Iterator[None]:
+        for shard in self._shards:
+            if shard.recall("refresh").get("sweep") != self._round.sweep:
+                shard.revisits.adopt(Kind.LISTING)
+                shard.revisits.adopt(Kind.ASSET)
+                shard.revisits.queue_everything(KNOWN, _UNCOUNTED)
+                shard.remember("refresh", "sweep", self._round.sweep)
+            self._announce(shard)
+        yield
+
+    def _listings(self, most: int) -> list[tuple[Shard, int]]:
+        """The sitemaps and feeds to read: those at the top first, and then those that have waited longest."""
+        turns = []
+        for shard in self._shards:
+            shard.revisits.adopt(Kind.LISTING)
+            telling = (
+                one for one in shard.revisits.listings() if not one.depth or (one.entries or _TELLING) >= _TELLING
+            )
+            turns += [((one.is_in_index or one.depth > 0, one.last_at), shard, one.id) for one in telling]
+        hosts = len(self._forecasting.forecast.hosts.keys)
+        return [(shard, url) for _, shard, url in sorted(turns, key=lambda turn: turn[0])[: most + hosts]]
+
+    def _new_links(self) -> int:
+        if not self._context.budget.has_room:
+            return 0
+        return sum(shard.revisits.count_queued(RANK[Kind.PROBE]) for shard in self._shards)
+
+    def _queue(self, urls: list[tuple[Shard, int]], priority: float) -> set[Host]:
+        """The first goes first."""
+        return {
+            self._scheduler.add(shard.revisits.queue(url, priority + place), shard, priority + place)
+            for place, (shard, url) in enumerate(reversed(urls))
+        }
+
+    def _announce(self, shard: Shard) -> None:
+        for name, priority in shard.queue.waiting_hosts():
+            self._scheduler.add(name, shard, priority)

@@ -1,0 +1,176 @@
+"""Keeps a forecast in step with the shards: what it is told by visits and listings is stored with them."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from salticid.derived.caches import digest
+from salticid.derived.pagerank import ranks
+from salticid.engine.revisit import Revisit
+from salticid.engine.shards import Shards
+from salticid.errors import FetchError
+from salticid.model.job import Job
+from salticid.model.page import Page
+from salticid.refresher import hints, rates
+from salticid.refresher.forecast import PAGE, Forecast
+from salticid.refresher.round import Hint, Outlook
+from salticid.store.reader import Reader
+from salticid.store.revisits import Newcomer
+from salticid.store.shard import Shard
+from salticid.web import cache_headers, url_shapes, urls
+
+_OWNER = "Forecast"
+_IDS = 1 << 40  # More than a shard has URLs.
+_AT_ONCE = 200
+_LEAST_SCORE = 0.1
+_GROWTH = 0.02  # The share of new pages at which all are weighed again.
+
+
+class _Found(NamedTuple):
+    url: str
+    id: int  # In its shard,
+    row: int  # and in the forecast.
+
+
+class Forecaster:
+    def __init__(self, job: Job, shards: Shards, clock: Callable[[], float]) -> None:
+        self._job, self._shards, self._clock = job, shards, clock
+        self.forecast = Forecast(np.zeros(0, PAGE), {}, clock())
+        self._keys = np.zeros(0, np.int64)  # Of each row, in order.
+        self._host_names: dict[int, str] = {}
+        self._has_newcomers = False
+
+    def load(self) -> Iterator[None]:
+        """In steps, since each page's headers are read the first time."""
+        newcomers = 0
+        for shard in self._shards:
+            is_first = not shard.recall("refresh").get("began")
+            for newcomer in shard.revisits.newcomers():
+                newcomers += 1
+                shard.revisits.save_outlook(newcomer.id, _first_outlook(shard, newcomer, is_first))
+                if newcomers % _AT_ONCE == 0:
+                    yield
+            if is_first:
+                shard.remember("refresh", "began", self._clock())
+        self._has_newcomers = newcomers > 0
+        if newcomers > _GROWTH * sum(shard.counts()["pages"] for shard in self._shards):
+            self._weigh()
+        shards = sorted(self._shards, key=lambda shard: shard.number)
+        layout = [("key", "i8"), *PAGE.descr]
+        rows = [np.fromiter(shard.revisits.outlooks(), layout) for shard in shards]
+        for shard, part in zip(shards, rows, strict=True):
+            part["key"] += self._key(shard, 0)
+        table = np.concatenate(rows or [np.zeros(0, layout)])
+        learned = {key.partition(" ")[2]: value for shard in shards for key, value in shard.recall(_OWNER).items()}
+        self._host_names = {digest(name): name for name in learned}
+        self._keys = table["key"].copy()
+        self.forecast = Forecast(
+            table[list(Outlook._fields)].astype(PAGE),
+            {digest(name): value for name, value in learned.items()},
+            self._clock(),
+        )
+
+    def _weigh(self) -> None:
+        """The root of PageRank: weights as unequal as PageRank's own would leave most pages unvisited for years."""
+        with closing(Reader(self._job.folder)) as reader:
+            rank = ranks(reader)
+        for shard in self._shards:
+            shard.revisits.weigh(
+                (math.sqrt(rank.get(url, 1.0)) * (1.0 if score is None else max(score, _LEAST_SCORE)), page)
+                for page, url, score in shard.revisits.scores()
+            )
+
+    def place_of(self, page: int) -> tuple[Shard, int]:
+        shard, url = divmod(int(self._keys[page]), _IDS)
+        return self._shards[shard], url
+
+    def _key(self, shard: Shard, url: int) -> int:
+        return shard.number * _IDS + url
+
+    def _row(self, shard: Shard, url: int) -> int | None:
+        row = int(np.searchsorted(self._keys, key := self._key(shard, url)))
+        return row if row < len(self._keys) and self._keys[row] == key else None
+
+    def visited(self, shard: Shard, page: Page, revisit: Revisit | None, changed: bool | None) -> None:
+        if (row := self._row(shard, page.visit.id)) is None:
+            return
+        if changed is None:
+            self.forecast.postpone(row, self._clock())
+        else:
+            self.forecast.learn(row, self._clock(), changed, cache_headers.expiry(page.capture.header, self._clock()))
+        self._keep(shard, _Found(page.url, page.visit.id, row))
+        if revisit and changed is not None and page.markup and not revisit.is_repeat and not page.raw:
+            for url in hints.retitled(revisit.before.links, page.links):
+                if (found := self._find(shard, url)) and self._checked_at(found) < self.forecast.began:
+                    self._tell(shard, found, Hint.ANCHOR)
+
+    def listed(self, shard: Shard, listing: Page, revisit: Revisit) -> list[int]:
+        """Take in what a sitemap or a feed says. Gives the ids of the sitemaps that it says have changed."""
+        is_first = self._has_newcomers or not shard.revisits.is_counted(listing.visit.id)
+        if revisit.is_repeat and not is_first:
+            return []
+        try:
+            entries = hints.entries(listing)
+            earlier = entries if revisit.is_repeat else hints.entries(revisit.before)
+        except FetchError:
+            return []
+        shard.revisits.count_entries(listing.visit.id, len(entries))
+        before, children, now = {entry.url: entry.modified for entry in earlier}, [], self._clock()
+        for entry in entries:
+            if not entry.modified or (not is_first and before.get(entry.url) == entry.modified):
+                continue
+            if entry.is_listing and (known := shard.queue.find(entry.url)):
+                checked_at = shard.revisits.last_at(known.visit.id)
+                if 0 < checked_at < self.forecast.began and hints.is_news(entry, before, checked_at, now):
+                    children.append(known.visit.id)
+            elif found := self._find(shard, entry.url):
+                if not entry.in_feed:
+                    self._tell(shard, found, Hint.DATED)
+                if hints.is_news(entry, before, self._checked_at(found), now):
+                    self._tell(shard, found, Hint.FEED if entry.in_feed else Hint.SITEMAP)
+        for url in {entry.url for entry in earlier if not entry.in_feed} - {entry.url for entry in entries}:
+            if found := self._find(shard, url):
+                self._tell(shard, found, Hint.UNLISTED)
+        return children
+
+    def _find(self, shard: Shard, url: str) -> _Found | None:
+        known = shard.queue.find(url)
+        row = known and self._row(shard, known.visit.id)
+        return _Found(url, known.visit.id, row) if known and row is not None else None
+
+    def _checked_at(self, page: _Found) -> float:
+        return self.forecast.outlook(page.row).checked_at
+
+    def _tell(self, shard: Shard, page: _Found, hint: Hint) -> None:
+        if self.forecast.hear(page.row, hint):
+            self._keep(shard, page)
+
+    def _keep(self, shard: Shard, page: _Found) -> None:
+        outlook = self.forecast.outlook(page.row)
+        shard.revisits.save_outlook(page.id, outlook)
+        self._host_names[outlook.host] = urls.host(page.url)
+
+    def save(self) -> None:
+        for host, learned in self.forecast.save().items():
+            if name := self._host_names.get(host):
+                key = f"{urls.site_of_host(name)} {name}"
+                self._shards.nearest(key).remember(_OWNER, key, learned)
+
+
+def _first_outlook(shard: Shard, page: Newcomer, is_baseline: bool) -> Outlook:
+    header = shard.revisits.response(page.fetch).header
+    checked_at = max(page.last_seen, shard.revisits.last_at(page.id))
+    outlook = Outlook(
+        checked_at,
+        expires=cache_headers.expiry(header, checked_at),
+        host=digest(urls.host(page.url)),
+        shape=digest(url_shapes.shape(page.url)),
+    )
+    if checked_at > page.first_seen:  # It has a history, as from an import.
+        return rates.watched(outlook, checked_at - page.first_seen, page.versions - 1)
+    if (age := cache_headers.age(header, checked_at)) is not None:
+        return rates.last_modified(outlook, age)
+    return outlook if is_baseline else rates.watched(outlook, 0, 1)  # A new page is often edited again soon.

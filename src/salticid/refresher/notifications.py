@@ -1,0 +1,62 @@
+"""Tell others of changes: a command of the user's, and a feed."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from salticid.api.site import Site
+from salticid.errors import UsageError
+from salticid.export.output import output
+from salticid.model import units
+from salticid.refresher import atom, changes, watch_file
+from salticid.store import disk, folder
+from salticid.store.reader import reading
+
+_PATIENCE = 120  # Seconds, for one change.
+
+
+def write_feed(site: Site, path: Path | None, since: str | None = None, until: str | None = None) -> None:
+    rows = site.changes(since=since, until=until)
+    with reading(site.path) as reader, disk.plain_errors(path or site.path), output(path) as out:
+        atom.write(reader, rows, out)
+
+
+class Announcer:
+    """The command is never saved: opening somebody else's folder must not run theirs."""
+
+    def __init__(self, root: Path, command: str | None, feed: Path | None, say: Callable[[str], None]) -> None:
+        if feed and (folder.is_reserved(root, feed) or feed.is_dir()):
+            raise UsageError(f"--feed {feed} is a folder, or belongs to the crawl itself. Give it another name.")
+        self._root, self._command, self._feed, self._say = root, command, feed, say
+        self._has_written = False
+
+    def expect(self) -> None:
+        """Before a round. If the last was cut off, what it had not yet told stays owed."""
+        if self._command and watch_file.read(self._root).get("untold_since") is None:
+            watch_file.update(self._root, untold_since=time.time())
+
+    def announce(self, has_changes: bool) -> None:
+        if self._feed and (has_changes or not self._has_written):
+            write_feed(Site(self._root), self._feed)
+            self._has_written = True
+        if not self._command:
+            return
+        with reading(self._root) as reader:
+            for change in changes.rows(reader, since=watch_file.read(self._root).get("untold_since") or time.time()):
+                self._run(self._command, changes.described(reader, change))
+                watch_file.update(self._root, untold_since=units.end_of(change.at))
+        watch_file.update(self._root, untold_since=None)
+
+    def _run(self, command: str, change: dict[str, object]) -> None:
+        """Its output goes with our messages, so that ours stays data."""
+        line = json.dumps(change).encode() + b"\n"
+        try:
+            status = subprocess.run(command, shell=True, input=line, stdout=sys.stderr, timeout=_PATIENCE).returncode
+            problem = status and f"ended with status {status}"
+        except subprocess.TimeoutExpired:
+            problem = f"was stopped after {_PATIENCE} s"
+        if problem:
+            self._say(f"The --on-change command {problem}, for {change['url']}")

@@ -1,0 +1,1 @@
+"""The tables of a crawl, and what `status`, `why` and `verify` say."""

@@ -1,0 +1,140 @@
+"""What `status`, `why` and `verify` say, as data."""
+
+import itertools
+from collections import Counter
+
+from salticid.explore.store import Apps
+from salticid.focus.scores import Scores
+from salticid.model import reasons, units
+from salticid.model.pagerank import DAMPING
+from salticid.model.settings import Settings
+from salticid.model.visit import Kind, State, Visit
+from salticid.reports.rows import Row
+from salticid.store import last_run, learned, verify
+from salticid.store.queue import QueueEntry
+from salticid.store.reader import Reader
+from salticid.web import urls
+
+_LONGEST_TRAIL = 50
+_MOST_PROBLEMS = 100
+
+
+def status(reader: Reader) -> Row:
+    totals, by_reason = tally(reader)
+    problems = [Row(problem._asdict()) for problem in reader.host_problems()]
+    stop_reason = last_run.stop_reason(reader.root)
+    endings = Counter(ending for db in reader.databases().values() for ending in Apps(db).cut_short())
+    if stop_reason == "done":
+        stop_reason = "unreachable" if problems else "max-events" if endings["max-events"] else "done"
+    shells, examples = reader.shells(_MOST_PROBLEMS)
+    return Row(
+        {name: totals[name] for name in ("pages", "queued", "failed", "skipped", "requests")},
+        stop_reason=stop_reason,
+        relevant=totals["relevant"] if totals["scored"] else None,
+        harvest=round(totals["relevant"] / totals["scored"], 3) if totals["scored"] else None,
+        events=totals["events"],
+        resets=totals["resets"],
+        states=totals["states"],
+        unexplored=endings["failed"],
+        unrendered=shells,
+        unrendered_pages=examples,
+        running=stop_reason is None,
+        skipped_by_reason=dict(by_reason["skipped"].most_common()),
+        failed_by_reason=dict(by_reason["failed"].most_common()),
+        trap_patterns=_trap_patterns(reader),
+        unreachable_hosts=problems,
+        nodes=list(map(Row, last_run.read(reader.root).get("nodes", ()))),
+    )
+
+
+def tally(reader: Reader) -> tuple[Counter[str], dict[str, Counter[str]]]:
+    """The folder's counts, and the reasons of the URLs that failed and of those that were skipped or parked."""
+    totals: Counter[str] = Counter()
+    by_reason: dict[str, Counter[str]] = {"failed": Counter(), "skipped": Counter()}
+    for (name, reason), count in reader.counts().items():
+        name = "skipped" if name == State.PARKED else name
+        totals[name] += count
+        if reason:
+            by_reason[name][reason] += count
+    return totals, by_reason
+
+
+def _trap_patterns(reader: Reader) -> list[str]:
+    beliefs = (item for site in learned.verdicts(reader).values() for found in site.values() for item in found.items())
+    return sorted(pattern for pattern, belief in beliefs if belief["verdict"] == "trap")
+
+
+def why(reader: Reader, url: str) -> Row:
+    row = Row(url=url, state="unknown", reason=None, detail=None, explanation="", remedy=None)
+    row |= dict.fromkeys(("depth", "source", "text", "status", "fetched_at", "redirects_to")) | {"trail": []}
+    row |= dict.fromkeys(("score", "grounds", "promise"))
+    entry = reader.find(url)
+    if entry is None:
+        row["explanation"] = "no page that was fetched links to it, and no seed or sitemap names it"
+        return row
+    visit, state, reason, detail = entry
+    problem = next((problem for problem in reader.host_problems() if problem.host == urls.host(url)), None)
+    if state is State.QUEUED and problem:
+        reason, detail = problem.reason, problem.detail
+    row |= {"state": str(state), "depth": visit.depth, "source": visit.source, "text": visit.text or None}
+    row |= {"trail": _trail(reader, entry), "explanation": _explain(entry, reason, detail)}
+    if reason:
+        row |= {"reason": reason, "detail": detail or None, "remedy": reasons.explain(reason).remedy or None}
+    if state is State.REDIRECTED:
+        row["redirects_to"] = detail
+    if state is State.QUEUED and visit.clues:
+        row["promise"] = _promise(visit, reader.manifest.settings)
+    if version := reader.current_version(url):
+        row |= {"score": version.score, "grounds": Scores(reader.database(version.shard)).grounds(visit.id)}
+        row |= {"status": version.status, "fetched_at": units.iso(version.fetched_at)}
+        row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
+    return row
+
+
+def _explain(entry: QueueEntry, reason: str, detail: str) -> str:
+    if reason:
+        meaning = reasons.explain(reason).meaning
+        if detail and (entry.state in (State.FAILED, State.QUEUED)):
+            return detail  # It is a whole statement.
+        return f"{meaning} ({detail})" if detail else meaning
+    if entry.state is State.FETCHED:
+        kind = {
+            Kind.ASSET: "an asset",
+            Kind.PROBE: "a test of how the site answers",
+            Kind.TABLE: "a table of links",
+        }.get(entry.visit.kind)
+        return f"{kind or 'a sitemap or a feed'}, which is not a page" + (f" ({detail})" if detail else "")
+    return {
+        State.QUEUED: "the crawl has not come to it yet",
+        State.REDIRECTED: f"it leads to {detail}",
+        State.STORED: "it is a page of the crawl",
+    }[entry.state]
+
+
+def _promise(visit: Visit, settings: Settings) -> Row | None:
+    """The priority of a queued link, and the clues that it rests on."""
+    if not (clues := visit.clues) or not (settings.is_focused or settings.order == "pagerank"):
+        return None
+    pages = max(1, clues.pages)
+    found = {"priority": visit.priority, "pages": clues.pages, "rank": 1 - DAMPING + clues.rank}
+    if settings.is_focused:
+        found |= {"relevance": clues.relevance / pages, "trail": clues.trail}
+        found |= {"text": clues.match, "context": clues.context / pages}
+    if clues.vector:
+        found["meaning"] = clues.meaning
+    return Row({name: round(value, 3) for name, value in found.items()})
+
+
+def _trail(reader: Reader, entry: QueueEntry | None) -> list[str]:
+    """The URLs that led to this one, from the seed on."""
+    trail: list[str] = []
+    while entry and (source := entry.visit.source) and source not in trail and len(trail) < _LONGEST_TRAIL:
+        trail.insert(0, source)
+        entry = reader.find(source)
+    return trail
+
+
+def verification(reader: Reader) -> Row:
+    totals: Counter[str] = Counter()
+    problems = list(itertools.islice(verify.problems(reader, totals), _MOST_PROBLEMS))
+    return Row(ok=not problems, problems=problems, files=totals["files"], records=totals["records"])

@@ -1,0 +1,109 @@
+"""The texts that rules are matched on, and the rows of `match`."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from salticid.model.settings import Settings
+from salticid.reports import tables
+from salticid.reports.rows import Row
+from salticid.rules import Match
+from salticid.rules.wrapping import unwrap
+from salticid.store.reader import Reader, Version
+from salticid.web import urls
+
+PIECE = 50_000  # Characters. Longer texts are cut at the next line break.
+_LONGEST_PARAGRAPH = 4_000_000  # That is held in memory whole.
+
+_ONE_COLUMN = re.compile(r"\n[ >]*\| --- \|\n")
+
+
+class Origin(NamedTuple):
+    source: str
+    table: str | None = None  # None for a file.
+    id: str | None = None  # Of a post or a state.
+
+
+class Prose(NamedTuple):
+    origin: Origin
+    text: str  # Each line break in it ends a sentence.
+
+
+class Unread(NamedTuple):
+    """A page that has just been fetched. Whoever matches it also extracts its text."""
+
+    version: Version
+    settings: Settings
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.version.url, "pages")
+
+    @property
+    def text(self) -> str:
+        from salticid.derived import derive
+        from salticid.extract.template import SiteTemplate
+
+        # With no template, the text does not depend on which pages came before.
+        (derived,) = derive.derive([self.version], SiteTemplate(), self.settings)
+        return _lines(derived.fields())
+
+
+def of_file(name: str, blocks: Iterable[str]) -> Iterator[Prose]:
+    rest = ""
+    for block in blocks:
+        whole, _, rest = (rest + block).rpartition("\n\n")
+        if len(rest) > _LONGEST_PARAGRAPH:
+            more, stop, rest = rest.rpartition(".\n" if ".\n" in rest else "\n")
+            whole = f"{whole}\n\n{more}{stop}"
+        yield from _pieces(Origin(name), unwrap(whole))
+    yield from _pieces(Origin(name), unwrap(rest))
+
+
+def of_table(reader: Reader, table: str, as_of: float | None) -> Iterator[Prose]:
+    if table == "pages":
+        from salticid.derived.texts import Texts
+
+        with closing(Texts(reader)) as texts:
+            for version, derived in texts.of(reader.versions(as_of)):
+                yield from _pieces(Origin(version.url, table), _lines(derived.fields()))
+    else:
+        for row in tables.TABLES[table](reader, as_of):
+            origin = Origin(row.get("permalink") or row.url, table, row.id)
+            yield from _pieces(origin, row.text if table == "states" else _lines(row))
+
+
+def _lines(fields: Mapping[str, Any]) -> str:
+    """The rows of a table with one column look like wrapped lines, so with such a table none are joined."""
+    text: str = fields["text"] or ""
+    return text if _ONE_COLUMN.search(fields["markdown"] or "") else unwrap(text)
+
+
+def _pieces(origin: Origin, text: str) -> Iterator[Prose]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + PIECE) + 1 or len(text)
+        yield Prose(origin, text[start:end])
+        start = end
+
+
+def rows(found: Iterable[tuple[Origin, Match]]) -> Iterator[Row]:
+    """A post's sentences are also its page's, and an application's states repeat theirs. Those are given once."""
+    first_table: dict[int, str] = {}
+    for origin, match in found:
+        if origin.table:
+            key = hash((urls.host(origin.source), match.sentence))
+            if key in first_table and (first_table[key] != origin.table or origin.table == "states"):
+                continue
+            first_table[key] = origin.table
+        yield Row(
+            source=origin.source,
+            sentence=match.sentence,
+            rule=match.rules[0],
+            rules=list(match.rules),
+            words=match.words,
+            spans=[list(span) for span in match.spans],
+            kind=origin.table and origin.table.removesuffix("s"),
+            id=origin.id,
+        )
