@@ -1,7 +1,9 @@
 import asyncio
 import gzip
 import json
+import re
 import threading
+import time
 from contextlib import aclosing
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from salticid.web.link_extractor import Outline
 from tests.commands import invoke
 from tests.conftest import paths
 from tests.server import Reply, html, tree
+from tests.waiting import until
 
 
 def test_each_public_name_is_there():
@@ -178,3 +181,51 @@ def test_a_file_of_seeds_a_site_for_its_path_and_no_limit_are_as_on_the_command_
         crawl(file, header={"A": "b"})
     with pytest.raises(salticid.UsageError, match=r"salticid crawl -o \S+ --topic WORDS"):
         next(site.pages(min_score=0.5))
+
+
+def test_a_stream_stops_at_max_time_while_its_consumer_is_busy(serve, out):
+    site = serve(otherwise=tree(100_000))
+
+    async def consume():
+        async with aclosing(salticid.stream(site.url, out, delay=0.01, max_time=2)) as pages:
+            await anext(pages)
+            until(lambda: salticid.open(out).status().requests == len(site.log) and is_quiet())
+
+    def is_quiet():
+        return time.monotonic() - site.log[-1].time > 1
+
+    asyncio.run(consume())
+    assert salticid.open(out).status().stop_reason == "max-time"
+
+
+def test_a_policy_keeps_its_state_when_the_number_of_workers_changes(serve, crawl):
+    class Counting(salticid.Policy):
+        seen = 0
+
+        def see(self, page):
+            self.seen += 1
+            page.score = self.seen / 100
+
+        def save(self):
+            return {"seen": self.seen} if self.seen > getattr(self, "loaded", 0) else {}
+
+        def load(self, saved):
+            self.seen = self.loaded = saved["seen"]
+
+    site = serve(otherwise=tree(50))
+    for number, workers in enumerate([1, 2, 3, 1, 5], 1):
+        folder = crawl(site.url, policies=[Counting()], workers=workers, max_pages=2 * number)
+    assert sorted(page.score for page in folder.pages()) == [number / 100 for number in range(1, 11)]
+
+
+def test_a_selected_field_is_not_mixed_up_with_pagerank(serve, crawl, tmp_path):
+    folder = crawl(serve(otherwise=tree(1)).url, select={"pagerank": "h1"})
+    with pytest.raises(salticid.UsageError, match="have a field pagerank already"):
+        folder.export(tmp_path / "pages.csv", pagerank=True)
+
+
+def test_numbers_in_the_manifest_may_be_quoted(serve, crawl, out):
+    crawl(serve(otherwise=tree(3)).url, max_pages=1)
+    manifest = out / "crawl.toml"
+    manifest.write_text(re.sub(r"(?m)= ([\d.]+)$", r'= "\1"', manifest.read_text()))
+    assert crawl([], max_pages=3).status().pages == 3

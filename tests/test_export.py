@@ -13,9 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import salticid
-from salticid.export import formats, markdown
+from salticid import features
+from salticid.explore import tables
+from salticid.export import markdown
 from salticid.export.paths import relative_path
-from salticid.reports.rows import Row
+from salticid.reports.rows import Row, Selection
 from salticid.store.reader import Reader
 from salticid.web import urls
 from tests.commands import invoke
@@ -143,7 +145,7 @@ def test_wrong_exports_are_refused(folder, name, options, said):
 def test_an_export_counts_the_rows_that_it_wrote(folder, tmp_path):
     def written(table, name):
         with closing(Reader(folder.path)) as reader:
-            return formats.export(reader, table, None, tmp_path / name, None).rows
+            return features.exporter().export(reader, table, None, tmp_path / name, Selection()).rows
 
     assert [written("pages", "a.csv"), written("pages", "a.md")] == [len(ESCAPES) + 2, len(ESCAPES) + 1]
     assert [written("posts", "a.jsonl"), written("links", "a.graphml")] == [0, None]
@@ -164,7 +166,7 @@ def test_states_at_one_address_get_a_file_each_and_their_text_stays_text(tmp_pat
     states = [
         Row(id=str(n), url=f"{HOME}/", title="App", clicks=['click "Go"'] * n, text=f"# <b>{n}") for n in range(3)
     ]
-    markdown.write_folder(markdown.of_states(states), tmp_path)
+    markdown.write_folder(tables.documents(states), tmp_path)
     shown = [rendered(file.read_text().partition("\n---\n")[2]) for file in tmp_path.rglob("*.md")]
     found = sorted((body.css_first("h1").text(), body.css_first("p").text()) for body in shown)
     assert found == [("App" + ' › click "Go"' * n, f"# <b>{n}") for n in range(3)]

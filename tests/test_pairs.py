@@ -81,7 +81,7 @@ def test_an_imported_archive_has_a_trend(out, tmp_path):
         ({"max_events": 5}, "is for exploring"),
         ({"render": "never", "max_scrolls": 5}, "which `render='never'` forbids"),
         ({"render": "never", "explore": True}, "which `render='never'` forbids"),
-        ({"order": "depth", "topic": "spiders"}, "an order of their own"),
+        ({"order": "depth", "topic": "spiders"}, "an order of its own"),
         ({"order": "depth", "forum": True}, "an order of their own"),
         ({"forum": True, "like": "/a"}, "either of a forum or"),
         ({"stop_below": 0.1}, "needs `topic`"),

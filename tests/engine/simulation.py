@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass, field
 
+from salticid import features
+from salticid.api.checks import check_options
 from salticid.errors import FetchError
+from salticid.feature import Launch
 from salticid.lab.simulation import Reply, Simulation
+from salticid.model.access import Access
 from salticid.model.capture import Capture
 from salticid.model.job import Job
-from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
+from salticid.refresher.feature import RefreshPlugin
 from salticid.store import folder
+from salticid.store.folder import Manifest
 from salticid.web import urls
 
 
@@ -43,9 +48,15 @@ class Web(Simulation):
         return [time for time, url in self.log if urls.host(url) == host]
 
     def crawl(self, *seeds, round=None, policies=(), **options):
-        settings = DEFAULTS.updated({"learn": False, "sitemaps": False} | options)
+        options = {"learn": False, "sitemaps": False} | options
+        launch = Launch(self.root, Manifest(), options, features.OPTIONS, [], Access(), print)
+        check_options(launch)
+        settings = launch.settings
         origins = frozenset(map(urls.origin, seeds))
-        job = Job(self.root, 2, settings, origins, policies=policies, round=round, is_simulated=True)
+        job = Job(self.root, 2, settings, origins, policies=policies, is_simulated=True)
+        for feature in features.FEATURES:
+            feature.prepare(launch, job)
+        job.plugins = [RefreshPlugin(round), *launch.plugins] if round else launch.plugins
         if not (self.root / folder.MANIFEST).exists():
             self.root.mkdir(exist_ok=True)
             folder.write_manifest(self.root, folder.Manifest(job.shards, settings))

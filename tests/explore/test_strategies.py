@@ -7,10 +7,10 @@ import pytest
 from benchmarks import lookalikes
 from salticid.explore.exploration import Exploration, Sight
 from salticid.explore.graph import RESET, Event
+from salticid.explore.options import STRATEGIES
 from salticid.explore.strategies import BY_NAME
 from salticid.explore.walker import Walker
 from salticid.lab.explore.model import Costs, Model, run
-from salticid.model.settings import STRATEGIES
 
 COMPLETE = [name for name in BY_NAME if name not in ("click-once", "adaptive")]
 each_complete = pytest.mark.parametrize("name", COMPLETE)

@@ -9,11 +9,12 @@ import pytest
 
 import salticid
 from salticid.engine.coordinator import Coordinator
+from salticid.features import settings_with
 from salticid.focus.colony.policy import ColonyFocus
 from salticid.focus.colony.sight import FIELDS
 from salticid.focus.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
+from salticid.focus.topic import Topic
 from salticid.model.job import Job
-from salticid.model.settings import DEFAULTS
 from salticid.store import sharding
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -79,9 +80,9 @@ def test_the_colony_finds_the_topic_and_breeds_there_and_then_fetches_the_rest(t
 
 def test_rules_travel_to_other_workers_with_the_lessons(tmp_path, monkeypatch):
     lessons = []
-    monkeypatch.setattr(Coordinator, "_share", lambda _, report: lessons.extend(report.lessons) or [])
+    monkeypatch.setattr(Coordinator, "_share", lambda _, report: lessons.extend(report.messages) or [])
     Web(tmp_path, in_library).crawl("http://a.test/", topic="birds", order="colony", max_pages=30)
-    other = ColonyFocus(Job(tmp_path, 2, DEFAULTS.updated({"topic": "birds"}), frozenset()))
+    other = ColonyFocus(Job(tmp_path, 2, settings_with({"topic": "birds"}), frozenset()), Topic())
     for lesson in lessons:
         other.learn(lesson)
     assert sum(len(actions) for _, actions, _ in other.colony.save()["rules"]) > 0

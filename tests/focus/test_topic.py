@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -191,3 +192,10 @@ def test_other_views_of_a_relevant_page_do_not_eat_the_budget(serve, crawl):
     site = serve(otherwise=wiki)
     found = paths(crawl(f"{site.origin}/wiki/Birds", topic="birds", scope="host", max_pages=30, learn=False))
     assert sum("action" in path or "Talk" in path for path in found) <= 2
+
+
+def test_the_crawl_delay_is_kept_after_an_example_is_fetched(serve, crawl):
+    robots = Reply("User-agent: *\nCrawl-delay: 1", content_type="text/plain")
+    site = serve({"/robots.txt": robots}, lambda request: f"<p>Herons wade. {prose(request.path)}")
+    crawl(site.url, example=site.url + "heron", max_pages=1, learn=False, sitemaps=False)
+    assert min(later.time - earlier.time for earlier, later in itertools.pairwise(site.log)) > 0.95

@@ -8,11 +8,12 @@ from pathlib import Path
 import click
 
 import salticid
+from salticid import features
 from salticid.cli import salticid as top
-from salticid.export.formats import FORMATS
+from salticid.features import OPTIONS
 from salticid.library import Library, LibraryEntry
 from salticid.model.capture import Capture
-from salticid.model.settings import DEFAULTS, OPTIONS
+from salticid.model.settings import DEFAULTS
 from salticid.serve.api import ENDPOINTS, openapi
 from salticid.serve.mcp.server import build
 from salticid.serve.runs import Runs
@@ -30,7 +31,7 @@ PAGE = salticid.Page(salticid.Visit(""), Capture("", 0), DEFAULTS)
 
 @cache
 def current():
-    formats = (f"format {name}" for name in FORMATS)
+    formats = (f"format {name}" for name in features.exporter().names)
     return {*_commands(top, "salticid"), *fields.current(), *_python(), *_routes(), *_tools(), *formats}
 
 

@@ -9,10 +9,11 @@ import pytest
 
 import salticid
 from salticid.forum.planner.policy import Planner
+from salticid.model.visit import Rank
 from salticid.policies.scope import Scope
 from salticid.policies.soft404 import Soft404
 from salticid.policies.traps import Traps
-from salticid.store import sharding
+from salticid.store import migrations, sharding
 from salticid.store.folder import read_manifest
 from tests.conftest import run
 from tests.promises import folders, surface
@@ -107,3 +108,11 @@ def test_each_policy_that_format_1_has_state_for_keeps_its_name(old):
     owners = {owner for path in shards for (owner,) in sqlite3.connect(path).execute("SELECT owner FROM memory")}
     names = {policy.state_name for policy in (Scope, Soft404, Traps, Planner)}
     assert names <= owners
+
+
+def test_the_priorities_of_format_1_become_ranks(old):
+    path = next((old / "guide").glob("shards/*/state.sqlite"))
+    with closing(sqlite3.connect(path)) as db:
+        migrations.migrate(db)
+        ranks = dict(db.execute("SELECT kind, max(rank) FROM urls WHERE state = 'fetched' GROUP BY kind"))
+        assert ranks["asset"] > Rank.PAGE and db.execute("SELECT max(abs(priority)) FROM urls").fetchone()[0] < 1e6

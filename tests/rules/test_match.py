@@ -12,6 +12,7 @@ import pytest
 import salticid
 from salticid.api import matching
 from salticid.inputs import texts
+from salticid.rules import files
 from tests.browser.pages import app
 from tests.commands import invoke
 from tests.conftest import COMMAND, run
@@ -36,7 +37,7 @@ def rows(*arguments, **keywords):
 def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
     (rules := tmp_path / "war.rules").write_text(RULES, "utf-8" if "8859" in encoding else encoding, newline=newline)
     (text := tmp_path / "war.txt").write_text(TEXT, encoding, newline=newline)
-    (row,) = matching.match(matching.load(rules), [text])
+    (row,) = matching.match(files.load(rules), [text])
     assert (row.source, row.sentence, row.rule) == (str(text), SENTENCE, "WAR[+<5]żołnierz*")
     assert row.words == ["wojnie", "żołnierz"]
 
@@ -46,7 +47,7 @@ def test_a_long_file_is_read_in_blocks_and_loses_nothing(tmp_path, monkeypatch, 
     monkeypatch.setattr("salticid.rules.prose._LONGEST_PARAGRAPH", 3000)
     monkeypatch.setattr(texts, "_BLOCK", 1001)
     (text := tmp_path / "long.txt").write_text(paragraphs * 2000, newline="\r\n")
-    assert [row.sentence for row in matching.match(matching.load(RULES), [text])] == [SENTENCE] * 2000
+    assert [row.sentence for row in matching.match(files.load(RULES), [text])] == [SENTENCE] * 2000
 
 
 def test_inline_rules_and_standard_input():
@@ -159,5 +160,5 @@ def test_a_site_that_gives_nothing_is_a_failure(serve):
 
 def test_a_caller_can_stop_a_search_that_finds_nothing(serve):
     site = serve(otherwise=tree(10**9))  # It has no end.
-    assert not list(matching.match(matching.load("cat"), [site.url], stop=lambda: len(site.asked) > 1))
+    assert not list(matching.match(files.load("cat"), [site.url], stop=lambda: len(site.asked) > 1))
     assert len(site.asked) > 1

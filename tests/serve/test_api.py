@@ -8,8 +8,7 @@ import jsonschema
 import pytest
 
 import salticid
-from salticid.export.formats import FORMATS
-from salticid.reports.tables import TABLES
+from salticid import features
 from salticid.search.scope import KINDS
 from salticid.search.trend import STEPS
 from tests.serve.served import SCRIPT
@@ -54,8 +53,8 @@ def test_it_offers_every_kind_step_table_and_format(shown):
 
     assert choices("/api/search", "kind") == set(KINDS)
     assert choices("/api/trend", "by") == set(STEPS)
-    assert choices("/api/export", "table") == {*TABLES, "library"}
-    assert choices("/api/export", "format") == set(FORMATS)
+    assert choices("/api/export", "table") == {*features.tables(), "library"}
+    assert choices("/api/export", "format") == set(features.exporter().names)
 
 
 def test_it_gives_what_python_gives(shown, forum, app):

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 import publicsuffixlist
 
 import salticid
+from salticid.store import folder
+from salticid.web import urls
 from tests.conftest import paths, run
 from tests.server import tree
 
@@ -23,3 +25,12 @@ def test_a_host_keeps_its_domain_when_the_list_of_suffixes_changes(serve, out, t
 
     found = paths(salticid.open(out))
     assert len(set(found)) == len(found) == 12 and '"a.b.test" = "b.test"' in (out / "crawl.toml").read_text()
+
+
+def test_one_folders_domains_do_not_hold_for_the_rest_of_the_process(serve, crawl, out):
+    crawl(serve(otherwise=tree(1)).url)
+    manifest = folder.read_manifest(out)
+    manifest.sites = {"a.example.org": "a.example.org"}
+    folder.write_manifest(out, manifest)
+    crawl([])
+    assert folder.read_manifest(out).sites == manifest.sites and urls.site("http://a.example.org/") == "example.org"

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from salticid.api.launch import launch
-from salticid.api.messages import log, log_news, log_until_over, require_pages
+from salticid.api.messages import log, log_news, log_until_over, outcome, require_pages
 from salticid.api.site import PathLike, Site
 from salticid.api.spelling import with_keywords
 from salticid.engine.run import Running
-from salticid.forum import setup
 from salticid.inputs import access
 from salticid.inputs.seeds import Seed, from_arguments, from_path
 from salticid.model.policy import Policy
@@ -84,7 +83,7 @@ def _running(seeds: Seeds, root: Path, policies: Sequence[Policy], options: dict
         with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), say=log.info) as run:
             yield run
         require_pages(Site(root), first[0] if first else None)
-        for line in setup.outcome(root):
+        for line in outcome(root):
             log.info(line)
 
 

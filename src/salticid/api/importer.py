@@ -47,9 +47,9 @@ def import_archives(
         root.mkdir(parents=True, exist_ok=True)
         with disk.locked(root):
             manifest = dataclasses.replace(folder.manifest_for_writing(root), settings=settings)
-            sites.keep(root, manifest)
-            folder.write_manifest(root, manifest)
-            with Shards(Job(root, manifest.shards, settings, frozenset()), range(manifest.shards)) as shards:
+            job = Job(root, manifest.shards, settings, frozenset())
+            with sites.kept(root, manifest), Shards(job, range(manifest.shards)) as shards:
+                folder.write_manifest(root, manifest)
                 known = revisits.waiting(root)
                 count, new = _store_all(shards, itertools.chain([first], found), settings)
                 completed = revisits.completed(root, list(dict.fromkeys([*known, *new])))

@@ -2,22 +2,24 @@
 
 import itertools
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from salticid import features
 from salticid.api import checks, cluster_setup, messages
-from salticid.api.inject_seeds import plant, take_login
+from salticid.api.inject_seeds import inject, take_login
 from salticid.engine.run import Run, Running
 from salticid.engine.workers import WorkerFactory
-from salticid.forum import plan_files
-from salticid.forum import setup as forum
+from salticid.feature import Launch
 from salticid.inputs.seeds import Seed
 from salticid.model.access import Access
+from salticid.model.guide import Guide
 from salticid.model.job import Job
+from salticid.model.plugin import Plugin
 from salticid.model.policy import Policy
-from salticid.refresher.round import Round
 from salticid.store import disk, folder, last_run, learned, sites
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -34,10 +36,10 @@ def launch(
     policies: Sequence[Policy] = (),
     *,
     say: Callable[[str], None],
-    round: Round | None = None,
+    plugins: Sequence[Plugin] = (),
     make_worker: WorkerFactory | None = None,
 ) -> Iterator[Running]:
-    """`round` makes it a refresh, and `hire` brings workers of the caller's own. Leaving the block saves and stops."""
+    """`plugins` and `make_worker` are the caller's own, as for a refresh. Leaving the block saves and stops."""
     checks.check_policies(policies)
     seeds = iter(seeds)
     first = list(itertools.islice(seeds, _CHECKED_FIRST))
@@ -46,39 +48,26 @@ def launch(
     with ExitStack() as stack:
         with disk.plain_errors(root):
             manifest = folder.manifest_for_writing(root)
-            options, plan = forum.prepare(options, manifest, first)
-            settings = manifest.settings.updated(options)
-            checks.check_focus(settings)
-            checks.check_heeded(options, settings)
-            cluster_setup.check(root, manifest, settings, has_own_workers=bool(make_worker))
-            checks.check_start(manifest, access, has_work=bool(first or round or options.get("seed_search")))
-            seed_origins = frozenset(urls.origin(seed.url) for seed in first)
-            coverage = manifest.cover(settings, options, access, seed_origins)
-            checks.check_credentials(root, manifest, access, coverage, seed_origins)
-            guide, sources = checks.check_browsing(settings), None
-            if settings.is_focused:
-                from salticid.focus import setup
-
-                origins = seed_origins.union(manifest.origins)
-                job = Job(root, 1, settings, origins, access, grants=coverage.origins)
-                options, found, sources = setup.prepare(options, manifest, job, say)
-                first += found
+            start = Launch(root, manifest, dict(options), features.OPTIONS, first, access, say, list(plugins))
+            guide = _prepare(start, has_own_workers=bool(make_worker))
+            settings = start.settings
             nodes = cluster_setup.connect(stack, settings.cluster, say) if settings.cluster else 0
 
             # All is checked. From here on the folder is written to.
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(disk.locked(root))
             custody = cluster_setup.recover(stack, root)
-            manifest = folder.manifest_for_writing(root)  # Another run may have changed it before we had the lock.
-            settings = manifest.settings.updated(options)
+            manifest = start.manifest = folder.manifest_for_writing(root)  # Another run may have changed it since.
+            settings = start.settings
             if settings.cluster and not folder.existing_shards(root):
                 manifest.shards = cluster_setup.shards_for(settings, nodes)
-            for line in messages.opening(root, manifest, settings, first, is_refresh=bool(round)):
+            for line in messages.opening(root, manifest, settings, first, is_refresh=bool(plugins)):
                 say(line)
             manifest.settings = settings
-            sites.keep(root, manifest)
-            job = Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide, round=round)
-            job = plant(itertools.chain(first, seeds), job, manifest, options, plan, sources)
+            job = Job(root, manifest.shards, settings, frozenset(), access, policies, guide=guide)
+            job.plugins, job.launched_at = start.plugins, time.time()
+            with sites.kept(root, manifest):
+                job = inject(itertools.chain(first, seeds, start.more_seeds), job, start)
             for line in messages.unused_cookies(job):
                 say(line)
             job.access = access.for_sites_of(job.origins)
@@ -89,8 +78,25 @@ def launch(
         yield run
 
 
+def _prepare(start: Launch, has_own_workers: bool) -> Guide:
+    """The quick checks come first, since preparing a feature may take long."""
+    root, manifest, access, is_refresh = start.root, start.manifest, start.access, bool(start.plugins)
+    checks.check_options(start)
+    settings = start.settings
+    cluster_setup.check(root, manifest, settings, has_own_workers)
+    checks.check_start(manifest, access, has_work=bool(start.seeds) or is_refresh or start.finds_seeds)
+    origins = frozenset(urls.origin(seed.url) for seed in start.seeds)
+    coverage = manifest.cover(settings, start.options, access, origins)
+    checks.check_credentials(root, manifest, access, coverage, origins)
+    guide = checks.check_browsing(settings, any(plugin.needs_browser for plugin in start.plugins))
+    for feature in features.FEATURES:
+        feature.prepare(start, Job(root, 1, settings, origins.union(manifest.origins), access, grants=coverage.origins))
+    return guide
+
+
 def _publish_learned(root: Path) -> None:
     # The databases have it all, and the next run writes it again, so a failure here must not hide the run's own.
     with suppress(OSError, sqlite3.Error), closing(Reader(root)) as reader:
         learned.write(reader)
-        plan_files.write(reader)
+        for feature in features.FEATURES:
+            feature.publish(reader)

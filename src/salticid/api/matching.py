@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
+from salticid import features
 from salticid.api.messages import log, require_pages
 from salticid.api.site import PathLike, Site, Time
 from salticid.errors import UsageError
@@ -16,18 +17,16 @@ from salticid.inputs import seeds, texts
 from salticid.model import units
 from salticid.model.access import Access
 from salticid.reports.rows import Row
-from salticid.rules import Match, Matcher, RuleSet, parse, prose
-from salticid.rules import files as rule_files
-from salticid.rules.prose import Origin, Prose, Unread
+from salticid.rules import Matcher, RuleSet, prose
+from salticid.rules.prose import Prose, Unread
 from salticid.store import folder, replica
 from salticid.store.object_store import S3
-from salticid.store.reader import Reader, reading
+from salticid.store.reader import Reader
 
 if TYPE_CHECKING:
     from salticid.engine.workers import WorkerFactory
     from salticid.rules.volunteers.terms import Terms
 
-_TABLES = {"page": "pages", "post": "posts", "state": "states"}  # By kind.
 _POLL = 0.05
 _PROGRESS_EVERY = 10.0
 
@@ -48,14 +47,6 @@ class _Sources(NamedTuple):
     seeds: list[seeds.Seed]
 
 
-def load(rules: PathLike) -> RuleSet:
-    """A string is the rules themselves, and never the name of a file."""
-    parsed = parse(rules if isinstance(rules, str) else rule_files.read(rules))
-    for warning in parsed.warnings:
-        log.warning(warning)
-    return parsed
-
-
 def match(
     rules: RuleSet,
     sources: Sequence[PathLike],
@@ -74,7 +65,7 @@ def match(
     addresses = [source for source in sources if is_address(source)]
     planted = list(seeds.from_arguments(addresses))
     paths = [_checked(source) for source in sources if source not in addresses]
-    moment, tables = units.read("--as-of", as_of, units.end_of), _tables_of(kind)
+    moment, tables = units.read("--as-of", as_of, units.end_of), prose.tables_of(kind)
     if as_of is not None and (planted or not all(map(os.path.isdir, paths))):
         raise UsageError("--as-of needs crawl folders: files and live sites have no past.")
 
@@ -83,7 +74,7 @@ def match(
     ) -> Generator[Prose | Unread | None, None, None]:
         for path in sources.paths:
             if os.path.isdir(path):
-                yield from _stored(Path(path), tables, moment)
+                yield from prose.of_folder(Path(path), features.tables(), tables, moment)
             else:
                 yield from prose.of_file(path, texts.blocks(path))
         if sources.seeds:
@@ -97,7 +88,7 @@ def match(
             own, shared = _divide(_Sources(paths, planted), crawl, volunteers)
             if volunteers and any(own):
                 say("What is fetched signed in is matched here. --share-signed-in lets volunteers read it.")
-            yield from prose.rows(_alone(Matcher(rules), stack.enter_context(closing(gather(own, crawl))), stop))
+            yield from prose.rows(prose.matches(Matcher(rules), stack.enter_context(closing(gather(own, crawl))), stop))
             if volunteers and any(shared):
                 from salticid.rules.volunteers.coordinator import Coordinator
 
@@ -131,24 +122,6 @@ def is_address(source: PathLike) -> TypeGuard[str]:
     return isinstance(source, str) and "://" in source and not source.startswith(S3)
 
 
-def _tables_of(kinds: str | Iterable[str]) -> list[str]:
-    """Kinds are written as for `search`."""
-    names = ",".join([kinds] if isinstance(kinds, str) else kinds).lower().replace(",", " ").split()
-    if unknown := [name for name in names if name.removesuffix("s") not in _TABLES]:
-        raise UsageError(f"There is no kind {unknown[0]}. Choose from {', '.join(_TABLES)}.")
-    return [_TABLES[name.removesuffix("s")] for name in names or _TABLES]
-
-
-def _alone(
-    matcher: Matcher, items: Iterable[Prose | Unread | None], stop: Callable[[], bool]
-) -> Iterator[tuple[Origin, Match]]:
-    for item in items:
-        if stop():
-            return
-        if item:
-            yield from ((item.origin, found) for found in matcher.matches(item.text))
-
-
 def _checked(source: PathLike) -> str:
     path = str(replica.local(source)) if str(source).startswith(S3) else os.path.expanduser(source)
     if os.path.isdir(path):
@@ -158,15 +131,6 @@ def _checked(source: PathLike) -> str:
     elif path != texts.STANDARD_INPUT and not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. A web address starts with https://.")
     return path
-
-
-def _stored(root: Path, tables: Iterable[str], as_of: float | None) -> Iterator[Prose]:
-    with reading(root.absolute()) as reader:
-        # Of a sentence that is in two tables, the first is reported, and in a forum the post says more.
-        order = ("posts", "pages", "states") if reader.manifest.settings.forum else _TABLES.values()
-        for table in order:
-            if table in tables:
-                yield from prose.of_table(reader, table, as_of)
 
 
 def _crawled(
@@ -195,9 +159,8 @@ def _crawled(
             for version in reader.versions(after=dict(seen)) if "pages" in tables else ():
                 seen[version.shard] = version.fetch
                 yield Unread(version, reader.manifest.settings)
-                run.wait(0)  # It keeps --max-time.
     site = Site(root)
     require_pages(site, planted[0])
     status = site.status()
     say(f"Pages crawled: {status.pages:,}; failed: {status.failed:,}; still queued: {status.queued:,}.")
-    yield from _stored(root, set(tables) - {"pages"}, None)
+    yield from prose.of_folder(root, features.tables(), set(tables) - {"pages"}, None)

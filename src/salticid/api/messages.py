@@ -7,13 +7,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from salticid import features
 from salticid.api.site import Site
 from salticid.errors import Error
 from salticid.inputs.seeds import Seed
 from salticid.model import reasons
 from salticid.model.access import COOKIES
 from salticid.model.job import Job
-from salticid.model.settings import Settings, flag_of
+from salticid.model.options import flag_of
+from salticid.model.settings import Settings
 from salticid.policies import scope
 from salticid.reports.rows import Row
 from salticid.store.folder import Manifest
@@ -66,9 +68,10 @@ def _changes(saved: Settings, now: Settings) -> Iterator[str]:
         text = " ".join(value) if isinstance(value, tuple) else f"{value:g}" if isinstance(value, float) else str(value)
         return {"None": "none", "": "none", "True": "on", "False": "off"}.get(text, text)
 
-    for name, value in vars(now).items():
-        if value != getattr(saved, name):
-            yield f"{flag_of(name)} changes from {shown(getattr(saved, name))} to {shown(value)}"
+    before = saved.updated(dict.fromkeys(features.OPTIONS) | saved.by_name(), features.OPTIONS).by_name()
+    for name, value in now.by_name().items():
+        if value != before[name]:
+            yield f"{flag_of(name)} changes from {shown(before[name])} to {shown(value)}"
 
 
 def _scope(mode: str, starts: list[str]) -> str:
@@ -88,6 +91,12 @@ def log_until_over(run: "Running") -> None:
 def log_news(run: "Running") -> None:
     for notice in run.news()[1]:
         log.info(notice)
+
+
+def outcome(root: Path) -> list[str]:
+    """What the features have to say of a crawl that has ended."""
+    with closing(Reader(root)) as reader:
+        return [line for feature in features.FEATURES for line in feature.outcome(reader)]
 
 
 def require_pages(site: Site, seed: Seed | None) -> None:

@@ -23,6 +23,7 @@ from salticid.model.settings import DEFAULTS
 from salticid.policies.read_only import WRITE
 from salticid.refresher import watch_file
 from salticid.refresher.daily_budget import DailyBudget, Timetable
+from salticid.refresher.feature import RefreshPlugin
 from salticid.refresher.round import Round
 from salticid.reports.rows import Row
 
@@ -98,7 +99,8 @@ class Refresher:
         began, before = time.time(), Site(self.root).status()
         if not before.pages and not before.requests:
             raise Error(f"{self.root} has no pages to refresh. Crawl into it first.")
-        with launch((), self.root, self.options, self.access, self.policies, round=round, say=self.say) as run:
+        plugins = [RefreshPlugin(round)]
+        with launch((), self.root, self.options, self.access, self.policies, plugins=plugins, say=self.say) as run:
             self.wait(run)
         counts, after = run.news()[0], Site(self.root).status()
         if after.stop_reason != "max-time" and watch_file.read(self.root).get("sweep"):

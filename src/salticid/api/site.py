@@ -7,12 +7,13 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from salticid import features
 from salticid.api.spelling import with_keywords
 from salticid.errors import UsageError
 from salticid.inputs import seeds
 from salticid.model import units
-from salticid.reports import status, tables
-from salticid.reports.rows import Row
+from salticid.reports import status
+from salticid.reports.rows import Row, Selection
 from salticid.store import disk, replica
 from salticid.store.reader import Reader, reading
 from salticid.web import urls
@@ -51,8 +52,7 @@ class Site:
         self, *, as_of: Time | None = None, min_score: float | None = None, pagerank: bool = False
     ) -> Iterator[Row]:
         """Each page, with its main text and Markdown. `pagerank` adds that field."""
-        moment = _moment(as_of)
-        return self._streamed(lambda reader: tables.pages(reader, moment, min_score, pagerank))
+        return self._rows("pages", as_of, min_score, pagerank)
 
     def annotations(self, *, as_of: Time | None = None) -> Iterator[Row]:
         """Each page's metadata, and the concepts of the crawl's ontology that it is about."""
@@ -80,18 +80,19 @@ class Site:
     @with_keywords()
     def match(self, rules: PathLike, *, as_of: Time | None = None, kind: str | Iterable[str] = ()) -> Iterator[Row]:
         """Each sentence of the pages, posts and states that matches. `rules` is their text, or a `Path` to them."""
-        from salticid.api import matching
+        from salticid.rules import Matcher, files, prose
 
-        return matching.match(matching.load(rules), [self.path], as_of=as_of, kind=kind)
+        texts = prose.of_folder(self.path, features.tables(), prose.tables_of(kind), _moment(as_of))
+        return prose.rows(prose.matches(Matcher(files.load(rules)), texts, lambda: False))
 
     def status(self) -> Row:
         with self._reading() as reader:
-            return status.status(reader)
+            return features.status(reader)
 
     def why(self, url: str) -> Row:
         """Why one URL was or wasn't fetched."""
         with self._reading() as reader:
-            return status.why(reader, address_in(reader, url))
+            return features.why(reader, address_in(reader, url))
 
     def changes(self, *, since: Time | None = None, until: Time | None = None) -> Iterator[Row]:
         """Each page that was added, changed or removed after the first crawl, oldest first."""
@@ -131,11 +132,9 @@ class Site:
         pagerank: bool = False,
     ) -> None:
         """Write a table to `path`, whose extension implies the format. None is standard output."""
-        from salticid.export.formats import export
-
         target = None if path is None else Path(path).expanduser()
         with self._reading() as reader, disk.plain_errors(target or self.path):
-            export(reader, table, format, target, _moment(as_of), min_score, pagerank)
+            features.exporter().export(reader, table, format, target, Selection(_moment(as_of), min_score, pagerank))
 
     @with_keywords()
     def search(
@@ -186,9 +185,11 @@ class Site:
             raise UsageError("A library needs a folder on this machine. Copy the crawl from S3 first.")
         return Library(self.path)
 
-    def _rows(self, table: str, as_of: Time | None) -> Iterator[Row]:
-        moment = _moment(as_of)
-        return self._streamed(lambda reader: tables.TABLES[table](reader, moment))
+    def _rows(
+        self, table: str, as_of: Time | None, min_score: float | None = None, pagerank: bool = False
+    ) -> Iterator[Row]:
+        selection = Selection(_moment(as_of), min_score, pagerank)
+        return self._streamed(lambda reader: features.tables()[table].rows(reader, selection))
 
     def _streamed(self, rows: Callable[[Reader], Iterable[Row]]) -> Iterator[Row]:
         """The folder is open only while they are read. The callers are no generators, so that they raise at once."""

@@ -5,10 +5,11 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 from salticid.errors import Error
-from salticid.model.settings import DEFAULTS, OPTIONS, flag_of
+from salticid.features import OPTIONS
+from salticid.model.options import flag_of
 
 _OTHERS = ("as_of", "auth", "budget", "by", "cookies", "format", "kind", "min_score", "plan", "proxy", "since", "until")
-_SWITCHES = ("all", "pagerank", "posted", *(name for name in OPTIONS if isinstance(getattr(DEFAULTS, name), bool)))
+_SWITCHES = ("all", "pagerank", "posted", *(name for name in OPTIONS if isinstance(OPTIONS[name].default, bool)))
 _KEYWORDS = {flag_of(name): name for name in (*OPTIONS, *_OTHERS)}
 _KEYWORDS |= {"--header": "headers", "--from": "since", "--to": "until"}
 _KEYWORDS |= {flag_of(name): f"{name}=True" for name in _SWITCHES}

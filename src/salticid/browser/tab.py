@@ -7,14 +7,13 @@ from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import resources
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import orjson
 from playwright.async_api import Browser, BrowserContext, CDPSession, ViewportSize
 
 from salticid.browser.network import Answer, Network
 from salticid.errors import FetchError
-from salticid.explore.views import Action
 from salticid.model.guide import Target
 from salticid.model.job import Job
 from salticid.model.page import Page
@@ -30,6 +29,17 @@ _MOST_BUSY_RUNS = 3
 _LONGEST_SCROLL = 60  # Screens without a change.
 _BUSY = b'"busy"'
 _RELOADED = re.compile(r"navigated|^.*\):.*context")  # DevTools' errors when the document goes during a command.
+
+
+class Act(Protocol):
+    """What to do with a control."""
+
+    @property
+    def control(self) -> int: ...  # Its number in the last look.
+    @property
+    def values(self) -> Sequence[str | None]: ...  # For its fields.
+    @property
+    def verb(self) -> str: ...
 
 
 class TabLost(FetchError):
@@ -105,7 +115,7 @@ class Tab:
         """The text and the controls, as JSON."""
         return await self._call("look", targets)
 
-    async def act(self, action: Action, targets: Sequence[Target]) -> bytes:
+    async def act(self, action: Act, targets: Sequence[Target]) -> bytes:
         """On a control of the last look. Gives the next look."""
         self.network.begin_action()
         look = await self._call("act", action.control, action.values, targets)

@@ -28,7 +28,7 @@ def changes(folder: str, since: str | None, until: str | None, atom: bool, as_js
     if atom:
         from salticid.refresher.notifications import write_feed
 
-        write_feed(site, None, since, until)
+        write_feed(site.path, None, since, until)
         return
     count = 0
     for change in site.changes(since=since, until=until):

@@ -6,7 +6,8 @@ from functools import partial
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from salticid.model.settings import STRATEGIES
+from salticid import features
+from salticid.explore.options import STRATEGIES
 
 VARIABLE = "_SALTICID_COMPLETE"
 _FILES = ("FILE", "PATH", "RULES", "EXAMPLES", "FOLDER")
@@ -44,7 +45,4 @@ def _words(name: str | None, shown: str) -> Iterator[str]:
     elif name == "strategy":
         yield from STRATEGIES
     elif name in ("table", "format"):
-        from salticid.export import formats
-        from salticid.reports import tables
-
-        yield from tables.TABLES if name == "table" else formats.FORMATS
+        yield from features.tables() if name == "table" else features.exporter().names

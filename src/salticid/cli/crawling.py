@@ -13,6 +13,9 @@ from salticid.cli import progress, seeds
 from salticid.cli.options import F, GroupedCommand, crawl_options, given, out_option, secrets_of, together
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, report, say
+from salticid.explore.options import ExploreOptions
+from salticid.focus.options import FocusOptions
+from salticid.forum.options import ForumOptions
 
 if TYPE_CHECKING:
     from salticid.model.settings import Settings
@@ -67,9 +70,8 @@ def _crawl(
     preset: Mapping[str, Any], urls: tuple[str, ...], out: Path, files: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:
     from salticid.api.launch import launch
-    from salticid.api.messages import require_pages
+    from salticid.api.messages import outcome, require_pages
     from salticid.api.site import Site
-    from salticid.forum import setup
     from salticid.store import folder, last_run, replica
 
     secrets = secrets_of(options)
@@ -91,20 +93,20 @@ def _crawl(
         report(status, "", as_json)
     if not interrupted:
         require_pages(site, first[0] if first else None)
-    say("\n".join([summary(status), *setup.outcome(root)]))
+    say("\n".join([summary(status), *outcome(root)]))
     if interrupted:
         raise click.exceptions.Exit(128 + signal.SIGINT)
     settings, name = folder.read_manifest(root).settings, shlex.quote(str(out).replace("s3:/", "s3://"))
-    if before and before.pages == status.pages and not (settings.forum or settings.like):
+    if before and before.pages == status.pages and not ForumOptions.of(settings).goal:
         say(f"There was no new page to fetch. To look for changes: salticid refresh {name}")
     say(_way_out(settings, name))
 
 
 def _way_out(settings: "Settings", name: str) -> str:
-    if settings.forum:
+    if ForumOptions.of(settings).forum:
         return f"For the posts: salticid export {name} posts -o posts.csv"
-    if settings.explore:
+    if ExploreOptions.of(settings).explore:
         return f"For what the clicks revealed: salticid export {name} states -o states.md"
-    if settings.is_focused or settings.like:
+    if FocusOptions.of(settings).is_focused or ForumOptions.of(settings).like:
         return f"For the pages that you asked for: salticid export {name} --min-score 0.5 -o pages.jsonl"
     return f"For the pages as Markdown: salticid export {name} -o llms-full.txt"

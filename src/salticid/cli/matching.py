@@ -12,7 +12,7 @@ import click
 from salticid.cli.options import GroupedCommand, GroupedOption, as_of_option, crawl_options, given, secrets_of
 from salticid.cli.terminal import harmless, highlighted, lines_option, plural, say, show
 from salticid.errors import UsageError
-from salticid.model.settings import flag_of
+from salticid.model.options import flag_of
 
 if TYPE_CHECKING:
     from salticid.reports.rows import Row

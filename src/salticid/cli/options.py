@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from salticid.model.settings import DEFAULTS, OPTIONS, flag_of
+from salticid.features import OPTIONS
+from salticid.model.options import flag_of
 
 if TYPE_CHECKING:
     from salticid.model.access import Access
@@ -72,7 +73,7 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def setting(name: str) -> Callable[[F], F]:
-    option, default, flag = OPTIONS[name], getattr(DEFAULTS, name), flag_of(name)
+    option, default, flag = OPTIONS[name], OPTIONS[name].default, flag_of(name)
     common: dict[str, Any] = {"cls": GroupedOption, "group": option.group}
     if isinstance(default, bool):
         note = " On by default." if default else ""

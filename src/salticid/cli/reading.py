@@ -11,13 +11,6 @@ from salticid.cli.options import as_of_option, file_of
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, plural, report, say
 
-_FILLED_BY = {
-    "posts": "They come from `salticid forum`.",
-    "states": "They come from `salticid explore`.",
-    "transitions": "They come from `salticid explore`.",
-    "changes": "They come from `salticid refresh`.",
-}
-
 
 @click.command(epilog="Example: salticid status docs")
 @folder_argument
@@ -62,11 +55,12 @@ def export(
     A TABLE is pages, links, fetches, posts, states, transitions, changes or annotations. With no options, it goes to
     standard output as JSON Lines.
     """
-    from salticid.export import formats
+    from salticid import features
     from salticid.model import units
+    from salticid.reports.rows import Selection
     from salticid.store.disk import plain_errors
 
-    path, moment = file_of(out), units.read("--as-of", as_of, units.end_of)
+    path, selection = file_of(out), Selection(units.read("--as-of", as_of, units.end_of), **choice)
     with reading(folder) as reader, plain_errors(path or reader.root), Meter() as meter:
         counted = itertools.count(1)
 
@@ -74,10 +68,11 @@ def export(
             if path:  # Otherwise the rows may be going to the same terminal.
                 meter.show(f"Exporting: {plural(next(counted), 'row')}")
 
-        written = formats.export(reader, table, "jsonl" if as_json else format, path, moment, on_row=on_row, **choice)
+        written = features.exporter().export(reader, table, "jsonl" if as_json else format, path, selection, on_row)
     if written.rows == 0:
         which = " with such a score" if choice["min_score"] else " at that time" if as_of else ""
-        say(f"There are no {written.table} to export{which}. {_FILLED_BY.get(written.table, '')}".rstrip())
+        source = f" They come from `salticid {written.table.source}`." if written.table.source else ""
+        say(f"There are no {written.table.name} to export{which}.{source}")
     elif path:
-        count = "" if written.rows is None else f"{plural(written.rows, written.table.removesuffix('s'))} to "
+        count = "" if written.rows is None else f"{plural(written.rows, written.table.name.removesuffix('s'))} to "
         say(f"Wrote {count}{path}")

@@ -120,11 +120,11 @@ class Station:
         def sync(report: Report) -> Orders:
             nonlocal last_at, last
             checkpoints.gate(report)
-            has_news = report.batches or report.receipts or report.notices or report.lessons
+            has_news = report.batches or report.receipts or report.notices or report.messages
             if has_news or self._stopping.is_set() or time.monotonic() - last_at >= _REPORT_EVERY:
                 last, last_at = self._lines[REPORTS].ask(report), time.monotonic()
             else:
-                last = dataclasses.replace(last, batches=[], receipts=[], lessons=[])
+                last = dataclasses.replace(last, batches=[], receipts=[], messages=[])
             return last
 
         return sync

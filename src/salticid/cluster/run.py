@@ -154,7 +154,7 @@ class ClusterRun:
 
     def _job_now(self) -> Job:
         job = dataclasses.replace(self._job, settings=dataclasses.replace(self._job.settings, max_time=None))
-        return dataclasses.replace(job, round=job.round and job.round.less(self._earlier["spent"]))
+        return dataclasses.replace(job, plugins=[plugin.after(self._earlier) for plugin in job.plugins])
 
     def _sizes(self) -> dict[int, int]:
         self._custody.pull()

@@ -5,13 +5,16 @@ import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from salticid import extras
 from salticid.errors import Error, UsageError
 
 if TYPE_CHECKING:
-    from salticid.focus.topic import Vector
+    import numpy
+    from numpy.typing import NDArray
+
+Vector: TypeAlias = "NDArray[numpy.float32]"
 
 DEFAULT, DEFAULT_LANGUAGE = "Xenova/all-MiniLM-L6-v2", "en"
 _REVISIONS = {DEFAULT: "751bff37182d3f1213fa05d7196b954e230abad9"}  # Its owner can change what the name stands for.

@@ -10,7 +10,7 @@ from salticid.model.visit import Kind
 
 _MOST_REFUSALS = 8
 _LONGEST_REST = 600.0  # A host that asks for longer is left to a later run.
-_RESTART = 0.3  # Seconds. A gap that is longer has to be remembered across one.
+UNRECORDED_DELAY = 0.3  # Seconds. A restart takes about this long, so only a longer delay is saved.
 _NOTABLE_WAIT = 5.0
 
 
@@ -32,7 +32,7 @@ class Backoff:
                 host.throttle.rest_until = self._clock() + min(asked, _LONGEST_REST)
         if page.visit.kind is Kind.PAGE and (page.status == 200 or (fault and fault.reason == "timeout")):
             host.throttle.took(page.capture.latency)
-        if host.throttle.gap > _RESTART and not host.closed:
+        if host.throttle.gap > UNRECORDED_DELAY and not host.closed:
             host.shard.queue.note_host(host.name, host.throttle.ready_at)
 
     def rest(self, host: Host, page: Page, fault: FetchError, attempts: int) -> None:

@@ -13,7 +13,8 @@ _IDLE_IN_ADDRESS = re.compile(r"[?;#][^\s()]*+|[0-9a-f]{8,}")
 _ADDRESS = re.compile(r"(?<=\]\()[^\s()]++")
 
 
-def has_changed(old: Page, new: Page) -> bool:
+def has_changed(old: Page, new: Page, all_text: bool = False) -> bool:
+    """`all_text` compares more than the main content."""
     try:
         if old.directives != new.directives:
             return True
@@ -21,7 +22,7 @@ def has_changed(old: Page, new: Page) -> bool:
             return False
         if _selected(old) != _selected(new):  # The user asked for these, so nothing in them is passed over.
             return True
-        before, after = (volatile.Dated(_substance(page), page.capture.fetched_at) for page in (old, new))
+        before, after = (volatile.Dated(_substance(page, all_text), page.capture.fetched_at) for page in (old, new))
         if old.markup is None and not (old.text or new.text):
             return True  # An image or a scan has nothing but its bytes.
     except FetchError:
@@ -33,8 +34,8 @@ def _selected(page: Page) -> list[str | None]:
     return [select(page, split_selection(selection)[1]) for selection in page.settings.select]
 
 
-def _substance(page: Page) -> str:
-    if page.settings.forum and page.markup:  # A new post need not be part of the main text.
+def _substance(page: Page, all_text: bool) -> str:
+    if all_text and page.markup:
         pieces = (" ".join(piece.split()) for piece in page.visible_text.split("\0"))
         return "\n".join(filter(None, pieces))
     markdown = _ADDRESS.sub(lambda address: _IDLE_IN_ADDRESS.sub("", address[0]), page.document.markdown)

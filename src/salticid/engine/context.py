@@ -10,7 +10,6 @@ from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
 from salticid.engine.tasks import Tasks
-from salticid.focus.scheduler import FocusedScheduler
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.policies.chain import PolicyChain
@@ -37,8 +36,8 @@ class CrawlContext:
         self.budget = Budget()
         self.policy_chain = PolicyChain(job)
         self.robots_cache = RobotsCache(job, clock)
-        scheduler = FocusedScheduler if job.settings.is_focused else Scheduler
-        self.scheduler = scheduler(job.settings, clock, self.wake.set)
+        scheduler = next(filter(None, (plugin.scheduler() for plugin in job.plugins)), Scheduler)
+        self.scheduler: Scheduler = scheduler(job.settings, clock, self.wake.set)
         if job.takes_over:
             self.scheduler.all_asked_at = clock()
         self.frontier = Frontier(job.settings, shards, self.policy_chain, self.robots_cache, self.scheduler)

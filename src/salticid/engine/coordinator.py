@@ -1,4 +1,4 @@
-"""What is global to a crawl: the page budget, the mail between shards, what a focus learns, and when it is over.
+"""What is global to a crawl: the page budget, the mail between shards, and when it is over.
 
 A worker reports after each commit, and gets its orders in reply. Nothing here does I/O, so the same code
 serves a worker on a thread and workers in other processes.
@@ -8,14 +8,11 @@ import math
 from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 from salticid.store.shard import LinkBatch
 
-if TYPE_CHECKING:
-    from salticid.focus.policy import Lesson
-
-_LESSONS = 200  # That may wait for a worker.
+_MOST_MESSAGES = 200  # That may wait for a worker.
 
 Receipt = tuple[int, int]  # A parcel's sender and id.
 
@@ -31,10 +28,10 @@ class Report:
     batches: list[LinkBatch] = field(default_factory=list)
     receipts: list[Receipt] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    # Of a focused crawl.
-    lessons: list["Lesson"] = field(default_factory=list)
-    promise: float = 0.0  # Of the best link that it can fetch soon.
-    is_dry: bool = False
+    # An extension may set these.
+    messages: list[Any] = field(default_factory=list)  # For all the other workers.
+    best_priority: float = 0.0  # Of the links that it can fetch soon.
+    stop_reason: str | None = None  # Why the whole crawl should stop.
 
 
 @dataclass(slots=True)
@@ -43,8 +40,8 @@ class Orders:
     batches: list[LinkBatch]
     receipts: list[Receipt]
     stop: bool
-    lessons: list["Lesson"]  # From the other workers.
-    promise: float  # The best of theirs.
+    messages: list[Any]  # From the other workers.
+    best_priority: float  # The best of theirs.
 
 
 class Coordinator:
@@ -57,7 +54,7 @@ class Coordinator:
         self._mail: list[dict[Receipt, LinkBatch]] = [{} for _ in range(workers)]
         self._handed_out: list[dict[Receipt, LinkBatch]] = [{} for _ in range(workers)]
         self._receipts: list[list[Receipt]] = [[] for _ in range(workers)]
-        self._lessons: list[deque[Lesson]] = [deque(maxlen=_LESSONS) for _ in range(workers)]
+        self._messages: list[deque[Any]] = [deque(maxlen=_MOST_MESSAGES) for _ in range(workers)]
         self.notices: list[str] = []
         self.stop_reason: str | None = None
 
@@ -85,23 +82,23 @@ class Coordinator:
         self._mail[worker].clear()
         receipts, self._receipts[worker] = self._receipts[worker], []
         allowance = self._allow(report, expects_work=bool(batches))
-        self.stop_reason = self.stop_reason or self._ending() or ("stop-below" if report.is_dry else None)
-        promise = max((other.promise for other in self._reports.values() if other is not report), default=0.0)
-        return Orders(allowance, batches, receipts, self.stop_reason is not None, self._share(report), promise)
+        self.stop_reason = self.stop_reason or self._ending() or report.stop_reason
+        best = max((other.best_priority for other in self._reports.values() if other is not report), default=0.0)
+        return Orders(allowance, batches, receipts, self.stop_reason is not None, self._share(report), best)
 
-    def _share(self, report: Report) -> list["Lesson"]:
-        """Pass a worker's lessons on to the others, and give it theirs."""
-        waiting = list(self._lessons[report.worker])
-        for lessons in self._lessons:
-            lessons.extend(report.lessons)
-        self._lessons[report.worker].clear()
+    def _share(self, report: Report) -> list[Any]:
+        """Pass a worker's messages on to the others, and give it theirs."""
+        waiting = list(self._messages[report.worker])
+        for messages in self._messages:
+            messages.extend(report.messages)
+        self._messages[report.worker].clear()
         return waiting
 
     def lost(self, worker: int) -> None:
         """A worker died. Its allowance stands until its successor says how much of it was committed."""
         self._mail[worker], self._handed_out[worker] = self._handed_out[worker] | self._mail[worker], {}
         if report := self._reports.get(worker):
-            report.busy, report.promise = True, 0.0
+            report.busy, report.best_priority = True, 0.0
 
     def _allow(self, report: Report, expects_work: bool) -> float:
         if self._max_pages is None:

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from salticid.engine.concurrency import Concurrency
@@ -18,7 +18,7 @@ from salticid.engine.scheduler import Host
 from salticid.engine.shards import Shards
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
-from salticid.model.visit import RANK, Kind, Visit
+from salticid.model.visit import Kind, Precedence, Rank, Visit, lowest_of
 from salticid.store.shard import LinkBatch
 from salticid.web import urls
 
@@ -26,7 +26,6 @@ _COMMIT_EVERY = 1.0
 _POLL_EVERY = 0.03  # When only the coordinator can give us more to do.
 _GRACE = 0.4  # For requests that are under way when we are told to stop.
 _LEASES_AT_ONCE = 500
-_FREE = (RANK[Kind.ASSET] + RANK[Kind.PROBE]) / 2  # Visits above this priority need no budget.
 
 
 class Crawler:
@@ -48,7 +47,8 @@ class Crawler:
             context.wake,
         )
         renderer = Renderer(context)
-        self._extensions = [renderer, *_optional_extensions(context, renderer)]
+        self._extensions: list[Extension] = [renderer]
+        self._extensions += filter(None, (plugin.extension(context, renderer) for plugin in job.plugins))
         self._downloader = Downloader(context, renderer, self._extensions)
         self._maintenance = Maintenance(context)
         self._concurrency = Concurrency(fetcher.most_requests)
@@ -77,10 +77,10 @@ class Crawler:
         for extension in self._extensions:
             extension.resume()
         for shard in shards:
-            if not self._job.round or self._job.round.retries:
+            if all(plugin.retries_failures for plugin in self._job.plugins):
                 shard.queue.try_again()
-            for name, priority in shard.queue.waiting_hosts():
-                self._downloader.backoff.check_rest(self._scheduler.add(name, shard, priority))
+            for name, precedence in shard.queue.waiting_hosts():
+                self._downloader.backoff.check_rest(self._scheduler.add(name, shard, precedence))
         self._maintenance.look_for_reviews()
 
     async def _loop(self) -> None:
@@ -106,15 +106,15 @@ class Crawler:
     @property
     def _is_stalled(self) -> bool:
         return (
-            not self._tasks and not self._maintenance.pending and not self._scheduler.has_work(self._least_priority())
+            not self._tasks
+            and not self._maintenance.pending
+            and not self._scheduler.has_work(self._least(self._budget.has_room))
         )
 
-    def _least_priority(self) -> float:
-        return max(self._floor(), -math.inf if self._budget.has_room else _FREE)
-
-    def _floor(self) -> float:
-        """The least priority that may start, whatever room there is for pages."""
-        return max([extension.least_priority for extension in self._extensions])
+    def _least(self, has_room: bool) -> Precedence:
+        """Of the visits that may start, if there is or is not room for more pages."""
+        ranks = [extension.least_rank for extension in self._extensions]
+        return lowest_of(max(ranks if has_room else [*ranks, Rank.KNOWN_PAGE]))
 
     def _dispatch(self) -> None:
         if self._is_stopping:
@@ -123,7 +123,9 @@ class Crawler:
             while work := extension.next_work():
                 self._tasks.start(work)
         for _ in range(_LEASES_AT_ONCE):
-            lease = self._concurrency.has_room(len(self._tasks)) and self._scheduler.lease(self._least_priority())
+            lease = self._concurrency.has_room(len(self._tasks)) and self._scheduler.lease(
+                self._least(self._budget.has_room)
+            )
             if not lease:
                 return
             self._start(*lease)
@@ -172,7 +174,7 @@ class Crawler:
         self._wake.set()
 
     def _next_commit(self) -> float:
-        awaits_budget = not self._budget.has_room and not self._job.round  # Revisits need none.
+        awaits_budget = not self._budget.has_room and not any(plugin.revisits_pages for plugin in self._job.plugins)
         return self._last_commit + (_POLL_EVERY if self._is_stalled or awaits_budget else _COMMIT_EVERY)
 
     async def _wait(self) -> None:
@@ -202,9 +204,9 @@ class Crawler:
             (Counter(shard.counts()) for shard in self._shards), Counter(bytes=self._downloader.received)
         )
         report.is_fetching = not self._is_stalled
-        report.wants_pages = self._scheduler.has_work(self._floor())
+        report.wants_pages = self._scheduler.has_work(self._least(has_room=True))
         has_maintenance = self._maintenance.pending or self._shards.awaits_receipts
-        report.busy = bool(self._tasks) or has_maintenance or self._scheduler.has_work(max(_FREE, self._floor()))
+        report.busy = bool(self._tasks) or has_maintenance or self._scheduler.has_work(self._least(has_room=False))
         report.receipts, self._maintenance.receipts, self._context.notices = self._maintenance.receipts, [], []
         for extension in self._extensions:
             extension.report(report)
@@ -222,19 +224,3 @@ class Crawler:
 
 def _may_add_a_page(visit: Visit) -> bool:
     return visit.kind is not Kind.ASSET and not visit.is_revisit
-
-
-def _optional_extensions(context: CrawlContext, renderer: Renderer) -> Iterator[Extension]:
-    """Imported here, since they bring in NumPy and more, which a plain crawl can do without."""
-    if context.job.settings.explore:
-        from salticid.explore.extension import ExploreExtension
-
-        yield ExploreExtension(context, renderer)
-    if context.job.round:
-        from salticid.refresher.extension import RefreshExtension
-
-        yield RefreshExtension(context, context.job.round)
-    if context.job.settings.is_focused:
-        from salticid.focus.extension import FocusExtension
-
-        yield FocusExtension(context)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from salticid.engine import response_errors, throttle
+from salticid.engine import redirects, response_errors, throttle
 from salticid.engine.backoff import Backoff
 from salticid.engine.context import CrawlContext
 from salticid.engine.extension import Extension, Outcome
@@ -16,9 +16,9 @@ from salticid.engine.renderer import Renderer
 from salticid.engine.scheduler import Host
 from salticid.fetch.threads import in_thread
 from salticid.model.capture import Capture
+from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Render
-from salticid.model.settings import Settings
 from salticid.model.visit import Kind, News, State, Visit
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
@@ -49,7 +49,7 @@ class Downloader:
 
     async def visit(self, host: Host, visit: Visit, alone: bool) -> float | None:
         """Gives the seconds after which to try again, or None if the visit is settled and its lease is over."""
-        revisit = _revisit(host.shard, visit, self._job.settings) if visit.is_revisit else None
+        revisit = _revisit(host.shard, visit, self._job) if visit.is_revisit else None
         answer = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
         self.received += len(answer.body)
         page = Page(visit, revisit.take(answer) if revisit else answer, self._job.settings)
@@ -113,7 +113,9 @@ class Downloader:
             return None
         elif visit.url in self._job.guessed and fault.reason in ("connect", "tls", "proxy"):
             self._notify(f"{host.name} does not answer on HTTPS; trying HTTP")
-            self._recorder.redirect(shard, visit, urls.without_tls(visit.url), self._job.settings.max_redirects)
+            redirects.follow(
+                self._frontier, shard, visit, urls.without_tls(visit.url), self._job.settings.max_redirects
+            )
             self._scheduler.release(host, visit)
             return None
         elif response_errors.deserves_retry(fault, page, host.robots_attempts):
@@ -140,11 +142,11 @@ class Downloader:
             self._frontier.offer(host.shard, sitemaps)
 
 
-def _revisit(shard: Shard, visit: Visit, settings: Settings) -> "Revisit | None":
+def _revisit(shard: Shard, visit: Visit, job: Job) -> "Revisit | None":
     from salticid.engine.revisit import Revisit
 
     earlier = shard.revisits.earlier(visit.id)
-    return earlier and Revisit(shard.revisits, visit, earlier, settings)
+    return earlier and Revisit(shard.revisits, visit, earlier, job)
 
 
 def _is_slow_to_read(page: Page) -> bool:

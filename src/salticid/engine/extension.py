@@ -1,13 +1,12 @@
-"""How a browser, a refresh and a focus take part in the loop. They do what a policy cannot, since it needs I/O."""
+"""Hooks into the loop, for what a policy cannot do because it needs I/O."""
 
-import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from salticid.engine.coordinator import Orders, Report
 from salticid.engine.parser import ParseResult
 from salticid.engine.tasks import Work
 from salticid.model.page import Page
-from salticid.model.visit import Visit
+from salticid.model.visit import Rank, Visit
 from salticid.store.shard import Shard
 
 if TYPE_CHECKING:
@@ -38,9 +37,9 @@ class Extension:
         return None
 
     @property
-    def least_priority(self) -> float:
+    def least_rank(self) -> int:
         """Of the visits that may start."""
-        return -math.inf
+        return min(Rank)
 
     def started(self, visit: Visit) -> None:
         """Its request is about to be made."""

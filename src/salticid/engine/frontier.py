@@ -3,16 +3,16 @@
 import dataclasses
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
+from typing import Any
 
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.focus.clues import Clues
 from salticid.model.policy import Park, Skip, Wish
 from salticid.model.settings import Settings
-from salticid.model.visit import RANK, Kind, Referral, State, Visit
+from salticid.model.visit import Kind, Rank, Referral, State, Visit
 from salticid.policies import read_only
 from salticid.policies.chain import PolicyChain
 from salticid.store.queue import QueueEntry
@@ -50,7 +50,7 @@ class Frontier:
         links: dict[str, str],
         referral: Referral,
         signs: LinkSigns,
-        clues: Mapping[str, Clues] = MappingProxyType({}),
+        clues: Mapping[str, Sequence[Any]] = MappingProxyType({}),
     ) -> None:
         """`offer` for the links of a page, most of which need not even be made into visits."""
         depth, recent = source.depth + 1, self._recent.get(shard.number, {})
@@ -130,9 +130,9 @@ class Frontier:
 
     def admit(self, shard: Shard, visit: Visit) -> bool:
         """Judge a leased visit once more: something may have been learned since it was queued."""
-        priority = visit.priority
+        precedence = visit.precedence
         entry, other = self._judge(shard, visit)
-        visit.priority = priority
+        visit.rank, visit.priority = precedence
         if entry.state is not State.QUEUED:
             shard.queue.settle(entry)
             self.offer(shard, other)
@@ -140,9 +140,9 @@ class Frontier:
 
     def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""
-        before = entry.visit.priority
+        before = entry.visit.precedence
         judged, other = self._judge(shard, entry.visit)
-        if judged[1:] != entry[1:] or entry.visit.priority != before:
+        if judged[1:] != entry[1:] or entry.visit.precedence != before:
             self.replace(shard, judged)
             self.offer(shard, other)
 
@@ -153,7 +153,7 @@ class Frontier:
     def rerank(self, shard: Shard, visit: Visit, has_news: bool = False) -> None:
         """`review` for a queued page's priority alone. Any objection to it will be heard when its turn comes."""
         before = visit.priority
-        if visit.kind is Kind.PAGE and before < RANK[Kind.PROBE]:  # Above that, a refresh has given it its place.
+        if visit.kind is Kind.PAGE and visit.rank == Rank.PAGE:  # One that is asked for again keeps its place.
             self._policy_chain.judge(visit)
         if has_news or not math.isclose(visit.priority, before, rel_tol=_SAME_RANK):
             self.reorder(shard, visit)
@@ -166,14 +166,14 @@ class Frontier:
         host = urls.host(visit.url)
         self._scheduler.revise(host, visit)
         if queued:
-            self._scheduler.add(host, shard, visit.priority)
+            self._scheduler.add(host, shard, visit.precedence)
 
     def _add(self, shard: Shard, new: dict[str, QueueEntry]) -> None:
         if new:
             shard.queue.add(new.values())
             for url, entry in new.items():
                 if entry.state is State.QUEUED:
-                    self._scheduler.add(urls.host(url), shard, entry.visit.priority)
+                    self._scheduler.add(urls.host(url), shard, entry.visit.precedence)
             new.clear()
 
     def _judge(self, shard: Shard, visit: Visit) -> tuple[QueueEntry, list[Visit]]:
@@ -198,7 +198,7 @@ class Frontier:
             known = self._add_signs(shard, known, visit.signs)
         visit.signs = old.signs
         if visit.clues and known.state in (State.QUEUED, State.PARKED):
-            old.clues = old.clues.plus(visit.clues) if old.clues else visit.clues
+            old.clues = self._policy_chain.merge_clues(old.clues, visit.clues) if old.clues else visit.clues
             if known.state is State.QUEUED:
                 self.rerank(shard, old, has_news=True)
             else:

@@ -3,14 +3,19 @@
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import Any
 
 from salticid.engine.context import CrawlContext
 from salticid.engine.parser import read
 from salticid.model.page import Page
 from salticid.model.visit import State
+from salticid.store import folder
+from salticid.store.reader import Reader
 from salticid.store.shard import LinkBatch, Shard
 
 _SLICE = 0.02  # Seconds.
+_SAVED_AT = "saved at: "
 _REREAD = "reread"
 # The failures that an option causes, and so that a changed option can undo.
 _LIMITS = ("too-large", "too-large-decompressed", "sitemap-too-large", "too-nested", "too-many-redirects")
@@ -35,13 +40,30 @@ class Maintenance:
 
     def load_policies(self) -> None:
         for name, policy in self._policies.items():
-            if saved := {key: value for shard in self._shards for key, value in shard.recall(name).items()}:
+            saved = {key: value for shard in self._shards for key, value in shard.recall(name).items()}
+            if saved := self._latest_of_user(name) if policy in self._job.policies else saved:
                 policy.load(saved)
+
+    def _latest_of_user(self, name: str) -> dict[str, Any]:
+        """A user's keys need not be domains, so with other workers they may have been saved in any shard.
+
+        The latest run's value counts, and of several in one run this worker's own.
+        """
+        found = []
+        with closing(Reader(self._job.folder)) as reader:
+            for number in folder.existing_shards(self._job.folder):
+                times = reader.recall(_SAVED_AT + name, shard=number)
+                own = number in self._shards.numbers
+                values = reader.recall(name, shard=number).items()
+                found += [((times.get(key, 0), own), key, value) for key, value in values]
+        return {key: value for _, key, value in sorted(found, key=lambda one: one[0])}
 
     def save_policies(self) -> None:
         for name, policy in self._policies.items():
             for key, value in policy.save().items():
                 self._shards.nearest(key).remember(name, key, value)
+                if policy in self._job.policies:
+                    self._shards.nearest(key).remember(_SAVED_AT + name, key, self._job.launched_at)
             for site, reason in policy.reconsider():
                 self._shards.nearest(site).ask_review(site, reason)
 

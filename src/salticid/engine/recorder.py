@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from salticid.engine import response_errors, walls
+from salticid.engine import redirects, response_errors
 from salticid.engine.frontier import Frontier
 from salticid.engine.lockstep import Steps
 from salticid.engine.parser import ParseResult
@@ -70,7 +70,7 @@ class Recorder:
             shard.queue.settle(QueueEntry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
         if page.redirect:
-            self.redirect(shard, visit, page.redirect, page.settings.max_redirects)
+            redirects.follow(self._frontier, shard, visit, page.redirect, page.settings.max_redirects)
             if visit.is_seed:
                 self._announce_move(page.settings.scope, visit.url, page.redirect)
             return False
@@ -113,27 +113,6 @@ class Recorder:
         if fault.reason == "login" and visit.hops and (source := shard.queue.find(visit.source or "")):
             shard.queue.settle(source, again=source.state is State.REDIRECTED)
 
-    def redirect(self, shard: Shard, visit: Visit, target: str, limit: int) -> None:
-        if visit.kind in (Kind.PROBE, Kind.TABLE):
-            shard.queue.settle(QueueEntry(visit, State.FETCHED))
-        elif visit.hops >= limit:
-            shard.queue.settle(QueueEntry(visit, State.FAILED, "too-many-redirects", f"more than {limit} redirects"))
-        elif start := _loop_from(shard, target, visit, limit):
-            # Some sites set a cookie and send the visitor back, so a loop gets one more round.
-            if start.attempts:
-                shard.queue.settle(QueueEntry(visit, State.FAILED, "redirect-loop", f"back to {target}"))
-            else:
-                shard.queue.settle(QueueEntry(visit, State.REDIRECTED, "", target))
-                start.attempts = 1
-                self._frontier.replace(shard, QueueEntry(start, State.QUEUED))
-        else:
-            # Signing in may change where a redirect to a login page leads, so the next run asks again.
-            shard.queue.settle(QueueEntry(visit, State.REDIRECTED, "", target), again=walls.is_login_url(target))
-            following = visit.redirected_to(target)
-            if visit.kind is Kind.LISTING and visit.source is None:
-                following.source = None  # Still only a guess.
-            self._frontier.offer(shard, [following])
-
     def _announce_move(self, mode: str, seed: str, target: str) -> None:
         if (described := scope.describe(mode, target)) != scope.describe(mode, seed):
             self._notify(f"{seed} redirects, so its scope is now {described}")
@@ -143,15 +122,3 @@ def _unseen(parsed: ParseResult, followed: dict[str, str], revisit: "Revisit") -
     """A link that is offered again could pass for better found than it was, and be let out of a trap."""
     links = {url: text for url, text in parsed.links.items() if url not in followed}
     return ParseResult(links=links, others=[] if revisit.is_repeat and not revisit.needs_browser else parsed.others)
-
-
-def _loop_from(shard: Shard, target: str, visit: Visit, limit: int) -> Visit | None:
-    """The visit to `target`, if the redirects from there lead back to `visit`."""
-    start = entry = shard.queue.find(target)
-    for _ in range(limit + 1):
-        if start is None or entry is None:
-            break
-        if entry.visit.id == visit.id:
-            return start.visit
-        entry = shard.queue.find(entry.detail) if entry.state is State.REDIRECTED else None
-    return None

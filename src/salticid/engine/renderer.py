@@ -85,7 +85,7 @@ class Renderer(Extension):
             return False
 
     def _do_without(self, problem: discovery.NoBrowser) -> None:
-        if self._settings.render == "always" or self._settings.explore:
+        if self._settings.render == "always" or any(plugin.needs_browser for plugin in self._context.job.plugins):
             raise problem
         if not self._lacks_browser:
             self._context.notify(f"Some pages seem to need a browser, and are stored as they came. {problem}")

@@ -8,8 +8,8 @@ from salticid.engine.change_detection import has_changed
 from salticid.engine.parser import ParseResult
 from salticid.fetch.threads import in_thread
 from salticid.model.capture import Capture
+from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.settings import Settings
 from salticid.model.visit import News, Visit
 from salticid.store.revisits import Earlier, Revisits
 
@@ -21,13 +21,14 @@ _SLOW_TO_COMPARE = 500_000  # Bytes.
 
 
 class Revisit:
-    def __init__(self, store: Revisits, visit: Visit, earlier: Earlier, settings: Settings) -> None:
+    def __init__(self, store: Revisits, visit: Visit, earlier: Earlier, job: Job) -> None:
+        settings, self._all_text = job.settings, any(plugin.compares_all_text for plugin in job.plugins)
         self._store, self.earlier = store, earlier
         self.before = Page(visit, earlier.response, settings)
         self.answer = earlier.response
         self.needs_browser = settings.render != "never" and ("rendered" in earlier.flags or "shell" in earlier.flags)
         # A planner that has found nothing asks for its seeds again, to see them in a browser.
-        self._is_planned = bool(settings.forum or settings.like)
+        self._is_planned = any(plugin.replaces_learners for plugin in job.plugins)
         may_be_rendered = self.needs_browser or (self._is_planned and visit.is_seed)
         # An application's shell stays the same whatever its data does, and a part of a response stands for nothing.
         visit.conditions = None if may_be_rendered or earlier.response.truncated else earlier.conditions
@@ -81,6 +82,6 @@ class Revisit:
             return News.SAME
         if "truncated" in flags or ("shell" in flags and self.needs_browser and not page.unrendered):
             return News.NEW
-        compare = partial(has_changed, Page(page.visit, version, page.settings), page)
+        compare = partial(has_changed, Page(page.visit, version, page.settings), page, self._all_text)
         changed = await in_thread(compare) if len(page.capture.body) > _SLOW_TO_COMPARE else compare()
         return News.CHANGED if changed else News.SAME

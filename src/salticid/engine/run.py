@@ -2,7 +2,6 @@
 
 import dataclasses
 import threading
-import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
@@ -58,16 +57,20 @@ class Run:
         # Not Thread.join, which a KeyboardInterrupt can leave believing that it is done.
         self._over = threading.Event()
         self._failure: BaseException | None = None
-        self._began = time.monotonic()
+        self._timer = threading.Timer(min(job.settings.max_time or 0, threading.TIMEOUT_MAX), self._stop, ["max-time"])
+        self._timer.daemon = True
 
     def __enter__(self) -> "Run":
         last_run.note_stop(self._job.folder, None)
         self._running = len(self._workers)
         for worker in self._workers:
             threading.Thread(target=self._work, args=(worker,), daemon=True).start()
+        if self._job.settings.max_time:
+            self._timer.start()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._timer.cancel()
         self._stop("interrupted")
         self._over.wait(self._patience)
         with suppress(OSError):  # On a full disk, the failure below says more.
@@ -77,12 +80,6 @@ class Run:
 
     def wait(self, seconds: float) -> bool:
         """True once the run is over."""
-        if limit := self._job.settings.max_time:
-            left = self._began + limit - time.monotonic()
-            if left <= 0:
-                self._stop("max-time")
-            else:
-                seconds = min(seconds, left)
         return self._over.wait(seconds)
 
     def news(self) -> tuple[Counter[str], list[str]]:
@@ -130,15 +127,16 @@ class Run:
 
 
 def _assign(job: Job, shares: Sequence[Collection[int]]) -> list[Assignment]:
-    """Each share of the shards, with its part of the bandwidth and of a refresh's budget."""
+    """Each share of the shards, with its part of the bandwidth and of the plugins' work."""
     if rate := job.settings.max_bandwidth:
         job = dataclasses.replace(
             job, settings=dataclasses.replace(job.settings, max_bandwidth=max(1, rate // len(shares)))
         )
     jobs = [job] * len(shares)
-    if job.round and len(shares) > 1:
+    if job.plugins and len(shares) > 1:
         with closing(Reader(job.folder)) as reader:
             pages = reader.pages_by_shard()
         sizes = [sum(pages.get(shard, 0) for shard in share) for share in shares]
-        jobs = [dataclasses.replace(job, round=job.round.part(sizes, worker)) for worker in range(len(shares))]
+        plugins = ([plugin.for_worker(worker, sizes) for plugin in job.plugins] for worker in range(len(shares)))
+        jobs = [dataclasses.replace(job, plugins=own) for own in plugins]
     return [Assignment(job, worker, share) for worker, (job, share) in enumerate(zip(jobs, shares, strict=True))]

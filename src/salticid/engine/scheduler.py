@@ -16,14 +16,14 @@ from heapq import heappop, heappush
 
 from salticid.engine.throttle import Throttle
 from salticid.model.settings import Settings
-from salticid.model.visit import Visit
+from salticid.model.visit import Precedence, Rank, Visit, lowest_of
 from salticid.store.shard import Shard
 
 _WINDOW = 32
 _ALL_WINDOWS = 20_000
 _IDLE_HOSTS_KEPT = 5000
 
-_Heap = list[tuple[float, int, "Host"]]
+ANY = lowest_of(min(Rank))
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +31,7 @@ class Host:
     name: str
     shard: Shard
     throttle: Throttle
-    best: float | None = None  # No queued visit has a higher priority. None if there are none.
+    best: Precedence | None = None  # No queued visit has a higher one. None if there are none.
     window: list[Visit] = field(default_factory=list)  # The best visit is last.
     leased: dict[int, Visit] = field(default_factory=dict)  # Under way, or waiting for another try.
     connections: int = 0
@@ -48,19 +48,19 @@ class Scheduler:
         self._settings, self._clock, self._wake = settings, clock, wake
         self._hosts: dict[str, Host] = {}
         self._idle: OrderedDict[str, Host] = OrderedDict()  # Kept for a while, for their pace.
-        self._resting: _Heap = []
-        self._ready: _Heap = []
+        self._resting: list[tuple[float, int, Host]] = []
+        self._ready: list[tuple[int, float, int, Host]] = []  # By rank and priority, both negated.
         self._tickets = itertools.count(1)
         self.all_asked_at = -math.inf  # For all we know.
 
-    def add(self, name: str, shard: Shard, priority: float) -> Host:
-        """A visit of this priority has been queued."""
+    def add(self, name: str, shard: Shard, precedence: Precedence) -> Host:
+        """A visit of this precedence has been queued."""
         host = self._hosts.get(name) or self._wake_host(name, shard)
         host.shard = shard  # A browser may have met the host first, on a page of another shard.
-        if host.window and priority > host.window[0].priority:
+        if host.window and precedence > host.window[0].precedence:
             host.window.clear()
-        if host.best is None or priority > host.best:
-            host.best = priority
+        if host.best is None or precedence > host.best:
+            host.best = precedence
             self._place(host)
         return host
 
@@ -77,15 +77,15 @@ class Scheduler:
             if leased := host.leased.get(visit.id):
                 leased.depth, leased.referral = visit.depth, visit.referral
 
-    def lease(self, least: float = -math.inf) -> tuple[Host, Visit] | None:
-        """The best visit that may start now, if it has at least this priority. `start` or `release` must follow."""
+    def lease(self, least: Precedence = ANY) -> tuple[Host, Visit] | None:
+        """The best visit that may start now, unless it is below `least`. `start` or `release` must follow."""
         now = self._clock()
         while self._resting and self._resting[0][0] <= now:
             _, ticket, host = heappop(self._resting)
             if ticket == host.ticket:
                 self._place(host)
-        while self._ready and -self._ready[0][0] >= least:
-            _, ticket, host = heappop(self._ready)
+        while self._ready and (-self._ready[0][0], -self._ready[0][1]) >= least:
+            *_, ticket, host = heappop(self._ready)
             if ticket != host.ticket:
                 continue
             promised = host.best
@@ -125,7 +125,7 @@ class Scheduler:
         del host.leased[visit.id]
         if still_queued:
             host.window.clear()
-            host.best = visit.priority if host.best is None else max(host.best, visit.priority)
+            host.best = visit.precedence if host.best is None else max(host.best, visit.precedence)
         self._place(host)
 
     @contextmanager
@@ -163,21 +163,21 @@ class Scheduler:
     def next_wake(self) -> float:
         return self._resting[0][0] if self._resting else math.inf
 
-    def has_work(self, least: float = -math.inf) -> bool:
-        """Whether a visit of at least this priority is queued or leased, on a host that is still open."""
+    def has_work(self, least: Precedence = ANY) -> bool:
+        """Whether a visit of at least this precedence is queued or leased, on a host that is still open."""
         return any(
             (host.best is not None and host.best >= least)
-            or any(visit.priority >= least for visit in host.leased.values())
+            or any(visit.precedence >= least for visit in host.leased.values())
             for host in self._hosts.values()
             if not host.closed
         )
 
-    def _look_ahead(self, host: Host) -> float | None:
+    def _look_ahead(self, host: Host) -> Precedence | None:
         if not host.window:
             size = max(1, min(_WINDOW, _ALL_WINDOWS // len(self._hosts)))
             best = host.shard.queue.best(host.name, size + len(host.leased))
             host.window = [visit for visit in reversed(best) if visit.id not in host.leased]
-        host.best = host.window[-1].priority if host.window else None
+        host.best = host.window[-1].precedence if host.window else None
         return host.best
 
     def _place(self, host: Host) -> None:
@@ -192,7 +192,7 @@ class Scheduler:
         if (ready_at := host.throttle.ready_at) > self._clock():
             heappush(self._resting, (ready_at, host.ticket, host))
         else:
-            heappush(self._ready, (-host.best, host.ticket, host))
+            heappush(self._ready, (-host.best[0], -host.best[1], host.ticket, host))
 
     def _retire(self, host: Host) -> None:
         self._idle[host.name] = self._hosts.pop(host.name, host)

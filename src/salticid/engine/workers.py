@@ -64,7 +64,7 @@ class LocalWorker:
         from salticid.fetch.http import HttpFetcher
 
         job, loop = self._assignment.job, asyncio.get_running_loop()
-        urls.keep_sites(job.sites)
+        urls.kept_sites.set(job.sites)
         epoch = time.time() - time.monotonic()  # A clock that tells the date, but never jumps.
         fetcher = HttpFetcher(job, len(self._assignment.shards))
         try:

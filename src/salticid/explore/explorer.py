@@ -13,7 +13,8 @@ from salticid.engine.context import CrawlContext
 from salticid.explore import equivalence, strategies
 from salticid.explore.application import Application, Move
 from salticid.explore.graph import RESET
-from salticid.explore.store import StoredMove
+from salticid.explore.options import ExploreOptions
+from salticid.explore.store import Apps, StoredMove
 from salticid.explore.views import View, Viewer, digest
 from salticid.explore.walker import Walker
 from salticid.model.page import Page
@@ -41,12 +42,13 @@ class Explorer:
     ) -> None:
         """`app` is its number in the shard, and `worn_out` has the events to leave."""
         self._context, self._shard, self._page, self._app, self._answer = context, shard, page, app, answer
-        self._apps, self._settings = shard.apps, page.settings
+        self._apps, self._settings = shard.tables(Apps), page.settings
+        self._options = ExploreOptions.of(page.settings)
         self._excluded = [Glob(pattern) for pattern in page.settings.exclude]
         is_wary = context.job.signs_in_at(page.url) and not context.job.permits("allow_writes", page.url)
         self._viewer = Viewer(context.job.guide_for(page.url), self._may_follow, worn_out, is_wary)
         self.application = Application(
-            strategies.BY_NAME[page.settings.strategy], equivalence.BY_NAME[page.settings.equivalence]
+            strategies.BY_NAME[self._options.strategy], equivalence.BY_NAME[self._options.equivalence]
         )
         self._views: dict[str, View] = {}
         self._asked: set[str] = set()  # The gist of each request so far.
@@ -59,7 +61,7 @@ class Explorer:
     async def run(self, browser: Chromium) -> str:
         """Gives why it ended. Raises `TabLost` if the application cannot be loaded."""
         self._resume()
-        self._tabs = [_Progress() for _ in range(self._settings.tabs)]
+        self._tabs = [_Progress() for _ in range(self._options.tabs)]
         tasks = [asyncio.create_task(self._run_tab(browser, progress)) for progress in self._tabs]
         try:
             await asyncio.gather(*tasks)
@@ -100,7 +102,7 @@ class Explorer:
 
     def _choose(self, progress: _Progress) -> str | None:
         application = self.application
-        if application.events + self._firing >= self._settings.max_events:
+        if application.events + self._firing >= self._options.max_events:
             self._ending = "max-events"
             return None
         if progress.view is None:

@@ -13,6 +13,7 @@ from salticid.engine.tasks import Work
 from salticid.errors import FetchError
 from salticid.explore.experience import Experience
 from salticid.explore.explorer import Explorer
+from salticid.explore.options import ExploreOptions
 from salticid.explore.store import Apps
 from salticid.explore.views import digest
 from salticid.extract import volatile
@@ -34,8 +35,8 @@ class ExploreExtension(Extension):
         self._under_way = 0
         self._open: set[tuple[int, int]] = set()  # By shard and app. A page may be revisited while it is explored.
         self._experience_of = lru_cache(_HOSTS_REMEMBERED)(lambda host: Experience())
-        settings = context.job.settings
-        options = settings.strategy, settings.equivalence, settings.max_events, settings.allow_writes
+        self._options = own = ExploreOptions.of(context.job.settings)
+        options = own.strategy, own.equivalence, own.max_events, context.job.settings.allow_writes
         # An application that was explored with other options is taken up again.
         self._recipe = digest(options, dataclasses.astuple(context.job.guide))
 
@@ -43,10 +44,12 @@ class ExploreExtension(Extension):
     def _browser(self) -> Chromium:
         """On a cluster, several tabs may be on other nodes."""
         more, own = self._job.more_browsers, self._renderer.chromium
-        return more(self._job, own) if more and self._job.settings.tabs > 1 else own
+        return more(self._job, own) if more and self._options.tabs > 1 else own
 
     def resume(self) -> None:
-        self._waiting += ((shard, url) for shard in self._context.shards for url in shard.apps.waiting(self._recipe))
+        self._waiting += (
+            (shard, url) for shard in self._context.shards for url in shard.tables(Apps).waiting(self._recipe)
+        )
 
     def next_work(self) -> Work | None:
         if not self._waiting or self._under_way >= _AT_ONCE:
@@ -57,7 +60,7 @@ class ExploreExtension(Extension):
     def recorded(self, outcome: Outcome) -> None:
         shard, page = outcome.shard, outcome.page
         if outcome.is_stored and page.markup is not None:
-            shard.apps.add(page.visit.id, page.capture.fetched_at)
+            shard.tables(Apps).add(page.visit.id, page.capture.fetched_at)
             self._waiting.append((shard, page.url))
 
     def report(self, report: Report) -> None:
@@ -72,7 +75,7 @@ class ExploreExtension(Extension):
     async def _take_up(self, shard: Shard, url: str) -> None:
         entry = shard.queue.find(url)
         assert entry is not None
-        app, earlier = shard.apps.under_way(entry.visit.id) or (None, None)
+        app, earlier = shard.tables(Apps).under_way(entry.visit.id) or (None, None)
         if app is None or (shard.number, app) in self._open:
             return
         self._open.add((shard.number, app))
@@ -84,11 +87,11 @@ class ExploreExtension(Extension):
             ending = "failed"
         finally:
             self._open.remove((shard.number, app))
-        shard.apps.end(app, ending, self._recipe)
-        if earlier and (ending == "failed" or _show_the_same(shard.apps, earlier, app)):
-            shard.apps.discard(app)
+        shard.tables(Apps).end(app, ending, self._recipe)
+        if earlier and (ending == "failed" or _show_the_same(shard.tables(Apps), earlier, app)):
+            shard.tables(Apps).discard(app)
         elif earlier:
-            shard.apps.replace(earlier, app, self._context.clock())
+            shard.tables(Apps).replace(earlier, app, self._context.clock())
 
     async def _document(self, shard: Shard, visit: Visit) -> Page:
         """It is fetched again if it may name scripts that are gone, or was stored without its cookies."""
@@ -106,7 +109,9 @@ class ExploreExtension(Extension):
 
     async def _explore(self, shard: Shard, page: Page, app: int) -> str:
         experience = self._experience_of(urls.host(page.url))
-        worn_out = shard.apps.worn_out(app, experience.worn_out()) if page.settings.strategy == "adaptive" else ()
+        worn_out = (
+            shard.tables(Apps).worn_out(app, experience.worn_out()) if self._options.strategy == "adaptive" else ()
+        )
         answer = partial(self._renderer.requests.answer, shard, page)
         explorer = Explorer(self._context, shard, page, app, answer, worn_out)
         ending = await explorer.run(self._browser)

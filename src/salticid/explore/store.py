@@ -82,10 +82,6 @@ class Apps:
         for table, column in (("moves", "app"), ("views", "app"), ("apps", "id")):
             self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (app,))
 
-    def page_is_gone(self, url: int, now: float) -> None:
-        for (app,) in self._db.execute("SELECT id FROM apps WHERE url = ? AND until IS NULL", (url,)).fetchall():
-            self._retire(app, now)
-
     def _retire(self, app: int, now: float) -> None:
         self._db.execute("UPDATE apps SET until = ? WHERE id = ?", (now, app))
         states = "SELECT count(*) FROM views WHERE app = ? AND name = state"

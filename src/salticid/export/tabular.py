@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import orjson
@@ -13,12 +13,6 @@ from salticid.reports.rows import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _ROW_GROUP = 16 << 20  # Characters.
-_PARQUET_TYPES = {
-    "bytes": "int64",
-    **dict.fromkeys(("status", "depth", "position"), "int32"),
-    **dict.fromkeys(("score", "rank", "pagerank"), "float64"),
-    **dict.fromkeys(("noindex", "noarchive", "truncated", "rendered", "replay"), "bool"),
-}
 
 
 def write_jsonl(rows: Iterable[Row], out: IO[bytes]) -> None:
@@ -55,16 +49,20 @@ def _flat(value: Any) -> Any:
     return orjson.dumps(value).decode() if isinstance(value, list | dict) else value
 
 
-def write_parquet(rows: Iterable[Row], fields: Sequence[str], out: IO[bytes], selected: Container[str]) -> None:
-    """The `selected` fields are the user's own, and are text whatever they are called."""
+def write_parquet(rows: Iterable[Row], fields: Mapping[str, Any], out: IO[bytes]) -> None:
     extras.require("parquet", "Parquet")
     import pyarrow.parquet
 
-    types = {name: kind for name, kind in _PARQUET_TYPES.items() if name not in selected}
-    schema = pyarrow.schema([(name, types.get(name, "string")) for name in fields])
+    schema = pyarrow.schema([(name, _parquet_type(name, kind)) for name, kind in fields.items()])
     with pyarrow.parquet.ParquetWriter(out, schema, compression="zstd") as writer:
         for group in _row_groups(rows):
             writer.write_table(pyarrow.Table.from_pylist(group, schema))
+
+
+def _parquet_type(name: str, kind: Any) -> str:
+    """Lists and objects are stored as JSON."""
+    types = {int: "int64" if name == "bytes" else "int32", float: "float64", bool: "bool"}
+    return next((stored for plain, stored in types.items() if kind in (plain, plain | None)), "string")
 
 
 def _row_groups(rows: Iterable[Row]) -> Iterator[list[dict[str, Any]]]:

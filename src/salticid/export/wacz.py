@@ -14,6 +14,7 @@ import orjson
 from salticid.derived.caches import temporary_database
 from salticid.model import units
 from salticid.reports import tables
+from salticid.reports.rows import Selection
 from salticid.store.archive import read_chunks
 from salticid.store.reader import Reader
 from salticid.version import __version__
@@ -75,6 +76,6 @@ def searchable(url: str) -> str:
 
 def _pages(reader: Reader, as_of: float | None) -> Iterator[bytes]:
     yield b'{"format":"json-pages-1.0","id":"pages","title":"All pages"}\n'
-    for number, page in enumerate(tables.pages(reader, as_of), 1):
+    for number, page in enumerate(tables.pages(reader, Selection(as_of)), 1):
         entry = {"id": str(number), "url": page.url, "ts": page.fetched_at, "title": page.title or page.url}
         yield orjson.dumps(entry) + b"\n"

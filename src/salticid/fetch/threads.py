@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -26,5 +26,5 @@ def in_thread(call: Callable[[], T]) -> "asyncio.Future[T]":
     if in_no_time.get():
         run()
     else:
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
     return asyncio.wrap_future(future)

@@ -6,24 +6,31 @@ from urllib.parse import quote
 
 import orjson
 
-from salticid.reports.rows import Row
+from salticid.focus.options import FocusOptions
+from salticid.reports import tables
+from salticid.reports.rows import Row, Selection
 from salticid.store.reader import Reader
 
-FIELDS = ("url", "title", "description", "author", "date", "language", "fetched_at", "score", "concepts")
+FIELDS = ("url", "title", "description", "author", "date", "language", "fetched_at", "score")  # From `pages`.
 _PREFIXES = {"schema": "https://schema.org/", "skos": "http://www.w3.org/2004/02/skos/core#"}
 _PROPERTIES = {"title": "name", "description": "description", "author": "author", "date": "datePublished"}
 _PROPERTIES |= {"language": "inLanguage", "fetched_at": "sdDatePublished"}
 
 
-def of(reader: Reader, pages: Iterable[Row]) -> Iterator[Row]:
+def rows(reader: Reader, selection: Selection) -> Iterator[Row]:
+    return _annotated(reader, tables.pages(reader, selection))
+
+
+def _annotated(reader: Reader, pages: Iterable[Row]) -> Iterator[Row]:
     from salticid.focus import saved_topic
     from salticid.focus.thesaurus import Thesaurus
 
-    thesaurus = Thesaurus(saved_topic.read_concepts(reader.root)[1] if reader.manifest.settings.ontology else [])
+    has_ontology = FocusOptions.of(reader.manifest.settings).ontology
+    thesaurus = Thesaurus(saved_topic.read_concepts(reader.root)[1] if has_ontology else [])
     for page in pages:
         found = thesaurus.classify(page.headline or page.title or "", page.text, page.language)
         concepts = [Row(id=concept.iri, label=concept.name(page.language), score=score) for concept, score in found]
-        yield Row({name: page[name] for name in FIELDS[:-1]}, concepts=concepts)
+        yield Row({name: page[name] for name in FIELDS}, concepts=concepts)
 
 
 def write_json_ld(rows: Iterable[Row], out: IO[bytes]) -> None:

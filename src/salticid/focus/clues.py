@@ -1,6 +1,10 @@
 """What a focused crawl knows of a link that it has not followed yet. It is kept with the link, in the queue."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+from salticid.model.policy import Policy
+from salticid.model.visit import Visit
 
 _MOST_TERMS, _MOST_SOURCES = 10, 6
 
@@ -19,6 +23,13 @@ class Clues(NamedTuple):
     meaning: float = 0.0  # The likeness of its text to the topic, by a model.
     vector: str = ""  # The embedding of that text.
 
+    @classmethod
+    def of(cls, visit: Visit) -> "Clues":
+        """The queue gives them back as a plain list."""
+        if visit.clues and not isinstance(visit.clues, cls):
+            visit.clues = cls._make(visit.clues)
+        return cast(Clues, visit.clues or cls())
+
     def plus(self, later: "Clues") -> "Clues":
         nearer = later if later.vector and (later.meaning > self.meaning or not self.vector) else self
         terms = self.terms
@@ -36,3 +47,10 @@ class Clues(NamedTuple):
             nearer.meaning,
             nearer.vector,
         )
+
+
+class CluePolicy(Policy):
+    """A policy that gives links their clues."""
+
+    def merge_clues(self, earlier: Sequence[Any], later: Sequence[Any]) -> Clues:
+        return Clues._make(earlier).plus(Clues._make(later))

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from salticid.derived.derive import page_of
+from salticid.engine.backoff import UNRECORDED_DELAY
 from salticid.engine.run import Run
 from salticid.engine.shards import Shards
 from salticid.errors import Error
@@ -15,7 +16,7 @@ from salticid.focus import example_files
 from salticid.focus.topic import Sample
 from salticid.model.access import Access
 from salticid.model.job import Job
-from salticid.model.settings import DEFAULTS, MANNERS, OPTIONS, RESPONSES
+from salticid.model.settings import DEFAULTS, OPTIONS, POLITENESS, RESPONSES
 from salticid.model.visit import Visit
 from salticid.reports import status
 from salticid.store import folder
@@ -23,30 +24,37 @@ from salticid.store.reader import Reader
 from salticid.web import urls
 
 
-def fetch_samples(addresses: Sequence[str], job: Job) -> list[Sample]:
-    """By a small crawl of their own, which keeps robots.txt and the pace, follows redirects and runs scripts."""
-    manners = {
-        name: getattr(job.settings, name) for name, option in OPTIONS.items() if option.group in (MANNERS, RESPONSES)
+def fetch_samples(addresses: Sequence[str], job: Job) -> tuple[list[Sample], dict[str, float]]:
+    """By a small crawl of their own, which obeys robots.txt, follows redirects and runs scripts.
+
+    Also gives the time until which each host has to be left alone.
+    """
+    inherited = {
+        name: getattr(job.settings, name) for name, option in OPTIONS.items() if option.group in (POLITENESS, RESPONSES)
     }
     settings = dataclasses.replace(
-        DEFAULTS, **manners, max_depth=0, learn=False, render=job.settings.render, browser=job.settings.browser
+        DEFAULTS, **inherited, max_depth=0, learn=False, render=job.settings.render, browser=job.settings.browser
     )
     found: dict[str, Sample] = {}
+    rests: dict[str, float] = {}
     # Credentials and permissions are for the origins of the real seeds alone.
     for is_own in (True, False):
         if group := [url for url in addresses if job.is_seed_origin(urls.origin(url)) is is_own]:
             with tempfile.TemporaryDirectory() as scratch:
                 origins = frozenset(map(urls.origin, group))
-                errand = Job(Path(scratch), 1, settings, origins | job.origins, job.access, grants=job.grants)
+                small = Job(Path(scratch), 1, settings, origins | job.origins, job.access, grants=job.grants)
                 if not is_own:
                     access = Access(proxy=job.access.proxy, public_only=job.access.public_only)
-                    errand = Job(Path(scratch), 1, dataclasses.replace(settings, ignore_robots=False), origins, access)
-                found |= _crawl(group, errand)
-    time.sleep(settings.delay)  # The crawl may start on the same host.
-    return [found[url] for url in addresses]
+                    small = Job(Path(scratch), 1, dataclasses.replace(settings, ignore_robots=False), origins, access)
+                _crawl(group, small)
+                with closing(Reader(small.folder)) as reader:
+                    found |= {url: _sample(reader, url) for url in group}
+                    rests |= reader.resting_hosts()
+            time.sleep(UNRECORDED_DELAY)  # The next crawl may start on the same host.
+    return [found[url] for url in addresses], rests
 
 
-def _crawl(addresses: list[str], job: Job) -> dict[str, Sample]:
+def _crawl(addresses: list[str], job: Job) -> None:
     folder.write_manifest(job.folder, folder.Manifest(1, job.settings))
     with Shards(job, [0]) as shards:
         for url in addresses:
@@ -55,8 +63,6 @@ def _crawl(addresses: list[str], job: Job) -> dict[str, Sample]:
     with Run(job) as run:
         while not run.wait(0.2):
             pass
-    with closing(Reader(job.folder)) as reader:
-        return {url: _sample(reader, url) for url in addresses}
 
 
 def _sample(reader: Reader, url: str) -> Sample:

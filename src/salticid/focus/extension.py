@@ -16,9 +16,12 @@ from salticid.fetch.threads import in_thread
 from salticid.focus import geoip
 from salticid.focus.embedder import Embedder
 from salticid.focus.harvest import Harvest
+from salticid.focus.options import FocusOptions
 from salticid.focus.policy import Focus
 from salticid.focus.rescoring import Rescoring
 from salticid.focus.scheduler import FocusedScheduler
+from salticid.focus.scores import Scores
+from salticid.focus.topic import Topic
 from salticid.model.page import Page
 from salticid.model.visit import News
 from salticid.store.reader import Reader
@@ -34,7 +37,7 @@ _UNSAVED_SHARE, _MOST_UNSAVED = 0.02, 1000  # The model is large, and one more p
 
 
 class FocusExtension(Extension):
-    def __init__(self, context: CrawlContext) -> None:
+    def __init__(self, context: CrawlContext, topic: Topic) -> None:
         job, shards, frontier = context.job, context.shards, context.frontier
         focus = next(policy for policy in context.policy_chain.by_name.values() if isinstance(policy, Focus))
         assert isinstance(context.scheduler, FocusedScheduler)
@@ -42,23 +45,24 @@ class FocusExtension(Extension):
         self._scheduler, self._recorder = context.scheduler, context.recorder
         self._rescoring = Rescoring(focus, shards, frontier)
         self._embedder: Embedder | None = None
-        settings, aim = job.settings, job.aim
-        encoder = embeddings.encoder(aim.model) if aim.model else None
+        self._options = options = FocusOptions.of(job.settings)
+        encoder = embeddings.encoder(topic.model) if topic.model else None
         if encoder:
             self._embedder = Embedder(encoder.encode)
             focus.relevance.use_model(encoder.encode)
-        if settings.country:
+        if options.country:
             from salticid.focus.country import Country
 
-            focus.country = Country(settings.country, geoip.locator(settings.mmdb) if settings.mmdb else None)
-        facts = settings.topic, settings.country, settings.mmdb, encoder and encoder.identity, aim.rules_text
-        self._topic = f"topic-{caches.digest(*facts, aim.phrases, aim.examples, aim.counter_examples):x}"
-        self._colony = _colony_driver(focus, shards, frontier, self._topic) if settings.order == "colony" else None
+            focus.country = Country(options.country, geoip.locator(options.mmdb) if options.mmdb else None)
+        facts = options.topic, options.country, options.mmdb, encoder and encoder.identity, topic.rules_text
+        self._topic = f"topic-{caches.digest(*facts, topic.phrases, topic.examples, topic.counter_examples):x}"
+        self._colony = _colony_driver(focus, shards, frontier, self._topic) if options.order == "colony" else None
         self._behind: list[Shard] = []  # Those with pages that have not been scored for this topic.
         self._must_catch_up = False
         self._marked: set[int] = set()  # The shards that say that their scores are for this topic.
         self._saved_at = 0
-        self._harvest = Harvest(settings.stop_below) if settings.stop_below and not job.round else None
+        is_revisit = any(plugin.revisits_pages for plugin in job.plugins)
+        self._harvest = Harvest(options.stop_below) if options.stop_below and not is_revisit else None
 
     def resume(self) -> None:
         """Take up the fullest model that any worker has saved."""
@@ -72,9 +76,9 @@ class FocusExtension(Extension):
         for shard in self._shards:
             counts = shard.counts()
             if shard.recall(_OWNER, "topic").get("topic") == self._topic and counts.get("scored", 0) >= counts["pages"]:
-                self._focus.scores.update(shard.scores.latest(_SCORES_RECALLED))
+                self._focus.scores.update(shard.tables(Scores).latest(_SCORES_RECALLED))
             elif counts["pages"]:
-                shard.scores.forget()
+                shard.tables(Scores).forget()
                 shard.remember(_OWNER, "topic", None)
                 shard.ask_review("", "")
                 self._behind.append(shard)
@@ -94,7 +98,7 @@ class FocusExtension(Extension):
                         await self.prepare(page)
                         self._focus.see(page)
                         self._recorder.pass_on(shard, page, parsed)
-                    shard.scores.revise(page.visit.id, page.score or 0.0)
+                    shard.tables(Scores).revise(page.visit.id, page.score or 0.0)
                     self._note(shard, page)
                 self._focus.lessons.clear()  # Other workers would take them for the harvest of this run.
                 await asyncio.sleep(0)
@@ -107,7 +111,7 @@ class FocusExtension(Extension):
                 await in_thread(lambda: page.document)
         if self._embedder:
             study = self._focus.studies[page] = self._focus.study(page)
-            if self._job.settings.model != "default" or study.excerpt.language in (None, embeddings.DEFAULT_LANGUAGE):
+            if self._options.model != "default" or study.excerpt.language in (None, embeddings.DEFAULT_LANGUAGE):
                 await self._embedder.fill(study.vectors, study.texts())
 
     def recorded(self, outcome: Outcome) -> None:
@@ -123,7 +127,7 @@ class FocusExtension(Extension):
                 self._colony.after_page(page)
 
     def _note(self, shard: Shard, page: Page) -> None:
-        shard.scores.note(page.visit.id, page.score or 0.0, page.grounds)
+        shard.tables(Scores).note(page.visit.id, page.score or 0.0, self._focus.grounds.get(page, {}))
 
     def _count(self, score: float) -> None:
         if self._harvest:
@@ -144,15 +148,15 @@ class FocusExtension(Extension):
             self._saved_at = self._focus.pages
 
     def report(self, report: Report) -> None:
-        report.lessons = list(self._focus.lessons)
+        report.messages = list(self._focus.lessons)
         self._focus.lessons.clear()
-        report.promise = self._scheduler.best_promise() if self._budget.has_room else 0.0
+        report.best_priority = self._scheduler.best_promise() if self._budget.has_room else 0.0
         report.busy |= self._must_catch_up
-        report.is_dry = bool(self._harvest and self._harvest.is_dry)
+        report.stop_reason = "stop-below" if self._harvest and self._harvest.is_dry else None
 
     def obey(self, orders: Orders) -> None:
-        self._scheduler.elsewhere = orders.promise
-        for lesson in orders.lessons:
+        self._scheduler.elsewhere = orders.best_priority
+        for lesson in orders.messages:
             self._focus.learn(lesson)
             self._count(lesson.verdict.score)
 

@@ -1,10 +1,10 @@
 """PageRank, estimated while the crawl goes on: each page passes its rank so far on to its links."""
 
-from salticid.focus.clues import Clues
+from salticid.focus.clues import CluePolicy, Clues
 from salticid.focus.link_tally import LinkTally
 from salticid.model.page import Page
 from salticid.model.pagerank import DAMPING
-from salticid.model.policy import Follow, Policy
+from salticid.model.policy import Follow
 from salticid.model.visit import News, Visit
 
 LEAST_RANK = 1 - DAMPING
@@ -12,7 +12,7 @@ FIRST = 1e6  # The priority of a seed.
 
 
 def rank_of(visit: Visit) -> float:
-    return LEAST_RANK + (visit.clues.rank if visit.clues else 0.0) + visit.is_seed
+    return LEAST_RANK + Clues.of(visit).rank + visit.is_seed
 
 
 def share_of(page: Page) -> float:
@@ -20,7 +20,7 @@ def share_of(page: Page) -> float:
     return DAMPING * rank_of(page.visit) / max(1, len(page.links))
 
 
-class Importance(Policy):
+class PageRankOrder(CluePolicy):
     """For a crawl with no topic."""
 
     state_name = "Importance"

@@ -13,23 +13,23 @@ from salticid.extract.odds import chance
 from salticid.focus import excerpt as excerpts
 from salticid.focus import mentions, pagerank
 from salticid.focus.boilerplate import Boilerplate
-from salticid.focus.clues import Clues
+from salticid.focus.clues import CluePolicy, Clues
 from salticid.focus.excerpt import Excerpt
 from salticid.focus.link_scorer import LinkScorer, Traits, traits_of
 from salticid.focus.link_tally import LinkTally
 from salticid.focus.mentions import Mention
+from salticid.focus.options import FocusOptions
 from salticid.focus.relevance import Relevance, Verdict
-from salticid.focus.topic import Vector
+from salticid.focus.topic import Topic, Vector
 from salticid.focus.vocabulary import Bag
 from salticid.focus.wording import stop_words
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.policy import Follow, Policy
+from salticid.model.policy import Follow
 from salticid.model.visit import News, Visit
 from salticid.web import urls
 
 if TYPE_CHECKING:
-    from salticid.focus.colony.genetics import Rules
     from salticid.focus.country import Country
 
 FIRST = 2.0  # The priority of what goes before any link, whose own is a chance.
@@ -56,7 +56,7 @@ class Lesson(NamedTuple):
     vector: "Vector | None"
     traits: Traits  # Of the link that led to it.
     link_vector: str
-    advice: "Rules | None" = None  # From the colony of the worker that read it.
+    advice: Any = None  # Rules from the colony of the worker that read it.
 
 
 class Study(NamedTuple):
@@ -72,15 +72,15 @@ class Study(NamedTuple):
         return [self.excerpt.summary, *itertools.islice(captions, _MOST_EMBEDDED)]
 
 
-class Focus(Policy):
+class Focus(CluePolicy):
     state_name = "Focus"
     sees = frozenset({News.NEW, News.CHANGED})
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, topic: Topic) -> None:
         self._settings = job.settings
         self._ignores_robots = job.ignores_robots
         self._sites = {urls.site(f"{origin}/") for origin in job.origins}
-        self.relevance = Relevance(job.settings, job.aim)
+        self.relevance = Relevance(FocusOptions.of(job.settings).topic, topic)
         self.link_scorer = LinkScorer(self.relevance)
         self.country: Country | None = None
         self._boilerplate, self._link_tally = Boilerplate(), LinkTally()
@@ -88,6 +88,7 @@ class Focus(Policy):
         self.chosen: str | None = None  # A link to try, whatever it promises.
         self.lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
         self.studies: WeakKeyDictionary[Page, Study] = WeakKeyDictionary()
+        self.grounds: WeakKeyDictionary[Page, dict[str, Any]] = WeakKeyDictionary()  # For each score, for `why`.
         self._language: str | None = None  # Of the latest page.
         self.pages = 0  # That it has learned from.
 
@@ -97,7 +98,7 @@ class Focus(Policy):
         if visit.clues is None:  # It is from a sitemap or a feed.
             clues = self._read_link(visit.url, Mention(visit.text), Clues())
             visit.clues = clues._replace(relevance=clues.match / 2, trail=clues.match)  # No page speaks for it yet.
-        return Follow(self.rank(visit, visit.clues))
+        return Follow(self.rank(visit, Clues.of(visit)))
 
     def rank(self, visit: Visit, clues: Clues) -> float:
         odds = _BY_PLACE * self.country.of_link(visit.url) if self.country else 0.0
@@ -119,13 +120,13 @@ class Focus(Policy):
 
     def see(self, page: Page) -> None:
         study = self.studies.pop(page, None) or self.study(page)
-        excerpt, own = study.excerpt, page.visit.clues or Clues()
+        excerpt, own = study.excerpt, Clues.of(page.visit)
         self._language = excerpt.language
         bag, vector = self.relevance.vocabulary.bag(excerpt), study.vectors.get(excerpt.summary)
         place, cues = self.country.of_page(page, excerpt) if self.country else (None, [])
         verdict = self.relevance.judge(excerpt, bag, vector, place)
         page.score = round(verdict.score, 3)
-        page.grounds = {
+        self.grounds[page] = {
             "signals": {name: round(value, 2) for name, value in verdict.parts.items()},
             "words": self.relevance.vocabulary.telling(bag, _TELLING),
             "cues": cues,

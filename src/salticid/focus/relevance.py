@@ -16,7 +16,6 @@ from salticid.focus.excerpt import Excerpt
 from salticid.focus.topic import Topic, Vector
 from salticid.focus.vocabulary import Bag, Vocabulary, log_odds
 from salticid.focus.wording import Wording, phrases_of
-from salticid.model.settings import Settings
 
 if TYPE_CHECKING:
     from salticid.focus.meaning import Meaning
@@ -45,23 +44,23 @@ class Verdict(NamedTuple):
 
 
 class Relevance:
-    def __init__(self, settings: Settings, aim: Topic) -> None:
-        self._topic = settings.topic
-        self.phrases = [*phrases_of(settings.topic or ""), *aim.phrases]
-        self.examples = [excerpts.of_text(*sample) for sample in aim.examples]
-        self.counter_examples = [excerpts.of_text(*sample) for sample in aim.counter_examples]
+    def __init__(self, typed: str | None, topic: Topic) -> None:
+        self._topic = typed
+        self.phrases = [*phrases_of(typed or ""), *topic.phrases]
+        self.examples = [excerpts.of_text(*sample) for sample in topic.examples]
+        self.counter_examples = [excerpts.of_text(*sample) for sample in topic.counter_examples]
         for excerpt in self.counter_examples:  # That they have the topic's own words is no fault of those.
-            own = set(words.terms(settings.topic or "", excerpt.language))
+            own = set(words.terms(typed or "", excerpt.language))
             excerpt.terms = [term for term in excerpt.terms if term not in own]
             excerpt.title_terms = [term for term in excerpt.title_terms if term not in own]
         self.vocabulary = Vocabulary(self.examples, self.counter_examples)
         self.meaning: Meaning | None = None
         self._wording = Wording(self.phrases, self.vocabulary.commonness)
         self._rules = None
-        if aim.rules:
+        if topic.rules:
             from salticid.rules import Matcher
 
-            self._rules = Matcher(aim.rules)
+            self._rules = Matcher(topic.rules)
 
     def use_model(self, encode: Callable[[Sequence[str]], list[Vector]]) -> None:
         from salticid.focus.meaning import Meaning

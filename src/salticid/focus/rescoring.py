@@ -6,8 +6,9 @@ in turn, from all over the queue. Now and then one of those is tried whatever it
 
 from salticid.engine.frontier import Frontier
 from salticid.engine.shards import Shards
+from salticid.focus.clues import Clues
 from salticid.focus.policy import FIRST, Focus
-from salticid.model.visit import Kind, Visit
+from salticid.model.visit import Kind, Precedence, Rank, Visit
 from salticid.store.shard import Shard
 
 _ROUNDS = 6
@@ -34,21 +35,21 @@ class Rescoring:
 
     def _settle_top(self, shard: Shard, host: str, count: int) -> None:
         """Go on while the best links all fall behind the next, whose rank is as old as theirs was."""
-        ranked: dict[int, float] = {}  # Nothing is learned meanwhile, so once is enough for each.
+        ranked: dict[int, Precedence] = {}  # Nothing is learned meanwhile, so once is enough for each.
         for _ in range(_ROUNDS):
             visits = shard.queue.best(host, count)
-            least = visits[-1].priority if visits else 0.0
+            least = visits[-1].precedence if visits else (Rank.PAGE, 0.0)
             for visit in visits:
                 if visit.id not in ranked:
                     self._frontier.rerank(shard, visit)
-                    ranked[visit.id] = visit.priority
+                    ranked[visit.id] = visit.precedence
             if len(visits) < count or sum(ranked[visit.id] >= least for visit in visits) > 1:
                 return
 
     def _read_listing(self, shard: Shard, host: str) -> None:
         """A plain crawl leaves sitemaps to the end. Here the words in their URLs may lead straight to the topic."""
         if (last := shard.queue.worst(host)) and last.kind is Kind.LISTING:
-            last.priority = FIRST
+            last.rank, last.priority = Rank.PAGE, FIRST
             self._frontier.reorder(shard, last)
 
     def _sweep(self, shard: Shard, count: int) -> None:
@@ -61,4 +62,4 @@ class Rescoring:
             self._frontier.rerank(shard, visit)
 
     def _familiarity(self, visit: Visit) -> tuple[float, float]:
-        return self._focus.link_scorer.familiarity(visit.url, visit.clues), -visit.priority
+        return self._focus.link_scorer.familiarity(visit.url, Clues.of(visit)), -visit.priority

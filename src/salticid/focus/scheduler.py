@@ -4,31 +4,30 @@ The plain scheduler takes the best visit that may start now. If one host has the
 pages would then come from the fifty, while the one rests between its requests.
 """
 
-import math
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 
-from salticid.engine.scheduler import Host, Scheduler
+from salticid.engine.scheduler import ANY, Host, Scheduler
+from salticid.focus.options import FocusOptions
 from salticid.model.settings import Settings
-from salticid.model.visit import RANK, Kind, Visit
+from salticid.model.visit import Precedence, Rank, Visit, lowest_of
 
 _LONGEST_WAIT = 3.0  # Seconds. A host that is slower than this holds no other back.
 _WORTH_WAITING = 0.07  # The least promise to wait for.
 _NEARLY = 0.5  # A link that promises this share of the best need not wait.
-_NO_PAGE = RANK[Kind.PROBE] / 2  # Above the priority of any page.
 
 
 class FocusedScheduler(Scheduler):
     def __init__(self, settings: Settings, clock: Callable[[], float], wake: Callable[[], None]) -> None:
         super().__init__(settings, clock, wake)
         # Waiting saves pages and costs time, so it pays only where pages are what runs out.
-        self._waits = bool(settings.max_pages or settings.stop_below) and not settings.max_time
+        self._waits = bool(settings.max_pages or FocusOptions.of(settings).stop_below) and not settings.max_time
         self._offers: list[tuple[float, str]] = []  # A heap of what hosts promise. Some entries are stale.
         self._leased_at: dict[str, float] = {}
         self.elsewhere = 0.0  # The best promise that another worker has.
         self.paused = False
 
-    def lease(self, least: float = -math.inf) -> tuple[Host, Visit] | None:
+    def lease(self, least: Precedence = ANY) -> tuple[Host, Visit] | None:
         tried = None
         while (bar := self._bar()) != tried:  # A host's promise is only a bound, which a try may lower.
             tried = bar
@@ -46,19 +45,20 @@ class FocusedScheduler(Scheduler):
             heappop(self._offers)
         return 0.0
 
-    def _bar(self) -> float:
-        """The least priority that may start now."""
+    def _bar(self) -> Precedence:
+        """The least precedence that may start now."""
         if self.paused:
-            return _NO_PAGE
+            return lowest_of(Rank.PROBE)
         best = max(self.best_promise(), self.elsewhere) if self._waits else 0.0
-        return _NEARLY * best if best >= _WORTH_WAITING else -math.inf
+        return (Rank.PAGE, _NEARLY * best) if best >= _WORTH_WAITING else ANY
 
     def _promise(self, host: Host) -> float:
         now = self._clock()
         is_stuck = bool(host.leased) and now - self._leased_at.get(host.name, now) > _LONGEST_WAIT
         if host.closed or is_stuck or host.throttle.ready_at - now > _LONGEST_WAIT:
             return 0.0
-        return min(1.0, max([host.best or 0.0, *(visit.priority for visit in host.leased.values())]))
+        rank, priority = max([host.best or ANY, *(visit.precedence for visit in host.leased.values())])
+        return min(1.0, priority) if rank == Rank.PAGE else float(rank > Rank.PAGE)
 
     def _place(self, host: Host) -> None:
         super()._place(host)

@@ -4,43 +4,39 @@ import asyncio
 import itertools
 import socket
 import zlib
-from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from salticid.errors import Error, FetchError, UsageError
+from salticid.feature import Launch
 from salticid.focus import search_engines
+from salticid.focus.options import FocusOptions
 from salticid.inputs import seeds
 from salticid.inputs.access import basic
 from salticid.inputs.seeds import Seed
-from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.settings import Settings
 from salticid.model.visit import Visit
-from salticid.store.folder import Manifest
 from salticid.web import urls
 
 
-def search(
-    options: Mapping[str, Any], manifest: Manifest, access: Access, say: Callable[[str], None]
-) -> tuple[list[Seed], str | None]:
+def search(launch: Launch) -> tuple[list[Seed], str | None]:
     """The seeds that the engine gives, and what to save for its address.
 
     That is its origin, and a checksum of the search: a crawl that goes on with the same one has the seeds already.
     """
-    saved, settings = manifest.settings, manifest.settings.updated(options)
-    engine, query = settings.seed_search, _query(settings)
+    manifest, access, say, settings = launch.manifest, launch.access, launch.say, launch.settings
+    saved, own = FocusOptions.of(manifest.settings), FocusOptions.of(settings)
+    engine, query = own.seed_search, _query(own)
     if not engine:
         return [], None
     if access.has_credentials or settings.ignore_robots:
         raise UsageError(
             "With --seed-search the seeds are strangers' sites, so it goes with neither signing in nor --ignore-robots."
         )
-    if "seed_search" not in options:
+    if "seed_search" not in launch.options:
         if query != _query(saved):
             say(f"The search engine's address is never saved. To ask it about {query!r}, give --seed-search again.")
         return [], saved.seed_search
@@ -55,8 +51,8 @@ def search(
     return list(map(Seed, found)), trace
 
 
-def _query(settings: Settings) -> str:
-    return settings.topic or " ".join(settings.concept)
+def _query(options: FocusOptions) -> str:
+    return options.topic or " ".join(options.concept)
 
 
 def _results(engine: str, query: str, job: Job) -> list[str]:

@@ -1,84 +1,84 @@
-"""From the options of a focused crawl to its aim: checked, read and fetched before the folder is touched."""
+"""From the options of a focused crawl to its topic: checked, read and fetched before the folder is touched."""
 
 import dataclasses
 import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from salticid.derived import embeddings
+from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
+from salticid.feature import Launch
 from salticid.focus import country, example_crawl, example_files, geoip, ontology_files, saved_topic, seed_search
 from salticid.focus.clues import Clues
+from salticid.focus.options import FocusOptions
 from salticid.focus.thesaurus import Thesaurus
 from salticid.focus.topic import Concept, Phrase, Sample, Topic
 from salticid.focus.wording import phrases_of
 from salticid.inputs import seeds
-from salticid.inputs.seeds import Seed
 from salticid.model.job import Job
 from salticid.model.visit import Visit
-from salticid.store.folder import Manifest
+from salticid.web import urls
 
 
-def prepare(
-    options: Mapping[str, Any], manifest: Manifest, job: Job, say: Callable[[str], None]
-) -> tuple[dict[str, Any], list[Seed], "Sources"]:
-    """The options with what they imply, more seeds, and what the crawl is after."""
-    options = _complete(options, manifest)
-    sources = Sources(dataclasses.replace(job, settings=manifest.settings.updated(options)), say)
-    found, options["seed_search"] = seed_search.search(options, manifest, job.access, say)
+def prepare(launch: Launch, job: Job) -> Topic:
+    """Also adds the options that are implied, the seeds that a search gives, and the examples to visit."""
+    options, is_new = FocusOptions.of(job.settings), not launch.manifest.origins
+    if options.country:
+        launch.options["country"] = country.code_of(options.country)
+        if not launch.options["country"]:
+            raise UsageError(f"--country {options.country!r}: expected a code of two letters, such as CA or BD.")
+    if options.seed_search and is_new and launch.options.get("scope") is None:
+        launch.options["scope"] = "host"  # A result is a page deep in its site, and seldom the top of a section.
+    sources = Sources(dataclasses.replace(job, settings=launch.settings), launch.say)
+    found, launch.options["seed_search"] = seed_search.search(launch)
     if not found and not job.origins:
         raise Error("There is nothing to crawl, since the search gave no seeds. Try other words, or give a URL.")
-    return options, found, sources
-
-
-def _complete(options: Mapping[str, Any], manifest: Manifest) -> dict[str, Any]:
-    """The options, with what they imply."""
-    options, settings = dict(options), manifest.settings.updated(options)
-    if settings.country:
-        options["country"] = country.code_of(settings.country)
-        if not options["country"]:
-            raise UsageError(f"--country {settings.country!r}: expected a code of two letters, such as CA or BD.")
-    if settings.seed_search and not manifest.origins and options.get("scope") is None:
-        options["scope"] = "host"  # A result is a page deep in its site, and seldom the top of a section.
-    return options
+    launch.seeds += found
+    launch.visits += sources.visits()
+    launch.when_locked.append(sources.save)
+    return sources.topic
 
 
 class Sources:
-    """What the aim is read from. A file that is gone, or a page that was fetched before, comes from the folder."""
+    """What the topic is read from. A file that is gone, or a page that was fetched before, comes from the folder."""
 
     def __init__(self, job: Job, say: Callable[[str], None]) -> None:
-        self._job, settings = job, job.settings
-        self._digest, self._concepts = self._read_ontology(settings.ontology)
-        phrases = self._widen(say) if settings.ontology else []
+        self._job, self._rests = job, dict[str, float]()
+        self._options = options = FocusOptions.of(job.settings)
+        self._digest, self._concepts = self._read_ontology(options.ontology)
+        phrases = self._widen(say) if options.ontology else []
         rules, rules_text = None, ""
-        if settings.match:
+        if options.match:
             from salticid.rules import parse
             from salticid.rules.files import read
 
-            files = [read(Path(name)) for name in settings.match]
+            files = [read(Path(name)) for name in options.match]
             rules, rules_text = parse(*files), "\n".join(file.text for file in files)
-        if settings.mmdb:
-            geoip.locator(settings.mmdb)
-        model = embeddings.locate(settings.model, say) if settings.model else None
+        if options.mmdb:
+            geoip.locator(options.mmdb)
+        model = embeddings.locate(options.model, say) if options.model else None
         if model:
             embeddings.encoder(model)
-        self._samples = self._read_samples([*settings.example, *settings.counter_example])
+        self._samples = self._read_samples([*options.example, *options.counter_example])
         examples, counter_examples = (
             [sample for source in sources for sample in self._samples[source]]
-            for sources in (settings.example, settings.counter_example)
+            for sources in (options.example, options.counter_example)
         )
-        self.aim = Topic(phrases, examples, counter_examples, rules, rules_text, model)
+        self.topic = Topic(phrases, examples, counter_examples, rules, rules_text, model)
 
     def visits(self) -> list[Visit]:
         """For the examples that are web pages. Those within the scope go early, since they lead to their like."""
-        addresses = (address_of(source) for source in self._job.settings.example if not os.path.isabs(source))
+        addresses = (address_of(source) for source in self._options.example if not os.path.isabs(source))
         return [Visit(url, 1, clues=Clues(1, 1.0, trail=1.0, match=1.0)) for url in addresses]
 
-    def keep(self) -> None:
-        """Once the folder is ours."""
+    def save(self, job: Job, shards: Shards) -> None:
+        """Save the examples and the concepts, and when their hosts may be asked again. The folder must be locked."""
+        for host, until in self._rests.items():
+            queue = shards.nearest(urls.site_of_host(host)).queue
+            queue.note_host(host, max(until, queue.rest_until(host)))
         if self._samples:
             saved_topic.write_samples(self._job.folder, self._samples)
         if self._digest:
@@ -95,13 +95,13 @@ class Sources:
         return now, concepts if now == digest else ontology_files.parse(data, Path(name))
 
     def _widen(self, say: Callable[[str], None]) -> list[Phrase]:
-        settings, thesaurus = self._job.settings, Thesaurus(self._concepts)
-        chosen = [concept for name in settings.concept for concept in thesaurus.require(name)]
-        if settings.topic and not chosen:
-            chosen = [concept for phrase in phrases_of(settings.topic) for concept in thesaurus.find(phrase.text)]
-        phrases = thesaurus.widen(chosen) if chosen or not (settings.topic or settings.example) else []
-        if not (phrases or settings.topic or settings.example):
-            raise UsageError(f"No label in {settings.ontology} is long enough to look for. Add --topic or --concept.")
+        options, thesaurus = self._options, Thesaurus(self._concepts)
+        chosen = [concept for name in options.concept for concept in thesaurus.require(name)]
+        if options.topic and not chosen:
+            chosen = [concept for phrase in phrases_of(options.topic) for concept in thesaurus.find(phrase.text)]
+        phrases = thesaurus.widen(chosen) if chosen or not (options.topic or options.example) else []
+        if not (phrases or options.topic or options.example):
+            raise UsageError(f"No label in {options.ontology} is long enough to look for. Add --topic or --concept.")
         say(f"Ontology: {len(self._concepts):,} concepts, which add {len(phrases):,} names to the topic")
         return phrases
 
@@ -117,7 +117,7 @@ class Sources:
                 found[source] = saved[source]
             else:
                 addresses[source] = address_of(source)
-        fetched = example_crawl.fetch_samples(list(addresses.values()), self._job) if addresses else []
+        fetched, self._rests = example_crawl.fetch_samples(list(addresses.values()), self._job)
         return found | {source: [sample] for source, sample in zip(addresses, fetched, strict=True)}
 
 

@@ -15,6 +15,7 @@ from salticid.derived.pool import Pool, chunks, in_batches
 from salticid.errors import Error
 from salticid.extract import extract
 from salticid.forum import posts
+from salticid.forum.options import ForumOptions
 from salticid.forum.posts import Census, Habits, Post, Thread
 from salticid.forum.posts.habits import NO_HABITS, SURE, is_sure
 from salticid.forum.posts.joining import Seen
@@ -106,7 +107,7 @@ class Readings:
 
     def verdict(self, version: Version) -> bool | None:
         """Whether a forum's crawl took the page for a thread's. It also knew the page's place in the site."""
-        return version.score >= LIKELY if self._settings.forum and version.score is not None else None
+        return version.score >= LIKELY if ForumOptions.of(self._settings).forum and version.score is not None else None
 
     def start(self, batch: list[Job]) -> Iterator[tuple[Version, Thread]]:
         found = {job: thread for job in batch if (thread := self._cached(job)) is not None}

@@ -3,28 +3,30 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
+from salticid.feature import Launch
 from salticid.forum import plan_files
+from salticid.forum.options import ForumOptions
 from salticid.forum.plan import Plan, Role
-from salticid.inputs.seeds import Seed, from_arguments
+from salticid.inputs.seeds import from_arguments
 from salticid.model import reasons
-from salticid.model.settings import Settings
+from salticid.model.job import Job
+from salticid.model.visit import Visit
 from salticid.store import last_run
-from salticid.store.folder import Manifest
 from salticid.store.reader import Reader
 from salticid.web import urls
 
 _ENOUGH, _SURE = 3, 0.9  # One or two doubtful pages make no forum.
 
 
-def prepare(options: Mapping[str, Any], manifest: Manifest, seeds: list[Seed]) -> tuple[dict[str, Any], Plan | None]:
-    """The options with what a plan or a sample implies, and the plan that `plan` names."""
-    options = dict(options)
+def check(launch: Launch) -> None:
+    """Add the options that a plan or a sample implies, the samples as seeds, and the plans."""
+    options, manifest, seeds = launch.options, launch.manifest, launch.seeds
     path = options.pop("plan", None)
     if path is not None and not isinstance(path, str | os.PathLike):
         raise UsageError("plan must be the path of a file.")
@@ -34,20 +36,28 @@ def prepare(options: Mapping[str, Any], manifest: Manifest, seeds: list[Seed]) -
         raise UsageError(f"{path} is a plan for --like, and not for a forum. Give it to `salticid crawl`.")
     if plan and not options.get("like"):
         options |= {"like": plan.like} if plan.like else {"forum": True}
-    settings = manifest.settings.updated(options)
-    if settings.forum and settings.like:
+    own = ForumOptions.of(launch.settings)
+    if own.forum and own.like:
         raise UsageError("A crawl is either of a forum or of pages like a sample. Leave out --like, or use `crawl`.")
-    if options.get("like"):
-        options["like"] = [_sample(typed, home) for typed in settings.like]
-    if manifest.origins and _goal(manifest.settings) != _goal(settings) and _goal(settings):
-        raise UsageError(f"This folder was not crawled {_goal(settings)}. Give -o a new one.")
-    if _goal(settings) and not manifest.origins and options.get("scope") is None:
+    if own.goal and manifest.origins and ForumOptions.of(manifest.settings).goal != own.goal:
+        raise UsageError(f"This folder was not crawled {own.goal}. Give -o a new one.")
+    if own.goal and "order" in options and launch.settings.order == "depth":
+        raise UsageError("A forum and --like have an order of their own. Leave out --order depth.")
+    if own.goal and not manifest.origins and options.get("scope") is None:
         options["scope"] = "host"
-    return options, plan
+    if options.get("like"):
+        options["like"] = [_sample(typed, home) for typed in own.like]
+        launch.more_seeds += from_arguments(options["like"])
+    else:
+        launch.visits += map(Visit, own.like)
+    launch.when_locked.append(partial(_load_plans, plan))
 
 
-def _goal(settings: Settings) -> str:
-    return "as a forum" if settings.forum else "with --like" if settings.like else ""
+def _load_plans(plan: Plan | None, job: Job, shards: Shards) -> None:
+    """The one that was given, or else those under `learned/`."""
+    given = [(urls.site(f"{origin}/"), plan, True) for origin in job.origins] if plan else plan_files.read(job.folder)
+    for site, steps, edited in given:
+        plan_files.take_in(shards.nearest(site), site, steps, edited)
 
 
 def _sample(typed: str, home: str | None) -> str:
@@ -57,17 +67,17 @@ def _sample(typed: str, home: str | None) -> str:
     return url
 
 
-def outcome(root: Path) -> Iterator[str]:
+def outcome(reader: Reader) -> Iterator[str]:
     """A line about each plan. Raises `Error` if the crawl ran its course and found no use for one."""
-    with closing(Reader(root)) as reader:
-        settings = reader.manifest.settings
-        if not _goal(settings):
-            return
-        found, counts = plan_files.saved(reader), reader.counts()
-        scores = (version.score or 0 for version in reader.versions() if version.url not in settings.like)
-        best = list(itertools.islice((score for score in scores if score >= 0.5), _ENOUGH))
+    settings, root = ForumOptions.of(reader.manifest.settings), reader.root
+    if not settings.goal:
+        return
+    found, counts = plan_files.saved(reader), reader.counts()
+    scores = (version.score or 0 for version in reader.versions() if version.url not in settings.like)
+    best = list(itertools.islice((score for score in scores if score >= 0.5), _ENOUGH))
     has_targets = len(best) == _ENOUGH or any(score >= _SURE or settings.like for score in best)
-    has_targets = bool(found) if settings.is_focused else has_targets  # The scores are then of the topic.
+    if counts["scored", ""]:  # By a focus, so the scores are of its topic.
+        has_targets = bool(found)
     if not has_targets and last_run.stop_reason(root) == "done":
         raise Error(_nothing_found(settings, counts))
     for path, plan in found.items():
@@ -76,7 +86,7 @@ def outcome(root: Path) -> Iterator[str]:
         yield f"Plan: enter at {', '.join(plan.entry) or 'the seed'}{what}. It is in {path}"
 
 
-def _nothing_found(settings: Settings, counts: Counter[tuple[str, str]]) -> str:
+def _nothing_found(settings: ForumOptions, counts: Counter[tuple[str, str]]) -> str:
     tried = f"{counts['requests', '']} requests"
     if settings.like:
         message = f"No page like {settings.like[0]} was found in {tried}. A seed that is closer to such pages may help."

@@ -1,22 +1,22 @@
 """The rows of `posts`."""
 
+import itertools
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 import orjson
 
 from salticid.derived.caches import digest, temporary_database
+from salticid.export.markdown import heading
 from salticid.forum import thread_sorter
 from salticid.forum.post_cache import pages_of_posts
 from salticid.forum.posts import joining, signatures
 from salticid.forum.posts.joining import Entry, Seen
 from salticid.forum.posts.references import shortened
-from salticid.reports.rows import Row
+from salticid.reports.rows import Document, Row
 from salticid.store.reader import Reader
 from salticid.web import urls
-
-FIELDS = tuple("id parent thread_url thread_title board url permalink position author posted_at text markdown".split())
 
 # Rows wait here, since a signature is known only once all of its author's posts have been seen.
 _SCHEMA = """
@@ -81,3 +81,17 @@ def _unsigned(db: sqlite3.Connection, row: Row) -> Row:
     if row.author:
         row["text"], row["markdown"] = signatures.unsigned(row.text, row.markdown, uses(None), uses)
     return row
+
+
+def documents(posts: Iterable[Row]) -> Iterator[Document]:
+    """One for each thread."""
+    for url, thread in itertools.groupby(posts, key=lambda post: post.thread_url):
+        own = list(thread)
+        first, positions = own[0], {post.id: post.position for post in own}
+        parts = [heading(first.thread_title or url)]
+        for post in own:
+            reply = f"in reply to {positions[post.parent]}" if post.parent in positions else None
+            about = ", ".join(filter(None, [post.author or "Unknown", post.posted_at, reply]))
+            parts += [heading(f"{post.position}. {about}", level=2), post.markdown]
+        facts = {"board": first.board, "author": first.author, "date": first.posted_at}
+        yield Document(first.id, url, first.thread_title, "\n\n".join(parts), facts)

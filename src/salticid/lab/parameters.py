@@ -1,30 +1,19 @@
-"""The settings of a simulation. Each is declared once, as a field of a dataclass, for options and for TOML files."""
+"""The kinds of option that simulations have, and reading them from a TOML file."""
 
-import dataclasses
 import difflib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from salticid.errors import UsageError
 from salticid.model import units
-from salticid.model.settings import flag_of
-
-Parse = Callable[[object], object]  # Raises ValueError.
-
-
-class Parameter(NamedTuple):
-    group: str
-    metavar: str
-    parse: Parse
-    help: str
+from salticid.model.options import Option, Parse, declared, option, parsed
 
 
 def declare(default: object, group: str, metavar: str, parse: Parse, help: str, shown: str = "") -> Any:
     """`shown` is the default as the help gives it."""
-    parameter = Parameter(group, metavar, parse, f"{help} Default: {shown or default}.")
-    return dataclasses.field(default=default, metadata={"parameter": parameter})
+    return option(default, group, parse, metavar, f"{help} Default: {shown or default}.")
 
 
 def whole(default: int, group: str, least: int, most: int, help: str, shown: str = "") -> Any:
@@ -55,18 +44,14 @@ def seed(default: int, group: str) -> Any:
     return whole(default, group, 0, 10**15, "The same seed gives the same results.")
 
 
-def declared(kind: Any) -> dict[str, Parameter]:
-    return {field.name: field.metadata["parameter"] for field in dataclasses.fields(kind)}
-
-
 def given(kind: Any, options: Mapping[str, object], file: Path | None = None) -> dict[str, Any]:
     """The values for the dataclass `kind`, checked. An option wins over the file."""
     known = declared(kind)
     values = _read(file, known) if file else {}
-    return values | {name: units.read(flag_of(name), value, known[name].parse) for name, value in options.items()}
+    return values | parsed(known, options)
 
 
-def _read(path: Path, known: Mapping[str, Parameter]) -> dict[str, Any]:
+def _read(path: Path, known: Mapping[str, Option]) -> dict[str, Any]:
     from salticid.inputs import toml
 
     values: dict[str, Any] = {}

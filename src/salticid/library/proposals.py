@@ -12,6 +12,7 @@ from salticid.derived.duplicates import Originals, by_precedence
 from salticid.derived.texts import Texts
 from salticid.errors import UsageError
 from salticid.focus import saved_topic
+from salticid.focus.options import FocusOptions
 from salticid.focus.topic import Concept
 from salticid.library.entries import COLLECTION, POINTER, LibraryEntry, crawled_title
 from salticid.store.reader import Reader
@@ -58,7 +59,7 @@ def _by_concepts(reader: Reader) -> _Branch:
     from salticid.focus.thesaurus import Thesaurus
 
     _, concepts = saved_topic.read_concepts(reader.root)
-    if not concepts or not reader.manifest.settings.ontology:
+    if not concepts or not FocusOptions.of(reader.manifest.settings).ontology:
         raise UsageError(f"{reader.root} has no concepts. Crawl with --ontology FILE, or propose --by paths.")
     thesaurus, languages = Thesaurus(concepts), Counter[str | None]()
     filed = []

@@ -6,13 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from salticid.focus.topic import Topic
 from salticid.model.access import COOKIES, Access, header_secret
 from salticid.model.grants import permissions
 from salticid.model.guide import Guide
+from salticid.model.plugin import Plugin
 from salticid.model.policy import Policy
 from salticid.model.settings import Settings
-from salticid.refresher.round import Round
 from salticid.web import urls
 from salticid.web.cookies import Cookie
 from salticid.web.secret_headers import is_plain_request_header
@@ -28,10 +27,10 @@ class Job:
     policies: Sequence[Policy] = ()  # The user's own.
     guessed: frozenset[str] = frozenset()  # Seeds that were typed with no scheme, and given https.
     guide: Guide = field(default_factory=Guide)
-    round: Round | None = None  # If it is a refresh.
+    plugins: Sequence[Plugin] = ()
+    launched_at: float = 0.0
     takes_over: bool = False  # From a worker that was cut off, so when it last asked each host is unknown.
     sites: Mapping[str, str] = field(default_factory=dict)  # As in the manifest.
-    aim: Topic = field(default_factory=Topic)
     is_simulated: bool = False  # Then work takes no time, and the folder need not outlive a crash.
     keeps_responses: bool = True  # A simulation that asks for nothing twice can do without.
     grants: Mapping[str, frozenset[str]] = field(default_factory=dict)  # See grants.py. By default, all the origins.

@@ -2,12 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from salticid.errors import FetchError
-from salticid.focus.clues import Clues
 from salticid.model.capture import Capture
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
@@ -41,9 +40,7 @@ class Page:
         self.doubtful = False  # It brought nothing new, so its links are doubtful too.
         self.probes: list[str] = []
 
-    # Only a crawl that ranks its links sets these.
-    clues: Mapping[str, Clues] = MappingProxyType({})  # For each link that there is news of.
-    grounds: Mapping[str, Any] = MappingProxyType({})  # For its score.
+    clues: Mapping[str, Sequence[Any]] = MappingProxyType({})  # A policy may set these too: see `Visit.clues`.
 
     @lazy
     def body(self) -> bytes:

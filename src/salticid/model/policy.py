@@ -1,6 +1,6 @@
 """Policies decide what is fetched, and in which order. They do no I/O."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -62,6 +62,10 @@ class Policy:
 
     def judge(self, visit: Visit) -> Decision:
         """Decide about a link, when it is found and again just before it is fetched. None has no objection."""
+        return None
+
+    def merge_clues(self, earlier: Sequence[Any], later: Sequence[Any]) -> Sequence[Any] | None:
+        """For a policy that sets `Page.clues`: what is known of a link that two pages have."""
         return None
 
     def start(self, visit: Visit) -> None:

@@ -1,10 +1,11 @@
 """A URL to fetch, and how the crawl came by it."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from typing import Any
 
-from salticid.focus.clues import Clues
 from salticid.web.actions.links import Signs
 
 
@@ -44,10 +45,30 @@ class News(IntEnum):
     SAME = 2
 
 
-# Assets come first, so that a stored page is whole whenever the crawl stops. Listings come last, so that
-# they add only what links do not reach.
-RANK = {Kind.ASSET: 2e15, Kind.TABLE: 1e15, Kind.PROBE: 1e15, Kind.PAGE: 0.0, Kind.LISTING: -1e15}
-KNOWN = 1.6e15  # The rank of a page that a refresh asks for again. Like an asset, it needs no room under --max-pages.
+class Rank(IntEnum):
+    """Visits go by rank, and within a rank by priority."""
+
+    LISTING = -1  # Last, so that sitemaps and feeds add only what links do not reach.
+    PAGE = 0
+    PROBE = 1
+    KNOWN_PAGE = 2  # One that is asked for again. From here up, a visit needs no room under --max-pages.
+    KNOWN_LISTING = 3
+    ASSET = 4  # First, so that a stored page is whole whenever the crawl stops.
+
+
+RANKS = {
+    Kind.ASSET: Rank.ASSET,
+    Kind.TABLE: Rank.PROBE,
+    Kind.PROBE: Rank.PROBE,
+    Kind.PAGE: Rank.PAGE,
+    Kind.LISTING: Rank.LISTING,
+}
+
+Precedence = tuple[int, float]  # A rank and a priority. The higher goes first.
+
+
+def lowest_of(rank: int) -> Precedence:
+    return rank, -math.inf
 
 
 @dataclass(slots=True)
@@ -62,12 +83,17 @@ class Visit:
     priority: float = 0.0
     attempts: int = 0
     id: int = 0  # The row in its shard.
-    clues: Clues | None = field(default=None, repr=False)  # Only where links are ranked by them.
+    clues: Sequence[Any] | None = field(default=None, repr=False)  # What a policy knows of the link, as JSON values.
     signs: Signs = Signs.NONE  # Whether the links to it look like actions.
+    rank: int = Rank.PAGE
     # Set while it is being made.
     is_revisit: bool = False
     conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
     news: News = News.NEW
+
+    @property
+    def precedence(self) -> Precedence:
+        return self.rank, self.priority
 
     @property
     def is_guess(self) -> bool:

@@ -1,18 +1,16 @@
-"""All the policies of a crawl, speaking as one."""
+"""Runs the policies in order, and combines their decisions."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from salticid.errors import FetchError
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Follow, Park, Policy, Render, Skip, Wish
-from salticid.model.settings import Settings
-from salticid.model.visit import RANK, Kind, Visit
+from salticid.model.visit import RANKS, Kind, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
-from salticid.policies.order import ORDERS
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
 from salticid.policies.read_only import ReadOnly
@@ -23,19 +21,21 @@ from salticid.policies.traps import Traps
 
 T = TypeVar("T")
 
-_NEAR_TIES = 1e-6
-_HIGHEST = 1e14  # So that no page outranks an asset, which needs no budget.
+# They are small, so that where a policy sets priorities the order only breaks ties. Among equals, the link that was
+# found first goes first.
+_DEPTH_WEIGHTS = {"breadth": -1e-6, "pagerank": -1e-6, "depth": 1e-6}
+_HIGHEST = 1e14  # SQLite cannot store what is not a number, and JSON has no infinity.
 
 
 class PolicyChain:
     def __init__(self, job: Job) -> None:
         settings = job.settings
         self._users = job.policies
-        self._order = ORDERS[settings.order]()
-        ranking = _ranking(job)
         self.read_only = ReadOnly(job)
         fixed = Scope(settings.scope), Filters(job), self.read_only
-        policies: list[Policy] = [*fixed, *_learners(settings), *ranking, *job.policies]
+        policies: list[Policy] = [*fixed, *_learners(job)]
+        policies += [*(policy for plugin in job.plugins for policy in plugin.policies(job)), *job.policies]
+        self._depth_weight = _DEPTH_WEIGHTS.get(settings.order, 0.0)
         policies += [LinkTables()] if settings.link_tables else []
         self.by_name: dict[str, Policy] = {}
         for policy in policies:
@@ -64,10 +64,12 @@ class PolicyChain:
                     return decision
             elif decision is not None:
                 raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")
-        # Where a user's policy sets priorities, the order only breaks ties.
-        priority += self._order.judge(visit).priority * _NEAR_TIES
-        visit.priority = RANK[visit.kind] + max(-_HIGHEST, min(_HIGHEST, priority))
+        visit.rank, visit.priority = RANKS[visit.kind], max(-_HIGHEST, min(_HIGHEST, priority))
+        visit.priority += self._depth_weight * visit.depth
         return None
+
+    def merge_clues(self, earlier: Sequence[Any], later: Sequence[Any]) -> Sequence[Any]:
+        return next(filter(None, (policy.merge_clues(earlier, later) for policy in self._judges[Kind.PAGE])), later)
 
     def start(self, visit: Visit) -> None:
         for policy in self._starters:
@@ -102,27 +104,9 @@ class PolicyChain:
             raise FetchError("internal", f"{type(policy).__name__}: {error!r}") from error
 
 
-def _ranking(job: Job) -> list[Policy]:
-    if job.settings.order == "colony":
-        from salticid.focus.colony.policy import ColonyFocus
-
-        return [ColonyFocus(job)]
-    if job.settings.is_focused:
-        from salticid.focus.policy import Focus
-
-        return [Focus(job)]
-    if job.settings.order == "pagerank":
-        from salticid.focus.pagerank import Importance
-
-        return [Importance()]
-    return []
-
-
-def _learners(settings: Settings) -> list[Policy]:
-    if settings.forum or settings.like:
-        from salticid.forum.planner.policy import Planner
-
-        # A plan leaves traps alone, and knows when it needs a browser. The others' probes would only cost requests.
-        return [Rendering(settings), Planner(settings)] if settings.render == "always" else [Planner(settings)]
+def _learners(job: Job) -> list[Policy]:
+    settings = job.settings
+    if any(plugin.replaces_learners for plugin in job.plugins):
+        return [Rendering(settings)] if settings.render == "always" else []
     learners: list[Policy] = [Soft404(), Parameters(), PathSessions(), Traps(), LinkFarms()] if settings.learn else []
     return learners if settings.render == "never" else [*learners, Rendering(settings)]

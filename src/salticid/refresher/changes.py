@@ -11,6 +11,7 @@ from salticid.derived.derive import page_of
 from salticid.derived.texts import Texts
 from salticid.engine.change_detection import has_changed
 from salticid.explore.store import App, Apps
+from salticid.forum.options import ForumOptions
 from salticid.model import units
 from salticid.refresher import diff as words
 from salticid.reports import tables, versions
@@ -50,11 +51,13 @@ def _kind(reader: Reader, old: Version | None, now: Moment) -> str | None:
         return "changed"
     if old.digest == new.digest or ("rendered" in old.flags) != ("rendered" in new.flags):
         return None
-    return "changed" if has_changed(*(page_of(one, reader.manifest.settings) for one in (old, new))) else None
+    settings = reader.manifest.settings
+    is_changed = has_changed(page_of(old, settings), page_of(new, settings), ForumOptions.of(settings).forum)
+    return "changed" if is_changed else None
 
 
 def _explorations(reader: Reader) -> Iterator[_Exploration]:
-    for apps in map(Apps, reader.databases().values()):
+    for apps in reader.all_tables(Apps):
         for old, new in itertools.pairwise(sorted(apps.all(), key=lambda app: (app.url, app.id))):
             if (old.url, old.until) == (new.url, new.since):
                 yield _Exploration(apps, old, new)

@@ -9,13 +9,14 @@ from salticid.engine.context import CrawlContext
 from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.scheduler import Host
-from salticid.model.visit import KNOWN, RANK, Kind, News, Visit
+from salticid.forum.options import ForumOptions
+from salticid.model.visit import Kind, News, Rank, Visit
 from salticid.refresher.forecaster import Forecaster
 from salticid.refresher.round import Round
 from salticid.refresher.schedule import Schedule
+from salticid.refresher.store import RefreshTables
 from salticid.store.shard import Shard
 
-_UNCOUNTED = (KNOWN + RANK[Kind.ASSET]) / 2  # Visits from this priority up are not for pages.
 _LEAST_LISTINGS, _LISTINGS_PER_PAGE = 10, 0.2
 _TELLING = 5  # Entries. A feed with fewer, such as one page's comments, costs as much as it saves.
 
@@ -31,12 +32,12 @@ class RefreshExtension(Extension):
         self._counts: Counter[str] = Counter()
 
     @property
-    def least_priority(self) -> float:
+    def least_rank(self) -> int:
         if self._is_loading:
-            return math.inf
+            return max(Rank) + 1
         if self._counts["spent"] >= self._limit:
-            return _UNCOUNTED
-        return RANK[Kind.PROBE] if self._steps else -math.inf
+            return Rank.KNOWN_LISTING  # From here up, visits are not for pages.
+        return Rank.PROBE if self._steps else min(Rank)
 
     def stalled(self) -> None:
         if self._steps:
@@ -61,7 +62,9 @@ class RefreshExtension(Extension):
             self._counts["unanswered" if changed is None and not page.redirect else "checked"] += 1
             self._forecasting.visited(shard, page, revisit, changed)
         elif page.visit.kind is Kind.LISTING and revisit and changed is not None:
-            self._queue([(shard, child) for child in self._forecasting.listed(shard, page, revisit)], _UNCOUNTED)
+            self._queue(
+                [(shard, child) for child in self._forecasting.listed(shard, page, revisit)], Rank.KNOWN_LISTING
+            )
 
     def save(self) -> None:
         self._forecasting.save()
@@ -72,7 +75,7 @@ class RefreshExtension(Extension):
 
     def _plan(self) -> Iterator[None]:
         """Each `yield` waits until all that has been queued is dealt with."""
-        is_forum = self._context.job.settings.forum  # Its planner knows best which pages have new posts.
+        is_forum = ForumOptions.of(self._context.job.settings).forum  # Its planner knows where new posts are.
         yield from () if is_forum else self._forecasting.load()
         self._is_loading = False
         if self._round.sweep:
@@ -82,10 +85,10 @@ class RefreshExtension(Extension):
 
     def _waves(self) -> Iterator[None]:
         schedule = Schedule(self._forecasting.forecast, self._round)
-        self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), _UNCOUNTED)
+        self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), Rank.KNOWN_LISTING)
         yield
         while wave := schedule.next_wave(self._clock(), self._counts["spent"], self._new_links()):
-            hosts = self._queue([self._forecasting.place_of(page) for page in wave], KNOWN)
+            hosts = self._queue([self._forecasting.place_of(page) for page in wave], Rank.KNOWN_PAGE)
             yield
             for host in hosts:
                 if host.closed:  # It costs no requests, so all its pages would be queued for the next run.
@@ -94,9 +97,9 @@ class RefreshExtension(Extension):
     def _sweep(self) -> Iterator[None]:
         for shard in self._shards:
             if shard.recall("refresh").get("sweep") != self._round.sweep:
-                shard.revisits.adopt(Kind.LISTING)
-                shard.revisits.adopt(Kind.ASSET)
-                shard.revisits.queue_everything(KNOWN, _UNCOUNTED)
+                shard.tables(RefreshTables).adopt(Kind.LISTING)
+                shard.tables(RefreshTables).adopt(Kind.ASSET)
+                shard.tables(RefreshTables).queue_everything()
                 shard.remember("refresh", "sweep", self._round.sweep)
             self._announce(shard)
         yield
@@ -105,9 +108,11 @@ class RefreshExtension(Extension):
         """The sitemaps and feeds to read: those at the top first, and then those that have waited longest."""
         turns = []
         for shard in self._shards:
-            shard.revisits.adopt(Kind.LISTING)
+            shard.tables(RefreshTables).adopt(Kind.LISTING)
             telling = (
-                one for one in shard.revisits.listings() if not one.depth or (one.entries or _TELLING) >= _TELLING
+                one
+                for one in shard.tables(RefreshTables).listings()
+                if not one.depth or (one.entries or _TELLING) >= _TELLING
             )
             turns += [((one.is_in_index or one.depth > 0, one.last_at), shard, one.id) for one in telling]
         hosts = len(self._forecasting.forecast.hosts.keys)
@@ -116,15 +121,15 @@ class RefreshExtension(Extension):
     def _new_links(self) -> int:
         if not self._context.budget.has_room:
             return 0
-        return sum(shard.revisits.count_queued(RANK[Kind.PROBE]) for shard in self._shards)
+        return sum(shard.tables(RefreshTables).count_new_links() for shard in self._shards)
 
-    def _queue(self, urls: list[tuple[Shard, int]], priority: float) -> set[Host]:
+    def _queue(self, urls: list[tuple[Shard, int]], rank: Rank) -> set[Host]:
         """The first goes first."""
         return {
-            self._scheduler.add(shard.revisits.queue(url, priority + place), shard, priority + place)
+            self._scheduler.add(shard.tables(RefreshTables).queue(url, (rank, place)), shard, (rank, place))
             for place, (shard, url) in enumerate(reversed(urls))
         }
 
     def _announce(self, shard: Shard) -> None:
-        for name, priority in shard.queue.waiting_hosts():
-            self._scheduler.add(name, shard, priority)
+        for name, precedence in shard.queue.waiting_hosts():
+            self._scheduler.add(name, shard, precedence)

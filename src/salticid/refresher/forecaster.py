@@ -17,8 +17,8 @@ from salticid.model.page import Page
 from salticid.refresher import hints, rates
 from salticid.refresher.forecast import PAGE, Forecast
 from salticid.refresher.round import Hint, Outlook
+from salticid.refresher.store import Newcomer, RefreshTables
 from salticid.store.reader import Reader
-from salticid.store.revisits import Newcomer
 from salticid.store.shard import Shard
 from salticid.web import cache_headers, url_shapes, urls
 
@@ -48,9 +48,9 @@ class Forecaster:
         newcomers = 0
         for shard in self._shards:
             is_first = not shard.recall("refresh").get("began")
-            for newcomer in shard.revisits.newcomers():
+            for newcomer in shard.tables(RefreshTables).newcomers():
                 newcomers += 1
-                shard.revisits.save_outlook(newcomer.id, _first_outlook(shard, newcomer, is_first))
+                shard.tables(RefreshTables).save_outlook(newcomer.id, _first_outlook(shard, newcomer, is_first))
                 if newcomers % _AT_ONCE == 0:
                     yield
             if is_first:
@@ -60,7 +60,7 @@ class Forecaster:
             self._weigh()
         shards = sorted(self._shards, key=lambda shard: shard.number)
         layout = [("key", "i8"), *PAGE.descr]
-        rows = [np.fromiter(shard.revisits.outlooks(), layout) for shard in shards]
+        rows = [np.fromiter(shard.tables(RefreshTables).outlooks(), layout) for shard in shards]
         for shard, part in zip(shards, rows, strict=True):
             part["key"] += self._key(shard, 0)
         table = np.concatenate(rows or [np.zeros(0, layout)])
@@ -78,9 +78,9 @@ class Forecaster:
         with closing(Reader(self._job.folder)) as reader:
             rank = ranks(reader)
         for shard in self._shards:
-            shard.revisits.weigh(
+            shard.tables(RefreshTables).weigh(
                 (math.sqrt(rank.get(url, 1.0)) * (1.0 if score is None else max(score, _LEAST_SCORE)), page)
-                for page, url, score in shard.revisits.scores()
+                for page, url, score in shard.tables(RefreshTables).scores()
             )
 
     def place_of(self, page: int) -> tuple[Shard, int]:
@@ -109,7 +109,7 @@ class Forecaster:
 
     def listed(self, shard: Shard, listing: Page, revisit: Revisit) -> list[int]:
         """Take in what a sitemap or a feed says. Gives the ids of the sitemaps that it says have changed."""
-        is_first = self._has_newcomers or not shard.revisits.is_counted(listing.visit.id)
+        is_first = self._has_newcomers or not shard.tables(RefreshTables).is_counted(listing.visit.id)
         if revisit.is_repeat and not is_first:
             return []
         try:
@@ -117,7 +117,7 @@ class Forecaster:
             earlier = entries if revisit.is_repeat else hints.entries(revisit.before)
         except FetchError:
             return []
-        shard.revisits.count_entries(listing.visit.id, len(entries))
+        shard.tables(RefreshTables).count_entries(listing.visit.id, len(entries))
         before, children, now = {entry.url: entry.modified for entry in earlier}, [], self._clock()
         for entry in entries:
             if not entry.modified or (not is_first and before.get(entry.url) == entry.modified):
@@ -150,7 +150,7 @@ class Forecaster:
 
     def _keep(self, shard: Shard, page: _Found) -> None:
         outlook = self.forecast.outlook(page.row)
-        shard.revisits.save_outlook(page.id, outlook)
+        shard.tables(RefreshTables).save_outlook(page.id, outlook)
         self._host_names[outlook.host] = urls.host(page.url)
 
     def save(self) -> None:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from salticid.api.site import Site
 from salticid.errors import UsageError
 from salticid.export.output import output
 from salticid.model import units
@@ -18,10 +17,10 @@ from salticid.store.reader import reading
 _PATIENCE = 120  # Seconds, for one change.
 
 
-def write_feed(site: Site, path: Path | None, since: str | None = None, until: str | None = None) -> None:
-    rows = site.changes(since=since, until=until)
-    with reading(site.path) as reader, disk.plain_errors(path or site.path), output(path) as out:
-        atom.write(reader, rows, out)
+def write_feed(root: Path, path: Path | None, since: str | None = None, until: str | None = None) -> None:
+    start, end = units.between(since, until)
+    with reading(root) as reader, disk.plain_errors(path or root), output(path) as out:
+        atom.write(reader, changes.rows(reader, end, start), out)
 
 
 class Announcer:
@@ -40,7 +39,7 @@ class Announcer:
 
     def announce(self, has_changes: bool) -> None:
         if self._feed and (has_changes or not self._has_written):
-            write_feed(Site(self._root), self._feed)
+            write_feed(self._root, self._feed)
             self._has_written = True
         if not self._command:
             return

@@ -3,12 +3,8 @@
 import itertools
 from collections import Counter
 
-from salticid.explore.store import Apps
-from salticid.focus.scores import Scores
 from salticid.model import reasons, units
-from salticid.model.pagerank import DAMPING
-from salticid.model.settings import Settings
-from salticid.model.visit import Kind, State, Visit
+from salticid.model.visit import Kind, State
 from salticid.reports.rows import Row
 from salticid.store import last_run, learned, verify
 from salticid.store.queue import QueueEntry
@@ -23,19 +19,10 @@ def status(reader: Reader) -> Row:
     totals, by_reason = tally(reader)
     problems = [Row(problem._asdict()) for problem in reader.host_problems()]
     stop_reason = last_run.stop_reason(reader.root)
-    endings = Counter(ending for db in reader.databases().values() for ending in Apps(db).cut_short())
-    if stop_reason == "done":
-        stop_reason = "unreachable" if problems else "max-events" if endings["max-events"] else "done"
     shells, examples = reader.shells(_MOST_PROBLEMS)
     return Row(
         {name: totals[name] for name in ("pages", "queued", "failed", "skipped", "requests")},
-        stop_reason=stop_reason,
-        relevant=totals["relevant"] if totals["scored"] else None,
-        harvest=round(totals["relevant"] / totals["scored"], 3) if totals["scored"] else None,
-        events=totals["events"],
-        resets=totals["resets"],
-        states=totals["states"],
-        unexplored=endings["failed"],
+        stop_reason="unreachable" if problems and stop_reason == "done" else stop_reason,
         unrendered=shells,
         unrendered_pages=examples,
         running=stop_reason is None,
@@ -67,7 +54,7 @@ def _trap_patterns(reader: Reader) -> list[str]:
 def why(reader: Reader, url: str) -> Row:
     row = Row(url=url, state="unknown", reason=None, detail=None, explanation="", remedy=None)
     row |= dict.fromkeys(("depth", "source", "text", "status", "fetched_at", "redirects_to")) | {"trail": []}
-    row |= dict.fromkeys(("score", "grounds", "promise"))
+    row |= {"score": None}
     entry = reader.find(url)
     if entry is None:
         row["explanation"] = "no page that was fetched links to it, and no seed or sitemap names it"
@@ -82,11 +69,8 @@ def why(reader: Reader, url: str) -> Row:
         row |= {"reason": reason, "detail": detail or None, "remedy": reasons.explain(reason).remedy or None}
     if state is State.REDIRECTED:
         row["redirects_to"] = detail
-    if state is State.QUEUED and visit.clues:
-        row["promise"] = _promise(visit, reader.manifest.settings)
     if version := reader.current_version(url):
-        row |= {"score": version.score, "grounds": Scores(reader.database(version.shard)).grounds(visit.id)}
-        row |= {"status": version.status, "fetched_at": units.iso(version.fetched_at)}
+        row |= {"score": version.score, "status": version.status, "fetched_at": units.iso(version.fetched_at)}
         row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
     return row
 
@@ -109,20 +93,6 @@ def _explain(entry: QueueEntry, reason: str, detail: str) -> str:
         State.REDIRECTED: f"it leads to {detail}",
         State.STORED: "it is a page of the crawl",
     }[entry.state]
-
-
-def _promise(visit: Visit, settings: Settings) -> Row | None:
-    """The priority of a queued link, and the clues that it rests on."""
-    if not (clues := visit.clues) or not (settings.is_focused or settings.order == "pagerank"):
-        return None
-    pages = max(1, clues.pages)
-    found = {"priority": visit.priority, "pages": clues.pages, "rank": 1 - DAMPING + clues.rank}
-    if settings.is_focused:
-        found |= {"relevance": clues.relevance / pages, "trail": clues.trail}
-        found |= {"text": clues.match, "context": clues.context / pages}
-    if clues.vector:
-        found["meaning"] = clues.meaning
-    return Row({name: round(value, 3) for name, value in found.items()})
 
 
 def _trail(reader: Reader, entry: QueueEntry | None) -> list[str]:

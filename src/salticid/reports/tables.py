@@ -1,14 +1,12 @@
-"""The tables by name, and the rows of `pages`, `links` and `fetches`."""
+"""The core's tables: `pages`, `links` and `fetches`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from salticid.errors import UsageError
-from salticid.explore import tables
-from salticid.focus import annotations
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
-from salticid.reports.rows import Row
+from salticid.reports.rows import Document, Row, Selection, Table
 from salticid.store.reader import Reader, Version
 
 
@@ -20,7 +18,7 @@ class PageRows:
         from salticid.derived.texts import Texts
 
         self._texts, self._originals = Texts(reader), Originals()
-        self._fields = fields(reader, "pages")
+        self._fields = (*PAGE_FIELDS, *selected(reader))
 
     def close(self) -> None:
         self._texts.close()
@@ -36,13 +34,14 @@ class PageRows:
             yield Row({name: found[name] for name in self._fields})
 
 
-def pages(
-    reader: Reader, as_of: float | None = None, min_score: float | None = None, pagerank: bool = False
-) -> Iterator[Row]:
+def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
     """A wrong `min_score` is refused at once, before the first row is asked for."""
     from salticid.derived.duplicates import by_precedence
 
+    as_of, min_score, pagerank = selection
     versions = by_precedence(reader, as_of)
+    if pagerank and "pagerank" in selected(reader):
+        raise UsageError("This folder's pages have a field pagerank already, from --select. Leave out --pagerank.")
     if min_score is not None:
         _check_score(reader, as_of, min_score)
         versions = (version for version in versions if (version.score or 0) >= min_score)
@@ -70,46 +69,18 @@ def _check_score(reader: Reader, as_of: float | None, least: float) -> None:
         raise UsageError(f"No page has a score. Give them one with: salticid crawl -o {reader.root} --topic WORDS")
 
 
-def links(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
-    for version in reader.versions(as_of):
+def links(reader: Reader, selection: Selection) -> Iterator[Row]:
+    for version in reader.versions(selection.as_of):
         for target, text in reader.links(version).items():
             yield Row(source=version.url, target=target, text=text)
 
 
-def fetches(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+def fetches(reader: Reader, selection: Selection) -> Iterator[Row]:
     for fetch in reader.fetches():
-        if as_of is not None and fetch.fetched_at > as_of:
+        if selection.as_of is not None and fetch.fetched_at > selection.as_of:
             return
         at = units.iso(fetch.fetched_at)
         yield Row(url=fetch.url, status=fetch.status, fetched_at=at, error=fetch.error, bytes=fetch.bytes)
-
-
-def posts(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
-    from salticid.forum import tables  # It is slow to import.
-
-    return tables.rows(reader, as_of)
-
-
-def changes(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
-    from salticid.refresher import changes
-
-    return changes.rows(reader, as_of)
-
-
-def annotated(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
-    return annotations.of(reader, pages(reader, as_of))
-
-
-TABLES: dict[str, Callable[[Reader, float | None], Iterator[Row]]] = {
-    "pages": pages,
-    "links": links,
-    "fetches": fetches,
-    "posts": posts,
-    "states": tables.states,
-    "transitions": tables.transitions,
-    "changes": changes,
-    "annotations": annotated,
-}
 
 
 def selected(reader: Reader) -> list[str]:
@@ -117,17 +88,14 @@ def selected(reader: Reader) -> list[str]:
     return [split_selection(selection)[0] for selection in reader.manifest.settings.select]
 
 
-def fields(reader: Reader, table: str) -> tuple[str, ...]:
-    if table == "posts":
-        from salticid.forum.tables import FIELDS
+def _documents(pages: Iterable[Row]) -> Iterator[Document]:
+    for page in pages:
+        facts = {name: page[name] for name in ("author", "date", "language", "fetched_at")}
+        yield Document(page.url, page.url, page.title, page.markdown, facts)
 
-        return FIELDS
-    return {
-        "pages": (*PAGE_FIELDS, *selected(reader)),
-        "links": ("source", "target", "text"),
-        "fetches": ("url", "status", "fetched_at", "error", "bytes"),
-        "states": tables.STATE_FIELDS,
-        "transitions": tables.TRANSITION_FIELDS,
-        "changes": ("url", "kind", "at"),
-        "annotations": annotations.FIELDS,
-    }[table]
+
+TABLES = (
+    Table("pages", PAGE_FIELDS, pages, _documents, has_scores=True),
+    Table("links", dict.fromkeys(("source", "target", "text"), str), links),
+    Table("fetches", {"url": str, "status": int | None, "fetched_at": str, "error": str | None, "bytes": int}, fetches),
+)

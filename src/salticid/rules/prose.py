@@ -1,21 +1,24 @@
 """The texts that rules are matched on, and the rows of `match`."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from salticid.errors import UsageError
+from salticid.forum.options import ForumOptions
 from salticid.model.settings import Settings
-from salticid.reports import tables
-from salticid.reports.rows import Row
-from salticid.rules import Match
+from salticid.reports.rows import Row, Selection, Table
+from salticid.rules import Match, Matcher
 from salticid.rules.wrapping import unwrap
-from salticid.store.reader import Reader, Version
+from salticid.store.reader import Reader, Version, reading
 from salticid.web import urls
 
 PIECE = 50_000  # Characters. Longer texts are cut at the next line break.
 _LONGEST_PARAGRAPH = 4_000_000  # That is held in memory whole.
 
+_TABLES = {"page": "pages", "post": "posts", "state": "states"}  # By kind.
 _ONE_COLUMN = re.compile(r"\n[ >]*\| --- \|\n")
 
 
@@ -61,15 +64,15 @@ def of_file(name: str, blocks: Iterable[str]) -> Iterator[Prose]:
     yield from _pieces(Origin(name), unwrap(rest))
 
 
-def of_table(reader: Reader, table: str, as_of: float | None) -> Iterator[Prose]:
-    if table == "pages":
+def _of_table(reader: Reader, declared: Table, as_of: float | None) -> Iterator[Prose]:
+    if (table := declared.name) == "pages":
         from salticid.derived.texts import Texts
 
         with closing(Texts(reader)) as texts:
             for version, derived in texts.of(reader.versions(as_of)):
                 yield from _pieces(Origin(version.url, table), _lines(derived.fields()))
     else:
-        for row in tables.TABLES[table](reader, as_of):
+        for row in declared.rows(reader, Selection(as_of)):
             origin = Origin(row.get("permalink") or row.url, table, row.id)
             yield from _pieces(origin, row.text if table == "states" else _lines(row))
 
@@ -107,3 +110,32 @@ def rows(found: Iterable[tuple[Origin, Match]]) -> Iterator[Row]:
             kind=origin.table and origin.table.removesuffix("s"),
             id=origin.id,
         )
+
+
+def tables_of(kinds: str | Iterable[str]) -> list[str]:
+    """Kinds are written as for `search`."""
+    names = ",".join([kinds] if isinstance(kinds, str) else kinds).lower().replace(",", " ").split()
+    if unknown := [name for name in names if name.removesuffix("s") not in _TABLES]:
+        raise UsageError(f"There is no kind {unknown[0]}. Choose from {', '.join(_TABLES)}.")
+    return [_TABLES[name.removesuffix("s")] for name in names or _TABLES]
+
+
+def matches(
+    matcher: Matcher, items: Iterable[Prose | Unread | None], stop: Callable[[], bool]
+) -> Iterator[tuple[Origin, Match]]:
+    for item in items:
+        if stop():
+            return
+        if item:
+            yield from ((item.origin, found) for found in matcher.matches(item.text))
+
+
+def of_folder(
+    root: Path, declared: Mapping[str, Table], tables: Container[str], as_of: float | None
+) -> Iterator[Prose]:
+    with reading(root.absolute()) as reader:
+        # Of a sentence that is in two tables, the first is reported, and in a forum the post says more.
+        order = ("posts", "pages", "states") if ForumOptions.of(reader.manifest.settings).forum else _TABLES.values()
+        for table in order:
+            if table in tables:
+                yield from _of_table(reader, declared[table], as_of)

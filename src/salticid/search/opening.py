@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from salticid.derived import caches
 from salticid.extract import words
+from salticid.forum.options import ForumOptions
 from salticid.search import database, news
 from salticid.search.columns import Columns
 from salticid.search.database import State
@@ -125,7 +126,7 @@ def _columns(db: sqlite3.Connection, edition: str) -> Columns:
 
 def _recipe(reader: Reader) -> int:
     """Any release may extract better, so each builds the index again. The texts are kept unless they would change."""
-    return caches.digest(__version__, words.VERSION, reader.manifest.settings.forum)
+    return caches.digest(__version__, words.VERSION, ForumOptions.of(reader.manifest.settings).forum)
 
 
 def _is_current(state: State, reader: Reader) -> bool:

@@ -13,6 +13,7 @@ from salticid.derived.texts import Texts
 from salticid.explore.state_graph import Explored
 from salticid.explore.store import App, Apps
 from salticid.forum import post_cache
+from salticid.forum.options import ForumOptions
 from salticid.forum.posts import Thread
 from salticid.forum.posts.verdict import DISCUSSION_URL
 from salticid.model import units
@@ -98,7 +99,7 @@ class _Update:
 
     def _add_versions(self, versions: list[Version]) -> None:
         # Finding posts costs several times as much as all the rest, and their words are in their page anyway.
-        is_forum = self._reader.manifest.settings.forum
+        is_forum = ForumOptions.of(self._reader.manifest.settings).forum
         likely = [version for version in versions if is_forum or DISCUSSION_URL.search(version.url)]
         likely = [version for version in likely if media.is_html(version.content_type)]
         found = post_cache.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._readings, self._writer.db)
@@ -136,7 +137,7 @@ class _Update:
                 self._read_states(shard, app)
 
     def _read_states(self, shard: int, app: App) -> None:
-        writer, explored = self._writer, Explored.read(Apps(self._reader.database(shard)), app)
+        writer, explored = self._writer, Explored.read(self._reader.tables(Apps, shard), app)
         # A state's origin is its application's id, a space, and its name.
         query = "SELECT origin, row FROM documents WHERE shard = ? AND origin BETWEEN ? AND ?"
         rows = dict(writer.db.execute(query, (shard, f"{app.id} ", f"{app.id}!")))

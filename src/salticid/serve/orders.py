@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from salticid import features
 from salticid.errors import FetchError, UsageError
+from salticid.features import OPTIONS
 from salticid.fetch.addresses import require_public
 from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
-from salticid.model.settings import DEFAULTS, OPTIONS, flag_of
+from salticid.model.options import flag_of
 from salticid.web import urls
 from salticid.web.actions.addresses import actions_in
 
@@ -47,7 +49,7 @@ def crawl(root: Path, access: Access, seeds: Sequence[str], options: Mapping[str
         raise UsageError(f"That is more than {_MOST_SEEDS:,} seeds. Give them to `salticid crawl --seeds FILE`.")
     if refused := _COMMAND_LINE_ONLY.intersection(options):
         raise UsageError(f"{flag_of(min(refused))} is taken only on the command line.")
-    DEFAULTS.updated(options)
+    features.settings_with(options)
     parsed = list(from_arguments(seeds))
     for seed in parsed:  # Whoever asks may be passing on what a crawled page told them to.
         if any(action.is_plain for action in actions_in(seed.url)):

@@ -8,14 +8,13 @@ from collections.abc import Callable
 from functools import partial
 
 from salticid.api.launch import launch
-from salticid.api.messages import require_pages
+from salticid.api.messages import outcome, require_pages
 from salticid.api.refresher import Refresher
 from salticid.api.site import Site
 from salticid.engine.run import Running
 from salticid.engine.tuning import tune_process
 from salticid.engine.workers import read_message, write_message
 from salticid.errors import Error
-from salticid.forum import setup
 from salticid.serve.orders import Order, Refresh
 
 PATIENCE = 15.0  # Seconds from the order to stop, after which the last commit stands.
@@ -63,7 +62,7 @@ def _carry_out(order: Order, tell: Tell, watch: Callable[[Running], None]) -> No
     with launch(order.seeds, order.root, order.options, order.access, say=tell) as run:
         watch(run)
     require_pages(Site(order.root), order.seeds[0] if order.seeds else None)
-    for line in setup.outcome(order.root):
+    for line in outcome(order.root):
         tell(line)
 
 

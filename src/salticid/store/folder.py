@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from salticid.errors import Error, UsageError
@@ -64,9 +64,9 @@ def read_manifest(root: Path) -> Manifest:
         raise Error(f"{root} {problem}. Make one with `salticid crawl URL -o {root}`.")
     try:
         saved = tomllib.loads(disk.read_text(path))
-        if saved["format"] > FORMAT:
+        if int(saved["format"]) > FORMAT:
             raise Error(f"{root} has format {saved['format']}, newer than this Salticid's {FORMAT}. Upgrade Salticid.")
-        settings = DEFAULTS.updated(saved.get("settings", {}))
+        settings = Settings.from_saved(saved.get("settings", {}))
         origins, needs = list(saved.get("origins", ())), list(saved.get("needs", ()))
         suffixes, sites = int(saved.get("suffixes", 0)), dict(saved.get("sites", {}))
         grants = [Grant(grant["name"], frozenset(grant["origins"])) for grant in saved.get("grants", ())]
@@ -83,7 +83,7 @@ def read_manifest(root: Path) -> Manifest:
 def write_manifest(root: Path, manifest: Manifest) -> None:
     import tomli_w
 
-    settings = {name: value for name, value in asdict(manifest.settings).items() if value is not None}
+    settings = {name: value for name, value in manifest.settings.by_name().items() if value is not None}
     if manifest.settings.user_agent == DEFAULTS.user_agent:
         del settings["user_agent"]  # It names the version, which should stay true after an upgrade.
     grants = [{"name": name, "origins": sorted(origins)} for name, origins in manifest.grants]

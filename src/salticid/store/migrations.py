@@ -4,16 +4,31 @@ import sqlite3
 
 import orjson
 
+# Format 1 added these to a visit's priority, in place of a rank.
+_BANDS = {-1: -1e15, 1: 1e15, 2: 1.6e15, 3: 1.8e15, 4: 2e15}
 
-def _add_link_signs(db: sqlite3.Connection) -> None:
+
+def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE urls ADD COLUMN signs INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE urls ADD COLUMN rank INTEGER NOT NULL DEFAULT 0")
+    db.execute("DROP INDEX queue")
+    for band in _BANDS.items():
+        db.execute("UPDATE urls SET rank = ?1, priority = priority - ?2 WHERE abs(priority - ?2) < 1e14", band)
+    db.execute("CREATE INDEX queue ON urls (host, rank DESC, priority DESC) WHERE state = 'queued'")
+    db.execute("""CREATE TRIGGER page_gone AFTER INSERT ON versions WHEN new.gone BEGIN
+        UPDATE counts SET n = n - (
+            SELECT count(*) FROM views JOIN apps ON app = id
+            WHERE url = new.url AND until IS NULL AND views.name = state
+        ) WHERE name = 'states';
+        UPDATE apps SET until = new.since WHERE url = new.url AND until IS NULL;
+    END""")
     for (batch,) in db.execute("SELECT id FROM outbox").fetchall():
         (packed,) = db.execute("SELECT visits FROM outbox WHERE id = ?", (batch,)).fetchone()
-        visits = [[*fields, 0] for fields in orjson.loads(packed)]
+        visits = [[*fields, 0, 0] for fields in orjson.loads(packed)]
         db.execute("UPDATE outbox SET visits = ? WHERE id = ?", (orjson.dumps(visits), batch))
 
 
-_TO_FORMAT = {2: _add_link_signs}
+_TO_FORMAT = {2: _to_format_2}
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -1,17 +1,17 @@
 """The URLs of one shard and their hosts: the frontier on disk, and how every other URL ended."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import orjson
 
-from salticid.focus.clues import Clues
-from salticid.model.visit import Kind, Referral, State, Visit
+from salticid.model.visit import Kind, Precedence, Referral, State, Visit
 from salticid.web import urls
 from salticid.web.actions.links import Signs
 
-_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs"
+_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank"
+_MARKS = ",".join("?" * 17)
 _ENTRIES = f"SELECT {_VISIT}, id, state, reason, detail FROM urls WHERE"
 _IS_REVISIT = "id IN (SELECT url FROM versions) OR id IN (SELECT url FROM revisits)"
 _KINDS = {kind.value: kind for kind in Kind}
@@ -31,19 +31,19 @@ class QueueEntry(NamedTuple):
 
 
 def fields_of(visit: Visit) -> tuple[Any, ...]:
-    v, clues = visit, _packed(visit.clues) if visit.clues else ""
+    v, clues = visit, _packed(visit.clues)
     found_by = v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral)
-    return v.url, *found_by, v.priority, v.attempts, clues, int(v.signs)
+    return v.url, *found_by, v.priority, v.attempts, clues, int(v.signs), int(v.rank)
 
 
 def visit_from(row: Any) -> Visit:
-    url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, *stored = row
+    url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank, *stored = row
     visit = Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], priority, attempts)
-    visit.signs = Signs(signs)
+    visit.signs, visit.rank = Signs(signs), rank
     if stored:
         visit.id, visit.is_revisit = stored[0], any(stored[1:])
     if clues:
-        visit.clues = Clues._make(orjson.loads(clues))
+        visit.clues = orjson.loads(clues)
     return visit
 
 
@@ -52,13 +52,13 @@ def _entry_from(row: Any) -> QueueEntry:
 
 
 def find_entry(db: sqlite3.Connection, url: str) -> QueueEntry | None:
-    """For a reader, which has no use for the signs, and may have a database from before they were stored."""
-    row = db.execute(f"{_ENTRIES.replace('signs', '0')} url = ?", (url,)).fetchone()
+    """For a reader, which has no use for the columns that format 1 lacks."""
+    row = db.execute(f"{_ENTRIES.replace('signs, rank', '0, 0')} url = ?", (url,)).fetchone()
     return row and _entry_from(row)
 
 
-def _packed(clues: Clues) -> str:
-    return orjson.dumps(tuple(clues)).decode()
+def _packed(clues: Sequence[Any] | None) -> str:
+    return orjson.dumps(tuple(clues)).decode() if clues else ""
 
 
 class Queue:
@@ -75,7 +75,7 @@ class Queue:
 
     def add(self, entries: Iterable[QueueEntry]) -> None:
         self._db.executemany(
-            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            f"INSERT INTO urls ({_VISIT}, host, state, reason, detail, again) VALUES ({_MARKS})",
             [
                 (
                     *fields_of(visit),
@@ -92,8 +92,8 @@ class Queue:
     def replace(self, entry: QueueEntry) -> None:
         visit, state, reason, detail = entry
         self._db.execute(
-            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, signs, state,"
-            " reason, detail) = (?,?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
+            "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank,"
+            " state, reason, detail) = (?,?,?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
             (*fields_of(visit)[1:], str(state), reason, detail, state is not State.QUEUED, visit.id),
         )
 
@@ -108,13 +108,13 @@ class Queue:
     def best(self, host: str, count: int) -> list[Visit]:
         rows = self._db.execute(
             f"SELECT {_VISIT}, id, {_IS_REVISIT} FROM urls WHERE state = 'queued' AND host = ?"
-            " ORDER BY priority DESC, id LIMIT ?",
+            " ORDER BY rank DESC, priority DESC, id LIMIT ?",
             (self.host_id(host), count),
         )
         return [visit_from(row) for row in rows]
 
     def worst(self, host: str) -> Visit | None:
-        condition = "state = 'queued' AND host = ? ORDER BY priority LIMIT 1"
+        condition = "state = 'queued' AND host = ? ORDER BY rank, priority LIMIT 1"
         return next((entry.visit for entry in self._entries(condition, (self.host_id(host),))), None)
 
     def stretch(self, after: int, count: int) -> tuple[list[Visit], int]:
@@ -127,9 +127,11 @@ class Queue:
         return visits, end if self._db.execute("SELECT 1 FROM urls WHERE id > ?", (end,)).fetchone() else 0
 
     def reorder(self, visit: Visit) -> None:
-        """Record only its priority and its clues."""
-        clues = _packed(visit.clues) if visit.clues else ""
-        self._db.execute("UPDATE urls SET priority = ?, clues = ? WHERE id = ?", (visit.priority, clues, visit.id))
+        """Record only its rank, its priority and its clues."""
+        clues = _packed(visit.clues)
+        self._db.execute(
+            "UPDATE urls SET (rank, priority, clues) = (?,?,?) WHERE id = ?", (*visit.precedence, clues, visit.id)
+        )
 
     def note_signs(self, visit: Visit) -> None:
         self._db.execute("UPDATE urls SET signs = ? WHERE id = ?", (int(visit.signs), visit.id))
@@ -172,10 +174,13 @@ class Queue:
             self._host_ids[name] = self._db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0]
         return self._host_ids[name]
 
-    def waiting_hosts(self) -> list[tuple[str, float]]:
-        """Each host with queued URLs, and the priority of its best."""
-        best = "SELECT max(priority) FROM urls WHERE state = 'queued' AND host = hosts.id"
-        return self._db.execute(f"SELECT name, ({best}) AS best FROM hosts WHERE best IS NOT NULL").fetchall()
+    def waiting_hosts(self) -> list[tuple[str, Precedence]]:
+        """Each host with queued URLs, and the precedence of its best."""
+        best = (
+            "SELECT id FROM urls WHERE state = 'queued' AND host = hosts.id ORDER BY rank DESC, priority DESC LIMIT 1"
+        )
+        rows = self._db.execute(f"SELECT name, rank, priority FROM hosts CROSS JOIN urls ON urls.id = ({best})")
+        return [(name, (rank, priority)) for name, rank, priority in rows]
 
     def rest_until(self, host: str) -> float:
         return float(self._db.execute("SELECT rest_until FROM hosts WHERE id = ?", (self.host_id(host),)).fetchone()[0])

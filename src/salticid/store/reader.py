@@ -4,10 +4,10 @@ import heapq
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
@@ -16,6 +16,8 @@ from salticid.store import disk, folder
 from salticid.store.archive import Place
 from salticid.store.queue import QueueEntry, find_entry
 from salticid.store.shard import SHELLS
+
+T = TypeVar("T")
 
 # Rows are read in batches, since a long transaction would keep the writer from emptying its log.
 _BATCH = 500
@@ -90,6 +92,13 @@ class Reader:
             self._open[number] = _connect(folder.shard_path(self.root, number) / folder.DATABASE)
         return self._open[number]
 
+    def tables(self, kind: Callable[[sqlite3.Connection], T], shard: int) -> T:
+        """A feature's own tables in one shard."""
+        return kind(self.database(shard))
+
+    def all_tables(self, kind: Callable[[sqlite3.Connection], T]) -> list[T]:
+        return list(map(kind, self.databases().values()))
+
     def counts(self) -> Counter[tuple[str, str]]:
         """How many URLs there are of each (state, reason), with `pages` and `requests` as two more states."""
         totals: Counter[tuple[str, str]] = Counter()
@@ -118,6 +127,11 @@ class Reader:
         query = "SELECT name, problem, detail FROM hosts WHERE problem IS NOT NULL"
         return [HostProblem(*row) for db in self.databases().values() for row in db.execute(query)]
 
+    def resting_hosts(self) -> dict[str, float]:
+        """Until when each host is to be left alone."""
+        query = "SELECT name, rest_until FROM hosts WHERE rest_until"
+        return {host: until for db in self.databases().values() for host, until in db.execute(query)}
+
     def shells(self, most: int) -> tuple[int, list[str]]:
         """How many pages seemed to need a browser and did not get one, and some of them."""
         databases = self.databases().values()
@@ -132,10 +146,11 @@ class Reader:
         entry = self.find(url)
         return entry.detail if entry and entry.state is State.REDIRECTED else None
 
-    def recall(self, owner: str, containing: str) -> dict[str, Any]:
-        """What a policy has saved, where its JSON contains some text."""
+    def recall(self, owner: str, containing: str = "", shard: int | None = None) -> dict[str, Any]:
+        """What a policy has saved in one shard or in all, where its JSON contains some text."""
         query = "SELECT key, value FROM memory WHERE owner = ? AND instr(value, ?)"
-        rows = (row for db in self.databases().values() for row in db.execute(query, (owner, containing.encode())))
+        databases = self.databases().values() if shard is None else [self.database(shard)]
+        rows = (row for db in databases for row in db.execute(query, (owner, containing.encode())))
         return {key: orjson.loads(value) for key, value in rows}
 
     def versions(self, as_of: float | None = None, after: dict[int, int] | None = None) -> Iterator[Version]:

@@ -35,9 +35,10 @@ CREATE TABLE urls (
     reason   TEXT NOT NULL,
     detail   TEXT NOT NULL,              -- For a redirect, its target.
     again    INTEGER NOT NULL DEFAULT 0, -- The next run queues it again.
-    signs    INTEGER NOT NULL DEFAULT 0  -- Whether its links look like actions: see web/actions/links.py.
+    signs    INTEGER NOT NULL DEFAULT 0, -- Whether its links look like actions: see web/actions/links.py.
+    rank     INTEGER NOT NULL DEFAULT 0  -- See model/visit.py.
 );
-CREATE INDEX queue ON urls (host, priority DESC) WHERE state = 'queued';
+CREATE INDEX queue ON urls (host, rank DESC, priority DESC) WHERE state = 'queued';
 CREATE INDEX urls_by_reason ON urls (host, reason) WHERE reason != '';
 CREATE INDEX urls_to_try_again ON urls (id) WHERE again;
 
@@ -235,4 +236,10 @@ CREATE TRIGGER view_regrouped AFTER UPDATE OF state ON views BEGIN
 END;
 CREATE TRIGGER move_added AFTER INSERT ON moves BEGIN
     INSERT INTO counts VALUES (iif(new.source IS NULL, 'resets', 'events'), '', 1) ON CONFLICT DO UPDATE SET n = n + 1;
+END;
+CREATE TRIGGER page_gone AFTER INSERT ON versions WHEN new.gone BEGIN
+    UPDATE counts SET n = n - (
+        SELECT count(*) FROM views JOIN apps ON app = id WHERE url = new.url AND until IS NULL AND views.name = state
+    ) WHERE name = 'states';
+    UPDATE apps SET until = new.since WHERE url = new.url AND until IS NULL;
 END;

@@ -1,16 +1,14 @@
 """The writer of one shard. Everything done to it between two commits happens whole, or not at all."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
-from salticid.explore.store import Apps
-from salticid.focus.scores import Scores
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
@@ -20,6 +18,8 @@ from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
 from salticid.web import media, urls
+
+T = TypeVar("T")
 
 _BATCH_SIZE = 1000  # Visits.
 SHELLS = "SELECT url FROM versions WHERE until IS NULL AND flags LIKE '%shell%'"  # They needed a browser.
@@ -56,10 +56,13 @@ class Shard:
             facts = {"robots": "ignore" if settings.ignore_robots else "obey"}
             self._archive = Archive(self._path, self._db, settings.warc_size, facts, is_durable)
             stack.callback(self._archive.close)
-            self.queue, self.apps, self.revisits = Queue(self._db), Apps(self._db), Revisits(self._db, self._archive)
-            self.scores = Scores(self._db)
+            self.queue, self.revisits = Queue(self._db), Revisits(self._db, self._archive)
             self.commit()
             self._closing = stack.pop_all()
+
+    def tables(self, kind: Callable[[sqlite3.Connection], T]) -> T:
+        """A feature's own tables, which are committed with the rest."""
+        return kind(self._db)
 
     @property
     def must_commit(self) -> bool:
@@ -103,9 +106,7 @@ class Shard:
         host = self.queue.host_id(urls.host(page.url))
         row = fetch, url, host, since, until, int(links is None), " ".join(flags), page.score
         self._db.execute("INSERT INTO versions VALUES (?,?,?,?,?,?,?,?)", row)
-        if links is None:
-            self.apps.page_is_gone(url, since)
-        elif links:
+        if links:
             self._db.execute("INSERT INTO links VALUES (?, ?)", (fetch, orjson.dumps(links)))
 
     def _make_room(self, url: int, since: float) -> float | None:

@@ -5,7 +5,8 @@ each release of the package that holds it.
 """
 
 import zlib
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from salticid.store import folder
@@ -14,13 +15,18 @@ from salticid.store.reader import Reader
 from salticid.web import urls
 
 
-def keep(root: Path, manifest: Manifest) -> None:
-    """Note in the manifest where today's list disagrees with the folder, and have this process follow the folder."""
+@contextmanager
+def kept(root: Path, manifest: Manifest) -> Iterator[None]:
+    """Note in the manifest where today's list disagrees with the folder, and follow the folder meanwhile."""
     from publicsuffixlist import PSLFILE
 
     if manifest.suffixes != (suffixes := zlib.crc32(Path(PSLFILE).read_bytes())):
         manifest.suffixes, manifest.sites = suffixes, _disputed(root) if folder.existing_shards(root) else {}
-    urls.keep_sites(manifest.sites)
+    token = urls.kept_sites.set(manifest.sites)
+    try:
+        yield
+    finally:
+        urls.kept_sites.reset(token)
 
 
 def _disputed(root: Path) -> dict[str, str]:

@@ -8,7 +8,9 @@ The other functions take a URL in that spelling, which is why they can simply sl
 import ipaddress
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from functools import cache, lru_cache
+from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote_from_bytes
 
@@ -23,7 +25,8 @@ _LOCAL_NAMES = (".localhost", ".local", ".test", ".internal", ".lan")
 _LONGEST_CACHED = 500
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
-_kept_sites: dict[str, str] = {}
+# Hosts that one crawl folder keeps under another domain than the list of public suffixes does.
+kept_sites: ContextVar[Mapping[str, str]] = ContextVar("kept_sites", default=MappingProxyType({}))
 
 # Each policy asks for the same parts of the same URL in turn.
 _recent = lru_cache(maxsize=512)
@@ -173,24 +176,17 @@ def folder(url: str) -> str:
     return address[: address.rindex("/") + 1]
 
 
-@_recent
 def site(url: str) -> str:
     """The registered domain, such as `example.co.uk`. An IP address is its own."""
-    return site_of_host(url.split("/", 3)[2])
+    name = host(url)
+    return kept_sites.get().get(name) or listed_site(name)
+
+
+def site_of_host(host: str) -> str:
+    return kept_sites.get().get(host) or listed_site(host)
 
 
 @lru_cache(maxsize=8192)
-def site_of_host(host: str) -> str:
-    return _kept_sites.get(host) or listed_site(host)
-
-
-def keep_sites(sites: Mapping[str, str]) -> None:
-    """Put these hosts under these domains, whatever the list of public suffixes says."""
-    _kept_sites.update(sites)
-    site.cache_clear()
-    site_of_host.cache_clear()
-
-
 def listed_site(host: str) -> str:
     name = without_port(host).rstrip(".") or host
     if ip_address(name) is not None:

@@ -123,4 +123,4 @@ def test_a_plan_saved_on_windows(tmp_path, encoding):
 def test_a_plain_crawl_does_not_load_the_planner():
     code = "import sys, salticid.api.crawler, salticid.engine.crawler; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "policies.chain" in modules and "forum.planner" not in modules and "content.posts" not in modules
+    assert "policies.chain" in modules and "forum.planner" not in modules and "forum.posts" not in modules

@@ -8,8 +8,7 @@ import click
 
 from salticid.cli.options import GroupedOption
 from salticid.cli.terminal import report, say
-from salticid.lab import parameters
-from salticid.model.settings import flag_of
+from salticid.model.options import declared, flag_of
 
 if TYPE_CHECKING:
     from salticid.lab.saving import Files
@@ -21,7 +20,7 @@ def options_of(kind: type) -> Callable[[Command], Command]:
     """One for each of the parameters that a dataclass declares."""
 
     def decorate(command: Command) -> Command:
-        for name, (group, metavar, _, help) in reversed(parameters.declared(kind).items()):
+        for name, (_, group, _, metavar, help, _) in reversed(declared(kind).items()):
             command = click.option(flag_of(name), metavar=metavar, help=help, cls=GroupedOption, group=group)(command)
         return command
 

@@ -13,9 +13,10 @@ from salticid.cli.lab.common import Command, files_for, options_of, out_option, 
 from salticid.cli.options import GroupedCommand, GroupedOption, given, setting
 from salticid.cli.terminal import json_option, say
 from salticid.errors import UsageError
-from salticid.lab import parameters
+from salticid.features import OPTIONS
 from salticid.lab.compare.recipe import Recipe
-from salticid.model.settings import BROWSER, OPTIONS, OUTPUT, SCALE, flag_of
+from salticid.model.options import declared, flag_of
+from salticid.model.settings import BROWSER, OUTPUT, SCALE
 
 if TYPE_CHECKING:
     from salticid.lab.compare.contestants import Entry
@@ -76,7 +77,7 @@ def compare(
 
     web, options, entries = web and web.expanduser(), _simulable(given(values)), list(map(entry_of, policies))
     files = files_for(out or (None if as_json else Path("compare.html")), web)
-    recipe = {name: options.pop(name) for name in parameters.declared(Recipe) if name in options}
+    recipe = {name: options.pop(name) for name in declared(Recipe) if name in options}
     found = comparison.open_web(web, recipe, options.get("topic"), relevant)
     result = comparison.compare(found, entries, options, watch_for, say)
     present(result, page.table(result).text(), lambda: page.html(result), files, as_json)

@@ -9,7 +9,8 @@ import click
 from salticid.cli.lab.common import files_for, out_option, present
 from salticid.cli.terminal import json_option, say
 from salticid.errors import UsageError
-from salticid.model.settings import DEFAULTS, STRATEGIES
+from salticid.explore.options import STRATEGIES, ExploreOptions
+from salticid.features import settings_with
 
 _USUAL = [name for name in STRATEGIES if name != "menu"]  # That one is patented, and runs only when it is named.
 
@@ -17,7 +18,7 @@ _USUAL = [name for name in STRATEGIES if name != "menu"]  # That one is patented
 @click.command(epilog="Example: salticid lab explore app --strategy adaptive --strategy greedy -o report.html")
 @click.argument("graph", type=Path)
 @click.option("--strategy", "strategies", multiple=True, metavar="NAME", help="Repeatable. Default: all but menu.")
-@click.option("--max-events", metavar="N", help=f"Most events for each strategy. Default: {DEFAULTS.max_events}.")
+@click.option("--max-events", metavar="N", help=f"Most events for each strategy. Default: {ExploreOptions.max_events}.")
 @click.option(
     "--reset-cost",
     type=click.FloatRange(1, 1e6),
@@ -43,8 +44,10 @@ def explore(
     from salticid.lab.explore import comparison, page
 
     typed = [name.strip() for names in strategies for name in names.split(",")]
-    names = list(dict.fromkeys(DEFAULTS.updated({"strategy": name}).strategy for name in typed or _USUAL))
-    limit, graph = DEFAULTS.updated({"max_events": max_events}).max_events, graph.expanduser()
+    names = list(
+        dict.fromkeys(ExploreOptions.of(settings_with({"strategy": name})).strategy for name in typed or _USUAL)
+    )
+    limit, graph = ExploreOptions.of(settings_with({"max_events": max_events})).max_events, graph.expanduser()
     if math.isnan(reset_cost or 0):
         raise UsageError("--reset-cost nan: expected a number.")
     files = files_for(out or (None if as_json else Path("explore.html")), graph)

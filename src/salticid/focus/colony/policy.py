@@ -8,6 +8,7 @@ from salticid.focus.clues import Clues
 from salticid.focus.colony import sight
 from salticid.focus.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
 from salticid.focus.policy import Focus, Lesson
+from salticid.focus.topic import Topic
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
@@ -20,15 +21,15 @@ _TEXTS_KEPT = 50_000
 class ColonyFocus(Focus):
     state_name = "ColonyFocus"
 
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
+    def __init__(self, job: Job, topic: Topic) -> None:
+        super().__init__(job, topic)
         self.colony = Colony()
         self.leads: dict[str, float] = {}  # The best links that are known anywhere, for spiders that are hungry.
         self._texts: set[int] = set()
 
     def view(self, visit: Visit) -> sight.View:
         odds = self.country.of_link(visit.url) if self.country else 0.0
-        return sight.view_of(visit.url, visit.clues or Clues(), self.link_scorer, odds)
+        return sight.view_of(visit.url, Clues.of(visit), self.link_scorer, odds)
 
     def rank(self, visit: Visit, clues: Clues) -> float:
         colony = self.colony

@@ -16,14 +16,14 @@ class Planner(Policy):
     state_name = "Planner"
     kinds = frozenset({Kind.PAGE, Kind.LISTING})
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, is_focused: bool) -> None:
+        self._settings, self._is_focused = settings, is_focused
         self._sites: dict[str, SitePlanner] = {}
 
     def judge(self, visit: Visit) -> Decision:
         site = urls.site(visit.url)
         if visit.is_seed and site not in self._sites:
-            self._sites[site] = SitePlanner(self._settings, {})
+            self._sites[site] = SitePlanner(self._settings, self._is_focused, {})
         if visit.kind is Kind.LISTING or site not in self._sites:
             return Park(REASON)
         return self._sites[site].judge(visit)
@@ -63,4 +63,4 @@ class Planner(Policy):
         for key, value in saved.items():
             site, _, name = key.partition(" ")
             by_site[site][name] = value
-        self._sites = {site: SitePlanner(self._settings, values) for site, values in by_site.items()}
+        self._sites = {site: SitePlanner(self._settings, self._is_focused, values) for site, values in by_site.items()}

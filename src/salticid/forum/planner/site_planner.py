@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from salticid.forum import url_patterns
+from salticid.forum.options import ForumOptions
 from salticid.forum.plan import Plan, Role, Way
 from salticid.forum.planner import cheapest_plan, controls, pagination, sampling
 from salticid.forum.planner.assessor import INCONCLUSIVE, Assessor
@@ -32,10 +33,11 @@ _NOT_FETCHED = 0.2  # The weight of a sample that a rule forbade.
 
 
 class SitePlanner:
-    def __init__(self, settings: Settings, saved: Mapping[str, Any]) -> None:
-        self._like, self._may_render = set(settings.like), settings.render != "never"
-        self._is_focused = settings.is_focused
-        self.state = SiteState(Lookalikes() if settings.like else Threads())
+    def __init__(self, settings: Settings, is_focused: bool, saved: Mapping[str, Any]) -> None:
+        like = ForumOptions.of(settings).like
+        self._like, self._may_render = set(like), settings.render != "never"
+        self._is_focused = is_focused
+        self.state = SiteState(Lookalikes() if like else Threads())
         self.state.load(saved)
         self.follower = Follower(self.state)
         self._assessor = Assessor(self.state, self.follower)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from salticid.errors import UsageError
+from salticid.features import OPTIONS, settings_with
+from salticid.focus.options import FocusOptions
 from salticid.lab import parameters, processes
 from salticid.lab.compare import trial
 from salticid.lab.compare.contestants import NAMES, SEEKERS, Contestant, Entry, contestant
@@ -15,7 +17,8 @@ from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.replayed import Replayed
 from salticid.lab.compare.web import Facts, Web
 from salticid.model import units
-from salticid.model.settings import DEFAULTS, FOCUS, OPTIONS, flag_of
+from salticid.model.options import flag_of
+from salticid.model.settings import ORDER
 from salticid.refresher.daily_budget import Timetable
 from salticid.refresher.round import DAY
 
@@ -25,7 +28,7 @@ _WATCHED_UP_TO = 10_000  # Pages, unless --watch-for is given.
 
 def open_web(path: Path | None, options: Mapping[str, object], topic: object, relevant: Sequence[str]) -> Web:
     """`path` is a crawl folder or a TOML file, and `options` are those of a `Recipe`."""
-    words = DEFAULTS.updated({"topic": topic}).topic
+    words = FocusOptions.of(settings_with({"topic": topic})).topic
     if path and path.is_dir():
         if idle := sorted(options.keys() - {"latency", "seed"}):
             raise UsageError(f"{flag_of(idle[0])} is for a generated web, and {path} is replayed as it is.")
@@ -72,12 +75,12 @@ def _run(web: Web, contestants: Sequence[Contestant], watch: float, say: Callabl
 def _usual(facts: Facts, options: Mapping[str, Any]) -> list[Entry]:
     if "order" in options:
         raise UsageError("Name each order as a policy, as in `salticid lab compare breadth depth`.")
-    has_aim = facts.topic or DEFAULTS.updated({name: options[name] for name in _aims(options)}).is_focused
+    has_aim = facts.topic or FocusOptions.of(settings_with({name: options[name] for name in _aims(options)})).is_focused
     return [Entry(name, [name], {}) for name in NAMES if has_aim or name not in SEEKERS]
 
 
 def _aims(options: Mapping[str, Any]) -> list[str]:
-    return [name for name in options if name in OPTIONS and OPTIONS[name].group == FOCUS]
+    return [name for name in options if name in OPTIONS and OPTIONS[name].group == ORDER]
 
 
 def _check(contestants: Sequence[Contestant], options: Mapping[str, Any]) -> None:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from salticid.api import refresher
 from salticid.errors import UsageError
+from salticid.features import OPTIONS, settings_with
+from salticid.focus.options import ORDERS, FocusOptions
 from salticid.lab.compare.web import Facts
-from salticid.model.settings import DEFAULTS, FOCUS, OPTIONS, Settings
-from salticid.policies.order import ORDERS
+from salticid.model.settings import ORDER, Settings
 from salticid.refresher.daily_budget import Timetable
 
 NAMES = (*ORDERS, "focus")
@@ -33,7 +34,7 @@ class Contestant:
 
     @property
     def settings(self) -> Settings:
-        return DEFAULTS.updated(self.options)
+        return settings_with(self.options)
 
 
 def contestant(entry: Entry, common: Mapping[str, Any], facts: Facts) -> Contestant:
@@ -48,16 +49,16 @@ def contestant(entry: Entry, common: Mapping[str, Any], facts: Facts) -> Contest
     options = {
         name: value
         for name, value in common.items()
-        if seeks or name not in OPTIONS or OPTIONS[name].group != FOCUS or name == "order"
+        if seeks or name not in OPTIONS or OPTIONS[name].group != ORDER or name == "order"
     }
     if {"everything", "budget"} & entry.options.keys():
         options = {name: value for name, value in options.items() if name not in ("everything", "budget")}
     options |= ({"order": orders[0]} if orders else {}) | dict(entry.options)
     timetable = refresher.timetable_of(*(options.pop(name, None) for name in Timetable._fields))
-    if seeks and not DEFAULTS.updated(options).is_focused:
+    if seeks and not FocusOptions.of(settings_with(options)).is_focused:
         if not facts.topic:
             raise UsageError(f"{entry.label} needs something to look for. Add --topic.")
         options["topic"] = facts.topic
-    if DEFAULTS.updated(options).max_pages is None:
+    if settings_with(options).max_pages is None:
         options["max_pages"] = _MOST_WASTE * facts.pages + 1000
     return Contestant(entry.label, options, own, timetable)

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from salticid.errors import Error
+from salticid.focus.options import FocusOptions
 from salticid.lab.compare import relevance
 from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.web import Facts
 from salticid.lab.simulation import Reply
 from salticid.model import units
 from salticid.model.capture import Capture
-from salticid.model.settings import MANNERS, OPTIONS, REACH, RESPONSES
+from salticid.model.settings import OPTIONS, POLITENESS, REACH, RESPONSES
 from salticid.store import folder, history
 from salticid.store.archive import Place
 from salticid.store.reader import Reader, reading
@@ -47,7 +48,7 @@ class Replayed:
             self._responses, self._changes = _responses(reader), _changes(reader)
             if not self._changes:
                 raise Error(f"{root} has no pages to replay. Crawl into it first.")
-            topic = topic or reader.manifest.settings.topic
+            topic = topic or FocusOptions.of(reader.manifest.settings).topic
             self._on_topic = relevance.among(self._changes, reader, topic, relevant)
             answered = self._responses.keys()
             seeds = [url for url, source in _rows(reader, _SEEDS) if url in answered and source not in answered]
@@ -101,9 +102,8 @@ class Replayed:
 
 def _options(manifest: folder.Manifest) -> dict[str, Any]:
     """Those that decided what the crawl reached. An imported archive has no seeds, and so no scope."""
-    settings, groups = manifest.settings, (REACH, MANNERS, RESPONSES)
+    settings, groups = manifest.settings, (REACH, POLITENESS, RESPONSES)
     options = {name: getattr(settings, name) for name, option in OPTIONS.items() if option.group in groups}
-    del options["forum"], options["like"]  # They are policies, which a contestant may ask for.
     return options | ({"max_depth": settings.max_depth} if manifest.origins else {"scope": "any"})
 
 

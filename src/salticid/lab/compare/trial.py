@@ -10,21 +10,26 @@ from typing import Any
 
 import numpy as np
 
-from salticid.api.checks import check_focus, check_heeded
+from salticid import features
+from salticid.api.checks import check_options
 from salticid.derived import embeddings
 from salticid.errors import Error, UsageError
+from salticid.feature import Launch
 from salticid.focus import example_files, saved_topic, setup
-from salticid.forum import setup as forum
+from salticid.focus.options import FocusOptions
+from salticid.forum.options import ForumOptions
 from salticid.inputs.seeds import Seed
 from salticid.lab.compare import loading
 from salticid.lab.compare.contestants import Contestant
 from salticid.lab.compare.scores import Scores
 from salticid.lab.compare.web import Web
 from salticid.lab.simulation import Simulation
+from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
 from salticid.refresher.daily_budget import DailyBudget, Timetable
+from salticid.refresher.feature import RefreshPlugin
 from salticid.refresher.round import Round
 from salticid.store import disk, folder
 from salticid.store.reader import Reader
@@ -44,7 +49,7 @@ def run(web: Web, contestant: Contestant, watch: float, root: Path) -> dict[str,
     random.seed(seed := web.facts.about["seed"])  # For a user's policy.
     np.random.seed(seed % 2**32)
     job, seeds = _prepare(web, contestant, root)
-    job.keeps_responses = bool(watch or job.settings.forum or job.settings.like)
+    job.keeps_responses = bool(watch or ForumOptions.of(job.settings).goal)
     tick = min(max(_TICK_OF_DELAY * job.settings.delay, _SHORTEST_TICK), _LONGEST_TICK)
     simulation = Simulation(web.reply, web.facts.epoch, tick)
     try:
@@ -78,20 +83,21 @@ def check(web: Web, contestants: Sequence[Contestant], root: Path) -> None:
 def _prepare(web: Web, contestant: Contestant, root: Path) -> tuple[Job, list[Visit]]:
     """As a real crawl is prepared, and so with the same errors."""
     seeds = list(map(Seed, web.facts.seeds))
-    options, _ = forum.prepare(contestant.options, manifest := folder.Manifest(1), seeds)
-    check_focus(settings := manifest.settings.updated(options))
-    check_heeded(options, settings)
+    options = dict(contestant.options)
+    launch = Launch(root, folder.Manifest(1), options, features.OPTIONS, seeds, Access(), lambda _: None)
+    check_options(launch)
     root.mkdir(parents=True)
     origins = frozenset(map(urls.origin, web.facts.seeds))
-    job = Job(root, 1, settings, origins, policies=list(map(loading.load, contestant.own)), is_simulated=True)
-    visits = [Visit(url) for url in (*web.facts.seeds, *settings.like)]
-    if settings.model:
-        embeddings.locate(settings.model, say=_refuse_download)
-    if settings.is_focused:
-        _read_examples(web, job, [*settings.example, *settings.counter_example])
-        options, _, sources = setup.prepare(options, manifest, job, lambda _: None)
-        job.settings, job.aim = settings.updated(options), sources.aim
-        visits += sources.visits()
+    job = Job(root, 1, launch.settings, origins, policies=list(map(loading.load, contestant.own)), is_simulated=True)
+    focus = FocusOptions.of(job.settings)
+    if focus.model:
+        embeddings.locate(focus.model, say=_refuse_download)
+    if focus.is_focused:
+        _read_examples(web, job, [*focus.example, *focus.counter_example])
+    for feature in features.FEATURES:
+        feature.prepare(launch, job)
+    job.settings, job.plugins = launch.settings, launch.plugins
+    visits = [*(Visit(seed.url) for seed in (*seeds, *launch.more_seeds)), *launch.visits]
     folder.write_manifest(root, folder.Manifest(1, job.settings, sorted(origins)))
     return job, visits
 
@@ -124,6 +130,8 @@ def _watch(simulation: Simulation, job: Job, timetable: Timetable, pages: int, e
         check_rounds(end - began, pause)
         date = simulation.epoch + began
         round = Round(sweep=date) if timetable.everything else money.open(date, timetable.daily(pages), pages, pause)
-        counts, _ = simulation.run(dataclasses.replace(job, settings=settings, round=round))
+        counts, _ = simulation.run(
+            dataclasses.replace(job, settings=settings, plugins=[RefreshPlugin(round), *job.plugins])
+        )
         money.spend(counts["spent"])
         pages, simulation.now = counts["pages"], max(simulation.now, min(began + pause, end))

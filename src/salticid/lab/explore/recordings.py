@@ -10,6 +10,7 @@ from salticid.explore import equivalence
 from salticid.explore.application import Application
 from salticid.explore.exploration import Sight
 from salticid.explore.graph import Event, Graph, State
+from salticid.explore.options import ExploreOptions
 from salticid.explore.state_graph import Explored
 from salticid.explore.strategies import BY_NAME
 from salticid.explore.tables import explored
@@ -56,7 +57,7 @@ def read(root: Path, url: str | None = None) -> Recording:
 def _graph(app: Explored, settings: Settings) -> Graph:
     viewer = Viewer(guides.read(filter(os.path.exists, settings.guide)), lambda link: True)
     views = {name: viewer.read(name, app.apps.view(app.id, name)[0]) for name in app.state_of}
-    application = Application(BY_NAME["greedy"], equivalence.BY_NAME[settings.equivalence])
+    application = Application(BY_NAME["greedy"], equivalence.BY_NAME[ExploreOptions.of(settings).equivalence])
     application.replay(app.moves, views)
     return application.exploration.graph
 

@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
-from salticid.model.settings import DEFAULTS
-from salticid.reports import status as reports
+from salticid import features
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, endpoint
 from salticid.serve.context import Context
@@ -20,7 +18,7 @@ _RATE_OVER = 10  # Seconds.
 def status(context: Context) -> Json:
     """The counts of pages, requests and URLs, and why the last run ended."""
     with context.reading() as reader:
-        return reports.status(reader)
+        return features.status(reader)
 
 
 @endpoint("GET /api/run", shapes.RUN)
@@ -69,11 +67,11 @@ def _run(context: Context) -> Json:
     if not found["is_crawl"]:
         return found | {"rate": 0, "origins": [], "options": {}, "indexing": []}
     with context.reading() as reader:
-        saved = asdict(reader.manifest.settings)
+        saved = reader.manifest.settings.by_name()
         return found | {
             "rate": _rate(reader) if state.running else 0,
             "origins": reader.manifest.origins[:20],
-            "options": {name: saved[name] for name in CRAWL_OPTIONS if saved[name] != getattr(DEFAULTS, name)},
+            "options": {name: saved[name] for name in CRAWL_OPTIONS if _is_set(name, saved)},
             "indexing": context.indexer.catch_up(reader),
         }
 
@@ -86,3 +84,7 @@ def _rate(reader: Reader) -> float:
         return 0
     counts, firsts, lasts = zip(*busy, strict=True)
     return round(float(sum(counts) / max(1, max(lasts) - min(firsts))), 1)
+
+
+def _is_set(name: str, saved: dict[str, Any]) -> bool:
+    return name in saved and saved[name] not in (features.OPTIONS[name].default, [])

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from salticid import extras
+from salticid import extras, features
 from salticid.errors import UsageError
 from salticid.export import formats
 from salticid.model import units
+from salticid.reports.rows import Selection
 from salticid.serve.api.endpoint import endpoint
 from salticid.serve.context import Context
 from salticid.serve.downloads import Command, Download
@@ -33,13 +34,12 @@ def export(
             raise UsageError("The library is one page of HTML. Give format=html.")
         return Download(f"{name}.html", "text/html", site.library.html())
     # These checks need not wait for the work to start, so HEAD makes them too.
-    formats.checked_table(table, format, min_score, pagerank=False)
+    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score))
     units.read("--as-of", as_of, units.end_of)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
     given = {"format": format, "as-of": as_of, "min-score": min_score}
     options = [f"--{flag}={value}" for flag, value in given.items() if value is not None]
-    chosen = formats.FORMATS[format]
     return Command(
         ["export", str(site.path), table, *options],
         "application/octet-stream",

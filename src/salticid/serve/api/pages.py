@@ -4,11 +4,12 @@ import math
 import sqlite3
 from contextlib import closing
 
+from salticid import features
 from salticid.api.site import address_in
 from salticid.errors import UsageError
 from salticid.model import units
 from salticid.refresher import changes as differences
-from salticid.reports import status, versions
+from salticid.reports import versions
 from salticid.reports.tables import PageRows
 from salticid.search import news
 from salticid.serve import catalogs, replay
@@ -86,7 +87,7 @@ def links(
 def why(context: Context, *, url: str) -> Json:
     """Why one URL was or wasn't fetched."""
     with context.reading() as reader:
-        return status.why(reader, address_in(reader, url))
+        return features.why(reader, address_in(reader, url))
 
 
 @endpoint("GET /api/history", shapes.list_of(shapes.VERSION))

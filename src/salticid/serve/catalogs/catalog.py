@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from salticid.derived import caches
+from salticid.forum.options import ForumOptions
 from salticid.reports.rows import Row
 from salticid.search import news
 from salticid.search.news import Mark
@@ -90,7 +91,7 @@ class Catalog(NamedTuple):
 
     def _recipe(self, reader: Reader) -> int:
         settings = reader.manifest.settings
-        return caches.digest(__version__, self.schema, settings.forum, settings.select) % 2**31
+        return caches.digest(__version__, self.schema, ForumOptions.of(settings).forum, settings.select) % 2**31
 
 
 def select(db: sqlite3.Connection, query: str, *values: Any) -> list[Row]:

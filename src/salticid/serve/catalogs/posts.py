@@ -4,7 +4,9 @@ from itertools import groupby
 
 import orjson
 
-from salticid.reports import tables
+from salticid import features
+from salticid.forum.options import ForumOptions
+from salticid.reports.rows import Selection
 from salticid.serve.catalogs.catalog import Catalog, Update
 
 _SCHEMA = """
@@ -17,12 +19,12 @@ _SCHEMA = """
 
 def _update(update: Update) -> None:
     db, reader = update.db, update.reader
-    if not (update.fetches and reader.manifest.settings.forum):
+    if not (update.fetches and ForumOptions.of(reader.manifest.settings).forum):
         return
     update.progress(0, reader.counts()["pages", ""])
     db.execute("DELETE FROM threads")
     db.execute("DELETE FROM posts")
-    for url, group in groupby(tables.posts(reader), key=lambda post: post.thread_url):
+    for url, group in groupby(features.tables()["posts"].rows(reader, Selection()), key=lambda post: post.thread_url):
         posts = list(group)
         first, latest = posts[0], max(post.posted_at or "" for post in posts)
         thread = url, first.thread_title, first.board, first.author, len(posts), latest or None

@@ -13,6 +13,7 @@ from salticid.errors import Error, UsageError
 from salticid.model import units
 from salticid.refresher.changes import described
 from salticid.reports import versions
+from salticid.rules.files import load
 from salticid.search import hits
 from salticid.search.opening import Watcher
 from salticid.search.scope import Scope
@@ -78,7 +79,7 @@ def changes(root: Path, since: str | None, until: str | None, limit: int, offset
 
 
 def match(root: Path, rules: str, as_of: str | None, limit: int, offset: int, stop: Callable[[], bool]) -> Matches:
-    with closing(matching.match(matching.load(rules), [site(root).path], as_of=as_of, stop=stop)) as found:
+    with closing(matching.match(load(rules), [site(root).path], as_of=as_of, stop=stop)) as found:
         rows, following = _part(found, limit, offset)
     return Matches(matches=[Match(**row) for row in rows], next_offset=following)
 

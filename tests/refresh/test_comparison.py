@@ -9,6 +9,6 @@ def test_a_timing_that_is_wrapped_in_a_forums_footer_is_no_change():
     def thread(seconds):
         body = f"<p>A post<footer>This page was generated in\n{seconds}s by\nthe forum</footer>".encode()
         capture = Capture("http://a.example/", 0, 200, b"HTTP/1.1 200 OK", [(b"Content-Type", b"text/html")], body)
-        return Page(Visit(capture.url), capture, DEFAULTS.updated({"forum": True}))
+        return Page(Visit(capture.url), capture, DEFAULTS)
 
-    assert not has_changed(thread(0.005), thread(0.007))
+    assert not has_changed(thread(0.005), thread(0.007), all_text=True)

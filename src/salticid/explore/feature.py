@@ -1,0 +1,76 @@
+"""How exploring joins the core: its options, its plugin, and the tables of states and transitions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from salticid.errors import UsageError
+from salticid.explore.options import ExploreOptions
+from salticid.feature import Feature, Launch
+from salticid.model.options import declared, flag_of
+from salticid.model.plugin import Plugin
+from salticid.reports.rows import Row, Table
+
+if TYPE_CHECKING:
+    from salticid.engine.context import CrawlContext
+    from salticid.engine.extension import Extension
+    from salticid.engine.renderer import Renderer
+    from salticid.export.formats import Format
+    from salticid.store.reader import Reader
+
+
+class ExplorePlugin(Plugin):
+    needs_browser = True
+
+    def extension(self, context: "CrawlContext", renderer: "Renderer") -> "Extension":
+        from salticid.explore.extension import ExploreExtension
+
+        return ExploreExtension(context, renderer)
+
+
+class Explore(Feature):
+    options = ExploreOptions
+
+    def check(self, launch: Launch) -> None:
+        options = ExploreOptions.of(settings := launch.settings)
+        if options.explore and settings.render == "never":
+            raise UsageError("Exploring needs a browser, which --render never forbids.")
+        if options.explore:
+            launch.plugins.append(ExplorePlugin())
+        for name, option in declared(ExploreOptions).items():
+            if name in launch.options and getattr(options, name) != option.default and not options.explore:
+                raise UsageError(f"{flag_of(name)} is for exploring. Add --explore, or use `salticid explore`.")
+
+    def tables(self) -> Sequence[Table]:
+        from salticid.explore import tables
+
+        states = dict.fromkeys(("id", "url", "text", "title", "app"), str) | {"clicks": list[str], "rank": float}
+        transitions: dict[str, Any] = dict.fromkeys(("source", "target", "event"), str)
+        transitions |= {"requests": list[dict[str, Any]], "replay": bool, "error": str | None}
+        return [
+            Table("states", states, tables.states, tables.documents, source="explore", is_main=_is_one_application),
+            Table("transitions", transitions, tables.transitions, source="explore"),
+        ]
+
+    def formats(self) -> Sequence["Format"]:
+        from salticid.explore import mermaid, mirror, tables
+        from salticid.export.formats import File, Folder
+
+        graph = "states", "transitions"
+        return [
+            File("graphml", graph, (".graphml",), lambda data, out: tables.write_graphml(data.reader, data.as_of, out)),
+            File("mermaid", graph, (".mmd",), lambda data, out: mermaid.write(data.reader, data.as_of, out)),
+            Folder("html", graph, lambda data, path: mirror.write_folder(data.reader, data.as_of, path)),
+        ]
+
+    def add_to_status(self, reader: "Reader", status: Row) -> None:
+        from salticid.explore.store import Apps
+
+        counts, endings = reader.counts(), [ending for apps in reader.all_tables(Apps) for ending in apps.cut_short()]
+        status |= {name: counts[name, ""] for name in ("events", "resets", "states")}
+        status["unexplored"] = endings.count("failed")
+        if status.stop_reason == "done" and "max-events" in endings:
+            status["stop_reason"] = "max-events"
+
+
+def _is_one_application(reader: "Reader") -> bool:
+    return ExploreOptions.of(reader.manifest.settings).explore and reader.manifest.settings.max_depth == 0

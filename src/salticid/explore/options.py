@@ -1,0 +1,27 @@
+"""The options of exploring."""
+
+from dataclasses import dataclass
+
+from salticid.model import values
+from salticid.model.options import option
+from salticid.model.settings import BROWSER, FeatureOptions
+
+STRATEGIES = (
+    *("adaptive", "breadth", "depth", "click-once", "greedy", "greedy-recent", "greedy-shallow"),
+    *("hypercube", "probability", "menu"),
+)
+
+
+@dataclass(frozen=True)
+class ExploreOptions(FeatureOptions):
+    # fmt: off
+    explore: bool = option(False, BROWSER, values.switch, "",
+        "Also find what clicks reveal on each page.", judging=False)
+    strategy: str = option("adaptive", BROWSER, values.choice(*STRATEGIES), "NAME",
+        f"What to click next: {', '.join(STRATEGIES)}.", judging=False)
+    max_events: int = option(2000, BROWSER, values.positive, "N",
+        "Most events for one application, counted over the folder's life.", judging=False)
+    equivalence: str = option("content", BROWSER, values.choice("content", "structure", "distance"),
+        "content|structure|distance", "What makes two views of an application one state.", judging=False)
+    tabs: int = option(1, BROWSER, values.positive, "N", "Tabs that explore one application together.", judging=False)
+    # fmt: on

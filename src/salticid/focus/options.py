@@ -1,0 +1,38 @@
+"""The options of a focused crawl."""
+
+from dataclasses import dataclass
+
+from salticid.model import units, values
+from salticid.model.options import option
+from salticid.model.settings import ORDER, FeatureOptions
+
+ORDERS = ("breadth", "depth", "pagerank", "colony")
+
+
+@dataclass(frozen=True)
+class FocusOptions(FeatureOptions):
+    # fmt: off
+    order: str = option("breadth", ORDER, values.choice(*ORDERS), "|".join(ORDERS),
+        "Which links go first. With colony, spiders that learn choose them, by a topic or another signal.")
+    topic: str | None = option(None, ORDER, values.words, "WORDS",
+        "Fetch the pages about this first, and score each page.")
+    example: tuple[str, ...] = option((), ORDER, values.pages, "URL|FILE", "A page that is on the topic.")
+    counter_example: tuple[str, ...] = option((), ORDER, values.pages, "URL|FILE", "A page that is not.")
+    ontology: str | None = option(None, ORDER, values.file, "FILE", "A thesaurus: SKOS or OWL, in Turtle or RDF/XML.")
+    concept: tuple[str, ...] = option((), ORDER, values.texts, "NAME",
+        "A concept of the ontology as the topic, with its synonyms and narrower concepts.")
+    match: tuple[str, ...] = option((), ORDER, values.files, "RULES",
+        "Prefer pages with sentences that match these rules.")
+    country: str | None = option(None, ORDER, values.line, "CODE", "Prefer pages from this country, such as CA.")
+    mmdb: str | None = option(None, ORDER, values.file, "FILE", "For --country: an MMDB database of IP addresses.")
+    model: str | None = option(None, ORDER, values.model, "NAME|FOLDER",
+        "Also judge by meaning, with a sentence-embedding model. 'default' downloads a small one for English.")
+    seed_search: str | None = option(None, ORDER, values.line, "URL",
+        "Take seeds from a search for the topic, in OpenSearch RSS or SearXNG's JSON.", judging=False)
+    stop_below: float | None = option(None, ORDER, units.share, "RATE",
+        "Stop when less than this share of the latest pages is on the topic, such as 0.1.", judging=False)
+    # fmt: on
+
+    @property
+    def is_focused(self) -> bool:
+        return bool(self.topic or self.example or self.ontology or self.match or self.country)

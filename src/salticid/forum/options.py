@@ -1,0 +1,22 @@
+"""The options that make a crawl learn a site's structure."""
+
+from dataclasses import dataclass
+
+from salticid.model import values
+from salticid.model.options import option
+from salticid.model.settings import REACH, FeatureOptions
+
+
+@dataclass(frozen=True)
+class ForumOptions(FeatureOptions):
+    # fmt: off
+    like: tuple[str, ...] = option((), REACH, values.texts, "URL",
+        "Collect the pages that are built like this one, and follow only the links that lead to such pages.")
+    forum: bool = option(False, REACH, values.switch, "",
+        "Learn the site as a forum, and follow only what leads to posts.")
+    # fmt: on
+
+    @property
+    def goal(self) -> str:
+        """In words. It is empty for a plain crawl."""
+        return "as a forum" if self.forum else "with --like" if self.like else ""

@@ -1,0 +1,48 @@
+"""How refreshing joins the core: the plugin for one round, and the table of changes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from salticid.feature import Feature
+from salticid.model.plugin import Plugin
+from salticid.refresher.round import Round
+from salticid.reports.rows import Row, Selection, Table
+
+if TYPE_CHECKING:
+    from collections import Counter
+    from collections.abc import Iterator
+
+    from salticid.engine.context import CrawlContext
+    from salticid.engine.extension import Extension
+    from salticid.engine.renderer import Renderer
+    from salticid.store.reader import Reader
+
+
+class RefreshPlugin(Plugin):
+    revisits_pages = True
+
+    def __init__(self, round: Round) -> None:
+        self._round, self.retries_failures = round, round.retries
+
+    def extension(self, context: "CrawlContext", renderer: "Renderer") -> "Extension":
+        from salticid.refresher.extension import RefreshExtension
+
+        return RefreshExtension(context, self._round)
+
+    def for_worker(self, number: int, pages: Sequence[int]) -> Plugin:
+        return RefreshPlugin(self._round.part(pages, number))
+
+    def after(self, counts: "Counter[str]") -> Plugin:
+        return RefreshPlugin(self._round.less(counts["spent"]))
+
+
+class Refresh(Feature):
+    def tables(self) -> Sequence[Table]:
+        fields = {"url": str, "kind": Literal["added", "changed", "removed"], "at": str}
+        return [Table("changes", fields, _changes, source="refresh")]
+
+
+def _changes(reader: "Reader", selection: Selection) -> "Iterator[Row]":
+    from salticid.refresher import changes
+
+    return changes.rows(reader, selection.as_of)

@@ -1,0 +1,112 @@
+"""What refreshing keeps in a shard: the sitemaps and feeds to read again, and the outlook for each page."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from salticid.model.visit import Kind, Precedence, Rank
+from salticid.refresher.round import Outlook
+
+_OUTLOOK = ", ".join(Outlook._fields)
+_QUEUE = (
+    "UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0, again = 0, rank = ?, priority = ? WHERE "
+)
+
+
+class Newcomer(NamedTuple):
+    """A page that has no outlook yet."""
+
+    id: int
+    url: str
+    fetch: int
+    first_seen: float
+    last_seen: float
+    versions: int  # That differ.
+
+
+class Listing(NamedTuple):
+    id: int
+    depth: int
+    entries: int | None  # None until it has been revisited.
+    last_at: float
+    is_in_index: bool
+
+
+class RefreshTables:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    # Sitemaps, feeds and assets, which have no versions.
+
+    def adopt(self, kind: Kind) -> None:
+        """Find the responses of those that have been fetched only once."""
+        new = "SELECT id, url FROM urls WHERE kind = ? AND state = 'fetched' AND detail = ''"
+        if ids := {url: id for id, url in self._db.execute(f"{new} AND id NOT IN (SELECT url FROM revisits)", (kind,))}:
+            self._db.create_function("new_id", 1, ids.get)
+            self._db.execute(
+                "INSERT INTO revisits (url, fetch, last_at) SELECT new_id(url) AS new, max(id), fetched_at FROM fetches"
+                " WHERE status / 100 = 2 AND warc AND original IS NULL AND new IS NOT NULL GROUP BY new"
+            )
+
+    def listings(self) -> list[Listing]:
+        index = (
+            "SELECT 1 FROM urls AS up WHERE up.url = urls.source AND up.kind = 'listing' AND up.state != 'redirected'"
+        )
+        query = f"SELECT id, depth, entries, last_at, EXISTS ({index}) FROM revisits JOIN urls ON id = revisits.url"
+        return list(map(Listing._make, self._db.execute(f"{query} WHERE kind = 'listing'")))
+
+    def is_counted(self, listing: int) -> bool:
+        query = "SELECT 1 FROM revisits WHERE url = ? AND entries IS NOT NULL"
+        return self._db.execute(query, (listing,)).fetchone() is not None
+
+    def count_entries(self, listing: int, entries: int) -> None:
+        self._db.execute("UPDATE revisits SET entries = ? WHERE url = ?", (entries, listing))
+
+    # The queue.
+
+    def queue(self, url: int, precedence: Precedence) -> str:
+        """Gives its host."""
+        self._db.execute(f"{_QUEUE} id = ?", (*precedence, url))
+        return str(
+            self._db.execute(
+                "SELECT name FROM urls JOIN hosts ON hosts.id = host WHERE urls.id = ?", (url,)
+            ).fetchone()[0]
+        )
+
+    def queue_everything(self) -> None:
+        """What was stored goes first. What was missing may have come, and is like any new link."""
+        self._db.execute(f"{_QUEUE} id IN (SELECT url FROM revisits)", (Rank.KNOWN_LISTING, 0))
+        self._db.execute(f"{_QUEUE} id IN (SELECT url FROM versions)", (Rank.KNOWN_PAGE, 0))
+        missing = "state = 'failed' OR (state = 'fetched' AND kind = 'listing')"
+        self._db.execute(f"UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0 WHERE {missing}")
+
+    def count_new_links(self) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 'queued' AND rank < ? LIMIT 100000)"
+        return int(self._db.execute(query, (Rank.PROBE,)).fetchone()[0])
+
+    # Outlooks.
+
+    def newcomers(self) -> list[Newcomer]:
+        query = (
+            "SELECT urls.id, urls.url, max(iif(until IS NULL, fetch, 0)), min(since), max(since),"
+            " count(DISTINCT digest) FROM versions JOIN urls ON urls.id = versions.url"
+            " JOIN fetches ON fetches.id = fetch WHERE versions.url NOT IN (SELECT url FROM outlooks)"
+            " GROUP BY versions.url"
+        )
+        return list(map(Newcomer._make, self._db.execute(query)))
+
+    def outlooks(self) -> Iterator[tuple[Any, ...]]:
+        """Each page's id, and then its `Outlook`, by id."""
+        return self._db.execute(f"SELECT url, {_OUTLOOK} FROM outlooks ORDER BY url")
+
+    def save_outlook(self, url: int, outlook: Outlook) -> None:
+        marks = ", ".join("?" * len(outlook))
+        self._db.execute(f"INSERT OR REPLACE INTO outlooks (url, {_OUTLOOK}) VALUES (?, {marks})", (url, *outlook))
+
+    def scores(self) -> list[tuple[int, str, float | None]]:
+        """Each page's id, URL and score."""
+        query = "SELECT id, urls.url, iif(gone, 0, score) FROM versions JOIN urls ON id = versions.url"
+        return self._db.execute(f"{query} WHERE until IS NULL").fetchall()
+
+    def weigh(self, weights: Iterable[tuple[float, int]]) -> None:
+        self._db.executemany("UPDATE outlooks SET weight = ? WHERE url = ?", weights)
