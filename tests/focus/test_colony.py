@@ -10,8 +10,8 @@ import pytest
 import salticid
 from salticid.engine.coordinator import Coordinator
 from salticid.features import settings_with
+from salticid.focus.colony.link_view import FIELDS
 from salticid.focus.colony.policy import ColonyFocus
-from salticid.focus.colony.sight import FIELDS
 from salticid.focus.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
 from salticid.focus.topic import Topic
 from salticid.model.job import Job

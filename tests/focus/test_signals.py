@@ -8,8 +8,8 @@ import pytest
 
 import salticid
 from salticid.focus import excerpt
-from salticid.focus.boilerplate import Boilerplate
 from salticid.focus.country import Country
+from salticid.focus.passages import Boilerplate
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS

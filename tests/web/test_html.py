@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from salticid.engine import walls
+from salticid.engine import response_errors
 from salticid.errors import FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
@@ -185,7 +185,7 @@ FORM = "<form><input name=user><input type=password></form>"
     ],
 )
 def test_challenges(markup, status, expected):
-    assert walls.is_challenge(page(markup, status=status)) == expected
+    assert response_errors.is_challenge(page(markup, status=status)) == expected
 
 
 @pytest.mark.parametrize(
@@ -199,4 +199,4 @@ def test_challenges(markup, status, expected):
     ],
 )
 def test_login_walls(markup, path, redirected, expected):
-    assert walls.is_login_wall(page(markup, "http://x.example" + path, hops=redirected)) == expected
+    assert response_errors.is_login_wall(page(markup, "http://x.example" + path, hops=redirected)) == expected

@@ -1,4 +1,4 @@
-"""What can be found wrong with a crawl before its folder is touched."""
+"""Checks of a crawl's options, seeds and credentials, made before its folder is touched."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -57,7 +57,7 @@ def check_options(launch: Launch) -> None:
 
 
 def check_browsing(settings: Settings, needs_browser: bool) -> Guide:
-    """Gives the guide, since reading it is the check."""
+    """Check that there is a browser if one is needed, and return the guide."""
     guide = guides.read(settings.guide)
     if needs_browser or settings.render == "always" or (settings.browser and settings.render != "never"):
         discovery.executable(settings.browser)

@@ -35,13 +35,13 @@ def check(root: Path, manifest: Manifest, settings: Settings, has_own_workers: b
 
 
 def shards_for(settings: Settings, nodes: int) -> int:
-    """For a new folder. It leaves room for the cluster to grow."""
+    """The number of shards for a new folder. It leaves room for the cluster to grow."""
     free = min(max(_LEAST_SHARDS, _SHARDS_PER_WORKER * (settings.workers or nodes)), _MOST_SHARDS)
     return free + sharding.pinned_shards(settings.pin)
 
 
 def connect(stack: ExitStack, address: str, say: Callable[[str], None]) -> int:
-    """Gives the number of nodes."""
+    """Connect to Ray, or start it, and return the number of nodes."""
     say("Starting Ray" if address == "local" else f"Connecting to Ray at {address}")
     if address == "local":  # Ray reads these on import.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Despite its name, this keeps it on loopback.

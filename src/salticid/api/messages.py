@@ -1,4 +1,4 @@
-"""What a person is told about a crawl: as it starts, as it goes, and if it ends with nothing."""
+"""Messages for the user: as a crawl starts, as it runs, and if it ends with nothing."""
 
 import logging
 import time
@@ -31,7 +31,7 @@ _SCOPES_SHOWN = 3
 
 
 def opening(root: Path, manifest: Manifest, settings: Settings, seeds: list[Seed], is_refresh: bool) -> Iterator[str]:
-    """`manifest` is as the last run left it."""
+    """The lines to show at the start. `manifest` is as the last run left it."""
     if manifest.origins and not is_refresh:
         yield f"Resuming {root}"
     if manifest.origins:

@@ -95,7 +95,7 @@ def kill(actor: Any) -> None:
 
 
 class Outpost:
-    """An actor, which outlasts a term so that the shards which stay need not be fetched again."""
+    """The driver's handle on an actor. It outlasts a term, so that shards which stay need not be fetched again."""
 
     def __init__(self, node: Node, address: str) -> None:
         self.node, self.kept = node, set[int]()

@@ -1,4 +1,4 @@
-"""A run on a cluster: one term after another, each an ordinary run with the workers that the nodes then allow."""
+"""A run on a cluster. It is a series of *terms*: ordinary runs, each with the workers that the nodes then allow."""
 
 import dataclasses
 import threading

@@ -1,4 +1,4 @@
-"""What a host's answers do to its pace: slowing down, resting, and giving it up until the next run."""
+"""Slows down for a host that is overloaded, and gives it up until the next run if it keeps refusing."""
 
 from salticid.engine import response_errors, throttle
 from salticid.engine.context import CrawlContext
@@ -55,6 +55,6 @@ class Backoff:
             self._notify(f"{host.name} is busy or down; leaving it alone for {rest:.0f} s")
 
     def give_up(self, host: Host, reason: str, detail: str) -> None:
-        """The host's URLs stay queued for the next run."""
+        """Close the host for this run. Its URLs stay queued for the next."""
         host.closed = True
         host.shard.queue.note_host(host.name, host.throttle.rest_until, reason, detail)

@@ -1,4 +1,4 @@
-"""The requests of a browser, made as the crawl's own: under robots.txt and the host's pace, cached, and recorded."""
+"""Makes the browser's requests as the crawl's own: under robots.txt and the crawl delay, cached, and archived."""
 
 import asyncio
 from collections import Counter, OrderedDict, defaultdict
@@ -54,7 +54,7 @@ class BrowserRequests:
         return await self._send(shard, request, self._job.settings.retries)
 
     async def answer(self, shard: Shard, asker: Page, request: Request) -> Page:
-        """Raises `FetchError` if it may not be sent, or fails."""
+        """Send a request of the page `asker`. Raises `FetchError` if it may not be sent, or fails."""
         url = urls.resolve(request.url)
         if url is None or any(glob.matches(url) for glob in self._excluded):
             raise FetchError("excluded", request.url)
@@ -164,7 +164,7 @@ def _size(page: Page) -> int:
 
 
 def _note_skipped(shard: Shard, asker: Page, url: str, objection: Skip) -> None:
-    """So that the summary counts it, and `why` knows it. What goes to other sites is mostly tracking."""
+    """Record a refused request, so that the summary and `why` know it. Other sites' are mostly tracking."""
     if (
         urls.site(url) == urls.site(asker.url)
         and len(url) <= asker.settings.max_url_length

@@ -1,7 +1,7 @@
-"""What one worker's loop is made of."""
+"""The parts of one worker's loop, which its components and extensions share."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from salticid.engine.frontier import Frontier
@@ -9,7 +9,6 @@ from salticid.engine.recorder import Recorder
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.engine.tasks import Tasks
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.policies.chain import PolicyChain
@@ -45,3 +44,42 @@ class CrawlContext:
 
     def notify(self, notice: str) -> None:
         self.notices.append(notice)
+
+
+Work = Callable[[], Awaitable[None]]
+
+
+class Tasks:
+    """The asyncio tasks under way. The first to fail ends the run."""
+
+    def __init__(self, ended: Callable[[], None]) -> None:
+        self._ended = ended
+        self._running: set[asyncio.Task[None]] = set()
+        self.failure: Exception | None = None
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    def start(self, work: Work) -> None:
+        self._running.add(asyncio.create_task(self._run(work)))
+
+    async def _run(self, work: Work) -> None:
+        try:
+            await work()
+        except Exception as error:
+            self.fail(error)
+        finally:
+            self._running.discard(asyncio.current_task())
+            self._ended()
+
+    def fail(self, error: Exception) -> None:
+        self.failure = self.failure or error
+
+    async def wait(self, seconds: float) -> None:
+        if self._running and not self.failure:
+            await asyncio.wait(self._running, timeout=seconds)
+
+    async def cancel(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)

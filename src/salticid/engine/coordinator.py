@@ -1,4 +1,4 @@
-"""What is global to a crawl: the page budget, the mail between shards, and when it is over.
+"""What is global to a crawl: the page budget, links between shards, and when it is over.
 
 A worker reports after each commit, and gets its orders in reply. Nothing here does I/O, so the same code
 serves a worker on a thread and workers in other processes.

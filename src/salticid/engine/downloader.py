@@ -1,4 +1,4 @@
-"""One request from start to end: fetch, read, tell the host's pace, then record it or try again."""
+"""One request from start to end: fetch it, parse the response, update the throttle, then record it or retry."""
 
 import asyncio
 from collections.abc import Sequence
@@ -99,7 +99,7 @@ class Downloader:
         return page, read(page) if wish else parsed
 
     async def ask_robots(self, host: Host, visit: Visit) -> float | None:
-        """Fetch the robots.txt that `visit` has to wait for. The answer is as that of `visit`."""
+        """Fetch the robots.txt that `visit` has to wait for. Returns what `visit` would."""
         origin, shard = urls.origin(visit.url), host.shard
         sent = partial(self._scheduler.sent, host, visit, True)
         page, fault = await self._robots_cache.fetch(

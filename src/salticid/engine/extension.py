@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from salticid.engine.context import Work
 from salticid.engine.coordinator import Orders, Report
 from salticid.engine.parser import ParseResult
-from salticid.engine.tasks import Work
 from salticid.model.page import Page
 from salticid.model.visit import Rank, Visit
 from salticid.store.shard import Shard
@@ -24,40 +24,40 @@ class Outcome(NamedTuple):
 
 
 class Extension:
-    """The methods are in the order in which the loop calls them."""
+    """A feature's hooks into the loop. The methods are in the order in which the loop calls them."""
 
     def resume(self) -> None:
         """Take up what the shards hold from earlier runs."""
 
     def stalled(self) -> None:
-        """Nothing is under way, and nothing that may start is queued."""
+        """Called when nothing is under way, and nothing that may start is queued."""
 
     def next_work(self) -> Work | None:
-        """Something to run beside the visits."""
+        """A task to run beside the visits, if there is one."""
         return None
 
     @property
     def least_rank(self) -> int:
-        """Of the visits that may start."""
+        """The lowest rank of visit that may start now."""
         return min(Rank)
 
     def started(self, visit: Visit) -> None:
-        """Its request is about to be made."""
+        """Called just before a visit's request is made."""
 
     async def prepare(self, page: Page) -> None:
         """Do slow work on a new or changed page, before the policies see it."""
 
     def recorded(self, outcome: Outcome) -> None:
-        """In the same transaction as the visit."""
+        """Called after a visit is recorded, in the same transaction."""
 
     def save(self) -> None:
-        """Before a commit."""
+        """Write what must be part of the next commit."""
 
     def report(self, report: Report) -> None:
-        """Add to what the coordinator is told after it."""
+        """Add to the report that the coordinator gets after a commit."""
 
     def obey(self, orders: Orders) -> None:
-        """The coordinator's answer."""
+        """Take the coordinator's answer to that report."""
 
     async def close(self) -> None:
-        """After the last commit, so it may be slow."""
+        """Release resources. It is called after the last commit, so it may be slow."""

@@ -1,4 +1,4 @@
-"""The way into the queue: each link is routed to its shard, checked against what is known, and judged."""
+"""The crawl frontier: each link is routed to its shard, deduplicated, judged by the policies, and queued."""
 
 import dataclasses
 import math
@@ -100,7 +100,7 @@ class Frontier:
         self._add(shard, new)
 
     def grant(self, wish: Wish) -> None:
-        """Queue a URL if the judges agree, though they left it before, or, with `again`, though it was fetched.
+        """Queue a URL that a policy asks for, if none objects: also a skipped one, and with `again` a fetched one.
 
         A page that is fetched again keeps its current version until the new one is stored.
         """
@@ -120,7 +120,7 @@ class Frontier:
                 self.replace(shard, entry)
 
     def grant_wishes(self) -> None:
-        """Until there are no more: a policy whose wish is turned down may have another."""
+        """Queue what the policies ask for, until they ask no more. One that is refused may ask for another URL."""
         while wishes := self._policy_chain.wishes(self._is_drained):
             for wish in wishes:
                 self.grant(wish)
@@ -151,7 +151,7 @@ class Frontier:
         self._reschedule(shard, entry.visit, entry.state is State.QUEUED)
 
     def rerank(self, shard: Shard, visit: Visit, has_news: bool = False) -> None:
-        """`review` for a queued page's priority alone. Any objection to it will be heard when its turn comes."""
+        """Work out a queued page's priority again. Objections to it are left until it is leased."""
         before = visit.priority
         if visit.kind is Kind.PAGE and visit.rank == Rank.PAGE:  # One that is asked for again keeps its place.
             self._policy_chain.judge(visit)
@@ -192,7 +192,7 @@ class Frontier:
         return entry, [dataclasses.replace(visit, url=instead, id=0, attempts=0)] if instead else []
 
     def _merge(self, shard: Shard, known: QueueEntry, visit: Visit) -> Iterator[Visit]:
-        """A known URL has been found again, perhaps by a better way."""
+        """Update a known URL that has been found again, perhaps by a better way."""
         old = known.visit
         if visit.signs not in old.signs:
             known = self._add_signs(shard, known, visit.signs)

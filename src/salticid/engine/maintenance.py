@@ -1,4 +1,4 @@
-"""Work between fetches: keeping the policies' state and, in small steps, taking in mail and judging links again."""
+"""Work between fetches: saving the policies' state, receiving links from other shards, and judging links again."""
 
 import zlib
 from collections import deque

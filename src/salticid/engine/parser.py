@@ -1,4 +1,4 @@
-"""What a response amounts to: a page, a listing, an asset or a fault, and what it leads to."""
+"""Classifies a response as a page, a sitemap or feed, an asset or an error, and finds what it links to."""
 
 import itertools
 from contextlib import suppress
@@ -18,7 +18,7 @@ _LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to se
 
 @dataclass(slots=True)
 class ParseResult:
-    """Making one touches no shard, so it can be done on another thread."""
+    """What a response is and leads to. Making one touches no shard, so it can be done on another thread."""
 
     fault: FetchError | None = None
     is_page: bool = False
@@ -78,7 +78,7 @@ def _read_content(page: Page) -> ParseResult:
 
 
 def _signposted(page: Page) -> str | None:
-    """Where a page that is nothing but a refresh leads. That counts as a redirect."""
+    """The target of a page that is only a meta refresh. That counts as a redirect."""
     reference = refresh_target(page.capture.header("refresh")) or page.outline.refresh
     if not reference or page.text_length >= _LONGEST_SIGNPOST or page.visit.hops >= page.settings.max_redirects:
         return None

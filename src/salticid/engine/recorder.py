@@ -1,4 +1,4 @@
-"""Write down how a visit ended, and pass on the links that it brought."""
+"""Stores the outcome of a visit, and offers the links that it found to the frontier."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,7 +25,7 @@ _SKIPS = ("media", *NOT_SENT)  # Found out while fetching, but no failure.
 
 
 class Exchange(NamedTuple):
-    """What crossed the wire, which for a 304 or a rendered page is not what the page is made from."""
+    """The response as it came. For a 304 or a rendered page, that is not what the page is made from."""
 
     answer: Capture
     packed: warc.Packed | None
@@ -45,7 +45,7 @@ class Recorder:
     def record(
         self, shard: Shard, page: Page, parsed: ParseResult, exchange: Exchange, revisit: "Revisit | None"
     ) -> Steps[bool]:
-        """True if it is a page of the crawl."""
+        """Store the visit, in steps. The result says whether it is a page of the crawl."""
         visit = page.visit
         try:
             objection = self._policy_chain.inspect(page) if page.status else None
@@ -119,6 +119,6 @@ class Recorder:
 
 
 def _unseen(parsed: ParseResult, followed: dict[str, str], revisit: "Revisit") -> ParseResult:
-    """A link that is offered again could pass for better found than it was, and be let out of a trap."""
+    """Only the links that the last version lacked. Offering the others again could release them from a trap."""
     links = {url: text for url, text in parsed.links.items() if url not in followed}
     return ParseResult(links=links, others=[] if revisit.is_repeat and not revisit.needs_browser else parsed.others)

@@ -1,6 +1,6 @@
 """Redirects. The fetcher follows none: each target becomes a visit of its own, and is judged like a link."""
 
-from salticid.engine import walls
+from salticid.engine import response_errors
 from salticid.engine.frontier import Frontier
 from salticid.model.visit import Kind, State, Visit
 from salticid.store.queue import QueueEntry
@@ -23,7 +23,7 @@ def follow(frontier: Frontier, shard: Shard, visit: Visit, target: str, limit: i
             frontier.replace(shard, QueueEntry(start, State.QUEUED))
     else:
         # Signing in may change where a redirect to a login page leads, so the next run asks again.
-        shard.queue.settle(QueueEntry(visit, State.REDIRECTED, "", target), again=walls.is_login_url(target))
+        shard.queue.settle(QueueEntry(visit, State.REDIRECTED, "", target), again=response_errors.is_login_url(target))
         following = visit.redirected_to(target)
         if visit.kind is Kind.LISTING and visit.source is None:
             following.source = None  # Still only a guess.

@@ -1,4 +1,4 @@
-"""The crawl's browser, which is started when a page first needs it, and the rendering of pages in it."""
+"""Renders pages in the crawl's browser, which is started when a page first needs it."""
 
 import asyncio
 from functools import partial
@@ -55,7 +55,7 @@ class Renderer(Extension):
             await self.chromium.close()
 
     async def render(self, host: Host, raw: Page, wish: Render) -> Page:
-        """If the browser cannot do it, this is the page as it came, with the reason."""
+        """The rendered page. If the browser fails, the page as it came, with the reason in `unrendered`."""
         if not self._has_browser():
             raw.unrendered = "no browser"
             return raw

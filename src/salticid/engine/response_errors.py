@@ -1,9 +1,11 @@
-"""What is wrong with a response, if anything, and whether asking again could help."""
+"""What is wrong with a response, and whether to retry. Bot challenges and login walls count as errors."""
 
-from salticid.engine import walls
+import re
+
 from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.visit import Kind
+from salticid.web import urls
 
 HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  # About the host, not one URL.
 _PASSING = HOST_REFUSALS | {"timeout", "disconnect", "bad-response", "http-408", "http-500", "http-502", "http-504"}
@@ -31,9 +33,9 @@ def _wall(page: Page) -> FetchError | None:
     if status == 401:
         return FetchError("login", "a login wall (HTTP 401)")
     if (status // 100 == 2 or status in (403, 429, 503)) and page.markup:
-        if walls.is_challenge(page):
+        if is_challenge(page):
             return FetchError("challenge", f"a bot challenge (HTTP {status})")
-        if page.visit.kind is Kind.PAGE and walls.is_login_wall(page):
+        if page.visit.kind is Kind.PAGE and is_login_wall(page):
             return FetchError("login", "a login form in place of the page")
     return None
 
@@ -59,3 +61,55 @@ def deserves_retry(fault: FetchError, page: Page, attempts: int) -> bool:
 
 def may_be_fixed(fault: FetchError) -> bool:
     return fault.reason in _FIXABLE
+
+
+_LONGEST_WALL = 1500  # Characters of visible text. A page that says more has content of its own.
+_MOST_LINKS = 8  # On a challenge, which has none of the site's navigation.
+_CHALLENGE_TITLE = re.compile(
+    r"just a moment|attention required|checking (?:your browser|if the site)|ddos-guard|pardon our interruption"
+    r"|(?:are you|you'?re|you are) (?:not )?(?:a )?(?:ro)?bot\b"
+    r"|(?:verify(?:ing)? (?:that )?you are|are you) (?:a )?human"
+    r"|human verification|robot check|security check(?:point)?$|^captcha$|access to this page has been denied",
+    re.IGNORECASE,
+)
+_CHALLENGE_MARKERS = (
+    *(b"_cf_chl_opt", b"cf-browser-verification", b"captcha-delivery.com", b"px-captcha", b"anubis_challenge"),
+    *(b"awsWafCookieDomainList", b"Incapsula incident", b".well-known/sgcaptcha"),
+)
+_LARGEST_LOGIN = 30_000  # Bytes. A larger page is searched for a form only if its title suggests one.
+_PASSWORD_FIELD = re.compile(rb"""assword(?:["'>]|\s+\w+=)""")
+_ACTIVE = re.compile(rb"<(?:script|iframe|form)")  # A challenge needs one of these to be answered with.
+_CAPTCHA = re.compile(rb"captcha|turnstile|challenge", re.IGNORECASE)
+_LOGIN = re.compile(
+    r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bauth(?:enticat\w+)?\b|\bsso\b|anmeld|connexion|iniciar[ _-]sesi|accedi|inloggen"
+    r"|logowanie|zaloguj|entrar|вход|войти|登录|登入|ログイン|로그인",
+    re.IGNORECASE,
+)
+
+
+def is_challenge(page: Page) -> bool:
+    if page.status == 200 and (len(page.links) > _MOST_LINKS or not _ACTIVE.search(page.body)):
+        return False
+    titled = _CHALLENGE_TITLE.search(page.title) is not None
+    marked = any(marker in page.body for marker in _CHALLENGE_MARKERS)
+    if not (titled or marked or page.status == 403) or page.text_length > _LONGEST_WALL:
+        return False
+    return marked or bool(_CAPTCHA.search(page.body)) or (titled and (page.status != 200 or b"<script" in page.body))
+
+
+def is_login_wall(page: Page) -> bool:
+    """A login form in place of another page. The login page, asked for by its own name, is just a page."""
+    if len(page.body) > _LARGEST_LOGIN and not _LOGIN.search(page.title):
+        return False
+    if not _PASSWORD_FIELD.search(page.body) or not page.tree.css_first('input[type="password" i]'):
+        return False
+    if is_login_url(page.url):
+        return page.visit.hops > 0 and page.text_length <= _LONGEST_WALL
+    heading = page.tree.css_first("h1")
+    return (
+        bool(_LOGIN.search(f"{page.title} {heading.text() if heading else ''}")) and page.text_length <= _LONGEST_WALL
+    )
+
+
+def is_login_url(url: str) -> bool:
+    return _LOGIN.search(urls.target(url)) is not None

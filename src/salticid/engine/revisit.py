@@ -1,4 +1,4 @@
-"""Asking for a URL again: what the answer says, beside what the folder has."""
+"""Conditional requests for a stored URL, and whether the response differs from what is stored."""
 
 import dataclasses
 from collections.abc import Awaitable, Callable
@@ -34,7 +34,7 @@ class Revisit:
         visit.conditions = None if may_be_rendered or earlier.response.truncated else earlier.conditions
 
     def take(self, answer: Capture) -> Capture:
-        """The response that the answer stands for."""
+        """The response that an answer stands for: the stored one if it is a 304."""
         self.answer, stored = answer, self.earlier.response
         if answer.status != 304 or not self.before.visit.conditions:
             return answer
@@ -52,7 +52,7 @@ class Revisit:
 
     @property
     def is_repeat(self) -> bool:
-        """Whether the very bytes are in the archive."""
+        """Whether the archive already has these very bytes."""
         return self.answer.status == 304 or self.answer.body == self.earlier.response.body
 
     async def examine(self, page: Page, parsed: ParseResult, render: RenderCall) -> tuple[Page, ParseResult]:

@@ -1,4 +1,4 @@
-"""The robots.txt of each origin: fetched once a run and again after a day, and kept on disk."""
+"""Caches each origin's robots.txt. It is fetched once a run and again after a day, and kept on disk."""
 
 import asyncio
 import dataclasses
@@ -30,7 +30,7 @@ class RobotsCache:
         self._cache: OrderedDict[str, tuple[float, Robots | None]] = OrderedDict()
 
     def rules(self, shard: Shard, origin: str) -> Robots | None:
-        """None if they have to be fetched first."""
+        """The origin's rules, or None if they have to be fetched first."""
         if origin not in self._cache:
             saved = shard.robots(origin)
             self._keep(origin, *(saved if saved and saved[0] >= self._started else (0.0, None)))
@@ -49,7 +49,7 @@ class RobotsCache:
     async def fetch(
         self, shard: Shard, origin: str, fetcher: Fetcher, sent: Callable[[], None], gap: float, attempts: int
     ) -> tuple[Page, FetchError | None]:
-        """Learn the rules. Gives the last response and, if the rules are still unknown, why."""
+        """Fetch the origin's robots.txt. Returns the last response and, if the rules are still unknown, why."""
         visit = Visit(origin + "/robots.txt", kind=Kind.ROBOTS, attempts=attempts)
         while True:
             page = Page(visit, await fetcher.fetch(visit, sent), self._job.settings)

@@ -26,7 +26,7 @@ class NodeStatus(NamedTuple):
 
 
 class Running(Protocol):
-    """A run, on this machine or on a cluster, as those see it who wait for it."""
+    """The interface of a run, on this machine or on a cluster."""
 
     def wait(self, seconds: float) -> bool: ...
 
@@ -83,7 +83,7 @@ class Run:
         return self._over.wait(seconds)
 
     def news(self) -> tuple[Counter[str], list[str]]:
-        """The totals, and what has happened since the last call that a person should hear of."""
+        """The totals, and the notices for the user since the last call."""
         with self._lock:
             notices, self._coordinator.notices = self._coordinator.notices, []
             return self._coordinator.counts(), notices

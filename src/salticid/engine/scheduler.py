@@ -1,4 +1,4 @@
-"""Which visit goes next.
+"""Chooses the next visit, and keeps each host's crawl delay and limit on connections.
 
 A host that has work and a free connection is in one of two heaps: `resting`, by the time at which it may
 next be asked, or `ready`, by the priority of its best visit. So if anything may be fetched now, the top of
@@ -54,7 +54,7 @@ class Scheduler:
         self.all_asked_at = -math.inf  # For all we know.
 
     def add(self, name: str, shard: Shard, precedence: Precedence) -> Host:
-        """A visit of this precedence has been queued."""
+        """Note that a visit of this precedence has been queued for a host."""
         host = self._hosts.get(name) or self._wake_host(name, shard)
         host.shard = shard  # A browser may have met the host first, on a page of another shard.
         if host.window and precedence > host.window[0].precedence:
@@ -71,7 +71,7 @@ class Scheduler:
         return host
 
     def revise(self, name: str, visit: Visit) -> None:
-        """A queued visit has changed on disk, so the copies in memory follow."""
+        """Update the copies in memory of a queued visit that has changed on disk."""
         if host := self._hosts.get(name):
             host.window.clear()
             if leased := host.leased.get(visit.id):
@@ -100,7 +100,7 @@ class Scheduler:
         return None
 
     def start(self, host: Host, visit: Visit, alone: bool) -> None:
-        """Connecting takes an unknown time, so a host with a gap to keep is held until the request has left."""
+        """Take a connection. A host with a crawl delay is held until the request has been sent."""
         host.connections += 1
         if alone or host.throttle.gap:
             host.holder = visit
@@ -114,7 +114,7 @@ class Scheduler:
             self._wake()
 
     def finish(self, host: Host, visit: Visit) -> None:
-        """The connection is free again."""
+        """Free the visit's connection."""
         host.connections -= 1
         if host.holder is visit:
             host.holder = None
@@ -150,7 +150,7 @@ class Scheduler:
             self._wake()
 
     def start_aside(self, host: Host, visit: Visit, paced: bool) -> float | None:
-        """`start` for such a request or, if it is too soon, the least time to wait."""
+        """`start` for a request that is not from the queue. If it is too soon, returns the least time to wait."""
         wait = (host.throttle.ready_at if paced else host.throttle.rest_until) - self._clock()
         if wait > 0 or host.connections >= self._settings.per_host or (paced and host.holder):
             return max(wait, 0.0)

@@ -1,4 +1,4 @@
-"""The shards that one worker writes, and the mail between them and the others.
+"""The shards that one worker writes, and the links that they send to other shards.
 
 A link for another shard goes into its sender's outbox, in the same transaction as the page that held it.
 It is sent once that is committed, and deleted once its receiver has committed it too. So it arrives at
@@ -39,7 +39,7 @@ class Shards:
         return iter(list(self._open.values()))
 
     def __getitem__(self, number: int) -> Shard:
-        """A shard's files appear on first use."""
+        """Open a shard, and create it on first use."""
         if number not in self._open:
             self._open[number] = shard = Shard(self._job.folder, number, self._job.settings, not self._job.is_simulated)
             self._closing.callback(shard.close)
@@ -52,17 +52,17 @@ class Shards:
         return sharding.shard_of(site, self._job.shards, self._job.settings.pin)
 
     def nearest(self, key: str) -> Shard:
-        """The shard of the site that is a key's first word. One of ours stands in for another worker's."""
+        """The shard of the site that a key starts with, or one of this worker's if another owns that."""
         number = self.number_of(key.partition(" ")[0])
         return self[number if number in self.numbers else min(self.numbers)]
 
     def seed(self, visit: Visit) -> None:
-        """It is posted like any other link, to be judged when its shard runs."""
+        """Post a seed like any other link, to be judged when its shard runs."""
         shard = self.nearest(urls.site(visit.url))
         shard.post(shard.number, visit)
 
     def commit(self) -> list[LinkBatch]:
-        """Commit every shard, and give the parcels that can now be sent."""
+        """Commit every shard, and return the batches of links that can now be sent."""
         batches = []
         for shard in self:
             shard.commit()

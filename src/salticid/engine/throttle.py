@@ -1,4 +1,4 @@
-"""How often one host may be asked.
+"""The delay between requests to one host: `--delay`, `Crawl-delay`, `Retry-After` and adaptive back-off.
 
 The gap between two requests is the longest of four:
 

@@ -5,11 +5,10 @@ from collections import deque
 from functools import lru_cache, partial
 
 from salticid.browser.chromium import Chromium
-from salticid.engine.context import CrawlContext
+from salticid.engine.context import CrawlContext, Work
 from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.renderer import Renderer
-from salticid.engine.tasks import Work
 from salticid.errors import FetchError
 from salticid.explore.experience import Experience
 from salticid.explore.explorer import Explorer

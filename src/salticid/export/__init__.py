@@ -1,1 +1,1 @@
-"""Data out: the tables of a crawl, and the formats that they are written in."""
+"""The file formats that a crawl's tables are written in."""

@@ -1,11 +1,11 @@
 """GraphML. In the graph of links, a node's id is its URL."""
 
 import html
+import re
 from contextlib import closing
 from typing import IO
 
 from salticid.derived.caches import temporary_database
-from salticid.export.xml import legal
 from salticid.store.reader import Reader
 
 END = b"</graph>\n</graphml>\n"
@@ -39,3 +39,11 @@ def head(**keys: str) -> bytes:
 
 def escape(text: str) -> str:
     return html.escape(legal(text))
+
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def legal(text: str) -> str:
+    """XML cannot hold some characters, even escaped."""
+    return _FORBIDDEN.sub("\ufffd", text)

@@ -27,7 +27,7 @@ class Credentials:
         self._secrets = {(cookie.domain, cookie.name): cookie for cookie in given if _is_secret(cookie)}
 
     def headers(self, url: str, request: Request | None) -> dict[str, str]:
-        """`request` is a browser's."""
+        """The headers to add to a request. `request` is the browser's, if it comes from one."""
         origin = urls.origin(url)
         headers = {name: value for name, value in (request.headers.items() if request else ()) if _is_passed_on(name)}
         if self._secrets and not self._job.sends_cookies_to(origin):

@@ -1,4 +1,4 @@
-"""The many exceptions of a request, each put as a reason and a few plain words."""
+"""Turns the exceptions of a request into a `FetchError`, with a reason and a few plain words."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""One request, one capture. Redirects, retries and pace are the engine's business."""
+"""Fetches one URL over HTTP. Redirects, retries and the crawl delay are left to the engine."""
 
 import asyncio
 import time

@@ -1,14 +1,14 @@
 """Focused crawling: how relevant a page is, and which link promises most.
 
-policy                        scores each page, gives its links their clues, and ranks links by those: start here
-excerpt, mentions             what is read of a page, less its host's `boilerplate`, and of each link on it
-relevance                     a page's score, from these signals:
-wording, vocabulary, meaning  the topic's own words, those learned by naive Bayes, and sentence embeddings
-country                       where a page is from
-thesaurus                     widens a topic, and puts pages under concepts
-link_tally, link_scorer       add up what pages say of a link, and turn that into its chance of being relevant
-harvest                       whether the crawl has run dry
-importance                    PageRank, with a topic or alone
-
-`engine/focus/` runs the model, saves what is learned, and keeps the queue in order.
+feature, options, setup                how it joins the core
+policy                                 scores each page, gives its links their `clues`, and ranks links: start here
+extension, scheduler, rescoring        run the model, save what is learned, and keep the queue in order
+excerpt, passages, mentions            what is read of a page, and of each link on it
+relevance                              a page's score, from these signals:
+phrases, naive_bayes, embedding_score  the topic's own words, those that are learned, and sentence embeddings
+country, geoip                         where a page is from
+link_scorer, pagerank, colony/         a link's priority
+topic, examples, seed_search           what the crawl is after, and where it starts
+thesaurus, ontology_files              widen a topic, and put pages under concepts for `annotations`
+saved_topic, scores                    what is kept in the folder
 """

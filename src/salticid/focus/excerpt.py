@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from salticid.extract import words
 from salticid.extract.language import language_of
 from salticid.focus import passages
-from salticid.focus.boilerplate import Boilerplate
 from salticid.focus.mentions import Mention, name_in
-from salticid.focus.passages import LINK, Passages
+from salticid.focus.passages import LINK, Boilerplate, Passages
 from salticid.model.page import Page
 from salticid.web import tree, urls
 

@@ -1,27 +1,26 @@
-"""What the focus needs from the engine: its model run, its learning saved and shared, and its queue kept in order."""
+"""The focus's part in the loop: running its model, saving and sharing what it learns, and reranking the queue."""
 
 import asyncio
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from salticid.derived import caches, embeddings
-from salticid.engine.context import CrawlContext
+from salticid.engine.context import CrawlContext, Work
 from salticid.engine.coordinator import Orders, Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.frontier import Frontier
 from salticid.engine.parser import read
 from salticid.engine.shards import Shards
-from salticid.engine.tasks import Work
 from salticid.fetch.threads import in_thread
 from salticid.focus import geoip
-from salticid.focus.embedder import Embedder
-from salticid.focus.harvest import Harvest
 from salticid.focus.options import FocusOptions
 from salticid.focus.policy import Focus
 from salticid.focus.rescoring import Rescoring
 from salticid.focus.scheduler import FocusedScheduler
 from salticid.focus.scores import Scores
-from salticid.focus.topic import Topic
+from salticid.focus.topic import ON_TOPIC, Topic, Vector
 from salticid.model.page import Page
 from salticid.model.visit import News
 from salticid.store.reader import Reader
@@ -167,3 +166,49 @@ def _colony_driver(focus: Focus, shards: Shards, frontier: Frontier, topic: str)
 
     assert isinstance(focus, ColonyFocus)
     return ColonyDriver(focus, shards, frontier, topic)
+
+
+_WINDOW = 50  # The pages over which the harvest is judged. Until one is relevant, a crawl gets twice as many.
+
+
+class Harvest:
+    """The share of the latest pages that are on the topic, for --stop-below."""
+
+    def __init__(self, least: float) -> None:
+        self._least = least
+        self._latest: deque[bool] = deque(maxlen=max(_WINDOW, int(2 / least)))  # Enough to expect two.
+        self._grace = _WINDOW
+        self.is_dry = False
+
+    def count(self, score: float) -> None:
+        latest = self._latest
+        latest.append(score >= ON_TOPIC)
+        if len(latest) == latest.maxlen:
+            self._grace = 0 if any(latest) else self._grace - 1
+            self.is_dry |= self._grace <= 0 and sum(latest) < self._least * len(latest)
+
+
+_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 100  # The texts of links come again, and those of pages do not.
+
+
+class Embedder:
+    """Embeds texts beside the event loop. Those that are asked for while the model is busy make its next batch."""
+
+    def __init__(self, encode: Callable[[Sequence[str]], list[Vector]]) -> None:
+        self._encode = encode
+        self._known: dict[str, Vector] = {}
+        self._waiting: list[tuple[list[str], dict[str, Vector]]] = []
+        self._busy = asyncio.Lock()
+
+    async def fill(self, vectors: dict[str, Vector], texts: Iterable[str]) -> None:
+        self._waiting.append((list(texts), vectors))
+        async with self._busy:
+            requests, self._waiting = self._waiting, []
+            new = list(dict.fromkeys(text for asked, _ in requests for text in asked if text not in self._known))
+            made = dict(zip(new, await in_thread(lambda: self._encode(new)), strict=True)) if new else {}
+            for asked, answers in requests:
+                answers.update((text, made[text] if text in made else self._known[text]) for text in asked)
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+            self._known.update((text, vector) for text, vector in made.items() if len(text) <= _LONGEST_REMEMBERED)

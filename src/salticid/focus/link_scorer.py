@@ -1,4 +1,4 @@
-"""Which link next: the chance that a link leads to a relevant page, from its clues and from how its like have paid."""
+"""Estimates the chance that a link leads to a relevant page, from its clues and from how similar links paid."""
 
 import re
 from collections.abc import Sequence

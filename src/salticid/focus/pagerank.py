@@ -1,7 +1,6 @@
 """PageRank, estimated while the crawl goes on: each page passes its rank so far on to its links."""
 
-from salticid.focus.clues import CluePolicy, Clues
-from salticid.focus.link_tally import LinkTally
+from salticid.focus.clues import CluePolicy, Clues, LinkTally
 from salticid.model.page import Page
 from salticid.model.pagerank import DAMPING
 from salticid.model.policy import Follow

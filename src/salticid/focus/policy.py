@@ -12,17 +12,16 @@ from salticid.extract import words
 from salticid.extract.odds import chance
 from salticid.focus import excerpt as excerpts
 from salticid.focus import mentions, pagerank
-from salticid.focus.boilerplate import Boilerplate
-from salticid.focus.clues import CluePolicy, Clues
+from salticid.focus.clues import CluePolicy, Clues, LinkTally
 from salticid.focus.excerpt import Excerpt
 from salticid.focus.link_scorer import LinkScorer, Traits, traits_of
-from salticid.focus.link_tally import LinkTally
 from salticid.focus.mentions import Mention
+from salticid.focus.naive_bayes import Bag
 from salticid.focus.options import FocusOptions
+from salticid.focus.passages import Boilerplate
+from salticid.focus.phrases import stop_words
 from salticid.focus.relevance import Relevance, Verdict
 from salticid.focus.topic import Topic, Vector
-from salticid.focus.vocabulary import Bag
-from salticid.focus.wording import stop_words
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Follow
@@ -47,7 +46,7 @@ _TELLING = 6  # Stems that `why` shows.
 
 
 class Lesson(NamedTuple):
-    """What there is to learn from a page. Workers pass these to each other, and so hold the same model."""
+    """A training example, made from one page. Workers pass these to each other, and so hold the same model."""
 
     url: str
     verdict: Verdict
@@ -60,7 +59,7 @@ class Lesson(NamedTuple):
 
 
 class Study(NamedTuple):
-    """A page as the focus has read it."""
+    """The text and links of a page, as the focus reads them."""
 
     excerpt: Excerpt
     links: dict[str, Mention]  # Those that there is news for.

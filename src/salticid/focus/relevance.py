@@ -13,12 +13,12 @@ from salticid.extract import words
 from salticid.extract.odds import chance
 from salticid.focus import excerpt as excerpts
 from salticid.focus.excerpt import Excerpt
+from salticid.focus.naive_bayes import Bag, Vocabulary, log_odds
+from salticid.focus.phrases import Wording, phrases_of
 from salticid.focus.topic import Topic, Vector
-from salticid.focus.vocabulary import Bag, Vocabulary, log_odds
-from salticid.focus.wording import Wording, phrases_of
 
 if TYPE_CHECKING:
-    from salticid.focus.meaning import Meaning
+    from salticid.focus.embedding_score import Meaning
 
 # In log odds: each signal starts below zero, and its evidence lifts it.
 _NO_WORDS, _IN_TITLE, _IN_LEAD, _ANYWHERE, _THROUGHOUT = -3.2, 1.0, 3.0, 2.5, 1.0
@@ -63,7 +63,7 @@ class Relevance:
             self._rules = Matcher(topic.rules)
 
     def use_model(self, encode: Callable[[Sequence[str]], list[Vector]]) -> None:
-        from salticid.focus.meaning import Meaning
+        from salticid.focus.embedding_score import Meaning
 
         parts = [phrase.text for phrase in self.phrases[:_MOST_NAMES]]
         whole = self._topic or ", ".join(phrase.text for phrase in self.phrases if not phrase.is_exact)

@@ -1,4 +1,4 @@
-"""What made each page's score, in a focused crawl."""
+"""Stores the signals behind each page's score, and explains scores and priorities for `why`."""
 
 import sqlite3
 from collections.abc import Mapping

@@ -1,17 +1,24 @@
-"""`--seed-search`: ask a search engine for the seeds. Its address may hold a key, so that is never saved."""
+"""`--seed-search`: takes seeds from a search engine that answers in OpenSearch's RSS or Atom, or SearXNG's JSON.
+
+The engine's address may hold a key, so it is never saved.
+"""
 
 import asyncio
 import itertools
+import re
 import socket
 import zlib
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import parse_qs, quote, urlsplit
+
+import orjson
 
 from salticid.errors import Error, FetchError, UsageError
 from salticid.feature import Launch
-from salticid.focus import search_engines
 from salticid.focus.options import FocusOptions
 from salticid.inputs import seeds
 from salticid.inputs.access import basic
@@ -19,7 +26,7 @@ from salticid.inputs.seeds import Seed
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
-from salticid.web import urls
+from salticid.web import sitemaps, urls
 
 
 def search(launch: Launch) -> tuple[list[Seed], str | None]:
@@ -56,7 +63,7 @@ def _query(options: FocusOptions) -> str:
 
 
 def _results(engine: str, query: str, job: Job) -> list[str]:
-    """The results. The user has asked for this very request, so robots.txt has no say in it."""
+    """The URLs that the engine gives. The user has asked for this very request, so robots.txt has no say in it."""
     with ThreadPoolExecutor(1) as thread:  # The caller's own may be running a loop, as in a notebook.
         try:
             return thread.submit(asyncio.run, _ask(engine, query, job)).result()
@@ -77,7 +84,7 @@ async def _ask(engine: str, query: str, job: Job) -> list[str]:
             if page.capture.error:
                 raise page.capture.error
             if page.status == 200:
-                return search_engines.results(page)
+                return results(page)
             if not (url := page.redirect):
                 raise FetchError(f"http-{page.status}", f"HTTP {page.status}")
         raise FetchError("too-many-redirects", "too many redirects")
@@ -95,7 +102,7 @@ async def _ask(engine: str, query: str, job: Job) -> list[str]:
 
     fetcher, guard = HttpFetcher(job), GuardedResolver(job)
     try:
-        *guesses, last = search_engines.addresses(engine, query)
+        *guesses, last = addresses(engine, query)
         found = None
         for guess in guesses:
             with suppress(FetchError):
@@ -104,3 +111,42 @@ async def _ask(engine: str, query: str, job: Job) -> list[str]:
         return list(itertools.compress(found, await asyncio.gather(*map(is_allowed, found))))
     finally:
         await fetcher.close()
+
+
+MOST_RESULTS = 50
+_PARAMETER = re.compile(r"(?:\{|%7B)([\w:]*?)(\?|%3F)?(?:\}|%7D)", re.IGNORECASE)
+_VALUES = {"count": str(MOST_RESULTS), "startIndex": "1", "startPage": "1", "language": "*"}
+_VALUES |= {"inputEncoding": "UTF-8", "outputEncoding": "UTF-8"}
+_QUERY_NAMES = ("q", "query", "s", "search")
+
+
+def addresses(engine: str, query: str) -> Iterator[str]:
+    """Where to ask, the likeliest first. `engine` is an OpenSearch template, or an address that takes `q`."""
+    terms = quote(query, safe="")
+    url = _PARAMETER.sub(lambda found: "" if found[2] and found[1] != "searchTerms" else _fill(found[1], terms), engine)
+    given = parse_qs(urlsplit(url).query, keep_blank_values=True)
+    if url == engine and url.endswith("="):
+        url += terms
+    elif url == engine and not given.keys() & {*_QUERY_NAMES}:
+        url += f"{'&' if '?' in url else '?'}q={terms}"
+    if url.startswith(engine) and "format" not in given:
+        yield f"{url}&format=json"  # SearXNG would answer in HTML.
+    yield url
+
+
+def _fill(name: str, terms: str) -> str:
+    return _VALUES.get(name, terms)
+
+
+def results(page: Page) -> list[str]:
+    """Raises `FetchError` if the answer is in neither format."""
+    if sitemaps.looks_like_listing(page.body):
+        entries = sitemaps.parse(page.body, page.url, page.settings.max_size, page.capture.header("content-type"))
+        found = [entry.url for entry in entries]
+    else:
+        try:
+            hits = orjson.loads(page.source.lstrip("\ufeff"))["results"]
+            found = [hit["url"] for hit in hits if isinstance(hit, dict) and isinstance(hit.get("url"), str)]
+        except (ValueError, TypeError, KeyError):
+            raise FetchError("bad-response", "the answer is neither RSS, nor Atom, nor JSON with `results`") from None
+    return list(dict.fromkeys(filter(None, (urls.resolve(url, page.url) for url in found))))[:MOST_RESULTS]

@@ -11,12 +11,12 @@ from salticid.derived import embeddings
 from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
 from salticid.feature import Launch
-from salticid.focus import country, example_crawl, example_files, geoip, ontology_files, saved_topic, seed_search
+from salticid.focus import country, examples, geoip, ontology_files, saved_topic, seed_search
 from salticid.focus.clues import Clues
 from salticid.focus.options import FocusOptions
+from salticid.focus.phrases import phrases_of
 from salticid.focus.thesaurus import Thesaurus
 from salticid.focus.topic import Concept, Phrase, Sample, Topic
-from salticid.focus.wording import phrases_of
 from salticid.inputs import seeds
 from salticid.model.job import Job
 from salticid.model.visit import Visit
@@ -111,13 +111,13 @@ class Sources:
         for source in sources:
             if os.path.exists(source):
                 found[source] = [
-                    example_files.from_file(path, self._job.settings) for path in example_files.files_in(Path(source))
+                    examples.from_file(path, self._job.settings) for path in examples.files_in(Path(source))
                 ]
             elif source in saved:
                 found[source] = saved[source]
             else:
                 addresses[source] = address_of(source)
-        fetched, self._rests = example_crawl.fetch_samples(list(addresses.values()), self._job)
+        fetched, self._rests = examples.fetch_samples(list(addresses.values()), self._job)
         return found | {source: [sample] for source, sample in zip(addresses, fetched, strict=True)}
 
 

@@ -1,4 +1,4 @@
-"""What a thesaurus is good for: widening a topic, and saying which concepts a text is about."""
+"""Uses a thesaurus to widen a topic, and to say which concepts a text is about."""
 
 import difflib
 import re
@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from salticid.errors import UsageError
 from salticid.extract import words
+from salticid.focus.phrases import stop_words
 from salticid.focus.topic import Concept, Label, Phrase
-from salticid.focus.wording import stop_words
 
 _NARROWER, _FARTHEST = 0.8, 0.5  # The weight of a concept one step down, and the least at any depth.
 _LONE_WORD = 0.6  # A label of one word often has other senses.

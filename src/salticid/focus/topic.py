@@ -1,4 +1,4 @@
-"""What a focused crawl is after, as far as that has to be read from files or fetched. The rest is in `Settings`."""
+"""The topic of a focused crawl, as far as it is read from files or fetched. The rest is in `options.py`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a person has said about exploring an application."""
+"""A user's instructions for exploring an application: what to click, avoid, type and allow."""
 
 from dataclasses import dataclass, field
 

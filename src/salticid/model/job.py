@@ -69,13 +69,13 @@ class Job:
     # Credentials.
 
     def headers_for(self, origin: str) -> dict[str, str]:
-        """The user's own, which go only to the origins that they were given for."""
+        """The user's headers for an origin. Each goes only to those that it was given for."""
         given, by_origin = self.access.headers, self.access.headers_by_origin
         headers = {name: value for name, value in given.items() if _has(self._granted(header_secret(name)), origin)}
         return headers | by_origin.get(urls.without_tls(origin), {}) | by_origin.get(origin, {})
 
     def sends_cookies_to(self, origin: str) -> bool:
-        """The user's own. A browser would also send them to other ports and subdomains."""
+        """Whether an origin gets the user's cookies. A browser would also send them to other ports."""
         return _has(self._granted(COOKIES), origin) and bool(self.cookies_for(origin + "/"))
 
     @cached_property
@@ -92,7 +92,7 @@ class Job:
 
     @property
     def guide_signs_in(self) -> bool:
-        """It types something that may then be sent."""
+        """Whether the guide types something that may then be sent."""
         return bool(self.guide.values and (self.guide.allow or self.settings.allow_writes))
 
     def cookies_for(self, url: str) -> list[Cookie]:

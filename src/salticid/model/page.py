@@ -101,7 +101,7 @@ class Page:
 
     @lazy
     def text_length(self) -> int:
-        """Of the visible text, less its white space."""
+        """The length of the visible text, less its white space."""
         return sum(map(len, self.visible_text.replace("\0", " ").split()))
 
     @lazy

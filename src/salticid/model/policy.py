@@ -43,7 +43,7 @@ class Render:
 
 @dataclass(frozen=True, slots=True)
 class Wish:
-    """A URL to judge now, whether it is new or was left. With `again`, also one that has been fetched."""
+    """A policy's request to judge a URL now, be it new or skipped. With `again`, also one that has been fetched."""
 
     visit: Visit
     again: bool = False
@@ -69,7 +69,7 @@ class Policy:
         return None
 
     def start(self, visit: Visit) -> None:
-        """Its request is about to be made."""
+        """Called just before a visit's request is made."""
 
     def preview(self, page: "Page") -> Render | None:
         """Look at an HTML page as it came. If it is then rendered, `inspect` and `see` get what the browser made."""

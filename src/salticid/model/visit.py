@@ -38,7 +38,7 @@ class Referral(IntEnum):
 
 
 class News(IntEnum):
-    """How a response stands to what the folder has of its URL."""
+    """Whether a response is the first for its URL, differs from the stored one, or repeats it."""
 
     NEW = 0
     CHANGED = 1  # Also into an error or a redirect.
@@ -97,7 +97,7 @@ class Visit:
 
     @property
     def is_guess(self) -> bool:
-        """Nothing said that it exists, so it is no failure if it does not."""
+        """Whether the URL was made up. Then it is no failure if it does not exist."""
         return self.kind in (Kind.PROBE, Kind.TABLE) or (self.kind is Kind.LISTING and self.source is None)
 
     @property

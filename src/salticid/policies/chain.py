@@ -11,8 +11,7 @@ from salticid.model.visit import RANKS, Kind, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
-from salticid.policies.parameters import Parameters
-from salticid.policies.path_sessions import PathSessions
+from salticid.policies.parameters import Parameters, PathSessions
 from salticid.policies.read_only import ReadOnly
 from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope

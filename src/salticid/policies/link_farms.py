@@ -1,4 +1,4 @@
-"""Link farms that make up new text for every address, so that no page of theirs is barren.
+"""Detects link farms. They make up new text for every URL, so they cannot be told by a lack of new content.
 
 Once a section has led to many of its own pages, it is asked for two that cannot exist. A real site says
 "not found", or gives much the same page twice. A farm gives two unrelated pages, each with links of its own.

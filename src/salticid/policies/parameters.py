@@ -1,4 +1,4 @@
-"""URL parameters that do not change the content: session ids, tracking tags, and whatever a site shows to be idle.
+"""Learns which URL parameters do not change the content: session ids, tracking tags, and any that prove idle.
 
 Two pages at one path that differ in a parameter are evidence about it. It is idle once they have been the
 same often enough, and needed, for good, as soon as they differ. Beliefs are named `PATH name` or
@@ -12,8 +12,8 @@ from collections.abc import Iterator, Mapping
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park, Skip
 from salticid.model.visit import Kind, Referral, Visit
+from salticid.policies.fingerprints import PATH_TOKEN, TOKEN, Earlier, fingerprints
 from salticid.policies.learner import Belief, Learner, is_sample
-from salticid.policies.sameness import TOKEN, Earlier, fingerprints
 from salticid.web import urls
 
 _ALWAYS_IDLE = re.compile(
@@ -182,3 +182,53 @@ def _is_number(value: str) -> bool:
 
 def _path_pattern(address: str) -> str:
     return urls.host(address) + _DIGITS.sub("N", urls.target(address))
+
+
+_SESSION_PROOF = 3
+
+
+class PathSessions(Learner):
+    """Session ids that are a segment of the path, as in `/s/9f86d081884c7d65/news`.
+
+    The segment cannot be dropped, so once it has proved idle, every link is fetched with the same one.
+    """
+
+    state_name = "PathSessions"
+    reason = "parameter"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._earlier = Earlier()
+
+    def judge(self, visit: Visit) -> Decision:
+        beliefs, url = self.beliefs(urls.site(visit.url)), visit.url
+        if not beliefs or visit.hops or not (token := PATH_TOKEN.search(url)):
+            return None
+        belief = beliefs.get(url[: token.start()], {})
+        if belief.get("verdict") != "idle" or belief.get("value", token[0]) == token[0]:
+            return None
+        if visit.referral is Referral.LINK and is_sample(url, 2 * belief.get("checks", 0)):
+            return None
+        usual = url.replace(token[0], belief["value"], 1)
+        return Park(self.reason, f"fetched as {usual}", instead=usual)
+
+    def see(self, page: Page) -> None:
+        if not (token := PATH_TOKEN.search(page.url)):
+            return
+        site, start = urls.site(page.url), page.url[: token.start()]
+        if self.beliefs(site).get(start, {}).get("verdict") == "needed" or not page.text_length:
+            return
+        content = fingerprints(page)[0]
+        earlier = self._earlier.swap(page.url.replace(token[0], "", 1), content)
+        if earlier is None:
+            return
+        belief = self.update(site, start)
+        if earlier != content:
+            belief["verdict"] = "needed"
+            self.relent(site)
+        elif belief["verdict"]:
+            belief["checks"] = belief.get("checks", 0) + 1
+        else:
+            belief["pages"] = belief.get("pages", 0) + 1
+            if belief["pages"] >= _SESSION_PROOF:
+                belief.update(verdict="idle", value=token[0])

@@ -1,4 +1,4 @@
-"""Numbered series of pages, and the leap that tells a real one from a trap: ask for a page far ahead.
+"""Tests a numbered series of pages by asking for one far ahead: a real series ends, and a trap does not.
 
 A real series has ended long before, with an error, its last page, or an empty one. A trap goes on.
 """

@@ -88,7 +88,7 @@ class Soft404(Learner):
 
 
 def _stands_in_for_404(probe: Page, word: str) -> bool:
-    """An application's empty shell, a bare page, or one that only repeats its address may be like every real one."""
+    """Whether a probe's answer can identify not-found pages. An empty shell or an echo may be like any page."""
     apologises = _APOLOGY.search(f"{probe.title} {probe.visible_text}")
     return probe.text_length > 0 and bool(apologises or (probe.links and word not in probe.visible_text))
 

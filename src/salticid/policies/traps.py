@@ -1,4 +1,4 @@
-"""Traps: calendars, permutations of filters, and whatever else makes new URLs for ever out of nothing new.
+"""Detects URL patterns that never end and bring no new content, such as calendars and permutations of filters.
 
 A page that says nothing new is barren. Its links are suspect, and so are links that pile up parameters on
 their own page. Each pattern of URLs has a count of the suspect links in a row that led only to barren

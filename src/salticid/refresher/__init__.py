@@ -1,12 +1,12 @@
-"""Which stored pages to ask for again.
+"""Refreshing: which stored pages to ask for again, and what has changed.
 
-rates         how often each page changes by itself
-bursts        whether many pages have just changed at once
-hints, trust  what sitemaps, feeds, link texts and expiry dates say, and how far each is believed
-forecast      joins those into the chance that each page has changed
-worth         what a visit would gain
-schedule      spends one round's requests by that
-daily_budget  gives each round of a watch its requests
+feature, round, extension  one round in the loop: start here
+rates, hints, forecast     the chance that each page has changed, by its history and by sitemaps, feeds and links
+staleness, schedule        what a visit would gain, and spending a round's requests by that
+daily_budget, watch_file   the rounds of a watch
+forecaster, store          keep the forecast in the shards
+changes, diff              the table `changes`, histories and differences
+notifications, atom        announcing them
 
-`refresher/extension.py` runs a round, and `refresher/forecaster.py` keeps the forecast in the shards.
+The package is not called `refresh`, since `salticid.refresh` is a function.
 """

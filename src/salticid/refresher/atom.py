@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import IO
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from salticid.export.xml import legal
+from salticid.export.graphml import legal
 from salticid.model import units
 from salticid.refresher import changes
 from salticid.reports.rows import Row

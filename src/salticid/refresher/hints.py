@@ -1,6 +1,11 @@
-"""What listings and links say about other pages."""
+"""What sitemaps, feeds and links say about other pages, and how far each kind of hint can be believed on a host.
+
+A hint can be wrong in two ways. A sitemap that stamps every page with today's date claims changes that are none, and
+one that is never rebuilt hides real ones. A claim is judged against what the page's rate of change predicts anyway.
+"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from salticid.extract import volatile
 from salticid.model.page import Page
@@ -25,3 +30,51 @@ def retitled(before: Mapping[str, str], links: Mapping[str, str]) -> list[str]:
         for url, text in links.items()
         if (old := before.get(url, text)) != text and volatile.masked(old) != volatile.masked(text)
     ]
+
+
+_FADE = 0.99  # At each visit, so that a site can mend its ways or lose them.
+_WORTH_HEEDING = 0.2
+_CONVINCING, _LEAST_PROOF = 0.6, 2.0
+_PROBATION = 30  # Changes that it must tell of, with none kept quiet, after it has kept one quiet.
+_AUDITS_PER_CHANGE, _AUDITS_PER_EXPECTED = 0.04, 0.02
+
+
+@dataclass(slots=True)
+class Trust:
+    # Of the visits where it claimed a change: those beyond what was expected, and the most that there could have been.
+    confirmed: float = 0.0
+    claimed: float = 0.0
+    probation: int = 0  # Changes that it has yet to tell of, before its silence is believed again.
+    audits: float = 0.0  # Visits that may be spent on checking it.
+    audited_until: float = 0.0
+
+    @property
+    def credit(self) -> float:
+        """The chance that a claim adds to a page's own."""
+        credit = (self.confirmed + 0.5) / (self.claimed + 1)
+        return credit if credit >= _WORTH_HEEDING else 0.0
+
+    @property
+    def is_unrefuted(self) -> bool:
+        return self.credit >= _CONVINCING and not self.probation
+
+    @property
+    def vouches(self) -> bool:
+        """Whether its silence means that a page has not changed."""
+        return self.is_unrefuted and self.confirmed >= _LEAST_PROOF
+
+    def audits_until(self, now: float, rate: float) -> int:
+        """They are also earned by time, or one that fell silent would never be found out."""
+        self.audits += _AUDITS_PER_EXPECTED * rate * max(now - (self.audited_until or now), 0)
+        self.audited_until = now
+        return int(self.audits)
+
+    def claimed_a_change(self, changed: bool, chance_otherwise: float) -> None:
+        self.confirmed = self.confirmed * _FADE + changed - chance_otherwise
+        self.claimed = self.claimed * _FADE + 1 - chance_otherwise
+        self.audits += _AUDITS_PER_CHANGE * changed
+        self.probation = max(0, self.probation - changed)
+
+    def kept_quiet(self, changed: bool) -> None:
+        self.probation = _PROBATION if changed else self.probation
+        self.audits = max(0.0, self.audits - 1)

@@ -1,4 +1,4 @@
-"""Tell others of changes: a command of the user's, and a feed."""
+"""Announces changes, by running the user's command and by writing an Atom feed."""
 
 import json
 import subprocess
@@ -33,7 +33,7 @@ class Announcer:
         self._has_written = False
 
     def expect(self) -> None:
-        """Before a round. If the last was cut off, what it had not yet told stays owed."""
+        """Call it before a round. Changes that an interrupted round had not announced stay due."""
         if self._command and watch_file.read(self._root).get("untold_since") is None:
             watch_file.update(self._root, untold_since=time.time())
 

@@ -5,8 +5,8 @@ import numpy as np
 from salticid.refresher.forecast import Chances, Flags, Forecast
 from salticid.refresher.rates import Floats, Groups
 from salticid.refresher.round import Round
-from salticid.refresher.worth import price
-from salticid.refresher.worth import worth as worth_of
+from salticid.refresher.staleness import price
+from salticid.refresher.staleness import worth as worth_of
 
 _FIRST_WAVE = 4
 _LEAST_SAMPLE, _SAMPLED_SHARE = 20, 0.02

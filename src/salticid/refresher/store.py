@@ -65,7 +65,7 @@ class RefreshTables:
     # The queue.
 
     def queue(self, url: int, precedence: Precedence) -> str:
-        """Gives its host."""
+        """Queue a stored URL again, and return its host."""
         self._db.execute(f"{_QUEUE} id = ?", (*precedence, url))
         return str(
             self._db.execute(

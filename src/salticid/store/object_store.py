@@ -1,4 +1,4 @@
-"""Where a cluster keeps its crawl: a folder that all its nodes see, or S3. Either holds whole files by name."""
+"""Whole files by name, in a folder that all nodes of a cluster see or in S3."""
 
 import os
 import shutil

@@ -118,7 +118,7 @@ class Queue:
         return next((entry.visit for entry in self._entries(condition, (self.host_id(host),))), None)
 
     def stretch(self, after: int, count: int) -> tuple[list[Visit], int]:
-        """The queued visits among a few rows, and where to go on from, which in the end is the start again."""
+        """Up to `count` queued visits after row `after`, and the row to go on from. At the end it starts over."""
         end = after + _STRETCH * count
         query = f"SELECT {_VISIT}, id FROM urls WHERE id > ? AND id <= ? AND +state = 'queued' ORDER BY id LIMIT ?"
         visits = [visit_from(row) for row in self._db.execute(query, (after, end, count))]

@@ -1,4 +1,4 @@
-"""A local folder that stands in for one in a depot, since SQLite needs a local disk.
+"""A local copy of a crawl folder that is in an object store, since SQLite needs a local disk.
 
 A node of a cluster works in one, and so does any command that is given an S3 address. It has the databases, and gets
 a WARC file when that is first read.

@@ -5,7 +5,7 @@ import zlib
 
 from salticid.extract.odds import chance
 from salticid.focus.clues import Clues
-from salticid.focus.colony import sight
+from salticid.focus.colony import link_view
 from salticid.focus.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
 from salticid.focus.policy import Focus, Lesson
 from salticid.focus.topic import Topic
@@ -27,9 +27,9 @@ class ColonyFocus(Focus):
         self.leads: dict[str, float] = {}  # The best links that are known anywhere, for spiders that are hungry.
         self._texts: set[int] = set()
 
-    def view(self, visit: Visit) -> sight.View:
+    def view(self, visit: Visit) -> link_view.View:
         odds = self.country.of_link(visit.url) if self.country else 0.0
-        return sight.view_of(visit.url, Clues.of(visit), self.link_scorer, odds)
+        return link_view.view_of(visit.url, Clues.of(visit), self.link_scorer, odds)
 
     def rank(self, visit: Visit, clues: Clues) -> float:
         colony = self.colony

@@ -9,7 +9,7 @@ import numpy as np
 
 from salticid.focus.colony.classifiers import Array, Classifiers
 from salticid.focus.colony.genetics import UNTRIED, Rules
-from salticid.focus.colony.sight import FIELDS, KINDS, View
+from salticid.focus.colony.link_view import FIELDS, KINDS, View
 from salticid.focus.topic import ON_TOPIC
 
 # In units of energy, as on the grid. Lives are shorter, since a crawl may have only a hundred pages.

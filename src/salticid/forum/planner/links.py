@@ -14,8 +14,8 @@ from salticid.forum.planner.layouts import label
 from salticid.forum.planner.scripts import Scripts
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
+from salticid.policies.fingerprints import TOKEN
 from salticid.policies.parameters import without_tags
-from salticid.policies.sameness import TOKEN
 from salticid.web import media, urls
 
 PAGE_ONE = "page 1"  # It is the second page on some sites, and the first on others, so it is judged apart.

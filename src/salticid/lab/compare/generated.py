@@ -12,9 +12,8 @@ from salticid.errors import UsageError
 from salticid.extract import words
 from salticid.lab.compare import changes, traps
 from salticid.lab.compare.layout import Layout
-from salticid.lab.compare.prose import Prose, document
+from salticid.lab.compare.prose import COMMON, SALES, TOPICS, Prose, document
 from salticid.lab.compare.recipe import Recipe
-from salticid.lab.compare.vocabulary import COMMON, SALES, TOPICS
 from salticid.lab.compare.web import Facts
 from salticid.lab.simulation import EPOCH, Reply
 from salticid.model import units

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from salticid.errors import UsageError
 from salticid.lab import parameters
-from salticid.lab.compare.vocabulary import TOPICS
+from salticid.lab.compare.prose import TOPICS
 from salticid.lab.parameters import declare, share, whole
 from salticid.model import units
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from salticid.errors import UsageError
 from salticid.extract import words
-from salticid.focus.wording import phrases_of, stop_words
+from salticid.focus.phrases import phrases_of, stop_words
 from salticid.inputs import seeds
 from salticid.policies.filters import Glob
 from salticid.reports.tables import PageRows

@@ -5,8 +5,7 @@ import zlib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from salticid.lab.compare.prose import Prose, document
-from salticid.lab.compare.vocabulary import COMMON, SALES
+from salticid.lab.compare.prose import COMMON, SALES, Prose, document
 
 _FILTERS = ("colour", "size", "brand", "price", "sort", "view")
 _CHOICES = 8

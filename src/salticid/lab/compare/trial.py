@@ -15,7 +15,7 @@ from salticid.api.checks import check_options
 from salticid.derived import embeddings
 from salticid.errors import Error, UsageError
 from salticid.feature import Launch
-from salticid.focus import example_files, saved_topic, setup
+from salticid.focus import examples, saved_topic, setup
 from salticid.focus.options import FocusOptions
 from salticid.forum.options import ForumOptions
 from salticid.inputs.seeds import Seed
@@ -113,7 +113,7 @@ def _read_examples(web: Web, job: Job, sources: Sequence[str]) -> None:
         if web.is_on_topic(url := setup.address_of(source)) is None:
             raise UsageError(f"The example {source} is not a page of this web. Save it, and give the file.")
         page = Page(Visit(url), web.reply(url, web.facts.epoch).capture, job.settings)
-        found[source] = [example_files.from_page(page, source)]
+        found[source] = [examples.from_page(page, source)]
     saved_topic.write_samples(job.folder, found)
 
 

@@ -11,7 +11,7 @@ from math import hypot, log, sqrt
 from typing import Any
 
 from salticid.focus.excerpt import Excerpt
-from salticid.focus.wording import stop_words
+from salticid.focus.phrases import stop_words
 
 Bag = dict[str, float]
 

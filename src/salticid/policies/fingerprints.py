@@ -1,4 +1,4 @@
-"""Whether two addresses gave the same page."""
+"""Fingerprints of pages, to tell whether two URLs gave the same one."""
 
 import re
 from collections import OrderedDict
