@@ -142,6 +142,16 @@ class TestWorkers:
         assert (folder.status().pages, folder.status().stop_reason) == (480, "done")
         assert sum(len(site.asked) for site in sites) == 480 and folder.verify().ok
 
+    def test_a_worker_that_is_always_killed_at_one_page_ends_the_crawl(self, sites, crawl, out):
+        class Greedy(salticid.Policy):
+            def see(self, page):
+                if page.url.endswith("/p/3"):
+                    os.kill(os.getpid(), signal.SIGKILL)  # As the kernel does when memory runs out.
+
+        with pytest.raises(salticid.Error, match="keeps dying, with status -9, perhaps for lack of memory"):
+            crawl(sites[0].url, workers=2, max_pages=10, policies=[Greedy()])
+        assert crawl([], workers=2).status().pages == 10
+
     @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds the workers through /proc")
     @pytest.mark.parametrize("limit", [400, 1000])
     def test_a_killed_worker_is_restarted_and_a_killed_parent_leaves_none(self, sites, out, limit):

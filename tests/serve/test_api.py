@@ -154,6 +154,16 @@ def test_a_body_that_is_too_large_is_refused_unread(shown):
     assert shown.ask("POST /api/library", headers={"Content-Length": str(10**9)}).status == 413
 
 
+@pytest.mark.parametrize("format", ["jsonl", "parquet", "llms", "wacz"])
+def test_an_export_is_what_python_writes(shown, tmp_path, format):
+    salticid.open(shown.root).export(tmp_path / "file", format=format)
+    sent = shown.ask(f"/api/export?format={format}").body
+    if format == "wacz":  # It holds the time at which it was made.
+        assert zipfile.ZipFile(io.BytesIO(sent)).namelist() == zipfile.ZipFile(tmp_path / "file").namelist()
+    else:
+        assert sent == (tmp_path / "file").read_bytes()
+
+
 def test_exports_are_files_to_save(shown):
     answer = shown.ask("/api/export?format=csv&as_of=2021")
     assert "guide-pages.csv" in answer.headers["Content-Disposition"]

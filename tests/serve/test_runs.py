@@ -10,10 +10,9 @@ import salticid
 from salticid.fetch.http import HttpFetcher
 from salticid.model.access import Access
 from salticid.model.job import Job
-from salticid.model.settings import DEFAULTS
+from salticid.model.settings import DEFAULTS, OPTIONS
 from salticid.model.visit import Visit
-from salticid.serve import orders
-from salticid.serve.runs import Runs
+from salticid.serve.runs import CRAWL_OPTIONS, Runs
 from salticid.store import disk, last_run
 from tests.server import html, tree
 from tests.waiting import Gate, until
@@ -81,7 +80,7 @@ def test_what_is_wrong_is_refused_at_once(runs, serve, out, seeds, options, mess
 
 
 def test_no_option_that_is_allowed_names_a_file_or_a_program():
-    metavars = [orders.OPTIONS[name].metavar for name in orders.CRAWL_OPTIONS]
+    metavars = [OPTIONS[name].metavar for name in CRAWL_OPTIONS]
     assert not [text for text in metavars if any(word in text for word in ("FILE", "PATH", "FOLDER", "RULES"))]
 
 
@@ -103,7 +102,7 @@ def test_another_writer_is_seen_and_left_alone(runs, serve, crawl, out):
 
 def test_a_crawl_that_dies_is_reported_and_none_starts_after_closing(runs, serve):
     runs.crawl([serve(otherwise=tree(10**9)).url], {})
-    os.kill(runs._child._process.pid, signal.SIGKILL)
+    os.kill(runs._run.child.process.pid, signal.SIGKILL)
     assert "died, with status -9" in ended(runs).error
     runs.close()
     with pytest.raises(salticid.Error, match="stopping"):

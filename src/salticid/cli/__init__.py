@@ -29,8 +29,8 @@ from salticid.cli import (
 )
 from salticid.cli.tasks import Tasks
 from salticid.cli.terminal import say
-from salticid.engine.tuning import tune_process
 from salticid.errors import Error, UsageError
+from salticid.processes import tune_process
 from salticid.version import __version__
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130

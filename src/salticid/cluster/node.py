@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from salticid.cluster.checkpoints import Checkpoints
 from salticid.engine.coordinator import Orders, Report
-from salticid.engine.tuning import tune_process
 from salticid.engine.workers import Assignment, LocalWorker
 from salticid.errors import Error
+from salticid.processes import tune_process
 from salticid.store import disk, folder
 from salticid.store.replica import Replica
 from salticid.version import __version__

@@ -1,10 +1,11 @@
-"""Other processes, once there is enough to do."""
+"""Work on stored pages in batches, on all cores."""
 
 import itertools
-import signal
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from typing import Any, TypeVar
+
+from salticid.processes import Pool, cpu_count
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -14,28 +15,30 @@ _BATCH = 256
 _WORTH_PROCESSES = 100
 
 
-class Pool:
+class PagePool:
+    """Runs calls in this process, until `expect` announces enough pages to be worth starting others."""
+
     def __init__(self) -> None:
-        self._executor: Executor | None = None
+        self._pool: Pool | None = None
 
     def close(self) -> None:
-        if self._executor:
-            self._executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
+        if self._pool:
+            self._pool.close()
 
     def expect(self, pages: int) -> None:
-        if pages >= _WORTH_PROCESSES:
-            self._executor = self._executor or _start_processes()
+        if not self._pool and pages >= _WORTH_PROCESSES and (cores := cpu_count()) > 1:
+            self._pool = Pool(cores)
 
-    def submit(self, function: Callable[..., T], *arguments: Any) -> "Future[T]":
-        if self._executor:
-            return self._executor.submit(function, *arguments)
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        if self._pool:
+            return self._pool.submit(function, *arguments)
         done: Future[T] = Future()
         done.set_result(function(*arguments))
         return done
 
 
 def in_batches(items: Iterable[T], start: Callable[[list[T]], Iterable[R]]) -> Iterator[R]:
-    """The next batch is being worked on while the caller reads this one."""
+    """The results of `start` for each batch of items. The next batch is started before this one is yielded."""
     source = iter(items)
     ahead: Iterable[R] = ()
     while batch := list(itertools.islice(source, _BATCH)):
@@ -46,15 +49,3 @@ def in_batches(items: Iterable[T], start: Callable[[list[T]], Iterable[R]]) -> I
 
 def chunks(pages: list[T]) -> list[list[T]]:
     return [pages[start : start + _CHUNK] for start in range(0, len(pages), _CHUNK)]
-
-
-def _start_processes() -> Executor | None:
-    import loky  # Unlike multiprocessing, it asks no `__main__` guard of the user's script.
-
-    if loky.cpu_count() == 1:
-        return None
-    return loky.ProcessPoolExecutor(loky.cpu_count(), timeout=30, initializer=_leave_interrupts_to_parent)  # type: ignore[no-any-return]
-
-
-def _leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -9,7 +9,7 @@ from isal import isal_zlib
 from salticid.derived import derive
 from salticid.derived.caches import digest, open_cache
 from salticid.derived.derive import Derived
-from salticid.derived.pool import Pool, chunks, in_batches
+from salticid.derived.pool import PagePool, chunks, in_batches
 from salticid.extract import extract
 from salticid.extract.template import SiteTemplate
 from salticid.store.reader import Reader, Version
@@ -29,7 +29,7 @@ class Texts:
         self._samples: dict[str, list[Version]] = {}
         self._recipes: dict[str, int] = {}
         self._templates: dict[int, SiteTemplate] = {}
-        self._pool = Pool()
+        self._pool = PagePool()
 
     def close(self) -> None:
         self._db.close()

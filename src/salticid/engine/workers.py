@@ -1,29 +1,27 @@
 """Where a crawler runs: on a thread of this process, or in a child process that is restarted if it dies."""
 
 import asyncio
-import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import IO, Any, Protocol
+from typing import Protocol
 
 from salticid.engine.coordinator import Orders, Report
-from salticid.engine.tuning import tune_process
 from salticid.errors import Error, UsageError
 from salticid.model.job import Job
+from salticid.processes import Child, Parent, dumps
 from salticid.store import disk
 from salticid.web import urls
 
 Sync = Callable[[Report], Orders]
 
 _STOP = "stop"
-_MOST_FRUITLESS_RESTARTS = 5
+_KILLED = -9
+_MOST_FRUITLESS_RESTARTS = 5  # In a row, with nothing committed in between.
 
 
 @dataclass
@@ -81,113 +79,66 @@ class LocalWorker:
 
 
 class ChildWorker:
-    """Carries a child's reports and orders over its standard input and output."""
+    """Runs a `LocalWorker` in a child process, and passes on its reports and orders."""
 
     def __init__(self, assignment: Assignment, sync: Sync, lost: Callable[[int, int], None]) -> None:
-        import cloudpickle  # It can send a policy that was defined in a script or a notebook.
-
         try:
-            self._assignment = cloudpickle.dumps(assignment)
+            self._assignment = dumps(assignment)
         except (pickle.PicklingError, TypeError) as error:
             raise UsageError(f"With several workers, policies must be picklable: {error}.") from None
         self._number, self._sync, self._lost = assignment.worker, sync, lost
-        self._child: subprocess.Popen[bytes] | None = None
-        self._sending = threading.Lock()
+        self._child: Child | None = None
         self._stopped = False
+        self._committed: dict[str, int] = {}  # The counts of its last report.
 
     def run(self) -> None:
         fruitless, takes_over = 0, False
         while not self._stopped:
-            began = time.monotonic()
+            before = self._committed
             status = self._run_child(takes_over)
             if status == 0 or self._stopped:
                 return
-            fruitless = fruitless + 1 if time.monotonic() - began < 10 and status != -9 else 0
+            fruitless = fruitless + 1 if self._committed == before else 0
             if fruitless > _MOST_FRUITLESS_RESTARTS:
-                raise Error(f"Worker {self._number} keeps dying, with status {status}. Try --workers 1.")
+                cause = ", perhaps for lack of memory" if status == _KILLED else ""
+                raise Error(f"Worker {self._number} keeps dying, with status {status}{cause}. Try --workers 1.")
             self._lost(self._number, status)
             takes_over = True
 
     def stop(self) -> None:
         self._stopped = True
-        self._send(_STOP)
+        if self._child:
+            self._child.send(_STOP)
 
     def _run_child(self, takes_over: bool) -> int:
-        with self._sending:
-            self._child = child = spawn(__name__)
-            write_message(child.stdin, (self._assignment, takes_over))
-        if self._stopped:
-            self._send(_STOP)
-        try:
-            while (message := read_message(child.stdout)) is not None:
-                if isinstance(message, BaseException):
-                    raise message
-                self._send(self._sync(message))
-        finally:
-            with self._sending, suppress(OSError):
-                child.communicate()
-        return child.wait()
-
-    def _send(self, message: object) -> None:
-        with self._sending:
-            if self._child:
-                write_message(self._child.stdin, message)
+        with closing(Child(_work, self._assignment, takes_over)) as child:
+            self._child = child
+            if self._stopped:
+                child.send(_STOP)
+            for report in child:
+                # Bytes are counted afresh by each process, so they show no progress.
+                self._committed = {name: count for name, count in report.counts.items() if name != "bytes"}
+                child.send(self._sync(report))
+            return child.process.wait()
 
 
-def spawn(module: str) -> "subprocess.Popen[bytes]":
-    """Run a module's `serve` in a session of its own: Ctrl-C reaches only the parent, which stops it in good order."""
-    command = [sys.executable, "-P", "-c", f"import {module} as child; child.serve()"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
-    )
-
-
-def serve() -> None:
-    """The child's side."""
-    import cloudpickle
-
-    tune_process()
-    to_parent = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A policy may print.
+def _work(parent: Parent, pickled: bytes, takes_over: bool) -> None:
+    """Runs in the child. If the parent dies, the last commit stands, as after any kill."""
     orders: queue.SimpleQueue[Orders] = queue.SimpleQueue()
 
     def sync(report: Report) -> Orders:
-        write_message(to_parent, report)
+        parent.send(report)
         return orders.get()
 
-    def listen(worker: LocalWorker) -> None:
-        while (message := read_message(sys.stdin.buffer)) is not None:
+    def listen() -> None:
+        for message in parent:
             if message == _STOP:
                 worker.stop()
             else:
                 orders.put(message)
-        os._exit(1)  # The parent is gone. The last commit stands, as after any kill.
 
-    try:
-        pickled, takes_over = read_message(sys.stdin.buffer)
-        assignment = pickle.loads(pickled)
-        assignment.job.takes_over |= takes_over
-        worker = LocalWorker(assignment, sync)
-        threading.Thread(target=listen, args=(worker,), daemon=True).start()
-        worker.run()
-    except Exception as error:
-        with suppress(OSError):
-            to_parent.write(cloudpickle.dumps(error))
-            to_parent.flush()
-    os._exit(0)  # An ordinary exit would wait for the thread that is reading.
-
-
-def write_message(pipe: IO[bytes] | None, message: object) -> None:
-    assert pipe is not None
-    with suppress(OSError, ValueError):  # The other end has died, which its reader will notice.
-        pipe.write(pickle.dumps(message))
-        pipe.flush()
-
-
-def read_message(pipe: IO[bytes] | None) -> Any:
-    assert pipe is not None
-    try:
-        return pickle.load(pipe)
-    except (EOFError, pickle.UnpicklingError):
-        return None
+    assignment = pickle.loads(pickled)
+    assignment.job.takes_over |= takes_over
+    worker = LocalWorker(assignment, sync)
+    threading.Thread(target=listen, daemon=True).start()
+    worker.run()

@@ -11,7 +11,7 @@ from isal import isal_zlib
 
 from salticid.derived.caches import digest, open_cache, temporary_database
 from salticid.derived.derive import page_of
-from salticid.derived.pool import Pool, chunks, in_batches
+from salticid.derived.pool import PagePool, chunks, in_batches
 from salticid.errors import Error
 from salticid.extract import extract
 from salticid.forum import posts
@@ -98,7 +98,7 @@ def _needed(habits: Habits, thread: Thread) -> Habits:
 class Readings:
     def __init__(self, reader: Reader) -> None:
         self._settings = reader.manifest.settings
-        self._db, self._pool = open_cache(reader, "posts", _CACHE), Pool()
+        self._db, self._pool = open_cache(reader, "posts", _CACHE), PagePool()
 
     def close(self) -> None:
         self._db.close()

@@ -1,14 +1,11 @@
 """Simulations side by side, in processes that are set up to give the same results every time."""
 
-import os
-import signal
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import TypeVar
 
-import loky
-
-from salticid.engine.tuning import tune_process
 from salticid.errors import Error
+from salticid.processes import Died, Pool, cpu_count
 
 T = TypeVar("T")
 
@@ -22,17 +19,9 @@ _ENVIRONMENT = {
 
 def run_all(calls: Sequence[Callable[[], T]], finished: Callable[[T], None], workers: int | None = None) -> None:
     """`finished` is given each result, in order. By default there is a worker for each core."""
-    pool = loky.ProcessPoolExecutor(min(len(calls), workers or loky.cpu_count()), initializer=_set_up, env=_ENVIRONMENT)
-    try:
-        for future in list(map(pool.submit, calls)):
-            finished(future.result())
-    except loky.BrokenProcessPool:
-        raise Error("A simulation's process died, perhaps for lack of memory.") from None
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-def _set_up() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # What a user's policy prints must not mix with the results.
-    tune_process()
+    with closing(Pool(workers or cpu_count(), _ENVIRONMENT)) as pool:
+        try:
+            for future in list(map(pool.submit, calls)):
+                finished(future.result())
+        except Died:
+            raise Error("A simulation's process died, perhaps for lack of memory.") from None

@@ -1,25 +1,27 @@
-"""Answers that are not one JSON object.
+"""Responses that are not one JSON object.
 
-Long ones come from the `salticid` command, in a process of its own. That keeps the server quick, gives the same bytes
-as the command line, and lets a visitor who hangs up end the work.
+Long ones are made by the Python API in a child process. That keeps the server quick, and lets a client end the work
+by hanging up.
 """
 
 import asyncio
+import io
+import json
 import shutil
-import sys
 import tempfile
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing, suppress
+from collections.abc import Callable
+from contextlib import closing, redirect_stdout
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from aiohttp import web
 
-from salticid.errors import Error, UsageError
+from salticid.api.site import Site
+from salticid.errors import Error
+from salticid.processes import Child, Parent
 
 _CHUNK = 1 << 18
-_WRONG_USAGE = 2
 
 
 class Download(NamedTuple):
@@ -31,66 +33,78 @@ class Download(NamedTuple):
         return web.Response(text=self.text, content_type=self.content_type, headers=_saved_as(self.name))
 
 
-class Command(NamedTuple):
-    arguments: Sequence[str]
+class Stream(NamedTuple):
+    """The bytes that `produce(server, site, **arguments)` sends from a child process."""
+
+    produce: Callable[..., None]
+    site: Site
+    arguments: dict[str, Any]
     content_type: str
-    name: str | None = None  # Of the file, if the answer is to be saved.
-    input: str = ""
-    writes_folder: bool = False
+    name: str | None = None  # Of the file, if the response is to be saved.
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
-        if any("\0" in argument for argument in self.arguments):
-            raise UsageError("A parameter holds a null character.")
         response = web.StreamResponse(headers={"Content-Type": self.content_type, **_saved_as(self.name)})
         if request.method == "HEAD":
             return response
-        with tempfile.TemporaryDirectory(prefix="salticid-", ignore_cleanup_errors=True) as scratch:
-            async with aclosing(self._zipped(Path(scratch)) if self.writes_folder else self._output()) as chunks:
-                first = await anext(chunks, b"")  # Until then, a failure can still be answered as one.
-                await response.prepare(request)
-                try:
-                    await response.write(first)
-                    async for chunk in chunks:
-                        await response.write(chunk)
-                except (Error, ConnectionError):
-                    if request.transport:
-                        request.transport.abort()  # Half a file must not pass for a whole one.
+        with (
+            tempfile.TemporaryDirectory(prefix="salticid-", ignore_cleanup_errors=True) as scratch,
+            closing(Child(_produce, self, env={"TMPDIR": scratch})) as child,  # So that a kill leaves no files.
+        ):
+            chunk = await asyncio.to_thread(_next_chunk, child)  # Until then, a failure can still be answered as one.
+            await response.prepare(request)
+            try:
+                while chunk:
+                    await response.write(chunk)
+                    chunk = await asyncio.to_thread(_next_chunk, child)
+            except Exception as error:
+                if request.transport:
+                    request.transport.abort()  # Half a file must not pass for a whole one.
+                if not isinstance(error, Error | ConnectionError):
+                    raise
         return response
 
-    async def _zipped(self, scratch: Path) -> AsyncGenerator[bytes, None]:
-        async for _ in self._output(f"--out={scratch / 'folder'}"):
-            pass
-        (scratch / "folder").mkdir(exist_ok=True)
-        archive = await asyncio.to_thread(shutil.make_archive, str(scratch / "all"), "zip", scratch / "folder")
-        with open(archive, "rb") as file:
-            while chunk := file.read(_CHUNK):
-                yield chunk
 
-    async def _output(self, *more: str) -> AsyncGenerator[bytes, None]:
-        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as messages:
-            given.write(self.input.encode())
-            given.seek(0)
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "salticid", *self.arguments, *more),
-                stdin=given,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=messages,
-            )
-            assert process.stdout
-            try:
-                while chunk := await process.stdout.read(_CHUNK):
-                    yield chunk
-                if status := await process.wait():
-                    raise (UsageError if status == _WRONG_USAGE else Error)(_last_words(messages, status))
-            finally:
-                with suppress(ProcessLookupError):
-                    process.terminate()
-                await process.communicate()
+def export_file(server: Parent, site: Site, **options: Any) -> None:
+    with io.TextIOWrapper(io.BufferedWriter(_Sender(server), _CHUNK)) as out, redirect_stdout(out):
+        site.export(None, **options)
 
 
-def _last_words(messages: IO[bytes], status: int) -> str:
-    messages.seek(0)
-    return messages.read().decode(errors="replace").rpartition("salticid: ")[2].strip() or f"It ended with {status}."
+def export_folder(server: Parent, site: Site, **options: Any) -> None:
+    """As a ZIP file."""
+    folder = Path(tempfile.mkdtemp())
+    site.export(folder, **options)
+    with open(shutil.make_archive(str(folder), "zip", folder), "rb") as file:
+        shutil.copyfileobj(file, _Sender(server), _CHUNK)
+
+
+def matches(server: Parent, site: Site, **options: Any) -> None:
+    for row in site.match(**options):
+        server.send(f"{json.dumps(row)}\n".encode())
+
+
+class _Sender(io.RawIOBase):
+    """A file whose bytes go to the server."""
+
+    def __init__(self, server: Parent) -> None:
+        self._server = server
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._server.send(bytes(data))
+        return len(data)
+
+
+def _produce(server: Parent, stream: Stream) -> None:
+    stream.produce(server, stream.site, **stream.arguments)
+
+
+def _next_chunk(child: Child) -> bytes | None:
+    chunk: bytes | None = child.receive()
+    if chunk is None and (status := child.close()):
+        raise Error(f"The work ended with status {status}.")
+    return chunk
 
 
 def _saved_as(name: str | None) -> dict[str, str]:

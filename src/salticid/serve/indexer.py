@@ -1,31 +1,38 @@
-"""The server's side of `indexing`: it asks for an index when one is behind, and knows how each stands."""
+"""Keeps the search index and the catalogs up to date in a child process, so that the server is free to answer.
+
+A revision is a number that changes whenever the folder does. The server sends the name of an index and the revision
+that it wants. The child sends back its progress, and then that revision or an error.
+"""
 
 import os
-import subprocess
-import sys
+import queue
 import tempfile
 import threading
-from contextlib import ExitStack, suppress
+import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
-
 from salticid.derived import caches
 from salticid.errors import Error
+from salticid.processes import Child, Parent, lower_priority
 from salticid.reports.rows import Row
-from salticid.search import news
-from salticid.serve.indexing import INDEXES
+from salticid.search import database, news, opening
+from salticid.serve.catalogs import CATALOGS
 from salticid.store import last_run
-from salticid.store.reader import Reader
+from salticid.store.reader import Reader, reading
 
+INDEXES = (*CATALOGS, database.NAME)
 _LITTLE, _PATIENCE = 2000, 10.0  # An answer waits for work on so many pages, for so many seconds.
+_REPORT_EVERY = 0.2
+_REST = 3  # While a crawl runs, an index rests for this many times as long as it had the CPU.
+_AFTER_FAILURE = 5.0
 
 
 @dataclass
-class _Standing:
-    asked: int | None = None  # These two are editions of the folder.
-    edition: int | None = None
+class _Status:
+    asked: int | None = None  # The revision that was last asked for.
+    revision: int | None = None  # The revision that the index has.
     done: int = 0
     total: int = 0
     error: str | None = None
@@ -38,90 +45,128 @@ class Indexer:
         self._root, self._stack = root, ExitStack()
         is_writable = all(os.access(path, os.W_OK) or not path.exists() for path in (root, root / "index"))
         self.home = root if is_writable else Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
-        self._standings = {name: _Standing() for name in INDEXES}
-        self._news = threading.Condition()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._statuses = {name: _Status() for name in INDEXES}
+        self._changed = threading.Condition()
+        self._child: Child | None = None
         self._is_closed = False
 
     def close(self) -> None:
-        with self._news:
-            self._is_closed, process = True, self._process
-            self._news.notify_all()
-        if process and process.stdin:
-            with suppress(OSError):
-                process.stdin.close()
-            process.wait()
+        with self._changed:
+            self._is_closed, child = True, self._child
+            self._changed.notify_all()
+        if child:
+            child.close()  # Every index is written in transactions, so there is nothing to finish.
         self._stack.close()
 
     def catch_up(self, reader: Reader) -> list[Row]:
-        """Have every index follow the folder. Gives those that have much to do."""
-        edition = _edition(reader)
-        with self._news:
+        """Ask for every index to be updated. Returns the progress of those that have much to do."""
+        revision = _revision(reader)
+        with self._changed:
             for name in INDEXES:
-                self._ask(name, edition)
-            busy = ((name, one) for name, one in self._standings.items() if one.total > _LITTLE)
+                self._ask(name, revision)
+            busy = ((name, one) for name, one in self._statuses.items() if one.total > _LITTLE)
             return [Row(name=name.removeprefix("serve-"), done=one.done, total=one.total) for name, one in busy]
 
     def is_current(self, name: str, reader: Reader) -> bool:
-        """It waits if little is missing, unless a running crawl would keep it waiting every time."""
-        edition, standing = _edition(reader), self._standings[name]
+        """Whether an index is up to date. It waits for a small update, unless a running crawl keeps adding to it."""
+        revision, index = _revision(reader), self._statuses[name]
 
         def is_settled() -> bool:
-            is_hopeless = bool(standing.error) or standing.total > _LITTLE or self._is_closed
-            return standing.edition == edition or standing.asked != edition or is_hopeless
+            is_hopeless = bool(index.error) or index.total > _LITTLE or self._is_closed
+            return index.revision == revision or index.asked != revision or is_hopeless
 
         is_still = last_run.stop_reason(self._root) is not None
-        with self._news:
-            if standing.edition and self.home == self._root and not caches.path(self.home, name).exists():
-                standing.asked = standing.edition = None
-            self._ask(name, edition)
-            self._news.wait_for(is_settled, _PATIENCE if is_still else 0)
-            if standing.error:
-                raise Error(f"The index cannot be brought up to date. {standing.error}")
-            return standing.edition == edition
+        with self._changed:
+            if index.revision and self.home == self._root and not caches.path(self.home, name).exists():
+                index.asked = index.revision = None
+            self._ask(name, revision)
+            self._changed.wait_for(is_settled, _PATIENCE if is_still else 0)
+            if index.error:
+                raise Error(f"The index cannot be brought up to date. {index.error}")
+            return index.revision == revision
 
     def discard(self, name: str) -> None:
-        with self._news:
+        with self._changed:
             caches.discard(self.home, name)
-            self._standings[name].asked = self._standings[name].edition = None
+            self._statuses[name].asked = self._statuses[name].revision = None
 
-    def _ask(self, name: str, edition: int) -> None:
-        if self._standings[name].asked == edition or self._is_closed:
+    def _ask(self, name: str, revision: int) -> None:
+        if self._statuses[name].asked == revision or self._is_closed:
             return
-        self._standings[name].asked = edition
-        if not self._process:
-            command = [sys.executable, "-P", "-m", "salticid.serve.indexing", str(self._root), str(self.home)]
-            pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, process_group=0)
-            threading.Thread(target=self._listen, args=(self._process,), daemon=True).start()
-        assert self._process.stdin
-        with suppress(OSError):  # If it has died, `_listen` is about to say so.
-            self._process.stdin.write(f"{name} {edition}\n".encode())
-            self._process.stdin.flush()
+        self._statuses[name].asked = revision
+        if not self._child:
+            self._child = Child(_maintain, self._root, self.home)
+            threading.Thread(target=self._listen, args=(self._child,), daemon=True).start()
+        self._child.send((name, revision))
 
-    def _listen(self, process: "subprocess.Popen[bytes]") -> None:
-        with suppress(OSError), process:
-            for line in process.stdout or ():
-                with suppress(ValueError):  # A library may have printed it.
-                    self._note(**orjson.loads(line))
-        with self._news:
-            self._process = None
-            for name, standing in self._standings.items():
-                if standing.asked != standing.edition:
-                    self._note(name, error=f"Its process ended with status {process.returncode}.")
+    def _listen(self, child: Child) -> None:
+        try:
+            for report in child:
+                self._note(**report)
+        finally:
+            status = child.close()
+            with self._changed:
+                self._child = None
+                for name, index in self._statuses.items():
+                    if index.asked != index.revision:
+                        self._note(name, error=f"Its process ended with status {status}.")
 
     def _note(
-        self, name: str, done: int = 0, total: int = 0, edition: int | None = None, error: str | None = None
+        self, name: str, done: int = 0, total: int = 0, revision: int | None = None, error: str | None = None
     ) -> None:
-        with self._news:
-            standing = self._standings[name]
-            standing.done, standing.total, standing.error = done, total, error
-            standing.edition = edition or standing.edition
+        with self._changed:
+            index = self._statuses[name]
+            index.done, index.total, index.error = done, total, error
+            index.revision = revision or index.revision
             if error:
-                standing.asked = None  # The next request tries again.
-            self._news.notify_all()
+                index.asked = None  # The next request tries again.
+            self._changed.notify_all()
 
 
-def _edition(reader: Reader) -> int:
-    """It changes when anything does that an index rests on."""
+def _revision(reader: Reader) -> int:
     return caches.digest(news.marks(reader), reader.counts()["relevant", ""], reader.manifest.settings)
+
+
+def _maintain(server: Parent, root: Path, home: Path) -> None:
+    """Runs in the child, with a thread for each index."""
+    lower_priority()  # The web page and a crawl come first.
+    updaters = {name: _Updater(server, name) for name in INDEXES}
+    for updater in updaters.values():
+        threading.Thread(target=updater.run, args=(root, home), daemon=True).start()
+    for name, revision in server:
+        updaters[name].wanted.put(revision)
+
+
+class _Updater(opening.Watcher):
+    def __init__(self, server: Parent, name: str) -> None:
+        self._server, self._name, self._reported = server, name, 0.0
+        self.wanted: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+    def run(self, root: Path, home: Path) -> None:
+        while True:
+            revision = self.wanted.get()
+            while not self.wanted.empty():
+                revision = self.wanted.get()
+            began, self._reported = time.thread_time(), 0.0
+            try:
+                with reading(root) as reader:
+                    if self._name in CATALOGS:
+                        CATALOGS[self._name].bring_up_to_date(reader, home, self.progress)
+                    elif home == root:
+                        opening.bring_up_to_date(reader, self)
+            except Exception as error:  # The other indexes go on, and the screens that need this one say why not.
+                self._report(error=str(error) or repr(error))
+                time.sleep(_AFTER_FAILURE)
+                continue
+            self._report(revision=revision)
+            rested = time.monotonic() + _REST * (time.thread_time() - began)
+            while time.monotonic() < rested and last_run.stop_reason(root) is None:
+                time.sleep(_REPORT_EVERY)
+
+    def progress(self, done: int, total: int) -> None:
+        if time.monotonic() > self._reported + _REPORT_EVERY:
+            self._reported = time.monotonic()
+            self._report(done=done, total=total)
+
+    def _report(self, **facts: object) -> None:
+        self._server.send({"name": self._name, **facts})

@@ -3,22 +3,44 @@
 Each runs in a child process, so that it takes nothing from the server's thread, and ends when the server does.
 """
 
-import subprocess
+import asyncio
 import threading
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from salticid.engine.workers import read_message, spawn, write_message
-from salticid.errors import Error
+from salticid.api.launch import launch
+from salticid.api.messages import log, require_pages
+from salticid.api.refresher import Refresher
+from salticid.api.site import Site
+from salticid.engine.run import Running
+from salticid.errors import Error, FetchError, UsageError
+from salticid.fetch.addresses import require_public
+from salticid.forum import setup
+from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
-from salticid.serve import orders, runner
-from salticid.serve.orders import Order
+from salticid.model.settings import DEFAULTS, OPTIONS, flag_of
+from salticid.processes import Child, Parent, lower_priority
 from salticid.store import folder, last_run
+from salticid.web import urls
+from salticid.web.actions.addresses import actions_in
 
+# None of these reads a file, names a program, multiplies processes or lets a page write to its site.
+CRAWL_OPTIONS = (
+    *("max_pages", "max_time", "max_depth", "max_bandwidth"),
+    *("scope", "include", "exclude", "like", "forum", "sitemaps", "assets", "learn"),
+    *("order", "topic", "country", "stop_below"),
+    *("render", "max_scrolls", "explore", "strategy", "max_events", "equivalence"),
+    *("delay", "per_host", "user_agent", "ignore_robots", "retries", "timeout", "select"),
+)
+_COMMAND_LINE_ONLY = {*OPTIONS, "plan", "seeds", "headers", "auth", "cookies", "proxy"} - {*CRAWL_OPTIONS}
+_MOST_SEEDS = 1000
 _NOTICES_KEPT = 50
+_POLL = 0.1
+_GRACE = 15.0  # Seconds that a run gets to stop. After that, its last commit stands.
 _STARTING = 30.0  # Seconds. A start that takes longer, as to fetch examples, reports its failure through `state`.
 
 
@@ -40,29 +62,29 @@ class Runs:
     def __init__(self, root: Path, allow_private: bool = True) -> None:
         self._root, self._access = root, Access(public_only=not allow_private)
         self._starting = threading.Lock()
-        self._child: _Child | None = None
+        self._run: _Run | None = None
         self._is_closed = False
 
     def crawl(self, seeds: Sequence[str], options: Mapping[str, Any]) -> None:
-        """Returns once it is under way. With no seeds it resumes. The options are those in `orders.CRAWL_OPTIONS`."""
-        self._start(orders.crawl(self._root, self._access, seeds, options))
+        """Returns once it is under way. With no seeds it resumes. The options are those in `CRAWL_OPTIONS`."""
+        self._start("crawl", _crawl, _checked_seeds(seeds, options, self._access), dict(options))
 
     def refresh(self, everything: bool = False, budget: int | None = None) -> None:
-        self._start(orders.Refresh(self._root, self._access, everything, budget))
+        self._start("refresh", _refresh, everything, budget)
 
     def pause(self) -> None:
         """Returns once all is saved. With nothing running, it does nothing."""
-        if self._child and not self._child.over.is_set():
-            self._child.stop()
+        if self._run and not self._run.over.is_set():
+            self._run.stop()
         elif self._is_being_written():
             raise Error(f"Another Salticid is writing to {self._root}. Stop it where it was started.")
 
     def state(self) -> State:
-        if not (child := self._child):
+        if not (run := self._run):
             return State(self._is_being_written(), False, None, Counter(), [], None)
-        is_ours = not child.over.is_set()
-        error = str(child.error) if child.error else None
-        return State(is_ours or self._is_being_written(), is_ours, child.kind, child.counts, list(child.notices), error)
+        is_ours = not run.over.is_set()
+        error = str(run.error) if run.error else None
+        return State(is_ours or self._is_being_written(), is_ours, run.kind, run.counts, list(run.notices), error)
 
     def _is_being_written(self) -> bool:
         return (self._root / folder.MANIFEST).exists() and last_run.stop_reason(self._root) is None
@@ -70,61 +92,122 @@ class Runs:
     def close(self) -> None:
         with self._starting:
             self._is_closed = True
-        if self._child:
-            self._child.stop()
+        if self._run:
+            self._run.stop()
 
-    def _start(self, order: Order) -> None:
+    def _start(self, kind: str, work: Callable[..., None], *arguments: object) -> None:
         with self._starting:
             if self._is_closed:
                 raise Error("The server is stopping.")
-            if self._child and not self._child.over.is_set():
-                raise Error(f"A {self._child.kind} is running in {self._root}. Wait for it, or pause it.")
-            self._child = child = _Child(order)
-        child.settled.wait(_STARTING)
-        if child.error and not child.has_begun:
-            raise child.error
+            if self._run and not self._run.over.is_set():
+                raise Error(f"A {self._run.kind} is running in {self._root}. Wait for it, or pause it.")
+            self._run = run = _Run(kind, work, self._root, self._access, *arguments)
+        run.settled.wait(_STARTING)
+        if run.error and not run.has_begun:
+            raise run.error
 
 
-class _Child:
-    def __init__(self, order: Order) -> None:
-        self.kind = "crawl" if isinstance(order, orders.Crawl) else "refresh"
+class _Run:
+    """One child process, and what it has sent so far: notices, counts, and at most one error."""
+
+    def __init__(self, kind: str, work: Callable[..., None], *arguments: object) -> None:
+        self.kind, self.child = kind, Child(_in_background, work, *arguments)
         self.notices: deque[str] = deque(maxlen=_NOTICES_KEPT)
         self.counts = Counter[str]()
         self.error: Error | None = None
         self.has_begun = False
         self.settled = threading.Event()  # It has begun, or never will.
         self.over = threading.Event()
-        self._process = spawn(runner.__name__)
-        write_message(self._process.stdin, order)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def stop(self) -> None:
-        self._hang_up()
-        try:
-            self._process.wait(runner.PATIENCE + 1)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
+        self.child.disconnect()
+        if not self.over.wait(_GRACE + 1):
+            self.child.close()
         self.over.wait()
 
-    def _hang_up(self) -> None:
-        """The child takes the end of its input as the order to stop, so the server's death is one too."""
-        assert self._process.stdin
-        with suppress(OSError):
-            self._process.stdin.close()
-
     def _listen(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as messages:
-            while (message := read_message(messages)) is not None:
-                if isinstance(message, Error):
-                    self.error = message
-                elif isinstance(message, str):
+        try:
+            for message in self.child:
+                if isinstance(message, str):
                     self.notices.append(message)
                 else:
                     self.counts, self.has_begun = message, True
                     self.settled.set()
-        if (status := self._process.wait()) and not self.error:
+        except Error as error:
+            self.error = error
+        except Exception as error:
+            log.exception("The %s failed.", self.kind)
+            self.error = Error(f"A fault in Salticid: {error!r}. Please report it.")
+        if (status := self.child.process.wait()) and not self.error:
             self.error = Error(f"The {self.kind} died, with status {status}. What it had stored is safe: resume it.")
-        self._hang_up()
+        self.child.close()
         self.over.set()
         self.settled.set()
+
+
+def _checked_seeds(seeds: Sequence[str], options: Mapping[str, Any], access: Access) -> list[Seed]:
+    """Refuse what may not be asked for over the network, before anything starts."""
+    if len(seeds) > _MOST_SEEDS:
+        raise UsageError(f"That is more than {_MOST_SEEDS:,} seeds. Give them to `salticid crawl --seeds FILE`.")
+    if refused := _COMMAND_LINE_ONLY.intersection(options):
+        raise UsageError(f"{flag_of(min(refused))} is taken only on the command line.")
+    DEFAULTS.updated(options)
+    parsed = list(from_arguments(seeds))
+    for seed in parsed:  # Whoever asks may be passing on what a crawled page told them to.
+        if any(action.is_plain for action in actions_in(seed.url)):
+            raise UsageError(f"{seed.url} looks like an action. If it only reads, give it to `salticid crawl`.")
+    if access.public_only:
+        asyncio.run(_refuse_private({urls.hostname(seed.url) for seed in parsed}))
+    return parsed
+
+
+async def _refuse_private(names: set[str]) -> None:
+    """The crawl would refuse them too, but only once they were in the folder."""
+    try:
+        await asyncio.gather(*map(require_public, sorted(names)))
+    except FetchError as refusal:
+        raise UsageError(
+            f"{refusal}. This server crawls only public ones, unless started with --allow-private."
+        ) from None
+
+
+# The rest runs in the child.
+
+
+class _Paused(Exception):
+    pass
+
+
+def _in_background(server: Parent, work: Callable[..., None], *arguments: object) -> None:
+    server.grace = _GRACE
+    lower_priority()  # The server's answers go first.
+    with suppress(_Paused):
+        work(server, *arguments)
+
+
+def _crawl(server: Parent, root: Path, access: Access, seeds: list[Seed], options: dict[str, Any]) -> None:
+    with launch(seeds, root, options, access, say=server.send) as run:
+        _watch(server, run)
+    require_pages(Site(root), seeds[0] if seeds else None)
+    for line in setup.outcome(root):
+        server.send(line)
+
+
+def _refresh(server: Parent, root: Path, access: Access, everything: bool, budget: int | None) -> None:
+    report = Refresher(root, {}, access, say=server.send, wait=partial(_watch, server)).once(everything, budget)
+    server.send(", ".join(f"{report[name]:,} {name}" for name in ("checked", "added", "changed", "removed")))
+
+
+def _watch(server: Parent, run: Running) -> None:
+    """Send the run's news until it is over. The server pauses it by disconnecting, so its death pauses it too."""
+    is_over = False
+    while True:
+        counts, notices = run.news()
+        for message in (*notices, counts):
+            server.send(message)
+        if is_over:
+            return
+        if server.disconnected.is_set():
+            raise _Paused
+        is_over = run.wait(_POLL)

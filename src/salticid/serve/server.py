@@ -22,7 +22,7 @@ from salticid.serve import guards, replay
 from salticid.serve.api import ENDPOINTS, openapi
 from salticid.serve.api.endpoint import Endpoint, NotFound
 from salticid.serve.context import Context
-from salticid.serve.downloads import Command, Download
+from salticid.serve.downloads import Download, Stream
 
 log = logging.getLogger("salticid")
 
@@ -94,7 +94,7 @@ def _handler(endpoint: Endpoint, context: Context) -> Handler:
         arguments = endpoint.arguments([*request.query.items(), *request.match_info.items()], body)
         with spelling.with_keywords(only=arguments):
             answer = await asyncio.to_thread(endpoint.function, context, **arguments)
-            if isinstance(answer, Command | Download):
+            if isinstance(answer, Stream | Download):
                 return await answer.respond(request)
         if endpoint.is_paged:
             following = sum(arguments["window"])

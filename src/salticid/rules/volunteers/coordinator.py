@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 
 from salticid.engine.coordinator import Report
-from salticid.engine.workers import Assignment, Sync, read_message, spawn, write_message
+from salticid.engine.workers import Assignment, Sync
 from salticid.errors import Error
 from salticid.fetch import listening
+from salticid.processes import Child, dumps
 from salticid.rules import Match, RuleSet
 from salticid.rules.prose import Origin, Prose, Unread
-from salticid.rules.volunteers import front
+from salticid.rules.volunteers import front, gateway
 from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
 from salticid.rules.volunteers.terms import Terms
 
@@ -25,40 +26,28 @@ class _Link:
     """A gateway's process, as the coordinator sees it."""
 
     def __init__(self, opening: Opening, inbox: "queue.SimpleQueue[Settled | Account | Error]") -> None:
-        self._process, self._inbox = spawn(f"{__package__}.gateway"), inbox
-        self._sending = threading.Lock()
+        self._child, self._inbox = Child(gateway.serve, opening), inbox
+        self.send, self.close = self._child.send, self._child.close
         self.crawling: queue.SimpleQueue[Report | CrawlOver] = queue.SimpleQueue()
         self.unsettled: set[int] = set()
-        self.send(opening)
 
     def port(self) -> int:
         """Waits until it listens."""
-        reply = read_message(self._process.stdout)
+        reply = self._child.receive()
         if not isinstance(reply, int):
             raise reply or Error("A gateway could not start.")
         threading.Thread(target=self._listen, daemon=True).start()
         return reply
 
-    def send(self, message: object) -> None:
-        with self._sending:
-            write_message(self._process.stdin, message)
-
-    def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):
-            self._process.stdin.close()  # type: ignore[union-attr]
-
     def _listen(self) -> None:
-        with self._process.stdout as pipe:  # type: ignore[union-attr]
-            while (message := read_message(pipe)) is not None:
-                if isinstance(message, Report | CrawlOver):
-                    self.crawling.put(message)
-                else:
-                    self._inbox.put(message)
-                if isinstance(message, Account):
-                    return
-        failure = Error(f"A gateway died with status {self._process.wait()}, so the results are incomplete.")
+        for message in self._child:
+            if isinstance(message, Report | CrawlOver):
+                self.crawling.put(message)
+            else:
+                self._inbox.put(message)
+            if isinstance(message, Account):
+                return
+        failure = Error(f"A gateway died with status {self._child.close()}, so the results are incomplete.")
         self._inbox.put(failure)
         self.crawling.put(CrawlOver(failure))
 
@@ -67,10 +56,8 @@ class _CrawlAtGateway:
     """A worker of the crawl, whose loop runs in a gateway."""
 
     def __init__(self, link: _Link, assignment: Assignment, sync: Sync) -> None:
-        import cloudpickle
-
         self._link, self._sync = link, sync
-        link.send(Crawl(cloudpickle.dumps(assignment)))
+        link.send(Crawl(dumps(assignment)))
 
     def run(self) -> None:
         while isinstance(message := self._link.crawling.get(), Report):

@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import os
 import pickle
 import queue
-import sys
 import tempfile
 import threading
 import time
@@ -14,15 +12,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from operator import attrgetter
 from random import SystemRandom
-from typing import IO, Any
+from typing import IO
 
 from aiohttp import web
 
 from salticid.engine.coordinator import Orders, Report
-from salticid.engine.tuning import tune_process
-from salticid.engine.workers import LocalWorker, read_message, write_message
+from salticid.engine.workers import LocalWorker
 from salticid.errors import Error
 from salticid.fetch.listening import listen
+from salticid.processes import Parent
 from salticid.rules.volunteers.counter import Counter
 from salticid.rules.volunteers.desk import Desk
 from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
@@ -31,23 +29,18 @@ _TICK = 0.05
 _LAST_REPLIES = 2.0  # Seconds that they may take to be sent.
 
 
-def serve() -> None:
-    tune_process()
-    to_coordinator = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+def serve(coordinator: Parent, opening: Opening) -> None:
     logging.getLogger("aiohttp").setLevel(logging.CRITICAL)  # A stranger's bad request is not for the user's terminal.
     try:
         with tempfile.TemporaryFile() as spool:
-            asyncio.run(Gateway(read_message(sys.stdin.buffer), to_coordinator, spool).run())
+            asyncio.run(Gateway(opening, coordinator, spool).run())
     except Exception as error:
-        write_message(to_coordinator, error if isinstance(error, Error) else Error(f"A gateway failed: {error!r}"))
-    os._exit(0)  # An ordinary exit would wait for the thread that is reading.
+        coordinator.send(error if isinstance(error, Error) else Error(f"A gateway failed: {error!r}"))
 
 
 class Gateway:
-    def __init__(self, opening: Opening, to_coordinator: IO[bytes], spool: IO[bytes]) -> None:
-        self._opening, self._pipe = opening, to_coordinator
-        self._sending = threading.Lock()
+    def __init__(self, opening: Opening, coordinator: Parent, spool: IO[bytes]) -> None:
+        self._opening, self._coordinator, self._send = opening, coordinator, coordinator.send
         self._desk = Desk(opening.rules, opening.terms, spool, SystemRandom(), time.monotonic())
         self._changed = asyncio.Event()
         self._counter = Counter(self._desk, opening.terms, opening.rules, self._changed.set)
@@ -108,7 +101,7 @@ class Gateway:
             self._send(Settled(results))
 
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
-        while (message := read_message(sys.stdin.buffer)) is not None:
+        for message in self._coordinator:
             match message:
                 case Dealt(id, item):
                     self._arrivals.append((id, extraction := self._extractor.submit(attrgetter("text"), item)))
@@ -124,7 +117,6 @@ class Gateway:
                     self._crawler.stop()
                 case Orders():
                     self._orders.put(message)
-        os._exit(1)  # The coordinator is gone.
 
     def _crawl(self, crawler: LocalWorker) -> None:
         try:
@@ -136,7 +128,3 @@ class Gateway:
     def _sync(self, report: Report) -> Orders:
         self._send(report)
         return self._orders.get()
-
-    def _send(self, message: Any) -> None:
-        with self._sending:
-            write_message(self._pipe, message)

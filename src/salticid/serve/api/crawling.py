@@ -10,7 +10,7 @@ from salticid.reports import status as reports
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, endpoint
 from salticid.serve.context import Context
-from salticid.serve.orders import CRAWL_OPTIONS
+from salticid.serve.runs import CRAWL_OPTIONS
 from salticid.store.reader import Reader
 
 _RATE_OVER = 10  # Seconds.

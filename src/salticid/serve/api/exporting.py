@@ -6,9 +6,12 @@ from salticid import extras
 from salticid.errors import UsageError
 from salticid.export import formats
 from salticid.model import units
+from salticid.serve import downloads
 from salticid.serve.api.endpoint import endpoint
 from salticid.serve.context import Context
-from salticid.serve.downloads import Command, Download
+from salticid.serve.downloads import Download, Stream
+
+_BYTES = "application/octet-stream"
 
 Table = Literal["pages", "links", "fetches", "posts", "states", "transitions", "changes", "annotations", "library"]
 Format = Literal[
@@ -16,7 +19,7 @@ Format = Literal[
 ]
 
 
-@endpoint("GET /api/export", "application/octet-stream")
+@endpoint("GET /api/export", _BYTES)
 def export(
     context: Context,
     *,
@@ -24,7 +27,7 @@ def export(
     format: Format = "jsonl",
     as_of: str | None = None,
     min_score: float | None = None,
-) -> Command | Download:
+) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
     name = f"{site.path.name}-{table}"
@@ -37,12 +40,7 @@ def export(
     units.read("--as-of", as_of, units.end_of)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
-    given = {"format": format, "as-of": as_of, "min-score": min_score}
-    options = [f"--{flag}={value}" for flag, value in given.items() if value is not None]
-    chosen = formats.FORMATS[format]
-    return Command(
-        ["export", str(site.path), table, *options],
-        "application/octet-stream",
-        name + (chosen.extensions[0] if isinstance(chosen, formats.File) else ".zip"),
-        writes_folder=isinstance(chosen, formats.Folder),
-    )
+    options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score}
+    if isinstance(chosen := formats.FORMATS[format], formats.File):
+        return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
+    return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")

@@ -8,10 +8,11 @@ from salticid.rules import parse
 from salticid.search import charts, database, hits
 from salticid.search import trend as trends
 from salticid.search.scope import Scope
+from salticid.serve import downloads
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
 from salticid.serve.context import Context
-from salticid.serve.downloads import Command, Download
+from salticid.serve.downloads import Download, Stream
 from salticid.store.reader import Reader
 
 Kind = Literal["page", "post", "state", "link", "image"]
@@ -64,15 +65,14 @@ def trend(
 @endpoint("POST /api/match", "application/jsonl")
 def match(
     context: Context, *, rules: str, as_of: str | None = None, kind: Sequence[Literal["page", "post", "state"]] = ()
-) -> Command:
+) -> Stream:
     """Each sentence that matches, as a line of JSON, as soon as it is found. Hanging up ends the work.
 
     The fields are source, sentence, rule, rules, words, spans, kind and id.
     """
     parse(rules)  # So that a mistake is reported at once.
     units.read("--as-of", as_of, units.end_of)
-    options = [*(f"--kind={name}" for name in kind), *[f"--as-of={as_of}"] * bool(as_of)]
-    return Command(["match", "-", str(context.site.path), "--json", *options], "application/jsonl", input=rules)
+    return Stream(downloads.matches, context.site, {"rules": rules, "as_of": as_of, "kind": kind}, "application/jsonl")
 
 
 def _must_update(context: Context, reader: Reader) -> bool:
