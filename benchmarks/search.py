@@ -23,8 +23,8 @@ from salticid.api.importer import import_archives
 from salticid.derived.texts import Texts
 from salticid.model.capture import Capture
 from salticid.model.units import iso, start_of
-from salticid.search import news
 from salticid.store import warc
+from salticid.store.queries import until
 from salticid.store.reader import Reader
 
 ARTICLES = grounds.GROUNDS.parent / "data" / "graph-wikispeedia" / "plaintext_articles.tar.xz"
@@ -104,7 +104,7 @@ def peer() -> sqlite3.Connection:
             for shard, last in reader.last_fetches().items():
                 for version, derived in texts.of(reader.versions_between(shard, 0, last)):
                     db.execute("INSERT INTO pages VALUES (:title, :text)", derived.fields())
-                    times = version.fetched_at, news.until(reader.database(shard), version.fetch)
+                    times = version.fetched_at, until(reader, shard, version.fetch)
                     db.execute("INSERT INTO times VALUES (?, ?)", times)
             db.execute("INSERT INTO pages (pages) VALUES ('optimize')")
     return db

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import salticid
-from salticid.search import hits, opening, postings
+from salticid.search import hits, index, postings
 from salticid.store.reader import Reader
 from tests.conftest import start
 from tests.search.folders import found, load, page, record
@@ -22,7 +22,7 @@ from tests.server import prose, tree
 from tests.waiting import Gate, until
 
 
-class Notes(opening.Watcher):
+class Notes(index.Watcher):
     def __init__(self):
         self.pages, self.notices = 0, []
 
@@ -129,9 +129,9 @@ def test_a_kill_keeps_the_batches_that_were_done(out):
     load(out, *zebras(range(90)))
     dying = f"""
 import os, pathlib
-from salticid.search import hits, opening, postings, updating
+from salticid.search import hits, index, postings, updater
 from salticid.store.reader import Reader
-updating._BATCH, opening.SILENT.progress = 20, lambda done, total: done == 50 and os._exit(9)
+updater._BATCH, index.SILENT.progress = 20, lambda done, total: done == 50 and os._exit(9)
 hits.search(Reader(pathlib.Path({str(out)!r})), "zebra")
 """
     assert subprocess.run([sys.executable, "-c", dying]).returncode == 9
@@ -162,7 +162,7 @@ def test_searching_while_a_crawl_writes(serve, out):
 
 def test_a_folder_that_cannot_be_written(out, monkeypatch):
     load(out, *zebras(range(60))).search("zebra")
-    monkeypatch.setattr(opening.os, "access", lambda *_: False)  # No permission would stop root.
+    monkeypatch.setattr(os, "access", lambda *_: False)  # No permission would stop root.
     saved = (out / "index/search.sqlite").read_bytes()
     assert search(out)[1].notices == []
     load(out, *zebras([60]))

@@ -13,8 +13,9 @@ from salticid import UsageError
 from salticid.api.importer import import_archives
 from salticid.model.capture import Capture
 from salticid.model.units import iso, start_of
-from salticid.search import opening, postings, updating
+from salticid.search import postings, updater
 from salticid.search.hits import search
+from salticid.search.index import consult
 from salticid.search.lookup import Lookup
 from salticid.search.query import parse
 from salticid.search.scope import Scope
@@ -93,7 +94,7 @@ def scan(visits, clauses, start, end):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_search_agrees_with_a_scan_whatever_the_order_of_import(out, seed, monkeypatch):
-    monkeypatch.setattr(updating, "_BATCH", 3)  # So that these few pages make many segments, which are merged.
+    monkeypatch.setattr(updater, "_BATCH", 3)  # So that these few pages make many segments, which are merged.
     monkeypatch.setattr(postings, "_MERGE_AT", 3)
     rng = random.Random(seed)
     visits, sizes = history(rng), set()
@@ -164,7 +165,7 @@ def test_each_count_of_a_trend_is_that_of_a_search(out, seed):
     for options in ({}, {"noindex": True}, {"kind": "post"}, {"kind": "link,image"}, {"posted": True}):
         rows = site.trend(*typed, by="day", since="2020-01", until="2020-03-10", **options)[::3]
         with closing(Reader(out)) as reader:
-            expected = opening.consult(reader, lambda index: list(searched(index, rows, **options)))  # noqa: B023
+            expected = consult(reader, lambda index: list(searched(index, rows, **options)))  # noqa: B023
         assert [row.hits for row in rows] == expected and any(expected), options
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from salticid.derived import caches
-from salticid.serve.catalogs import changes, pages
+from salticid.serve.catalogs import CHANGES, PAGES
 from salticid.store import disk, last_run
 from salticid.store.reader import Reader
 from tests.search.folders import HOME, load, page, record
@@ -18,7 +18,7 @@ PATHS = [f"{host}/{part}{name}" for host in (HOME, "http://b.test") for part in 
 def rows(catalog, root, query):
     with closing(Reader(root)) as reader:
         catalog.bring_up_to_date(reader, root, lambda done, total: None)
-        with closing(catalog.open(reader, root)) as db:
+        with closing(catalog.cache(reader, root).read()) as db:
             return db.execute(query).fetchall()
 
 
@@ -33,15 +33,15 @@ def test_updates_in_any_order_of_time_agree_with_the_tables(out, seed):
     for _ in range(5):
         site = load(out, *map(capture, rng.sample(PATHS, 6)))
         current = {row.url: row.title for row in site.pages()}
-        assert dict(rows(pages.CATALOG, out, "SELECT url, title FROM pages")) == current
+        assert dict(rows(PAGES, out, "SELECT url, title FROM pages")) == current
         above = Counter(url[: end + 1] for url in current for end in range(8, len(url)) if url[end] == "/")
-        assert dict(rows(pages.CATALOG, out, "SELECT url, pages FROM folders WHERE pages")) == above
+        assert dict(rows(PAGES, out, "SELECT url, pages FROM folders WHERE pages")) == above
         named = "SELECT a.url, b.url FROM links JOIN addresses a ON a.id = source JOIN addresses b ON b.id = target"
-        assert set(rows(pages.CATALOG, out, named)) == {(link.source, link.target) for link in site.links()}
-        last = rows(pages.CATALOG, out, "SELECT requests, pages FROM harvest")[-1]
+        assert set(rows(PAGES, out, named)) == {(link.source, link.target) for link in site.links()}
+        last = rows(PAGES, out, "SELECT requests, pages FROM harvest")[-1]
         assert last == (site.status().requests, len(current))
         wanted = [tuple(change.values()) for change in site.changes()]
-        assert rows(changes.CATALOG, out, "SELECT url, kind, at FROM changes ORDER BY seconds") == wanted
+        assert rows(CHANGES, out, "SELECT url, kind, at FROM changes ORDER BY seconds") == wanted
 
 
 def test_indexes_that_are_deleted_damaged_or_of_another_crawl_are_made_again(out, served):
@@ -56,9 +56,9 @@ def test_indexes_that_are_deleted_damaged_or_of_another_crawl_are_made_again(out
     assert titles() == ["Alpha"]
     shutil.rmtree(out / "index")
     assert titles() == ["Alpha"]
-    for name in (pages.CATALOG.name, "search"):
-        caches.discard(out, name)
-        caches.path(out, name).write_bytes(b"damaged" * 1000)
+    for name in (PAGES.name, "search"):
+        (cache := caches.Cache(out, name)).discard()
+        cache.path.write_bytes(b"damaged" * 1000)
     assert titles() == ["Alpha"]
     shutil.rmtree(out / "shards")
     load(out, record("/b", page("Beta"), "2021"))

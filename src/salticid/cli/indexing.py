@@ -1,7 +1,7 @@
 """Show how an update of the index is going."""
 
 from salticid.cli.meter import Meter
-from salticid.search.opening import Watcher
+from salticid.search.index import Watcher
 
 
 class Bar(Meter, Watcher):

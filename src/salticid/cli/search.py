@@ -53,7 +53,7 @@ def search(
       title:word   anchor:word   url:word   site:example.org/docs
     """
     from salticid.cli.indexing import Bar
-    from salticid.search import hits, opening
+    from salticid.search import hits, index
     from salticid.search.scope import Scope
 
     scope = Scope.of(**when)
@@ -63,8 +63,8 @@ def search(
         raise UsageError("--worm writes its own lines, of one moment. It takes --as-of, but no range and no --json.")
     with reading(folder) as reader, Bar() as bar:
         if rebuild:
-            opening.discard(reader, bar)
-            opening.bring_up_to_date(reader, bar)
+            index.discard(reader, bar)
+            index.bring_up_to_date(reader, bar)
         if worm:
             found = hits.search(reader, " ".join(words), scope, limit or None, offset, watcher=bar) if words else None
             _worm(reader, scope, found)

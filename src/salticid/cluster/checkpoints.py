@@ -1,17 +1,16 @@
 """A worker's side of checkpoints: copy the shards that have changed, and hold back receipts until that is done."""
 
 import os
-import sqlite3
 import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 from salticid.engine.coordinator import Receipt, Report
 from salticid.store import folder
 from salticid.store.replica import INCOMING, Replica
+from salticid.store.snapshots import Snapshots
 
 _LEAST_INTERVAL = 5.0
 _LEISURE = 15  # The time between checkpoints, over the time that one takes.
@@ -60,37 +59,24 @@ class Checkpoints:
     def close(self) -> None:
         self._thread.shutdown(wait=False)
         for shard in self._shards.values():
-            shard.db.close()
+            shard.close()
 
     def _look_for_shards(self, is_saved: bool) -> None:
         for number in set(folder.existing_shards(self._replica.root)).intersection(self._numbers) - self._shards.keys():
             self._shards[number] = _Source(folder.shard_path(self._replica.root, number), is_saved)
 
 
-class _Source:
+class _Source(Snapshots):
     def __init__(self, path: Path, is_saved: bool) -> None:
-        self._path = path
-        self.db = sqlite3.connect(path / folder.DATABASE, timeout=30, check_same_thread=False)
-        self.db.execute("PRAGMA journal_mode = WAL")
-        self._version: int | None = None
-        self._lengths: dict[str, int] = dict(self.db.execute("SELECT name, length FROM warcs")) if is_saved else {}
+        super().__init__(path)
+        self._path, self._lengths = path, self.warc_lengths() if is_saved else {}
         if is_saved:
             self.has_changed()
-
-    def has_changed(self) -> bool:
-        """Since the last call."""
-        before, (self._version,) = self._version, self.db.execute("PRAGMA data_version").fetchone()
-        return bool(before != self._version)
 
     def upload(self, replica: Replica, batch: str) -> list[Path]:
         """The database as of its last commit, and the WARC files as long as it says. Gives those that are finished."""
         prefix, snapshot = f"{batch}/{self._path.relative_to(replica.root).as_posix()}", self._path / "snapshot.part"
-        snapshot.unlink(missing_ok=True)
-        with closing(sqlite3.connect(snapshot)) as copy:
-            copy.execute("PRAGMA synchronous = OFF")
-            self.db.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")  # So that it can be read over a network.
-            lengths = dict(copy.execute("SELECT name, length FROM warcs ORDER BY id"))
+        lengths = self.save(snapshot)
         grown = {name: length for name, length in lengths.items() if length > self._lengths.get(name, 0)}
         for name, source, length in [
             *((name, self._path / name, length) for name, length in grown.items()),

@@ -5,13 +5,11 @@ up. So the output is always an ordinary crawl folder, and an old owner that come
 """
 
 import io
-import sqlite3
 import uuid
-from contextlib import closing
 from pathlib import Path
 
 from salticid.errors import Error
-from salticid.store import folder
+from salticid.store import folder, snapshots
 from salticid.store.object_store import open_store
 from salticid.store.replica import INCOMING, MARKER, Replica
 
@@ -38,10 +36,7 @@ class Custody:
 
     def take(self) -> None:
         """Make the folder what workers start from."""
-        for number in folder.existing_shards(self._root):
-            # A log that was left beside a database would be taken for that of the checkpoint which replaces it.
-            with closing(sqlite3.connect(folder.shard_path(self._root, number) / folder.DATABASE, timeout=30)) as db:
-                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        snapshots.empty_logs(self._root)
         self._write(_DRIVER, self._name)
         self.push()
 

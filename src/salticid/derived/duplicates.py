@@ -19,11 +19,11 @@ _ALIKE = 0.85
 # Pages that go by different titles must be more alike, and long enough for that to mean something.
 _ALIKE_DESPITE_TITLE, _LONG = 0.95, 100
 
-SCHEMA = """
-    CREATE TABLE pages (id INTEGER PRIMARY KEY, url, digest, title, sketch);
-    CREATE INDEX by_url ON pages (url);
-    CREATE INDEX by_digest ON pages (digest);
-    CREATE TABLE bands (band, page, PRIMARY KEY (band, page)) WITHOUT ROWID
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY, url, digest, title, sketch);
+    CREATE INDEX IF NOT EXISTS by_url ON pages (url);
+    CREATE INDEX IF NOT EXISTS by_digest ON pages (digest);
+    CREATE TABLE IF NOT EXISTS bands (band, page, PRIMARY KEY (band, page)) WITHOUT ROWID
 """
 
 
@@ -53,10 +53,11 @@ def by_precedence(reader: Reader, as_of: float | None = None) -> Iterator[Versio
 
 
 class Originals:
-    """The pages so far that are no duplicates, in a database so that memory stays flat: one with SCHEMA, or its own."""
+    """The pages seen so far that are no duplicates. They are kept in `db`, or in a temporary database."""
 
     def __init__(self, db: sqlite3.Connection | None = None) -> None:
-        self._db = db or temporary_database(SCHEMA)
+        self._db = db or temporary_database("")
+        self._db.executescript(_SCHEMA)
 
     def close(self) -> None:
         self._db.close()

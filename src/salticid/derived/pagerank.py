@@ -7,18 +7,18 @@ import orjson
 
 from salticid.derived import caches
 from salticid.model.pagerank import page_rank
+from salticid.store import queries
 from salticid.store.reader import Reader
 from salticid.web import urls
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS ranks (id INTEGER PRIMARY KEY, key INTEGER UNIQUE, ranks BLOB NOT NULL)"
+_SCHEMA = "CREATE TABLE ranks (id INTEGER PRIMARY KEY, key INTEGER UNIQUE, ranks BLOB NOT NULL)"
 _GRAPHS_KEPT = 4
-_REDIRECTS = "SELECT url, detail FROM urls WHERE state = 'redirected'"
 
 
 def ranks(reader: Reader, as_of: float | None = None) -> dict[str, float]:
     """The rank of each page that was current at a time. Their mean is 1."""
     key = caches.digest(reader.last_fetches(), as_of)
-    with closing(caches.open_cache(reader, "pagerank", _SCHEMA)) as cache:
+    with closing(caches.Cache(reader.root, "pagerank", _SCHEMA).open()) as cache:
         with suppress(sqlite3.DatabaseError, ValueError):
             if row := cache.execute("SELECT ranks FROM ranks WHERE key = ?", (key,)).fetchone():
                 return orjson.loads(row[0])  # type: ignore[no-any-return]
@@ -42,7 +42,7 @@ def _compute(reader: Reader, as_of: float | None) -> dict[str, float]:
 
 def _through_redirects(reader: Reader, numbers: dict[str, int]) -> dict[str, int]:
     """The page at which each redirect ends, if it ends at one."""
-    leads_to = {url: target for db in reader.databases().values() for url, target in db.execute(_REDIRECTS)}
+    leads_to = queries.redirects(reader)
     ends = {}
     for start in leads_to:
         if end := next(filter(numbers.__contains__, urls.redirects_from(start, leads_to.get)), None):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from isal import isal_zlib
 
 from salticid.derived import derive
-from salticid.derived.caches import digest, open_cache
+from salticid.derived.caches import Cache, digest
 from salticid.derived.derive import Derived
 from salticid.derived.pool import PagePool, chunks, in_batches
 from salticid.extract import extract
@@ -19,13 +19,13 @@ _SAMPLE = 50  # A host's template is learned from its first pages, so later ones
 _HOSTS_KEPT = 2000
 
 # `recipe` covers all that a row depends on, so a stale row is simply not found.
-_SCHEMA = "CREATE TABLE IF NOT EXISTS texts (shard, fetch, packed, sketch, recipe, UNIQUE (shard, fetch))"
+_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, sketch, recipe, UNIQUE (shard, fetch))"
 
 
 class Texts:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._settings = reader, reader.manifest.settings
-        self._db = open_cache(reader, "texts", _SCHEMA)
+        self._db = Cache(reader.root, "texts", _SCHEMA).open()
         self._samples: dict[str, list[Version]] = {}
         self._recipes: dict[str, int] = {}
         self._templates: dict[int, SiteTemplate] = {}

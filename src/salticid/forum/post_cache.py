@@ -9,7 +9,7 @@ from functools import lru_cache
 import orjson
 from isal import isal_zlib
 
-from salticid.derived.caches import digest, open_cache, temporary_database
+from salticid.derived.caches import Cache, digest, temporary_database
 from salticid.derived.derive import page_of
 from salticid.derived.pool import PagePool, chunks, in_batches
 from salticid.errors import Error
@@ -27,8 +27,7 @@ from salticid.web import media, urls
 _SURE_ALONE = 0.97  # The confidence that a lone post needs if it is built like none of its site's threads.
 
 # A page has a row for its reading alone, and one for its reading with its site's habits.
-_CACHE = "CREATE TABLE IF NOT EXISTS threads (shard, fetch, informed, recipe, packed, UNIQUE (shard, fetch, informed))"
-VOTES = "CREATE TABLE censuses (host PRIMARY KEY, census);"
+_CACHE = "CREATE TABLE threads (shard, fetch, informed, recipe, packed, UNIQUE (shard, fetch, informed))"
 _HOSTS_KEPT = 2000
 
 Job = tuple[Version, Habits]
@@ -38,14 +37,15 @@ def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[Seen]:
     def versions() -> Iterator[Version]:
         return (version for version in reader.versions(as_of) if media.is_html(version.content_type))
 
-    with closing(Readings(reader)) as readings, closing(temporary_database(VOTES)) as votes:
+    with closing(Readings(reader)) as readings, closing(temporary_database("")) as votes:
         yield from (seen for _, seen in threads_of(versions, readings, votes))
 
 
 def threads_of(
     versions: Callable[[], Iterator[Version]], readings: "Readings", votes: sqlite3.Connection
 ) -> Iterator[tuple[Version, Seen]]:
-    """`versions` is called twice. `votes` has the table of VOTES, with whatever earlier pages have shown."""
+    """`versions` is called twice. `votes` keeps what each site's pages have shown, also for later calls."""
+    votes.execute("CREATE TABLE IF NOT EXISTS censuses (host PRIMARY KEY, census)")
 
     def alone() -> Iterator[tuple[Version, Thread]]:
         return in_batches(((version, NO_HABITS) for version in versions()), readings.start)
@@ -98,7 +98,7 @@ def _needed(habits: Habits, thread: Thread) -> Habits:
 class Readings:
     def __init__(self, reader: Reader) -> None:
         self._settings = reader.manifest.settings
-        self._db, self._pool = open_cache(reader, "posts", _CACHE), PagePool()
+        self._db, self._pool = Cache(reader.root, "posts", _CACHE).open(), PagePool()
 
     def close(self) -> None:
         self._db.close()

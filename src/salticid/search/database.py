@@ -2,15 +2,17 @@
 
 import sqlite3
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 import orjson
 from isal import isal_zlib
 
-from salticid.derived import caches
+from salticid.derived.caches import Cache, positions
+from salticid.extract import words
+from salticid.store.reader import Reader
+from salticid.version import __version__
 
 NAME = "search"
-FORMAT = 4  # Raise it whenever the same folder would give another index.
+_FORMAT = 4  # Raise it whenever the same folder would give another index.
 _RANK_AGAIN = 0.05  # Link rank takes the whole graph, so it waits until there are this many more versions.
 
 _SCHEMA = """
@@ -21,7 +23,7 @@ _SCHEMA = """
     CREATE TABLE addresses (row INTEGER PRIMARY KEY, url TEXT UNIQUE);
     CREATE TABLE documents (row INTEGER PRIMARY KEY, shard, origin, details);  -- From a fetch, or a state of an app.
     CREATE INDEX documents_by_origin ON documents (shard, origin);
-    CREATE TABLE apps (shard, app, mark, PRIMARY KEY (shard, app));  -- How each exploration stood when it was read.
+    CREATE TABLE apps (shard, app, stamp, PRIMARY KEY (shard, app));  -- How each exploration stood when it was read.
     CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, recipe);
 
     CREATE TABLE segments (id INTEGER PRIMARY KEY, size);
@@ -30,7 +32,7 @@ _SCHEMA = """
 
     -- The words that share each stem, in each language that a page is in.
     CREATE TABLE forms (language, stem, word, PRIMARY KEY (language, stem, word)) WITHOUT ROWID;
-    CREATE INDEX forms_by_word ON forms (word);
+    CREATE INDEX forms_by_word ON forms (word)
 """
 
 
@@ -41,9 +43,7 @@ class Damaged(sqlite3.DatabaseError):
 
 @dataclass
 class State:
-    recipe: int = 0  # All that the index depends on, apart from the shards.
     edition: str = ""  # New with each commit.
-    marks: dict[str, list[float]] = field(default_factory=dict)  # How far each shard has been read.
     languages: list[str] = field(default_factory=list)
     ranked: int = 0  # The versions that there were when link rank was last worked out,
     unranked: int = 0  # and those that have come since.
@@ -55,27 +55,16 @@ class State:
 
     @classmethod
     def load(cls, db: sqlite3.Connection) -> "State":
-        """An empty state if there is no index in the file, or one of another format."""
-        if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
-            return cls()
         row = db.execute("SELECT json FROM state").fetchone()
-        return cls(**orjson.loads(unseal(row and row[0])))
+        return cls(**orjson.loads(unseal(row and row[0]))) if row or positions(db) else cls()
 
     def save(self, db: sqlite3.Connection) -> None:
         db.execute("REPLACE INTO state (rowid, json) VALUES (1, ?)", (seal(orjson.dumps(asdict(self))),))
 
 
-def create(db: sqlite3.Connection, recipe: int) -> None:
-    from salticid.derived import duplicates
-    from salticid.forum import post_cache
-
-    db.executescript(f"BEGIN; {_SCHEMA}; {post_cache.VOTES}; {duplicates.SCHEMA}; PRAGMA user_version = {FORMAT}")
-    State(recipe).save(db)
-    db.commit()
-
-
-def path_in(root: Path) -> Path:
-    return caches.path(root, NAME)
+def cache_of(reader: Reader) -> Cache:
+    """Any release may extract better, so each builds the index again."""
+    return Cache(reader.root, NAME, _SCHEMA, _FORMAT, __version__, words.VERSION, reader.manifest.settings.forum)
 
 
 def seal(data: bytes) -> bytes:

@@ -11,16 +11,17 @@ from isal import isal_zlib
 
 from salticid.errors import UsageError
 from salticid.model import units
-from salticid.search import news, opening, ranking, snippets
+from salticid.search import ranking, snippets
 from salticid.search.columns import Floats, Ints, Kind
 from salticid.search.database import Damaged, unseal
+from salticid.search.index import SILENT, Index, Watcher, consult
 from salticid.search.lookup import Links, Lookup
 from salticid.search.memo import remembered
-from salticid.search.opening import SILENT, Index, Watcher
 from salticid.search.query import Field, Query, parse
 from salticid.search.scope import Scope
 from salticid.search.snippets import Pattern
 from salticid.search.view import View
+from salticid.store import queries
 from salticid.store.reader import Reader
 
 PAGE_SIZE = 20
@@ -83,7 +84,7 @@ def search(
         duplicates = int(np.count_nonzero(matching) - np.count_nonzero(found))
         return Results(hits, len(rows), hidden, query.is_cut, index.is_current, duplicates)
 
-    return opening.consult(reader, ask, watcher, update)
+    return consult(reader, ask, watcher, update)
 
 
 def _best(scores: Floats, count: int) -> Ints:
@@ -145,7 +146,7 @@ class _HitWriter:
             for at in np.flatnonzero(view.live[rows])[:1]:
                 shard, fetch, details = _details_of(index, row := int(rows[at]))
                 url = _url_of(index, int(links.targets[places[at]]))
-                texts = news.links(index.reader.database(shard), fetch).get(url), details["images"].get(url)
+                texts = queries.links(index.reader, shard, fetch).get(url), details["images"].get(url)
                 text = " ".join(dict.fromkeys(filter(None, texts)))
                 return {"title": text, "text": text, "source": _url_of(index, row)}
         raise Damaged

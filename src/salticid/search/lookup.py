@@ -7,8 +7,8 @@ import numpy as np
 from salticid.extract import words
 from salticid.search import postings
 from salticid.search.columns import Floats, Ints, Kind, Mask
+from salticid.search.index import Index
 from salticid.search.memo import remembered
-from salticid.search.opening import Index
 from salticid.search.postings import ANY_LINK, LINK_LENGTH, Postings
 from salticid.search.query import Field, Place, Term
 

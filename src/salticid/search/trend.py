@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from salticid.errors import UsageError
-from salticid.search import moments, opening
+from salticid.search import moments
 from salticid.search.columns import Columns
+from salticid.search.index import SILENT, Index, Watcher, consult
 from salticid.search.lookup import Lookup
-from salticid.search.opening import SILENT, Index, Watcher
 from salticid.search.query import parse
 from salticid.search.scope import NOW, Scope
 from salticid.store.reader import Reader
@@ -82,7 +82,7 @@ def trend(
                 counts[text] += some.counts(query)
         return Trend(chosen, [period.name for period in periods], counts, index.is_current)
 
-    return opening.consult(reader, ask, watcher, update)
+    return consult(reader, ask, watcher, update)
 
 
 def _span(columns: Columns, scope: Scope) -> tuple[float, float] | None:

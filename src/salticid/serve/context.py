@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from salticid.api.site import Site
-from salticid.serve.catalogs.catalog import Catalog
+from salticid.serve.catalogs import Catalog
 from salticid.serve.indexer import Indexer
-from salticid.serve.readers import Readers
 from salticid.serve.runs import Runs
 from salticid.store import disk, folder
 from salticid.store.reader import Reader
+from salticid.store.reader_pool import ReaderPool
 
 Answer = TypeVar("Answer", bound=dict[str, Any])
 
@@ -20,7 +20,7 @@ Answer = TypeVar("Answer", bound=dict[str, Any])
 class Context:
     def __init__(self, root: Path) -> None:
         self.root, self.runs, self.indexer = root, Runs(root), Indexer(root)
-        self._readers = Readers(root)
+        self._readers = ReaderPool(root)
 
     def close(self) -> None:
         self.runs.close()
@@ -45,7 +45,7 @@ class Context:
 
         def attempt() -> Answer:
             is_current = self.indexer.is_current(catalog.name, reader)
-            with closing(catalog.open(reader, self.indexer.home)) as db:
+            with closing(catalog.cache(reader, self.indexer.home).read()) as db:
                 answer = ask(db, reader)
             answer["is_current"] = is_current
             return answer

@@ -17,9 +17,10 @@ from salticid.derived import caches
 from salticid.errors import Error
 from salticid.processes import Child, Parent, lower_priority
 from salticid.reports.rows import Row
-from salticid.search import database, news, opening
+from salticid.search import database
+from salticid.search.index import Watcher, bring_up_to_date
 from salticid.serve.catalogs import CATALOGS
-from salticid.store import last_run
+from salticid.store import last_run, updates
 from salticid.store.reader import Reader, reading
 
 INDEXES = (*CATALOGS, database.NAME)
@@ -77,7 +78,7 @@ class Indexer:
 
         is_still = last_run.stop_reason(self._root) is not None
         with self._changed:
-            if index.revision and self.home == self._root and not caches.path(self.home, name).exists():
+            if index.revision and self.home == self._root and not caches.Cache(self.home, name).path.exists():
                 index.asked = index.revision = None
             self._ask(name, revision)
             self._changed.wait_for(is_settled, _PATIENCE if is_still else 0)
@@ -87,7 +88,7 @@ class Indexer:
 
     def discard(self, name: str) -> None:
         with self._changed:
-            caches.discard(self.home, name)
+            caches.Cache(self.home, name).discard()
             self._statuses[name].asked = self._statuses[name].revision = None
 
     def _ask(self, name: str, revision: int) -> None:
@@ -124,7 +125,7 @@ class Indexer:
 
 
 def _revision(reader: Reader) -> int:
-    return caches.digest(news.marks(reader), reader.counts()["relevant", ""], reader.manifest.settings)
+    return caches.digest(updates.positions(reader), reader.counts()["relevant", ""], reader.manifest.settings)
 
 
 def _maintain(server: Parent, root: Path, home: Path) -> None:
@@ -137,7 +138,7 @@ def _maintain(server: Parent, root: Path, home: Path) -> None:
         updaters[name].wanted.put(revision)
 
 
-class _Updater(opening.Watcher):
+class _Updater(Watcher):
     def __init__(self, server: Parent, name: str) -> None:
         self._server, self._name, self._reported = server, name, 0.0
         self.wanted: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -153,7 +154,7 @@ class _Updater(opening.Watcher):
                     if self._name in CATALOGS:
                         CATALOGS[self._name].bring_up_to_date(reader, home, self.progress)
                     elif home == root:
-                        opening.bring_up_to_date(reader, self)
+                        bring_up_to_date(reader, self)
             except Exception as error:  # The other indexes go on, and the screens that need this one say why not.
                 self._report(error=str(error) or repr(error))
                 time.sleep(_AFTER_FAILURE)

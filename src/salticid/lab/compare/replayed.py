@@ -4,10 +4,10 @@ import math
 import os
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from salticid.errors import Error
 from salticid.lab.compare import relevance
@@ -17,27 +17,11 @@ from salticid.lab.simulation import Reply
 from salticid.model import units
 from salticid.model.capture import Capture
 from salticid.model.settings import MANNERS, OPTIONS, REACH, RESPONSES
-from salticid.store import folder, history
-from salticid.store.archive import Place
+from salticid.store import folder, history, queries
 from salticid.store.reader import Reader, reading
 from salticid.web import urls
 
-# A revisit record only repeats the response before it. A page that was rendered answers as the browser made it.
-_RESPONSES = (
-    "SELECT url, fetched_at, contents.status, name, contents.offset, contents.length FROM fetches"
-    " JOIN contents ON fetch = fetches.id JOIN warcs ON warcs.id = contents.warc WHERE original IS NULL"
-)
-_VERSIONS = (
-    "SELECT urls.url, since, gone, digest FROM versions JOIN urls ON urls.id = versions.url JOIN contents USING (fetch)"
-)
-_SEEDS = "SELECT url, source FROM urls WHERE depth = 0 AND kind = 'page' ORDER BY id"  # With their redirects' targets.
-_SPAN = "SELECT min(fetched_at), max(fetched_at) FROM fetches WHERE warc"
-
-
-class _Response(NamedTuple):
-    at: float
-    status: int
-    place: Place
+_TIME = attrgetter("at")
 
 
 class Replayed:
@@ -50,11 +34,10 @@ class Replayed:
             topic = topic or reader.manifest.settings.topic
             self._on_topic = relevance.among(self._changes, reader, topic, relevant)
             answered = self._responses.keys()
-            seeds = [url for url, source in _rows(reader, _SEEDS) if url in answered and source not in answered]
+            seeds = [url for url, source in queries.seeds(reader) if url in answered and source not in answered]
             seeds = seeds or self._first_of_each_host()
-            times = [at for span in _rows(reader, _SPAN) for at in span if at is not None]
+            since, until = queries.recorded_span(reader)
             was_revisited = math.isfinite(history.first_look_back(reader))
-        since, until = min(times), max(times)
         self.facts = Facts(
             seeds=seeds,
             options=_options(reader.manifest),
@@ -80,7 +63,7 @@ class Replayed:
 
     def reply(self, url: str, date: float) -> Reply:
         if responses := self._responses.get(url):
-            capture = responses[max(0, bisect_right(responses, date, key=lambda each: each.at) - 1)].place.read(date)
+            capture = responses[max(0, bisect_right(responses, date, key=_TIME) - 1)].place.read(date)
             capture.url = url
         else:
             capture = Capture(url, date, 404, b"HTTP/1.1 404 Not Found")
@@ -107,19 +90,13 @@ def _options(manifest: folder.Manifest) -> dict[str, Any]:
     return options | ({"max_depth": settings.max_depth} if manifest.origins else {"scope": "any"})
 
 
-def _rows(reader: Reader, query: str) -> Iterator[Any]:
-    return (row for db in reader.databases().values() for row in db.execute(query))
-
-
-def _responses(reader: Reader) -> dict[str, list[_Response]]:
+def _responses(reader: Reader) -> dict[str, list[queries.Response]]:
     """A passing failure is left out, unless the URL never did better."""
     found = defaultdict(list)
-    for shard, db in reader.databases().items():
-        path = cache(folder.shard_path(reader.root.resolve(), shard).joinpath)
-        for url, at, status, name, offset, length in db.execute(_RESPONSES):
-            found[url].append(_Response(at, status, Place(path(name), offset, length)))
+    for response in queries.responses(reader):
+        found[response.url].append(response)
     return {
-        url: sorted([each for each in responses if each.status < 500 and each.status != 429] or responses)
+        url: sorted([each for each in responses if each.status < 500 and each.status != 429] or responses, key=_TIME)
         for url, responses in found.items()
     }
 
@@ -128,8 +105,8 @@ def _changes(reader: Reader) -> dict[str, list[float]]:
     """For each URL that was ever a page, when it was first seen, and then each time that it changed or went."""
     found: dict[str, list[float]] = {}
     latest: dict[str, str | None] = {}
-    for url, since, gone, digest in _rows(reader, f"{_VERSIONS} ORDER BY since"):
-        if (now := None if gone else digest) != latest.get(url):
+    for url, since, digest in queries.digests(reader):
+        if digest != latest.get(url):
             found.setdefault(url, []).append(since)
-        latest[url] = now
+        latest[url] = digest
     return found

@@ -26,7 +26,7 @@ from salticid.model.page import Page
 from salticid.model.visit import Visit
 from salticid.refresher.daily_budget import DailyBudget, Timetable
 from salticid.refresher.round import Round
-from salticid.store import disk, folder
+from salticid.store import disk, folder, queries
 from salticid.store.reader import Reader
 from salticid.web import urls
 
@@ -34,9 +34,6 @@ from salticid.web import urls
 # quick response still arrives before the next request.
 _TICK_OF_DELAY, _SHORTEST_TICK, _LONGEST_TICK = 0.52, 0.002, 0.13
 _MOST_ROUNDS = 20_000
-_FIRST_STORED = (
-    "SELECT urls.url, min(since) FROM versions JOIN urls ON urls.id = versions.url WHERE NOT gone GROUP BY urls.id"
-)
 
 
 def run(web: Web, contestant: Contestant, watch: float, root: Path) -> dict[str, Any]:
@@ -57,8 +54,7 @@ def run(web: Web, contestant: Contestant, watch: float, root: Path) -> dict[str,
             raise Error(f"The policy {contestant.label} failed: {loading.describe(error)}") from None
         raise
     with closing(Reader(root)) as reader:
-        rows = (row for db in reader.databases().values() for row in db.execute(_FIRST_STORED))
-        stored = {url: since - simulation.epoch for url, since in rows}
+        stored = {url: since - simulation.epoch for url, since in queries.first_stored(reader).items()}
     scores = Scores(web, simulation.log, stored, simulation.now)
     return {
         "policy": contestant.label,

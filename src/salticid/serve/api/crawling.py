@@ -11,7 +11,7 @@ from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, endpoint
 from salticid.serve.context import Context
 from salticid.serve.runs import CRAWL_OPTIONS
-from salticid.store.reader import Reader
+from salticid.store import queries
 
 _RATE_OVER = 10  # Seconds.
 
@@ -71,18 +71,8 @@ def _run(context: Context) -> Json:
     with context.reading() as reader:
         saved = asdict(reader.manifest.settings)
         return found | {
-            "rate": _rate(reader) if state.running else 0,
+            "rate": round(queries.request_rate(reader, time.time() - _RATE_OVER), 1) if state.running else 0,
             "origins": reader.manifest.origins[:20],
             "options": {name: saved[name] for name in CRAWL_OPTIONS if saved[name] != getattr(DEFAULTS, name)},
             "indexing": context.indexer.catch_up(reader),
         }
-
-
-def _rate(reader: Reader) -> float:
-    """Between the first and the last of the latest requests, since the last second's are not committed yet."""
-    query = "SELECT count(*), min(fetched_at), max(fetched_at) FROM fetches WHERE fetched_at > ?"
-    shards = (db.execute(query, (time.time() - _RATE_OVER,)).fetchone() for db in reader.databases().values())
-    if not (busy := [row for row in shards if row[0]]):
-        return 0
-    counts, firsts, lasts = zip(*busy, strict=True)
-    return round(float(sum(counts) / max(1, max(lasts) - min(firsts))), 1)

@@ -9,7 +9,7 @@ from salticid.forum import plan_files as plan_files
 from salticid.serve import catalogs
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
-from salticid.serve.catalogs.catalog import Catalog, count, select
+from salticid.serve.catalogs import Catalog, count, select
 from salticid.serve.context import Context
 from salticid.store import learned
 from salticid.store.reader import Reader
@@ -41,31 +41,31 @@ def plans(context: Context, window: Window) -> Json:
 @endpoint("GET /api/threads", shapes.indexed(shapes.THREAD))
 def threads(context: Context, window: Window) -> Json:
     """The threads of a forum crawl, by their last post, newest first. The author is that of the first."""
-    return _listed(context, catalogs.posts.CATALOG, window, "threads", "posted_at DESC")
+    return _listed(context, catalogs.POSTS, window, "threads", "posted_at DESC")
 
 
 @endpoint("GET /api/posts", shapes.indexed(shapes.POST))
 def posts(context: Context, window: Window, *, thread_url: str | None = None) -> Json:
     """The posts of a forum crawl, or of one thread, in order."""
-    return _unpacked(context, catalogs.posts.CATALOG, window, "posts", thread_url=thread_url)
+    return _unpacked(context, catalogs.POSTS, window, "posts", thread_url=thread_url)
 
 
 @endpoint("GET /api/apps", shapes.indexed(shapes.APP))
 def apps(context: Context, window: Window) -> Json:
     """The applications that were explored, largest first."""
-    return _listed(context, catalogs.states.CATALOG, window, "apps", "states DESC")
+    return _listed(context, catalogs.STATES, window, "apps", "states DESC")
 
 
 @endpoint("GET /api/states", shapes.indexed(shapes.STATE))
 def states(context: Context, window: Window, *, app: str | None = None, id: str | None = None) -> Json:
     """The states of all applications, or of one, each with the clicks that reach it."""
-    return _unpacked(context, catalogs.states.CATALOG, window, "states", app=app, id=id)
+    return _unpacked(context, catalogs.STATES, window, "states", app=app, id=id)
 
 
 @endpoint("GET /api/transitions", shapes.indexed(shapes.TRANSITION))
 def transitions(context: Context, window: Window, *, app: str | None = None) -> Json:
     """The events that were fired in all applications, or in one, in order."""
-    return _unpacked(context, catalogs.states.CATALOG, window, "transitions", app=app)
+    return _unpacked(context, catalogs.STATES, window, "transitions", app=app)
 
 
 def _listed(context: Context, catalog: Catalog, window: Window, table: str, order: str) -> Json:

@@ -7,13 +7,10 @@ from salticid.model import reasons as glossary
 from salticid.reports import status
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
-from salticid.serve.catalogs.catalog import count, select
-from salticid.serve.catalogs.pages import CATALOG
+from salticid.serve.catalogs import PAGES, count, select
 from salticid.serve.context import Context
+from salticid.store import queries
 from salticid.store.reader import Reader
-
-Left = Literal["skipped", "failed"]
-_STATES = {"skipped": ("skipped", "parked"), "failed": ("failed", "failed")}
 
 
 @endpoint("GET /api/reasons", shapes.list_of(shapes.REASON))
@@ -31,41 +28,31 @@ def reasons(context: Context, window: Window) -> Json:
 
 
 @endpoint("GET /api/urls", shapes.list_of(shapes.URL))
-def urls(context: Context, window: Window, *, state: Left, reason: str) -> Json:
+def urls(context: Context, window: Window, *, state: Literal["skipped", "failed"], reason: str) -> Json:
     """The URLs that failed, or were skipped, for one reason."""
-    query = (
-        "SELECT url, ? AS state, reason, nullif(detail, '') AS detail, source FROM urls"
-        " WHERE host IN (SELECT id FROM hosts) AND reason = ? AND reason != '' AND state IN (?, ?) LIMIT ? OFFSET ?"
-    )
-    counted = "SELECT total(n) FROM counts WHERE reason = ? AND name IN (?, ?)"
-    wanted, rows, total = (reason, *_STATES[state]), list[Json](), 0
     with context.reading() as reader:
-        for db in reader.databases().values():
-            here, offset = int(db.execute(counted, wanted).fetchone()[0]), max(0, window.offset - total)
-            if offset < here:
-                rows += select(db, query, state, *wanted, window.limit - len(rows), offset)
-            total += here
+        found, total = queries.left_out(reader, state, reason, *window)
+    rows = ({"url": url, "state": state, "reason": reason, "detail": why, "source": by} for url, why, by in found)
     return listing(rows, total)
 
 
 @endpoint("GET /api/hosts", shapes.indexed(shapes.HOST))
 def hosts(context: Context, window: Window) -> Json:
     """The hosts that have pages, largest first."""
-    queued = "urls WHERE state = 'queued' AND host = (SELECT id FROM hosts WHERE name = ?)"
 
     def ask(db: sqlite3.Connection, reader: Reader) -> Json:
         rows = select(db, "SELECT * FROM hosts WHERE pages > 0 ORDER BY pages DESC LIMIT ? OFFSET ?", *window)
         for row in rows:
-            row["queued"] = count(reader.database(row.pop("shard")), queued, row.host)
+            row["queued"] = queries.count_queued(reader, row.pop("shard"), row.host)
         return listing(rows, count(db, "hosts WHERE pages > 0"))
 
-    return context.consult(CATALOG, ask)
+    return context.consult(PAGES, ask)
 
 
 @endpoint("GET /api/harvest", {"items": [shapes.HARVEST], "is_current": bool})
 def harvest(context: Context) -> Json:
     """The requests, pages and relevant pages that there had been at up to 200 times."""
-    return context.consult(CATALOG, lambda db, _: {"items": select(db, "SELECT * FROM harvest ORDER BY rowid")})
+    return context.consult(PAGES, lambda db, _: {"items": select(db, "SELECT * FROM harvest ORDER BY rowid")})
 
 
 @endpoint("GET /api/map", shapes.indexed(shapes.PLACE, prefix=str, pages=int))
@@ -88,4 +75,4 @@ def site_map(context: Context, window: Window, *, prefix: str | None = None) -> 
         own = count(db, pages, here)
         return listing(rows, number + own, prefix=here, pages=below + own)
 
-    return context.consult(CATALOG, ask)
+    return context.consult(PAGES, ask)

@@ -10,12 +10,12 @@ from salticid.model import units
 from salticid.refresher import changes as differences
 from salticid.reports import status, versions
 from salticid.reports.tables import PageRows
-from salticid.search import news
 from salticid.serve import catalogs, replay
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
-from salticid.serve.catalogs.catalog import count, select
+from salticid.serve.catalogs import count, select
 from salticid.serve.context import Context
+from salticid.store import queries
 from salticid.store.reader import Reader, Version
 
 _LAST = "\U0010ffff"
@@ -39,7 +39,7 @@ def pages(context: Context, window: Window, *, prefix: str = "") -> Json:
         query = f"SELECT url, title, fetched_at FROM {rows} ORDER BY url LIMIT ? OFFSET ?"
         return listing(select(db, query, *span, *window), count(db, rows, *span))
 
-    return context.consult(catalogs.pages.CATALOG, ask)
+    return context.consult(catalogs.PAGES, ask)
 
 
 @endpoint("GET /api/page", shapes.PAGE)
@@ -51,7 +51,7 @@ def page(context: Context, *, url: str, as_of: str | None = None) -> Json:
     with context.reading() as reader, closing(PageRows(reader)) as rows:
         version = _version(reader, url, as_of)
         (row,) = rows.of([version])
-        until = news.until(reader.database(version.shard), version.fetch)
+        until = queries.until(reader, version.shard, version.fetch)
     del row["duplicate_of"]  # Only a pass over all pages can tell.
     row["until"] = None if math.isinf(until) else units.iso(until)
     return row | {"replay": replay.address(version.url, version.fetched_at)}
@@ -75,11 +75,11 @@ def links(
         for number, alias in db.execute(_ALIASES, (address_in(reader, target),)).fetchall():
             part = window.limit - len(rows), max(0, window.offset - total)
             for url, shard, fetch in db.execute(_SOURCES, (number, *part)):
-                rows.append({"source": url, "target": alias, "text": news.links(reader.database(shard), fetch)[alias]})
+                rows.append({"source": url, "target": alias, "text": queries.links(reader, shard, fetch)[alias]})
             total += count(db, "links WHERE target = ?", number)
         return listing(rows, total)
 
-    return context.consult(catalogs.pages.CATALOG, ask)
+    return context.consult(catalogs.PAGES, ask)
 
 
 @endpoint("GET /api/why", shapes.WHY)
@@ -124,7 +124,7 @@ def changes(
         query = f"SELECT url, kind, at FROM {rows} ORDER BY {order} LIMIT ? OFFSET ?"
         return listing(select(db, query, *values, *window), count(db, rows, *values))
 
-    return context.consult(catalogs.changes.CATALOG, ask)
+    return context.consult(catalogs.CHANGES, ask)
 
 
 def _version(reader: Reader, typed: str, as_of: str | None) -> Version:

@@ -14,7 +14,7 @@ from salticid.model import units
 from salticid.refresher.changes import described
 from salticid.reports import versions
 from salticid.search import hits
-from salticid.search.opening import Watcher
+from salticid.search.index import Watcher
 from salticid.search.scope import Scope
 from salticid.serve.mcp.results import Change, Changes, Hit, Hits, Match, Matches, Piece
 from salticid.store import folder

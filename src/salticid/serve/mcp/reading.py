@@ -11,7 +11,7 @@ from anyio.to_thread import run_sync
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from salticid.search.opening import Watcher
+from salticid.search.index import Watcher
 from salticid.search.scope import Scope
 from salticid.serve.mcp import lookups
 from salticid.serve.mcp.results import Changes, Hits, Matches, Piece, Status

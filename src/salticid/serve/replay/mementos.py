@@ -4,17 +4,11 @@ import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from salticid.store import folder, history
+from salticid.store import history, queries
 from salticid.store.archive import Place
 from salticid.store.reader import Reader
 from salticid.web import urls
 
-# A revisit record has no body, so it stands for the response that it repeats.
-_ANSWERS = (
-    "SELECT asked.fetched_at, answer.status, asked.error, name, answer.offset, answer.length FROM fetches AS asked"
-    " JOIN fetches AS answer ON answer.id = coalesce(asked.original, asked.id) JOIN warcs ON warcs.id = answer.warc"
-    " WHERE asked.url = ? AND answer.status >= 200 AND answer.status NOT IN (206, 304)"
-)
 _GONE = (404, 410)
 _DETOUR = 60.0  # Seconds. A redirect that the page itself follows so soon only set a cookie, and would go round.
 
@@ -48,21 +42,15 @@ def at_second(mementos: Sequence[Memento], second: float) -> Memento:
 def _answers(reader: Reader, url: str) -> Iterator[Memento]:
     moments = history.moments_of(reader, url)
     times = [moment.at for moment in moments]
-    for shard, db in reader.databases().items():  # What a browser loads is kept in the shard of its page.
-        for at, status, error, name, offset, length in db.execute(_ANSWERS, (urls.without_route(url),)).fetchall():
-            current = moments[index - 1] if (index := bisect.bisect_right(times, at)) else None
-            is_version = current is not None and current.at == at
-            if urls.route(url) and not is_version:  # All of an application's routes ask for the same URL.
-                continue
-            version = current.version if current and status < 300 else None
-            yield Memento(
-                url,
-                at,
-                status,
-                Place(folder.shard_path(reader.root, shard) / name, offset, length),
-                version.place if version and "rendered" in version.flags else None,
-                not is_version and status not in _GONE and (error is not None or status >= 400),
-            )
+    for _, at, status, error, place in queries.responses_to(reader, urls.without_route(url)):
+        current = moments[index - 1] if (index := bisect.bisect_right(times, at)) else None
+        is_version = current is not None and current.at == at
+        if urls.route(url) and not is_version:  # All of an application's routes ask for the same URL.
+            continue
+        version = current.version if current and status < 300 else None
+        rendering = version.place if version and "rendered" in version.flags else None
+        has_failed = not is_version and status not in _GONE and (error is not None or status >= 400)
+        yield Memento(url, at, status, place, rendering, has_failed)
 
 
 def _is_detour(memento: Memento, following: Memento | None) -> bool:

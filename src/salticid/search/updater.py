@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import datetime
 from typing import TypeVar
 
-from salticid.derived import pagerank
+from salticid.derived import caches, pagerank
 from salticid.derived.derive import Derived
 from salticid.derived.texts import Texts
 from salticid.explore.state_graph import Explored
@@ -16,12 +16,12 @@ from salticid.forum import post_cache
 from salticid.forum.posts import Thread
 from salticid.forum.posts.verdict import DISCUSSION_URL
 from salticid.model import units
-from salticid.search import documents, news
+from salticid.search import documents
 from salticid.search.columns import UNRANKED, Kind
-from salticid.search.news import Mark
 from salticid.search.writer import Writer
-from salticid.store import history
+from salticid.store import history, queries, updates
 from salticid.store.reader import Reader, Version
+from salticid.store.updates import Position
 from salticid.web import media, urls
 
 T = TypeVar("T")
@@ -50,22 +50,22 @@ class _Update:
 
     def run(self) -> None:
         reader, writer, state = self._reader, self._writer, self._writer.state
-        goals = news.marks(reader)
-        marks = {shard: Mark._make(state.marks.get(str(shard), Mark())) for shard in goals}
-        self._total = sum(news.count_versions(reader.database(n), marks[n].fetch, goals[n].fetch) for n in goals)
+        goals = updates.positions(reader)
+        starts = dict.fromkeys(goals, Position()) | caches.positions(writer.db)
+        self._total = sum(updates.count_versions(reader, n, starts[n].fetch, goals[n].fetch) for n in goals)
         self._progress(0, self._total)
         for shard, goal in goals.items():
-            mark = marks[shard]
-            while mark.fetch + _BATCH < goal.fetch:
-                self._read_fetches(shard, mark.fetch, mark.fetch + _BATCH)
-                mark = news.mark_at(reader.database(shard), mark.fetch + _BATCH, mark)
-                state.marks[str(shard)] = list(mark)
+            at = starts[shard]
+            while at.fetch + _BATCH < goal.fetch:
+                self._read_fetches(shard, at.fetch, at.fetch + _BATCH)
+                at = updates.advanced(reader, shard, at, at.fetch + _BATCH)
+                caches.save_position(writer.db, shard, at)
                 writer.commit()
-            self._read_fetches(shard, mark.fetch, goal.fetch)
-            if mark.apps != goal.apps:
+            self._read_fetches(shard, at.fetch, goal.fetch)
+            if at.apps != goal.apps:
                 self._read_apps(shard)
-            state.marks[str(shard)] = list(goal)
-            if goal.fetch - mark.fetch > _BATCH / 10:
+            caches.save_position(writer.db, shard, goal)
+            if goal.fetch - at.fetch > _BATCH / 10:
                 writer.commit()
         self._note_moves()
         if state.needs_ranking:
@@ -73,13 +73,13 @@ class _Update:
         writer.commit()
 
     def _read_fetches(self, shard: int, after: int, last: int) -> None:
-        writer, source = self._writer, self._reader.database(shard)
+        writer = self._writer
         versions = self._reader.versions_between(shard, after, last)
         writer.state.unranked += len(versions)
         self._add_versions([*self._outdated(versions, after), *versions])
-        for fetch, until in news.endings(source, after, last):
+        for fetch, until in updates.ended_versions(self._reader, shard, after, last):
             writer.table["until"][writer.rows_from(shard, fetch)] = until
-        for url, time, target in news.no_pages(source, after, last):
+        for url, time, target in updates.gone_or_redirected(self._reader, shard, after, last):
             row = writer.note_known(url, time)
             leads_to = writer.address(target) if target else row  # First, since a new row can move the table.
             writer.table["leads_to"][row] = leads_to
@@ -116,7 +116,7 @@ class _Update:
     def _add_page(self, version: Version, derived: Derived, thread: Thread) -> None:
         writer, origin = self._writer, (version.shard, version.fetch)
         address = writer.note_known(version.url, version.fetched_at)
-        until = news.until(self._reader.database(version.shard), version.fetch)
+        until = queries.until(self._reader, version.shard, version.fetch)
         common = {"since": version.fetched_at, "until": until, "address": address, "group": address}
         common["noindex"] = "noindex" in version.flags
         links = {} if "nofollow" in version.flags else self._reader.links(version)
@@ -129,10 +129,11 @@ class _Update:
 
     def _read_apps(self, shard: int) -> None:
         db = self._writer.db
-        known = dict(db.execute("SELECT app, mark FROM apps WHERE shard = ?", (shard,)))
-        for app, mark in news.apps(self._reader.database(shard)):
-            if known.get(app.id) != mark:
-                db.execute("REPLACE INTO apps VALUES (?,?,?)", (shard, app.id, mark))
+        known = dict(db.execute("SELECT app, stamp FROM apps WHERE shard = ?", (shard,)))
+        for app in Apps(self._reader.database(shard)).all():
+            stamp = caches.digest(app, updates.app_stamp(self._reader, shard, app.id))
+            if known.get(app.id) != stamp:
+                db.execute("REPLACE INTO apps VALUES (?,?,?)", (shard, app.id, stamp))
                 self._read_states(shard, app)
 
     def _read_states(self, shard: int, app: App) -> None:

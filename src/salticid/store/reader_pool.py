@@ -24,7 +24,7 @@ class _Kept(Reader):
         return {number: self.database(number) for number in self._shards}
 
 
-class Readers:
+class ReaderPool:
     """Any thread may call it."""
 
     def __init__(self, root: Path) -> None:

@@ -1,0 +1,133 @@
+"""Gives a query an index that is current: updated if need be, and built again if it is missing, old or damaged.
+
+Nothing stays open between queries, so any thread or process may ask at any time.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from salticid.derived import caches
+from salticid.search import database
+from salticid.search.columns import Columns
+from salticid.search.database import State
+from salticid.store import updates
+from salticid.store.reader import Reader
+
+T = TypeVar("T")
+
+_MOST_RETIRED = 10_000  # With more rows than this out of use, and more than are in use, it is better to start again.
+_WAITING = "Waiting for another search, which is updating the index."
+
+
+class Watcher:
+    """Is told how an update goes. This one ignores it."""
+
+    def progress(self, done: int, total: int) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+    def notice(self, message: str) -> None:
+        pass
+
+
+SILENT = Watcher()
+
+
+class Index(NamedTuple):
+    """One edition of the index, whatever is written meanwhile."""
+
+    reader: Reader
+    db: sqlite3.Connection
+    state: State
+    columns: Columns
+    is_current: bool
+
+
+# Both are for the edition that was last used.
+_columns: dict[str, Columns] = {}
+_current_at: dict[str, str] = {}  # The shards' `file_stamp` when the index was last found to be current.
+
+
+def consult(reader: Reader, ask: Callable[[Index], T], watcher: Watcher = SILENT, update: bool = True) -> T:
+    """Call `ask` with the index. Without `update` the index is taken as it is, which never takes long."""
+    cache = database.cache_of(reader)
+    try:
+        with ExitStack() as stack:
+            return ask(_open(reader, stack, cache.read(), watcher, update))
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        if not caches.is_damage(error):
+            raise
+    updates.positions(reader)  # If it is a shard that is damaged, this says so and the index stays.
+    watcher.notice("The search index is damaged, and will be built again.")
+    discard(reader, watcher)
+    with ExitStack() as stack:
+        return ask(_open(reader, stack, cache.empty(), watcher, update))
+
+
+def bring_up_to_date(reader: Reader, watcher: Watcher = SILENT) -> None:
+    consult(reader, lambda _: None, watcher)
+
+
+def discard(reader: Reader, watcher: Watcher) -> None:
+    if (cache := database.cache_of(reader)).is_writable():
+        with cache.locked(partial(watcher.notice, _WAITING)):
+            cache.discard()
+
+
+def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: Watcher, update: bool) -> Index:
+    stack.callback(db.close)
+    cache, state, positions = database.cache_of(reader), State.load(db), caches.positions(db)
+    is_current = _is_current(reader, state, positions)
+    is_usable = is_current or updates.has_passed(reader, positions)
+    if is_current or (is_usable and not update):
+        return _snapshot(reader, db, is_current)
+    if update and cache.is_writable():
+        db.close()
+        with cache.updating(reader, partial(watcher.notice, _WAITING), _is_compact) as written:
+            _update(reader, written, watcher)
+            db = stack.enter_context(closing(cache.read()))
+        return _snapshot(reader, db, True)
+    copy = stack.enter_context(closing(cache.empty()))
+    if is_usable:
+        db.backup(copy)
+    if update:
+        watcher.notice(f"{reader.root} cannot be written, so the index is updated for this search only.")
+        _update(reader, copy, watcher)
+    return _snapshot(reader, copy, update)
+
+
+def _update(reader: Reader, db: sqlite3.Connection, watcher: Watcher) -> None:
+    from salticid.search import updater  # Extraction is slow to import, and most searches need none.
+
+    updater.update(reader, db, watcher.progress)
+    watcher.finish()
+
+
+def _snapshot(reader: Reader, db: sqlite3.Connection, is_current: bool) -> Index:
+    global _columns
+    state = State.load(db)
+    columns = _columns.get(state.edition) or Columns(db)
+    _columns = {state.edition: columns}
+    return Index(reader, db, state, columns, is_current)
+
+
+def _is_current(reader: Reader, state: State, positions: dict[int, updates.Position]) -> bool:
+    global _current_at
+    stamp = updates.file_stamp(reader.root)
+    if state.needs_ranking:
+        return False
+    if stamp is None or stamp != _current_at.get(state.edition):
+        if positions != updates.positions(reader):
+            return False
+        _current_at = {state.edition: stamp} if stamp else {}
+    return True
+
+
+def _is_compact(db: sqlite3.Connection) -> bool:
+    state = State.load(db)
+    return state.retired <= max(_MOST_RETIRED, state.ranked + state.unranked)

@@ -1,0 +1,134 @@
+"""Questions about a crawl that search, the web API, replay and the lab ask."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import orjson
+
+from salticid.store import folder
+from salticid.store.archive import Place
+from salticid.store.reader import Reader
+
+_VERSIONS = "versions JOIN urls ON urls.id = versions.url"
+
+
+class Response(NamedTuple):
+    url: str
+    at: float
+    status: int
+    error: str | None
+    place: Place
+
+
+def links(reader: Reader, shard: int, fetch: int) -> dict[str, str]:
+    """The text of each link on a stored page, by its target."""
+    row = reader.database(shard).execute("SELECT texts FROM links WHERE fetch = ?", (fetch,)).fetchone()
+    return orjson.loads(row[0]) if row else {}
+
+
+def until(reader: Reader, shard: int, fetch: int) -> float:
+    """When a version was replaced or removed. Infinity if it is current."""
+    (end,) = reader.database(shard).execute("SELECT until FROM versions WHERE fetch = ?", (fetch,)).fetchone()
+    return math.inf if end is None else float(end)
+
+
+def redirects(reader: Reader) -> dict[str, str]:
+    return dict(_rows(reader, "SELECT url, detail FROM urls WHERE state = 'redirected'"))
+
+
+def seeds(reader: Reader) -> list[tuple[str, str | None]]:
+    """The seeds and the targets of their redirects, each with the URL that led to it."""
+    return list(_rows(reader, "SELECT url, source FROM urls WHERE depth = 0 AND kind = 'page' ORDER BY id"))
+
+
+def count_queued(reader: Reader, shard: int, host: str) -> int:
+    query = "SELECT count(*) FROM urls WHERE state = 'queued' AND host = (SELECT id FROM hosts WHERE name = ?)"
+    return int(reader.database(shard).execute(query, (host,)).fetchone()[0])
+
+
+def left_out(
+    reader: Reader, state: str, reason: str, limit: int, offset: int
+) -> tuple[list[tuple[str, str | None, str | None]], int]:
+    """Some of the URLs that were `skipped` or `failed` for a reason, each with its detail and source; and how many."""
+    query = (
+        "SELECT url, nullif(detail, ''), source FROM urls"
+        " WHERE host IN (SELECT id FROM hosts) AND reason = ? AND reason != '' AND state IN (?, ?) LIMIT ? OFFSET ?"
+    )
+    counted = "SELECT total(n) FROM counts WHERE reason = ? AND name IN (?, ?)"
+    wanted, rows, total = (reason, state, "parked" if state == "skipped" else state), list[Any](), 0
+    for db in reader.databases().values():
+        here, start = int(db.execute(counted, wanted).fetchone()[0]), max(0, offset - total)
+        if start < here:
+            rows += db.execute(query, (*wanted, limit - len(rows), start))
+        total += here
+    return rows, total
+
+
+def request_rate(reader: Reader, since: float) -> float:
+    """Requests a second. It ends at the last request and not now, since the latest are not committed yet."""
+    query = "SELECT count(*), min(fetched_at), max(fetched_at) FROM fetches WHERE fetched_at > ?"
+    if not (busy := [row for row in _rows(reader, query, since) if row[0]]):
+        return 0
+    counts, firsts, lasts = zip(*busy, strict=True)
+    return float(sum(counts) / max(1, max(lasts) - min(firsts)))
+
+
+def request_times(reader: Reader) -> Iterator[float]:
+    return (time for (time,) in _rows(reader, "SELECT fetched_at FROM fetches"))
+
+
+def recorded_span(reader: Reader) -> tuple[float, float]:
+    """The times of the first and the last response in the archive, which must have one."""
+    spans = _rows(reader, "SELECT min(fetched_at), max(fetched_at) FROM fetches WHERE warc")
+    times = [time for span in spans for time in span if time is not None]
+    return min(times), max(times)
+
+
+def lifetimes(reader: Reader, min_score: float | None = None) -> Iterator[tuple[float, float]]:
+    """When each version began and ended. A current one ends at infinity."""
+    query = "SELECT since, coalesce(until, ?1) FROM versions WHERE NOT gone AND (?2 IS NULL OR score >= ?2)"
+    return _rows(reader, query, math.inf, min_score)
+
+
+def first_stored(reader: Reader) -> dict[str, float]:
+    """When each page got its first version."""
+    return dict(_rows(reader, f"SELECT urls.url, min(since) FROM {_VERSIONS} WHERE NOT gone GROUP BY urls.id"))
+
+
+def digests(reader: Reader) -> Iterator[tuple[str, float, str | None]]:
+    """The URL, time and digest of every version, each page's oldest first. A removal has no digest."""
+    query = f"SELECT urls.url, since, iif(gone, NULL, digest) FROM {_VERSIONS} JOIN contents USING (fetch) ORDER BY 2"
+    return _rows(reader, query)
+
+
+def responses(reader: Reader) -> Iterator[Response]:
+    """Every stored response, apart from revisit records. A page that was rendered is as the browser made it."""
+    query = (
+        "SELECT url, fetched_at, contents.status, error, name, contents.offset, contents.length FROM fetches"
+        " JOIN contents ON fetch = fetches.id JOIN warcs ON warcs.id = contents.warc WHERE original IS NULL"
+    )
+    return _responses(reader, query)
+
+
+def responses_to(reader: Reader, url: str) -> Iterator[Response]:
+    """Each whole response to one URL, as it came. A revisit record stands for the response that it repeats."""
+    query = (
+        "SELECT asked.url, asked.fetched_at, answer.status, asked.error, name, answer.offset, answer.length"
+        " FROM fetches AS asked JOIN fetches AS answer ON answer.id = coalesce(asked.original, asked.id)"
+        " JOIN warcs ON warcs.id = answer.warc"
+        " WHERE asked.url = ? AND answer.status >= 200 AND answer.status NOT IN (206, 304)"
+    )
+    return _responses(reader, query, url)  # In every shard: what a browser loads is kept in the shard of its page.
+
+
+def _responses(reader: Reader, query: str, *values: object) -> Iterator[Response]:
+    for shard, db in reader.databases().items():
+        path = cache(folder.shard_path(reader.root.resolve(), shard).joinpath)
+        for url, at, status, error, name, offset, length in db.execute(query, values):
+            yield Response(url, at, status, error, Place(path(name), offset, length))
+
+
+def _rows(reader: Reader, query: str, *values: object) -> Iterator[Any]:
+    return (row for db in reader.databases().values() for row in db.execute(query, values))
