@@ -65,8 +65,7 @@ def runner_for(context: Context, lock: guards.Lock) -> web.AppRunner:
     app.on_response_prepare.append(guards.add_headers)
     app.add_routes(web.route(one.method, one.path, _handler(one, context)) for one in ENDPOINTS)
     app.add_routes([*replay.routes(context), *_page_routes()])
-    description = orjson.dumps(openapi.document(ENDPOINTS))
-    app.router.add_get("/openapi.json", _fixed(description, "application/json"))
+    app.router.add_get("/openapi.json", _description)
     unheard = logging.Logger("aiohttp", logging.CRITICAL)  # It would print a traceback for each malformed request.
     limits: dict[str, Any] = {"shutdown_timeout": 0.5, "max_line_size": _LONGEST_ADDRESS}
     return web.AppRunner(app, handler_cancellation=True, access_log=None, logger=unheard, **limits)
@@ -86,6 +85,10 @@ def _fixed(body: bytes, content_type: str) -> Handler:
         return web.Response(body=body, content_type=content_type, charset="utf-8")
 
     return handle
+
+
+async def _description(request: web.Request) -> web.Response:
+    return _json(await asyncio.to_thread(openapi.document, ENDPOINTS))
 
 
 def _handler(endpoint: Endpoint, context: Context) -> Handler:

@@ -7,12 +7,12 @@ from salticid.errors import UsageError
 from salticid.library import Library, LibraryEntry
 from salticid.library.entries import COLLECTION
 from salticid.serve.api import shapes
-from salticid.serve.api.endpoint import Json, NotFound, Window, endpoint, listing
+from salticid.serve.api.endpoint import Count, Json, NotFound, Window, endpoint, listing
 from salticid.serve.context import Context
 
 
 @endpoint("GET /api/library", shapes.list_of({**shapes.ENTRY, "size": int}, path=[shapes.ENTRY]))
-def entries(context: Context, window: Window, *, collection: int | None = None, query: str | None = None) -> Json:
+def entries(context: Context, window: Window, *, collection: Count | None = None, query: str | None = None) -> Json:
     """What is directly in a collection; or, with a query, what matches anywhere below it.
 
     `path` leads from the top down to the collection, and `size` counts what is directly in an entry.
@@ -32,7 +32,7 @@ def add_entry(
     context: Context,
     *,
     url: str | None = None,
-    into: int | str | None = None,
+    into: Count | str | None = None,
     title: str | None = None,
     report: str | None = None,
     image: str | None = None,
@@ -44,13 +44,13 @@ def add_entry(
 
 
 @endpoint("POST /api/library/propose", {"entries": int})
-def propose(context: Context, *, by: Literal["paths", "concepts"] = "paths", into: int | str | None = None) -> Json:
+def propose(context: Context, *, by: Literal["paths", "concepts"] = "paths", into: Count | str | None = None) -> Json:
     """Add a tree of the crawl's pages. What is already there stays as it is."""
     return {"entries": len(context.site.library.propose(by, save=True, into=into))}
 
 
 @endpoint("GET /api/library/{id}", shapes.ENTRY)
-def entry(context: Context, *, id: int) -> Json:
+def entry(context: Context, *, id: Count) -> Json:
     """One entry."""
     return _path(context.site.library, id)[-1]._asdict()
 
@@ -59,7 +59,7 @@ def entry(context: Context, *, id: int) -> Json:
 def edit_entry(
     context: Context,
     *,
-    id: int,
+    id: Count,
     url: str | None = None,
     title: str | None = None,
     report: str | None = None,
@@ -73,7 +73,7 @@ def edit_entry(
 
 
 @endpoint("POST /api/library/{id}/move", shapes.ENTRY)
-def move_entry(context: Context, *, id: int, into: int | str, position: int | None = None) -> Json:
+def move_entry(context: Context, *, id: Count, into: Count | str, position: Count | None = None) -> Json:
     """Move an entry to the end of a collection, or to a position there."""
     library = context.site.library
     _path(library, id)
@@ -81,7 +81,7 @@ def move_entry(context: Context, *, id: int, into: int | str, position: int | No
 
 
 @endpoint("DELETE /api/library/{id}", {"removed": int})
-def remove_entry(context: Context, *, id: int, recursive: bool = False) -> Json:
+def remove_entry(context: Context, *, id: Count, recursive: bool = False) -> Json:
     """Remove an entry. There is no undo."""
     library = context.site.library
     _path(library, id)

@@ -1,9 +1,9 @@
-"""The fields of each answer. A row that Python or the command line also gives has the same fields here."""
+"""The fields of each response, as a mapping from name to type. `[mapping]` is a list of such objects."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
-from salticid.serve.api.endpoint import Shape
-
+Shape = Mapping[str, Any]
 Text, Count, Number = str | None, int | None, float | None
 Spans = list[list[int]]
 Change = Literal["added", "changed", "removed"]
@@ -22,6 +22,28 @@ def indexed(item: Shape, **more: Any) -> Shape:
     return list_of(item, is_current=bool, **more)
 
 
+# The rows of the tables, which export and the Python API give too.
+_PAGE = {
+    **fields("url fetched_at content_type text markdown digest", str),
+    **fields("title language headline author date description canonical error", Text),
+    **fields("status depth", int),
+    **fields("noindex noarchive truncated rendered", bool),
+    "score": Number,
+    "json_ld": list[Any],
+    "opengraph": dict,
+}
+LINK = fields("source target text", str)
+CHANGE = {"url": str, "kind": Change, "at": str}
+POST = {
+    **fields("id thread_url url text markdown", str),
+    **fields("parent thread_title board permalink author posted_at", Text),
+    "position": int,
+}
+STATE = {**fields("id url text title app", str), "clicks": list[str], "rank": float}
+TRANSITION = {**fields("source target event", str), "requests": list[dict[str, Any]], "replay": bool, "error": Text}
+
+# Of the web API alone.
+PAGE = _PAGE | {"until": Text, "replay": str}
 ERROR = {"error": str}
 STATUS = {
     **fields("pages queued failed skipped requests events resets states unexplored unrendered", int),
@@ -53,16 +75,6 @@ HARVEST = {"at": str, "requests": int, "pages": int, "relevant": Count}
 PLACE = {"url": str, "kind": Literal["folder", "page"], "pages": int, "title": Text}
 
 LISTED_PAGE = {"url": str, "title": Text, "fetched_at": str}
-PAGE = {
-    **fields("url fetched_at content_type text markdown digest replay", str),
-    **fields("title language headline author date description canonical error until", Text),
-    **fields("status depth", int),
-    **fields("noindex noarchive truncated rendered", bool),
-    "score": Number,
-    "json_ld": list[Any],
-    "opengraph": dict,
-}
-LINK = fields("source target text", str)
 WHY = {
     **fields("url state explanation", str),
     **fields("reason detail remedy source text fetched_at redirects_to", Text),
@@ -82,7 +94,6 @@ DIFF = {
     **fields("removed added", list[str]),
     "passages": [[{"kind": Literal["same", "removed", "added"], "text": str}]],
 }
-CHANGE = {"url": str, "kind": Change, "at": str}
 
 HIT = {
     **fields("url title snippet kind", str),
@@ -100,14 +111,7 @@ PLAN = {
     "steps": [{**fields("on follow to", str), "confidence": float}],
 }
 THREAD = {"thread_url": str, "posts": int, **fields("thread_title board author posted_at", Text)}
-POST = {
-    **fields("id thread_url url text markdown", str),
-    **fields("parent thread_title board permalink author posted_at", Text),
-    "position": int,
-}
 APP = {**fields("app title", str), **fields("states transitions", int)}
-STATE = {**fields("id url text title app", str), "clicks": list[str], "rank": float}
-TRANSITION = {**fields("source target event", str), "requests": list[dict[str, Any]], "replay": bool, "error": Text}
 
 ENTRY = {
     "id": int,

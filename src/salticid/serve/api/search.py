@@ -1,8 +1,11 @@
-"""Search, trends and rules."""
+"""Search, trends, rules and exports: the endpoints that read through the whole crawl."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from salticid import extras
+from salticid.errors import UsageError
+from salticid.export import formats
 from salticid.model import units
 from salticid.rules import parse
 from salticid.search import charts, database, hits
@@ -17,6 +20,12 @@ from salticid.store.reader import Reader
 
 Kind = Literal["page", "post", "state", "link", "image"]
 Step = Literal["second", "minute", "hour", "day", "week", "month", "year"]
+Table = Literal["pages", "links", "fetches", "posts", "states", "transitions", "changes", "annotations", "library"]
+Format = Literal[
+    "jsonl", "csv", "parquet", "markdown", "llms", "wacz", "graphml", "tol", "mermaid", "html", "jsonld", "turtle"
+]
+
+_BYTES = "application/octet-stream"
 
 
 @endpoint("GET /api/search", shapes.indexed(shapes.HIT, hidden=int))
@@ -81,3 +90,30 @@ def _must_update(context: Context, reader: Reader) -> bool:
         return True
     context.indexer.is_current(database.NAME, reader)
     return False
+
+
+@endpoint("GET /api/export", _BYTES)
+def export(
+    context: Context,
+    *,
+    table: Table = "pages",
+    format: Format = "jsonl",
+    as_of: str | None = None,
+    min_score: float | None = None,
+) -> Stream | Download:
+    """A whole table, as `salticid export` writes it. The library's format is html."""
+    site = context.site
+    name = f"{site.path.name}-{table}"
+    if table == "library":
+        if format != "html":
+            raise UsageError("The library is one page of HTML. Give format=html.")
+        return Download(f"{name}.html", "text/html", site.library.html())
+    # These checks need not wait for the work to start, so HEAD makes them too.
+    formats.checked_table(table, format, min_score, pagerank=False)
+    units.read("--as-of", as_of, units.end_of)
+    if format == "parquet":
+        extras.require("parquet", "Parquet", UsageError)
+    options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score}
+    if isinstance(chosen := formats.FORMATS[format], formats.File):
+        return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
+    return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")
