@@ -84,3 +84,8 @@ def test_the_doctor_names_what_is_wrong_and_no_secret(browser, serve, monkeypatc
     told = invoke("doctor").stdout
     assert "false does not start" in told and "pip install 'salticid[cluster]'" in told
     assert "http_proxy" in told and "secret" not in told
+
+
+def test_help_does_not_load_the_web_apis_library():
+    imports = subprocess.run([sys.executable, "-X", "importtime", "-m", "salticid", "--help"], capture_output=True)
+    assert b"click" in imports.stderr and b"pydantic" not in imports.stderr

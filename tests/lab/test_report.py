@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from salticid.lab import report
-from salticid.search.lines import Chart, Series
+from salticid.search.charts import Chart, Series
 
 HOSTILE = '</title></script><img src=x onerror="alert(1)">\x00&'
 numbers = st.lists(st.floats(-1e9, 1e9).map(lambda value: round(value, 6)) | st.just(math.nan), max_size=8)

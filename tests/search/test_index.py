@@ -22,7 +22,7 @@ from tests.server import prose, tree
 from tests.waiting import Gate, until
 
 
-class Notes(index.Watcher):
+class Notes(index.ProgressListener):
     def __init__(self):
         self.pages, self.notices = 0, []
 

@@ -15,7 +15,7 @@ from salticid.model.capture import Capture
 from salticid.model.units import iso, start_of
 from salticid.search import postings, updater
 from salticid.search.hits import search
-from salticid.search.index import consult
+from salticid.search.index import with_index
 from salticid.search.lookup import Lookup
 from salticid.search.query import parse
 from salticid.search.scope import Scope
@@ -165,7 +165,7 @@ def test_each_count_of_a_trend_is_that_of_a_search(out, seed):
     for options in ({}, {"noindex": True}, {"kind": "post"}, {"kind": "link,image"}, {"posted": True}):
         rows = site.trend(*typed, by="day", since="2020-01", until="2020-03-10", **options)[::3]
         with closing(Reader(out)) as reader:
-            expected = consult(reader, lambda index: list(searched(index, rows, **options)))  # noqa: B023
+            expected = with_index(reader, lambda index: list(searched(index, rows, **options)))  # noqa: B023
         assert [row.hits for row in rows] == expected and any(expected), options
 
 

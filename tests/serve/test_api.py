@@ -173,5 +173,6 @@ def test_exports_are_files_to_save(shown):
     assert [row["url"] for row in csv.DictReader(io.StringIO(answer.body.decode("utf-8-sig")))] == [
         f"{shown.home}/eyes"
     ]
+    assert zipfile.ZipFile(io.BytesIO(shown.ask("/api/export?table=links&format=tol").body)).namelist()
     with zipfile.ZipFile(io.BytesIO(shown.ask("/api/export?format=markdown").body)) as archive:
         assert sum(name.endswith(".md") for name in archive.namelist()) > 60

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
 import salticid
-from salticid.serve.mcp.lookups import end_of_piece
+from salticid.serve.mcp.tools import end_of_piece
 from salticid.store import folder, last_run
 from tests.commands import invoke
 from tests.conftest import COMMAND

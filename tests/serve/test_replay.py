@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 import salticid
 from salticid.model.units import start_of
-from salticid.serve.replay import address, addresses, styles
-from salticid.serve.replay.markup import Rewriter
+from salticid.serve.replay import address, addresses
+from salticid.serve.replay.rewriter import Rewriter, rewrite_css
 from salticid.web import urls
 from tests.search.folders import load
 from tests.serve.replays import at, record, replaying
@@ -231,7 +231,7 @@ REWRITER = Rewriter(urls.resolver(HOME), lambda url: "/R/" + url.removeprefix(HO
     ],
 )
 def test_styles(css, expected):
-    assert styles.rewrite(css, REWRITER.relink) == expected
+    assert rewrite_css(css, REWRITER.relink) == expected
 
 
 @pytest.mark.parametrize(
@@ -275,4 +275,4 @@ def test_an_address_stays_within_replay_and_is_read_back(pieces):
     if url := urls.resolve("".join(pieces), HOME):
         asked = urls.resolve(address(url, start_of("2020")), "http://server/")
         assert asked.startswith("http://server/replay/20200101000000/")
-        assert url in addresses.readings(asked.split("/", 5)[5]) or urls.hostname(url).strip(".") == ""
+        assert url in addresses.urls_in(asked.split("/", 5)[5]) or urls.hostname(url).strip(".") == ""

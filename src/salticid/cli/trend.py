@@ -65,14 +65,12 @@ def trend(
 def _written(found: "Trend", format: str | None, encoding: str) -> bytes:
     from salticid.export import tabular
     from salticid.reports.rows import Row
-    from salticid.search import charts
+    from salticid.search.trend import as_svg, as_text
 
     if format == "svg":
-        return charts.svg(found).encode()
+        return as_svg(found).encode()
     if format == "chart":
-        chart = charts.text(
-            found, shutil.get_terminal_size().columns, ascii_only=not encoding.lower().startswith("utf")
-        )
+        chart = as_text(found, shutil.get_terminal_size().columns, ascii_only=not encoding.lower().startswith("utf"))
         return f"{harmless(chart)}\n".encode(encoding, "replace")
     out = io.BytesIO()
     if format == "csv":

@@ -28,8 +28,8 @@ _LONGEST_LABEL = 300
 class Derived(NamedTuple):
     shard: int
     fetch: int
-    packed: bytes
-    sketch: bytes
+    packed: bytes  # The fields, as compressed JSON.
+    sketch: bytes  # The text's MinHash.
 
     def fields(self) -> dict[str, Any]:
         return orjson.loads(isal_zlib.decompress(self.packed))  # type: ignore[no-any-return]
@@ -40,7 +40,7 @@ def page_of(version: Version, settings: Settings) -> Page:
 
 
 def learn(sample: Sequence[Version], settings: Settings) -> tuple[SiteTemplate, list[Derived]]:
-    """What a host repeats on its pages, and the fields of the pages that showed it."""
+    """Learn a host's template from a sample of its pages. Also returns the fields of those pages."""
     extracted = [_extract(version, settings) for version in sample]
     template = SiteTemplate.learn([document for document, _ in extracted])
     return template, [_finish(version, template, *found) for version, found in zip(sample, extracted, strict=True)]
@@ -77,7 +77,7 @@ def select(page: Page, css: str) -> str | None:
 
 
 def _images(page: Page) -> dict[str, str]:
-    """What the page says of each image. One with no `alt` at all, not even an empty one, takes the page's title."""
+    """Each image's label by its URL. One with no `alt` at all, not even an empty one, takes the page's title."""
     found: dict[str, str] = {}
     for node in page.tree.css("img")[: page.settings.max_links]:
         own = node.attributes

@@ -1,4 +1,4 @@
-"""Exact and near duplicates, by MinHash over runs of three words of the main text."""
+"""Exact and near duplicates, by MinHash over three-word shingles of the main text."""
 
 import heapq
 import math
@@ -28,13 +28,14 @@ _SCHEMA = """
 
 
 def sketch(text: str) -> bytes:
-    """The smallest hashes of the text's runs of words, in order."""
+    """The MinHash: the smallest hashes of the text's shingles, in order."""
     found = [word.encode() for word in words.split(text.casefold())]
-    runs = map(b" ".join, zip(found, found[1:], found[2:], strict=False)) if len(found) > 2 else found
-    return array("I", heapq.nsmallest(_SIZE, set(map(zlib.crc32, runs)))).tobytes()
+    shingles = map(b" ".join, zip(found, found[1:], found[2:], strict=False)) if len(found) > 2 else found
+    return array("I", heapq.nsmallest(_SIZE, set(map(zlib.crc32, shingles)))).tobytes()
 
 
 def similarity(one: bytes, other: bytes) -> float:
+    """Estimates the Jaccard similarity of two texts from their sketches."""
     first, second = set(array("I", one)), set(array("I", other))
     smallest = sorted(first | second)[:_SIZE]
     return len((first & second).intersection(smallest)) / len(smallest) if smallest else 0.0
@@ -83,16 +84,16 @@ class Originals:
         return None
 
 
-def _threshold(title: str, other: str, runs: int) -> float:
+def _threshold(title: str, other: str, shingles: int) -> float:
     own, others = set(words.split(title.casefold())), set(words.split(other.casefold()))
     if own <= others or others <= own:
         return _ALIKE
     numbered = any(character.isdigit() for word in own ^ others for character in word)  # Item 1 is not item 2.
-    return _ALIKE_DESPITE_TITLE if runs >= _LONG and not numbered else float("inf")
+    return _ALIKE_DESPITE_TITLE if shingles >= _LONG and not numbered else float("inf")
 
 
 def _bands(sketch: bytes) -> set[int]:
-    """Keys of which two very similar texts almost surely share one, and two others rarely do."""
+    """Keys for locality-sensitive hashing: two very similar texts almost surely share one, and others rarely do."""
     bins = _BANDS * _BAND_WIDTH
     least = {value % bins: value for value in reversed(array("I", sketch))}
     bands = (tuple(least.get(start + step, 0) for step in range(_BAND_WIDTH)) for start in range(0, bins, _BAND_WIDTH))

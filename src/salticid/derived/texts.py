@@ -18,16 +18,18 @@ from salticid.web import urls
 _SAMPLE = 50  # A host's template is learned from its first pages, so later ones change no earlier text.
 _HOSTS_KEPT = 2000
 
-# `recipe` covers all that a row depends on, so a stale row is simply not found.
-_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, sketch, recipe, UNIQUE (shard, fetch))"
+# `fingerprint` covers all that a row depends on, so a stale row is simply not found.
+_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, sketch, fingerprint, UNIQUE (shard, fetch))"
 
 
 class Texts:
+    """Gives the derived fields of pages, without their host's template."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader, self._settings = reader, reader.manifest.settings
         self._db = Cache(reader.root, "texts", _SCHEMA).open()
         self._samples: dict[str, list[Version]] = {}
-        self._recipes: dict[str, int] = {}
+        self._fingerprints: dict[str, int] = {}
         self._templates: dict[int, SiteTemplate] = {}
         self._pool = PagePool()
 
@@ -40,57 +42,62 @@ class Texts:
         yield from in_batches(versions, self._start)
 
     def forget_samples(self) -> None:
-        """A running crawl may have added to them."""
+        """Read each host's sample of first pages again, since a running crawl may have added to it."""
         self._samples.clear()
 
     def _start(self, batch: list[Version]) -> Iterator[tuple[Version, Derived]]:
+        """Submit the pages that are not cached. The iterator waits for them."""
         if len(self._samples) > _HOSTS_KEPT:
-            self._samples, self._recipes, self._templates = {}, {}, {}
-        recipes = {version[:2]: self.recipe(version) for version in batch}
-        found = {key: row for key, recipe in recipes.items() if (row := self._cached(*key, recipe))}
+            self._samples, self._fingerprints, self._templates = {}, {}, {}
+        fingerprints = {version[:2]: self.fingerprint(version) for version in batch}
+        found = {key: row for key, fingerprint in fingerprints.items() if (row := self._cached(*key, fingerprint))}
         missing: dict[str, list[Version]] = {}
         for version in batch:
             if version[:2] not in found:
                 missing.setdefault(urls.host(version.url), []).append(version)
         self._pool.expect(len(batch) - len(found))
 
-        unlearned = [host for host in missing if self._recipes[host] not in self._templates]
-        lessons = {host: self._pool.submit(derive.learn, self._samples[host], self._settings) for host in unlearned}
+        unlearned = [host for host in missing if self._fingerprints[host] not in self._templates]
+        learning = {host: self._pool.submit(derive.learn, self._samples[host], self._settings) for host in unlearned}
         jobs = []
         for host, versions in missing.items():
-            recipe = self._recipes[host]
-            if host in lessons:
-                self._templates[recipe], rows = lessons[host].result()
-                found |= self._save(rows, recipe)
+            fingerprint = self._fingerprints[host]
+            if host in learning:
+                self._templates[fingerprint], rows = learning[host].result()
+                found |= self._save(rows, fingerprint)
             rest = [version for version in versions if version[:2] not in found]
             for chunk in chunks(rest):
-                jobs.append((self._pool.submit(derive.derive, chunk, self._templates[recipe], self._settings), recipe))
+                jobs.append(
+                    (self._pool.submit(derive.derive, chunk, self._templates[fingerprint], self._settings), fingerprint)
+                )
 
         def finish() -> Iterator[tuple[Version, Derived]]:
-            for job, recipe in jobs:
-                found.update(self._save(job.result(), recipe))
+            for job, fingerprint in jobs:
+                found.update(self._save(job.result(), fingerprint))
             yield from ((version, found[version[:2]]) for version in batch)
 
         return finish()
 
-    def recipe(self, version: Version) -> int:
-        """It changes when the texts of this version's host may."""
+    def fingerprint(self, version: Version) -> int:
+        """A hash of all that the texts of this version's host depend on: the extractor, options and template."""
         host = urls.host(version.url)
         if host not in self._samples:
             sample = self._samples[host] = self._reader.first_versions(version.shard, host, _SAMPLE)
             facts = extract.VERSION, derive.VERSION, self._settings.select, host, [page.digest for page in sample]
-            self._recipes[host] = digest(*facts)
-        return self._recipes[host]
+            self._fingerprints[host] = digest(*facts)
+        return self._fingerprints[host]
 
-    def _cached(self, shard: int, fetch: int, recipe: int) -> Derived | None:
-        query = "SELECT shard, fetch, packed, sketch FROM texts WHERE shard = ? AND fetch = ? AND recipe = ?"
+    def _cached(self, shard: int, fetch: int, fingerprint: int) -> Derived | None:
+        query = "SELECT shard, fetch, packed, sketch FROM texts WHERE shard = ? AND fetch = ? AND fingerprint = ?"
         with suppress(Exception):  # Whichever way it is damaged, it is derived again.
-            if row := self._db.execute(query, (shard, fetch, recipe)).fetchone():
+            if row := self._db.execute(query, (shard, fetch, fingerprint)).fetchone():
                 isal_zlib.decompress(row[2])
                 return Derived(*row)
         return None
 
-    def _save(self, rows: list[Derived], recipe: int) -> dict[tuple[int, int], Derived]:
+    def _save(self, rows: list[Derived], fingerprint: int) -> dict[tuple[int, int], Derived]:
         with suppress(sqlite3.DatabaseError), self._db:  # A full disk need not stop an export to elsewhere.
-            self._db.executemany("INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?)", [(*row, recipe) for row in rows])
+            self._db.executemany(
+                "INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?)", [(*row, fingerprint) for row in rows]
+            )
         return {row[:2]: row for row in rows}

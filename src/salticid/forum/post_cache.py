@@ -1,4 +1,8 @@
-"""The posts on each stored page: read on all cores, cached, and read again with what its site's other pages show."""
+"""The posts on each stored page, extracted on all cores and cached.
+
+There are two passes. The first reads each page alone, and counts the layouts and date formats of its site (`Habits`).
+The second reads again the pages on which those could change the result.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +31,7 @@ from salticid.web import media, urls
 _SURE_ALONE = 0.97  # The confidence that a lone post needs if it is built like none of its site's threads.
 
 # A page has a row for its reading alone, and one for its reading with its site's habits.
-_CACHE = "CREATE TABLE threads (shard, fetch, informed, recipe, packed, UNIQUE (shard, fetch, informed))"
+_CACHE = "CREATE TABLE threads (shard, fetch, informed, fingerprint, packed, UNIQUE (shard, fetch, informed))"
 _HOSTS_KEPT = 2000
 
 Job = tuple[Version, Habits]
@@ -37,21 +41,21 @@ def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[Seen]:
     def versions() -> Iterator[Version]:
         return (version for version in reader.versions(as_of) if media.is_html(version.content_type))
 
-    with closing(Readings(reader)) as readings, closing(temporary_database("")) as votes:
-        yield from (seen for _, seen in threads_of(versions, readings, votes))
+    with closing(PostCache(reader)) as cache, closing(temporary_database("")) as votes:
+        yield from (seen for _, seen in threads_of(versions, cache, votes))
 
 
 def threads_of(
-    versions: Callable[[], Iterator[Version]], readings: "Readings", votes: sqlite3.Connection
+    versions: Callable[[], Iterator[Version]], cache: "PostCache", votes: sqlite3.Connection
 ) -> Iterator[tuple[Version, Seen]]:
     """`versions` is called twice. `votes` keeps what each site's pages have shown, also for later calls."""
     votes.execute("CREATE TABLE IF NOT EXISTS censuses (host PRIMARY KEY, census)")
 
     def alone() -> Iterator[tuple[Version, Thread]]:
-        return in_batches(((version, NO_HABITS) for version in versions()), readings.start)
+        return in_batches(((version, NO_HABITS) for version in versions()), cache.start)
 
     for version, thread in alone():
-        verdict = readings.verdict(version)
+        verdict = cache.verdict(version)
         if verdict or (verdict is None and thread.confidence >= SURE):
             census = _census(votes, host := urls.host(version.url))
             census.count(thread)
@@ -60,13 +64,13 @@ def threads_of(
 
     def informed() -> Iterator[Job]:
         for version, thread in alone():
-            is_index = readings.verdict(version) is False
+            is_index = cache.verdict(version) is False
             yield version, NO_HABITS if is_index else _needed(habits_of(urls.host(version.url)), thread)
 
-    for version, thread in in_batches(informed(), readings.start):
+    for version, thread in in_batches(informed(), cache.start):
         is_usual = habits_of(urls.host(version.url)).fit(thread)
         is_plain = is_sure(thread) or thread.confidence >= _SURE_ALONE
-        signs_needed = all if readings.verdict(version) is False else any
+        signs_needed = all if cache.verdict(version) is False else any
         if thread.posts and signs_needed([is_usual, is_plain]):
             yield version, Seen(version.url, version.fetched_at, thread, is_usual)
 
@@ -95,7 +99,7 @@ def _needed(habits: Habits, thread: Thread) -> Habits:
     return Habits(layouts, habits.day_first if thread.day_first is None and (thread.posts or layouts) else None)
 
 
-class Readings:
+class PostCache:
     def __init__(self, reader: Reader) -> None:
         self._settings = reader.manifest.settings
         self._db, self._pool = Cache(reader.root, "posts", _CACHE).open(), PagePool()
@@ -125,7 +129,7 @@ class Readings:
         return finish()
 
     def _cached(self, job: Job) -> Thread | None:
-        query = "SELECT packed FROM threads WHERE (shard, fetch, informed, recipe) = (?,?,?,?)"
+        query = "SELECT packed FROM threads WHERE (shard, fetch, informed, fingerprint) = (?,?,?,?)"
         with suppress(Exception):  # Whichever way it is damaged, it is read again.
             if row := self._db.execute(query, _key(*job)).fetchone():
                 return unpack(row[0])

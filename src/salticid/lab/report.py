@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from salticid.search.lines import Chart, escape
+from salticid.search.charts import Chart, escape
 
 _STYLE = """
 :root { color-scheme: light dark }

@@ -41,7 +41,7 @@ class LibraryEntry(NamedTuple):
 def checked(
     url: str | None, title: str | None, report: str | None, image: Image | None, author: str | None
 ) -> dict[str, str | None]:
-    """The fields that were given. One that was given empty is None."""
+    """Validate and normalise the fields that are not None. One that was given empty becomes None."""
     fields: dict[str, str | None] = {}
     if url is not None:
         fields["url"] = _address(url)
@@ -59,7 +59,7 @@ def checked(
 
 
 def crawled_title(text: str) -> str:
-    """The user did not write it, so a long one is cut and not refused."""
+    """A page's title, for an entry. The user did not write it, so a long one is cut and not refused."""
     return " ".join(_plain(text).split())[:_LONGEST_CRAWLED_TITLE].rstrip()
 
 
@@ -77,7 +77,7 @@ def _report(text: str) -> str | None:
 
 
 def _address(typed: str) -> str:
-    """Unlike a crawl, a pointer keeps the part after `#`."""
+    """A pointer's URL. Unlike in a crawl, it keeps its fragment."""
     typed = _plain(typed).strip()
     url = urls.resolve(urls.with_scheme(typed))
     if url is None or ("://" not in typed and not re.search(r"[.:]", typed.partition("/")[0])):

@@ -1,4 +1,4 @@
-"""What can be done with a library. Each call is one transaction, and nothing stays open."""
+"""The library's public operations. Each call is one transaction, and nothing stays open."""
 
 import os
 from collections.abc import Iterator
@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salticid.errors import FetchError, UsageError
-from salticid.library import entries, tree
+from salticid.library import entries
 from salticid.library.entries import COLLECTION, POINTER, REPORT, Image, LibraryEntry
-from salticid.library.tree import Tree, Where
+from salticid.library.tree import Tree, Where, transaction
 from salticid.store import disk, folder
 from salticid.store.reader import reading
 from salticid.web import urls
 
 if TYPE_CHECKING:
-    from salticid.library.finding import Found
+    from salticid.library.search import Found
 
 
 class Library:
@@ -42,14 +42,14 @@ class Library:
         kind = POINTER if url is not None else REPORT if report is not None else COLLECTION
         if kind == REPORT and not (fields["report"] and fields.get("title")):
             raise UsageError("A report needs a title and some text.")
-        usual = self._title_of(url) if (url := fields.get("url")) and not title else None
-        with self._tree(writing=True) as held:
-            parent = _made(held, into)
+        default_title = self._title_of(url) if (url := fields.get("url")) and not title else None
+        with self._tree(writing=True) as tree:
+            parent = _ensure_collection(tree, into)
             if kind == COLLECTION and title is None:
                 if parent is None:
                     raise UsageError("Say what to add: a URL, a report, or the title of a collection.")
-                return held.change(parent, fields)
-            return _put(held, parent, {"kind": kind, **fields}, usual)
+                return tree.change(parent, fields)
+            return _upsert(tree, parent, {"kind": kind, **fields}, default_title)
 
     def edit(
         self,
@@ -63,58 +63,58 @@ class Library:
     ) -> LibraryEntry:
         """What is not given stays. An empty report, image or author removes it."""
         fields = entries.checked(url, title, report, image, author)
-        with self._tree(writing=True) as held:
-            found = _entry(held, entry)
+        with self._tree(writing=True) as tree:
+            found = _entry(tree, entry)
             if url is not None and found.kind != POINTER:
                 raise UsageError(f"{found.title!r} is a {found.kind}, and only a pointer has a URL.")
             if found.kind == REPORT and not fields.get("report", found.report):
                 raise UsageError("A report needs some text. To be rid of it, remove it.")
-            return held.change(found.id, fields)
+            return tree.change(found.id, fields)
 
     def move(self, entry: Where, into: Where, position: int | None = None) -> LibraryEntry:
         """To the end of a collection, or to a position there, from 1."""
         if position is not None and position < 1:
             raise UsageError("Positions count from 1.")
-        with self._tree(writing=True) as held:
-            found = _entry(held, entry)
-            parent = _made(held, into)
-            if found.id in (above.id for above in held.lineage(parent)):
+        with self._tree(writing=True) as tree:
+            found = _entry(tree, entry)
+            parent = _ensure_collection(tree, into)
+            if found.id in (above.id for above in tree.ancestry(parent)):
                 raise UsageError(f"{found.title!r} cannot be moved into itself.")
-            return held.move(found.id, parent, position)
+            return tree.move(found.id, parent, position)
 
     def remove(self, entry: Where, *, recursive: bool = False) -> int:
-        """Gives the number of entries that went."""
-        with self._tree(writing=True) as held:
-            found = _entry(held, entry)
-            if held.size(found.id) and not recursive:
+        """Returns the number of entries that were removed."""
+        with self._tree(writing=True) as tree:
+            found = _entry(tree, entry)
+            if tree.size(found.id) and not recursive:
                 raise UsageError(f"{found.title!r} is not empty. To remove all that is in it too, add --recursive.")
-            return held.remove(found.id)
+            return tree.remove(found.id)
 
     def path(self, entry: Where) -> list[LibraryEntry]:
         """From the top down to an entry, which is the last."""
-        with self._tree() as held:
-            found = held.find(entry)
-            return held.lineage(found.id if found else None)
+        with self._tree() as tree:
+            found = tree.find(entry)
+            return tree.ancestry(found.id if found else None)
 
     def entries(self, collection: Where = None, *, limit: int | None = None, offset: int = 0) -> list[LibraryEntry]:
         """What is directly in a collection."""
-        with self._tree() as held:
-            return held.children(_collection(held, collection), limit, offset)
+        with self._tree() as tree:
+            return tree.children(_collection(tree, collection), limit, offset)
 
     def size(self, collection: Where = None) -> int:
-        with self._tree() as held:
-            return held.size(_collection(held, collection))
+        with self._tree() as tree:
+            return tree.size(_collection(tree, collection))
 
     def walk(self, collection: Where = None) -> list[tuple[int, LibraryEntry]]:
         """Everything below a collection, in reading order, each with its depth there."""
-        with self._tree() as held:
-            return list(held.walk(_collection(held, collection)))
+        with self._tree() as tree:
+            return list(tree.walk(_collection(tree, collection)))
 
     def search(self, query: str, collection: Where = None) -> list["Found"]:
         """In titles, reports, authors and URLs, with the operators of a search of the crawl. Best first."""
-        from salticid.library import finding
+        from salticid.library.search import search
 
-        return finding.search(self.walk(collection), [above.title for above in self.path(collection)], query)
+        return search(self.walk(collection), [above.title for above in self.path(collection)], query)
 
     def html(self, collection: Where = None) -> str:
         """One page that needs no other file."""
@@ -140,12 +140,12 @@ class Library:
             proposed = proposals.propose(reader, by)
         if not save:
             return proposed
-        with self._tree(writing=True) as held:
-            top = _made(held, into)
-            return list(_saved(held, top, proposed))
+        with self._tree(writing=True) as tree:
+            top = _ensure_collection(tree, into)
+            return list(_saved(tree, top, proposed))
 
     def _tree(self, writing: bool = False) -> AbstractContextManager[Tree]:
-        return tree.opened(self._root / folder.LIBRARY, writing)
+        return transaction(self._root / folder.LIBRARY, writing)
 
     def _title_of(self, url: str) -> str:
         from salticid.derived.derive import page_of
@@ -157,35 +157,36 @@ class Library:
         return entries.crawled_title(title) or entries.crawled_title(url)
 
 
-def _put(held: Tree, parent: int | None, fields: dict[str, str | None], usual_title: str | None) -> LibraryEntry:
-    same = held.pointing(parent, fields["url"] or "") if fields["kind"] == POINTER else None
+def _upsert(tree: Tree, parent: int | None, fields: dict[str, str | None], default_title: str | None) -> LibraryEntry:
+    """Insert an entry, or update the pointer with its URL or the collection with its title."""
+    same = tree.pointer_to(parent, fields["url"] or "") if fields["kind"] == POINTER else None
     if fields["kind"] == COLLECTION:
-        namesakes = held.named(parent, fields.get("title") or usual_title or "")
+        namesakes = tree.named(parent, fields.get("title") or default_title or "")
         same = next((one for one in namesakes if one.kind == COLLECTION), None)
-    return held.change(same.id, fields) if same else held.insert(parent, {"title": usual_title, **fields})
+    return tree.change(same.id, fields) if same else tree.insert(parent, {"title": default_title, **fields})
 
 
-def _saved(held: Tree, top: int | None, proposed: list[tuple[int, LibraryEntry]]) -> Iterator[tuple[int, LibraryEntry]]:
+def _saved(tree: Tree, top: int | None, proposed: list[tuple[int, LibraryEntry]]) -> Iterator[tuple[int, LibraryEntry]]:
     parents = [top]
     for depth, entry in proposed:
-        saved = _put(held, parents[depth], {"kind": entry.kind, "url": entry.url}, entry.title)
+        saved = _upsert(tree, parents[depth], {"kind": entry.kind, "url": entry.url}, entry.title)
         parents[depth + 1 :] = [saved.id]
         yield depth, saved
 
 
-def _entry(held: Tree, where: Where) -> LibraryEntry:
-    if found := held.find(where):
+def _entry(tree: Tree, where: Where) -> LibraryEntry:
+    if found := tree.find(where):
         return found
     raise UsageError("Name an entry, by its id or its path.")
 
 
-def _collection(held: Tree, where: Where, make: bool = False) -> int | None:
-    found = held.find(where, make)
+def _collection(tree: Tree, where: Where, make: bool = False) -> int | None:
+    found = tree.find(where, make)
     if found and found.kind != COLLECTION:
         raise UsageError(f"{found.title!r} is a {found.kind}, not a collection.")
     return found.id if found else None
 
 
-def _made(held: Tree, into: Where) -> int | None:
-    """A collection, which is made if need be."""
-    return _collection(held, entries.line(into, "path") if isinstance(into, str) else into, make=True)
+def _ensure_collection(tree: Tree, into: Where) -> int | None:
+    """The id of a collection, which is created if it is missing."""
+    return _collection(tree, entries.line(into, "path") if isinstance(into, str) else into, make=True)

@@ -1,4 +1,4 @@
-"""A first tree for a crawl's pages, from their addresses or their concepts."""
+"""Proposes a tree of collections for a crawl's pages, by their URLs' paths or by the ontology's concepts."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ from salticid.store.reader import Reader
 from salticid.web import urls
 
 _LONG_LIST = 30  # Pages in one collection. More are sorted by the first word of their file names,
-_FAMILY = 4  # where this many share it.
+_LEAST_GROUP = 4  # where this many share it.
 _FIRST_WORD = re.compile(r"[^\W\d_]+(?=[-_.:\d].*[^\W_])")
 _EXTENSION = re.compile(r"\.[a-z]{2,5}\Z")
 _MOST_CONCEPTS = 3  # That a page is filed under.
@@ -68,13 +68,13 @@ def _by_concepts(reader: Reader) -> _Branch:
         languages[fields["language"]] += 1
     top = _Branch()
     for concept, url, title in filed:
-        lineage = _lineage(concept, thesaurus.concepts)
-        top.at(above.name(languages.most_common(1)[0][0]) for above in lineage).pages[url] = title
+        ancestry = _ancestry(concept, thesaurus.concepts)
+        top.at(above.name(languages.most_common(1)[0][0]) for above in ancestry).pages[url] = title
     return top
 
 
-def _lineage(concept: Concept, concepts: Mapping[str, Concept]) -> list[Concept]:
-    """From the broadest down. A tree has room for only one of a concept's broader ones, and for no cycle."""
+def _ancestry(concept: Concept, concepts: Mapping[str, Concept]) -> list[Concept]:
+    """A concept's chain of broader ones, broadest first. A tree allows only one parent, and no cycle."""
     line = {concept.iri: concept}
     while above := [iri for iri in concept.broader if iri in concepts and iri not in line]:
         concept = line[min(above)] = concepts[min(above)]
@@ -94,10 +94,10 @@ def _by_paths(titles: dict[str, str]) -> _Branch:
         homes[url] = home
     sizes = Counter(homes.values())
     firsts = {url: _FIRST_WORD.match(_EXTENSION.sub("", paths[url][-1].lower())) for url in titles}
-    families = Counter((homes[url], first[0]) for url, first in firsts.items() if first)
+    groups = Counter((homes[url], first[0]) for url, first in firsts.items() if first)
     for url, home in homes.items():
         first = firsts[url]
-        if first and sizes[home] > _LONG_LIST and _FAMILY <= families[home, first[0]] < sizes[home] - 1:
+        if first and sizes[home] > _LONG_LIST and _LEAST_GROUP <= groups[home, first[0]] < sizes[home] - 1:
             home = (*home, first[0])
         top.at(home).pages[url] = titles[url]
     return top

@@ -31,8 +31,8 @@ _BELOW = "WITH RECURSIVE below(id) AS (SELECT ? UNION SELECT entries.id FROM ent
 
 
 @contextmanager
-def opened(path: Path, writing: bool) -> Iterator["Tree"]:
-    """One transaction. Reading makes no file."""
+def transaction(path: Path, writing: bool) -> Iterator["Tree"]:
+    """Commits unless the block raises. Reading creates no file."""
     try:
         with closing(sqlite3.connect(path if writing or path.exists() else ":memory:", timeout=30)) as db:
             db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
@@ -71,7 +71,7 @@ class Tree:
             if entry.kind == COLLECTION:
                 waiting += [(depth + 1, child) for child in reversed(self.children(entry.id))]
 
-    def lineage(self, id: int | None) -> list[LibraryEntry]:
+    def ancestry(self, id: int | None) -> list[LibraryEntry]:
         """From the top down to an entry."""
         found = []
         while id is not None:
@@ -82,11 +82,11 @@ class Tree:
     def named(self, parent: int | None, title: str) -> list[LibraryEntry]:
         return self._select("parent IS ? AND name = ? ORDER BY position", parent, title.casefold())
 
-    def pointing(self, parent: int | None, url: str) -> LibraryEntry | None:
+    def pointer_to(self, parent: int | None, url: str) -> LibraryEntry | None:
         return next(iter(self._select("url = ? AND parent IS ?", url, parent)), None)
 
     def find(self, where: Where, make: bool = False) -> LibraryEntry | None:
-        """None is the top. With `make`, `where` is a collection, and those on its path are made if they are missing."""
+        """Resolve an id or a path. None is the top. With `make`, missing collections on the path are created."""
         typed = "" if where is None else " ".join(str(where).split())
         number = typed.removeprefix("id:")
         is_number = number.isascii() and number.isdigit() and len(number) < 19
@@ -156,7 +156,7 @@ class Tree:
         return self._db.total_changes - before
 
     def _checked(self, id: int) -> LibraryEntry:
-        """A path must name one collection."""
+        """An entry as it now is. Raises if a sibling collection has its title, since a path must name only one."""
         (entry,) = self._select("id = ?", id)
         namesakes = self.named(entry.parent, entry.title) if entry.kind == COLLECTION else []
         if sum(one.kind == COLLECTION for one in namesakes) > 1:

@@ -1,4 +1,8 @@
-"""What a query needs to know of every row, as arrays. A row is a document, or an address that documents refer to."""
+"""The attributes of every row of the index, as arrays that a query can filter at once.
+
+A row is a document (a version of a page, a post or a state) or an address (a URL that documents are at, or link to).
+Documents with about the same text form a cluster, which is named by its first row.
+"""
 
 import math
 import sqlite3
@@ -8,14 +12,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.search.database import Damaged, seal, unseal
+from salticid.search.database import Damaged, verified, with_checksum
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 Truths = NDArray[Any]  # For each row: a Mask, or a bit for each of several moments.
 
-UNRANKED = 0.5  # The link rank of a page that has none yet, or no longer. The mean is 1, and most pages are below it.
+UNRANKED = 0.5  # The PageRank of a page that has none yet, or no longer. The mean is 1, and most pages are below it.
 _CHUNK = 8192  # Rows that are saved together.
 
 
@@ -49,7 +53,7 @@ _ROW = np.dtype([(name, kind) for name, (kind, _) in _COLUMNS.items()])
 
 
 class Columns:
-    """For reading."""
+    """The columns, for reading."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         rows = np.frombuffer(b"".join(_chunks(db)), _ROW)
@@ -65,45 +69,47 @@ class Columns:
         self.is_address = self.are[Kind.LINK] | self.are[Kind.IMAGE]
         self.redirects = np.flatnonzero(self.leads_to != np.arange(self.count))
         self.is_document = ~self.is_address & (self.since < self.until)
-        self._has_kin = np.bincount(self.original, minlength=1).take(self.original) > 1
-        pages = self.in_families(np.flatnonzero(self.are[Kind.PAGE] & self.is_document))
+        self._has_duplicates = np.bincount(self.original, minlength=1).take(self.original) > 1
+        pages = self.in_clusters(np.flatnonzero(self.are[Kind.PAGE] & self.is_document))
         self._end_moved(pages, rows["moved"])
-        # A page is a duplicate until the last of the earlier pages like it has gone. One that hides itself hides none.
-        until = self.of_elders(pages, np.where(self.noindex[pages], -np.inf, self.until[pages]), np.maximum, -np.inf)
+        # A page is a duplicate until the last of the earlier pages like it has gone. A noindex page hides none.
+        until = self.accumulate_earlier(
+            pages, np.where(self.noindex[pages], -np.inf, self.until[pages]), np.maximum, -np.inf
+        )
         is_duplicate = until > self.since[pages]
         self.duplicates, self.duplicate_until = pages[is_duplicate], until[is_duplicate]
 
     def _end_moved(self, pages: Ints, moved: Floats) -> None:
-        """A page that has moved ends once the next of its family is there to take its place."""
-        elders, heirs = pages[:-1], pages[1:]
-        ends = np.maximum(moved[self.address[elders]], self.since[heirs])
-        is_replaced = self.original[elders] == self.original[heirs]
-        is_replaced &= ends < np.minimum(self.until[elders], self.until[heirs])
-        self.until[elders[is_replaced]] = ends[is_replaced]
+        """End a page that redirects permanently, once the next of its cluster is there to take its place."""
+        earlier, successors = pages[:-1], pages[1:]
+        ends = np.maximum(moved[self.address[earlier]], self.since[successors])
+        is_replaced = self.original[earlier] == self.original[successors]
+        is_replaced &= ends < np.minimum(self.until[earlier], self.until[successors])
+        self.until[earlier[is_replaced]] = ends[is_replaced]
 
-    def in_families(self, rows: Ints) -> Ints:
-        """Those of the rows that have about the same text as some other: family by family, the earliest first."""
-        rows = rows[self._has_kin[rows]]
+    def in_clusters(self, rows: Ints) -> Ints:
+        """Those of the rows that have a duplicate, sorted by cluster and then by time."""
+        rows = rows[self._has_duplicates[rows]]
         return rows[np.lexsort((self.since[rows], self.original[rows]))]
 
-    def of_elders(self, rows: Ints, values: NDArray[Any], combine: np.ufunc, nothing: float) -> NDArray[Any]:
-        """For each of the rows, as `in_families` orders them, the values of those before it in its family combined."""
-        family, step = self.original[rows], 1
-        found = np.where(np.diff(family, prepend=-1) == 0, np.roll(values, 1), values.dtype.type(nothing))
-        while len(later := np.flatnonzero(family[step:] == family[:-step]) + step):
+    def accumulate_earlier(self, rows: Ints, values: NDArray[Any], combine: np.ufunc, nothing: float) -> NDArray[Any]:
+        """For each row from `in_clusters`, combine the values of the rows before it in its cluster."""
+        cluster, step = self.original[rows], 1
+        found = np.where(np.diff(cluster, prepend=-1) == 0, np.roll(values, 1), values.dtype.type(nothing))
+        while len(later := np.flatnonzero(cluster[step:] == cluster[:-step]) + step):
             found[later] = combine(found[later], found[later - step])
             step *= 2
         return found
 
     def having(self, rows: Ints, as_addresses: bool) -> Mask:
-        """These rows, or all the rows at these addresses."""
+        """A mask of these rows, or of all the rows at these addresses."""
         found = np.zeros(self.count, bool)
         found[rows] = True
         return found.take(self.address) if as_addresses and len(rows) else found
 
 
-class Table:
-    """For writing: `table["until"][row] = time`."""
+class ColumnWriter:
+    """The columns, for writing: `table["until"][row] = time`."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db, self._saved = db, dict(enumerate(_chunks(db)))
@@ -127,7 +133,7 @@ class Table:
         for chunk, start in enumerate(range(0, self.count, _CHUNK)):
             data = self._rows[start : min(start + _CHUNK, self.count)].tobytes()
             if data != self._saved.get(chunk):
-                self._db.execute("REPLACE INTO columns VALUES (?, ?)", (chunk, seal(data)))
+                self._db.execute("REPLACE INTO columns VALUES (?, ?)", (chunk, with_checksum(data)))
                 self._saved[chunk] = data
 
 
@@ -135,4 +141,4 @@ def _chunks(db: sqlite3.Connection) -> list[bytes]:
     found = db.execute("SELECT chunk, rows FROM columns ORDER BY chunk").fetchall()
     if [chunk for chunk, _ in found] != list(range(len(found))):
         raise Damaged
-    return [bytes(unseal(rows)) for _, rows in found]
+    return [bytes(verified(rows)) for _, rows in found]

@@ -1,4 +1,4 @@
-"""The file `index/search.sqlite`: its tables, and blobs that tell when they are damaged."""
+"""The file `index/search.sqlite`: its tables, and checksums for its blobs."""
 
 import sqlite3
 from dataclasses import asdict, dataclass, field
@@ -13,21 +13,21 @@ from salticid.version import __version__
 
 NAME = "search"
 _FORMAT = 4  # Raise it whenever the same folder would give another index.
-_RANK_AGAIN = 0.05  # Link rank takes the whole graph, so it waits until there are this many more versions.
+_RANK_AGAIN = 0.05  # PageRank takes the whole graph, so it waits until there are this many more versions.
 
 _SCHEMA = """
     CREATE TABLE state (json);
     CREATE TABLE columns (chunk INTEGER PRIMARY KEY, rows);
 
-    -- Each row of the columns is one of these two.
+    -- A row is a number that stands for an address or a document. See `columns.py`.
     CREATE TABLE addresses (row INTEGER PRIMARY KEY, url TEXT UNIQUE);
     CREATE TABLE documents (row INTEGER PRIMARY KEY, shard, origin, details);  -- From a fetch, or a state of an app.
     CREATE INDEX documents_by_origin ON documents (shard, origin);
     CREATE TABLE apps (shard, app, stamp, PRIMARY KEY (shard, app));  -- How each exploration stood when it was read.
-    CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, recipe);
+    CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, fingerprint);
 
     CREATE TABLE segments (id INTEGER PRIMARY KEY, size);
-    CREATE TABLE postings (segment INTEGER, field INTEGER, word TEXT, rows, places);
+    CREATE TABLE postings (segment INTEGER, field INTEGER, word TEXT, rows, positions);
     CREATE UNIQUE INDEX postings_by_word ON postings (segment, field, word);
 
     -- The words that share each stem, in each language that a page is in.
@@ -43,11 +43,11 @@ class Damaged(sqlite3.DatabaseError):
 
 @dataclass
 class State:
-    edition: str = ""  # New with each commit.
+    generation: str = ""  # A random name for each commit, under which its columns are kept in memory.
     languages: list[str] = field(default_factory=list)
-    ranked: int = 0  # The versions that there were when link rank was last worked out,
+    ranked: int = 0  # The versions that there were when PageRank was last computed,
     unranked: int = 0  # and those that have come since.
-    retired: int = 0  # Rows that are no longer used.
+    deleted: int = 0  # Rows that are no longer used. Their postings stay until the index is built again.
 
     @property
     def needs_ranking(self) -> bool:
@@ -56,10 +56,10 @@ class State:
     @classmethod
     def load(cls, db: sqlite3.Connection) -> "State":
         row = db.execute("SELECT json FROM state").fetchone()
-        return cls(**orjson.loads(unseal(row and row[0]))) if row or positions(db) else cls()
+        return cls(**orjson.loads(verified(row and row[0]))) if row or positions(db) else cls()
 
     def save(self, db: sqlite3.Connection) -> None:
-        db.execute("REPLACE INTO state (rowid, json) VALUES (1, ?)", (seal(orjson.dumps(asdict(self))),))
+        db.execute("REPLACE INTO state (rowid, json) VALUES (1, ?)", (with_checksum(orjson.dumps(asdict(self))),))
 
 
 def cache_of(reader: Reader) -> Cache:
@@ -67,15 +67,15 @@ def cache_of(reader: Reader) -> Cache:
     return Cache(reader.root, NAME, _SCHEMA, _FORMAT, __version__, words.VERSION, reader.manifest.settings.forum)
 
 
-def seal(data: bytes) -> bytes:
+def with_checksum(data: bytes) -> bytes:
     return data + isal_zlib.crc32(data).to_bytes(4)
 
 
-def unseal(sealed: object) -> memoryview:
-    """SQLite notices damage to its own structure, but none within a value."""
-    if not isinstance(sealed, bytes) or len(sealed) < 4:
+def verified(blob: object) -> memoryview:
+    """A blob without its checksum. SQLite notices damage to its own structure, but none within a value."""
+    if not isinstance(blob, bytes) or len(blob) < 4:
         raise Damaged
-    data = memoryview(sealed)[:-4]
-    if isal_zlib.crc32(data).to_bytes(4) != sealed[-4:]:
+    data = memoryview(blob)[:-4]
+    if isal_zlib.crc32(data).to_bytes(4) != blob[-4:]:
         raise Damaged
     return data

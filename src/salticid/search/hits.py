@@ -13,10 +13,9 @@ from salticid.errors import UsageError
 from salticid.model import units
 from salticid.search import ranking, snippets
 from salticid.search.columns import Floats, Ints, Kind
-from salticid.search.database import Damaged, unseal
-from salticid.search.index import SILENT, Index, Watcher, consult
-from salticid.search.lookup import Links, Lookup
-from salticid.search.memo import remembered
+from salticid.search.database import Damaged, verified
+from salticid.search.index import SILENT, Index, ProgressListener, with_index
+from salticid.search.lookup import Links, Lookup, memoized
 from salticid.search.query import Field, Query, parse
 from salticid.search.scope import Scope
 from salticid.search.snippets import Pattern
@@ -63,7 +62,7 @@ def search(
     limit: int | None = PAGE_SIZE,
     offset: int = 0,
     *,
-    watcher: Watcher = SILENT,
+    watcher: ProgressListener = SILENT,
     update: bool = True,
 ) -> Results:
     if offset < 0 or (limit is not None and limit < 0):
@@ -84,22 +83,22 @@ def search(
         duplicates = int(np.count_nonzero(matching) - np.count_nonzero(found))
         return Results(hits, len(rows), hidden, query.is_cut, index.is_current, duplicates)
 
-    return consult(reader, ask, watcher, update)
+    return with_index(reader, ask, watcher, update)
 
 
 def _best(scores: Floats, count: int) -> Ints:
-    """Of equal scores the earlier comes first, so that pages of hits neither overlap nor leave gaps."""
+    """The indexes of the top scores. Ties keep their order, so that pages of hits neither overlap nor leave gaps."""
     least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -math.inf
     places = np.flatnonzero(scores >= least)
     return places[np.argsort(-scores[places], kind="stable")[:count]]
 
 
-def _details_of(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
+def _stored_fields(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
     """The shard and the fetch that a document came from, and what was kept of it."""
     found = index.db.execute("SELECT shard, origin, details FROM documents WHERE row = ?", (row,)).fetchone()
     if not found:
         raise Damaged
-    return found[0], found[1], orjson.loads(isal_zlib.decompress(unseal(found[2])))
+    return found[0], found[1], orjson.loads(isal_zlib.decompress(verified(found[2])))
 
 
 def _url_of(index: Index, row: int) -> str:
@@ -124,7 +123,7 @@ class _HitWriter:
     def hit(self, row: int, score: float) -> Hit:
         columns = self._index.columns
         is_address = columns.is_address[row]
-        details = self._mention(row) if is_address else _details_of(self._index, row)[2]
+        details = self._linking_text(row) if is_address else _stored_fields(self._index, row)[2]
         title = snippets.marked((details["title"] or "")[: snippets.LENGTH * 2], self._patterns)
         snippet = snippets.snippet(details["text"], self._patterns)
         since, until = (
@@ -137,14 +136,14 @@ class _HitWriter:
             url, title.text, snippet.text, since, round(score, 4), kind, until, title.spans, snippet.spans, **extras
         )
 
-    def _mention(self, address: int) -> dict[str, Any]:
-        """A link to an address: one with a word of the query, if there is one."""
+    def _linking_text(self, address: int) -> dict[str, Any]:
+        """What to show for an unfetched address: the text of a link to it, if possible one that matches."""
         index, view = self._index, self._view
         for links in self._links():
             places = np.flatnonzero(view.followed(links.targets) == address)
             rows = links.sources(places)
             for at in np.flatnonzero(view.live[rows])[:1]:
-                shard, fetch, details = _details_of(index, row := int(rows[at]))
+                shard, fetch, details = _stored_fields(index, row := int(rows[at]))
                 url = _url_of(index, int(links.targets[places[at]]))
                 texts = queries.links(index.reader, shard, fetch).get(url), details["images"].get(url)
                 text = " ".join(dict.fromkeys(filter(None, texts)))
@@ -155,6 +154,6 @@ class _HitWriter:
         yield from map(self._view.lookup.links_with, self._anchor_terms)
         yield self._links_to_hits()
 
-    @remembered
+    @memoized
     def _links_to_hits(self) -> Links:
         return self._view.links_to(self._index.columns.having(self._rows, as_addresses=False))

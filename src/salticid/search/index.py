@@ -18,12 +18,12 @@ from salticid.store.reader import Reader
 
 T = TypeVar("T")
 
-_MOST_RETIRED = 10_000  # With more rows than this out of use, and more than are in use, it is better to start again.
+_MOST_DELETED = 10_000  # With more rows than this out of use, and more than are in use, it is better to start again.
 _WAITING = "Waiting for another search, which is updating the index."
 
 
-class Watcher:
-    """Is told how an update goes. This one ignores it."""
+class ProgressListener:
+    """Is told how an update of the index goes. This base class ignores it."""
 
     def progress(self, done: int, total: int) -> None:
         pass
@@ -35,11 +35,11 @@ class Watcher:
         pass
 
 
-SILENT = Watcher()
+SILENT = ProgressListener()
 
 
 class Index(NamedTuple):
-    """One edition of the index, whatever is written meanwhile."""
+    """A snapshot of the index, which later updates do not change."""
 
     reader: Reader
     db: sqlite3.Connection
@@ -48,12 +48,12 @@ class Index(NamedTuple):
     is_current: bool
 
 
-# Both are for the edition that was last used.
+# Both are for the generation that was last used.
 _columns: dict[str, Columns] = {}
 _current_at: dict[str, str] = {}  # The shards' `file_stamp` when the index was last found to be current.
 
 
-def consult(reader: Reader, ask: Callable[[Index], T], watcher: Watcher = SILENT, update: bool = True) -> T:
+def with_index(reader: Reader, ask: Callable[[Index], T], watcher: ProgressListener = SILENT, update: bool = True) -> T:
     """Call `ask` with the index. Without `update` the index is taken as it is, which never takes long."""
     cache = database.cache_of(reader)
     try:
@@ -69,17 +69,17 @@ def consult(reader: Reader, ask: Callable[[Index], T], watcher: Watcher = SILENT
         return ask(_open(reader, stack, cache.empty(), watcher, update))
 
 
-def bring_up_to_date(reader: Reader, watcher: Watcher = SILENT) -> None:
-    consult(reader, lambda _: None, watcher)
+def bring_up_to_date(reader: Reader, watcher: ProgressListener = SILENT) -> None:
+    with_index(reader, lambda _: None, watcher)
 
 
-def discard(reader: Reader, watcher: Watcher) -> None:
+def discard(reader: Reader, watcher: ProgressListener) -> None:
     if (cache := database.cache_of(reader)).is_writable():
         with cache.locked(partial(watcher.notice, _WAITING)):
             cache.discard()
 
 
-def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: Watcher, update: bool) -> Index:
+def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: ProgressListener, update: bool) -> Index:
     stack.callback(db.close)
     cache, state, positions = database.cache_of(reader), State.load(db), caches.positions(db)
     is_current = _is_current(reader, state, positions)
@@ -101,7 +101,7 @@ def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: Wat
     return _snapshot(reader, copy, update)
 
 
-def _update(reader: Reader, db: sqlite3.Connection, watcher: Watcher) -> None:
+def _update(reader: Reader, db: sqlite3.Connection, watcher: ProgressListener) -> None:
     from salticid.search import updater  # Extraction is slow to import, and most searches need none.
 
     updater.update(reader, db, watcher.progress)
@@ -111,8 +111,8 @@ def _update(reader: Reader, db: sqlite3.Connection, watcher: Watcher) -> None:
 def _snapshot(reader: Reader, db: sqlite3.Connection, is_current: bool) -> Index:
     global _columns
     state = State.load(db)
-    columns = _columns.get(state.edition) or Columns(db)
-    _columns = {state.edition: columns}
+    columns = _columns.get(state.generation) or Columns(db)
+    _columns = {state.generation: columns}
     return Index(reader, db, state, columns, is_current)
 
 
@@ -121,13 +121,13 @@ def _is_current(reader: Reader, state: State, positions: dict[int, updates.Posit
     stamp = updates.file_stamp(reader.root)
     if state.needs_ranking:
         return False
-    if stamp is None or stamp != _current_at.get(state.edition):
+    if stamp is None or stamp != _current_at.get(state.generation):
         if positions != updates.positions(reader):
             return False
-        _current_at = {state.edition: stamp} if stamp else {}
+        _current_at = {state.generation: stamp} if stamp else {}
     return True
 
 
 def _is_compact(db: sqlite3.Connection) -> bool:
     state = State.load(db)
-    return state.retired <= max(_MOST_RETIRED, state.ranked + state.unranked)
+    return state.deleted <= max(_MOST_DELETED, state.ranked + state.unranked)

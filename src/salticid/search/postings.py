@@ -16,11 +16,11 @@ import numpy as np
 
 from salticid.extract import words
 from salticid.search.columns import Ints
-from salticid.search.database import seal, unseal
+from salticid.search.database import verified, with_checksum
 from salticid.search.query import Field
 
 # A link's text is indexed with the page that has the link, since it lasts as long as that version does.
-# Its place is that of the word in the link, plus the row of the link's target times this.
+# Its position is that of the word in the link, plus the row of the link's target times this.
 LINK_LENGTH = 64
 ANY_LINK = " "  # A word that stands for a link itself.
 
@@ -33,26 +33,26 @@ _IN_SEGMENTS = "FROM postings WHERE segment IN (SELECT id FROM segments) AND fie
 class Postings(NamedTuple):
     rows: Ints
     counts: Ints  # For each of the rows.
-    places: Ints  # Row by row. Empty unless they were asked for.
+    positions: Ints  # Row by row. Empty unless they were asked for.
 
     def within(self, wanted: "np.typing.NDArray[np.bool_]") -> "Postings":
-        """It may keep others too, where that is quicker."""
+        """The postings of the wanted rows. It may keep others too, where that is quicker."""
         if np.count_nonzero(kept := wanted.take(self.rows)) > len(kept) / 2:
             return self
-        return Postings(self.rows[kept], self.counts[kept], self.places[np.repeat(kept, self.counts)])
+        return Postings(self.rows[kept], self.counts[kept], self.positions[np.repeat(kept, self.counts)])
 
 
-def read(db: sqlite3.Connection, field: Field, first: str, last: str, with_places: bool) -> Postings:
-    """Of the words from `first` to `last`. The rows of a single word are in order."""
-    query = f"SELECT rows{', places' * with_places} {_IN_SEGMENTS} AND word BETWEEN ? AND ? ORDER BY segment"
+def read(db: sqlite3.Connection, field: Field, first: str, last: str, with_positions: bool) -> Postings:
+    """The postings of the words from `first` to `last`. The rows of a single word are in order."""
+    query = f"SELECT rows{', positions' * with_positions} {_IN_SEGMENTS} AND word BETWEEN ? AND ? ORDER BY segment"
     found = db.execute(query, (field, first, last)).fetchall()
     pairs = np.frombuffer(_joined(row[0] for row in found), _STORED).reshape(-1, 2)
-    places = np.frombuffer(_joined(row[1] for row in found if with_places), _STORED)
-    return Postings(pairs[:, 0], pairs[:, 1], places)
+    positions = np.frombuffer(_joined(row[1] for row in found if with_positions), _STORED)
+    return Postings(pairs[:, 0], pairs[:, 1], positions)
 
 
 def phrase(parts: Sequence[Postings], row_count: int) -> Postings:
-    """Where the parts follow one another."""
+    """The postings of a phrase, from those of its words."""
     if empty := [part for part in parts if not len(part.rows)]:
         return empty[0]
     shared = np.ones(row_count, bool)
@@ -60,38 +60,40 @@ def phrase(parts: Sequence[Postings], row_count: int) -> Postings:
         has = np.zeros(row_count, bool)
         has[part.rows] = True
         shared &= has
-    # A row and a place make one number, which is quicker if it fits in 32 bits.
-    width = (max(int(part.places.max()) for part in parts) + len(parts)).bit_length()
+    # A row and a position make one number, which is quicker if it fits in 32 bits.
+    width = (max(int(part.positions.max()) for part in parts) + len(parts)).bit_length()
     kind: type[np.integer[Any]] = np.uint32 if row_count << width <= 1 << 32 else np.int64
     ends = None
-    for offset, part in sorted(enumerate(parts), key=lambda pair: len(pair[1].places)):
+    for offset, part in sorted(enumerate(parts), key=lambda pair: len(pair[1].positions)):
         if ends is not None:
             shared[:] = False
             shared[ends >> width] = True
         part = part.within(shared)
         own = np.repeat((part.rows.astype(kind) << width) + (len(parts) - offset), part.counts)
-        own += part.places
+        own += part.positions
         both = own if ends is None else np.concatenate([ends, own])
         both.sort(kind="stable")  # It merges runs that are in order.
         ends = both if ends is None else both[1:][both[1:] == both[:-1]]
     assert ends is not None
     firsts = np.flatnonzero(np.diff(ends >> width, prepend=-1))
-    places = (ends & (1 << width) - 1) - len(parts)
-    return Postings((ends[firsts] >> width).astype(np.intp), np.diff(firsts, append=len(ends)), places.astype(np.intp))
+    positions = (ends & (1 << width) - 1) - len(parts)
+    return Postings(
+        (ends[firsts] >> width).astype(np.intp), np.diff(firsts, append=len(ends)), positions.astype(np.intp)
+    )
 
 
 class Segment:
-    """One that is being made. Within a field, add rows in order, and the places of a row too."""
+    """A segment that is being built in memory. Within a field, add rows and their positions in order."""
 
     def __init__(self) -> None:
         self.size = 0
         self._numbers = _Numbers()
         self._words = {field: array("I") for field in Field}
-        self._runs = {field: array("q") for field in Field}  # For each, its row, first place and length.
+        self._runs = {field: array("q") for field in Field}  # For each, its row, first position and length.
 
-    def add(self, field: Field, row: int, found: Sequence[str], place: int = 0) -> None:
+    def add(self, field: Field, row: int, found: Sequence[str], position: int = 0) -> None:
         self._words[field].extend(map(self._numbers.__getitem__, found))
-        self._runs[field].extend((row, place, len(found)))
+        self._runs[field].extend((row, position, len(found)))
         self.size += len(found)
 
     def write(self, db: sqlite3.Connection) -> None:
@@ -120,36 +122,42 @@ class _Numbers(dict[str, int]):
 
 
 def _invert(numbers: Ints, runs: Ints) -> Iterable[tuple[int, bytes, bytes]]:
+    """From a field's words in reading order to each word's number, its (row, count) pairs and its positions."""
     if not len(numbers):
         return
-    run_rows, first_places, lengths = runs.T
+    run_rows, first_positions, lengths = runs.T
     order = np.sort(numbers.astype(np.int64) << 32 | np.arange(len(numbers))) & 0xFFFFFFFF
-    places = np.arange(len(numbers)) + np.repeat(first_places - (np.cumsum(lengths) - lengths), lengths)
-    numbers, rows, places = numbers[order], np.repeat(run_rows, lengths)[order], places[order].astype(_STORED)
+    positions = np.arange(len(numbers)) + np.repeat(first_positions - (np.cumsum(lengths) - lengths), lengths)
+    numbers, rows, positions = numbers[order], np.repeat(run_rows, lengths)[order], positions[order].astype(_STORED)
     is_new_word = np.diff(numbers, prepend=-1) != 0
     entries = np.flatnonzero(is_new_word | (np.diff(rows, prepend=-1) != 0))
     pairs = np.column_stack([rows[entries], np.diff(entries, append=len(rows))]).astype(_STORED)
     starts = np.flatnonzero(is_new_word)
-    place_spans = itertools.pairwise([*starts.tolist(), len(rows)])
+    position_spans = itertools.pairwise([*starts.tolist(), len(rows)])
     pair_spans = itertools.pairwise([*np.searchsorted(entries, starts).tolist(), len(entries)])
-    for number, own_pairs, own_places in zip(numbers[starts].tolist(), pair_spans, place_spans, strict=True):
-        yield number, seal(pairs[slice(*own_pairs)].tobytes()), seal(places[slice(*own_places)].tobytes())
+    for number, own_pairs, own_positions in zip(numbers[starts].tolist(), pair_spans, position_spans, strict=True):
+        yield (
+            number,
+            with_checksum(pairs[slice(*own_pairs)].tobytes()),
+            with_checksum(positions[slice(*own_positions)].tobytes()),
+        )
 
 
 def _merge(db: sqlite3.Connection) -> None:
-    """Make one of the latest segments, when enough of them are no larger than the last."""
+    """Merge the latest segments into one, when enough of them are about as small as the last."""
     segments = db.execute("SELECT id, size FROM segments ORDER BY id DESC").fetchall()
     limit = min(_LARGE, 8 ** (segments[0][1].bit_length() // 3 + 1))
     small = list(itertools.takewhile(lambda segment: segment[1] < limit, segments))[::-1]
     if len(small) < _MERGE_AT:
         return
     merged = db.execute("INSERT INTO segments VALUES (NULL, ?)", (sum(size for _, size in small),)).lastrowid
-    query = "SELECT field, word, rows, places FROM postings WHERE segment = ? ORDER BY field, word"
+    query = "SELECT field, word, rows, positions FROM postings WHERE segment = ? ORDER BY field, word"
     key = itemgetter(0, 1)
     for word, group in itertools.groupby(heapq.merge(*(db.execute(query, (old,)) for old, _ in small), key=key), key):
-        _, _, rows, places = zip(*group, strict=True)
+        _, _, rows, positions = zip(*group, strict=True)
         db.execute(
-            "INSERT INTO postings VALUES (?,?,?,?,?)", (merged, *word, seal(_joined(rows)), seal(_joined(places)))
+            "INSERT INTO postings VALUES (?,?,?,?,?)",
+            (merged, *word, with_checksum(_joined(rows)), with_checksum(_joined(positions))),
         )
     db.execute("DELETE FROM postings WHERE segment >= ? AND segment < ?", (small[0][0], merged))
     db.execute("DELETE FROM segments WHERE id >= ? AND id < ?", (small[0][0], merged))
@@ -157,4 +165,4 @@ def _merge(db: sqlite3.Connection) -> None:
 
 
 def _joined(blobs: Iterable[object]) -> bytes:
-    return b"".join(map(unseal, blobs))
+    return b"".join(map(verified, blobs))

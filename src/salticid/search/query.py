@@ -1,4 +1,4 @@
-"""What a person types, as clauses that must all hold. Any text is a query: what is no operator is words."""
+"""Parses a query into clauses that must all hold. It never fails: whatever is not an operator is taken as words."""
 
 import re
 from enum import IntEnum
@@ -20,7 +20,7 @@ class Field(IntEnum):
 
     @property
     def is_of_address(self) -> bool:
-        """It holds for every document at an address, and not for one of them."""
+        """Whether the field belongs to a URL, and so to every document there."""
         return self in (Field.ANCHOR, Field.URL)
 
 
@@ -37,7 +37,7 @@ _ENDS_IN_STAR = re.compile(r"[^\s*]\*++\)*+\Z")
 
 
 class Term(NamedTuple):
-    """Words that stand next to each other, as they were typed."""
+    """A word or a phrase, as it was typed."""
 
     words: tuple[str, ...]
     fields: tuple[Field, ...] = ANYWHERE
@@ -45,14 +45,14 @@ class Term(NamedTuple):
     is_prefix: bool = False  # Of the last word.
 
 
-class Place(NamedTuple):
+class SiteFilter(NamedTuple):
     """What follows `site:`. A host takes in its subdomains, and all ports unless it names one."""
 
     host: str  # Empty if it is no address, so that nothing is there.
     start: str = "/"  # Of the path and query.
 
     @classmethod
-    def of(cls, typed: str) -> "Place":
+    def of(cls, typed: str) -> "SiteFilter":
         name, _, path = _ADDRESS.sub("", typed.strip(' "').rstrip(")*"), 1).lstrip("*.").partition("/")
         url = urls.resolve(f"http://{name}/{path}") if name else None
         return cls(urls.host(url), urls.target(url)) if url else cls("")
@@ -64,40 +64,40 @@ class Place(NamedTuple):
         return self.has_host(urls.host(url)) and urls.target(url).startswith(self.start)
 
 
-class Choice(NamedTuple):
-    wanted: Term | Place
+class Condition(NamedTuple):
+    wanted: Term | SiteFilter
     is_negated: bool = False
 
 
 class Query(NamedTuple):
-    clauses: tuple[tuple[Choice, ...], ...]  # In each clause, one choice must hold.
+    clauses: tuple[tuple[Condition, ...], ...]  # In each clause, one condition must hold.
     is_cut: bool = False  # It had more than MOST_WORDS.
 
     @property
     def terms(self) -> list[Term]:
-        """Those that a hit may have."""
-        wanted = (choice.wanted for clause in self.clauses for choice in clause if not choice.is_negated)
+        """The terms that are not negated."""
+        wanted = (condition.wanted for clause in self.clauses for condition in clause if not condition.is_negated)
         return list(dict.fromkeys(term for term in wanted if isinstance(term, Term)))
 
 
 def parse(text: str) -> Query:
     text = text.encode(errors="replace").decode().translate(_QUOTES)
-    pieces = [(match[0], choice) for match in _PIECE.finditer(text) if (choice := _choice(match))]
-    clauses: list[list[Choice]] = []
+    pieces = [(match[0], condition) for match in _PIECE.finditer(text) if (condition := _condition(match))]
+    clauses: list[list[Condition]] = []
     joiner, room = None, MOST_WORDS
-    for number, (typed, choice) in enumerate(pieces):
+    for number, (typed, condition) in enumerate(pieces):
         if typed in ("AND", "OR") and not joiner and 0 < number < len(pieces) - 1:
             joiner = typed
             continue
         if room <= 0:
             room = -1
             break
-        wanted = choice.wanted
+        wanted = condition.wanted
         if joiner != "OR":
             clauses.append([])
         if isinstance(wanted, Term):
-            choice = choice._replace(wanted=wanted._replace(words=wanted.words[:room]))
-        clauses[-1].append(choice)
+            condition = condition._replace(wanted=wanted._replace(words=wanted.words[:room]))
+        clauses[-1].append(condition)
         joiner, room = None, room - (len(wanted.words) if isinstance(wanted, Term) else 1)
     return Query(tuple(dict.fromkeys(map(tuple, clauses))), room < 0)
 
@@ -106,13 +106,13 @@ def address_words(url: str) -> list[str]:
     return words.split(unquote(url))
 
 
-def _choice(match: re.Match[str]) -> Choice | None:
+def _condition(match: re.Match[str]) -> Condition | None:
     operator, is_negated = (match["operator"] or "").upper(), bool(match["minus"])
     text = match["bare"] or match["quoted"]
     if operator == "SITE":
-        return Choice(Place.of(text), is_negated)
+        return Condition(SiteFilter.of(text), is_negated)
     fields = (Field[operator],) if operator else (*ANYWHERE, Field.URL) if _ADDRESS.match(text) else ANYWHERE
     found = tuple(address_words(text) if Field.URL in fields else words.split(text))
     is_exact = match["quoted"] is not None or len(found) > 1 or Field.URL in fields
     is_prefix = bool(match["star"] or _ENDS_IN_STAR.search(text))
-    return Choice(Term(found, fields, is_exact or is_prefix, is_prefix), is_negated) if found else None
+    return Condition(Term(found, fields, is_exact or is_prefix, is_prefix), is_negated) if found else None

@@ -1,4 +1,4 @@
-"""BM25 in each field, more for words that stand together as they do in the query, and a little for link rank."""
+"""Scores: BM25 in each field, a bonus for words that are adjacent as in the query, and a little for PageRank."""
 
 import itertools
 import math
@@ -13,9 +13,9 @@ from salticid.search.view import View
 WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 1.6, Field.ANCHOR: 0.8, Field.URL: 0.5, Field.HEADING: 0.7}
 SATURATION = {Field.TEXT: 2.0, Field.TITLE: 1.2, Field.ANCHOR: 1.2, Field.URL: 0.5, Field.HEADING: 0.5}  # BM25's k1.
 LENGTH_EFFECT = {Field.TEXT: 0.4, Field.TITLE: 0.9}  # BM25's b.
-TOGETHER = 0.5  # Of the lesser weight of two words.
-LINK_RANK = 0.3  # The most that it can raise a score by.
-ONLY_LINKED = 0.5
+TOGETHER = 0.5  # The bonus for two adjacent words, as a share of the lesser IDF.
+LINK_RANK = 0.3  # The most that PageRank can raise a score by.
+ONLY_LINKED = 0.5  # The factor for an address that was never fetched.
 _NEGLIGIBLE = 0.005  # Of the rarest word's weight. A word that is in nearly every text costs most, and decides nothing.
 _MOST_PAIRS = 6
 _COMMON = 200_000  # Occurrences. Looking for pairs in the text is slow with such a word, and says little.
@@ -26,20 +26,20 @@ def scores(view: View, query: Query, rows: Ints) -> Floats:
     if not len(rows):
         return total
     scorer = _Scorer(view, rows)
-    rarities = {term: scorer.rarity(term) for term in query.terms}
-    least = _NEGLIGIBLE * max(rarities.values(), default=0)
-    rarities = {term: rarity for term, rarity in rarities.items() if rarity >= least}
-    for term, rarity in rarities.items():
+    idfs = {term: scorer.idf(term) for term in query.terms}
+    least = _NEGLIGIBLE * max(idfs.values(), default=0)
+    idfs = {term: idf for term, idf in idfs.items() if idf >= least}
+    for term, idf in idfs.items():
         # Headings and the address make no hit, but do say which of the hits is meant.
-        total += rarity * scorer.strength(term, Field if Field.TEXT in term.fields else term.fields)
-    pairs = (pair for pair in _neighbours(query) if all(term in rarities for term in pair))
+        total += idf * scorer.strength(term, Field if Field.TEXT in term.fields else term.fields)
+    pairs = (pair for pair in _neighbours(query) if all(term in idfs for term in pair))
     for first, second in itertools.islice(pairs, _MOST_PAIRS):
         is_cheap = all(view.occurrences(term, Field.TEXT).weights.sum() < _COMMON for term in (first, second))
         pair = Term(first.words + second.words, is_exact=True)
         fields = (*ANYWHERE, Field.HEADING) if is_cheap else (Field.TITLE, Field.HEADING)
-        total += TOGETHER * min(rarities[first], rarities[second]) * scorer.strength(pair, fields)
+        total += TOGETHER * min(idfs[first], idfs[second]) * scorer.strength(pair, fields)
     rank = columns.rank[rows].astype(float)
-    total += not rarities
+    total += not idfs
     total *= (1 + LINK_RANK * rank / (rank + 1)) * np.where(columns.is_address[rows], ONLY_LINKED, 1)
     return total
 
@@ -62,7 +62,7 @@ class _Scorer:
             usual = max(1.0, float((lengths * view.live).sum(dtype=float)) / self._documents)
             self._halves[field] *= 1 - LENGTH_EFFECT[field] + LENGTH_EFFECT[field] * lengths[rows] / usual
 
-    def rarity(self, term: Term) -> float:
+    def idf(self, term: Term) -> float:
         view = self._view
         having = np.count_nonzero(view.has_anywhere(term) & view.live)
         return math.log(1 + (self._documents - having + 0.5) / (having + 0.5))

@@ -17,7 +17,7 @@ Time = str | date
 
 
 class Scope(NamedTuple):
-    """What was there at some moment from `start` to `end`, both included."""
+    """Covers what was current at some moment from `start` to `end`, both included."""
 
     start: float = NOW
     end: float = NOW
@@ -35,7 +35,7 @@ class Scope(NamedTuple):
         posted: bool = False,
         noindex: bool = False,
     ) -> "Scope":
-        """From what a person gave."""
+        """Parse the options of a search. Raises `UsageError`."""
         is_range = since is not None or until is not None
         if as_of is not None and is_range:
             raise UsageError("Give --as-of for one moment, or --from and --to for a range, but not both.")

@@ -16,7 +16,7 @@ _SPACE = re.compile(r"\s+")
 
 
 class Pattern(NamedTuple):
-    """Folded words that follow one another. Each has its alternatives."""
+    """A phrase to highlight. Each slot has the folded forms that one of its words may take."""
 
     slots: tuple[frozenset[str], ...]
     is_prefix: bool = False
@@ -26,7 +26,7 @@ class Pattern(NamedTuple):
         return cls(tuple(frozenset([words.fold(word)]) for word in typed), is_prefix)
 
     def places(self, folded: Sequence[str]) -> list[int]:
-        """Where it starts, among these words."""
+        """The indexes of these words at which the phrase starts."""
         *firsts, last = self.slots
         rest = folded[len(firsts) :]
         if self.is_prefix:
@@ -51,7 +51,7 @@ class _Match(NamedTuple):
 
 
 def marked(text: str, patterns: Sequence[Pattern]) -> Marked:
-    """All of a short text, such as a title."""
+    """The whole of a short text, such as a title, with the spans that match."""
     text = " ".join(text.split())
     spans: list[tuple[int, int]] = []
     for start, end, _ in _matches(text, patterns):
@@ -82,10 +82,10 @@ def _after_last(pattern: re.Pattern[str], text: str) -> int | None:
 
 
 def _best_start(text: str, patterns: Sequence[Pattern]) -> int:
-    """Of the first passage with the most of the patterns. Only the pieces that could have it are split into words."""
+    """The start of the first passage with the most patterns. Only pieces that could hold it are split into words."""
     best = best_start = 0
-    for tried, (hope, start) in enumerate(_hopeful_pieces(text, patterns)):
-        if hope <= best or (best and tried >= _MOST_PIECES):
+    for tried, (bound, start) in enumerate(_candidate_pieces(text, patterns)):
+        if bound <= best or (best and tried >= _MOST_PIECES):
             break
         # A piece may begin or end within a word, whose rest must not pass for another.
         margin = min(start, 1)
@@ -100,16 +100,16 @@ def _best_start(text: str, patterns: Sequence[Pattern]) -> int:
     return best_start
 
 
-def _hopeful_pieces(text: str, patterns: Sequence[Pattern]) -> Iterator[tuple[int, int]]:
-    """The most patterns that each could have, and where it starts; the best first."""
+def _candidate_pieces(text: str, patterns: Sequence[Pattern]) -> Iterator[tuple[int, int]]:
+    """For overlapping pieces of the text: an upper bound on its patterns, and its start. The best come first."""
     lesser = []
     for start in range(0, len(text), _PIECE - LENGTH):
         folded = words.fold_text(text[start : start + _PIECE])
-        hope = sum(all(any(map(folded.__contains__, slot)) for slot in pattern.slots) for pattern in patterns)
-        if hope == len(patterns):
-            yield hope, start
+        bound = sum(all(any(map(folded.__contains__, slot)) for slot in pattern.slots) for pattern in patterns)
+        if bound == len(patterns):
+            yield bound, start
         else:
-            lesser.append((hope, start))
+            lesser.append((bound, start))
     yield from sorted(lesser, key=lambda piece: -piece[0])
 
 

@@ -1,6 +1,7 @@
-"""How many hits several queries had, period by period."""
+"""How many hits several queries had, period by period, and charts of that as text and as SVG."""
 
 import itertools
+import math
 import time
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
@@ -9,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from salticid.errors import UsageError
-from salticid.search import moments
+from salticid.search.charts import Chart, Series
 from salticid.search.columns import Columns
-from salticid.search.index import SILENT, Index, Watcher, consult
+from salticid.search.index import SILENT, Index, ProgressListener, with_index
 from salticid.search.lookup import Lookup
 from salticid.search.query import parse
 from salticid.search.scope import NOW, Scope
+from salticid.search.view import MOST_MOMENTS, Timeline
 from salticid.store.reader import Reader
 
 MOST_PERIODS, MOST_QUERIES = 2000, 20
@@ -32,6 +34,8 @@ STEPS = {
 }
 _A_MONDAY = datetime(1, 1, 1, tzinfo=UTC)
 _LAST_START = datetime(9998, 1, 1, tzinfo=UTC).timestamp()
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_NARROWEST = 14  # Of one query's column.
 
 
 class Period(NamedTuple):
@@ -57,7 +61,7 @@ def trend(
     scope: Scope,
     step: str | None = None,
     *,
-    watcher: Watcher = SILENT,
+    watcher: ProgressListener = SILENT,
     update: bool = True,
 ) -> Trend:
     """Each count is that of a search as of the period's end; or, with `scope.posted`, of the posts written in it."""
@@ -76,17 +80,17 @@ def trend(
             raise UsageError(f"That is more than {MOST_PERIODS:,} periods. Give a longer --by, or a shorter range.")
         counts: dict[str, list[int]] = {text: [] for text in queries}
         spans = [(max(period.start, scope.start), min(period.end, scope.end)) for period in periods]
-        for first in range(0, len(spans), moments.MOST):
-            some = moments.Moments(columns, lookup, scope, spans[first : first + moments.MOST])
+        for first in range(0, len(spans), MOST_MOMENTS):
+            timeline = Timeline(columns, lookup, scope, spans[first : first + MOST_MOMENTS])
             for text, query in queries.items():
-                counts[text] += some.counts(query)
+                counts[text] += timeline.counts(query)
         return Trend(chosen, [period.name for period in periods], counts, index.is_current)
 
-    return consult(reader, ask, watcher, update)
+    return with_index(reader, ask, watcher, update)
 
 
 def _span(columns: Columns, scope: Scope) -> tuple[float, float] | None:
-    """The range that was given. Where it is open, it reaches to the first or the last thing that happened."""
+    """The range of time to chart. An end that was not given is the first or the last event in the index."""
     times = columns.posted if scope.posted else np.concatenate([columns.since, columns.until])
     times = times[np.isfinite(times)]
     first, last = (float(times.min()), float(times.max())) if len(times) else (time.time(), time.time())
@@ -120,3 +124,27 @@ def _periods(first: float, last: float, step: str) -> Iterator[Period]:
         yield Period(name, start.timestamp(), end.timestamp() - _INSTANT)
         if end.timestamp() > last:
             return
+
+
+def as_text(trend: Trend, width: int = 80, ascii_only: bool = False) -> str:
+    """A row for each period and a column for each query, all on one scale."""
+    most = max((count for counts in trend.counts.values() for count in counts), default=0)
+    left, digits = max(map(len, trend.periods), default=0), len(f"{most:,}")
+    column = min(60, max(_NARROWEST, digits + 6, (width - 1 - left) // len(trend.counts) - 2))
+    names = (" ".join(query.split()) for query in trend.counts)
+    rows = [["".ljust(left), *(name if len(name) <= column else name[: column - 3] + "..." for name in names)]]
+    for number, period in enumerate(trend.periods):
+        counts = (counts[number] for counts in trend.counts.values())
+        bars = (f"{n:{digits},} {_bar(n / max(1, most) * (column - digits - 1), ascii_only)}" for n in counts)
+        rows.append([period, *bars])
+    return "\n".join("  ".join([row[0], *(cell.ljust(column) for cell in row[1:])]).rstrip() for row in rows)
+
+
+def _bar(length: float, ascii_only: bool) -> str:
+    whole, part = divmod(math.ceil(length * 8), 8)
+    return "#" * math.ceil(length) if ascii_only else "█" * whole + _EIGHTHS[part].strip()
+
+
+def as_svg(trend: Trend) -> str:
+    series = [Series(query, range(len(counts)), counts) for query, counts in trend.counts.items()]
+    return Chart(f"Hits by {trend.step}", series, x_names=trend.periods).svg(width=800, on_white=True)

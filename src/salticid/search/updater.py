@@ -16,9 +16,8 @@ from salticid.forum import post_cache
 from salticid.forum.posts import Thread
 from salticid.forum.posts.verdict import DISCUSSION_URL
 from salticid.model import units
-from salticid.search import documents
 from salticid.search.columns import UNRANKED, Kind
-from salticid.search.writer import Writer
+from salticid.search.writer import Writer, page_document, post_document, state_document
 from salticid.store import history, queries, updates
 from salticid.store.reader import Reader, Version
 from salticid.store.updates import Position
@@ -31,9 +30,9 @@ _POSTS_SHARE = 0.6  # Of the work on a page that is read for posts.
 
 
 def update(reader: Reader, db: sqlite3.Connection, progress: Callable[[int, int], None]) -> None:
-    """Up to where the shards are now. What a running crawl adds meanwhile is left for the next time."""
-    with closing(Texts(reader)) as texts, closing(post_cache.Readings(reader)) as readings:
-        _Update(reader, Writer(db), texts, readings, progress).run()
+    """Index the shards up to where they are now. What a running crawl adds meanwhile is left for the next time."""
+    with closing(Texts(reader)) as texts, closing(post_cache.PostCache(reader)) as posts:
+        _Update(reader, Writer(db), texts, posts, progress).run()
 
 
 class _Update:
@@ -42,10 +41,10 @@ class _Update:
         reader: Reader,
         writer: Writer,
         texts: Texts,
-        readings: post_cache.Readings,
+        posts: post_cache.PostCache,
         progress: Callable[[int, int], None],
     ) -> None:
-        self._reader, self._writer, self._texts, self._readings = reader, writer, texts, readings
+        self._reader, self._writer, self._texts, self._posts = reader, writer, texts, posts
         self._progress, self._done, self._total = progress, 0.0, 0
 
     def run(self) -> None:
@@ -76,23 +75,23 @@ class _Update:
         writer = self._writer
         versions = self._reader.versions_between(shard, after, last)
         writer.state.unranked += len(versions)
-        self._add_versions([*self._outdated(versions, after), *versions])
+        self._add_versions([*self._stale_versions(versions, after), *versions])
         for fetch, until in updates.ended_versions(self._reader, shard, after, last):
             writer.table["until"][writer.rows_from(shard, fetch)] = until
         for url, time, target in updates.gone_or_redirected(self._reader, shard, after, last):
-            row = writer.note_known(url, time)
+            row = writer.note_fetched(url, time)
             leads_to = writer.address(target) if target else row  # First, since a new row can move the table.
             writer.table["leads_to"][row] = leads_to
 
-    def _outdated(self, versions: list[Version], after: int) -> Iterator[Version]:
-        """A host's first pages teach what its boilerplate is. While they come in, its earlier texts change."""
+    def _stale_versions(self, versions: list[Version], after: int) -> Iterator[Version]:
+        """Delete and yield the versions to index again, since new pages have changed their host's template."""
         self._texts.forget_samples()
         for host, version in {urls.host(version.url): version for version in versions}.items():
-            (number, known), recipe = self._writer.host(host), self._texts.recipe(version)
-            self._writer.db.execute("UPDATE hosts SET recipe = ? WHERE id = ?", (recipe, number))
-            if known not in (None, recipe):
+            (number, known), fingerprint = self._writer.host(host), self._texts.fingerprint(version)
+            self._writer.db.execute("UPDATE hosts SET fingerprint = ? WHERE id = ?", (fingerprint, number))
+            if known not in (None, fingerprint):
                 for earlier in self._reader.versions_between(version.shard, 0, after, host):
-                    self._writer.retire(earlier.shard, earlier.fetch)
+                    self._writer.delete(earlier.shard, earlier.fetch)
                     self._total += 1
                     yield earlier
 
@@ -101,7 +100,7 @@ class _Update:
         is_forum = self._reader.manifest.settings.forum
         likely = [version for version in versions if is_forum or DISCUSSION_URL.search(version.url)]
         likely = [version for version in likely if media.is_html(version.content_type)]
-        found = post_cache.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._readings, self._writer.db)
+        found = post_cache.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._posts, self._writer.db)
         threads = {version.fetch: seen.thread for version, seen in found}
         rest = 1 - _POSTS_SHARE * len(likely) / max(1, len(versions))
         for version, derived in self._counted(self._texts.of(versions), rest):
@@ -115,16 +114,16 @@ class _Update:
 
     def _add_page(self, version: Version, derived: Derived, thread: Thread) -> None:
         writer, origin = self._writer, (version.shard, version.fetch)
-        address = writer.note_known(version.url, version.fetched_at)
+        address = writer.note_fetched(version.url, version.fetched_at)
         until = queries.until(self._reader, version.shard, version.fetch)
         common = {"since": version.fetched_at, "until": until, "address": address, "group": address}
         common["noindex"] = "noindex" in version.flags
         links = {} if "nofollow" in version.flags else self._reader.links(version)
-        page = documents.of_page(derived, version.digest, links)
+        page = page_document(derived, version.digest, links)
         writer.add(origin, page, kind=Kind.PAGE, **common)
         for post in thread.posts:
             posted = units.timestamp_of(datetime.fromisoformat(post.posted_at)) if post.posted_at else math.nan
-            document = documents.of_post(post, urls.host(version.url), thread.title or page.title, page.language)
+            document = post_document(post, urls.host(version.url), thread.title or page.title, page.language)
             writer.add(origin, document, kind=Kind.POST, posted=posted, **common)
 
     def _read_apps(self, shard: int) -> None:
@@ -148,14 +147,15 @@ class _Update:
                 writer.table["since"][row], writer.table["until"][row] = since, until
                 continue
             url, title, text = explored.look(name)
-            address = writer.note_known(url if url.startswith(("http://", "https://")) else app.url, since)
+            address = writer.note_fetched(url if url.startswith(("http://", "https://")) else app.url, since)
             group = {} if clicks[name] else {"group": writer.address(app.url)}
-            document = documents.of_state(name, title, text, clicks[name])
+            document = state_document(name, title, text, clicks[name])
             writer.add((shard, origin), document, kind=Kind.STATE, since=since, until=until, address=address, **group)
         for origin in rows:  # These have turned out to be views of other states.
-            writer.retire(shard, origin)
+            writer.delete(shard, origin)
 
     def _note_moves(self) -> None:
+        """Record when each page began to redirect permanently."""
         moves = {self._writer.address(url): since for url, since in history.moved(self._reader).items()}
         column = self._writer.table["moved"]
         column[:] = math.inf

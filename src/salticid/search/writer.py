@@ -1,51 +1,95 @@
-"""Puts documents, addresses and the links between them into the index."""
+"""Turns pages, posts and states into documents, and writes those and their links into the index."""
 
+import dataclasses
 import math
 import secrets
 import sqlite3
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 import orjson
 from isal import isal_zlib
 
-from salticid.derived.duplicates import Originals
+from salticid.derived import duplicates
+from salticid.derived.caches import digest
+from salticid.derived.derive import Derived
 from salticid.extract import words
-from salticid.search.columns import Kind, Table
-from salticid.search.database import State, seal
-from salticid.search.documents import Document
+from salticid.extract.language import language_of
+from salticid.forum.posts import Post
+from salticid.search.columns import ColumnWriter, Kind
+from salticid.search.database import State, with_checksum
 from salticid.search.postings import ANY_LINK, LINK_LENGTH, Segment
 from salticid.search.query import Field, address_words
 from salticid.web import media, urls
 
 _SEGMENT_SIZE = 2_000_000  # Words, which bounds the memory.
-_REMEMBERED = 1 << 16
+_ADDRESSES_KEPT = 1 << 16
+
+
+@dataclasses.dataclass
+class Document:
+    title: str
+    text: str
+    language: str | None
+    digest: str  # Equal for exact duplicates.
+    sketch: bytes = b""  # A MinHash, for near duplicates.
+    headings: str = ""
+    links: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    details: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # What else a hit may show.
+
+
+def page_document(derived: Derived, payload_digest: str, links: Mapping[str, str]) -> Document:
+    fields = derived.fields()
+    return Document(
+        fields["title"] or "",
+        fields["text"],
+        fields["language"],
+        payload_digest,
+        derived.sketch,
+        fields["_headings"],
+        links,
+        {"images": fields["_images"]},
+    )
+
+
+def post_document(post: Post, host: str, title: str, language: str | None) -> Document:
+    # One post may be on several pages. A time such as "yesterday" reads differently on each.
+    same = digest(host, title, post.author, post.text, post.is_time_exact and post.posted_at)
+    details = {"author": post.author, "posted_at": post.posted_at, "permalink": post.permalink}
+    return Document(title, post.text, language, str(same), details=details)
+
+
+def state_document(name: str, title: str, text: str, clicks: list[str]) -> Document:
+    details = {"state": name, "clicks": clicks}
+    return Document(title, text, language_of(text), str(digest(title, text)), duplicates.sketch(text), details=details)
 
 
 class Writer:
     """Nothing is seen by a reader, or survives a crash, before `commit`."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self.db, self.state, self.table = db, State.load(db), Table(db)
-        self.address = lru_cache(_REMEMBERED)(self._address)
-        self._originals, self._segment = Originals(db), Segment()
+        self.db, self.state, self.table = db, State.load(db), ColumnWriter(db)
+        self.address = lru_cache(_ADDRESSES_KEPT)(self._address)
+        self._originals, self._segment = duplicates.Originals(db), Segment()
         self._vocabularies: dict[str, set[str]] = {}
 
     def commit(self) -> None:
         self._flush()
         self.table.save()
-        self.state.edition = secrets.token_hex(8)
+        self.state.generation = secrets.token_hex(8)
         self.state.save(self.db)
         self.db.commit()
 
     def add(self, origin: tuple[int, int | str], document: Document, **columns: float) -> None:
+        """`origin` is the shard, and the fetch or the state that the document comes from."""
         shown = {"title": document.title, "text": document.text, **document.details}
         title = words.split(document.title)
         text = words.split(document.text) + words.split(shown.get("author") or "")
         row = self.table.add(text_length=len(text), title_length=len(title), **columns)
         if original := self._originals.original_of(str(row), document.digest, document.title, document.sketch):
             self.table["original"][row] = int(original)
-        packed = seal(isal_zlib.compress(orjson.dumps(shown)))
+        packed = with_checksum(isal_zlib.compress(orjson.dumps(shown)))
         self.db.execute("INSERT INTO documents VALUES (?,?,?,?)", (row, *origin, packed))
         for field, found in (Field.TITLE, title), (Field.TEXT, text), (Field.HEADING, words.split(document.headings)):
             self._segment.add(field, row, found)
@@ -74,24 +118,24 @@ class Writer:
         query = "SELECT row FROM documents WHERE shard = ? AND origin = ?"
         return [row for (row,) in self.db.execute(query, (shard, origin))]
 
-    def retire(self, shard: int, origin: int | str) -> None:
-        """The postings stay, but a row that begins at no time matches nothing."""
+    def delete(self, shard: int, origin: int | str) -> None:
+        """Hide the documents of a fetch or a state. Their postings stay, but a row that never begins matches nothing."""
         for row in self.rows_from(shard, origin):
             self.table["since"][row] = math.inf
             self._originals.forget(str(row))
             self.db.execute("DELETE FROM documents WHERE row = ?", (row,))
-            self.state.retired += 1
+            self.state.deleted += 1
 
-    def note_known(self, url: str, time: float) -> int:
-        """From then on the URL was more than a link. Gives its row."""
+    def note_fetched(self, url: str, time: float) -> int:
+        """Record a fetch of a URL, after which it is no longer a hit as a link. Returns its row."""
         row = self.address(url)
         self.table["until"][row] = min(time, self.table["until"][row])
         return row
 
     def host(self, name: str) -> tuple[int, int | None]:
-        """Its id, and the recipe of its pages' texts."""
+        """A host's id, and the `Texts.fingerprint` with which its pages were indexed."""
         self.db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
-        return self.db.execute("SELECT id, recipe FROM hosts WHERE name = ?", (name,)).fetchone()  # type: ignore[no-any-return]
+        return self.db.execute("SELECT id, fingerprint FROM hosts WHERE name = ?", (name,)).fetchone()  # type: ignore[no-any-return]
 
     def _address(self, url: str) -> int:
         if known := self.db.execute("SELECT row FROM addresses WHERE url = ?", (url,)).fetchone():

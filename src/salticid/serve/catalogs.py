@@ -205,7 +205,7 @@ _LAG = 60  # Seconds by which one shard's commits may trail another's.
 
 
 def _update_changes(update: Update) -> None:
-    """What is new can alter only the changes from its own time on."""
+    """Redo the changes from the time of the oldest new fetch on. It cannot alter earlier ones."""
     update.progress(0, update.fetches)
     times = [updates.earliest_fetch(update.reader, shard, start.fetch) for shard, start in update.before.items()]
     if update.has_explored:

@@ -40,8 +40,8 @@ class Context:
         with disk.plain_errors(self.root), self._readers.lend() as reader:
             yield reader
 
-    def consult(self, catalog: Catalog, ask: Callable[[sqlite3.Connection, Reader], Answer]) -> Answer:
-        """The answer from a catalog, with a field that says whether the catalog has all that the folder has."""
+    def from_catalog(self, catalog: Catalog, ask: Callable[[sqlite3.Connection, Reader], Answer]) -> Answer:
+        """Call `ask` with a catalog, and add `is_current` to its answer. A damaged catalog is built again."""
 
         def attempt() -> Answer:
             is_current = self.indexer.is_current(catalog.name, reader)

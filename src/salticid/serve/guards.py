@@ -1,4 +1,7 @@
-"""Who may ask. A crawl may hold private pages, and any site that its owner visits can send requests to loopback."""
+"""Access control: the token, and checks of `Host` and `Origin`.
+
+A crawl may hold private pages, and any site that its owner visits can send requests to loopback.
+"""
 
 import hmac
 from typing import NamedTuple
@@ -82,13 +85,13 @@ def _is_same(shown: str | None, token: str) -> bool:
 
 
 def _cookie(request: web.Request, token: str) -> tuple[str, str]:
-    """A browser sends it to every port of the host, so it is named for this port, and is not the token itself."""
+    """The cookie's name and value. A browser sends it to every port of the host, so it is not the token itself."""
     name = f"salticid-{request.get_extra_info('sockname', ('', 0))[1]}"
     return name, hmac.digest(token.encode(), name.encode(), "sha256").hex()
 
 
 def _signed_in(request: web.Request, token: str) -> web.Response:
-    """The token moves to a cookie, so that it is in no bookmark."""
+    """Trade the token in the URL for a cookie, so that it is in no bookmark."""
     query = request.rel_url.without_query_params("token").raw_query_string
     address = "/" + quote(request.path.lstrip("/")) + f"?{query}" * bool(query)
     response = web.Response(status=303, headers={"Location": address})
@@ -97,6 +100,6 @@ def _signed_in(request: web.Request, token: str) -> web.Response:
 
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
-    """A replayed page has a policy of its own."""
+    """Add the security headers, except to a replayed page, which has its own."""
     if "Content-Security-Policy" not in response.headers:
         response.headers.update(_HEADERS)

@@ -18,7 +18,7 @@ from salticid.errors import Error
 from salticid.processes import Child, Parent, lower_priority
 from salticid.reports.rows import Row
 from salticid.search import database
-from salticid.search.index import Watcher, bring_up_to_date
+from salticid.search.index import ProgressListener, bring_up_to_date
 from salticid.serve.catalogs import CATALOGS
 from salticid.store import last_run, updates
 from salticid.store.reader import Reader, reading
@@ -40,7 +40,7 @@ class _Status:
 
 
 class Indexer:
-    """Any thread may call it."""
+    """The server's side. Any thread may call it."""
 
     def __init__(self, root: Path) -> None:
         self._root, self._stack = root, ExitStack()
@@ -73,15 +73,15 @@ class Indexer:
         revision, index = _revision(reader), self._statuses[name]
 
         def is_settled() -> bool:
-            is_hopeless = bool(index.error) or index.total > _LITTLE or self._is_closed
-            return index.revision == revision or index.asked != revision or is_hopeless
+            would_be_slow = bool(index.error) or index.total > _LITTLE or self._is_closed
+            return index.revision == revision or index.asked != revision or would_be_slow
 
-        is_still = last_run.stop_reason(self._root) is not None
+        is_idle = last_run.stop_reason(self._root) is not None
         with self._changed:
             if index.revision and self.home == self._root and not caches.Cache(self.home, name).path.exists():
                 index.asked = index.revision = None
             self._ask(name, revision)
-            self._changed.wait_for(is_settled, _PATIENCE if is_still else 0)
+            self._changed.wait_for(is_settled, _PATIENCE if is_idle else 0)
             if index.error:
                 raise Error(f"The index cannot be brought up to date. {index.error}")
             return index.revision == revision
@@ -138,7 +138,7 @@ def _maintain(server: Parent, root: Path, home: Path) -> None:
         updaters[name].wanted.put(revision)
 
 
-class _Updater(Watcher):
+class _Updater(ProgressListener):
     def __init__(self, server: Parent, name: str) -> None:
         self._server, self._name, self._reported = server, name, 0.0
         self.wanted: queue.SimpleQueue[int] = queue.SimpleQueue()

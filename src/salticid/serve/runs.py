@@ -45,8 +45,8 @@ _STARTING = 30.0  # Seconds. A start that takes longer, as to fetch examples, re
 
 
 class State(NamedTuple):
-    running: bool  # Any Salticid is writing to the folder,
-    ours: bool  # and it is this server's run. The rest is of this server's latest run.
+    running: bool  # Some Salticid is writing to the folder.
+    ours: bool  # This server is. The other fields are of its latest run.
     kind: str | None
     counts: Counter[str]
     notices: list[str]
@@ -54,7 +54,7 @@ class State(NamedTuple):
 
 
 class Runs:
-    """Any thread may call it. All but `state` wait for the child, so a server calls them off its loop.
+    """Starts and stops runs, from any thread. All methods but `state` block, so a server calls them off its loop.
 
     Unless `allow_private`, no run asks a private address for anything, whatever its seeds and the folder's settings.
     """

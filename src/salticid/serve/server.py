@@ -35,7 +35,7 @@ _STATUSES = {UsageError: 400, guards.NeedsToken: 401, guards.Forbidden: 403, Not
 
 
 def serve(root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Callable[[], None]) -> None:
-    """Until it is interrupted. A crawl that it started is then paused."""
+    """Serve until interrupted. A crawl that it started is then paused."""
 
     async def listen(context: Context) -> None:
         runner = runner_for(context, lock)

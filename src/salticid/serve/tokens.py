@@ -20,7 +20,7 @@ def path() -> Path:
 
 
 def of_user() -> str:
-    """The same on every start. It is made on first use, and again if others could have read it."""
+    """The user's lasting token. It is made on first use, and again if others could have read it."""
     file = path()
     try:
         if not file.exists() or (os.name == "posix" and file.stat().st_mode & 0o077):

@@ -14,7 +14,7 @@ _KEPT = 6  # As many as a browser asks at once.
 
 
 class _Kept(Reader):
-    """It has the files that the folder had when it was opened, and does not look for more."""
+    """A reader of the shards that the folder had when it was opened, and does not look for more."""
 
     def __init__(self, root: Path, shards: list[int], stamp: object) -> None:
         super().__init__(root)
@@ -25,7 +25,7 @@ class _Kept(Reader):
 
 
 class ReaderPool:
-    """Any thread may call it."""
+    """Lends readers to any thread."""
 
     def __init__(self, root: Path) -> None:
         self._root, self._idle, self._lock = root, list[_Kept](), threading.Lock()
@@ -61,7 +61,7 @@ class ReaderPool:
         return _Kept(self._root, shards, stamp)
 
     def _stamp(self, shards: list[int]) -> object:
-        """It changes when a reader would no longer see the folder as it is."""
+        """A value that changes when an open reader would no longer see the folder as it is."""
         if not (manifest := self._root / folder.MANIFEST).exists():
             return None
         # An open database follows its writer, unless the folder is read-only and so gave it no lock file.

@@ -7,7 +7,7 @@ from salticid.lab import report
 from salticid.lab.biospider import claims, tables
 from salticid.lab.biospider.indicators import INDICATORS
 from salticid.lab.biospider.study import Arm, Study, first_arm
-from salticid.search.lines import Chart, Series
+from salticid.search.charts import Chart, Series
 
 _MOST_LINES = 4  # Besides the controls.
 

@@ -8,7 +8,7 @@ from salticid.lab import report
 from salticid.lab.report import Html, Table
 from salticid.model import units
 from salticid.refresher.round import DAY
-from salticid.search.lines import Chart, Series
+from salticid.search.charts import Chart, Series
 
 Result = Mapping[str, Any]
 

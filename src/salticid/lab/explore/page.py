@@ -6,7 +6,7 @@ from typing import Any
 
 from salticid.lab import report
 from salticid.lab.report import Html, Table
-from salticid.search.lines import Chart, Series
+from salticid.search.charts import Chart, Series
 
 Result = Mapping[str, Any]
 

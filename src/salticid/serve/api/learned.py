@@ -70,7 +70,7 @@ def transitions(context: Context, window: Window, *, app: str | None = None) -> 
 
 def _listed(context: Context, catalog: Catalog, window: Window, table: str, order: str) -> Json:
     query = f"SELECT * FROM {table} ORDER BY {order}, rowid LIMIT ? OFFSET ?"
-    return context.consult(catalog, lambda db, _: listing(select(db, query, *window), count(db, table)))
+    return context.from_catalog(catalog, lambda db, _: listing(select(db, query, *window), count(db, table)))
 
 
 def _unpacked(context: Context, catalog: Catalog, window: Window, table: str, **wanted: str | None) -> Json:
@@ -81,4 +81,4 @@ def _unpacked(context: Context, catalog: Catalog, window: Window, table: str, **
         found = db.execute(f"SELECT fields FROM {rows} ORDER BY rowid LIMIT ? OFFSET ?", (*values, *window))
         return listing((orjson.loads(fields) for (fields,) in found), count(db, rows, *values))
 
-    return context.consult(catalog, ask)
+    return context.from_catalog(catalog, ask)

@@ -115,13 +115,13 @@ def hosts(context: Context, window: Window) -> Json:
             row["queued"] = queries.count_queued(reader, row.pop("shard"), row.host)
         return listing(rows, count(db, "hosts WHERE pages > 0"))
 
-    return context.consult(PAGES, ask)
+    return context.from_catalog(PAGES, ask)
 
 
 @endpoint("GET /api/harvest", {"items": [shapes.HARVEST], "is_current": bool})
 def harvest(context: Context) -> Json:
     """The requests, pages and relevant pages that there had been at up to 200 times."""
-    return context.consult(PAGES, lambda db, _: {"items": select(db, "SELECT * FROM harvest ORDER BY rowid")})
+    return context.from_catalog(PAGES, lambda db, _: {"items": select(db, "SELECT * FROM harvest ORDER BY rowid")})
 
 
 @endpoint("GET /api/map", shapes.indexed(shapes.PLACE, prefix=str, pages=int))
@@ -144,4 +144,4 @@ def site_map(context: Context, window: Window, *, prefix: str | None = None) -> 
         own = count(db, pages, here)
         return listing(rows, number + own, prefix=here, pages=below + own)
 
-    return context.consult(PAGES, ask)
+    return context.from_catalog(PAGES, ask)

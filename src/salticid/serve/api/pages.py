@@ -39,7 +39,7 @@ def pages(context: Context, window: Window, *, prefix: str = "") -> Json:
         query = f"SELECT url, title, fetched_at FROM {rows} ORDER BY url LIMIT ? OFFSET ?"
         return listing(select(db, query, *span, *window), count(db, rows, *span))
 
-    return context.consult(catalogs.PAGES, ask)
+    return context.from_catalog(catalogs.PAGES, ask)
 
 
 @endpoint("GET /api/page", shapes.PAGE)
@@ -79,7 +79,7 @@ def links(
             total += count(db, "links WHERE target = ?", number)
         return listing(rows, total)
 
-    return context.consult(catalogs.PAGES, ask)
+    return context.from_catalog(catalogs.PAGES, ask)
 
 
 @endpoint("GET /api/why", shapes.WHY)
@@ -124,7 +124,7 @@ def changes(
         query = f"SELECT url, kind, at FROM {rows} ORDER BY {order} LIMIT ? OFFSET ?"
         return listing(select(db, query, *values, *window), count(db, rows, *values))
 
-    return context.consult(catalogs.CHANGES, ask)
+    return context.from_catalog(catalogs.CHANGES, ask)
 
 
 def _version(reader: Reader, typed: str, as_of: str | None) -> Version:

@@ -8,7 +8,7 @@ from salticid.errors import UsageError
 from salticid.export import formats
 from salticid.model import units
 from salticid.rules import parse
-from salticid.search import charts, database, hits
+from salticid.search import database, hits
 from salticid.search import trend as trends
 from salticid.search.scope import Scope
 from salticid.serve import downloads
@@ -66,7 +66,7 @@ def trend(
     with context.reading() as reader:
         found = trends.trend(reader, query, scope, by, update=_must_update(context, reader))
     if format == "svg":
-        return Download("trend.svg", "image/svg+xml", charts.svg(found))
+        return Download("trend.svg", "image/svg+xml", trends.as_svg(found))
     queries = [{"query": text, "hits": counts} for text, counts in found.counts.items()]
     return {"by": found.step, "periods": found.periods, "queries": queries, "is_current": found.is_current}
 

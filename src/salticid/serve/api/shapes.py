@@ -42,7 +42,7 @@ POST = {
 STATE = {**fields("id url text title app", str), "clicks": list[str], "rank": float}
 TRANSITION = {**fields("source target event", str), "requests": list[dict[str, Any]], "replay": bool, "error": Text}
 
-# Of the web API alone.
+# The responses that only the web API gives.
 PAGE = _PAGE | {"until": Text, "replay": str}
 ERROR = {"error": str}
 STATUS = {

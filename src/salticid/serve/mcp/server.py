@@ -15,8 +15,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from salticid.api import spelling
 from salticid.errors import Error
-from salticid.serve.mcp.fetching import Fetching
-from salticid.serve.mcp.reading import Reading
+from salticid.serve.mcp.tools import Tools
 from salticid.serve.runs import Runs
 from salticid.version import __version__
 
@@ -43,13 +42,13 @@ def serve(root: Path, allow_private: bool) -> None:
 
 def build(root: Path, runs: Runs) -> MCPServer[None]:
     server = _Server("salticid", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    fetching, reading = Fetching(root, runs), Reading(root)
+    tools = Tools(root, runs)
     adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     tool: Callable[..., object]
-    for tool in (fetching.crawl, fetching.refresh):
+    for tool in (tools.crawl, tools.refresh):
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=adds)
-    for tool in (reading.search, reading.read, reading.changes, reading.match, reading.status):
+    for tool in (tools.search, tools.read, tools.changes, tools.match, tools.status):
         server.add_tool(tool, description=inspect.getdoc(tool), annotations=reads)
     return server
 

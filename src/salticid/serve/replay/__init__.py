@@ -1,7 +1,7 @@
 """Pages as they were, with their stored assets, and Memento (RFC 7089) over them.
 
-What is replayed is hostile. It is rewritten so that it names nothing outside replay (`markup.py`, `styles.py`), and
-served in a sandbox that runs no script and loads nothing from elsewhere (`sandbox.py`). No stored header is sent on.
+What is replayed is hostile. It is rewritten so that it names nothing outside replay (`rewriter.py`), and served in a
+sandbox that runs no script and loads nothing from elsewhere (`handlers.py`). No stored header is sent on.
 
 A sandboxed page has an opaque origin: its requests carry no SameSite cookie, and `Origin: null` if any. So they cannot
 show the server's token. A page is first asked for at its plain address, which the server guards like any other. All

@@ -28,12 +28,12 @@ def locator(moment: float, prefix: str) -> Callable[[str], str]:
 
 
 def tail(url: str) -> str:
-    """A route is escaped whole, so that it reaches the server and no `..` in it climbs out of replay."""
+    """A URL as the end of a path. A `#` route is escaped, so that it reaches the server and its `..` climbs nowhere."""
     start, mark, route = url.partition("#")
     return f"{start}%23{quote(route, safe='').replace('%', '!')}" if mark else url
 
 
-def readings(written: str) -> list[str]:
+def urls_in(written: str) -> list[str]:
     """The URLs that a tail may stand for, since its last `%23` either is the URL's own or starts its route."""
     written = re.sub(r"(?i)^(https?):/*", r"\1://", written)  # Proxies merge slashes.
     start, mark, rest = written.rpartition("%23")
@@ -42,13 +42,13 @@ def readings(written: str) -> list[str]:
 
 
 def stamp(moment: float) -> str:
-    """The usual 14 digits, and the microseconds if there are any: two versions may share a second."""
+    """A time as the usual 14 digits, and the microseconds if there are any: two versions may share a second."""
     time = datetime.fromtimestamp(moment, UTC)
     return f"{time.year:04}{time:%m%d%H%M%S%f}".removesuffix("000000")
 
 
 def moment_of(digits: str) -> float:
-    """Fewer digits mean the start of the year, the month or the day. Raises ValueError."""
+    """Parse a stamp. Fewer digits mean the start of the year, the month or the day. Raises ValueError."""
     return datetime.strptime(digits + _EARLIEST[len(digits) :], "%Y%m%d%H%M%S%f").replace(tzinfo=UTC).timestamp()
 
 
@@ -57,7 +57,7 @@ def http_date(moment: float) -> str:
 
 
 def moment_of_http_date(text: str) -> float:
-    """Memento takes this one form alone. Raises ValueError."""
+    """Parse the one form of date that Memento allows. Raises ValueError."""
     if not _HTTP_DATE.fullmatch(text):
         raise ValueError(text)
     return parsedate_to_datetime(text).timestamp()

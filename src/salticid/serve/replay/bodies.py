@@ -1,4 +1,4 @@
-"""What is sent for a stored response of each type. A browser is given no document but HTML that was written here."""
+"""The body that replay sends for each type of response. The only documents are HTML that we wrote or rewrote."""
 
 import re
 from collections.abc import Callable
@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from salticid.errors import FetchError
 from salticid.model.page import Page
-from salticid.serve.replay import styles
-from salticid.serve.replay.markup import Rewriter
+from salticid.serve.replay.rewriter import Rewriter, rewrite_css
 from salticid.web import encoding, media, urls
 
 _SHOWN_AS_IT_IS = re.compile(
@@ -58,7 +57,7 @@ def _replayed(page: Page, locate: Callable[[str], str], raw_address: str, is_ope
     if page.markup is not None:
         return Body(rewriter.document(page.markup).encode(errors="replace"), _HTML)
     if kind == "text/css":
-        return Body(styles.rewrite(_sheet(page), rewriter.relink).encode(errors="replace"), "text/css; charset=utf-8")
+        return Body(rewrite_css(_sheet(page), rewriter.relink).encode(errors="replace"), "text/css; charset=utf-8")
     if _SHOWN_AS_IT_IS.fullmatch(kind):
         return Body(page.body, kind)
     if media.is_text(kind) and kind != _SVG:
@@ -82,7 +81,7 @@ def _sheet(page: Page) -> str:
 
 
 def _inert(kind: str) -> str:
-    """The type, if it can stand in a header."""
+    """The media type, or a generic one if it is not safe to put in a header."""
     return kind if re.fullmatch(r"[\w.+-]+/[\w.+-]+", kind, re.ASCII) else "application/octet-stream"
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import math
+import re
 import secrets
 from collections.abc import Awaitable, Callable
 
@@ -13,7 +14,7 @@ from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.serve.context import Context
-from salticid.serve.replay import addresses, bodies, links, mementos, sandbox
+from salticid.serve.replay import addresses, bodies, mementos
 from salticid.serve.replay.addresses import PLAIN, RAW, STAMP, address
 from salticid.serve.replay.bodies import Body
 from salticid.serve.replay.mementos import Memento
@@ -21,6 +22,7 @@ from salticid.serve.replay.mementos import Memento
 _KEYED = "keyed-replay"
 _URL = r"{url:[\s\S]+}"
 _WITHOUT_BODY = (204, 205)
+_NAMEABLE = re.compile(r"[a-z0-9.-]+(?::[0-9]+)?", re.IGNORECASE)
 
 
 def routes(context: Context) -> list[web.RouteDef]:
@@ -72,11 +74,11 @@ class _Replay:
         found, _ = self._find(request)
         chosen, home = mementos.at_second(found, moment), _home(request)
         headers = {"Location": home + address(chosen.url, chosen.at), "Vary": "accept-datetime"}
-        return self._response(request, 302, headers=headers | {"Link": links.around(home, found, chosen)})
+        return self._response(request, 302, headers=headers | {"Link": mementos.link_header(home, found, chosen)})
 
     def timemap(self, request: web.Request) -> web.Response:
-        listing = links.timemap(_home(request), self._find(request)[0])
-        return self._response(request, 200, Body(listing.encode(), links.LINK_FORMAT))
+        listing = mementos.timemap(_home(request), self._find(request)[0])
+        return self._response(request, 200, Body(listing.encode(), mementos.LINK_FORMAT))
 
     def memento_with_key(self, request: web.Request) -> web.Response:
         if not hmac.compare_digest(request.match_info["key"].encode(errors="replace"), self._key.encode()):
@@ -95,13 +97,16 @@ class _Replay:
         found, settings = self._find(request)
         chosen = mementos.nearest(found, moment)
         if addresses.stamp(chosen.at) != stamp:
-            headers = {"Location": address(chosen.url, chosen.at, prefix, form), "Link": links.original(chosen.url)}
+            headers = {
+                "Location": address(chosen.url, chosen.at, prefix, form),
+                "Link": mementos.original_link(chosen.url),
+            }
             return self._response(request, 302, headers=headers)
         place = chosen.response if form or not chosen.rendering else chosen.rendering
         page = Page(Visit(chosen.url), place.read(chosen.at), settings)
         headers = {
             "Memento-Datetime": addresses.http_date(chosen.at),
-            "Link": links.around(_home(request), found, chosen),
+            "Link": mementos.link_header(_home(request), found, chosen),
             "Vary": "accept",
         }
         if page.redirect:
@@ -120,7 +125,7 @@ class _Replay:
         written = request.raw_path.split("/", 4 if brings_own_key(request) else 3)[-1]
         if self._context.is_crawl:
             with self._context.reading() as reader:
-                for url in addresses.readings(written):
+                for url in addresses.urls_in(written):
                     if found := mementos.of(reader, url):
                         return found, reader.manifest.settings
         raise _Problem(404, "Not in this crawl", f"Nothing is stored for {written}")
@@ -131,7 +136,7 @@ class _Replay:
         body = body or Body(b"", "text/plain")
         # The policy names the key, so one who has brought a wrong key gets a policy without it.
         prefix = self._keyed if body.content else PLAIN
-        headers = sandbox.headers(request.host, prefix, body.is_ours) | (headers or {})
+        headers = _sandbox(request.host, prefix, body.is_ours) | (headers or {})
         headers |= {"Content-Type": body.content_type, "Cross-Origin-Resource-Policy": "same-origin"}
         if body.is_download:
             headers["Content-Disposition"] = "attachment"
@@ -140,3 +145,24 @@ class _Replay:
 
 def _home(request: web.Request) -> str:
     return f"{request.scheme}://{request.host}"
+
+
+def _sandbox(host: str, prefix: str, is_ours: bool) -> dict[str, str]:
+    """Headers that let a page load only what is under `prefix`. Only a page that we wrote may start a download."""
+    source = host + prefix if _NAMEABLE.fullmatch(host) else "'self'"  # A policy cannot name an IPv6 address.
+    policy = [
+        "sandbox allow-downloads" if is_ours else "sandbox",
+        "default-src 'none'",
+        *(f"{kind}-src {source} data:" for kind in ("img", "font", "media")),
+        f"style-src {source} data: 'unsafe-inline'",
+        f"frame-src {source}",
+        "form-action 'none'",
+        "base-uri 'none'",
+    ]
+    return {
+        "Content-Security-Policy": "; ".join(policy),
+        "X-Content-Type-Options": "nosniff",
+        "X-DNS-Prefetch-Control": "off",
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "private, no-cache",
+    }

@@ -7,7 +7,7 @@ from salticid.extract import words
 from salticid.extract.language import language_of
 from salticid.library.entries import COLLECTION, LibraryEntry
 from salticid.search import snippets
-from salticid.search.query import Choice, Field, Place, Term, address_words, parse
+from salticid.search.query import Condition, Field, SiteFilter, Term, address_words, parse
 from salticid.search.snippets import Marked, Pattern
 
 _STEM_START = 2  # Letters that the forms of a word can be trusted to share.
@@ -25,18 +25,18 @@ def search(walked: Sequence[tuple[int, LibraryEntry]], above: list[str], text: s
     scored = []
     for depth, entry in walked if query.clauses else ():
         del path[len(above) + depth :]
-        reading = _Reading(entry)
-        if all(any(map(reading.holds, clause)) for clause in query.clauses):
-            patterns = [reading.pattern(term) for term in query.terms]
+        own = _EntryWords(entry)
+        if all(any(map(own.holds, clause)) for clause in query.clauses):
+            patterns = [own.pattern(term) for term in query.terms]
             title, snippet = snippets.marked(entry.title, patterns), snippets.snippet(entry.report or "", patterns)
-            in_title = sum(reading.has(term, Field.TITLE) for term in query.terms)
+            in_title = sum(own.has(term, Field.TITLE) for term in query.terms)
             scored.append(((-in_title, -len(snippet.spans)), Found(entry, path[:], title, snippet)))
         if entry.kind == COLLECTION:
             path.append(entry.title)
     return [found for _, found in sorted(scored, key=lambda pair: pair[0])]
 
 
-class _Reading:
+class _EntryWords:
     """A pointer's title is the text of its link, so `anchor:` is `title:`. A plain word may be in the URL too."""
 
     def __init__(self, entry: LibraryEntry) -> None:
@@ -45,13 +45,13 @@ class _Reading:
         rest = words.split(f"{entry.report or ''} {entry.author or ''}") + address
         self._words = {Field.TITLE: title, Field.ANCHOR: title, Field.URL: address, Field.TEXT: rest}
 
-    def holds(self, choice: Choice) -> bool:
-        wanted = choice.wanted
-        if isinstance(wanted, Place):
+    def holds(self, condition: Condition) -> bool:
+        wanted = condition.wanted
+        if isinstance(wanted, SiteFilter):
             found = bool(self._entry.url) and wanted.has(self._entry.url or "")
         else:
             found = any(self.has(wanted, field) for field in wanted.fields)
-        return found != choice.is_negated
+        return found != condition.is_negated
 
     def has(self, term: Term, field: Field) -> bool:
         return bool(self.pattern(term, field).places(list(map(words.fold, self._words[field]))))
