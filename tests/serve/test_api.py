@@ -126,6 +126,9 @@ def test_following_next_gives_each_item_once(shown, path, limit):
         ("POST /api/crawl", {"seeds": "x"}, 400, "a list"),
         ("POST /api/crawl", {"seeds": [7]}, 400, "each text"),
         ("POST /api/crawl", {"options": ["max_pages"]}, 400, "an object"),
+        ("POST /api/refresh?all=true", {}, 400, "in a JSON body"),
+        ("POST /api/library/1/move", {"into": 1.5}, 400, "into: expected a whole number, 0 or more, or text"),
+        ("POST /api/library/x/move", {"into": 1}, 400, "id: expected a whole number"),
         ("POST /api/refresh", {"all": "yes"}, 400, "true or false"),
         ("POST /api/crawl", {"options": {"browser": "/bin/true"}}, 400, "only on the command line"),
         ("POST /api/match", {"rules": "a[&"}, 400, "line 1, column"),
@@ -153,11 +156,22 @@ def test_a_body_that_is_too_large_is_refused_unread(shown):
     assert shown.ask("POST /api/library", headers={"Content-Length": str(10**9)}).status == 413
 
 
+@pytest.mark.parametrize("format", ["jsonl", "parquet", "llms", "wacz"])
+def test_an_export_is_what_python_writes(shown, tmp_path, format):
+    salticid.open(shown.root).export(tmp_path / "file", format=format)
+    sent = shown.ask(f"/api/export?format={format}").body
+    if format == "wacz":  # It holds the time at which it was made.
+        assert zipfile.ZipFile(io.BytesIO(sent)).namelist() == zipfile.ZipFile(tmp_path / "file").namelist()
+    else:
+        assert sent == (tmp_path / "file").read_bytes()
+
+
 def test_exports_are_files_to_save(shown):
     answer = shown.ask("/api/export?format=csv&as_of=2021")
     assert "guide-pages.csv" in answer.headers["Content-Disposition"]
     assert [row["url"] for row in csv.DictReader(io.StringIO(answer.body.decode("utf-8-sig")))] == [
         f"{shown.home}/eyes"
     ]
+    assert zipfile.ZipFile(io.BytesIO(shown.ask("/api/export?table=links&format=tol").body)).namelist()
     with zipfile.ZipFile(io.BytesIO(shown.ask("/api/export?format=markdown").body)) as archive:
         assert sum(name.endswith(".md") for name in archive.namelist()) > 60

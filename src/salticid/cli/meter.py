@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Self
 
 from salticid.cli.terminal import say
-from salticid.search.opening import Watcher
+from salticid.search.index import ProgressListener
 
 REDRAW = 0.1
 _QUIET_AT_FIRST, _PLAIN_EVERY = 0.3, 5.0
@@ -62,7 +62,7 @@ def _draw(text: str) -> None:
         print("\r" + "\x1b[K\n".join(lines) + f"\x1b[J{back}\r", end="", file=sys.stderr, flush=True)
 
 
-class Bar(Meter, Watcher):
+class Bar(Meter, ProgressListener):
     def progress(self, done: int, total: int) -> None:
         if total:
             self.show(f"Indexing: {done / total:.0%} of {total:,} pages")

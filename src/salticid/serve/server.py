@@ -22,7 +22,7 @@ from salticid.serve import guards, replay
 from salticid.serve.api import ENDPOINTS, openapi
 from salticid.serve.api.endpoint import Endpoint, NotFound
 from salticid.serve.context import Context
-from salticid.serve.downloads import Command, Download
+from salticid.serve.downloads import Download, Stream
 
 log = logging.getLogger("salticid")
 
@@ -35,7 +35,7 @@ _STATUSES = {UsageError: 400, guards.NeedsToken: 401, guards.Forbidden: 403, Not
 
 
 def serve(root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Callable[[], None]) -> None:
-    """Until it is interrupted. A crawl that it started is then paused."""
+    """Serve until interrupted. A crawl that it started is then paused."""
 
     async def listen(context: Context) -> None:
         runner = runner_for(context, lock)
@@ -65,8 +65,7 @@ def runner_for(context: Context, lock: guards.Lock) -> web.AppRunner:
     app.on_response_prepare.append(guards.add_headers)
     app.add_routes(web.route(one.method, one.path, _handler(one, context)) for one in ENDPOINTS)
     app.add_routes([*replay.routes(context), *_page_routes()])
-    description = orjson.dumps(openapi.document(ENDPOINTS))
-    app.router.add_get("/openapi.json", _fixed(description, "application/json"))
+    app.router.add_get("/openapi.json", _description)
     unheard = logging.Logger("aiohttp", logging.CRITICAL)  # It would print a traceback for each malformed request.
     limits: dict[str, Any] = {"shutdown_timeout": 0.5, "max_line_size": _LONGEST_ADDRESS}
     return web.AppRunner(app, handler_cancellation=True, access_log=None, logger=unheard, **limits)
@@ -88,13 +87,17 @@ def _fixed(body: bytes, content_type: str) -> Handler:
     return handle
 
 
+async def _description(request: web.Request) -> web.Response:
+    return _json(await asyncio.to_thread(openapi.document, ENDPOINTS))
+
+
 def _handler(endpoint: Endpoint, context: Context) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         body = await _body(request) if endpoint.has_body else {}
         arguments = endpoint.arguments([*request.query.items(), *request.match_info.items()], body)
         with spelling.with_keywords(only=arguments):
             answer = await asyncio.to_thread(endpoint.function, context, **arguments)
-            if isinstance(answer, Command | Download):
+            if isinstance(answer, Stream | Download):
                 return await answer.respond(request)
         if endpoint.is_paged:
             following = sum(arguments["window"])

@@ -1,26 +1,95 @@
-"""The crawl as a whole: its hosts, its map, its growth, and what it left out."""
+"""The crawl as a whole: how it stands, starting and stopping it, its hosts and map, and what it left out."""
 
 import sqlite3
-from typing import Literal
+import time
+from collections.abc import Sequence
+from typing import Any, Literal
 
+from salticid import features
 from salticid.model import reasons as glossary
-from salticid.reports import status
+from salticid.reports import status as reports
 from salticid.serve.api import shapes
-from salticid.serve.api.endpoint import Json, Window, endpoint, listing
-from salticid.serve.catalogs.catalog import count, select
-from salticid.serve.catalogs.pages import CATALOG
+from salticid.serve.api.endpoint import Count, Json, Window, endpoint, listing
+from salticid.serve.catalogs import PAGES, count, select
 from salticid.serve.context import Context
+from salticid.serve.runs import CRAWL_OPTIONS
+from salticid.store import queries
 from salticid.store.reader import Reader
 
-Left = Literal["skipped", "failed"]
-_STATES = {"skipped": ("skipped", "parked"), "failed": ("failed", "failed")}
+_RATE_OVER = 10  # Seconds.
+
+
+@endpoint("GET /api/status", shapes.STATUS)
+def status(context: Context) -> Json:
+    """The counts of pages, requests and URLs, and why the last run ended."""
+    with context.reading() as reader:
+        return features.status(reader)
+
+
+@endpoint("GET /api/run", shapes.RUN)
+def run(context: Context) -> Json:
+    """What is going on now: a crawl, its requests a second, and any long work on an index.
+
+    `kind`, `checked`, `notices` and `error` are of the last run that this server started. `origins` has the first 20
+    of the seeds', and `options` those that differ from their defaults.
+    """
+    return _run(context)
+
+
+@endpoint("POST /api/crawl", shapes.RUN)
+def crawl(context: Context, *, seeds: Sequence[str] = (), options: dict[str, Any] | None = None) -> Json:
+    """Start, extend or resume the crawl. It answers once that has begun."""
+    context.runs.crawl(seeds, options or {})
+    return _run(context)
+
+
+@endpoint("POST /api/refresh", shapes.RUN)
+def refresh(context: Context, *, all: bool = False, budget: Count | None = None) -> Json:
+    """Revisit the pages that are due. It answers once that has begun."""
+    context.runs.refresh(all, budget)
+    return _run(context)
+
+
+@endpoint("POST /api/pause", shapes.RUN)
+def pause(context: Context) -> Json:
+    """Stop the run that this server started, with everything saved."""
+    context.runs.pause()
+    return _run(context)
+
+
+def _run(context: Context) -> Json:
+    state = context.runs.state()
+    found = {
+        "folder": context.root.name.encode(errors="replace").decode(),
+        "is_crawl": context.is_crawl,
+        "running": state.running,
+        "can_pause": state.ours,
+        "kind": state.kind,
+        "checked": state.counts["checked"],
+        "notices": state.notices,
+        "error": state.error,
+    }
+    if not found["is_crawl"]:
+        return found | {"rate": 0, "origins": [], "options": {}, "indexing": []}
+    with context.reading() as reader:
+        saved = reader.manifest.settings.by_name()
+        return found | {
+            "rate": round(queries.request_rate(reader, time.time() - _RATE_OVER), 1) if state.running else 0,
+            "origins": reader.manifest.origins[:20],
+            "options": {name: saved[name] for name in CRAWL_OPTIONS if _is_set(name, saved)},
+            "indexing": context.indexer.catch_up(reader),
+        }
+
+
+def _is_set(name: str, saved: Json) -> bool:
+    return name in saved and saved[name] not in (features.OPTIONS[name].default, [])
 
 
 @endpoint("GET /api/reasons", shapes.list_of(shapes.REASON))
 def reasons(context: Context, window: Window) -> Json:
     """Why URLs failed or were skipped, commonest first, and what would change that."""
     with context.reading() as reader:
-        (_, by_reason), rows = status.tally(reader), []
+        (_, by_reason), rows = reports.tally(reader), []
     for state, counts in by_reason.items():
         for reason, number in counts.most_common():
             meaning, remedy = glossary.explain(reason)
@@ -31,41 +100,31 @@ def reasons(context: Context, window: Window) -> Json:
 
 
 @endpoint("GET /api/urls", shapes.list_of(shapes.URL))
-def urls(context: Context, window: Window, *, state: Left, reason: str) -> Json:
+def urls(context: Context, window: Window, *, state: Literal["skipped", "failed"], reason: str) -> Json:
     """The URLs that failed, or were skipped, for one reason."""
-    query = (
-        "SELECT url, ? AS state, reason, nullif(detail, '') AS detail, source FROM urls"
-        " WHERE host IN (SELECT id FROM hosts) AND reason = ? AND reason != '' AND state IN (?, ?) LIMIT ? OFFSET ?"
-    )
-    counted = "SELECT total(n) FROM counts WHERE reason = ? AND name IN (?, ?)"
-    wanted, rows, total = (reason, *_STATES[state]), list[Json](), 0
     with context.reading() as reader:
-        for db in reader.databases().values():
-            here, offset = int(db.execute(counted, wanted).fetchone()[0]), max(0, window.offset - total)
-            if offset < here:
-                rows += select(db, query, state, *wanted, window.limit - len(rows), offset)
-            total += here
+        found, total = queries.left_out(reader, state, reason, *window)
+    rows = ({"url": url, "state": state, "reason": reason, "detail": why, "source": by} for url, why, by in found)
     return listing(rows, total)
 
 
 @endpoint("GET /api/hosts", shapes.indexed(shapes.HOST))
 def hosts(context: Context, window: Window) -> Json:
     """The hosts that have pages, largest first."""
-    queued = "urls WHERE state = 'queued' AND host = (SELECT id FROM hosts WHERE name = ?)"
 
     def ask(db: sqlite3.Connection, reader: Reader) -> Json:
         rows = select(db, "SELECT * FROM hosts WHERE pages > 0 ORDER BY pages DESC LIMIT ? OFFSET ?", *window)
         for row in rows:
-            row["queued"] = count(reader.database(row.pop("shard")), queued, row.host)
+            row["queued"] = queries.count_queued(reader, row.pop("shard"), row.host)
         return listing(rows, count(db, "hosts WHERE pages > 0"))
 
-    return context.consult(CATALOG, ask)
+    return context.from_catalog(PAGES, ask)
 
 
 @endpoint("GET /api/harvest", {"items": [shapes.HARVEST], "is_current": bool})
 def harvest(context: Context) -> Json:
     """The requests, pages and relevant pages that there had been at up to 200 times."""
-    return context.consult(CATALOG, lambda db, _: {"items": select(db, "SELECT * FROM harvest ORDER BY rowid")})
+    return context.from_catalog(PAGES, lambda db, _: {"items": select(db, "SELECT * FROM harvest ORDER BY rowid")})
 
 
 @endpoint("GET /api/map", shapes.indexed(shapes.PLACE, prefix=str, pages=int))
@@ -88,4 +147,4 @@ def site_map(context: Context, window: Window, *, prefix: str | None = None) -> 
         own = count(db, pages, here)
         return listing(rows, number + own, prefix=here, pages=below + own)
 
-    return context.consult(CATALOG, ask)
+    return context.from_catalog(PAGES, ask)

@@ -1,21 +1,32 @@
-"""Search, trends and rules."""
+"""Search, trends, rules and exports: the endpoints that read through the whole crawl."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
+from salticid import extras, features
+from salticid.errors import UsageError
+from salticid.export import formats
 from salticid.model import units
+from salticid.reports.rows import Selection
 from salticid.rules import parse
-from salticid.search import charts, database, hits
+from salticid.search import database, hits
 from salticid.search import trend as trends
 from salticid.search.scope import Scope
+from salticid.serve import downloads
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
 from salticid.serve.context import Context
-from salticid.serve.downloads import Command, Download
+from salticid.serve.downloads import Download, Stream
 from salticid.store.reader import Reader
 
 Kind = Literal["page", "post", "state", "link", "image"]
 Step = Literal["second", "minute", "hour", "day", "week", "month", "year"]
+Table = Annotated[str, Field(json_schema_extra={"enum": [*features.tables(), "library"]})]
+Format = Annotated[str, Field(json_schema_extra={"enum": [*features.exporter().names]})]
+
+_BYTES = "application/octet-stream"
 
 
 @endpoint("GET /api/search", shapes.indexed(shapes.HIT, hidden=int))
@@ -56,7 +67,7 @@ def trend(
     with context.reading() as reader:
         found = trends.trend(reader, query, scope, by, update=_must_update(context, reader))
     if format == "svg":
-        return Download("trend.svg", "image/svg+xml", charts.svg(found))
+        return Download("trend.svg", "image/svg+xml", trends.as_svg(found))
     queries = [{"query": text, "hits": counts} for text, counts in found.counts.items()]
     return {"by": found.step, "periods": found.periods, "queries": queries, "is_current": found.is_current}
 
@@ -64,15 +75,14 @@ def trend(
 @endpoint("POST /api/match", "application/jsonl")
 def match(
     context: Context, *, rules: str, as_of: str | None = None, kind: Sequence[Literal["page", "post", "state"]] = ()
-) -> Command:
+) -> Stream:
     """Each sentence that matches, as a line of JSON, as soon as it is found. Hanging up ends the work.
 
     The fields are source, sentence, rule, rules, words, spans, kind and id.
     """
     parse(rules)  # So that a mistake is reported at once.
     units.read("--as-of", as_of, units.end_of)
-    options = [*(f"--kind={name}" for name in kind), *[f"--as-of={as_of}"] * bool(as_of)]
-    return Command(["match", "-", str(context.site.path), "--json", *options], "application/jsonl", input=rules)
+    return Stream(downloads.matches, context.site, {"rules": rules, "as_of": as_of, "kind": kind}, "application/jsonl")
 
 
 def _must_update(context: Context, reader: Reader) -> bool:
@@ -81,3 +91,30 @@ def _must_update(context: Context, reader: Reader) -> bool:
         return True
     context.indexer.is_current(database.NAME, reader)
     return False
+
+
+@endpoint("GET /api/export", _BYTES)
+def export(
+    context: Context,
+    *,
+    table: Table = "pages",
+    format: Format = "jsonl",
+    as_of: str | None = None,
+    min_score: float | None = None,
+) -> Stream | Download:
+    """A whole table, as `salticid export` writes it. The library's format is html."""
+    site = context.site
+    name = f"{site.path.name}-{table}"
+    if table == "library":
+        if format != "html":
+            raise UsageError("The library is one page of HTML. Give format=html.")
+        return Download(f"{name}.html", "text/html", site.library.html())
+    # These checks need not wait for the work to start, so HEAD makes them too.
+    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score))
+    units.read("--as-of", as_of, units.end_of)
+    if format == "parquet":
+        extras.require("parquet", "Parquet", UsageError)
+    options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score}
+    if isinstance(chosen, formats.File):
+        return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
+    return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")
