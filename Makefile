@@ -25,12 +25,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-bench browser s3
+# The comparison with other crawlers needs neither a browser nor S3.
+bench: .venv/installed-bench $(if $(filter-out peers,$(or $(ONLY),all)),browser s3)
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # Debian's Chromium where we may install it, and otherwise Playwright's, which needs no privileges.
 browser: .venv/installed-dev
-	@$(BIN)/python -c 'from salticid.browser import finding; finding.executable()' 2>/dev/null \
+	@$(BIN)/python -c 'from salticid.browser import discovery; discovery.executable()' 2>/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get -qq update && apt-get -qq install chromium-headless-shell >/dev/null; } \
 		|| $(BIN)/playwright install chromium-headless-shell
 

@@ -1,4 +1,4 @@
-"""Start the real software in `../shared/grounds`, on loopback."""
+"""Start real software on loopback: the manuals from `manual.sh`, and the rest from `../shared/grounds`."""
 
 import json
 import os
@@ -63,7 +63,7 @@ class Manual:
 def manual() -> Iterator[Manual]:
     port, home = free_port(), WORK / "manual"
     (home / "access.log").unlink(missing_ok=True)
-    with server(["bash", GROUNDS / "manual" / "up", str(port), home], port):
+    with server(["bash", Path(__file__).with_name("manual.sh"), str(port), home], port):
         yield Manual(port, home)
 
 

@@ -27,7 +27,7 @@ def salticid(*options: object) -> Crawler:
 
 
 def peer(name: str) -> Crawler:
-    return lambda seeds, out: [sys.executable, grounds.GROUNDS / "peers" / f"{name}_crawl.py", out, *seeds]
+    return lambda seeds, out: [sys.executable, Path(__file__).with_name("peers") / f"{name}_crawl.py", out, *seeds]
 
 
 def wget(seeds: Sequence[str], out: Path) -> list[object]:

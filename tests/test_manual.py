@@ -4,12 +4,14 @@ import html
 import re
 from collections import Counter
 
+import pytest
+
 from benchmarks import grounds
-from tests.shared import shared
+from tests.shared import SHARED
 
 
+@pytest.mark.skipif(not SHARED.exists(), reason="downloads nginx and the manuals, which a clone leaves to `make bench`")
 def test_every_page_that_links_reach_is_stored_once_with_its_text(crawl):
-    shared("grounds/manual")
     with grounds.manual() as manual:
         home = f"http://127.0.0.1:{manual.port}/postgres/"
         folder = crawl(home)
