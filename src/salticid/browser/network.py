@@ -147,7 +147,8 @@ class Network:
                 self.departures.append(request.url + event["request"].get("urlFragment", ""))
             self.calls.append(Call(request, "leaves the page"))
             return _response(204)  # The browser stays where it is.
-        if kind == "Image":  # A page may wait for its images, but has no need of the real ones.
+        # A page may wait for its images, but has no need of the real ones. Full Chromium's favicon is an "Other".
+        if kind == "Image" or (kind == "Other" and request.headers.get("accept", "").startswith("image/")):
             return _response(200, [(b"content-type", b"image/gif"), (b"access-control-allow-origin", b"*")], _PIXEL)
         is_foreign_frame = kind == "Document" and not request.url.startswith(urls.origin(document.url) + "/")
         is_stream = "event-stream" in request.headers.get("accept", "") and request.method == "GET"
