@@ -59,7 +59,7 @@ def replaying(root):
         server.log.append(request.raw_path)
         if request.path == "/frame":
             frame = f'<iframe sandbox="allow-downloads" width=900 height=600 src="{escape(request.query["src"])}">'
-            return web.Response(text=frame, content_type="text/html")
+            return web.Response(text=f"<link rel=icon href=data:,>{frame}", content_type="text/html")
         if request.headers.get("Cookie") != TOKEN and not replay.brings_own_key(request):
             raise web.HTTPUnauthorized
         return await handler(request)

@@ -130,6 +130,16 @@ def show(tab, server, url, framed):
     return tab.frames[1] if framed else tab.main_frame
 
 
+def point_at(frame, x, y):
+    """Full Chromium gives a sandboxed frame its own process, which misses the mouse until it has been painted."""
+
+    def is_under_the_mouse():
+        frame.page.mouse.move(x, y)
+        return frame.evaluate("document.querySelector(':root:hover') !== null")
+
+    until(is_under_the_mouse)
+
+
 @pytest.mark.parametrize("framed", [True, False], ids=["framed", "opened"])
 def test_a_page_is_shown_with_its_assets_and_its_links_lead_on(tab, server, framed):
     with tab.expect_event("requestfinished", lambda request: request.url.endswith("f.woff2")) as font:
@@ -155,7 +165,7 @@ def test_a_hostile_page_reaches_neither_the_live_web_nor_the_api(tab, server, li
     for name in ("live/loading", "api/loading", "live/refresh"):
         assert show(tab, server, HOME + name, framed).title() == ""
     for name in ("api/link", *(f"live/{name}" for name in clickable(""))):
-        show(tab, server, HOME + name, framed)
+        point_at(show(tab, server, HOME + name, framed), 50, 50)
         if name.endswith(("form", "animated", ".svg")):  # These must lead nowhere, which gives nothing to wait for.
             tab.mouse.click(50, 50)
             tab.wait_for_timeout(100)
