@@ -77,6 +77,20 @@ def test_the_doctor_starts_the_browser(browser):
     assert found["extras"].keys() == extras.EXTRAS.keys() and found["cores"] and found["max_requests"]
 
 
+def test_an_old_sqlite_is_named_by_the_doctor_and_by_each_command(serve, crawl, out, monkeypatch):
+    site = serve({"/": "<p>Eight eyes"})
+    crawl(site.url)
+    asked = list(site.asked)
+    monkeypatch.setenv("SALTICID_BROWSER", "none-such")
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    for words in (["doctor"], ["status", out], ["crawl", site.url, "-o", out.with_name("new")]):
+        result = invoke(*words)
+        assert result.returncode == 1 and "needs SQLite 3.35 or later" in result.stderr
+    assert list(site.asked) == asked
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 35, 0))
+    assert invoke("doctor").returncode == 0
+
+
 def test_the_doctor_names_what_is_wrong_and_no_secret(browser, serve, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.setenv("SALTICID_BROWSER", "false")

@@ -16,6 +16,7 @@ from salticid.fetch.limits import most_requests
 from salticid.model.job import Job
 from salticid.model.settings import DEFAULTS
 from salticid.reports.rows import Row
+from salticid.store import sqlite_version
 from salticid.version import __version__
 
 
@@ -24,6 +25,7 @@ def examine() -> Row:
         version=__version__,
         python=platform.python_version(),
         sqlite=sqlite3.sqlite_version,
+        sqlite_problem=_sqlite_problem(),
         system=platform.system(),
         extras={name: extras.is_installed(name) for name in extras.EXTRAS},
         browser=_browser(),
@@ -33,6 +35,14 @@ def examine() -> Row:
         max_requests=most_requests(open_shards=0),
         proxies=sorted(getproxies().keys() & {"http", "https", "all"}),  # Not their addresses, which hold passwords.
     )
+
+
+def _sqlite_problem() -> str | None:
+    try:
+        sqlite_version.require()
+    except Error as problem:
+        return str(problem)
+    return None
 
 
 def _browser() -> Row:

@@ -7,6 +7,7 @@ import click
 
 from salticid import extras
 from salticid.cli.terminal import json_option, plural, report
+from salticid.errors import Error
 
 if TYPE_CHECKING:
     from salticid.reports.rows import Row
@@ -22,6 +23,8 @@ def doctor(as_json: bool) -> None:
 
     found = examine()
     report(found, "\n".join(_lines(found)), as_json)
+    if found.sqlite_problem:  # Unlike a missing browser or extra, this stops every crawl.
+        raise Error(found.sqlite_problem)
 
 
 def _lines(found: "Row") -> Iterator[str]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from salticid.model.visit import State
-from salticid.store import disk, folder
+from salticid.store import disk, folder, sqlite_version
 from salticid.store.archive import Place
 from salticid.store.queue import QueueEntry, find_entry
 from salticid.store.shard import SHELLS
@@ -225,6 +225,7 @@ def reading(root: Path) -> Iterator[Reader]:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
+    sqlite_version.require()
     address = path.resolve().as_uri()
     db = sqlite3.connect(f"{address}?mode=ro", uri=True, timeout=10, check_same_thread=False)
     try:

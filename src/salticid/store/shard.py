@@ -15,7 +15,7 @@ from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import News, Visit
-from salticid.store import disk, folder, migrations, warc
+from salticid.store import disk, folder, migrations, sqlite_version, warc
 from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
@@ -212,6 +212,7 @@ class Shard:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
+    sqlite_version.require()
     if not path.exists():
         # Made under another name, so that a reader never finds a database without its tables.
         draft = path.with_suffix(".new")
