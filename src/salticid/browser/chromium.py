@@ -37,7 +37,7 @@ class Chromium:
 
     @asynccontextmanager
     async def tab(self) -> AsyncIterator[Tab]:
-        """A tab that has failed is not lent again."""
+        """Lend a tab from the pool. One that has failed is not lent again."""
         self._idle = [tab for tab in self._idle if tab.is_sound]
         tab = self._idle.pop() if self._idle else await Tab.create(await self._running(), self._job)
         try:

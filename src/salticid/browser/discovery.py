@@ -1,4 +1,4 @@
-"""Where a Chromium is, and what to say when there is none."""
+"""Finds the Chromium executable, or says how to install one."""
 
 import os
 import shutil

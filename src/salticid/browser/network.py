@@ -15,7 +15,7 @@ from salticid.model.capture import Headers, Request
 from salticid.model.page import Page
 from salticid.web import urls
 
-Answer = Callable[[Request], Awaitable[Page]]  # Raises Refused.
+Answer = Callable[[Request], Awaitable[Page]]  # Raises FetchError.
 
 _STATIC = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch", "Preflight", "Document", "Other")
@@ -24,7 +24,7 @@ _PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 _DROPPED = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition", b"link", b"refresh")
 # With these the browser keeps a script, compiled, from one load to the next.
 _KEEP_A_WHILE = {b"cache-control": b"max-age=60", b"date": b"", b"age": b"", b"pragma": b"", b"vary": b""}
-_POLLING = 3  # Rounds of one action in which the same request has come.
+_POLLING = 3  # A request that comes in this many rounds of one action is polling.
 _LOST = 2.0  # Seconds after which a request that the page has announced, but neither sent nor ended, is forgotten.
 
 

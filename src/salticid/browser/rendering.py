@@ -1,4 +1,4 @@
-"""What a page is once its scripts have run and its lists have been scrolled to their ends."""
+"""Renders a page for `crawl`: runs its scripts, scrolls its lists to their ends, and finds script-only links."""
 
 import dataclasses
 

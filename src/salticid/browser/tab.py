@@ -1,4 +1,4 @@
-"""One tab: load a page afresh, act on it, and wait until it has done all that it is going to."""
+"""One tab: loads a page afresh, acts on it, and waits until its requests, timers and DOM changes have ended."""
 
 import asyncio
 import re
@@ -45,11 +45,11 @@ class Tab:
         self.network = Network(session, frame)
         self.is_sound = True
         self.loads = 0
-        self.command_limit = min(_LONGEST_COMMAND, max(3.0, job.settings.timeout))  # After which it has hung.
+        self.command_limit = min(_LONGEST_COMMAND, max(3.0, job.settings.timeout))  # Seconds, after which it has hung.
 
     @classmethod
     async def create(cls, browser: Browser, job: Job) -> "Tab":
-        """Each has a context of its own, so that tabs share no storage."""
+        """Open a tab in a browser context of its own, so that tabs share no storage."""
         # Only scripts see this, some of which refuse to run on an engine that they do not know.
         name = f"Mozilla/5.0 AppleWebKit/537.36 Chrome/{browser.version} Safari/537.36 {job.settings.user_agent}"
         try:
@@ -102,7 +102,7 @@ class Tab:
             await self._send("Network.setCookie", secure=cookie.secure, httpOnly=cookie.http_only, **fields)
 
     async def look(self, targets: Sequence[Target] = ()) -> bytes:
-        """The text and the controls, as JSON."""
+        """A snapshot of the page's text and controls, as JSON."""
         return await self._call("look", targets)
 
     async def act(self, action: Action, targets: Sequence[Target]) -> bytes:
@@ -118,7 +118,7 @@ class Tab:
         return await self.look(targets)
 
     async def scroll(self) -> bool:
-        """Until the page changes. False if it comes to an end first."""
+        """Scroll until the page changes. False if it comes to an end first."""
         before = await self.ask("edits")
         for _ in range(_LONGEST_SCROLL):
             if not await self.ask("scrollOn"):
@@ -177,7 +177,7 @@ class Tab:
             raise TabLost(f"the browser failed: {str(error).splitlines()[0]}") from None
 
     async def _guard(self, work: Awaitable[T], limit: float | None) -> T:
-        """A tab that has crashed or hung never answers."""
+        """Await `work`, or raise `TabLost`: a tab that has crashed or hung never answers."""
         task = asyncio.ensure_future(work)
         try:
             await asyncio.wait((task, self._lost), timeout=limit, return_when=asyncio.FIRST_COMPLETED)
@@ -195,7 +195,7 @@ class Tab:
 
 @cache
 def _agent() -> str:
-    """One function, so that its files share their names and the page sees none. hooks.js is first, and main.js last."""
+    """The injected script, as one function that hides its names from the page. hooks.js is first, and main.js last."""
     files = (file for file in (resources.files(__package__) / "agent").iterdir() if file.name.endswith(".js"))
     ordered = sorted(files, key=lambda file: (file.name != "hooks.js", file.name == "main.js", file.name))
     return "(() => {\n" + "\n".join(file.read_text("utf-8") for file in ordered) + "})();"

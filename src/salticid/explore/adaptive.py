@@ -4,7 +4,7 @@
   their product.
 - An event that once revealed others is expected to do so from anywhere, which is mostly a shorter way back to them
   than any that has been walked.
-- A family of events that has paid for a long stint rests, until the rest of the application has had its turn.
+- A family of events (one list or menu) that has long brought new content rests, until the others have had a turn.
 - It ends when `Prospects` gives no event a chance, or when nothing new has come for a long time.
 """
 
@@ -19,7 +19,7 @@ from salticid.explore.strategy import Goal, Strategy
 _PLENTY = 4  # New pieces of text. More count for no more.
 _PROMISING = 0.3  # A resting family waits only for events with a better chance than this.
 _FIRST_STINT, _STINT_GROWTH = 20, 4  # Finds before a family rests, and the factor by which that grows.
-_LEAST_DROUGHT = 120  # Events. It is as long as the search before it, if that is longer.
+_LEAST_DROUGHT = 120  # Events with nothing new that end the search. Or as many as came before, if more.
 _LONGEST_LEAD = 4  # Events.
 _RELIABILITY = 0.95  # Of each step in a lead.
 
@@ -130,7 +130,7 @@ class Adaptive(Strategy):
         return self._prospects.chance(event, situation)
 
     def _is_under_way(self, event: str) -> bool:
-        """Another tab has set out to fire it."""
+        """Whether another tab has set out to fire the event."""
         state = self._chosen_in.get(event)
         return state is not None and event not in state.untried and event not in state.targets
 

@@ -43,7 +43,7 @@ class Application:
             self._arrive(move)
 
     def take(self, move: Move) -> bool:
-        """True if the graph has been rebuilt, so that every `State` is a new object."""
+        """Add a move. True if the graph has been rebuilt, so that every `State` is a new object."""
         learned = self._learn(move)
         self._moves.append(move)
         if learned:
@@ -54,7 +54,7 @@ class Application:
         return learned
 
     def replay(self, stored: Iterable[Sequence[Any]], views: Mapping[str, View]) -> None:
-        """Each stored move begins with the fields of a `Move`, and has ids for its views."""
+        """Rebuild from stored moves. Each begins with the fields of a `Move`, and has ids for its views."""
         for source, event, target, seconds, asked_server, *_ in stored:
             self.take(Move(views.get(source), event, views[target], seconds, asked_server))
         self.noise.wants_replay = False
@@ -74,7 +74,7 @@ class Application:
             self.exploration.graph.reset_cost = max(1.0, cost)
 
     def _learn(self, move: Move) -> bool:
-        """True if it has shown something to be noise."""
+        """Look for noise in a move. True if it has shown some."""
         expected = self._last_target.get((self.state_at(move.source), move.event))
         learned = False
         if expected and expected is not move.target:

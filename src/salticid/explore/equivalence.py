@@ -11,7 +11,7 @@ _NEAR = 0.05  # The share of words and controls that may differ.
 
 
 def _address(view: View) -> tuple[str, str]:
-    """Without any query, which often only says where the page was scrolled to, or which way it is sorted."""
+    """The view's address without its query, which often only gives the scroll position or the sort order."""
     url = urls.resolve(view.url) or "http://-/"
     return urls.path(url), urls.route(url).partition("?")[0]
 

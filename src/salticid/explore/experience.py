@@ -16,7 +16,7 @@ class Experience:
         self._pages = 0
 
     def worn_out(self) -> set[str]:
-        """The events to leave on the next page."""
+        """The events to skip on the next page, since they have kept showing nothing new."""
         self._pages += 1
         if self._pages % _RECHECK_EVERY == 0:
             return set()

@@ -1,4 +1,4 @@
-"""A graph and its strategy, kept in step with the moves that are made, by a browser or on a recorded graph."""
+"""Runs a strategy on a graph of states, for a browser or a recording: its interface, and each tab's next move."""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple

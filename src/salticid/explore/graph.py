@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 RESET = ""  # In a path, in place of an event: load the application afresh.
-_MOST_SURPRISES = 2  # After which no path goes by a transition.
+_MOST_SURPRISES = 2  # After so many unexpected outcomes, no path uses a transition.
 
 
 class Event(NamedTuple):

@@ -47,7 +47,7 @@ class Noise:
         return lines
 
     def learn_from_surprise(self, expected: View, found: View, on_loading: bool) -> bool:
-        """A move has ended otherwise than before. True if that has taught us something."""
+        """Learn from a move that has ended otherwise than before. True if new noise was found."""
         if [slot for slot, _ in expected.lines] != [slot for slot, _ in found.lines]:
             return False
         known = len(self._places), len(self._rotating)
@@ -63,7 +63,7 @@ class Noise:
         return known != (len(self._places), len(self._rotating))
 
     def learn_from_step(self, source: View, event: str, target: View) -> bool:
-        """An event has changed the page with no new data from the server. True if that has shown up a counter."""
+        """Learn from an event that changed the page with no new data from the server. True if a counter was found."""
         known = len(self._places)
         before, after = _lone_tokens(source), _lone_tokens(target)
         for place in (before.keys() & after.keys()) - self._places:
@@ -91,7 +91,7 @@ class Noise:
 
 @lru_cache(maxsize=20_000)
 def piece_of(text: str) -> int:
-    """A line as a piece of content. Saying the same thing once more adds none."""
+    """A hash of a line, as a piece of content. Saying the same thing once more adds none."""
     return hash(_ECHO.sub(r"\1", text + " "))
 
 
@@ -110,7 +110,7 @@ def _is_time(place: Place, token: str) -> bool:
 
 
 def _lone_tokens(view: View) -> dict[Place, tuple[str, str]]:
-    """Those that are not a column of some list, each with its line."""
+    """The tokens that are not a column of some list, each with its line."""
     found = [(place, token, line[1]) for line in view.lines for place, token in _tokens(line)]
     counts = Counter(place for place, _, _ in found)
     return {place: (token, text) for place, token, text in found if counts[place] == 1}

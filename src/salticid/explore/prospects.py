@@ -1,6 +1,6 @@
 """How likely an event is to show new content, as learned from those that have been fired.
 
-An untried event stands in one of six situations, and each kind of application makes a different one pay:
+An untried event stands in one of six situations, and each kind of application rewards a different one:
 
 - FIRST, never fired anywhere: menus, tabs and accordions;
 - DOUBLE, never fired, but a link to an address that has been reached: where the address does not say all;
@@ -9,7 +9,7 @@ An untried event stands in one of six situations, and each kind of application m
 - ELSEWHERE, fired before, but amid other text: the "Details" button of each product;
 - SAME, fired before amid the same text: only where something unseen matters.
 
-How well each pays is learned for the whole application, for each family of events, for each label in a family, and
+Success rates are learned for the whole application, for each family of events, for each label in a family, and
 for each event. Whatever keeps failing is given no more chances.
 """
 
@@ -52,7 +52,7 @@ SAME = Situation(0.02, 1)
 
 @dataclass(slots=True)
 class Record:
-    """How some events have paid."""
+    """How often some events have shown new content."""
 
     gains: float = 0.0
     tries: float = 0.0
@@ -79,7 +79,7 @@ class Trace:
 
 
 def is_sequel(label: str) -> bool:
-    """Like "Next" or "Load more"."""
+    """Whether a label is like "Next" or "Load more"."""
     return len(label) < _LONGEST_HINT and _SEQUEL.search(label.casefold()) is not None
 
 
@@ -103,7 +103,7 @@ class Prospects:
             self._addresses.add(state.address)
 
     def note(self, source: State, event: Event, target: State, gain: float) -> None:
-        """`gain` is 0 for nothing new, and up to 1 for a lot."""
+        """Record an event's outcome. `gain` is 0 for nothing new, and up to 1 for a lot."""
         situation = self.situation(source, event)
         trace = self._traces.setdefault(event.id, Trace())
         shown = target.content - source.content
@@ -131,7 +131,7 @@ class Prospects:
         return SAME if _context(state, event) in trace.contexts else ELSEWHERE
 
     def chance(self, event: Event, situation: Situation) -> float:
-        """It is worked out once for all the events that nothing known tells apart."""
+        """The chance of new content, computed once for all the events that nothing known tells apart."""
         name = event.id if event.id in self._traces else None
         label = event.label if event.label in self._labels else _hint(event.label)
         key = situation, name, label, event.family, event.guessed

@@ -12,7 +12,7 @@ class Goal(NamedTuple):
 
 
 class Strategy(ABC):
-    """All that it knows must follow from the steps that it has seen, since resuming shows them to a new one."""
+    """Chooses the next event. All that it knows must follow from the steps it has seen, since resuming replays them."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph

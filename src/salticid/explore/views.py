@@ -1,4 +1,4 @@
-"""What a tab shows at one moment, and the events that may be fired there."""
+"""A `View` is what a tab shows at one moment, with the events that may be fired there and the values to type."""
 
 import hashlib
 import re
@@ -31,7 +31,7 @@ class Action(NamedTuple):
     """How to fire an event in one view."""
 
     event: Event
-    control: int  # Its number in the look.
+    control: int  # Its index in the snapshot.
     values: tuple[str | None, ...]  # For the control's fields. None leaves one as it is.
     verb: str
     description: str
@@ -57,12 +57,12 @@ def digest(*parts: object) -> str:
 
 
 class Viewer:
-    """Reads the looks at one application."""
+    """Turns the browser's snapshots of one application into views."""
 
     def __init__(
         self, guide: Guide, may_follow: Callable[[str], bool], worn_out: Container[str] = (), is_wary: bool = False
     ) -> None:
-        """`is_wary` also leaves the controls whose labels name any action, as when signed in."""
+        """`is_wary` also skips the controls whose labels name any action, as when signed in."""
         self._is_wary = is_wary
         self.targets = guide.targets()
         number = {target: index for index, target in enumerate(self.targets)}
@@ -138,7 +138,7 @@ class Viewer:
 
 
 def _identities(controls: list[Control]) -> Iterator[str]:
-    """Each goes by what it is, where it stands and what it says; twins also by what they are in, or else by order."""
+    """An id for each control, from its kind, place and label; for equal ones, also from their container or order."""
     names = [(c["action"], c["path"], steady(c["label"]), _without_origin(c.get("link", ""))) for c in controls]
     # The number in "Like (3)" is a count, but not that in "Tab 3", which has others like it.
     masked = [(*name[:2], _NUMBERS.sub("#", name[2]), *name[3:]) for name in names]
@@ -156,7 +156,7 @@ def _identities(controls: list[Control]) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _row_name(heading: str) -> str:
-    """Beside a pager stands no name, but something like "Page 2 of 6"."""
+    """The name of a control's row. Beside a pager stands no name, but something like "Page 2 of 6"."""
     return _NUMBERS.sub("#", heading) if _POSITION.search(heading) else steady(heading)
 
 

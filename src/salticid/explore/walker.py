@@ -39,7 +39,7 @@ class Walker:
         self._path.append(goal)
 
     def _abandon(self) -> None:
-        """A known path has ended elsewhere. The strategy chooses afresh from there."""
+        """Give up the goal, because a known path has ended elsewhere. The strategy chooses afresh from there."""
         assert self._goal is not None
         state, event = self._goal
         self._path.clear()

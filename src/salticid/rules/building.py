@@ -1,4 +1,4 @@
-"""Makes the nodes. Hyphens, and negations under a distance operator, are reduced to simpler things here."""
+"""Builds the parser's nodes, reducing hyphens, and negations under a distance operator, to simpler nodes."""
 
 from salticid.rules.nodes import Both, Either, Gap, Near, Node, Not, Sized, Without, Words
 
@@ -8,7 +8,7 @@ ADJACENT = Gap(0, 0)
 
 
 class Meaningless(Exception):
-    """What is wrong, and a hint. The parser knows where."""
+    """A rule that parses but has no meaning. It holds what is wrong and a hint; the parser adds the place."""
 
 
 class Builder:
@@ -34,7 +34,7 @@ class Builder:
         return node.parts[0] if isinstance(node, Not) else self._add(Not((part,)), False)
 
     def either(self, parts: list[int]) -> int:
-        """Plain words become one node, so that a list of thousands costs no more than one."""
+        """The node for alternatives. Plain words become one node, so a list of thousands costs no more than one."""
         patterns: set[str] = set()
         others = []
         for part in dict.fromkeys(parts):

@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
 
 
 class Corpus:
-    """Each sentence is a bit, and so is each example: the one just above its sentences."""
+    """Examples as bit sets. Each sentence is a bit, and so is each example: the one just above its sentences."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self._places: dict[str, list[int]] = defaultdict(list)
@@ -47,7 +47,7 @@ class Corpus:
         self.positives, self.negatives = self._bits(own_bits[True]), self._bits(own_bits[False])
 
     def candidates(self) -> list[Candidate]:
-        """Of those that match the same examples, only the simplest."""
+        """The candidate rules. Of those that match the same examples, only the simplest is kept."""
         own_bits = self.positives | self.negatives
         ones = (1 << self._size) - 1 - own_bits
         # Adding a 1 for each sentence of an example carries into its own bit if any of them was set.
@@ -58,7 +58,7 @@ class Corpus:
         return list(simplest.values())
 
     def _rules(self) -> Iterator[tuple[str, int]]:
-        """Each with the sentences that it matches."""
+        """The text of each candidate rule, with the sentences that it matches."""
         telling = self._best(True, _TERMS, against=1)
         yield from telling.items()
         paired = self._best(True, _PAIRED, against=1, single=True) | self._best(True, _PAIRED, against=0, single=True)
@@ -91,7 +91,7 @@ class Corpus:
 
 
 def _terms(sentence: str) -> set[str]:
-    """Its words, their stems, and its phrases of two words."""
+    """A sentence's words, their stems, and its phrases of two words."""
     folded = [words.fold(word) for word in words.split(sentence)]
     terms = {*folded, *map("[+]".join, pairwise(folded))}
     for word in filter(str.isalpha, folded):

@@ -1,4 +1,4 @@
-"""Labelled sentences: a table of labels and texts, JSON Lines, or lines that start with their label."""
+"""Reads labelled sentences: a table of labels and texts, JSON Lines, or lines that start with their label."""
 
 import csv
 import io
@@ -61,7 +61,7 @@ def _some(labels: Counter[str]) -> str:
 
 
 def _from_json(text: str) -> Iterator[_Labelled]:
-    """Objects, one after another or in a list."""
+    """Read JSON objects, one after another or in a list."""
     decoder, between = json.JSONDecoder(), re.compile(r"[\s,\[\]]*")
     at, line = 0, 1
     while (start := between.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -79,7 +79,7 @@ def _from_json(text: str) -> Iterator[_Labelled]:
 
 
 def _named(header: Iterable[str]) -> tuple[int, int] | None:
-    """Which of these names are the label's and the sentence's."""
+    """The indexes of the label's and the sentence's columns, if the header names them."""
     names = list(map(_plain, header))
     labels, sentences = (
         [names.index(name) for name in usual if name in names] for usual in (_LABEL_NAMES, _TEXT_NAMES)
@@ -88,7 +88,7 @@ def _named(header: Iterable[str]) -> tuple[int, int] | None:
 
 
 def _from_table(text: str, meanings: dict[str, bool]) -> Iterator[_Labelled]:
-    """By its header, or else in whichever way finds most labels."""
+    """Read a table by its header, or else in whichever layout finds most labels."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     readings = []
     for delimiter in _DELIMITERS:
@@ -111,7 +111,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    """As a spreadsheet writes them, unless the quotation marks turn out to be the sentences' own."""
+    """Split rows as a spreadsheet writes them, unless the quotation marks turn out to be the sentences' own."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     rows, line = [], 1
     try:

@@ -1,4 +1,4 @@
-"""How well rules sort labelled examples."""
+"""Scores rules on labelled examples: accuracy, precision and recall."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

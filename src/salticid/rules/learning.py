@@ -21,7 +21,7 @@ _LEAST_GAIN = 0.9
 
 
 def learn(examples: Sequence[Example], most: int) -> str:
-    """The text of a rule file."""
+    """Learn at most `most` rules, and return them as the text of a rule file."""
     corpus = Corpus(examples)
     if not (corpus.positives and corpus.negatives):
         raise UsageError(f"All the examples are {'positive' if corpus.positives else 'negative'}. Give some of each.")

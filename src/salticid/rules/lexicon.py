@@ -1,4 +1,4 @@
-"""Which of the rules' words a word of the text is, and so which rules a sentence may match at all.
+"""A prefilter: which of the rules' words a word of the text is, and so which rules a sentence may match at all.
 
 Most sentences are settled here. Each rule has a few clauses: sets of `Words` nodes, of which a matching sentence must
 have one each. Every clause is a bit, a word has the bits of its clauses, and all rules are sifted in one operation.
@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 class _Memory(dict[AnyStr, T]):
-    """Quicker than `functools.cache`, for a hit calls nothing."""
+    """A memo that is quicker than `functools.cache`, since a hit calls no function."""
 
     def __init__(self, work_out: Callable[[AnyStr], T]) -> None:
         self._work_out: Callable[[AnyStr], T] = work_out
@@ -44,12 +44,12 @@ class _Memory(dict[AnyStr, T]):
 
 
 def _chunks(sentence: str) -> list[bytes]:
-    """What stands between its spaces: nearly always one word, and far quicker to find."""
+    """Split a sentence at its spaces. A chunk is nearly always one word, and far quicker to find."""
     return plainer(sentence.encode(errors="replace")).rstrip(b". ").split()
 
 
 def plainer(text: bytes) -> bytes:
-    """The same words in the same places, in fewer spellings."""
+    """Lower ASCII letters and blank out separators, leaving each word in its place."""
     return text.translate(_PLAINER).replace(b", ", b"  ")
 
 
@@ -85,7 +85,7 @@ class Lexicon:
         return self.rules_with(reduce(or_, filter(None, map(self.bits_of.__getitem__, _chunks(sentence))), 0))
 
     def rules_with(self, bits: int) -> int:
-        """Those that have all their clauses among these."""
+        """A bit for each rule that has all its clauses among `bits`."""
         bits |= self._given
         bits &= bits >> 2 * self._count
         return bits & bits >> self._count

@@ -6,7 +6,10 @@ from salticid.rules.spans import NOWHERE, Spans
 
 
 def marked(nodes: tuple[Node, ...], plan: list[int], found: dict[int, Spans], size: int) -> set[int]:
-    """`plan` ends with the rule's own node, and `found` has where each node matches."""
+    """The indexes of the words that take part in a match. From the rule down, each node keeps the spans it needed.
+
+    `plan` ends with the rule's own node, and `found` has where each node matches.
+    """
     needed: dict[int, list[Spans]] = {plan[-1]: [found[plan[-1]]]}
     words: set[int] = set()
     for number in reversed(plan):

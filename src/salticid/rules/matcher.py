@@ -1,4 +1,4 @@
-"""Finds the sentences that match."""
+"""Finds the sentences that match, and the words in them that take part."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    """Keep one for many texts: it remembers the words that it has seen."""
+    """Matches texts against rules. Keep one for many texts: it caches the words that it has seen."""
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
@@ -38,7 +38,7 @@ class Matcher:
         return Matcher, (self.rules,)
 
     def matches(self, text: str) -> Iterator[Match]:
-        """Each sentence that matches. A line break ends a sentence; `wrapping.unwrap` joins wrapped lines."""
+        """Each sentence that matches. A line break ends a sentence; `sentences.unwrap` joins wrapped lines."""
         return (match for _, match in self.numbered_matches(text))
 
     def numbered_matches(self, text: str) -> Iterator[tuple[int, Match]]:

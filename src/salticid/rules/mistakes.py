@@ -1,4 +1,4 @@
-"""Showing where in the rules something is wrong."""
+"""The source text of rules: reading it from a file, and pointing at an error in it."""
 
 import unicodedata
 from typing import NamedTuple

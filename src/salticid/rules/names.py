@@ -69,7 +69,7 @@ class Names:
 
 
 def _is_slip(word: str, name: str) -> bool:
-    """Whether they differ by one character, or by two that are swapped."""
+    """Whether a word is a typo for a name: they differ by one character, or by two that are swapped."""
     while word and name and word[0] == name[0]:
         word, name = word[1:], name[1:]
     return word[1:] in (name, name[1:]) or word == name[1:] or word == name[1::-1] + name[2:]

@@ -1,4 +1,4 @@
-"""Where sentences end: at a line break, at a tab, and at a stop that is not an abbreviation's."""
+"""Splits text into sentences: at line breaks, tabs, and stops that are no abbreviation's. Also joins wrapped lines."""
 
 import re
 import unicodedata

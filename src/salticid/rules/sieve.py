@@ -19,7 +19,7 @@ _MARGIN = b" " * _WHOLE
 
 
 class _Filter:
-    """A set of short byte strings, as integers. It may claim a few that it lacks."""
+    """A set of short byte strings, as integers. Like a Bloom filter, it may claim a few that it lacks."""
 
     def __init__(self, members: set[bytes]) -> None:
         self.sizes = set(map(len, members))
@@ -56,7 +56,7 @@ class Sieve:
         return map(self._lexicon.rules_with, bits)
 
     def _suspects(self, data: bytes) -> tuple[np.ndarray, np.ndarray]:
-        """Where the chunks start and end that may be something to the rules."""
+        """The starts and ends of the chunks that may match a word of the rules."""
         in_chunk = np.frombuffer(data, np.uint8) != ord(" ")
         edges = (in_chunk[1:] != in_chunk[:-1]).nonzero()[0] + 1
         starts, ends = edges[::2], edges[1::2]

@@ -43,7 +43,7 @@ def union(sets: Iterable[Spans]) -> Spans:
 
 
 def within(spans: Spans, first: int, last: int) -> Spans:
-    """Those that start at one of the places `first`, and end at one of `last`. -1 is every place."""
+    """The spans that start at one of the places `first`, and end at one of `last`. -1 is every place."""
     return {start: row & last for start, row in spans.items() if first >> start & 1 and row & last}
 
 

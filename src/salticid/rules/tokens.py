@@ -42,7 +42,7 @@ def scan(source: Source) -> Iterator[Token]:
 
 
 def operator(token: Token) -> tuple[int, Gap | None]:
-    """How loosely it binds, and its distance if it has one."""
+    """How loosely an operator binds, and its distance if it has one."""
     squeezed = "".join(token.text.split())
     if squeezed in _PLAIN_OPERATORS:
         return _PLAIN_OPERATORS[squeezed]
@@ -62,7 +62,7 @@ def operator(token: Token) -> tuple[int, Gap | None]:
 
 
 def modifier(token: Token) -> tuple[str, int, int]:
-    """What it counts, and the least and the most that it allows."""
+    """What a modifier counts, and the least and the most that it allows."""
     found = _MODIFIER.fullmatch(token.text)
     assert found
     name, sign, number = found[1], found[2], found[3].strip()
@@ -121,7 +121,7 @@ def _within(token: Token, offset: int) -> Place:
 
 
 def as_written(rule: list[Token]) -> str:
-    """Its lines, without their comments and margins."""
+    """A rule's text, without its comments and margins."""
     lines, start = [], None
     for token, following in zip(rule, [*rule[1:], None], strict=True):
         if token.text:

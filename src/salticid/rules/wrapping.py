@@ -16,7 +16,7 @@ _WIDEST = 132
 
 
 def unwrap(text: str) -> str:
-    """One line for each paragraph, heading, list item and table row, with tabs between a row's cells."""
+    """Join wrapped lines, giving one for each paragraph, heading, list item and table row, with tabs between cells."""
     text = _QUOTED.sub("", text) if ">" in text else text
     return "\n".join(map(_paragraph, _PARAGRAPH_BREAK.split(text)))
 

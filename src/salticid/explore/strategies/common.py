@@ -24,13 +24,13 @@ def nearest_goal(graph: Graph, start: State | None, pick: Pick = first_untried) 
 
 
 def first_goal(graph: Graph, here: State, states: Iterable[State], pick: Pick = first_untried) -> Goal | None:
-    """In the first of `states` that has one and can be reached, however far it is."""
+    """An untried event in the first of `states` that has one and can be reached, however far it is."""
     state = graph.first_reachable(here, (state for state in states if state.untried and pick(state)))
     return Goal(state, event) if state and (event := pick(state)) else None
 
 
 class Observer(Strategy):
-    """Hears once of each state, and once of each event that a state offers. Going over old ground teaches nothing."""
+    """A strategy that is told once of each state, and once of each event in a state. Repeats teach it nothing."""
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)

@@ -1,4 +1,4 @@
-"""What follows from one page: whether it was worth fetching, and which of its links are."""
+"""Judges each fetched page: whether it had new content, and which of its links to follow or sample."""
 
 from salticid.forum import url_patterns
 from salticid.forum.plan import Role, Way
@@ -13,7 +13,7 @@ from salticid.model.page import Page
 from salticid.web import urls
 
 INCONCLUSIVE = 0.34  # The weight of a failure that says little of its route, such as an empty board.
-_DETOUR = 0.3  # The standing of a page that repeats what is known.
+_DETOUR = 0.3  # The `standing` of a page that repeats what is known: how far its links are trusted.
 _PLAUSIBLE = 0.2  # The least promise of a link that may turn out to be a thread.
 _FOLDERS_ABOVE = 2  # Besides the root.
 
@@ -59,7 +59,7 @@ class Assessor:
         state.touch(record)
 
     def _look_above(self, seed: Record, role: Role) -> None:
-        """Some archives never link to the page that lists them all, so the folders above a seed are leads too."""
+        """Add the folders above a seed as candidates: some archives never link to the page that lists them all."""
         state, folders = self._state, urls.path(seed.url).split("/")[:-1]
         route = state.routes.add(Route(state.routes.next_id, role, Way.OUT, ABOVE, "/"))
         for depth in {1, *range(1, len(folders) + 1)[-_FOLDERS_ABOVE:]}:
@@ -118,7 +118,7 @@ class Assessor:
             follower.turn_page(record)
 
     def _take_in(self, record: Record, finding: Finding) -> bool:
-        """Remember what a target holds. True if any of it is new."""
+        """Record the fingerprints of a target's content. True if any of it is new."""
         state = self._state
         repeated = sum(gist in state.gists for gist in finding.gists)
         is_reprint = finding.is_unusual and not record.items and repeated >= 0.8 * len(finding.gists)
@@ -159,8 +159,8 @@ class Assessor:
         if goes_on:
             follower.turn_page(record)
         elif is_redundant and record.held and not record.head:
-            # The newest threads of any list may be known from elsewhere, so its far end gets a look.
-            url, route_id, number = max(record.held, key=lambda flip: flip[2])
+            # The newest threads of any list may be known from elsewhere, so its last page is sampled.
+            url, route_id, number = max(record.held, key=lambda held: held[2])
             follower.ask(url, state.routes.get(route_id), Lead(record.url, "", 0.0, number), sampled=True)
 
     def _is_target(self, url: str) -> bool:

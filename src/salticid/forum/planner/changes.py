@@ -26,8 +26,8 @@ _EVIDENCE = 200  # Threads.
 
 
 class Row(NamedTuple):
-    links: int  # A checksum,
-    words: int  # and another.
+    links: int  # A checksum of its links.
+    words: int  # A checksum of its words.
     numbers: dict[str, int]  # By where they stand, such as `td 2`.
 
 
@@ -75,7 +75,7 @@ class Changes:
         self._counting: _Counting | None = None
 
     def note(self, url: str, row: Row) -> Record | None:
-        """Remember the row. If its thread is from an earlier round, and may have grown, this gives its last page."""
+        """Record a thread's row. Returns the thread's last page if it is from an earlier run and may have grown."""
         state = self._state
         before = [Row(*fields) for fields in state.rows.get(url, ())]
         record, last = state.landing(url), None
@@ -108,7 +108,7 @@ class Changes:
 
 
 def _counts(row: Row, size: int) -> list[str]:
-    """Where the row has the number of posts, or of replies."""
+    """The places in the row that hold the thread's number of posts, or of replies."""
     return [place for place, number in row.numbers.items() if number in (size, size - 1)]
 
 

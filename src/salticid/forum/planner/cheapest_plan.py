@@ -1,4 +1,4 @@
-"""The plan: the entry and the fewest routes that still reach everything that was found."""
+"""Makes the plan from the graph of fetched pages: an entry, and the fewest routes that reach all the content."""
 
 import dataclasses
 from collections import Counter
@@ -25,7 +25,7 @@ def make_plan(state: SiteState) -> Plan:
 
 
 def _widened(state: SiteState, plan: Plan, like: list[str]) -> Plan:
-    """The plan that the round started from, and whatever else has borne fruit."""
+    """The plan that the run started from, plus the other routes that have led to new content."""
     above = {route.id for route in state.routes if route.place == ABOVE}
     added = [route for route in state.routes if route.fruitful > 0 and not (route.given or route.id in above)]
     seeds = [index for index in state.indexes() if index.fruitful and (index.source is None or index.route in above)]
@@ -34,7 +34,7 @@ def _widened(state: SiteState, plan: Plan, like: list[str]) -> Plan:
 
 
 def _cheapest(state: SiteState, graph: Graph) -> Cover:
-    """Take the top page that loses least, add others for what it misses, and go past any that is only a door."""
+    """Choose the entry that loses least, add others for what it misses, and skip one that only leads to another."""
     tops = sorted((record for record in state.indexes() if not record.head and record in graph.edges), key=_height)
     likely = [top for top in tops if top.fruitful or top.depth == 0][:_ENTRIES_TRIED] + tops[:1]
     everything = set(state.records.values())
@@ -78,7 +78,7 @@ def _steps(state: SiteState, routes: list[Route], edges: Edges) -> Iterator[Step
 
 
 def _is_ambiguous(state: SiteState, route: Route) -> bool:
-    """Whether its pattern also fits links elsewhere on such pages that are not wanted."""
+    """Whether the route's pattern also fits unwanted links elsewhere on such pages."""
     for other in state.routes:
         if other is not route and (other.on, other.way) == (route.on, route.way):
             unwanted = [state.address(url) for url in other.leads if url not in state.records][:50]
@@ -89,7 +89,7 @@ def _is_ambiguous(state: SiteState, route: Route) -> bool:
 
 
 def _merged(steps: Iterable[Step]) -> list[Step]:
-    """Without those that a wider step covers, and in the order in which a crawl takes them."""
+    """The steps in crawl order, without those that a wider step covers."""
     kept: list[Step] = []
     for step in steps:
         if not any(_covers(other, step) for other in kept):

@@ -30,11 +30,11 @@ _OTHER_JOB = re.compile(
     r"disabled(?!:)|dropdown|menu|shar[ei]|options\b|filter|(?:read|learn|out).?more|slide|carousel|swiper|gallery|modal|popup",
     re.IGNORECASE,
 )
-_MOST_CONTROLS = 2  # A control that each post has does not turn the page.
+_MOST_CONTROLS = 2  # A control that each post has is no pagination.
 
 
 def wish_to_turn(page: Page, links: list[Link]) -> Render | None:
-    """A browser is needed if a control would bring more of the page, but has no address that can be read."""
+    """A request to render the page, if a pagination or "load more" control has no URL that can be read."""
     if any(link.way is Way.NEXT for link in links):
         return None
     addressed = {link.node.mem_id for link in links}
@@ -72,7 +72,7 @@ def _selector(node: LexborNode) -> str:
 
 
 def stands_in_a_row(link: Link) -> bool:
-    """Page numbers stand among their like. A post's number stands among its author and its date."""
+    """Whether a number stands among other numbers, as in a pager. A post's number stands by its author and date."""
     for node in islice(ancestors(link.node), 3):
         if (text := text_of(node)) != link.text:
             words = re.findall(r"[^\W\d]{2,}", text)

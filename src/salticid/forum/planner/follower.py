@@ -1,4 +1,4 @@
-"""Follows routes on one site: asks for their pages, and gives them the credit or the blame for what those bring."""
+"""Queues the links of a site's routes (groups of like links), and scores each route by what its pages bring."""
 
 from salticid.forum.plan import Role, Way
 from salticid.forum.planner.routes import TWIN, Lead, Route
@@ -40,13 +40,13 @@ class Follower:
         record.text, record.head = lead.text if lead else "", head.url if head else None
         if source and lead and sampled:
             faith = 0.6 if state.progress.useful > _ESTABLISHED else 0.9
-            faith /= 2 if source.route == record.route else 1  # More of what has not paid so far.
+            faith /= 2 if source.route == record.route else 1  # That route has brought nothing so far.
             record.standing = min(faith, 0.3 + lead.promise) * (1.0 if source.fruitful else source.standing)
         state.names.note_link(record.url, record.text)
         self.ask_again(record)
 
     def _is_set_aside(self, url: str, route: Route, lead: Lead) -> bool:
-        """A shop may have an address for a product on each of its shelves. Such twins have to prove their own worth."""
+        """Whether a link is named like a known page, as a product on a second shelf is. It must prove itself."""
         state = self._state
         has_twin = state.goal.has_twins and state.names.twin_of(url, lead.text) in state.records
         if route.place == TWIN or route.to is not Role.TARGET or not has_twin:
@@ -57,7 +57,7 @@ class Follower:
         return twins is not None
 
     def join(self, url: str, source: Record, number: int = 0) -> Record:
-        """Count a page to the list or thread of its source. Gives the head of that."""
+        """Add a page to the paginated list or thread of its source. Returns the first page of that."""
         head = self._state.records.get(source.head or "", source)
         if url != head.url and url not in head.series:
             head.series[url] = number or max(head.series.values(), default=0) + 1
@@ -71,7 +71,7 @@ class Follower:
         self.wishes.append(Wish(Visit(record.url, record.depth, record.source, record.text), again=True))
 
     def move(self, record: Record, url: str) -> None:
-        """A redirect: the page that it leads to stands in for this one."""
+        """Record a redirect: the page that it leads to stands in for this one."""
         state = self._state
         record.moved_to, record.pending, record.role = url, False, None
         state.touch(record)
@@ -89,7 +89,7 @@ class Follower:
             self.blame(record, 0.5)
 
     def blame(self, record: Record, weight: float) -> None:
-        """The page brought nothing itself, though it may yet lead somewhere."""
+        """Count a failure for the page's route: it had nothing new itself, though it may yet lead somewhere."""
         record.pending = False
         self._state.touch(record)
         if record.sampled and (source := self._state.records.get(record.source or "")) and source.source:
@@ -101,7 +101,7 @@ class Follower:
             self._state.touch(route)
 
     def credit(self, record: Record | None) -> None:
-        """The page is fruitful, and so is each that led to it."""
+        """Count a success for the page's route, and for those of the pages that led to it."""
         state = self._state
         while record and not record.fruitful:
             record.fruitful = True
@@ -129,7 +129,7 @@ class Follower:
             self.must_review |= route.overflowed
 
     def follow(self, url: str, route: Route, lead: Lead) -> None:
-        """At once if the route is followed, and otherwise perhaps later."""
+        """Queue a link if its route is followed, and otherwise keep it as a candidate for sampling."""
         if route.is_followed:
             self.ask(url, route, lead)
         elif (url not in self._state.records or self._state.records[url].source is None) and route.hold(url, lead):
@@ -142,7 +142,7 @@ class Follower:
                 self.follow(url, route, Lead(record.url, "", 0.9, number))
 
     def withdraw(self, record: Record, route: Route) -> None:
-        """The route was suspended while the page was queued, so it goes back to being a lead."""
+        """Turn a queued page back into a candidate, because its route has been suspended."""
         self._state.drop(record)
         route.leads[record.url] = Lead(record.source or "", record.text, 0.5)
         self._state.touch(route)

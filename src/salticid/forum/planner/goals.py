@@ -1,4 +1,4 @@
-"""What a crawl is after. A goal says whether a page is a target, and what it holds."""
+"""The interface of a `Goal`, which says whether a page is a target (a wanted page), and what content it holds."""
 
 import heapq
 import math
@@ -12,7 +12,7 @@ from salticid.forum.planner.links import Group
 from salticid.model.page import Page
 from salticid.policies.learner import steady
 
-CERTAIN = math.inf  # The leaning of the page that --like names.
+CERTAIN = math.inf  # The prior log odds of the page that --like names.
 _PIECES, _MOST_PIECES = 12, 40
 _NOT_WORDS = re.compile(r"\W+")
 
@@ -20,9 +20,9 @@ _NOT_WORDS = re.compile(r"\W+")
 class Finding(NamedTuple):
     score: float  # That the page is a target.
     items: tuple[int, ...] = ()  # Fingerprints of its content, by which the same is known at another address.
-    gists: tuple[int, ...] = ()  # Rougher ones, by which it is known in another layout, such as one for printing.
+    gists: tuple[int, ...] = ()  # Rougher fingerprints, by which it is known in another layout, such as a print view.
     title: str = ""
-    is_unusual: bool = False  # Its layout is such another.
+    is_unusual: bool = False  # It has such another layout.
 
     @property
     def is_target(self) -> bool:
@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 
 class Goal(ABC):
-    least_patience: ClassVar[int]  # Samples in vain, once the plan seems whole.
+    least_patience: ClassVar[int]  # How many vain samples end the crawl, once the plan seems whole.
     has_twins: ClassVar[bool]  # Whether two links with one name are likely to lead to one page.
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Goal(ABC):
 
     @abstractmethod
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
-        """`leaning` is what the page's group of links suggests, in log odds."""
+        """Judge a page. `leaning` is the prior, in log odds, from the group of links that led to it."""
 
     def to_json(self) -> dict[str, Any]:
         return {"clusters": self.clusters.to_json()}
@@ -50,13 +50,13 @@ class Goal(ABC):
 
 
 def longest_pieces(page: Page) -> list[str]:
-    """Runs of text, which no sorting or highlighting changes. An address that the page repeats is none."""
+    """The page's longest runs of text, which no sorting or highlighting changes. Its own URL does not count."""
     pieces = {" ".join(piece.split()) for piece in page.visible_text.split("\0") if "/" not in piece or " " in piece}
     return heapq.nlargest(_MOST_PIECES, pieces, key=lambda piece: (len(piece), piece))
 
 
 def summary(page: Page, pieces: list[str]) -> tuple[int]:
-    """One item for a whole page, whose parts are not known."""
+    """One fingerprint for a whole page, whose parts are not known."""
     return (fingerprint(" ".join([page.title, *map(steady, pieces[:_PIECES])])),)
 
 

@@ -38,11 +38,11 @@ class Graph:
         return reached
 
     def lost(self, pages: set[Record], kept: set[Record]) -> list[Record]:
-        """Those of the pages that hold something which none of the kept ones does."""
+        """The pages with content that none of the `kept` ones has."""
         return [page for page in pages - kept if any(kept.isdisjoint(self._holders[item]) for item in page.items)]
 
     def prune(self, entries: list[Record]) -> Cover:
-        """Leave out each route that nothing depends on: first those on targets, and those with the least to show."""
+        """Drop each route that no content depends on: first those on targets, and those that have brought least."""
         routes, reached = self.routes, self.reach(entries, self.routes)
         for route in sorted(routes, key=lambda one: (one.way is Way.NEXT, one.on is Role.INDEX, one.fruitful, -one.id)):
             without = self.reach(entries, routes - {route})
@@ -51,7 +51,7 @@ class Graph:
         return Cover(entries, routes, reached)
 
     def behind(self, cover: Cover) -> Record | None:
-        """The one page that the entry leads to, if that is only a door: a site's home page, and not its forum's."""
+        """A better entry: the one page that this entry leads to, as a site's home page leads to its forum's."""
         exits = {edge for entry in cover.entries for edge in self.edges.get(entry, ()) if edge[0] in cover.routes}
         if len(cover.entries) != 1 or len(exits) != 1:
             return None
@@ -60,7 +60,7 @@ class Graph:
 
 
 def is_mixed(state: SiteState, route: Route) -> bool:
-    """Whether only a few of its links are fruitful, as in a menu. A plan names those one by one."""
+    """Whether only a few of the route's links led to new content, as in a menu. A plan names those one by one."""
     count = route.tried + len(route.leads.keys() - state.records.keys())
     return route.way is Way.OUT and 0 < route.fruitful <= _FEW and 2 * route.fruitful < count
 
@@ -71,7 +71,7 @@ def _came_sideways(state: SiteState, record: Record) -> bool:
 
 
 def _edges(state: SiteState) -> Edges:
-    """The links between pages, on routes that have borne fruit or mostly lead to what has."""
+    """The links between pages, on routes that have brought new content or mostly lead to pages that have."""
     records = ((url, state.landing(url)) for url in state.records)
     landings = {checksum(url): record for url, record in records if record and record.role}
     ends: dict[int, set[int]] = defaultdict(set)

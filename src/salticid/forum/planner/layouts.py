@@ -53,7 +53,7 @@ class Clusters:
         self.others: list[Layout] = []
 
     def add(self, layout: Layout, is_target: bool) -> bool:
-        """True if it was unlike those known, and so was kept."""
+        """Keep a layout if it is unlike those known. True if it was kept."""
         side = self.targets if is_target else self.others
         kept = len(side) < _KEPT and all(_overlap(layout, known, set()) < _SAME for known in side)
         if kept:
@@ -61,7 +61,7 @@ class Clusters:
         return kept
 
     def likeness(self, layout: Layout) -> tuple[float, float]:
-        """To the nearest target and to the nearest other page, from 0 to 1."""
+        """The layout's similarity to the nearest target and to the nearest other page, each from 0 to 1."""
         # A page that was taken for an index, as an entry is, may be built just like the targets.
         others = [one for one in self.others if all(_overlap(one, target, set()) < _SAME for target in self.targets)]
         frame = set(self.targets[0]).intersection(*self.targets) if self.targets else set()

@@ -35,7 +35,7 @@ class Link:
     text: str
     node: LexborNode
     way: Way = Way.OUT
-    number: int = 0  # Of the page that it turns to.
+    number: int = 0  # The page number that it leads to, if it is pagination.
     recurs: bool = False  # Another row has it too.
 
 
@@ -46,7 +46,7 @@ class Group:
 
     @lazy
     def rows(self) -> list[LexborNode]:
-        """For each link, the most that can be said to be about it alone."""
+        """For each link, its row: the largest element that is about that link alone."""
         chains = [[link.node, *islice(ancestors(link.node), _HIGHEST_ROW)] for link in self.links]
         shared = Counter(node.mem_id for chain in chains for node in chain)
         rows = []
@@ -89,7 +89,7 @@ def links_of(page: Page) -> list[Link]:
 
 
 def _unplaced(page: Page) -> Iterator[tuple[str, str]]:
-    """Where a refresh leads, and where a browser found that clicks do."""
+    """The links that have no element: a meta refresh, and those that a browser found by clicking."""
     if page.outline.refresh and (url := page.outline.resolve(page.outline.refresh)):
         yield url, ""
     if page.raw:
@@ -98,7 +98,7 @@ def _unplaced(page: Page) -> Iterator[tuple[str, str]]:
 
 
 def _drop_session(links: list[Link], own: str) -> None:
-    """A random value that links of many shapes all carry is a session, whatever its name."""
+    """Remove session ids: a random value that links of many shapes all carry is one, whatever its name."""
     carriers: dict[str, set[str]] = defaultdict(set)
     for link in links:
         for pair in filter(TOKEN.search, re.split("[&;]", link.url.partition("?")[2])):
@@ -112,7 +112,7 @@ def _drop_session(links: list[Link], own: str) -> None:
 
 
 def grouped(links: list[Link]) -> list[Group]:
-    """Links whose text repeats, such as each post's "Reply", are a group apart from their neighbours."""
+    """Group links by place and shape. Those whose text repeats, such as each post's "Reply", are a group apart."""
     alike: dict[tuple[str, Way, str], dict[str, Link]] = defaultdict(dict)
     for link in links:
         members = alike[_place(link), link.way, url_patterns.skeleton(url_patterns.guess(link.url))]
@@ -132,7 +132,7 @@ def grouped(links: list[Link]) -> list[Group]:
 
 
 def _place(link: Link) -> str:
-    """Such as `td:2 > h3 > a.title`. A cell with no class is known by its column. Page numbers have no place."""
+    """A link's place, such as `td:2 > h3 > a.title`. A cell with no class goes by column. Page numbers have none."""
     if link.way is not Way.OUT:
         return PAGE_ONE if (link.way, link.number) == (Way.NEXT, 1) else ""
     names = []

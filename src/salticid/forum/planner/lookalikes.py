@@ -1,4 +1,4 @@
-"""The goal of `--like`."""
+"""The goal of `--like`: pages whose layout resembles a sample's."""
 
 import re
 from typing import Any
@@ -27,7 +27,7 @@ class Lookalikes(Goal):
         super().__init__()
         self._shapes: list[str] = []
         self._kinds: list[list[str]] = []  # For each sample.
-        self._wording: set[int] = set()  # Of the samples. Other targets share what comes from their template.
+        self._wording: set[int] = set()  # The samples' text. Other targets share what comes from their template.
 
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         layout, pieces = layout_of(page.tree), longest_pieces(page)
@@ -42,7 +42,7 @@ class Lookalikes(Goal):
         if not self.clusters.targets:
             odds = leaning - 0.1  # A plan outlives its sample.
         elif not self.clusters.others:
-            odds = 20 * (like_sample - 0.85) + leaning  # Until the frame is known, every page looks much the same.
+            odds = 20 * (like_sample - 0.85) + leaning  # Until the site's template is known, all pages look alike.
         else:
             odds = 10 * (like_sample - max(0.45, like_others)) + leaning - 2 * is_unusual
         if self._kinds and all(own and kinds.isdisjoint(own) for own in self._kinds):
@@ -73,6 +73,6 @@ def _prose(pieces: list[str]) -> set[int]:
 
 
 def _shape(url: str) -> str:
-    """The first folder, and the depth."""
+    """A URL's first folder, and its depth."""
     segments = url_patterns.guess(urls.path(url)).strip("/").split("/")
     return f"{segments[0] if len(segments) > 1 else ''} {len(segments)}"

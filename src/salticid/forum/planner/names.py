@@ -1,4 +1,4 @@
-"""What the last segment of an address tells, where a site's addresses all have one shape."""
+"""Evidence from a URL's slug (its last segment), for sites whose URLs all have one shape."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ class Names:
         self._seen, self._fruitful = Counter[str](), Counter[str]()  # By stem.
 
     def chance(self, url: str) -> float:
-        """That the page is fruitful, by those whose names start as its own does."""
+        """The chance that a page has new content, judging by those whose slugs start as its own does."""
         stem = _stem(url)
         return (self._fruitful[stem] + 1) / (max(self._seen[stem], self._fruitful[stem]) + 2) if stem else UNKNOWN
 

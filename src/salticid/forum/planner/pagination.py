@@ -1,7 +1,7 @@
-"""Which links turn the page, and which way.
+"""Detects pagination: links to the next or previous page, and controls that need a browser.
 
-Such a link is its page's own address with a number or a cursor put in or changed, and looks the part. Only those
-that turn forward are followed unasked, since a first page often has two addresses.
+Such a link is its page's own URL with a number or a cursor put in or changed, and looks like a pager's. Only those
+that lead forward are followed without sampling, since a first page often has two URLs.
 """
 
 import re
@@ -30,7 +30,7 @@ _LONGEST_NUMBER = 8  # Digits. More make a time or a cursor.
 
 
 def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
-    """Set the `way` of each link. `in_series` says that the page itself was turned to."""
+    """Set the `way` of each link. `in_series` says that the page itself was reached by pagination."""
     titled = [link for link in links if _label(link.text) is None and len(link.text.encode()) >= _SHORTEST_TITLE]
     # The pager may be built on another address of the page, which a link with its title gives away.
     selves = [without_tags(page.url), *(link.url for link in titled if _is_title(link.text, page.title))]
@@ -57,7 +57,7 @@ def _is_title(text: str, title: str) -> bool:
 
 
 def _pages_another(url: str, own: str, others: set[str]) -> bool:
-    """An index often shows the page numbers of each of its threads."""
+    """Whether the link paginates another page: an index often shows the page numbers of each of its threads."""
     starts = (url[: end.start()] for end in re.finditer(r"[/?&;.,_-]", url))
     return any(start in others and start != _stem(url) and not own.startswith(start) for start in starts)
 
@@ -67,7 +67,7 @@ def _stem(url: str) -> str:
 
 
 def _turn_by_name(link: Link, own: str) -> tuple[Way, int] | None:
-    """For addresses that differ in nothing but a part such as `page=2`, which needs no further sign."""
+    """The direction and number of a link that differs only in a part such as `page=2`, which is proof enough."""
     (rest, value), (own_rest, own_value) = _without_page(link.url), _without_page(own)
     if rest != own_rest or value == own_value:
         return None
@@ -90,13 +90,13 @@ def _without_page(url: str) -> tuple[Counter[str], str]:
 
 
 def _from_first(link: Link, number: int, label: int | None) -> Way:
-    """Some sites count pages from 0, and some from 1."""
+    """The direction of a link from a page with no number. Some sites count pages from 0, and some from 1."""
     is_first = label == 1 or number == 0 or (number == 1 and label != 2 and not says(ONWARD, link.node, link.text))
     return Way.PREVIOUS if is_first else Way.NEXT
 
 
 def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> tuple[Way, int] | None:
-    """For addresses that differ in any number or cursor, where the link has to look like a pager's."""
+    """The direction and number of a link that differs in any number or cursor, if it looks like a pager's."""
     added, dropped = _tokens(link.url) - _tokens(own), _tokens(own) - _tokens(link.url)
     new, old = ([token for token in side.elements() if not token.isalpha()] for side in (added, dropped))
     query, words = link.url.partition("?")[2], added.total() - len(new)

@@ -1,4 +1,4 @@
-"""What a link promises before any like it has been tried.
+"""Prior chances that a link leads to wanted content, before any like it has been fetched.
 
 This only orders the samples: what is followed is decided by what they bring. So the words here are hints, and a
 site that uses none of them costs a few more requests.
@@ -48,7 +48,7 @@ def heads_rows(group: Group) -> bool:
 
 
 def of_group(group: Group, url: str, role: Role, linked: set[str]) -> float:
-    """`linked` is all that the page links to."""
+    """The prior of a group of links. `linked` is all that the page links to."""
     if group.way is not Way.OUT:
         return 0.9 if group.way is Way.NEXT else 0.13
     links = group.links[:_LOOKED_AT]
@@ -78,7 +78,7 @@ def of_group(group: Group, url: str, role: Role, linked: set[str]) -> float:
 
 
 def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
-    """A factor. The words of a title say nothing of the kind of page, so only those of its address count."""
+    """A factor on one link's prior. A title's words say nothing of the kind of page, so then only its URL counts."""
     own = set(url_patterns.split(urls.target(url)))
     parts = [part for part in url_patterns.split(urls.target(link.url)) if part not in own]
     words = " ".join([part for part in parts if len(part) < 16] if is_title else [*parts, link.text])
@@ -110,7 +110,7 @@ def _is_above(link: str, url: str) -> bool:
 
 
 def _is_variant(link: str, url: str) -> bool:
-    """The same list, sorted or filtered, unless all of a site's pages share a path."""
+    """Whether the link is the same list, sorted or filtered. Not so where all of a site's pages share a path."""
     (path, _, query), (own_path, _, own_query) = link.partition("?"), url.partition("?")
     return path == own_path and (own_query in query if own_query else not re.search(r"\d", query))
 

@@ -17,7 +17,7 @@ _EXAMPLES = 3
 
 
 class Lead(NamedTuple):
-    """A link that has not been followed."""
+    """A candidate: a link that has not been followed."""
 
     source: str
     text: str
@@ -39,10 +39,10 @@ class Route:
     titled: bool = False  # They have been seen to be the titles of the targets that they lead to.
     tried: int = 0
     fruitful: int = 0  # Pages that had new content, or led to some.
-    streak: float = 0.0  # Of failures since the last of those. A failure that proves little counts for less than 1.
+    streak: float = 0.0  # Failures since the last such page. One that proves little counts for less than 1.
     targets: int = 0
     indexes: int = 0
-    barren: list[str] = field(default_factory=list)  # A few examples.
+    barren: list[str] = field(default_factory=list)  # A few of its URLs that brought nothing.
     leads: dict[str, Lead] = field(default_factory=dict)
     overflowed: bool = False
 
@@ -53,7 +53,7 @@ class Route:
 
     @property
     def is_followed(self) -> bool:
-        """Without sampling. A run of failures suspends that, and the better it has done, the longer it takes."""
+        """Whether its links need no sampling. A run of failures suspends that: a longer one, the better it has done."""
         proven = self.way is Way.NEXT or (self.fruitful >= 2 and self.confidence >= (0.65 if self.targets else 0.5))
         return self.given is not None or (proven and not self.personal and self.streak < 4 + self.fruitful / 4)
 
@@ -69,7 +69,7 @@ class Route:
         return self.given or (self.on if self.way is not Way.OUT else Role.TARGET if self.leaning > 0 else Role.INDEX)
 
     def hold(self, url: str, lead: Lead) -> bool:
-        """True if that changed anything."""
+        """Keep a link as a candidate for sampling. True if that changed anything."""
         if url not in self.leads and len(self.leads) >= _MOST_LEADS:
             was_overflowed, self.overflowed = self.overflowed, True
             return not was_overflowed
@@ -121,7 +121,7 @@ class Routes:
         return self.add(Route(self.next_id, step.on, step.way, step.at, step.follow, step.to))
 
     def _given_for(self, on: Role, way: Way, place: str, address: str) -> Route | None:
-        """A step for that very place comes before one for any."""
+        """The plan's step for a link. One for that very place comes before one for any."""
         fitting = (
             route
             for at in ((place, "") if way is Way.OUT and place != TWIN else (place,))

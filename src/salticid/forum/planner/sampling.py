@@ -15,8 +15,8 @@ from salticid.forum.planner.state import SiteState, checksum
 _FIRST_PATIENCE = 24  # Samples, before a site is said to have no targets.
 _MOST_PATIENCE = 60
 _LEAST_CHANCE = 0.04
-_SIDEWAYS = 0.14  # From one target to another is the last resort: such links never promise to reach them all.
-_POOR = 0.2  # A chance by name.
+_SIDEWAYS = 0.14  # The chance for links between targets. It is low, since they seldom reach them all.
+_POOR = 0.2  # A chance, judged by the URL's slug, that counts as poor.
 _CONSIDERED = 40  # Links of each route.
 
 
@@ -45,7 +45,7 @@ def next_sample(state: SiteState) -> tuple[Route, str, Lead] | None:
 
 
 def _chance(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], kin: int) -> float:
-    """`vouchers` are the proven routes that the link also fits, and `kin` counts failed routes like its own."""
+    """The chance of new content. `vouchers` are proven routes that the link fits; `kin` counts like, failed ones."""
     source = state.records[lead.source]
     chance = lead.promise * (1.0 if source.fruitful else source.standing)
     if route.fruitful > 0:
@@ -87,7 +87,7 @@ def _patience(state: SiteState) -> float:
 
 
 def _is_owed(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], by_name: float) -> bool:
-    """Whether leaving the link untried could hide content, so that patience does not come into it."""
+    """Whether the link must be sampled however many samples have failed, since skipping it could hide content."""
     if _is_personal(state, route, lead):
         return False
     if route.fruitful >= 2:
@@ -100,7 +100,7 @@ def _is_owed(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], 
 
 
 def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
-    """Whether a link fits a proven route. A pattern such as `/{*}` fits so much that it must also look the part."""
+    """Whether a link fits a proven route. A pattern such as `/{*}` fits so much that the link must look alike too."""
     last = url_patterns.split(proven.pattern.rstrip("/"))[-1]
     is_bare = last.startswith(url_patterns.ANY) and url_patterns.NUMBER not in proven.pattern
     is_loose = is_bare or (proven.given and proven.place)
@@ -109,7 +109,7 @@ def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
 
 
 def _decay(route: Route) -> float:
-    """One failure says much about a numbered series, and little about the rest of a menu."""
+    """What a failure does to a route's chance: it says much about a numbered series, and little about a menu."""
     return 0.4 if url_patterns.NUMBER in route.pattern or route.label is not None else 0.65
 
 

@@ -62,7 +62,7 @@ class Scripts:
 
 
 def _sums(code: str, names: dict[str, str]) -> Iterator[str]:
-    """The addresses that the code spells out, or adds up from strings and known names."""
+    """The URLs that the code spells out, or concatenates from strings and known variables."""
     for found in _SUM.finditer(code):
         values = [_value(term, names) for term in re.findall(_TERM, found[0])]
         if None not in values and _ADDRESS.fullmatch(total := "".join(filter(None, values))):

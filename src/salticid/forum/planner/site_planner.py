@@ -24,7 +24,7 @@ from salticid.web.link_extractor import Anchor
 
 REASON = "off-plan"
 _IDLE_RENDERS = 3  # In a row, after which no more are asked for.
-_CREDIT = 20  # More of them, on a site where one has paid.
+_CREDIT = 20  # How many more are allowed on a site where one has added content.
 _GAIN = 1.15  # In text or links, for a render to have paid. Scripts add a little to almost any page.
 _SHELL, _FEW = 200, 3  # Characters of text, and links.
 _INDEX_PROMISE = 0.25
@@ -89,7 +89,7 @@ class SitePlanner:
             state.progress.finished, state.progress.wasted = False, 0
 
     def _find_overflowed(self, visit: Visit) -> Record | None:
-        """For a link that its route had no room to remember, and that the frontier now offers again."""
+        """Make the record for a link that its route had no room to remember, and that the frontier now offers again."""
         state = self.state
         if visit.id and (source := state.records.get(visit.source or "")):
             for route in state.routes:

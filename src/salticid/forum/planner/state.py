@@ -33,7 +33,7 @@ class Record:
     items: list[int] = field(default_factory=list)  # Fingerprints of its content, such as one for each post.
     gists: list[int] = field(default_factory=list)  # Rougher ones, as in a `Finding`.
     title: str = ""  # Of a target.
-    head: str | None = None  # The first page of its series, if it was turned to.
+    head: str | None = None  # The first page of its thread or list, if it was reached by pagination.
     series: dict[str, int] = field(default_factory=dict)  # On a head: the other pages, with their numbers.
     held: list[tuple[str, int, int]] = field(default_factory=list)  # Links to its next pages, with route and number.
     exits: dict[str, list[int]] = field(default_factory=dict)  # On an index: the `checksum` of each link, by route.
@@ -74,7 +74,7 @@ class SiteState:
         self._saved_progress: dict[str, Any] = {}
 
     def address(self, url: str) -> str:
-        """As a plan has it."""
+        """A URL in the form that plans use."""
         return urls.target(url) if urls.origin(url) == self.progress.home else url
 
     def url(self, address: str) -> str:
@@ -113,7 +113,7 @@ class SiteState:
         return [record for record in self.records.values() if record.role == Role.INDEX]
 
     def touch(self, thing: Record | Route) -> None:
-        """It has changed, and must be saved again."""
+        """Mark a record or route as changed, so that it is saved again."""
         self._changed[f"page {thing.url}" if isinstance(thing, Record) else f"route {thing.id}"] = thing
 
     def drop(self, record: Record) -> None:

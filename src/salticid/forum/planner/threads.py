@@ -1,4 +1,4 @@
-"""The goal of `forum`."""
+"""The goal of `forum`: pages of posts."""
 
 from typing import Any
 
@@ -54,7 +54,7 @@ class Threads(Goal):
         return Finding(score, tuple(map(_identity, thread.posts)), tuple(gists), thread.title or "", is_unusual)
 
     def _resemblance(self, layout: Layout) -> float:
-        """In log odds. Once the site's threads are known, a page that is unlike them has to be plainly one."""
+        """Log odds from the layout. Once the site's threads are known, a page unlike them needs more evidence."""
         like_threads, like_others = self.clusters.likeness(layout)
         if self._census.size >= _ESTABLISHED:
             return 6 * (like_threads - max(0.5, like_others))
@@ -69,13 +69,13 @@ class Threads(Goal):
 
 
 def _identity(post: posts.Post) -> int:
-    """Views of a post differ in how they show its author, so that counts only where the text says little."""
+    """A post's fingerprint. Views differ in how they show the author, so that counts only where the text is short."""
     is_long = len(post.text) > 2 * _DISTINCTIVE
     return fingerprint(post.text if is_long else f"{post.author} {post.text or post.markdown}")
 
 
 def _is_list(groups: list[Group], thread: posts.Thread) -> bool:
-    """Boards with their descriptions and latest authors can pass for posts, but each is headed by a link away."""
+    """Whether the "posts" are a list of boards with descriptions and latest authors: each heading links elsewhere."""
     authors = [post.author for post in thread.posts if post.author]
     names = [*authors, thread.title or "\0"]
     for group in groups:

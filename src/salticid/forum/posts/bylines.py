@@ -20,7 +20,7 @@ MIN_AUTHOR_SCORE = 1.3
 
 
 def in_margins(items: Sequence[P], record: Record) -> list[P]:
-    """Those around a post's body, or on the body's own element."""
+    """The items in a post's margins (around its body), or on the body's own element."""
     before, after = record.margins
     return [*within(items, before.start, before.end + record.is_element), *within(items, *after)]
 
@@ -28,7 +28,7 @@ def in_margins(items: Sequence[P], record: Record) -> list[P]:
 def elect(
     offers: Sequence[Sequence[tuple[str, T]]], score: Callable[[dict[int, T]], float], least: float
 ) -> list[T | None]:
-    """For each post, its offer from the best slot. `score` is given a slot's offers, by the index of their post."""
+    """Each post's candidate from the best template slot. `score` rates a slot's candidates, by post index."""
     slots: dict[str, dict[int, T]] = defaultdict(dict)
     for index, offered in enumerate(offers):
         for slot, offer in offered:
@@ -80,7 +80,7 @@ def authors(marks: Marks, records: Sequence[Record]) -> list[Person | None]:
 
 
 def _numbered(offers: list[tuple[str, P]], record: Record) -> list[tuple[str, P]]:
-    """Tells apart those that are marked up alike, by counting outward: the first post's margin may hold much else."""
+    """Number the candidates that share a slot, outward from the body: the first post's margin may hold much else."""
     seen: Counter[tuple[str, bool]] = Counter()
     slots = {}
     for index, (slot, offer) in sorted(enumerate(offers), key=lambda item: abs(item[1][1].start - record.start)):

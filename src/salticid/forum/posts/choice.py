@@ -1,4 +1,4 @@
-"""Chooses a page's posts: the best repeated kind or a lone post, and then those that are built differently."""
+"""Chooses a page's posts: the best repeated elements or a single post, then any with different markup."""
 
 import re
 from bisect import bisect
@@ -15,7 +15,7 @@ from salticid.forum.posts.repeated import ASIDE_DISCOUNT, Group
 MANY_TIMES = 30
 MAX_RIVALS = 12
 MIN_OPENING = 5  # The least prose of an opening post that is built differently.
-MIN_UNNAMED = 20  # And of one whose element is not called a body.
+MIN_UNNAMED = 20  # The same, if its class does not say that it is a post's body.
 
 _SENTENCE = re.compile(r"[.!?](?: |$)|[。！？]|(?:\w+ ){8}")
 
@@ -42,7 +42,7 @@ def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
 
 
 def _thread_first(marks: Marks, groups: list[Group]) -> list[Group]:
-    """A short thread may weigh less than the list of other threads beside it."""
+    """Put a thread's group first, since a short one may score less than the list of other threads beside it."""
     if not groups or not is_listing(marks, groups[0].records):
         return groups
     entries = groups[0].records[1:]  # The first may take in all that precedes the list.
@@ -66,7 +66,7 @@ def _known(marks: Marks, layouts: Sequence[str]) -> Group | None:
 
 
 def _outweighs(marks: Marks, single: Group, several: Group) -> bool:
-    """Whether what repeats is only the paragraphs of one post, or a list or furniture beside it."""
+    """Whether the single post wins, because what repeats is only its paragraphs, or a list or boilerplate beside it."""
     (post,), records = single.records, several.records
     if any(_overlap(record.body, post.body) for record in records):
         is_second = len(records) == 2 and not holds(post.whole, records[0]) and signs_of(marks, records[0]).full_byline
@@ -102,7 +102,7 @@ def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> 
 
 
 def _named_replies(marks: Marks, records: list[Record]) -> list[Record]:
-    """Bodies that are called a comment's, and are not among the posts. A thread may have just one."""
+    """Bodies whose class says "comment", and that are not yet among the posts. A thread may have just one."""
     named = [
         node
         for node in within(marks.flat.elements, records[0].start, len(marks.flat.nodes))
@@ -117,7 +117,7 @@ def _is_named_reply(node: Node) -> bool:
 
 
 def _takes_byline(marks: Marks, record: Record, known: Record) -> bool:
-    """What is plainly a comment may stand inside the box of another post, if that leaves the post a time."""
+    """Whether a comment may take a byline from inside a known post. That post must keep a time of its own."""
     is_inside = holds(known.whole, record.whole) and not _overlap(record.whole, known.body)
     leaves_time = marks.times_in(known.whole) > marks.times_in(record.whole)
     return _overlap(record.whole, known.whole) and not (is_inside and leaves_time and _is_named_reply(record.node))
@@ -148,7 +148,7 @@ def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
 
 
 def _is_text(marks: Marks, record: Record) -> bool:
-    """Notices and the descriptions of boards come before the title, and a ticket's fields are no sentences."""
+    """Whether it is prose after the title, unlike notices, descriptions of boards and a ticket's fields."""
     lines = within(marks.flat.lines, *record.body)
     is_prose = marks.prose(record.body) > MIN_UNNAMED and any(_SENTENCE.search(line.text) for line in lines)
     return marks.title_at <= record.start and (record.node.name.body_claim > 0 or is_prose)

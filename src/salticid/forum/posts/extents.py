@@ -11,7 +11,7 @@ MAX_CLIMB = 12  # From a body to the element that holds its whole post.
 
 
 def extents(members: Sequence[Node]) -> list[Span]:
-    """All that is nearer to each member than to the others. They are in document order, and none is inside another."""
+    """For each body, the range of the page that is nearest to it. Bodies are in document order, and not nested."""
     tops = [
         _top(member, members[max(0, index - 1)], members[min(index + 1, len(members) - 1)])
         for index, member in enumerate(members)
@@ -52,7 +52,7 @@ def _nest_start(member: Node, following: Node, least: int) -> int:
 
 
 def _shared_out(parent: Node, tops: list[Node], members: Sequence[Node]) -> list[Span]:
-    """Gives the siblings between tops to one or the other, as when a post is two rows of a table."""
+    """Divide the siblings between neighbouring posts' outer elements, as when a post is two rows of a table."""
     gaps: list[list[Node]] = [[]]
     for child in parent.children:
         if len(gaps) <= len(tops) and child is tops[len(gaps) - 1]:
@@ -64,7 +64,7 @@ def _shared_out(parent: Node, tops: list[Node], members: Sequence[Node]) -> list
         if not parent.parent or any(within(members, child.start, child.end) for child in gaps[0][-len(before) - 1 :]):
             before = []
         return [Span((before or tops)[-1].start, (after or tops)[-1].end)]
-    # What leads the first post shows how much of each later gap leads a post, and the rest trails the one before.
+    # What precedes the first post shows how much of each gap belongs to the next post, and not the one before.
     leads = [_matching_tail(gaps[0], gap) for gap in gaps[1:-1]]
     leads.insert(0, max(leads))
     spans = []

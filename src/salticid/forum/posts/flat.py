@@ -44,7 +44,7 @@ def holds(outer: Extent, inner: Placed) -> bool:
 
 
 def within(items: Sequence[P], start: int, end: int) -> Sequence[P]:
-    """Those that start in a range. `items` are in document order."""
+    """The items that start in a range of nodes. `items` are in document order."""
     return items[bisect_left(items, start, key=_start) : bisect_left(items, end, key=_start)]
 
 
@@ -73,7 +73,7 @@ class Node:
         return self.attributes.get(attribute) or ""
 
     def lineage(self) -> Iterator["Node"]:
-        """This node, then those around it."""
+        """This node, then its ancestors."""
         node: Node | None = self
         while node:
             yield node
@@ -85,7 +85,7 @@ class Node:
 
     @property
     def anchor(self) -> str | None:
-        """An id of the kind that each post has its own of: one with a number in it."""
+        """The element's id, if it has a number in it, as those of posts do."""
         get = self.attributes.get
         name = self.tag == "a" and get("name")
         value = get("id") or name or get("data-post-id") or get("data-id") or get("data-pid")
@@ -93,7 +93,7 @@ class Node:
 
     @property
     def slot(self) -> str:
-        """Its place in a template, as far as it and its parent tell."""
+        """A name for the node's place in the template, made from it and its parent."""
         return f"{self.parent.name.kind if self.parent else ''}>{self.name.kind}"
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from salticid.forum.posts.thread import Thread
 
-SURE = 0.8  # A confidence.
+SURE = 0.8  # The least confidence at which a page is certainly a thread.
 RARE = 0.05  # A layout on less than this share of the commonest one's pages is a view for printing, or a misreading.
 MAX_HABITS = 4
 MAX_COUNTED = 64
@@ -23,7 +23,7 @@ NO_HABITS = Habits()
 
 
 def is_sure(thread: Thread) -> bool:
-    """Whether it is plainly a conversation. A lone post is much more easily misread."""
+    """Whether the page is certainly a conversation. A single post is much more easily misread."""
     return thread.confidence >= SURE and len({post.author for post in thread.posts}) > 1
 
 

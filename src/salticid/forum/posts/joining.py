@@ -1,4 +1,4 @@
-"""Joins the pages of one thread into its posts: each once, as last seen, in order."""
+"""Merges the pages of one thread into its posts: each once, as last seen, in order."""
 
 import re
 from collections import Counter, defaultdict
@@ -40,7 +40,7 @@ class Entry:
     key: str = ""  # Tells it from the thread's other posts, and outlasts edits.
 
     def latest(self) -> Sighting:
-        """Its text as last seen in full, and the best that any page said of the rest."""
+        """The post's text as last seen in full, with the best value that any page gave for each other field."""
         newest = sorted(self.sightings, key=lambda seen: -seen.page.fetched_at)
         page, post = next((seen for seen in newest if not seen.post.text.endswith(("…", "..."))), newest[0])
         posts = [post, *(seen.post for seen in newest)]
@@ -61,7 +61,7 @@ class Entry:
 
 
 def is_site_wide(anchor: str | None) -> bool:
-    """Whether an anchor is too long to be only a place in its thread."""
+    """Whether an anchor is long enough to be unique on the whole site, and not only in its thread."""
     return bool(anchor and _SITE_WIDE.search(anchor))
 
 
@@ -97,7 +97,7 @@ def thread_url(entries: Sequence[Entry]) -> str:
 
 
 def _link_messages(pages: Sequence[Seen], entries: list[Entry]) -> None:
-    """In an archive with a page for each message, a reply names the page of the one that it answers."""
+    """Set each reply's parent in an archive with a page for each message, where it links to the page it answers."""
     messages = {page.url: entry for entry in entries for page, _ in entry.sightings if len(page.thread.posts) == 1}
     for page in pages:
         if page.url in messages and page.thread.answers != page.url:
@@ -151,7 +151,7 @@ def _anchors_differ(ours: Post, theirs: Post) -> bool:
 
 
 def _ordered(entries: list[Entry]) -> list[Entry]:
-    """By the numbers shown, or else by time, which is the same whatever view was crawled, or else as shown."""
+    """Sort posts by their shown numbers, else by time (which is the same in every view), else as shown."""
     posts = {entry: entry.latest().post for entry in entries}
     numbers = {entry: post.number for entry, post in posts.items() if post.number}
     # The number on a lone post may be its ticket's.

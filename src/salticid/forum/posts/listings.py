@@ -1,4 +1,4 @@
-"""Tells a list of threads, search results or a member's posts from a thread: each entry is headed by a link away."""
+"""Detects lists that resemble a thread (of threads, hits, a member's posts): each entry's heading links elsewhere."""
 
 import re
 from collections import defaultdict
@@ -27,7 +27,7 @@ def is_listing(marks: Marks, records: Sequence[Record]) -> bool:
 
 
 def is_in_listing(marks: Marks, records: Sequence[Record]) -> bool:
-    """Whether these are a list's entries, or parts of them."""
+    """Whether the supposed posts are a list's entries, or parts of them."""
     for rows in dated_rows(marks):
         usual = median_low(row.end - row.start for row in rows)  # The first row may take in all that precedes the list.
         taken = sum(bool(within(records, *row)) for row in rows if row.end - row.start <= MAX_ROW_RATIO * usual)
@@ -53,7 +53,7 @@ def _are_headed(marks: Marks, entries: Sequence[Span]) -> bool:
 
 
 def _are_titles(marks: Marks, texts: dict[Span, str]) -> bool:
-    """Authors' names are headings and links too, and so are ranks and buttons."""
+    """Whether the linked headings are titles, and not authors' names, ranks or buttons."""
     distinct = len(set(texts.values()))
     named = [
         {person.name for person in within(marks.people, *entry) if person.is_likely} - {text}

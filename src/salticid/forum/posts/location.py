@@ -1,4 +1,4 @@
-"""Where a page of posts stands: its board, and the thread's other pages."""
+"""Finds a thread's place on its site: its board, its URL, and its other pages."""
 
 import re
 from collections import defaultdict
@@ -37,7 +37,7 @@ _JUMP = re.compile(r"^([^?\d]*+\d[^?]*+)\?(?:post|pid|comment)=\d+$")  # To a po
 def board_of(
     flat: FlatPage, first_post: int, metadata: Metadata, title: str, address: str, resolve: Resolver
 ) -> str | None:
-    """From the breadcrumbs, or else from the page's <title> or a mailing list's tag."""
+    """The board's name, from the breadcrumbs, or else from the page's <title> or a mailing list's tag."""
     labelled = ((link, flat.label(link)) for link in within(flat.links, 0, first_post) if not is_home(link))
     links = [
         (link, text)
@@ -60,7 +60,7 @@ def board_of(
 
 
 def address_of(url: str, canonical: str | None) -> str:
-    """Some sites call their front page the canonical form of every page."""
+    """The page's canonical URL if that is credible: some sites give their front page for every page."""
     is_credible = (
         canonical
         and urls.host(canonical) == urls.host(url)
@@ -78,13 +78,13 @@ def thread_address(url: str) -> str:
 
 
 def page_number(url: str) -> int:
-    """It only orders pages: an offset counts posts."""
+    """A number from the URL that orders a thread's pages. It may be an offset in posts, not a page number."""
     paging = _PAGING.search(url)
     return max(1, int(paging[1] or paging[2])) if paging else 1
 
 
 def other_pages(flat: FlatPage, title: str, is_lone: bool, resolve: Resolver) -> tuple[str, ...]:
-    """Numbered links. On the page of a single message, also those that bear its subject."""
+    """The URLs of numbered links. On the page of a single message, also of links that bear its subject."""
     hrefs = (
         link.get("href")
         for link in flat.links
@@ -112,7 +112,7 @@ def answered_page(flat: FlatPage, resolve: Resolver) -> str | None:
 
 
 def _could_be_board(name: str, title: str) -> bool:
-    """Breadcrumbs may end with the title, cut short, or with the page's number."""
+    """Whether a breadcrumb may be a board's name, and is not the shortened title or the page's number."""
     is_title = title and (title[: MAX_BOARD // 2] in name or (name.endswith((".", "…")) and name.rstrip(".…") in title))
     return (
         1 < len(name) <= MAX_BOARD
@@ -146,6 +146,6 @@ def _is_pager(link: Node) -> bool:
 
 
 def _is_in_trail(flat: FlatPage, link: Node) -> bool:
-    """Whether an arrow or a slash comes just before it."""
+    """Whether the link is a breadcrumb: an arrow or a slash comes just before it."""
     before = "".join(node.text for node in flat.nodes[max(0, link.start - 3) : link.start]).rstrip()
     return before.endswith((">", "»", "›", "→", "/", "::"))

@@ -1,4 +1,4 @@
-"""Finds a post that has no like on its page: a text with a time or a name close by."""
+"""Finds a single post, where no repetition helps: a text with a time or a name close by."""
 
 from heapq import nlargest
 
@@ -15,7 +15,7 @@ NAME_FACTORS = (1, 1.3, 2.5)  # By how plainly an element is named as a body.
 
 
 def candidates(marks: Marks, limits: Span) -> list[Group]:
-    """Best first."""
+    """The elements that could be the only post within `limits`, best first."""
     inside = within(marks.flat.elements, *limits)
     nodes = [node for node in inside if (node.tag in BLOCK_TAGS or node.name.body_claim) and node not in marks.dialogs]
     weights = {
@@ -34,7 +34,7 @@ def candidates(marks: Marks, limits: Span) -> list[Group]:
 
 
 def _follows_headers(marks: Marks, record: Record) -> bool:
-    """The text of a mail comes just after its headers, whatever longer text the page may have."""
+    """Whether the body comes just after mail headers. It is then the message, even if another text is longer."""
     before = within(marks.flat.lines, 0, record.start)[-MAX_HEADERS:]
     headers = [line for line in before if is_mail_header(line)]
     return len(headers) > 1 and not marks.prose(Span(headers[-1].end, record.start))
@@ -54,7 +54,7 @@ def _record(marks: Marks, node: Node, limits: Span) -> Record | None:
 
 
 def _own_prose(marks: Marks, node: Node) -> float:
-    """The text that it holds directly, or in paragraphs and the like."""
+    """The amount of prose that the element holds directly, or in paragraphs and the like."""
     if node.in_quote or node.link or loose.is_paragraph(node):
         return 0
     own = (

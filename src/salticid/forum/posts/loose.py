@@ -1,4 +1,4 @@
-"""Finds a body that has no element of its own, but stands in the same one as its byline."""
+"""Finds a post's body that has no wrapper element, but shares one with its byline."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -12,7 +12,7 @@ MAX_WRAPPERS = 8
 
 
 def body_in(marks: Marks, part: Span) -> Span | None:
-    """The weightiest run of lines between bylines and rules, as far as they share an element."""
+    """The run of lines with most prose between bylines and horizontal rules, as far as they share an element."""
     runs = _runs(marks, within(marks.flat.lines, *part))
     if not (run := max(runs, key=lambda run: marks.prose(Span(run[0].start, run[-1].end)), default=None)):
         return None
@@ -39,19 +39,19 @@ def body_in(marks: Marks, part: Span) -> Span | None:
 
 
 def without_card(marks: Marks, node: Node) -> Span:
-    """An element that is named as a body may still begin with a box about its author."""
+    """The range of a body's element, without any box about the author at its start."""
     first = next((child for child in node.children if child.tag != TEXT or not child.text.isspace()), None)
     has_card = node.name.is_body and first and first.tag == "div" and _is_card(marks, first)
     return Span(first.end if first and has_card else node.start, node.end)
 
 
 def around(marks: Marks, part: Span) -> Node:
-    """The smallest element that holds all of it."""
+    """The smallest element that holds the whole range."""
     return next(node for node in marks.flat.nodes[part.start].lineage() if node.tag != TEXT and node.end >= part.end)
 
 
 def is_paragraph(node: Node) -> bool:
-    """Whether it is a part of some text, and not all of it."""
+    """Whether the element is a part of some text, such as a paragraph, and not a container for all of it."""
     if node.name.body_claim or not node.parent:
         return False
     if node.tag == "pre":
@@ -92,7 +92,7 @@ def _precedes(marks: Marks, node: Node, line: Line) -> bool:
 
 
 def _is_in_card(marks: Marks, line: Line, container: Node) -> bool:
-    """Whether it shares an element with a byline, as an author's rank and score do."""
+    """Whether the line shares an element with a byline, as an author's rank and score do."""
     card = next((node for node in islice(line.block.lineage(), MAX_WRAPPERS) if node.parent is container), None)
     return card is not None and _is_card(marks, card)
 

@@ -24,7 +24,7 @@ _COUNT = re.compile(r"[^:：]{1,20}[:：] ?[\d,.]{1,12}|[\d,.]{1,12} [^\W\d]{1,2
 
 
 class Marks:
-    """Each count is of a range of nodes, in constant time."""
+    """A page's times, names and prose. Each method counts them in a range of nodes, in constant time."""
 
     def __init__(self, flat: FlatPage, calendar: Calendar, title: str, title_at: int) -> None:
         self.flat, self.title, self.title_at = flat, title, title_at
@@ -56,14 +56,14 @@ class Marks:
         return self._times[part.end] - self._times[part.start]
 
     def days_in(self, part: Extent) -> float:
-        """Roughly how many different ones: a date is often given in several forms."""
+        """Roughly how many different dates the range has: one is often given in several forms."""
         return self._days[part.end] - self._days[part.start]
 
     def people_in(self, part: Extent) -> float:
         return self._people[part.end] - self._people[part.start]
 
     def likely_in(self, part: Extent) -> float:
-        """The people who are more than a name near a date."""
+        """How many of the range's names have more evidence than standing near a date."""
         return self._likely[part.end] - self._likely[part.start]
 
     def anchors_in(self, part: Extent) -> float:
@@ -99,7 +99,7 @@ def is_mail_header(line: Line) -> bool:
 
 
 def _headers(lines: list[Line], title: str) -> Iterator[Line]:
-    """Those of mail, whose values may have cells of their own, and subjects."""
+    """The lines that are mail headers (whose values may have cells of their own) or subjects."""
     for line, following in zip_longest(lines, lines[1:]):
         if is_mail_header(line):
             yield line

@@ -46,7 +46,7 @@ REVIEW = _words("review reviews rating stars testimonial testimonials")
 
 _QUOTE = re.compile(r"quot(?:e(?!s)|ation)|zitat")
 _NOT_QUOTE = re.compile(r"select|multi|button|btn|link|^js|has|able|(?:un|no|not)-?quot")
-# Names that are written without a seam, such as "postbody" and "commtext".
+# Class names that are written as one word, such as "postbody" and "commtext".
 _COMPOUND = re.compile(
     r"^(post|msg|message|comment|comm|user|author|reply|last)(body|content|text|name|date|time|info)$"
 )
@@ -65,7 +65,7 @@ class Name(NamedTuple):
 
     @property
     def is_body(self) -> bool:
-        """Whether it is plainly called the body of a post."""
+        """Whether its class or id plainly says that it is the body of a post."""
         return self.body_claim == 2
 
 
@@ -83,7 +83,7 @@ def is_hidden(tag: str, attributes: Attributes) -> bool:
 
 
 def pattern_of(identifier: str) -> str:
-    """An id with 0 for the number that tells it from its fellows."""
+    """An id with its serial number replaced by 0, so that all posts' ids give one pattern."""
     return _SERIAL.sub("0", identifier[:MAX_LENGTH])
 
 

@@ -1,4 +1,4 @@
-"""Finds the things on a page that could be an author's name, each with how strongly it claims to be one."""
+"""Finds the candidates for an author's name on a page, each with a score."""
 
 import re
 from collections.abc import Iterator, Mapping, Set
@@ -57,7 +57,7 @@ class Person(NamedTuple):
 
 
 def find(flat: FlatPage, written: Mapping[Line, Moment], dated: Set[int]) -> list[Person]:
-    """In document order. `written` has the times in lines' text, and `dated` the index of each line with any time."""
+    """The candidates in document order. `written` has the times in lines' text; `dated`, the lines with any time."""
     found = list(_stated(flat))
     near = {index + step for index in dated for step in DATE_REACH}
     for index, line in enumerate(flat.lines):
@@ -88,7 +88,7 @@ def _stated(flat: FlatPage) -> Iterator[Person]:
 
 
 def _sender(line: Line, following: list[Line], is_dated: bool) -> Iterator[Person]:
-    """After "From:", which may have a cell to itself, or share its line with the date."""
+    """The name after "From:", which may have a cell to itself, or share its line with the date."""
     if label := _FROM.fullmatch(line.text):
         line, text = (line, label[1]) if label[1] or not following else (following[0], following[0].text)
         text = _AFTER_NAME.sub("", text) if is_dated else text

@@ -22,7 +22,7 @@ _WROTE = re.compile(
 
 
 def write(blocks: Sequence[Block], authors: Set[str], is_plain_text: bool) -> tuple[str, str]:
-    """The author's own words, and the Markdown with its quotes."""
+    """The author's own words as text, and the whole post as Markdown with its quotes."""
     serials = count(-1, -1)
     blocks = [
         part for block in _unsigned(blocks, is_plain_text) for part in _with_quotes(block, is_plain_text, serials)
@@ -44,7 +44,7 @@ def _is_prose(block: Block, is_plain_text: bool) -> bool:
 
 
 def _unsigned(blocks: Sequence[Block], is_plain_text: bool) -> Sequence[Block]:
-    """Up to the line that starts a signature or a list's footer."""
+    """The blocks before the line that starts a signature or a mailing list's footer."""
     remaining = sum(block.text.count("\n") + 1 for block in blocks)
     for index, block in enumerate(blocks):
         lines = block.text.split("\n")

@@ -1,4 +1,4 @@
-"""From a parsed page to its `Thread`."""
+"""Extracts a `Thread` from a parsed page, by running the package's steps in order."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -78,7 +78,7 @@ def _shown(
 
 
 def _vocabulary(flat: FlatPage, metadata: Metadata, language: str | None) -> Vocabulary:
-    """Many sites declare the language that their software came in, and not the one that it was set to."""
+    """The date words for the page. Many sites declare their software's language, and not the one it was set to."""
     declared = [tag.partition(",")[0].strip().replace("_", "-")[:20] for tag in (*metadata.languages, language) if tag]
     detected = language_of(" ".join(line.text for line in flat.lines), *declared)
     is_confirmed = any(tag.lower().partition("-")[0] == detected for tag in declared)
@@ -89,7 +89,7 @@ def _vocabulary(flat: FlatPage, metadata: Metadata, language: str | None) -> Voc
 
 
 def _posts(marks: Marks, records: Sequence[Record], url: str, resolve: Resolver) -> list[Post]:
-    """Those with nothing in them are left out: changes of a ticket's status, and blanks for scripts to fill in."""
+    """Make the posts, leaving out empty ones: changes of a ticket's status, and blanks for scripts to fill in."""
     people = dict(zip(records, bylines.authors(marks, records), strict=True))
     written = writing.bodies(marks, records, {person.name for person in people.values() if person}, resolve)
     bodies = {record: (text, markdown) for record, (text, markdown) in zip(records, written, strict=True) if markdown}

@@ -1,4 +1,4 @@
-"""A post as a part of its page: its body, and the markup around that which belongs to it."""
+"""A `Record` is one post's part of a page: its body, and the margins around it that hold its byline and buttons."""
 
 from collections import defaultdict
 from heapq import nlargest
@@ -16,7 +16,7 @@ MAX_PANEL = 100  # The prose in a panel about the author.
 
 
 class Record(NamedTuple):
-    """One post."""
+    """Where one post stands on its page."""
 
     whole: Span
     body: Span
@@ -43,7 +43,7 @@ class Record(NamedTuple):
 
 
 class Signs(NamedTuple):
-    """What there is around a post's body."""
+    """The evidence of a post that surrounds a body."""
 
     time: bool
     author: bool
@@ -85,7 +85,7 @@ def signs_of(marks: Marks, record: Record) -> Signs:
 
 
 def tight(marks: Marks, node: Node, body: Span, limits: Span) -> Record:
-    """A body with the least around it that has a time and an author, or else as much of them as there is."""
+    """A record for the body, with the smallest margins that have a time and an author, or as much as there is."""
     best, best_signs = Record(body, body, node), 0
     for around in islice(node.lineage(), MAX_CLIMB):
         whole = Span(max(around.start, limits.start), min(around.end, limits.end))

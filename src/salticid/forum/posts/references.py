@@ -34,7 +34,7 @@ def anchors(marks: Marks, records: Sequence[Record]) -> list[str | None]:
         is_target = fmean(anchor in targets for _, anchor in held.values())
         node, _ = next(iter(held.values()))
         is_other = not (names.AUTHOR | names.CONTROLS).isdisjoint(node.name.words) and not is_around
-        # Little may hang on the number of posts, since a post must get the same anchor on a page of its own.
+        # This must hardly depend on the number of posts, since a post must get the same anchor on a page of its own.
         return 2 * len(held) / len(records) + 0.5 * is_target + is_around - 2 * is_other - node.depth / 1000
 
     offers = []
@@ -85,7 +85,7 @@ def _is_button_id(anchor: str) -> bool:
 
 
 def shortened(url: str) -> str:
-    """With a closing hash cut to 10 digits, since sites cut them to different lengths."""
+    """The URL with a final hash cut to 10 digits, since sites cut them to different lengths."""
     return _HASH_TAIL.sub("", url)
 
 

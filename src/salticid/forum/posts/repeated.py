@@ -31,7 +31,7 @@ class Group(NamedTuple):
 
 
 def groups(marks: Marks) -> list[Group]:
-    """The candidates, best first."""
+    """The groups of like elements that could be the page's posts, best first."""
     kinds: dict[str, list[Node]] = defaultdict(list)
     for node in marks.flat.elements:
         if not (node.in_quote or node.link or node in marks.dialogs) and (node.tag in BLOCK_TAGS or node.name.labels):
@@ -48,7 +48,7 @@ def groups(marks: Marks) -> list[Group]:
 
 
 def outermost(nodes: Sequence[Node]) -> list[Node]:
-    """Without those inside another. One that holds most of the others only shares their name."""
+    """The nodes that are not inside another. One that holds most of the others only shares their class, and goes."""
     kept: list[Node] = []
     for index, node in enumerate(nodes):
         middle = index + max(2, len(nodes) // 2)
@@ -59,7 +59,7 @@ def outermost(nodes: Sequence[Node]) -> list[Node]:
 
 def group_of(marks: Marks, members: Sequence[Node]) -> Group:
     records = _signed_only(marks, _records(marks, members := _together(marks, members)))
-    if 1 < len(records) < len(members):  # The others were no posts, and must not hem these in.
+    if 1 < len(records) < len(members):  # The others were no posts, and must not limit these posts' margins.
         records = _records(marks, [record.node for record in records])
     for _ in range(MAX_DESCENT):
         if not (inner := _inner_bodies(marks, [record.node for record in records])):
@@ -77,7 +77,7 @@ def group_of(marks: Marks, members: Sequence[Node]) -> Group:
 
 
 def value_of(marks: Marks, record: Record) -> float:
-    """How much it looks like a post: prose, with a byline and little else around it."""
+    """How much a record looks like a post: prose, with a byline and little else around it."""
     has_time, has_author, has_anchor = signs_of(marks, record)
     prose = marks.prose(record.body) + 1
     share = prose / (marks.prose(record.whole) + 1)
@@ -85,7 +85,7 @@ def value_of(marks: Marks, record: Record) -> float:
 
 
 def is_aside(marks: Marks, records: Sequence[Record]) -> bool:
-    """Whether they are in a part of the page that says that it is beside the content, and is small enough to be."""
+    """Whether the records are in a small part of the page that is marked as a sidebar or the like."""
     for around in records[0].node.lineage():
         if marks.prose(around) > marks.prose(marks.flat.root) * MOST or around.start <= marks.title_at < around.end:
             break
@@ -107,7 +107,7 @@ def _weight(marks: Marks, members: Sequence[Node]) -> float:
 
 
 def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
-    """Without those that only share a class with the rest, and stand in another part of the page."""
+    """The members, less those that only share a class with the rest and stand in another part of the page."""
     slots: dict[str, list[Node]] = defaultdict(list)
     for member in members:
         slots[member.slot].append(member)
@@ -125,7 +125,7 @@ def _records(marks: Marks, members: Sequence[Node]) -> list[Record]:
 
 
 def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
-    """A guest's post may show no name or date, so an anchor will do in one that is plainly built like the rest."""
+    """The records with a byline. A guest's may have none, so an anchor will do in one that is built like the rest."""
     pairs = [(record, signs_of(marks, record)) for record in records]
     slots = [record.node.slot for record, signs in pairs if signs.some_byline]
     usual = set(slots) if len(slots) >= MOST * len(records) or records[0].node.name.body_claim else set()
@@ -137,7 +137,7 @@ def _is_posted(marks: Marks, record: Record) -> bool:
 
 
 def _inner_bodies(marks: Marks, bodies: list[Node]) -> dict[Node, Node]:
-    """The child that nearly all of them have just one of, and that has most of their prose."""
+    """For each body, its child with most of the prose, if nearly all bodies have just one such child."""
     only: dict[str, dict[Node, Node]] = defaultdict(dict)
     for body in bodies:
         children = [child for child in body.children if child.tag != TEXT and not child.in_quote and not child.link]
@@ -179,7 +179,7 @@ def _value(marks: Marks, records: list[Record]) -> float:
 
 
 def _have_one_byline(marks: Marks, records: list[Record]) -> bool:
-    """A page with one message may give its time again further down, with no name beside it."""
+    """Whether the records are one message, whose page gives its time again further down, with no name."""
     moments = [time.moment for record in records for time in within(marks.times, *record.whole)]
     is_one_time = len({moment.at for moment in moments}) == 1 and all(moment.has_clock for moment in moments)
     return is_one_time and sum(bool(marks.likely_in(record.whole)) for record in records) == 1

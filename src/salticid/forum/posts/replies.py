@@ -1,4 +1,4 @@
-"""Which post each one answers."""
+"""Finds the parent of each post: the one that it replies to."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def parents(
     links: Sequence[str | None],
     resolve: Resolver,
 ) -> list[int | None]:
-    """By a link in the byline to another post, or else by nesting or indentation."""
+    """Each post's parent, by a link in its byline to another post, or else by nesting or indentation."""
     targets = {f"#{anchor}": index for index, anchor in enumerate(anchors) if anchor}
     targets |= {shortened(link): index for index, link in enumerate(links) if link}
     chosen = _nested(records)
@@ -34,7 +34,7 @@ def parents(
 
 
 def _names_parent(marks: Marks, link: Node) -> bool:
-    """Each post may link to the first only because that is the top of the thread."""
+    """Whether a link means "in reply to". Posts may link to the first only because it is the top of the thread."""
     label = marks.flat.label(link)
     return len(label) < 30 and bool(label) and "top" not in label.lower()
 

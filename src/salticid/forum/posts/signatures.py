@@ -1,4 +1,4 @@
-"""Signatures that nothing marks as such, but that end post after post by one author."""
+"""Removes unmarked signatures: paragraphs that end post after post by one author."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ def endings(text: str) -> list[str]:
 
 
 def unsigned(text: str, markdown: str, posts: int, uses: Callable[[str], int]) -> tuple[str, str]:
-    """`posts` is how many the author has, and `uses` counts those that have a paragraph among their endings."""
+    """Text and Markdown without the signature. Of the author's `posts`, `uses` counts those that end in a paragraph."""
     for ending in endings(text):
         rest, _, last = markdown.rpartition("\n\n")
         if uses(ending) < max(MIN_POSTS, MIN_SHARE * posts) or not rest or last.startswith(">") or last.endswith("```"):

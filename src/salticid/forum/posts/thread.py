@@ -1,4 +1,4 @@
-"""What reading a page of posts yields. What is unknown is None or empty."""
+"""The posts of one page (`Thread`), and what a site's pages teach about reading its others (`Habits`)."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Reads the time in a byline: absolute or relative, in the page's language."""
+"""Parses the time in a byline: absolute or relative, in the page's language."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -48,7 +48,7 @@ class _Day(NamedTuple):
 
 
 class Calendar:
-    """A time with no zone is taken to be in UTC."""
+    """Parses dates and times, relative to the time of the fetch. One with no zone is taken to be in UTC."""
 
     def __init__(self, words: Vocabulary, fetched_at: float, day_first: bool | None = None) -> None:
         self._words = words
@@ -124,7 +124,7 @@ class Calendar:
             return None
 
     def _named_day(self, text: str, has_clock: bool) -> _Day | None:
-        """Words such as "today" and "Friday" are common, so they count only beside a time or on their own."""
+        """The day for a word such as "today" or "Friday". Being common, these count only by a time or alone."""
         name = self._words.named_day.search(text)
         if not name or not (has_clock or name[0] == text):
             return None
@@ -151,7 +151,7 @@ class Calendar:
 
 
 def _earliest_and_fullest(match: re.Match[str]) -> tuple[int, int]:
-    """Of two readings that overlap, the longer is right: "#3 March 4, 2024" is not the third of March."""
+    """A sort key. Of two matches that overlap, the longer is right: "#3 March 4, 2024" is not the third of March."""
     return match.start() - 2 * len(match[0]), match.start()
 
 

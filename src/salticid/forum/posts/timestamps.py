@@ -45,7 +45,7 @@ class Time(NamedTuple):
 
 
 def find(flat: FlatPage, calendar: Calendar, title: str) -> list[Time]:
-    """In document order."""
+    """The candidates for a post's time, in document order."""
     return sorted([*_in_attributes(flat, calendar), *_in_text(flat, calendar, title)], key=lambda time: time.start)
 
 
@@ -95,7 +95,7 @@ def _is_label(line: Line) -> bool:
 
 
 def _is_subject(piece: Node, title: str) -> bool:
-    """A subject may hold a date of its own."""
+    """Whether a piece of a byline is the post's subject, which may hold a date of its own."""
     text = piece.text.strip()
     return (len(text) > MAX_PIECE and piece.link is not None) or (len(text) > MAX_SHORT_LINE and text[4:] in title)
 

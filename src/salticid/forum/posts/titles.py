@@ -61,7 +61,7 @@ def is_home(link: Node) -> bool:
 
 
 def _is_part(text: str, title: str) -> bool:
-    """Whether it is in the title, and is more than some words of a phrase there."""
+    """Whether the text is a whole part of the title, and not just some words of a phrase there."""
     before, found, after = title.partition(text) if text else ("", "", "")
     return bool(found) and (
         len(text) > MIN_PHRASE or not (before.rstrip()[-1:].isalnum() or after.lstrip()[:1].isalnum())
@@ -73,7 +73,7 @@ def bare(title: str) -> str:
 
 
 def _readings(flat: FlatPage, heading: Node) -> Iterator[str]:
-    """Its text, and its longest piece, since headings also hold labels and numbers."""
+    """A heading's text, and its longest piece, since headings also hold labels and numbers."""
     lines = within(flat.lines, heading.start, heading.end)
     if 0 < len(lines) < 4 and len(text := " ".join(line.text for line in lines)) <= MAX_LENGTH:
         yield text

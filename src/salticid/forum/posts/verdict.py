@@ -25,7 +25,7 @@ from salticid.forum.posts.thread import Post
 PRIOR = -4.5
 SHORT_TEXT, LONG_TEXT = 500, 1000
 MANY_LINKS = 3
-PLAIN_SETTING = 1.5  # With this much that speaks of a forum, a long first text is no article.
+PLAIN_SETTING = 1.5  # With this much evidence of a forum, a long first text is no article.
 FORUM_WORDS = frozenset({"forum", "thread", "topic", "discussion", "issue", "ticket", "bug", "postbit"})
 
 DISCUSSION_URL = re.compile(
@@ -47,7 +47,7 @@ class Findings(NamedTuple):
 
 
 def confidence(found: Findings, url: str, genre: Genre, is_known: bool) -> float:
-    """`genre` is what the page declares, and `is_known` whether the site's threads have this layout."""
+    """The chance that the page is a thread. `genre` is as declared; `is_known`, that the site's threads look so."""
     around = (node.name.words for record in found.records[:3] for node in islice(record.node.lineage(), 5))
     words = frozenset[str]().union(*around)
     is_declared = genre is Genre.DISCUSSION
@@ -78,7 +78,7 @@ def _is_named_in(title: str, url: str) -> bool:
 
 
 def _tells_of_other_events(found: Findings) -> bool:
-    """A list says when each of its entries was last active, and not when it was written."""
+    """Whether the dates are of last activity, as in a list, and not of writing."""
     times = [time for record in found.records for time in in_margins(found.marks.times, record)]
     is_anchored = any(post.anchor for post in found.posts)
     return len(times) > 1 and not is_anchored and not any(time.is_posting for time in times)
@@ -102,7 +102,7 @@ def _completeness(posts: Sequence[Post]) -> float:
 
 
 def _thinness(found: Findings) -> float:
-    """For being alone, a small part of the page, or links and counts in place of words."""
+    """The penalty for a post that is alone, a small part of the page, or links and counts in place of words."""
     marks, records = found.marks, found.records
     prose = sum(marks.prose(record.body) for record in records)
     share = prose / (marks.prose(marks.flat.root) + 1)

@@ -30,7 +30,7 @@ def folded(text: str) -> str:
 
 
 class Vocabulary:
-    """Where two languages share a word, the first one's meaning holds."""
+    """The date words of some languages. Where two share a word, the first one's meaning holds."""
 
     def __init__(self, languages: Iterable[str]) -> None:
         self.months = dict(INFORMAL_MONTHS)
@@ -66,12 +66,12 @@ class Vocabulary:
 
 @lru_cache(maxsize=CACHED_VOCABULARIES)
 def vocabulary_of(*languages: str) -> Vocabulary:
-    """English is always included, since much software is only partly translated."""
+    """The date words of these languages and of English, since much software is only partly translated."""
     return Vocabulary(dict.fromkeys([*languages, "en"]))
 
 
 def language_of_months(text: str, known: Vocabulary) -> str | None:
-    """The language of those months in a text's dates that are not known. It need not be that of the rest."""
+    """The language of the month names in a text that `known` lacks. It need not be that of the rest of the page."""
     words = {folded(after_day or before_day) for after_day, before_day in _DATED_WORD.findall(text)}
     if not (unknown := words - known.months.keys()):
         return None
@@ -118,7 +118,7 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 def _span_pattern(form: str) -> str:
-    """It has one group, for the amount. Some languages have forms with none, for one or two of a unit."""
+    """A regex for a form such as "{0} days ago", with one group for the amount. Forms for one or two may lack it."""
     before, slot, after = form.partition("{0}")
     words = (re.escape(part.strip()).replace(r"\.", r"\.?") for part in (before, after))
     return (f" ?{_AMOUNT} ?" if slot else "()").join(words).removeprefix(" ?")

@@ -1,4 +1,4 @@
-"""Writes a post's body as text and Markdown, without what is not the author's."""
+"""Turns a post's body into text and Markdown, telling the author's words from quotes, signatures and buttons."""
 
 import re
 from collections import Counter
@@ -71,7 +71,7 @@ def _is_edit_note(marks: Marks, line: Line) -> bool:
 
 
 def _is_wording(line: Line) -> bool:
-    """A rule stays, since a signature may follow it."""
+    """Whether the line is more than a horizontal rule. A rule is kept, since a signature may follow it."""
     return not line.pieces[0].in_quote and any(map(str.isalnum, line.text))
 
 

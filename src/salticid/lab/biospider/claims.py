@@ -34,7 +34,7 @@ class Finding(NamedTuple):
 
 
 def helps(differences: Sequence[Estimate]) -> str:
-    """An interval that spans zero shows nothing either way."""
+    """The verdict on "it helps". An interval that spans zero shows nothing either way."""
     if any(difference.high < 0 for difference in differences):
         return FAILS
     return HOLDS if all(difference.low > 0 for difference in differences) else UNDECIDED
@@ -69,7 +69,7 @@ def findings(study: Study) -> Iterator[Finding]:
 
 
 def against_controls(study: Study) -> Iterator[Finding]:
-    """A trap is a loss, so there the control comes first."""
+    """Compare each arm with its controls. Fewer traps are better, so for those the difference is reversed."""
     for name, arm in study.items():
         for control in arm.controls:
             contrasts = [Contrast("cer", name, control), Contrast("tcr", control, name)]

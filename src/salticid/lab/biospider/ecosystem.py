@@ -70,7 +70,7 @@ class Ecosystem:
             self.mind.rules.keep(alive)
 
     def _breed(self) -> None:
-        """The richest go first, while there is room."""
+        """Let spiders with enough energy breed, richest first, while there is room."""
         setup, energy = self.setup, self.living["energy"]
         if room := setup.max_spiders - len(self.living):
             for parent in np.argsort(-energy, kind="stable")[: min(room, (energy > setup.breeding_energy).sum())]:

@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: Iterable[float]) -> Estimate:
-    """Of the values that are numbers."""
+    """The mean and its 95% confidence interval, leaving out NaN."""
     known = [value for value in values if math.isfinite(value)]
     if len(known) < 2:
         return Estimate(known[0] if known else math.nan, math.nan)

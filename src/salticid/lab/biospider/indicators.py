@@ -40,7 +40,7 @@ def totals(spiders: Array) -> Readings:
 
 
 def of_moves(tallies: Mapping[str, float]) -> Readings:
-    """For the moves of one spider, or of several pooled."""
+    """The indicators for the moves of one spider, or of several pooled."""
 
     def per(count: str, name: str) -> float:
         return tallies[name] / tallies[count] if tallies[count] else math.nan

@@ -44,7 +44,7 @@ class Naive(Random):
         places = self._matches.spiders * views.shape[1] + self._targets
         np.maximum.at(strengths, places, self.rules.strengths(self._matches))
         strongest, draws = strengths.reshape(views.shape), self._rng.random(views.shape)
-        # A rule that has lost energy is not heard. Nor is any, in a move that explores.
+        # A rule with negative strength does not bid. Nor does any, in a move that explores.
         self._is_heard = (strongest >= 0) & (self._rng.random((len(views), 1)) >= self._setup.exploration)
         offers = np.where(self._is_heard, strongest + _JITTER * draws, _NO_RULE + _GUESS * draws)
         self._bids = offers[:, None, :] - self.paths.lengths(views)

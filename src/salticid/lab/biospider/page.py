@@ -13,7 +13,7 @@ _MOST_LINES = 4  # Besides the controls.
 
 
 def plots(study: Study) -> dict[str, Chart]:
-    """For each indicator: the first few arms, and the controls of the very first."""
+    """A chart for each indicator, of the first few arms (settings) and the controls of the very first."""
     controls = {name for arm in study.values() for name in arm.controls}
     arms = [arm for name, arm in study.items() if not arm.same_as and name not in controls][:_MOST_LINES]
     arms += [study[name] for name in arms[0].controls]

@@ -49,7 +49,7 @@ def _interval(estimate: Estimate) -> dict[str, float]:
 
 
 def _plain(value: Any) -> Any:
-    """With null for NaN, and without the last digits, which may differ from one machine to another."""
+    """The value with null for NaN, and without the last digits, which may differ from one machine to another."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -24,7 +24,7 @@ class Run(NamedTuple):
 
 
 class Camera:
-    """A frame is its epoch, the cells that have changed with their kinds, and each spider's id, cell and energy."""
+    """Records the replay. A frame has its epoch, the changed cells' kinds, and each spider's id, cell and energy."""
 
     def __init__(self, setup: Setup) -> None:
         self.stride = math.ceil(setup.epochs / min(_MOST_FRAMES, _MOST_SIGHTINGS / setup.max_spiders))
@@ -41,7 +41,7 @@ class Camera:
         self._pages = pages.copy()
 
     def film(self) -> dict[str, Any]:
-        """For replay.js."""
+        """The recording, as replay.js reads it."""
         return {**self._sizes, "frames": self._frames}
 
 

@@ -63,7 +63,7 @@ class Setup:
         return round(share * self.width * self.height)
 
     def updated(self, values: Mapping[str, Any]) -> "Setup":
-        """With values that `parameters.given` has checked one by one. Here they are checked together."""
+        """A copy with these values, which `parameters.given` has checked one by one. Here they are checked together."""
         room = {"max_spiders": max(self.max_spiders, values.get("spiders", 0))}
         setup = dataclasses.replace(self, **{**room, **values})
         if conflict := setup._conflict():

@@ -1,4 +1,4 @@
-"""Several settings, each over the same seeds, with their controls."""
+"""Runs a study: several settings (arms), each over the same seeds, with their controls."""
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -32,7 +32,7 @@ class Arm(NamedTuple):
         return estimate(run.overall[indicator] for run in self.runs)
 
     def course(self, indicator: str) -> dict[int, Estimate]:
-        """By epoch. Once a run has died out, only the population has a mean: the rest would be of lucky survivors."""
+        """An indicator by epoch. Once a run has died out, only the population has a mean: the rest would be biased."""
         course = {}
         for epoch in sorted({epoch for run in self.runs for epoch in run.windows}):
             windows = [run.windows.get(epoch, {"population": 0}) for run in self.runs]
@@ -41,7 +41,7 @@ class Arm(NamedTuple):
         return course
 
     def minus(self, other: "Arm", indicator: str) -> Estimate:
-        """Seed by seed, since the runs of one seed start in one world."""
+        """The paired difference from another arm, seed by seed, since the runs of one seed start in one world."""
         pairs = zip(self.runs, other.runs, strict=True)
         return estimate(ours.overall[indicator] - theirs.overall[indicator] for ours, theirs in pairs)
 
@@ -63,7 +63,7 @@ class Plan(NamedTuple):
 
 
 def plan(base: Setup, experiments: Sequence[str], controlled: bool) -> Plan:
-    """With no experiments, `base` is the one setting."""
+    """The arms to run. With no experiments, `base` is the only one."""
     setups = {name: base.updated(paper.settings_of(name)) for name in experiments} or {base.mind: base}
     controls = {name: dict(_controls(base, setup, bool(experiments))) for name, setup in setups.items() if controlled}
     named = {name: setup for own in controls.values() for name, setup in own.items()}
@@ -77,7 +77,7 @@ def conduct(
     filmed: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Study:
-    """Equal settings are run once. Only the first run is filmed."""
+    """Run the plan. Equal settings are run once, and only the first run is recorded for replay."""
     jobs = list(dict.fromkeys(job for setup in plan.setups.values() for job in _seeded(setup, seeds)))
     calls = [partial(runs.run, job, filmed and job is jobs[0]) for job in jobs]
     done: dict[Setup, Run] = {}
@@ -100,7 +100,7 @@ def conduct(
 
 
 def _controls(base: Setup, setup: Setup, is_experiment: bool) -> Iterator[tuple[str, Setup]]:
-    """Of what the experiments vary, only the vision error bears on a naive spider, and nothing on a random one."""
+    """The controls for a setting. Only the vision error bears on a naive spider, and nothing on a random one."""
     if setup.mind == "learning":
         name = f"naive {setup.vision_error:.0%}" if is_experiment else "naive"
         yield name, dataclasses.replace(base, mind="naive", vision_error=setup.vision_error)

@@ -11,7 +11,7 @@ _LEAST_VALUE = 0.01  # Of the mean. The Gaussian is cut off here, so that conten
 
 
 class Kind(IntEnum):
-    """The paper's Table 1."""
+    """The kinds of cell, as in the paper's Table 1."""
 
     VACANT = 0
     CONTENT = 1
@@ -74,7 +74,7 @@ class World:
         return int(self._rng.choice(vacant[misses == misses.min()]))
 
     def distances(self, start: int, cells: Array) -> Array:
-        """In moves, were nothing in the way."""
+        """The distance to each cell in moves, were nothing in the way."""
         down, right = np.abs(self._rows[cells] - self._rows[start]), np.abs(self._columns[cells] - self._columns[start])
         down, right = np.minimum(down, self._setup.height - down), np.minimum(right, self._setup.width - right)
         return np.asarray(np.maximum(down, right))

@@ -116,7 +116,7 @@ class Coordinator:
     def results(
         self, items: Iterator[Prose | Unread | None], stop: Callable[[], bool] = lambda: False
     ) -> Iterator[tuple[Origin, Match]]:
-        """In the order of the texts, apart from what comes to light only when a liar's work is done again."""
+        """The matches in the order of the texts, except those found only when a liar's work is done again."""
         more, told = True, 0.0
         while len(self.accounts) < len(self._links):
             if stop():
@@ -138,7 +138,7 @@ class Coordinator:
         )
 
     def _deal(self, items: Iterator[Prose | Unread | None]) -> bool:
-        """False once there are no more."""
+        """Send texts to the gateways that have room. False once there are no more."""
         for _ in range(_DEALT_AT_ONCE):
             link = min(self._links, key=lambda link: len(link.unsettled))
             if len(link.unsettled) >= self._terms.queue:

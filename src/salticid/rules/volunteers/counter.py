@@ -1,4 +1,4 @@
-"""What a volunteer can ask of a gateway.
+"""A gateway's HTTP API for volunteers' browsers.
 
     GET  /, /job    the page, and its briefing
     POST /join      gives a token, which the other two need
@@ -60,7 +60,7 @@ class Counter:
         return app
 
     def announce(self) -> None:
-        """Those who wait for work look again."""
+        """Wake the requests that are waiting for work."""
         self._news.set()
         self._news.clear()
 
@@ -127,7 +127,7 @@ class Counter:
         return entry[0]
 
     async def _answers(self, request: web.Request, volunteer: Volunteer) -> list[frozenset[int]] | None:
-        """None if it brings none for its batch, as when a request is sent again."""
+        """The answers in a request. None if it has none for its batch, as when a request is sent again."""
         try:
             async with asyncio.timeout(self._terms.lease):
                 reply = orjson.loads(await request.read())
@@ -145,7 +145,7 @@ class Counter:
         return list(map(frozenset, answers))
 
     async def _next_texts(self, volunteer: Volunteer) -> list[str]:
-        """It waits a while for some, so that a browser needs no timer, which a hidden tab would slow."""
+        """The volunteer's next batch, by long polling: a browser then needs no timer, which a hidden tab would slow."""
         with suppress(TimeoutError):
             async with asyncio.timeout(self._terms.lease / 5):
                 while not (self.over or volunteer.dropped):

@@ -1,4 +1,4 @@
-"""A gateway's texts, and the matching that it does itself: its chores, and verifying each match that is reported."""
+"""Keeps a gateway's texts, verifies each match that volunteers report, and matches what the gateway must itself."""
 
 import os
 from random import Random
@@ -11,7 +11,7 @@ from salticid.rules.volunteers.terms import Terms
 
 class Desk:
     def __init__(self, rules: RuleSet, terms: Terms, spool: IO[bytes], random: Random, now: float) -> None:
-        """Texts go to the `spool`, since even a settled one is needed again if a liar had a say in it."""
+        """Texts are kept in the `spool` file, since even a settled one is needed again if a liar worked on it."""
         self.ledger = Ledger(terms, random, now)
         self._matcher, self._spool = Matcher(rules), spool
         self._places: dict[int, tuple[int, int]] = {}
@@ -28,7 +28,7 @@ class Desk:
         return self._spool.read(length).decode()
 
     def hear(self, volunteer: Volunteer, answers: list[frozenset[int]], now: float) -> None:
-        """For each text of its batch, the numbers of the sentences that it says match."""
+        """Verify and record a batch's answers: for each text, the numbers of the sentences that are said to match."""
         verified = []
         for task, claimed in zip(volunteer.batch, answers, strict=True):
             split = sentences.split(self.text(task)) if claimed - task.found else []
@@ -42,7 +42,7 @@ class Desk:
         self.ledger.answer(volunteer, answers, now)
 
     def do_chore(self, now: float) -> bool:
-        """False if there was none."""
+        """Match one text that the ledger leaves to the server. False if there was none."""
         if not (task := self.ledger.chore(now)):
             return False
         found = set(task.found)

@@ -1,4 +1,4 @@
-"""The one address to give out. It sends each visitor on to the next gateway."""
+"""The public address of a job: it redirects each visitor to the next gateway in turn."""
 
 import itertools
 import socket
@@ -15,7 +15,7 @@ from salticid.fetch.listening import name_in
 def redirecting(listener: socket.socket, ports: Sequence[int]) -> Iterator[None]:
     turns = itertools.cycle(ports)
 
-    class Downloader(BaseHTTPRequestHandler):
+    class Redirect(BaseHTTPRequestHandler):
         timeout = 5
 
         def do_GET(self) -> None:
@@ -37,7 +37,7 @@ def redirecting(listener: socket.socket, ports: Sequence[int]) -> Iterator[None]
         def handle_error(self, request: object, client_address: object) -> None:
             pass  # Visitors hang up.
 
-    with Front(listener.getsockname(), Downloader, bind_and_activate=False) as server:
+    with Front(listener.getsockname(), Redirect, bind_and_activate=False) as server:
         server.socket.close()
         server.socket = listener
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

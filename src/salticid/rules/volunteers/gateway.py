@@ -88,7 +88,7 @@ class Gateway:
         self._pass_on()
 
     async def _see_off(self) -> None:
-        """Until each volunteer has heard that it is over, or has been silent for as long as a lease."""
+        """Wait until each volunteer has heard that the job is over, or has been silent for as long as a lease."""
         self._counter.over = True
         self._counter.announce()
         while self._desk.ledger.active:
@@ -97,7 +97,7 @@ class Gateway:
             await self._rest(_TICK)
 
     async def _rest(self, seconds: float) -> None:
-        """Less if something changes. Requests get a turn in any case."""
+        """Sleep, or less if something changes. Requests get a turn in any case."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._changed.wait()

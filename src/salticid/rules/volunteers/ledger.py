@@ -1,4 +1,4 @@
-"""Who works on which text, and whom to believe. No I/O, and the time is an argument.
+"""Assigns texts to volunteers, and decides whose answers to trust. No I/O, and the time is an argument.
 
 - A text is settled when the server has done it, or when two volunteers agree and one of them is proven.
 - A volunteer is proven once it has found exactly the matches of a text that has some, and that the server has done. So
@@ -63,7 +63,7 @@ class Ledger:
             self._waits_until = min(now + self._terms.wait, self._began + _MOST_WAITS * self._terms.wait)
 
     def lease(self, volunteer: Volunteer, now: float) -> list[Task]:
-        """Its next batch. One that it still holds has lapsed."""
+        """Give a volunteer its next batch. One that it still holds has lapsed."""
         self._lapse(volunteer)
         if volunteer.dropped:
             return []
@@ -87,7 +87,7 @@ class Ledger:
         return batch
 
     def answer(self, volunteer: Volunteer, answers: list[frozenset[int]], now: float) -> None:
-        """For its batch, even if late. The caller has verified each match in them."""
+        """Record the answers for a volunteer's batch, even if late. The caller has verified each match in them."""
         batch = volunteer.batch
         for task, answer in zip(batch, answers, strict=True):
             if not volunteer.dropped:
@@ -99,7 +99,7 @@ class Ledger:
         volunteer.batch, volunteer.lapses = [], 0
 
     def chore(self, now: float) -> Task | None:
-        """What the server should do itself."""
+        """The next text that the server should match itself."""
         if self._due:
             return next(iter(self._due))
         if not self.open or now < self._waits_until:

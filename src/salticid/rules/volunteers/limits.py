@@ -4,7 +4,7 @@ _MOST_REMEMBERED = 10_000
 
 
 class Allowance:
-    """A token bucket."""
+    """A rate limit that allows bursts."""
 
     def __init__(self, rate: float, burst: float, now: float) -> None:
         self._rate, self._burst, self._left, self._then = rate, burst, burst, now
@@ -18,7 +18,7 @@ class Allowance:
 
 
 class Allowances:
-    """One for each address. Those that were longest unused are forgotten."""
+    """A token bucket for each address. Those that were longest unused are forgotten."""
 
     def __init__(self, rate: float, burst: float) -> None:
         self._rate, self._burst = rate, burst

@@ -1,4 +1,4 @@
-"""How a job is shared with volunteers, and the limits on them."""
+"""The settings for sharing a job with volunteers, and the size and rate limits on their requests."""
 
 from dataclasses import dataclass
 
