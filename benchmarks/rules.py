@@ -13,7 +13,7 @@ from benchmarks.measure import SALTICID, measure
 from salticid.rules import Matcher, parse
 from salticid.rules.examples import score
 from salticid.rules.learning import learn
-from salticid.rules.wrapping import unwrap
+from salticid.rules.sentences import unwrap
 
 RULES = Path(__file__).with_name("encyclopedia.rules")
 

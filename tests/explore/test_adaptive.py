@@ -5,10 +5,9 @@ from hypothesis import strategies as st
 from benchmarks.lookalikes import altoro_mutual, clipmarks, periodic_table, ria, widgets
 from benchmarks.regions import Control, digest, unfold
 from salticid.explore.adaptive import Adaptive
-from salticid.explore.exploration import Exploration, Sight
+from salticid.explore.exploration import Exploration, Sight, Walker
 from salticid.explore.graph import RESET, Event
 from salticid.explore.strategies import BY_NAME
-from salticid.explore.walker import Walker
 from salticid.lab.explore.model import Model, run
 
 

@@ -5,10 +5,9 @@ from random import Random
 import pytest
 
 from benchmarks import lookalikes
-from salticid.explore.exploration import Exploration, Sight
+from salticid.explore.exploration import Exploration, Sight, Walker
 from salticid.explore.graph import RESET, Event
 from salticid.explore.strategies import BY_NAME
-from salticid.explore.walker import Walker
 from salticid.lab.explore.model import Costs, Model, run
 from salticid.model.settings import STRATEGIES
 

@@ -12,7 +12,7 @@ from salticid.errors import UsageError
 from salticid.lab import parameters
 from salticid.lab.biospider import claims, page, paper, runs, study
 from salticid.lab.biospider.indicators import INDICATORS
-from salticid.lab.biospider.setup import Setup
+from salticid.lab.biospider.settings import Setup
 
 
 def lab(*arguments):

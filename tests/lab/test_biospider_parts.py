@@ -13,10 +13,9 @@ from salticid.focus.colony.classifiers import BID, DISCOUNT, Classifiers
 from salticid.focus.colony.genetics import ANY, Rules
 from salticid.lab.biospider import claims, indicators
 from salticid.lab.biospider.ecosystem import Ecosystem, give_way
-from salticid.lab.biospider.estimates import Estimate, estimate
-from salticid.lab.biospider.paths import UNREACHABLE, Paths
-from salticid.lab.biospider.setup import Setup
-from salticid.lab.biospider.world import Kind, World, offsets
+from salticid.lab.biospider.settings import Setup
+from salticid.lab.biospider.study import Estimate, estimate
+from salticid.lab.biospider.world import UNREACHABLE, Kind, Paths, World, offsets
 
 seeds = st.integers(0, 10_000)
 

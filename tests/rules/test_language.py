@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from salticid.rules import Matcher, RuleError, Source, parse, sentences, words
-from salticid.rules.wrapping import unwrap
+from salticid.rules.sentences import unwrap
 
 
 def found(rules, text):

@@ -59,7 +59,7 @@ class Renderer(Extension):
         if not self._has_browser():
             raw.unrendered = "no browser"
             return raw
-        from salticid.browser.rendering import render
+        from salticid.browser.render import render
 
         raw.capture.cookies = self._context.fetcher.cookies_at(raw.url)
         with self._context.scheduler.lending(host):

@@ -12,14 +12,14 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from salticid.explore.exploration import Goal, Strategy
 from salticid.explore.graph import Event, Graph, State, Step
 from salticid.explore.prospects import ELSEWHERE, FIRST, SAME, Prospects
-from salticid.explore.strategy import Goal, Strategy
 
 _PLENTY = 4  # New pieces of text. More count for no more.
 _PROMISING = 0.3  # A resting family waits only for events with a better chance than this.
 _FIRST_STINT, _STINT_GROWTH = 20, 4  # Finds before a family rests, and the factor by which that grows.
-_LEAST_DROUGHT = 120  # Events with nothing new that end the search. Or as many as came before, if more.
+_LEAST_PATIENCE = 120  # Events with nothing new that end the search. Or as many as came before, if more.
 _LONGEST_LEAD = 4  # Events.
 _RELIABILITY = 0.95  # Of each step in a lead.
 
@@ -89,7 +89,7 @@ class Adaptive(Strategy):
             self._openers[name].add(event)
 
     def choose(self, here: State) -> Goal | None:
-        if self._tries - self._last_find >= max(_LEAST_DROUGHT, self._last_find):
+        if self._tries - self._last_find >= max(_LEAST_PATIENCE, self._last_find):
             return None
         resting = {family for family, finds in self._finds.items() if finds >= self._stints[family]}
         if resting and (goal := self._best(here, resting, _PROMISING)):

@@ -1,17 +1,23 @@
-"""All that is known of one application. It follows from the list of moves, so it can be worked out afresh from that:
-on resuming, and whenever something turns out to be noise and states that differed only by it become one.
+"""All that is known of one application, and what carries over to the other pages of its site.
+
+An `Application` follows from its list of moves, so it can be rebuilt from that: on resuming, and whenever something
+turns out to be noise and states that differed only by it become one.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from salticid.explore.equivalence import Equivalence
-from salticid.explore.exploration import Exploration, Sight
+from salticid.explore.exploration import Exploration, Sight, Strategy
 from salticid.explore.graph import RESET, Graph, State
 from salticid.explore.noise import Noise, piece_of
-from salticid.explore.strategy import Strategy
 from salticid.explore.views import View
 from salticid.web import urls
+
+_BARREN_PAGES = 3
+_RECHECK_EVERY = 10  # Pages.
+_REMEMBERED = 100_000  # Pieces of text, and events.
 
 
 class Move(NamedTuple):
@@ -94,3 +100,33 @@ class Application:
         state = self.state_of[view] = self.exploration.arrive(source, move.event, self._sights[view])
         self.first_view.setdefault(state, view)
         self._last_target[source, move.event] = view
+
+
+class Experience:
+    """What a site's other pages have shown, so that the menus which they share are not explored on every one."""
+
+    def __init__(self) -> None:
+        self._content: set[int] = set()
+        self._barren: Counter[str] = Counter()  # For each event, the pages in a row on which it showed nothing new.
+        self._pages = 0
+
+    def worn_out(self) -> set[str]:
+        """The events to skip on the next page, since they have kept showing nothing new."""
+        self._pages += 1
+        if self._pages % _RECHECK_EVERY == 0:
+            return set()
+        return {event for event, pages in self._barren.items() if pages >= _BARREN_PAGES}
+
+    def learn(self, graph: Graph) -> None:
+        paid: set[str] = set()
+        for source in reversed(graph.states):  # Latest first, since opening a menu pays if one of its items does.
+            for event, target in source.targets.items():
+                opened = target.events.keys() - source.events.keys()
+                if target.content - source.content - self._content or opened & paid:
+                    paid.add(event)
+        if len(self._content) + len(self._barren) > _REMEMBERED:
+            self._content, self._barren = set(), Counter()
+        self._barren.update({event for state in graph.states for event in state.targets})
+        for event in paid:
+            del self._barren[event]
+        self._content.update(*(state.content for state in graph.states))

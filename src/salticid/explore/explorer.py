@@ -12,10 +12,10 @@ from salticid.browser.tab import Tab, TabLost
 from salticid.engine.context import CrawlContext
 from salticid.explore import equivalence, strategies
 from salticid.explore.application import Application, Move
+from salticid.explore.exploration import Walker
 from salticid.explore.graph import RESET
 from salticid.explore.store import StoredMove
 from salticid.explore.views import View, Viewer, digest
-from salticid.explore.walker import Walker
 from salticid.model.page import Page
 from salticid.model.visit import Referral
 from salticid.policies.filters import Glob

@@ -11,7 +11,7 @@ from salticid.engine.extension import Extension, Outcome
 from salticid.engine.renderer import Renderer
 from salticid.engine.tasks import Work
 from salticid.errors import FetchError
-from salticid.explore.experience import Experience
+from salticid.explore.application import Experience
 from salticid.explore.explorer import Explorer
 from salticid.explore.store import Apps
 from salticid.explore.views import digest

@@ -1,10 +1,12 @@
 """The states of an application, the transitions that are known, and the cheapest way from one state to another."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from typing import NamedTuple
+
+from salticid.model.pagerank import page_rank
 
 RESET = ""  # In a path, in place of an event: load the application afresh.
 _MOST_SURPRISES = 2  # After so many unexpected outcomes, no path uses a transition.
@@ -153,3 +155,10 @@ class Graph:
             lowest = members & -members
             yield self.states[lowest.bit_length() - 1]
             members ^= lowest
+
+
+def ajax_rank(successors: Mapping[str, Collection[str]], root: str) -> dict[str, float]:
+    """PageRank over states, where a visitor who gives up starts again at the first state."""
+    numbers = {state: number for number, state in enumerate(successors)}
+    ranks = page_rank(([numbers[target] for target in targets] for targets in successors.values()), numbers[root])
+    return dict(zip(successors, ranks, strict=True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from salticid.explore.rank import ajax_rank
+from salticid.explore.graph import ajax_rank
 from salticid.explore.state_graph import Explored
 from salticid.explore.store import App, Apps
 from salticid.reports.rows import Row

@@ -4,14 +4,13 @@ import hashlib
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
 
-from salticid.explore import forms
 from salticid.explore.graph import Event
 from salticid.explore.prospects import is_sequel
 from salticid.model.guide import Guide
@@ -25,6 +24,31 @@ Line = tuple[int, str]  # Where on the page it stands, and its text.
 
 _NUMBERS = re.compile(r"\d+")
 _POSITION = re.compile(r"\d (?:/|of|von|de|sur|di|van|z|из) \d")
+_BY_TYPE = {
+    "email": "visitor@example.org",
+    "url": "https://example.org/",
+    "tel": "2025550123",
+    "number": "1",
+    "date": "2024-01-15",
+    "datetime-local": "2024-01-15T12:00",
+    "month": "2024-01",
+    "week": "2024-W03",
+    "time": "12:00",
+}
+_BY_NAME = {
+    r"e-?mail": _BY_TYPE["email"],
+    r"\burl\b|website": _BY_TYPE["url"],
+    r"phone|\btel\b": _BY_TYPE["tel"],
+    r"zip|post(?:al)?.?code": "10001",
+    r"\byear\b": "2024",
+    r"\bdate\b": _BY_TYPE["date"],
+    r"\bage\b": "30",
+    r"quantity|\bqty\b|amount|\bcount\b|number|\bpage\b|\bid\b": "1",
+    r"city|town": "London",
+}
+_SEARCH = re.compile(r"search|filter|find|query|keyword|such|recherch|busca|\bq\b")
+_WORD = re.compile(r"[^\W\d_]{4,20}")
+_ANYTHING = "sample"
 
 
 class Action(NamedTuple):
@@ -77,7 +101,7 @@ class Viewer:
     def read(self, name: str, look: bytes) -> View:
         seen = orjson.loads(look)
         lines = [(slot, sys.intern(text)) for slot, text in seen["lines"]]
-        self._keyword = self._keyword or forms.keyword_of(text for _, text in lines)
+        self._keyword = self._keyword or keyword_of(text for _, text in lines)
         controls = seen["controls"]
         possible = {}
         for number, identity in enumerate(_identities(controls)):
@@ -130,7 +154,7 @@ class Viewer:
         for field in control["fields"]:
             if field["kind"] == "password" and not self._given(field):
                 return  # Nobody's password is guessed at.
-            made_up = forms.value_for(field["kind"], field["about"], field["example"], self._keyword or "")
+            made_up = value_for(field["kind"], field["about"], field["example"], self._keyword or "")
             keeps = self._never.intersection(field["named"]) or (field["filled"] and control["action"] != "type")
             choices.append(self._given(field) or [None if keeps else made_up])
         for variant in range(max(map(len, choices), default=1)):
@@ -175,3 +199,20 @@ def _describe(control: Control, values: Sequence[str | None]) -> str:
     verb, label = control["action"], control["label"] or control["kind"] or control["headings"][0]
     shown = [v for field, v in zip(control["fields"], values, strict=True) if v and field["kind"] != "password"]
     return f'{verb} "{label}"' + (f" with {', '.join(map(repr, shown))}" if shown else "")
+
+
+def value_for(kind: str, about: str, example: str, keyword: str) -> str:
+    """What to type into a field that no guide names.
+
+    `about` has the field's name and label, and `keyword` is a word that a search is likely to find.
+    """
+    if example or kind in _BY_TYPE:
+        return example or _BY_TYPE[kind]
+    if kind == "search" or _SEARCH.search(about):
+        return keyword
+    return next((value for pattern, value in _BY_NAME.items() if re.search(pattern, about.lower())), _ANYTHING)
+
+
+def keyword_of(lines: Iterable[str]) -> str:
+    words = Counter(word.lower() for line in lines for word in _WORD.findall(line))
+    return max(words, key=lambda word: words[word] * len(word), default=_ANYTHING)

@@ -16,10 +16,9 @@ from salticid.errors import Error
 from salticid.extract import extract
 from salticid.forum import posts
 from salticid.forum.posts import Census, Habits, Post, Thread
-from salticid.forum.posts.habits import NO_HABITS, SURE, is_sure
-from salticid.forum.posts.joining import Seen
-from salticid.forum.posts.reading import VERSION
-from salticid.forum.posts.thread import LIKELY
+from salticid.forum.posts.merge import Seen
+from salticid.forum.posts.reader import VERSION
+from salticid.forum.posts.thread import LIKELY, NO_HABITS, SURE, is_sure
 from salticid.model.settings import Settings
 from salticid.store.reader import Reader, Version
 from salticid.web import media, urls

@@ -9,9 +9,10 @@ import orjson
 from salticid.derived.caches import digest, temporary_database
 from salticid.forum import thread_sorter
 from salticid.forum.post_cache import pages_of_posts
-from salticid.forum.posts import joining, signatures
-from salticid.forum.posts.joining import Entry, Seen
-from salticid.forum.posts.references import shortened
+from salticid.forum.posts import merge as joining
+from salticid.forum.posts import signatures
+from salticid.forum.posts.merge import Entry, Seen
+from salticid.forum.posts.permalinks import shortened
 from salticid.reports.rows import Row
 from salticid.store.reader import Reader
 from salticid.web import urls

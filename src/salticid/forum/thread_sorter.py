@@ -12,7 +12,7 @@ from salticid.derived.caches import digest, temporary_database
 from salticid.extract.headline import SEPARATOR
 from salticid.forum.post_cache import pack, unpack
 from salticid.forum.posts import Post
-from salticid.forum.posts.joining import Seen, is_site_wide
+from salticid.forum.posts.merge import Seen, is_site_wide
 from salticid.web import urls
 
 _MINUTE = len("2024-01-31T12:00")

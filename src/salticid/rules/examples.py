@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from salticid.rules.matcher import Match, Matcher
 from salticid.rules.nodes import RuleSet
-from salticid.rules.wrapping import unwrap
+from salticid.rules.sentences import unwrap
 
 
 class Example(NamedTuple):

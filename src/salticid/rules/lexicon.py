@@ -28,7 +28,7 @@ _Wildcards = dict[str, list[tuple[list[str], int]]]  # Of each, what stands arou
 T = TypeVar("T")
 
 
-class _Memory(dict[AnyStr, T]):
+class _Memo(dict[AnyStr, T]):
     """A memo that is quicker than `functools.cache`, since a hit calls no function."""
 
     def __init__(self, work_out: Callable[[AnyStr], T]) -> None:
@@ -77,8 +77,8 @@ class Lexicon:
                         self._bits[number] |= bit
                 else:
                     self._given |= bit
-        self.bits_of = _Memory(self._bits_of_chunk)
-        self._nodes_of = _Memory(self._nodes_of_chunk)
+        self.bits_of = _Memo(self._bits_of_chunk)
+        self._nodes_of = _Memo(self._nodes_of_chunk)
 
     def possible(self, sentence: str) -> int:
         """A bit for each rule that a sentence has the words for."""

@@ -9,7 +9,7 @@ from salticid.model.settings import Settings
 from salticid.reports import tables
 from salticid.reports.rows import Row
 from salticid.rules import Match
-from salticid.rules.wrapping import unwrap
+from salticid.rules.sentences import unwrap
 from salticid.store.reader import Reader, Version
 from salticid.web import urls
 

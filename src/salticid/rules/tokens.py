@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from salticid.rules import words
-from salticid.rules.mistakes import Place, Source, quoted
+from salticid.rules.errors import Place, Source, quoted
 from salticid.rules.nodes import FAR, Gap
 
 MAX_HYPHENS = 64  # In one word.

@@ -14,7 +14,7 @@ from salticid.explore.state_graph import Explored
 from salticid.explore.store import App, Apps
 from salticid.forum import post_cache
 from salticid.forum.posts import Thread
-from salticid.forum.posts.verdict import DISCUSSION_URL
+from salticid.forum.posts.page_type import DISCUSSION_URL
 from salticid.model import units
 from salticid.search import documents, news
 from salticid.search.columns import UNRANKED, Kind

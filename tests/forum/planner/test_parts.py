@@ -9,7 +9,7 @@ import pytest
 import salticid
 from salticid.forum import plan_files, url_patterns
 from salticid.forum.plan import Way
-from salticid.forum.planner import controls, pagination
+from salticid.forum.planner import pagination
 from salticid.forum.planner.links import links_of
 from salticid.model.capture import Capture
 from salticid.model.page import Page
@@ -27,7 +27,7 @@ def read(path, html, in_series=False):
     )
     page = Page(Visit(HOME + path), capture, DEFAULTS)
     links = links_of(page)
-    pagination.mark_flips(links, page, in_series)
+    pagination.mark_links(links, page, in_series)
     return page, links
 
 
@@ -86,7 +86,7 @@ def test_links_that_turn_the_page_forward(path, html, onward):
     ],
 )
 def test_a_browser_is_only_for_a_control_with_no_address(html, selector):
-    assert controls.wish_to_turn(*read("/t/5", html)) == (selector and Render(selector))
+    assert pagination.render_request(*read("/t/5", html)) == (selector and Render(selector))
 
 
 STEP = {"on": "index", "follow": "/t/{n}", "to": "thread"}

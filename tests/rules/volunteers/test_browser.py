@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.chromium import chromiums
 from salticid.rules import Matcher, abbreviations, parse, sentences, words
-from salticid.rules.volunteers import briefing
+from salticid.rules.volunteers import job_data
 from tests.conftest import run
 from tests.rules import reference
 from tests.rules.volunteers.clients import Client, job
@@ -46,7 +46,7 @@ def script(chromium, serve):
             const language = new (await import("/language.js")).Language(data);
             return JSON.stringify(cases.map({function}));
         }}"""
-        return json.loads(tab.evaluate(program, json.dumps([briefing.language(), cases])))
+        return json.loads(tab.evaluate(program, json.dumps([job_data.language(), cases])))
 
     return apply
 
@@ -54,7 +54,7 @@ def script(chromium, serve):
 def test_it_agrees_with_python_and_the_reference(script):
     cases = [reference.random_case(random.Random(seed)) for seed in range(2000, 4000)]
     parsed = [parse(rules) for _, rules, _, _ in cases]
-    given = [(briefing.rules_of(rules), case[3]) for rules, case in zip(parsed, cases, strict=True)]
+    given = [(job_data.rules_of(rules), case[3]) for rules, case in zip(parsed, cases, strict=True)]
     answers = script("([rules, text]) => new Matcher(rules, language).matching(text)", given)
     for (trees, written, expected, text), rules, answer in zip(cases, parsed, answers, strict=True):
         truth = [n for n, its_words in enumerate(expected) if any(reference.matches(it, its_words) for it in trees)]

@@ -16,11 +16,10 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from salticid.rules import parse
 from salticid.rules.prose import Origin, Prose
-from salticid.rules.volunteers import counter
+from salticid.rules.volunteers import http_api
 from salticid.rules.volunteers.coordinator import Coordinator
-from salticid.rules.volunteers.desk import Desk
-from salticid.rules.volunteers.limits import Allowance
-from salticid.rules.volunteers.terms import MAX_REPLY, Terms
+from salticid.rules.volunteers.terms import MAX_REPLY, Terms, TokenBucket
+from salticid.rules.volunteers.verifier import Verifier
 from tests.commands import invoke
 from tests.conftest import run
 from tests.rules.volunteers.clients import Client, job, request
@@ -59,12 +58,14 @@ def test_replies_are_limited_in_form_and_size(page):
 
 
 def test_joins_and_requests_are_limited_in_rate(monkeypatch):
-    monkeypatch.setattr(counter, "JOINS", (0, 1))
-    monkeypatch.setattr(counter, "REQUESTS", (0, 2))
+    monkeypatch.setattr(http_api, "JOINS", (0, 1))
+    monkeypatch.setattr(http_api, "REQUESTS", (0, 2))
 
     async def statuses():
-        desk = Desk(rules := parse("cat"), Terms(), io.BytesIO(), Random(0), 0)
-        async with TestClient(TestServer(counter.Counter(desk, Terms(), rules, lambda: None).application())) as client:
+        verifier = Verifier(rules := parse("cat"), Terms(), io.BytesIO(), Random(0), 0)
+        async with TestClient(
+            TestServer(http_api.HttpApi(verifier, Terms(), rules, lambda: None).application())
+        ) as client:
             joined = await (await client.post("/join", json={})).json()
             headers = {"Authorization": f"Bearer {joined['token']}"}
             return [(await client.post(path, json={}, headers=headers)).status for path in ["/leave"] * 3 + ["/join"]]
@@ -75,14 +76,14 @@ def test_joins_and_requests_are_limited_in_rate(monkeypatch):
 def test_nothing_else_is_served_and_not_to_other_sites(page):
     gateway = Client(page).gateway
     assert page.startswith("http://127.0.0.1:")
-    for path in ("/..", "/../desk.py", "/%2e%2e/desk.py", "/desk.py", "/work"):
+    for path in ("/..", "/../verifier.py", "/%2e%2e/verifier.py", "/verifier.py", "/work"):
         assert request(gateway, "GET", path)[0].status == 404
     assert request(gateway, "GET", "/job", headers={"Host": "rebound.example"})[0].status == 403
     assert request(gateway, "POST", "/join", "{}", {"Content-Type": "text/plain"})[0].status == 415
 
 
 def test_an_allowance_grows_back():
-    allowance = Allowance(rate=1, burst=2, now=0)
+    allowance = TokenBucket(rate=1, burst=2, now=0)
     assert [allowance.spend(now) for now in (0, 0, 0.5, 1, 100, 100, 100)] == [1, 1, 0, 1, 1, 1, 0]
 
 

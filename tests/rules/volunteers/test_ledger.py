@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from salticid.rules import Matcher, parse, sentences
-from salticid.rules.volunteers.desk import Desk
 from salticid.rules.volunteers.ledger import Volunteer
 from salticid.rules.volunteers.terms import BATCH, Terms
+from salticid.rules.volunteers.verifier import Verifier
 
 RULES = parse("cat")
 MATCHER = Matcher(RULES)
@@ -28,25 +28,25 @@ def boastful(text):
 
 class Job:
     def __init__(self, texts, seed=0, **terms):
-        self.desk = Desk(RULES, Terms(**terms), io.BytesIO(), Random(seed), 0)
-        self.ledger, self.now, self.texts, self.found = self.desk.ledger, 0, [], []
+        self.verifier = Verifier(RULES, Terms(**terms), io.BytesIO(), Random(seed), 0)
+        self.ledger, self.now, self.texts, self.found = self.verifier.ledger, 0, [], []
         self.add(texts)
 
     def add(self, texts):
         for text in texts:
-            self.desk.add(len(self.texts), text, self.now)
+            self.verifier.add(len(self.texts), text, self.now)
             self.texts.append(text)
 
     def turn(self, volunteer, behaviour):
         if (batch := self.ledger.lease(volunteer, self.now)) and behaviour:
-            self.desk.hear(volunteer, [behaviour(self.desk.text(task)) for task in batch], self.now)
+            self.verifier.hear(volunteer, [behaviour(self.verifier.text(task)) for task in batch], self.now)
 
     def serve(self, seconds=0.1):
         self.now += seconds
         self.ledger.expire(self.now)
-        while self.desk.do_chore(self.now):
+        while self.verifier.do_chore(self.now):
             pass
-        self.found += [(id, match.sentence) for id, matches in self.desk.results() for match in matches]
+        self.found += [(id, match.sentence) for id, matches in self.verifier.results() for match in matches]
 
     def run(self, crowd):
         while self.ledger.open:
@@ -77,7 +77,7 @@ def test_honest_volunteers_do_most_of_the_work_and_get_the_credit():
     job, crowd = Job(stories(3000)), {Volunteer(0): honest for _ in range(4)}
     job.run(crowd)
     size = sum(map(len, job.texts))
-    assert job.is_right() and size / 50 < job.desk.own_work < size / 5
+    assert job.is_right() and size / 50 < job.verifier.own_work < size / 5
     assert sum(volunteer.credit for volunteer in crowd) == pytest.approx(2 * size, rel=0.01)
 
 

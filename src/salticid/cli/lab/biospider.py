@@ -11,7 +11,7 @@ from salticid.cli.terminal import json_option, say
 from salticid.errors import UsageError
 from salticid.lab import parameters
 from salticid.lab.biospider import paper
-from salticid.lab.biospider.setup import Setup
+from salticid.lab.biospider.settings import Setup
 from salticid.model.settings import flag_of
 
 _RUNS = 10

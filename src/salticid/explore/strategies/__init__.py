@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from salticid.explore.adaptive import Adaptive
+from salticid.explore.exploration import Strategy
 from salticid.explore.graph import Graph
-from salticid.explore.strategies.greedy import Greedy, GreedyRecent, GreedyShallow
 from salticid.explore.strategies.hypercube import Hypercube
 from salticid.explore.strategies.menu import Menu
-from salticid.explore.strategies.ordered import Breadth, ClickOnce, Depth
 from salticid.explore.strategies.probability import Probability
-from salticid.explore.strategy import Strategy
+from salticid.explore.strategies.simple import Breadth, ClickOnce, Depth, Greedy, GreedyRecent, GreedyShallow
 
 BY_NAME: dict[str, Callable[[Graph], Strategy]] = {
     "adaptive": Adaptive,

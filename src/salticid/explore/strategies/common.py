@@ -6,8 +6,8 @@ another tab takes an event or puts it back, or when a state is cut off.
 
 from collections.abc import Callable, Iterable
 
+from salticid.explore.exploration import Goal, Strategy
 from salticid.explore.graph import Graph, State, Step
-from salticid.explore.strategy import Goal, Strategy
 
 Pick = Callable[[State], str | None]  # Which of a state's untried events to fire, if any.
 

@@ -11,9 +11,9 @@ front. Once no chain promises a state, the remaining transitions are fired, near
 
 from typing import NamedTuple
 
+from salticid.explore.exploration import Goal
 from salticid.explore.graph import Graph, State, Step
 from salticid.explore.strategies.common import Observer, nearest_goal
-from salticid.explore.strategy import Goal
 
 
 class _Corner(NamedTuple):

@@ -10,9 +10,9 @@ most left to check.
 from collections import Counter, defaultdict
 from enum import Enum, auto
 
+from salticid.explore.exploration import Goal
 from salticid.explore.graph import RESET, Graph, State, Step
 from salticid.explore.strategies.common import Observer, nearest_goal
-from salticid.explore.strategy import Goal
 
 
 class _Priority(Enum):

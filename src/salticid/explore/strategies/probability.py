@@ -7,9 +7,9 @@ must also beat what the events spent on the way there could have found, each at 
 from collections import Counter
 from math import inf, log
 
+from salticid.explore.exploration import Goal
 from salticid.explore.graph import Graph, State, Step
 from salticid.explore.strategies.common import Observer
-from salticid.explore.strategy import Goal
 
 _PRIOR = 0.75  # Weighs as much as one firing. Below 1, so that no event is certain.
 

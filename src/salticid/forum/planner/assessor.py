@@ -4,11 +4,10 @@ from salticid.forum import url_patterns
 from salticid.forum.plan import Role, Way
 from salticid.forum.planner import changes, priors
 from salticid.forum.planner.follower import Follower
-from salticid.forum.planner.goals import CERTAIN, Finding
+from salticid.forum.planner.goals import CERTAIN, Finding, Threads
 from salticid.forum.planner.links import Group, Link, grouped
 from salticid.forum.planner.routes import ABOVE, Lead, Route
 from salticid.forum.planner.state import Record, SiteState, checksum
-from salticid.forum.planner.threads import Threads
 from salticid.model.page import Page
 from salticid.web import urls
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from salticid.forum import url_patterns
 from salticid.forum.plan import Way
 from salticid.forum.planner.layouts import label
-from salticid.forum.planner.scripts import Scripts
+from salticid.forum.planner.script_links import Scripts
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
 from salticid.policies.parameters import without_tags

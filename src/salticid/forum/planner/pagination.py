@@ -6,13 +6,18 @@ that lead forward are followed without sampling, since a first page often has tw
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
 
 from salticid.forum import url_patterns
 from salticid.forum.plan import Way
-from salticid.forum.planner.controls import BACK, LONGEST_LABEL, ONWARD, is_in_pager, says, stands_in_a_row
-from salticid.forum.planner.links import Link
+from salticid.forum.planner.links import Link, ancestors, text_of
+from salticid.forum.posts import class_names
 from salticid.model.page import Page
+from salticid.model.policy import Render
 from salticid.policies.parameters import without_tags
 from salticid.web import urls
 
@@ -27,9 +32,27 @@ _MOST_SELVES = 3
 _FILLERS = {*_PAGE_NAMES, "p", "html", "htm", "index", "php"}
 _MOST_ADDED = 14  # Tokens. Some pagers spell out every default.
 _LONGEST_NUMBER = 8  # Digits. More make a time or a cursor.
+ONWARD = re.compile(
+    r"[»›→>↓▶►⟩❯]|\b(?:next|older|more|last|weiter|nächste|ältere|mehr|suivante?|plus|siguiente|más|próxima|seguinte|mais"
+    r"|successiv[ao]|avanti|volgende|meer|nästa|neste|næste|seuraava|następna|dalej|další|sonraki|след\w*|далее|впер[её]д"
+    r"|ещ[её]|επόμεν\w+|التالي)\b|下一|下页|次|更多|もっと|다음|더",
+    re.IGNORECASE,
+)
+_PAGER = re.compile(r"pag(?:er|in|ing|es\b|e[-_]?(?:nav|link|item|num|list))|next|load[-_]?more", re.IGNORECASE)
+BACK = re.compile(
+    r"[«‹←<↑◀◄⟨❮]|\b(?:prev|previous|first|newer|back|zurück|précédent|anterior|назад)\b|上一|前|이전", re.I
+)
+LONGEST_LABEL = 30
+_CONTROLS = 'button, a[href^="#"], a[href^="javascript:" i], a:not([href]), [onclick], [role=button]'
+_INERT = frozenset({"disabled", "aria-haspopup", "aria-expanded", "aria-current"})
+_OTHER_JOB = re.compile(
+    r"disabled(?!:)|dropdown|menu|shar[ei]|options\b|filter|(?:read|learn|out).?more|slide|carousel|swiper|gallery|modal|popup",
+    re.IGNORECASE,
+)
+_MOST_CONTROLS = 2  # A control that each post has is no pagination.
 
 
-def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
+def mark_links(links: list[Link], page: Page, in_series: bool) -> None:
     """Set the `way` of each link. `in_series` says that the page itself was reached by pagination."""
     titled = [link for link in links if _label(link.text) is None and len(link.text.encode()) >= _SHORTEST_TITLE]
     # The pager may be built on another address of the page, which a link with its title gives away.
@@ -42,8 +65,8 @@ def mark_flips(links: list[Link], page: Page, in_series: bool) -> None:
         if len(link.text) <= LONGEST_LABEL and urls.host(link.url) == urls.host(page.url):
             label = label if is_pager and label is not None and stands_in_a_row(link) else None
             for own in selves[: 1 if in_series else _MOST_SELVES]:
-                turn = _turn_by_name(link, own) or _turn_by_look(link, own, label, in_series)
-                if turn and not _pages_another(link.url, own, others):
+                turn = _direction_by_name(link, own) or _direction_by_look(link, own, label, in_series)
+                if turn and not _paginates_another(link.url, own, others):
                     turns[link.url] = min(turn, turns.get(link.url, turn))
                     break
     for link in links:
@@ -56,7 +79,7 @@ def _is_title(text: str, title: str) -> bool:
     return text in (parts[0], max(parts, key=len))
 
 
-def _pages_another(url: str, own: str, others: set[str]) -> bool:
+def _paginates_another(url: str, own: str, others: set[str]) -> bool:
     """Whether the link paginates another page: an index often shows the page numbers of each of its threads."""
     starts = (url[: end.start()] for end in re.finditer(r"[/?&;.,_-]", url))
     return any(start in others and start != _stem(url) and not own.startswith(start) for start in starts)
@@ -66,7 +89,7 @@ def _stem(url: str) -> str:
     return re.sub(r"/$|\.s?html?$", "", url)
 
 
-def _turn_by_name(link: Link, own: str) -> tuple[Way, int] | None:
+def _direction_by_name(link: Link, own: str) -> tuple[Way, int] | None:
     """The direction and number of a link that differs only in a part such as `page=2`, which is proof enough."""
     (rest, value), (own_rest, own_value) = _without_page(link.url), _without_page(own)
     if rest != own_rest or value == own_value:
@@ -95,7 +118,7 @@ def _from_first(link: Link, number: int, label: int | None) -> Way:
     return Way.PREVIOUS if is_first else Way.NEXT
 
 
-def _turn_by_look(link: Link, own: str, label: int | None, in_series: bool) -> tuple[Way, int] | None:
+def _direction_by_look(link: Link, own: str, label: int | None, in_series: bool) -> tuple[Way, int] | None:
     """The direction and number of a link that differs in any number or cursor, if it looks like a pager's."""
     added, dropped = _tokens(link.url) - _tokens(own), _tokens(own) - _tokens(link.url)
     new, old = ([token for token in side.elements() if not token.isalpha()] for side in (added, dropped))
@@ -133,3 +156,65 @@ def _tokens(url: str) -> Counter[str]:
 def _label(text: str) -> int | None:
     found = _NUMBERED.fullmatch(text)
     return int(found[1]) if found and not text.startswith("#") else None
+
+
+def render_request(page: Page, links: list[Link]) -> Render | None:
+    """A request to render the page, if a pagination or "load more" control has no URL that can be read."""
+    if any(link.way is Way.NEXT for link in links):
+        return None
+    addressed = {link.node.mem_id for link in links}
+    controls = [(node, text_of(node)) for node in page.tree.css(_CONTROLS) if node.mem_id not in addressed]
+    counts, wish = Counter(text for _, text in controls), None
+    for node, text in controls:
+        if len(text) > LONGEST_LABEL or (text and counts[text] > _MOST_CONTROLS) or _has_another_job(node, text):
+            continue
+        is_phrase = len(text.split()) > 1 or (text.isalpha() and not text.isascii())
+        is_worded = is_phrase and any(map(str.isalpha, ONWARD.findall(text)))
+        if is_worded or (says(ONWARD, node, text) and is_in_pager(node)):
+            if len(page.tree.css(selector := _selector(node))) <= _MOST_CONTROLS:
+                return Render(selector)
+        elif text == "2" and is_in_pager(node) and not any(link.way is Way.PREVIOUS for link in links):
+            wish = Render()  # The browser finds where each number leads.
+    return wish
+
+
+def _has_another_job(node: LexborNode, text: str) -> bool:
+    is_inert = not _INERT.isdisjoint(node.attributes) or class_names.is_hidden(node.tag or "", node.attributes)
+    return is_inert or _OTHER_JOB.search(" ".join([text, *_names_around(node, 2)])) is not None
+
+
+def _selector(node: LexborNode) -> str:
+    found = node.attributes
+    tests = [
+        f'[{name}="{value}"]'
+        for name in ("id", "class", "rel")
+        if re.fullmatch(r"[\w -]+", value := found.get(name) or "")
+    ]
+    if tests or node.parent is None or node.tag == "body":
+        return f"{node.tag}{''.join(tests[:1])}"
+    own = f"{node.tag}:last-of-type"
+    return f"{_selector(node.parent)} > {own}" if node.parent.attributes else own
+
+
+def stands_in_a_row(link: Link) -> bool:
+    """Whether a number stands among other numbers, as in a pager. A post's number stands by its author and date."""
+    for node in islice(ancestors(link.node), 3):
+        if (text := text_of(node)) != link.text:
+            words = re.findall(r"[^\W\d]{2,}", text)
+            return len(words) <= 8 and not re.search(r"\d:\d\d", text)
+    return is_in_pager(link.node)
+
+
+def says(words: re.Pattern[str], node: LexborNode, text: str) -> bool:
+    found = node.attributes
+    said = " ".join([text, *(found.get(name) or "" for name in ("rel", "title", "aria-label", "class"))])
+    return words.search(said.replace("_", " ")) is not None
+
+
+def is_in_pager(node: LexborNode) -> bool:
+    return any(map(_PAGER.search, _names_around(node, 3)))
+
+
+def _names_around(node: LexborNode, levels: int) -> Iterator[str]:
+    for step in [node, *islice(ancestors(node), levels)]:
+        yield f"{step.attributes.get('class')} {step.attributes.get('id')}"

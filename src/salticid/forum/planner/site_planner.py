@@ -5,14 +5,13 @@ from typing import Any
 
 from salticid.forum import url_patterns
 from salticid.forum.plan import Plan, Role, Way
-from salticid.forum.planner import cheapest_plan, controls, pagination, sampling
+from salticid.forum.planner import cheapest_plan, pagination, sampler
 from salticid.forum.planner.assessor import INCONCLUSIVE, Assessor
 from salticid.forum.planner.follower import Follower
+from salticid.forum.planner.goals import Lookalikes, Threads
 from salticid.forum.planner.links import Link, links_of
-from salticid.forum.planner.lookalikes import Lookalikes
 from salticid.forum.planner.routes import Lead, Route
 from salticid.forum.planner.state import Record, SiteState
-from salticid.forum.planner.threads import Threads
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Follow, Park, Render, Wish
 from salticid.model.settings import Settings
@@ -137,7 +136,7 @@ class SitePlanner:
             page.markup or b"", page.text_length
         ):
             return Render()
-        return controls.wish_to_turn(page, links)
+        return pagination.render_request(page, links)
 
     def inspect(self, page: Page) -> None:
         state, self._answered = self.state, True
@@ -161,7 +160,7 @@ class SitePlanner:
 
     def _links(self, page: Page, record: Record) -> list[Link]:
         links = links_of(page)
-        pagination.mark_flips(links, page, in_series=record.head is not None)
+        pagination.mark_links(links, page, in_series=record.head is not None)
         return links
 
     def wishes(self, is_drained: bool) -> list[Wish]:
@@ -177,7 +176,7 @@ class SitePlanner:
             progress.wasted -= 0 if self._answered else 1
             self.follower.blame(last, 1.0 if self._answered else _NOT_FETCHED)
         self._sample, self._answered = "", False
-        if choice := sampling.next_sample(state):
+        if choice := sampler.next_sample(state):
             route, url, lead = choice
             self.follower.ask(url, route, lead, sampled=True)
             self._sample = url

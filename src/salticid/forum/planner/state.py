@@ -7,8 +7,8 @@ from typing import Any
 
 from salticid.forum.plan import Plan, Role
 from salticid.forum.planner.goals import Goal
-from salticid.forum.planner.names import Names
 from salticid.forum.planner.routes import Route, Routes
+from salticid.forum.planner.slugs import Slugs
 from salticid.web import urls
 
 
@@ -68,7 +68,7 @@ class SiteState:
         self.items: set[int] = set()
         self.gists: set[int] = set()
         self.titles: set[str] = set()
-        self.names = Names()
+        self.names = Slugs()
         self.plan: Plan | None = None
         self._changed: dict[str, Any] = {}
         self._saved_progress: dict[str, Any] = {}

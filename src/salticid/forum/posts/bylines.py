@@ -6,12 +6,12 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import TypeVar
 
-from salticid.forum.posts import names
-from salticid.forum.posts.flat import P, within
+from salticid.forum.posts import class_names
+from salticid.forum.posts.author_names import Person
+from salticid.forum.posts.date_parser import Moment
+from salticid.forum.posts.flat_page import P, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.people import Person
 from salticid.forum.posts.records import Record
-from salticid.forum.posts.times import Moment
 from salticid.forum.posts.timestamps import Time
 
 T = TypeVar("T")
@@ -93,7 +93,7 @@ def _numbered(offers: list[tuple[str, P]], record: Record) -> list[tuple[str, P]
 def _time_claim(time: Time) -> float:
     moment = time.moment
     precision = moment.has_clock + 0.5 * moment.has_zone + 0.5 * moment.has_year - 1.2 * moment.is_relative
-    is_named = any(names.TIME & node.name.words for node in islice(time.node.lineage(), 3))
+    is_named = any(class_names.TIME & node.name.words for node in islice(time.node.lineage(), 3))
     # Microformats call a post's only time "updated", so that word is no more than a doubt.
     is_update = any("updated" in node.name.words for node in islice(time.node.lineage(), 2))
     return precision + 0.3 * is_named - 3 * (not time.is_posting) - 2 * is_update

@@ -7,9 +7,9 @@ from itertools import chain, islice
 from statistics import median_low
 
 from salticid.extract.layout import HEADINGS, size_of
-from salticid.forum.posts.flat import Line, Node, Span, within
+from salticid.forum.posts.author_names import PROFILE
+from salticid.forum.posts.flat_page import Line, Node, Span, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.people import PROFILE
 from salticid.forum.posts.records import Record, dated_rows
 
 MIN_HEADLINE = 12

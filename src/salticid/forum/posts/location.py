@@ -8,7 +8,7 @@ from itertools import chain, islice
 from salticid.extract.headline import SEPARATOR
 from salticid.extract.inline import Resolver
 from salticid.extract.metadata import Metadata
-from salticid.forum.posts.flat import FlatPage, Node, within
+from salticid.forum.posts.flat_page import FlatPage, Node, within
 from salticid.forum.posts.titles import PAGE_SUFFIX, bare, is_home
 from salticid.web import urls
 

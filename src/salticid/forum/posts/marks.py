@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby, islice, zip_longest
 
 from salticid.extract.layout import HEADINGS, size_of, worth
-from salticid.forum.posts import names, people, timestamps
-from salticid.forum.posts.flat import Extent, FlatPage, Line, Node, within
-from salticid.forum.posts.people import Person
-from salticid.forum.posts.times import Calendar
+from salticid.forum.posts import author_names, class_names, timestamps
+from salticid.forum.posts.author_names import Person
+from salticid.forum.posts.date_parser import Calendar
+from salticid.forum.posts.flat_page import Extent, FlatPage, Line, Node, within
 from salticid.forum.posts.timestamps import MAX_BYLINE, MAX_LABEL
 
 QUOTE_WEIGHT = 0.3
@@ -31,11 +31,11 @@ class Marks:
         self.times = timestamps.find(flat, calendar, title)
         written = {time.line: time.moment for time in self.times if time.line}
         dated = {flat.line_at(time.start) for time in self.times}
-        self.people: list[Person] = people.find(flat, written, dated)
+        self.people: list[Person] = author_names.find(flat, written, dated)
         self.repeats = Counter(line.text for line in flat.lines if not line.is_quoted)
         postings = [time for time in self.times if time.is_posting]
         self._times = self._sums((time.start, 1) for time in postings)
-        self._people = self._sums((person.start, 1) for person in self.people if person.claim >= people.POSSIBLE)
+        self._people = self._sums((person.start, 1) for person in self.people if person.claim >= author_names.POSSIBLE)
         self._likely = self._sums((person.start, 1) for person in self.people if person.is_likely)
         days = groupby(self.times, key=lambda time: time.moment.at.date())
         self._days = self._sums((next(alike).start, 1) for _, alike in days)
@@ -43,7 +43,7 @@ class Marks:
         self.bylines = {*written, *_headers(flat.lines, title)}
         self.bylines |= {person.line for person in self.people if person.line and person.is_likely}
         self.dialogs = {node for outer in self._undated(_is_dialog) for node in flat.nodes[outer.start : outer.end]}
-        hidden = self._undated(lambda node: _is_dialog(node) or names.is_hidden(node.tag, node.attributes))
+        hidden = self._undated(lambda node: _is_dialog(node) or class_names.is_hidden(node.tag, node.attributes))
         unseen = {line for node in hidden for line in within(flat.lines, node.start, node.end)}
         self._prose = self._sums(
             (line.start, self._weight(line) * (UNSEEN_WEIGHT if line in unseen else 1)) for line in flat.lines
@@ -110,9 +110,9 @@ def _headers(lines: list[Line], title: str) -> Iterator[Line]:
 
 
 def _is_dialog(node: Node) -> bool:
-    is_named = not names.DIALOG.isdisjoint(node.name.words) and not node.name.is_body
+    is_named = not class_names.DIALOG.isdisjoint(node.name.words) and not node.name.is_body
     return is_named or "dialog" in (node.tag, node.get("role"))
 
 
 def _is_beside_text(node: Node) -> bool:
-    return node.tag in ("button", "label", "nav") or not names.SIGNATURE.isdisjoint(node.name.words)
+    return node.tag in ("button", "label", "nav") or not class_names.SIGNATURE.isdisjoint(node.name.words)

@@ -6,11 +6,10 @@ from heapq import nlargest
 from statistics import fmean
 from typing import NamedTuple
 
-from salticid.forum.posts import loose
-from salticid.forum.posts.extents import extents
-from salticid.forum.posts.flat import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds, within
+from salticid.forum.posts import unwrapped
+from salticid.forum.posts.flat_page import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record, dated_rows, signs_of
+from salticid.forum.posts.records import Record, dated_rows, extents, signs_of
 
 MAX_GROUPS = 40
 HOPELESS = 0.03  # Of the best group's value. Kinds with less prose than that are not looked at.
@@ -67,11 +66,11 @@ def group_of(marks: Marks, members: Sequence[Node]) -> Group:
         records = [record for record in records if record.node in inner or _is_posted(marks, record)]
         bodies = [inner.get(record.node, record.node) for record in records]
         records = [
-            Record(record.whole, loose.without_card(marks, body), body)
+            Record(record.whole, unwrapped.without_card(marks, body), body)
             for record, body in zip(records, bodies, strict=True)
         ]
     sample = records[len(records) // 2].node if records else members[0]
-    are_paragraphs = loose.is_paragraph(sample) and not sample.name.labels
+    are_paragraphs = unwrapped.is_paragraph(sample) and not sample.name.labels
     factor = PARAGRAPH_DISCOUNT if are_paragraphs else 1 + 0.15 * sample.name.body_claim
     return Group(records, factor * _value(marks, records))
 
@@ -121,7 +120,7 @@ def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
 
 def _records(marks: Marks, members: Sequence[Node]) -> list[Record]:
     pairs = zip(members, extents(members), strict=True)
-    return [Record(whole, loose.without_card(marks, node), node) for node, whole in pairs]
+    return [Record(whole, unwrapped.without_card(marks, node), node) for node, whole in pairs]
 
 
 def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
@@ -188,6 +187,6 @@ def _have_one_byline(marks: Marks, records: list[Record]) -> bool:
 def _loose_groups(marks: Marks) -> Iterator[Group]:
     """Posts whose text stands beside its byline, with no element around it alone."""
     for rows in dated_rows(marks):
-        bodies = ((whole, loose.body_in(marks, whole)) for whole in rows)
-        records = [Record(whole, body, loose.around(marks, whole)) for whole, body in bodies if body]
+        bodies = ((whole, unwrapped.body_in(marks, whole)) for whole in rows)
+        records = [Record(whole, body, unwrapped.around(marks, whole)) for whole, body in bodies if body]
         yield Group(records, LOOSE_DISCOUNT * _value(marks, records), is_loose=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from salticid.extract.inline import Resolver
 from salticid.forum.posts.bylines import in_margins
-from salticid.forum.posts.flat import Node, holds
+from salticid.forum.posts.flat_page import Node, holds
 from salticid.forum.posts.marks import Marks
+from salticid.forum.posts.permalinks import shortened
 from salticid.forum.posts.records import Record
-from salticid.forum.posts.references import shortened
 
 _LEVEL = re.compile(r"(?:level|depth|indent)[-_=]?(\d{1,3})\b|(?:margin|padding)-left: ?(\d{1,4})")
 

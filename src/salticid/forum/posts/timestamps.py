@@ -6,9 +6,9 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from salticid.forum.posts import names
-from salticid.forum.posts.flat import FlatPage, Line, Node, within
-from salticid.forum.posts.times import Calendar, Moment
+from salticid.forum.posts import class_names
+from salticid.forum.posts.date_parser import Calendar, Moment
+from salticid.forum.posts.flat_page import FlatPage, Line, Node, within
 
 MAX_BYLINE = 240
 MAX_BYLINE_WORDS = 9  # Besides its time and its links. A line with more is a sentence.
@@ -40,7 +40,7 @@ class Time(NamedTuple):
     def is_posting(self) -> bool:
         """Whether nothing says that it is the time of an edit, of joining, or the like."""
         label = self.moment.rest.partition("\0")[0][-MAX_LABEL:]
-        is_named_other = any(names.NOT_POSTING_TIME & node.name.words for node in islice(self.node.lineage(), 2))
+        is_named_other = any(class_names.NOT_POSTING_TIME & node.name.words for node in islice(self.node.lineage(), 2))
         return not (is_named_other or _OTHER_EVENT.search(f"{self.source} {label}"))
 
 

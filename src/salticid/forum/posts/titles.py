@@ -8,7 +8,7 @@ from salticid.extract.headline import SEPARATOR, without_site_name
 from salticid.extract.inline import collapsed
 from salticid.extract.layout import HEADINGS
 from salticid.extract.metadata import Metadata
-from salticid.forum.posts.flat import FlatPage, Node, within
+from salticid.forum.posts.flat_page import FlatPage, Node, within
 
 MAX_LENGTH = 300
 MIN_PHRASE = 20

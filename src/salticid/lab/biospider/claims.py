@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from salticid.lab.biospider.estimates import Estimate
-from salticid.lab.biospider.study import Study
+from salticid.lab.biospider.study import Estimate, Study
 
 HOLDS, FAILS, UNDECIDED, NOT_RUN = "holds", "does not hold", "undecided", "not run"
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from salticid.focus.colony.classifiers import Array
 from salticid.lab.biospider.minds import MINDS
-from salticid.lab.biospider.setup import Setup
+from salticid.lab.biospider.settings import Setup
 from salticid.lab.biospider.world import Kind, World
 
 # What is added up over a spider's life. `held`, `wear` and `offered` are its energy, the factor on its costs, and the

@@ -4,9 +4,8 @@ import numpy as np
 
 from salticid.focus.colony.classifiers import Array, Classifiers
 from salticid.focus.colony.genetics import UNTRIED
-from salticid.lab.biospider.paths import Paths
-from salticid.lab.biospider.setup import Setup
-from salticid.lab.biospider.world import Kind
+from salticid.lab.biospider.settings import Setup
+from salticid.lab.biospider.world import Kind, Paths
 
 _FADE_EVERY, _FADE = 50, 0.05  # So a rule's use is remembered for about 1,000 epochs, a spider's youth.
 _NO_RULE = -1e8  # The bid for a cell that no rule names.

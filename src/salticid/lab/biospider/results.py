@@ -6,9 +6,8 @@ from typing import Any
 
 from salticid.lab.biospider import claims, paper
 from salticid.lab.biospider.claims import Finding
-from salticid.lab.biospider.estimates import Estimate
 from salticid.lab.biospider.indicators import INDICATORS
-from salticid.lab.biospider.study import Arm, Study, first_arm, is_of_paper
+from salticid.lab.biospider.study import Arm, Estimate, Study, first_arm, is_of_paper
 
 
 def as_json(study: Study) -> Any:

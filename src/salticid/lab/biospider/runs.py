@@ -8,7 +8,7 @@ import numpy as np
 from salticid.lab.biospider import indicators
 from salticid.lab.biospider.ecosystem import TALLIES, Ecosystem
 from salticid.lab.biospider.indicators import Readings
-from salticid.lab.biospider.setup import Setup
+from salticid.lab.biospider.settings import Setup
 
 _WINDOWS = 20
 _MOST_FRAMES, _MOST_SIGHTINGS = 5000, 100_000  # The second is of one spider in one frame.

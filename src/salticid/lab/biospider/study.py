@@ -1,15 +1,53 @@
 """Runs a study: several settings (arms), each over the same seeds, with their controls."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+import math
+import statistics
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from salticid.lab import processes
 from salticid.lab.biospider import paper, runs
-from salticid.lab.biospider.estimates import Estimate, estimate
 from salticid.lab.biospider.runs import Run
-from salticid.lab.biospider.setup import Setup
+from salticid.lab.biospider.settings import Setup
+
+_CONFIDENCE = 0.95
+
+
+class Estimate(NamedTuple):
+    mean: float
+    margin: float  # NaN if there was only one value.
+
+    @property
+    def low(self) -> float:
+        return self.mean - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.mean + self.margin
+
+
+def estimate(values: Iterable[float]) -> Estimate:
+    """The mean and its 95% confidence interval, leaving out NaN."""
+    known = [value for value in values if math.isfinite(value)]
+    if len(known) < 2:
+        return Estimate(known[0] if known else math.nan, math.nan)
+    return Estimate(statistics.fmean(known), _t(len(known) - 1) * statistics.stdev(known) / math.sqrt(len(known)))
+
+
+@cache
+def _t(freedom: int) -> float:
+    """The critical value, for which SciPy would be a heavy dependency.
+
+    With t = sqrt(freedom) tan(angle), the density is a power of the angle's cosine. That is added up from 0.
+    """
+    step, angle, area = 1e-5, 0.0, 0.0
+    whole = math.sqrt(math.pi) / 2 * math.exp(math.lgamma(freedom / 2) - math.lgamma((freedom + 1) / 2))
+    while area < _CONFIDENCE * whole:
+        area += step * math.cos(angle + step / 2) ** (freedom - 1)
+        angle += step
+    return math.sqrt(freedom) * math.tan(angle)
 
 
 class Arm(NamedTuple):

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from salticid.lab.biospider import claims, paper
 from salticid.lab.biospider.claims import Finding
-from salticid.lab.biospider.estimates import Estimate
 from salticid.lab.biospider.indicators import INDICATORS
-from salticid.lab.biospider.setup import Setup
-from salticid.lab.biospider.study import Study, first_arm, is_of_paper
+from salticid.lab.biospider.settings import Setup
+from salticid.lab.biospider.study import Estimate, Study, first_arm, is_of_paper
 from salticid.lab.report import Table
 
 _SCALES = {"tcr": 1000, "rr": 1000}  # As the paper prints them.

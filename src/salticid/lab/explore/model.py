@@ -4,10 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from salticid.explore.exploration import Exploration, Sight
+from salticid.explore.exploration import Exploration, Sight, Strategy, Walker
 from salticid.explore.graph import RESET, Graph
-from salticid.explore.strategy import Strategy
-from salticid.explore.walker import Walker
 
 
 class Extent(NamedTuple):

@@ -12,7 +12,7 @@ from salticid.errors import Error
 from salticid.fetch import listening
 from salticid.rules import Match, RuleSet
 from salticid.rules.prose import Origin, Prose, Unread
-from salticid.rules.volunteers import front
+from salticid.rules.volunteers import redirector
 from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
 from salticid.rules.volunteers.terms import Terms
 
@@ -100,7 +100,7 @@ class Coordinator:
                 opening = Opening(self._rules, terms, terms.port + number if terms.port else 0)
                 self._links.append(link := _Link(opening, self._inbox))
                 stack.callback(link.close)
-            stack.enter_context(front.redirecting(listener, [link.port() for link in self._links]))
+            stack.enter_context(redirector.redirecting(listener, [link.port() for link in self._links]))
             self._closing = stack.pop_all()
         self.url = listening.url_of(listener, terms.host)
         self._say(f"Volunteers can help at {self.url}")

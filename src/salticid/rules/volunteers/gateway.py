@@ -23,9 +23,9 @@ from salticid.engine.tuning import tune_process
 from salticid.engine.workers import LocalWorker, read_message, write_message
 from salticid.errors import Error
 from salticid.fetch.listening import listen
-from salticid.rules.volunteers.counter import Counter
-from salticid.rules.volunteers.desk import Desk
+from salticid.rules.volunteers.http_api import HttpApi
 from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
+from salticid.rules.volunteers.verifier import Verifier
 
 _TICK = 0.05
 _LAST_REPLIES = 2.0  # Seconds that they may take to be sent.
@@ -48,9 +48,9 @@ class Gateway:
     def __init__(self, opening: Opening, to_coordinator: IO[bytes], spool: IO[bytes]) -> None:
         self._opening, self._pipe = opening, to_coordinator
         self._sending = threading.Lock()
-        self._desk = Desk(opening.rules, opening.terms, spool, SystemRandom(), time.monotonic())
+        self._verifier = Verifier(opening.rules, opening.terms, spool, SystemRandom(), time.monotonic())
         self._changed = asyncio.Event()
-        self._counter = Counter(self._desk, opening.terms, opening.rules, self._changed.set)
+        self._api = HttpApi(self._verifier, opening.terms, opening.rules, self._changed.set)
         self._extractor = ThreadPoolExecutor(1)
         self._arrivals: deque[tuple[int, Future[str]]] = deque()  # Each text's id, and its extraction.
         self._more_will_come = True
@@ -60,7 +60,7 @@ class Gateway:
 
     async def run(self) -> None:
         runner = web.AppRunner(
-            self._counter.application(), access_log=None, handler_cancellation=True, shutdown_timeout=_LAST_REPLIES
+            self._api.application(), access_log=None, handler_cancellation=True, shutdown_timeout=_LAST_REPLIES
         )
         await runner.setup()
         socket = listen(self._opening.terms.host, self._opening.port)
@@ -70,30 +70,30 @@ class Gateway:
         await self._work()
         await self._see_off()
         await runner.cleanup()
-        self._send(Account(self._counter.joined, self._desk.ledger.liars, self._characters, self._desk.own_work))
+        self._send(Account(self._api.joined, self._verifier.ledger.liars, self._characters, self._verifier.own_work))
 
     async def _work(self) -> None:
-        while self._more_will_come or self._arrivals or self._desk.ledger.open:
+        while self._more_will_come or self._arrivals or self._verifier.ledger.open:
             self._changed.clear()
             while self._arrivals and self._arrivals[0][1].done():
                 id, extraction = self._arrivals.popleft()
-                self._desk.add(id, text := extraction.result(), time.monotonic())
+                self._verifier.add(id, text := extraction.result(), time.monotonic())
                 self._characters += len(text)
-            self._desk.ledger.expire(time.monotonic())
-            is_busy = self._desk.do_chore(time.monotonic())
+            self._verifier.ledger.expire(time.monotonic())
+            is_busy = self._verifier.do_chore(time.monotonic())
             self._pass_on()
-            if self._desk.ledger.wanted:
-                self._counter.announce()
+            if self._verifier.ledger.wanted:
+                self._api.announce()
             await self._rest(0 if is_busy else _TICK)
         self._pass_on()
 
     async def _see_off(self) -> None:
         """Wait until each volunteer has heard that the job is over, or has been silent for as long as a lease."""
-        self._counter.over = True
-        self._counter.announce()
-        while self._desk.ledger.active:
+        self._api.over = True
+        self._api.announce()
+        while self._verifier.ledger.active:
             self._changed.clear()
-            self._desk.ledger.expire(time.monotonic())
+            self._verifier.ledger.expire(time.monotonic())
             await self._rest(_TICK)
 
     async def _rest(self, seconds: float) -> None:
@@ -104,7 +104,7 @@ class Gateway:
         await asyncio.sleep(0)
 
     def _pass_on(self) -> None:
-        if results := self._desk.results():
+        if results := self._verifier.results():
             self._send(Settled(results))
 
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -116,7 +116,7 @@ class Gateway:
                 case Command.FINISH:
                     self._more_will_come = False
                 case Progress():
-                    self._counter.progress = message._asdict()
+                    self._api.progress = message._asdict()
                 case Crawl(assignment):
                     self._crawler = LocalWorker(pickle.loads(assignment), self._sync)
                     threading.Thread(target=self._crawl, args=(self._crawler,), daemon=True).start()

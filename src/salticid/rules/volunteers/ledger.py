@@ -3,8 +3,10 @@
 - A text is settled when the server has done it, or when two volunteers agree and one of them is proven.
 - A volunteer is proven once it has found exactly the matches of a text that has some, and that the server has done. So
   any number of clients that always say "no match" can settle nothing.
-- An answer that lacks a verified match is a lie. The liar is dropped, and what rested on its word is opened again.
-- The server takes spot checks, texts that have waited too long, and everything if there is nobody to ask.
+- A false match, or an answer that lacks a verified one, is a lie. The liar is dropped and loses its credit (characters
+  of settled texts), and what rested on its word is opened again.
+- A batch goes to others when its tab closes, or its lease of 10 s ends. Three unanswered leases in a row drop the tab.
+- The server takes 5% of agreed texts as spot checks, texts that have waited 20 s, and all if there is nobody to ask.
 """
 
 from dataclasses import dataclass, field

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from salticid.extract.layout import HEADINGS
-from salticid.forum.posts import names
-from salticid.forum.posts.flat import FlatPage, Line, Node
-from salticid.forum.posts.times import Moment
-from salticid.forum.posts.vocabulary import folded
+from salticid.forum.posts import class_names
+from salticid.forum.posts.date_parser import Moment
+from salticid.forum.posts.date_words import folded
+from salticid.forum.posts.flat_page import FlatPage, Line, Node
 
 MAX_LENGTH = 50
 MAX_WORDS = 5
@@ -134,15 +134,15 @@ def _claim(piece: Node) -> float:
     named = 0.0
     for distance, node in enumerate(around):
         words = node.name.words
-        if not names.BUTTON_BARS.isdisjoint(words):
+        if not class_names.BUTTON_BARS.isdisjoint(words):
             break
-        is_strong = not names.SURELY_AUTHOR.isdisjoint(words) or len(names.AUTHOR & words) > 1
-        is_other = node.tag == "button" or not names.NOT_AUTHOR.isdisjoint(words)
+        is_strong = not class_names.SURELY_AUTHOR.isdisjoint(words) or len(class_names.AUTHOR & words) > 1
+        is_other = node.tag == "button" or not class_names.NOT_AUTHOR.isdisjoint(words)
         # "topic-author" is an author, but "author-rank" and "topic-name" are not.
         if is_other and not (is_strong and (distance or {"name", "topic", "thread"} & words)):
             named = named or -1.5 * (distance < 2 and not is_profile)
             break
-        if not names.AUTHOR.isdisjoint(words):
+        if not class_names.AUTHOR.isdisjoint(words):
             named = max(named, (2.5 if is_strong else 1.5) - 0.25 * distance)
     is_prominent = any(node.tag in PROMINENT_TAGS for node in around[:2])
     return named + 0.75 * is_prominent + 1.5 * is_profile + 0.75 * href.startswith("mailto:")

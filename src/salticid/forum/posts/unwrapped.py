@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from salticid.forum.posts.flat import TEXT, TEXT_TAGS, Line, Node, Span, holds, within
+from salticid.forum.posts.flat_page import TEXT, TEXT_TAGS, Line, Node, Span, holds, within
 from salticid.forum.posts.marks import Marks
 from salticid.forum.posts.records import MAX_PANEL
 

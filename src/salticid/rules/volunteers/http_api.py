@@ -1,6 +1,6 @@
 """A gateway's HTTP API for volunteers' browsers.
 
-    GET  /, /job    the page, and its briefing
+    GET  /, /job    the page, and the data that it matches with
     POST /join      gives a token, which the other two need
     POST /work      {"lease": 7, "answers": [[0, 4], []]} gives {"lease": 8, "texts": [...], "credit": ...}
     POST /leave
@@ -23,11 +23,10 @@ from aiohttp.typedefs import Handler
 
 from salticid.fetch.listening import is_loopback, name_in
 from salticid.rules import RuleSet
-from salticid.rules.volunteers.briefing import briefing
-from salticid.rules.volunteers.desk import Desk
+from salticid.rules.volunteers.job_data import job_data
 from salticid.rules.volunteers.ledger import Volunteer
-from salticid.rules.volunteers.limits import Allowance, Allowances
-from salticid.rules.volunteers.terms import JOINS, MAX_REPLY, MAX_VOLUNTEERS, REQUESTS, Terms
+from salticid.rules.volunteers.terms import JOINS, MAX_REPLY, MAX_VOLUNTEERS, REQUESTS, Terms, TokenBucket, TokenBuckets
+from salticid.rules.volunteers.verifier import Verifier
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
@@ -37,16 +36,16 @@ _HEADERS = {
 }
 
 
-class Counter:
-    def __init__(self, desk: Desk, terms: Terms, rules: RuleSet, changed: Callable[[], None]) -> None:
-        self._desk, self._ledger, self._terms, self._changed = desk, desk.ledger, terms, changed
-        self._briefing = cache(lambda: orjson.dumps(briefing(rules)))  # It is slow to make, and nobody may come.
+class HttpApi:
+    def __init__(self, verifier: Verifier, terms: Terms, rules: RuleSet, changed: Callable[[], None]) -> None:
+        self._verifier, self._ledger, self._terms, self._changed = verifier, verifier.ledger, terms, changed
+        self._job_data = cache(lambda: orjson.dumps(job_data(rules)))  # It is slow to make, and nobody may come.
         self._files: dict[str, tuple[bytes, str]] = {}
         for file in (resources.files(__package__) / "page").iterdir():
             if kind := _TYPES.get(file.name.rpartition(".")[2]):
                 self._files[file.name.removesuffix("index.html")] = file.read_bytes(), kind
-        self._known: dict[str, tuple[Volunteer, Allowance]] = {}
-        self._joins = Allowances(*JOINS)
+        self._known: dict[str, tuple[Volunteer, TokenBucket]] = {}
+        self._joins = TokenBuckets(*JOINS)
         self._being_served: set[Volunteer] = set()
         self._news = asyncio.Event()
         self.joined = 0
@@ -79,7 +78,7 @@ class Counter:
         if (name := request.match_info["name"]) not in (*self._files, "job"):
             raise web.HTTPNotFound
         self._ledger.expect_volunteer(time.monotonic())
-        body, kind = self._files.get(name) or (self._briefing(), "application/json")
+        body, kind = self._files.get(name) or (self._job_data(), "application/json")
         return web.Response(body=body, content_type=kind, charset="utf-8")
 
     async def _join(self, request: web.Request) -> web.Response:
@@ -91,7 +90,7 @@ class Counter:
             self._known = {token: entry for token, entry in self._known.items() if entry[0].seen > recent}
         if len(self._known) >= MAX_VOLUNTEERS:
             raise web.HTTPServiceUnavailable(text="There are enough volunteers.")
-        self._known[token := secrets.token_urlsafe(16)] = Volunteer(now), Allowance(*REQUESTS, now)
+        self._known[token := secrets.token_urlsafe(16)] = Volunteer(now), TokenBucket(*REQUESTS, now)
         self.joined += 1
         return _json({"token": token})
 
@@ -108,7 +107,7 @@ class Counter:
         try:
             answers = await self._answers(request, volunteer)
             if answers is not None and not volunteer.dropped:
-                self._desk.hear(volunteer, answers, time.monotonic())
+                self._verifier.hear(volunteer, answers, time.monotonic())
                 self._changed()
             texts = await self._next_texts(volunteer)
         finally:
@@ -150,7 +149,7 @@ class Counter:
             async with asyncio.timeout(self._terms.lease / 5):
                 while not (self.over or volunteer.dropped):
                     if batch := self._ledger.lease(volunteer, time.monotonic()):
-                        return list(map(self._desk.text, batch))
+                        return list(map(self._verifier.text, batch))
                     await self._news.wait()
         return []
 

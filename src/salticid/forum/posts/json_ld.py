@@ -8,9 +8,9 @@ from typing import Any
 from salticid.extract.extract import blocks_of
 from salticid.extract.inline import Resolver
 from salticid.extract.metadata import Metadata, listed
-from salticid.forum.posts import quoting
+from salticid.forum.posts import body_text
+from salticid.forum.posts.date_parser import Calendar
 from salticid.forum.posts.thread import Post
-from salticid.forum.posts.times import Calendar
 
 REPLIES = ("acceptedAnswer", "suggestedAnswer", "comment")
 MAX_TAGS = 2000  # Parsing takes time in the square of the nesting.
@@ -46,7 +46,7 @@ def _post(thing: dict[str, Any], body: str, calendar: Calendar, resolve: Resolve
     moment = calendar.stamp(_string(thing, "datePublished", "dateCreated")[:100])
     permalink = resolve(url) if (url := _string(thing, "url")) else None
     return Post(
-        *quoting.write(blocks, frozenset(), is_plain_text=False),
+        *body_text.write(blocks, frozenset(), is_plain_text=False),
         _string(author if isinstance(author, dict) else {"name": author}, "name") or None,
         moment and moment.iso,
         bool(moment and moment.is_exact),

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from salticid.extract.inline import collapsed
 from salticid.extract.layout import HEADINGS, Attributes
 from salticid.extract.reader import BOX_TAGS, TEXTLESS_TAGS
-from salticid.forum.posts import names
+from salticid.forum.posts import class_names
 
 TEXT = "-text"
 BLOCK_TAGS = BOX_TAGS | {"body", "tbody"}
@@ -61,7 +61,7 @@ class Node:
         self.tag, self.attributes, self.parent, self.text = tag, attributes, parent, text
         self.start, self.end = start, start + 1
         self.children: list[Node] = []
-        self.name = names.name_of(tag, attributes)
+        self.name = class_names.name_of(tag, attributes)
         self.depth: int = parent.depth + 1 if parent else 0
         self.link: Node | None = self if tag == "a" and "href" in attributes else parent and parent.link
         self.in_quote: bool = self.name.is_quote or (tag == "cite" and _is_in_blockquote(parent))
@@ -89,7 +89,7 @@ class Node:
         get = self.attributes.get
         name = self.tag == "a" and get("name")
         value = get("id") or name or get("data-post-id") or get("data-id") or get("data-pid")
-        return value if value and "0" in names.pattern_of(value) else None
+        return value if value and "0" in class_names.pattern_of(value) else None
 
     @property
     def slot(self) -> str:

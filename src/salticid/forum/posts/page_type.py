@@ -13,12 +13,12 @@ from urllib.parse import unquote
 from salticid.extract.genre import Genre
 from salticid.extract.layout import HEADINGS
 from salticid.extract.odds import chance
-from salticid.forum.posts import names
+from salticid.forum.posts import class_names
+from salticid.forum.posts.author_names import PROFILE
 from salticid.forum.posts.bylines import in_margins
-from salticid.forum.posts.flat import Span, within
+from salticid.forum.posts.flat_page import Span, within
 from salticid.forum.posts.listings import is_teaser
 from salticid.forum.posts.marks import Marks, is_mail_header
-from salticid.forum.posts.people import PROFILE
 from salticid.forum.posts.records import Record
 from salticid.forum.posts.thread import Post
 
@@ -56,7 +56,7 @@ def confidence(found: Findings, url: str, genre: Genre, is_known: bool) -> float
     voices = len({post.author for post in found.posts if post.author})
     doubts = (
         3.5 * (genre in (Genre.ARTICLE, Genre.PRODUCT))
-        + 4.0 * (not is_declared and not names.REVIEW.isdisjoint(words))
+        + 4.0 * (not is_declared and not class_names.REVIEW.isdisjoint(words))
         + (3.0 + known) * (voices < 2 and bool(_OTHER_URL.search(url)))
         + 3.5 * (setting < PLAIN_SETTING and _follows_article(found))
         + 1.5 * (setting < PLAIN_SETTING and _is_newest_first(found.posts))
@@ -65,7 +65,7 @@ def confidence(found: Findings, url: str, genre: Genre, is_known: bool) -> float
         + 5.0 * _tells_of_other_events(found)
         + _thinness(found)
     )
-    likeness = _completeness(found.posts) + 0.7 * (not names.POST.isdisjoint(words)) + 1.5 * (voices > 1)
+    likeness = _completeness(found.posts) + 0.7 * (not class_names.POST.isdisjoint(words)) + 1.5 * (voices > 1)
     return chance(PRIOR + setting + likeness - doubts)
 
 

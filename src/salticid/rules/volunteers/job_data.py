@@ -11,7 +11,7 @@ from salticid.rules import RuleSet, abbreviations, sentences, words
 _CODES = [*range(0x40000), *range(0xE0100, 0xE01F0)]  # The planes that have letters or marks.
 
 
-def briefing(rules: RuleSet) -> dict[str, Any]:
+def job_data(rules: RuleSet) -> dict[str, Any]:
     return {"rules": rules_of(rules), "language": language()}
 
 

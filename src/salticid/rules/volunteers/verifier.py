@@ -9,7 +9,7 @@ from salticid.rules.volunteers.ledger import Ledger, Task, Volunteer
 from salticid.rules.volunteers.terms import Terms
 
 
-class Desk:
+class Verifier:
     def __init__(self, rules: RuleSet, terms: Terms, spool: IO[bytes], random: Random, now: float) -> None:
         """Texts are kept in the `spool` file, since even a settled one is needed again if a liar worked on it."""
         self.ledger = Ledger(terms, random, now)

@@ -8,7 +8,7 @@ from collections import Counter
 
 from salticid.forum import url_patterns
 from salticid.forum.plan import Role, Way
-from salticid.forum.planner import names
+from salticid.forum.planner import slugs
 from salticid.forum.planner.routes import Lead, Route
 from salticid.forum.planner.state import SiteState, checksum
 
@@ -93,7 +93,7 @@ def _is_owed(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], 
     if route.fruitful >= 2:
         # Where targets are few among other pages, as in a book's index, only a name that has paid is reason enough.
         is_haystack = route.indexes > route.targets > 0
-        return route.streak < 10 + route.fruitful and (by_name > names.UNKNOWN or not is_haystack)
+        return route.streak < 10 + route.fruitful and (by_name > slugs.UNKNOWN or not is_haystack)
     if route.titled and lead.text not in state.titles:
         return route.streak < 5
     return by_name >= _POOR and bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1

@@ -3,14 +3,15 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from heapq import nlargest
 from itertools import chain, islice
 
-from salticid.forum.posts import lone, names, repeated
-from salticid.forum.posts.flat import Node, Span, holds, within
+from salticid.forum.posts import class_names, repeated, unwrapped
+from salticid.forum.posts.flat_page import BLOCK_TAGS, Node, Span, holds, within
 from salticid.forum.posts.listings import is_in_listing, is_listing
-from salticid.forum.posts.marks import Marks
+from salticid.forum.posts.marks import Marks, is_mail_header
 from salticid.forum.posts.records import Record, signs_of, tight
-from salticid.forum.posts.repeated import ASIDE_DISCOUNT, Group
+from salticid.forum.posts.repeated import ASIDE_DISCOUNT, LOOSE_DISCOUNT, Group, is_aside, value_of
 
 MANY_TIMES = 30
 MAX_RIVALS = 12
@@ -18,6 +19,10 @@ MIN_OPENING = 5  # The least prose of an opening post that is built differently.
 MIN_UNNAMED = 20  # The same, if its class does not say that it is a post's body.
 
 _SENTENCE = re.compile(r"[.!?](?: |$)|[。！？]|(?:\w+ ){8}")
+MAX_CANDIDATES = 16
+MAX_HEADERS = 8
+MAIL_FACTOR = 5
+NAME_FACTORS = (1, 1.3, 2.5)  # By how plainly an element is named as a body.
 
 
 def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
@@ -26,7 +31,7 @@ def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
     page = marks.flat.root.span
     rivals = _thread_first(marks, repeated.groups(marks)[:MAX_RIVALS])
     if not (best := _known(marks, layouts)):
-        best = next(iter(lone.candidates(marks, page)), None)
+        best = next(iter(_single_posts(marks, page)), None)
         if rivals and not (best and _outweighs(marks, best, rivals[0])):
             best = rivals[0]
     if not best:
@@ -36,7 +41,7 @@ def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
         if rival is not best and not rival.is_loose:
             records = _with_replies(marks, records, rival.records)
     if len(records) == 1:
-        for reply in lone.candidates(marks, Span(records[0].whole.end, page.end)):
+        for reply in _single_posts(marks, Span(records[0].whole.end, page.end)):
             records = _with_replies(marks, records, reply.records)
     return _with_opening(marks, _with_replies(marks, records, _named_replies(marks, records)))
 
@@ -113,7 +118,7 @@ def _named_replies(marks: Marks, records: list[Record]) -> list[Record]:
 
 
 def _is_named_reply(node: Node) -> bool:
-    return node.name.is_body and not names.REPLY.isdisjoint(node.name.words)
+    return node.name.is_body and not class_names.REPLY.isdisjoint(node.name.words)
 
 
 def _takes_byline(marks: Marks, record: Record, known: Record) -> bool:
@@ -128,13 +133,13 @@ def _overlap(ours: Span, theirs: Span) -> bool:
 
 
 def _is_called_reply(node: Node) -> bool:
-    return any(not names.REPLY.isdisjoint(around.name.words) for around in islice(node.lineage(), 4))
+    return any(not class_names.REPLY.isdisjoint(around.name.words) for around in islice(node.lineage(), 4))
 
 
 def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
     first = records[0]
     limits = Span(0, max(first.whole.start, tight(marks, first.node, first.body, first.whole).whole.start))
-    for candidate in lone.candidates(marks, limits):
+    for candidate in _single_posts(marks, limits):
         (opening,) = candidate.records
         has_time, has_author, _ = signs_of(marks, opening)
         is_named = opening.node.name.is_body
@@ -166,3 +171,55 @@ def _clipped(records: list[Record], added: list[Record]) -> list[Record]:
             end = max(min(end, records[index + 1].whole.start), record.body.end)
         clipped.append(record._replace(whole=Span(start, end)))
     return clipped
+
+
+def _single_posts(marks: Marks, limits: Span) -> list[Group]:
+    """The elements that could be the only post within `limits`, best first."""
+    inside = within(marks.flat.elements, *limits)
+    nodes = [node for node in inside if (node.tag in BLOCK_TAGS or node.name.body_claim) and node not in marks.dialogs]
+    weights = {
+        node: weight for node in nodes if (weight := _own_prose(marks, node) * NAME_FACTORS[node.name.body_claim])
+    }
+    found = []
+    for node in nlargest(MAX_CANDIDATES, weights, key=weights.__getitem__):
+        record = _record(marks, node, limits)
+        if record and signs_of(marks, record).some_byline and not is_aside(marks, [record]):
+            is_loose = record.body != unwrapped.without_card(marks, node)
+            own_share = min(1, weights[node] / NAME_FACTORS[node.name.body_claim] / (marks.prose(node) + 1))
+            factor = LOOSE_DISCOUNT if is_loose else own_share * NAME_FACTORS[node.name.body_claim]
+            factor *= MAIL_FACTOR if _follows_headers(marks, record) else 1
+            found.append(Group([record], factor * value_of(marks, record), is_loose))
+    return sorted(found, key=lambda group: -group.value)
+
+
+def _follows_headers(marks: Marks, record: Record) -> bool:
+    """Whether the body comes just after mail headers. It is then the message, even if another text is longer."""
+    before = within(marks.flat.lines, 0, record.start)[-MAX_HEADERS:]
+    headers = [line for line in before if is_mail_header(line)]
+    return len(headers) > 1 and not marks.prose(Span(headers[-1].end, record.start))
+
+
+def _record(marks: Marks, node: Node, limits: Span) -> Record | None:
+    if node.parent and node.end <= limits.end:
+        record = tight(marks, node, unwrapped.without_card(marks, node), limits)
+        has_byline = marks.times_in(record.inside) and marks.people_in(record.inside)
+        if not has_byline or (node.name.is_body and signs_of(marks, record).full_byline):
+            return record
+    body = unwrapped.body_in(marks, Span(node.start, min(node.end, limits.end)))
+    if not body:
+        return None
+    holder = unwrapped.around(marks, body)
+    return tight(marks, holder if holder.start < body.start else node, body, limits)
+
+
+def _own_prose(marks: Marks, node: Node) -> float:
+    """The amount of prose that the element holds directly, or in paragraphs and the like."""
+    if node.in_quote or node.link or unwrapped.is_paragraph(node):
+        return 0
+    own = (
+        child
+        for child in node.children
+        if child.tag not in BLOCK_TAGS or unwrapped.is_paragraph(child) or child.in_quote
+    )
+    prose = sum(marks.prose(child) for child in own if not child.name.body_claim)
+    return max(prose, 0.8 * marks.prose(node)) if node.name.is_body and not marks.times_in(node) else prose

@@ -1,4 +1,17 @@
-"""Every setting of a BioSpider run."""
+"""Every setting of a BioSpider run. The defaults that the paper leaves open have these reasons:
+
+- epochs: the longest step in its Table 2 acts twice, and the first spiders grow old and are replaced.
+- content, traps, forbidden: a view usually holds something to seek and something to avoid.
+- content_value, content_spread: the Gaussian almost never needs its cut-off, just above 0.
+- The costs: a trap undoes one page, and a blind walk slowly starves.
+- first_energy, breeding_energy: a spider has time to learn, and must double its energy to breed.
+- max_energy: a hoard would put off death. What spills over is not counted as lost.
+- max_spiders: content never runs out, so only a limit stops the growth.
+- old_age, aging_rate: costs then double in 100 epochs, which even the best spider cannot pay for long.
+- inherited_energy, inherited_rules: an even split, and room to drop the parent's worst rules.
+- dispersal: the child's view does not overlap its parent's. The distance mutates by about 10%.
+- exploration: a rule can be found only by a move that no rule asked for.
+"""
 
 import dataclasses
 from collections.abc import Mapping

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from salticid.forum.posts.names import pattern_of
+from salticid.forum.posts.class_names import pattern_of
 from salticid.forum.posts.thread import Post, Thread
 from salticid.web import url_shapes
 

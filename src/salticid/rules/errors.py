@@ -1,4 +1,4 @@
-"""The source text of rules: reading it from a file, and pointing at an error in it."""
+"""Errors in rules, shown with their line, column and a caret."""
 
 import unicodedata
 from typing import NamedTuple

@@ -11,16 +11,25 @@ from salticid.extract.genre import genre_of
 from salticid.extract.inline import Resolver
 from salticid.extract.language import language_of
 from salticid.extract.metadata import Metadata
-from salticid.forum.posts import bylines, choice, declared, location, references, replies, titles, verdict, writing
-from salticid.forum.posts.flat import FlatPage
-from salticid.forum.posts.habits import NO_HABITS, Habits
+from salticid.forum.posts import (
+    body_text,
+    bylines,
+    json_ld,
+    location,
+    page_type,
+    permalinks,
+    replies,
+    selection,
+    titles,
+)
+from salticid.forum.posts.date_parser import Calendar
+from salticid.forum.posts.date_words import Vocabulary, language_of_months, vocabulary_of
+from salticid.forum.posts.flat_page import FlatPage
 from salticid.forum.posts.listings import is_in_listing
 from salticid.forum.posts.marks import Marks
 from salticid.forum.posts.records import Record, layout_of
-from salticid.forum.posts.thread import LIKELY, Post, Thread
-from salticid.forum.posts.times import Calendar
+from salticid.forum.posts.thread import LIKELY, NO_HABITS, Habits, Post, Thread
 from salticid.forum.posts.timestamps import MAX_BYLINE
-from salticid.forum.posts.vocabulary import Vocabulary, language_of_months, vocabulary_of
 
 VERSION = 3  # A cache key: raise it whenever the output changes.
 DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
@@ -42,9 +51,9 @@ def read(
         calendar = Calendar(words, fetched_at, day_first)
         marks = Marks(flat, calendar, marks.title, marks.title_at)
 
-    records = choice.find(marks, habits.layouts)
+    records = selection.find(marks, habits.layouts)
     thread = _shown(marks, records, metadata, url, habits, resolve)
-    if not thread.posts and (posts := declared.posts(metadata, calendar, resolve)):
+    if not thread.posts and (posts := json_ld.posts(metadata, calendar, resolve)):
         thread = Thread(marks.title or None, posts=posts, confidence=DECLARED)
     if not thread.posts:
         return thread
@@ -72,8 +81,8 @@ def _shown(
     each = [layout_of(marks, record) for record in records]
     layouts = tuple(dict.fromkeys([mode(reversed(each)), each[0]]))  # In a tie, a reply's is the usual one.
     is_known = not set(layouts).isdisjoint(habits.layouts)
-    findings = verdict.Findings(marks, records, posts)
-    confidence = verdict.confidence(findings, url, genre_of("", metadata.types), is_known)
+    findings = page_type.Findings(marks, records, posts)
+    confidence = page_type.confidence(findings, url, genre_of("", metadata.types), is_known)
     return Thread(title or None, posts=posts if confidence >= LIKELY else [], confidence=confidence, layouts=layouts)
 
 
@@ -91,14 +100,14 @@ def _vocabulary(flat: FlatPage, metadata: Metadata, language: str | None) -> Voc
 def _posts(marks: Marks, records: Sequence[Record], url: str, resolve: Resolver) -> list[Post]:
     """Make the posts, leaving out empty ones: changes of a ticket's status, and blanks for scripts to fill in."""
     people = dict(zip(records, bylines.authors(marks, records), strict=True))
-    written = writing.bodies(marks, records, {person.name for person in people.values() if person}, resolve)
+    written = body_text.bodies(marks, records, {person.name for person in people.values() if person}, resolve)
     bodies = {record: (text, markdown) for record, (text, markdown) in zip(records, written, strict=True) if markdown}
     if not (records := list(bodies)):
         return []
     moments = bylines.times(marks, records)
-    anchors = references.anchors(marks, records)
-    numbers = references.numbers(marks, records)
-    links = references.permalinks(marks, records, anchors, resolve)
+    anchors = permalinks.anchors(marks, records)
+    numbers = permalinks.numbers(marks, records)
+    links = permalinks.permalinks(marks, records, anchors, resolve)
     parents = replies.parents(marks, records, anchors, links, resolve)
     posts = []
     for record, moment, anchor, link, number, parent in zip(

@@ -6,11 +6,11 @@ from itertools import islice, pairwise
 from statistics import fmean
 
 from salticid.extract.inline import Resolver
-from salticid.forum.posts import names
+from salticid.forum.posts import class_names
+from salticid.forum.posts.author_names import PROFILE
 from salticid.forum.posts.bylines import elect, in_margins
-from salticid.forum.posts.flat import Node, holds, within
+from salticid.forum.posts.flat_page import Node, holds, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.people import PROFILE
 from salticid.forum.posts.records import Record
 
 MAX_NUMBER_STEP = 3  # Between neighbours, on average. Serial numbers of a whole site are further apart.
@@ -33,7 +33,7 @@ def anchors(marks: Marks, records: Sequence[Record]) -> list[str | None]:
         is_around = fmean(holds(node, records[index]) for index, (node, _) in held.items())
         is_target = fmean(anchor in targets for _, anchor in held.values())
         node, _ = next(iter(held.values()))
-        is_other = not (names.AUTHOR | names.CONTROLS).isdisjoint(node.name.words) and not is_around
+        is_other = not (class_names.AUTHOR | class_names.CONTROLS).isdisjoint(node.name.words) and not is_around
         # This must hardly depend on the number of posts, since a post must get the same anchor on a page of its own.
         return 2 * len(held) / len(records) + 0.5 * is_target + is_around - 2 * is_other - node.depth / 1000
 
@@ -45,7 +45,7 @@ def anchors(marks: Marks, records: Sequence[Record]) -> list[str | None]:
         # Buttons have ids too, and an archive names its links to the messages before and after.
         nodes = [node for node in nodes if not node.link or (len(records) > 1 and node.start < record.start)]
         found = ((node, anchor) for node in nodes if (anchor := node.anchor) and not _is_button_id(anchor))
-        offers.append([(node.tag + names.pattern_of(anchor), (node, anchor)) for node, anchor in found])
+        offers.append([(node.tag + class_names.pattern_of(anchor), (node, anchor)) for node, anchor in found])
     return [chosen and chosen[1] for chosen in elect(offers, score, 0.1)]
 
 
@@ -81,7 +81,7 @@ def permalinks(
 
 
 def _is_button_id(anchor: str) -> bool:
-    return not names.ACTIONS.isdisjoint(re.split("[-_]", anchor.lower()))
+    return not class_names.ACTIONS.isdisjoint(re.split("[-_]", anchor.lower()))
 
 
 def shortened(url: str) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 UNKNOWN = 0.5
 
 
-class Names:
+class Slugs:
     def __init__(self) -> None:
         self._first: dict[tuple[str, str], str] = {}  # The URL that was first asked for under each name.
         self._seen, self._fruitful = Counter[str](), Counter[str]()  # By stem.
