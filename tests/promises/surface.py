@@ -1,7 +1,11 @@
-"""All that a program may rely on, a line for each thing. `python -m tests.promises.surface` adds what is new."""
+"""What the user docs show, and so a program may rely on, a line for each thing.
+
+`python -m tests.promises.surface` adds what they newly show. A name that leaves the docs stays promised.
+"""
 
 import asyncio
 import inspect
+import re
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +23,14 @@ from salticid.serve.runs import Runs
 from tests.promises import fields
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
+ROOT = Path(__file__).parents[2]
+FOR_DEVELOPERS = ("architecture", "benchmarks")
+LIST_FIELDS = ("items", "total", "next", "is_current")
+# Routes that answer as a command or a table does, and the pages that show those fields.
+ANSWERS = dict.fromkeys(("changes", "diff", "history"), "refresh") | dict.fromkeys(
+    ("states", "transitions"), "javascript"
+)
+ANSWERS |= {"library": "library", "page": "data", "posts": "posts", "search": "search", "status": "crawling mcp"}
 # These classes have other members too, which docs/python.md leaves out and so does not promise.
 MEMBERS = {
     "Page": "body content_type depth links score status text title tree url",
@@ -32,6 +44,64 @@ PAGE = salticid.Page(salticid.Visit(""), Capture("", 0), DEFAULTS)
 def current():
     formats = (f"format {name}" for name in FORMATS)
     return {*_commands(top, "salticid"), *fields.current(), *_python(), *_routes(), *_tools(), *formats}
+
+
+def documented():
+    return set(filter(_is_shown, current()))
+
+
+def _is_shown(line):
+    """Whether the docs have the line's names in code, where they describe its command or interface."""
+    match line.split():
+        case ["salticid", "crawl", flag]:
+            return _on_a_page(flag)
+        case ["salticid", "lab", "biospider", flag]:  # Its settings are also keys of a file.
+            return _on_a_page(flag, pages="biospider") or _on_a_page(flag[2:], pages="biospider")
+        case ["salticid", "explore" | "forum" | "match" | "refresh" as command, flag] if (
+            f"salticid crawl {flag}" in current()
+        ):
+            return _in_a_passage(command, flag)  # Else it is promised once, for `crawl`.
+        case ["salticid", *words]:
+            return _on_a_page(*(word for word in words if word not in ("argument", "gives") and not word[0].isdigit()))
+        case ["python", "option", name, *choice]:
+            flag = name.replace("_", "-")
+            return any(_on_a_page(spelling, *choice) for spelling in (name, f"--{flag}", f"--no-{flag}"))
+        case ["python", name, *_]:
+            return _on_a_page(re.findall(r"\w+", name.partition("=")[0])[-1], pages="python library search rules")
+        case ["format", name]:
+            return _on_a_page(name, pages="data")
+        case ["mcp", *_, name]:
+            return _on_a_page(name, pages="mcp")
+        case [_, path, "gives", name] if name not in LIST_FIELDS:
+            route = path.split("/")[2]
+            return _in_a_passage(route, name, pages="serve") or (
+                route in ANSWERS and _on_a_page(name, pages=ANSWERS[route])
+            )
+        case [_, path, *rest]:
+            return _on_a_page(path.split("/")[2], *rest[1:], pages="serve")
+    raise ValueError(line)
+
+
+def _on_a_page(*names, pages=""):
+    return any(set(names) <= set().union(*passages) for passages in _passages(pages))
+
+
+def _in_a_passage(*names, pages=""):
+    return any(set(names) <= passage for passages in _passages(pages) for passage in passages)
+
+
+@cache
+def _passages(pages):
+    """For each of these pages, or of all, the words in code of each paragraph, list item, table row and command."""
+    paths = [ROOT / "docs" / f"{name}.md" for name in pages.split()] or [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    return [list(_code_in(path.read_text())) for path in paths if path.stem not in FOR_DEVELOPERS]
+
+
+def _code_in(page):
+    pieces = page.split("```")
+    code = [line.partition("# ")[0] for block in pieces[1::2] for line in block.splitlines()]
+    code += [" ".join(passage.split("`")[1::2]) for passage in re.split(r"\n(?=[\n|]|- )", "".join(pieces[::2]))]
+    return (set(re.findall(r"[\w-]+", text)) for text in code)
 
 
 def promised():
@@ -108,5 +178,5 @@ def _properties(schema):
 
 
 if __name__ == "__main__":
-    lines = current() | (promised() if SNAPSHOT.exists() else set())
+    lines = documented() | (promised() if SNAPSHOT.exists() else set())
     SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(lines)))

@@ -32,8 +32,15 @@ def test_nothing_that_was_promised_is_gone():
     assert sorted(surface.promised() - surface.current()) == []
 
 
-def test_what_is_new_is_promised_on_purpose():
-    assert sorted(surface.current() - surface.promised()) == [], "If so, run: python -m tests.promises.surface"
+def test_what_the_docs_newly_show_is_promised_on_purpose():
+    assert sorted(surface.documented() - surface.promised()) == [], "If so, run: python -m tests.promises.surface"
+
+
+def test_only_what_the_docs_show_counts_as_documented():
+    shown = {"salticid crawl --max-pages", "GET /api/search takes as_of", "python Site.why", "mcp read gives markdown"}
+    unshown = {"salticid doctor gives free_disk", "GET /api/run gives can_pause"}
+    assert shown | unshown <= surface.current()
+    assert (shown | unshown) & surface.documented() == shown
 
 
 @pytest.fixture
