@@ -15,7 +15,7 @@ from salticid.model.capture import Headers, Request
 from salticid.model.page import Page
 from salticid.web import urls
 
-Answer = Callable[[Request], Awaitable[Page]]  # Raises Refused.
+Answer = Callable[[Request], Awaitable[Page]]  # Raises FetchError.
 
 _STATIC = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch", "Preflight", "Document", "Other")
@@ -24,7 +24,7 @@ _PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 _DROPPED = (b"content-encoding", b"content-length", b"transfer-encoding", b"content-disposition", b"link", b"refresh")
 # With these the browser keeps a script, compiled, from one load to the next.
 _KEEP_A_WHILE = {b"cache-control": b"max-age=60", b"date": b"", b"age": b"", b"pragma": b"", b"vary": b""}
-_POLLING = 3  # Rounds of one action in which the same request has come.
+_POLLING = 3  # A request that comes in this many rounds of one action is polling.
 _LOST = 2.0  # Seconds after which a request that the page has announced, but neither sent nor ended, is forgotten.
 
 
@@ -147,7 +147,8 @@ class Network:
                 self.departures.append(request.url + event["request"].get("urlFragment", ""))
             self.calls.append(Call(request, "leaves the page"))
             return _response(204)  # The browser stays where it is.
-        if kind == "Image":  # A page may wait for its images, but has no need of the real ones.
+        # A page may wait for its images, but has no need of the real ones. Full Chromium's favicon is an "Other".
+        if kind == "Image" or (kind == "Other" and request.headers.get("accept", "").startswith("image/")):
             return _response(200, [(b"content-type", b"image/gif"), (b"access-control-allow-origin", b"*")], _PIXEL)
         is_foreign_frame = kind == "Document" and not request.url.startswith(urls.origin(document.url) + "/")
         is_stream = "event-stream" in request.headers.get("accept", "") and request.method == "GET"

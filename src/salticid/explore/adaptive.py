@@ -4,7 +4,7 @@
   their product.
 - An event that once revealed others is expected to do so from anywhere, which is mostly a shorter way back to them
   than any that has been walked.
-- A family of events that has paid for a long stint rests, until the rest of the application has had its turn.
+- A family of events (one list or menu) that has long brought new content rests, until the others have had a turn.
 - It ends when `Prospects` gives no event a chance, or when nothing new has come for a long time.
 """
 
@@ -12,14 +12,14 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from salticid.explore.exploration import Goal, Strategy
 from salticid.explore.graph import Event, Graph, State, Step
 from salticid.explore.prospects import ELSEWHERE, FIRST, SAME, Prospects
-from salticid.explore.strategy import Goal, Strategy
 
 _PLENTY = 4  # New pieces of text. More count for no more.
 _PROMISING = 0.3  # A resting family waits only for events with a better chance than this.
 _FIRST_STINT, _STINT_GROWTH = 20, 4  # Finds before a family rests, and the factor by which that grows.
-_LEAST_DROUGHT = 120  # Events. It is as long as the search before it, if that is longer.
+_LEAST_PATIENCE = 120  # Events with nothing new that end the search. Or as many as came before, if more.
 _LONGEST_LEAD = 4  # Events.
 _RELIABILITY = 0.95  # Of each step in a lead.
 
@@ -89,7 +89,7 @@ class Adaptive(Strategy):
             self._openers[name].add(event)
 
     def choose(self, here: State) -> Goal | None:
-        if self._tries - self._last_find >= max(_LEAST_DROUGHT, self._last_find):
+        if self._tries - self._last_find >= max(_LEAST_PATIENCE, self._last_find):
             return None
         resting = {family for family, finds in self._finds.items() if finds >= self._stints[family]}
         if resting and (goal := self._best(here, resting, _PROMISING)):
@@ -130,7 +130,7 @@ class Adaptive(Strategy):
         return self._prospects.chance(event, situation)
 
     def _is_under_way(self, event: str) -> bool:
-        """Another tab has set out to fire it."""
+        """Whether another tab has set out to fire the event."""
         state = self._chosen_in.get(event)
         return state is not None and event not in state.untried and event not in state.targets
 

@@ -10,7 +10,7 @@ from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.renderer import Renderer
 from salticid.errors import FetchError
-from salticid.explore.experience import Experience
+from salticid.explore.application import Experience
 from salticid.explore.explorer import Explorer
 from salticid.explore.options import ExploreOptions
 from salticid.explore.store import Apps

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from salticid.explore.rank import ajax_rank
+from salticid.explore.graph import ajax_rank
 from salticid.explore.state_graph import Explored
 from salticid.explore.store import App, Apps
 from salticid.export import graphml

@@ -1,11 +1,11 @@
-"""How well rules sort labelled examples."""
+"""Scores rules on labelled examples: accuracy, precision and recall."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from salticid.rules.matcher import Match, Matcher
 from salticid.rules.nodes import RuleSet
-from salticid.rules.wrapping import unwrap
+from salticid.rules.sentences import unwrap
 
 
 class Example(NamedTuple):

@@ -11,7 +11,7 @@ from salticid.forum.options import ForumOptions
 from salticid.model.settings import Settings
 from salticid.reports.rows import Row, Selection, Table
 from salticid.rules import Match, Matcher
-from salticid.rules.wrapping import unwrap
+from salticid.rules.sentences import unwrap
 from salticid.store.reader import Reader, Version, reading
 from salticid.web import urls
 

@@ -15,7 +15,7 @@ from salticid.explore.store import App, Apps
 from salticid.forum import post_cache
 from salticid.forum.options import ForumOptions
 from salticid.forum.posts import Thread
-from salticid.forum.posts.verdict import DISCUSSION_URL
+from salticid.forum.posts.page_type import DISCUSSION_URL
 from salticid.model import units
 from salticid.search.columns import UNRANKED, Kind
 from salticid.search.writer import Writer, page_document, post_document, state_document

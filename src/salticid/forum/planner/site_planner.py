@@ -6,14 +6,13 @@ from typing import Any
 from salticid.forum import url_patterns
 from salticid.forum.options import ForumOptions
 from salticid.forum.plan import Plan, Role, Way
-from salticid.forum.planner import cheapest_plan, controls, pagination, sampling
+from salticid.forum.planner import cheapest_plan, pagination, sampler
 from salticid.forum.planner.assessor import INCONCLUSIVE, Assessor
 from salticid.forum.planner.follower import Follower
+from salticid.forum.planner.goals import Lookalikes, Threads
 from salticid.forum.planner.links import Link, links_of
-from salticid.forum.planner.lookalikes import Lookalikes
 from salticid.forum.planner.routes import Lead, Route
 from salticid.forum.planner.state import Record, SiteState
-from salticid.forum.planner.threads import Threads
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Follow, Park, Render, Wish
 from salticid.model.settings import Settings
@@ -25,7 +24,7 @@ from salticid.web.link_extractor import Anchor
 
 REASON = "off-plan"
 _IDLE_RENDERS = 3  # In a row, after which no more are asked for.
-_CREDIT = 20  # More of them, on a site where one has paid.
+_CREDIT = 20  # How many more are allowed on a site where one has added content.
 _GAIN = 1.15  # In text or links, for a render to have paid. Scripts add a little to almost any page.
 _SHELL, _FEW = 200, 3  # Characters of text, and links.
 _INDEX_PROMISE = 0.25
@@ -91,7 +90,7 @@ class SitePlanner:
             state.progress.finished, state.progress.wasted = False, 0
 
     def _find_overflowed(self, visit: Visit) -> Record | None:
-        """For a link that its route had no room to remember, and that the frontier now offers again."""
+        """Make the record for a link that its route had no room to remember, and that the frontier now offers again."""
         state = self.state
         if visit.id and (source := state.records.get(visit.source or "")):
             for route in state.routes:
@@ -139,7 +138,7 @@ class SitePlanner:
             page.markup or b"", page.text_length
         ):
             return Render()
-        return controls.wish_to_turn(page, links)
+        return pagination.render_request(page, links)
 
     def inspect(self, page: Page) -> None:
         state, self._answered = self.state, True
@@ -163,7 +162,7 @@ class SitePlanner:
 
     def _links(self, page: Page, record: Record) -> list[Link]:
         links = links_of(page)
-        pagination.mark_flips(links, page, in_series=record.head is not None)
+        pagination.mark_links(links, page, in_series=record.head is not None)
         return links
 
     def wishes(self, is_drained: bool) -> list[Wish]:
@@ -179,7 +178,7 @@ class SitePlanner:
             progress.wasted -= 0 if self._answered else 1
             self.follower.blame(last, 1.0 if self._answered else _NOT_FETCHED)
         self._sample, self._answered = "", False
-        if choice := sampling.next_sample(state):
+        if choice := sampler.next_sample(state):
             route, url, lead = choice
             self.follower.ask(url, route, lead, sampled=True)
             self._sample = url

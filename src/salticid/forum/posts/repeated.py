@@ -6,11 +6,10 @@ from heapq import nlargest
 from statistics import fmean
 from typing import NamedTuple
 
-from salticid.forum.posts import loose
-from salticid.forum.posts.extents import extents
-from salticid.forum.posts.flat import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds, within
+from salticid.forum.posts import unwrapped
+from salticid.forum.posts.flat_page import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record, dated_rows, signs_of
+from salticid.forum.posts.records import Record, dated_rows, extents, signs_of
 
 MAX_GROUPS = 40
 HOPELESS = 0.03  # Of the best group's value. Kinds with less prose than that are not looked at.
@@ -31,7 +30,7 @@ class Group(NamedTuple):
 
 
 def groups(marks: Marks) -> list[Group]:
-    """The candidates, best first."""
+    """The groups of like elements that could be the page's posts, best first."""
     kinds: dict[str, list[Node]] = defaultdict(list)
     for node in marks.flat.elements:
         if not (node.in_quote or node.link or node in marks.dialogs) and (node.tag in BLOCK_TAGS or node.name.labels):
@@ -48,7 +47,7 @@ def groups(marks: Marks) -> list[Group]:
 
 
 def outermost(nodes: Sequence[Node]) -> list[Node]:
-    """Without those inside another. One that holds most of the others only shares their name."""
+    """The nodes that are not inside another. One that holds most of the others only shares their class, and goes."""
     kept: list[Node] = []
     for index, node in enumerate(nodes):
         middle = index + max(2, len(nodes) // 2)
@@ -59,7 +58,7 @@ def outermost(nodes: Sequence[Node]) -> list[Node]:
 
 def group_of(marks: Marks, members: Sequence[Node]) -> Group:
     records = _signed_only(marks, _records(marks, members := _together(marks, members)))
-    if 1 < len(records) < len(members):  # The others were no posts, and must not hem these in.
+    if 1 < len(records) < len(members):  # The others were no posts, and must not limit these posts' margins.
         records = _records(marks, [record.node for record in records])
     for _ in range(MAX_DESCENT):
         if not (inner := _inner_bodies(marks, [record.node for record in records])):
@@ -67,17 +66,17 @@ def group_of(marks: Marks, members: Sequence[Node]) -> Group:
         records = [record for record in records if record.node in inner or _is_posted(marks, record)]
         bodies = [inner.get(record.node, record.node) for record in records]
         records = [
-            Record(record.whole, loose.without_card(marks, body), body)
+            Record(record.whole, unwrapped.without_card(marks, body), body)
             for record, body in zip(records, bodies, strict=True)
         ]
     sample = records[len(records) // 2].node if records else members[0]
-    are_paragraphs = loose.is_paragraph(sample) and not sample.name.labels
+    are_paragraphs = unwrapped.is_paragraph(sample) and not sample.name.labels
     factor = PARAGRAPH_DISCOUNT if are_paragraphs else 1 + 0.15 * sample.name.body_claim
     return Group(records, factor * _value(marks, records))
 
 
 def value_of(marks: Marks, record: Record) -> float:
-    """How much it looks like a post: prose, with a byline and little else around it."""
+    """How much a record looks like a post: prose, with a byline and little else around it."""
     has_time, has_author, has_anchor = signs_of(marks, record)
     prose = marks.prose(record.body) + 1
     share = prose / (marks.prose(record.whole) + 1)
@@ -85,7 +84,7 @@ def value_of(marks: Marks, record: Record) -> float:
 
 
 def is_aside(marks: Marks, records: Sequence[Record]) -> bool:
-    """Whether they are in a part of the page that says that it is beside the content, and is small enough to be."""
+    """Whether the records are in a small part of the page that is marked as a sidebar or the like."""
     for around in records[0].node.lineage():
         if marks.prose(around) > marks.prose(marks.flat.root) * MOST or around.start <= marks.title_at < around.end:
             break
@@ -107,7 +106,7 @@ def _weight(marks: Marks, members: Sequence[Node]) -> float:
 
 
 def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
-    """Without those that only share a class with the rest, and stand in another part of the page."""
+    """The members, less those that only share a class with the rest and stand in another part of the page."""
     slots: dict[str, list[Node]] = defaultdict(list)
     for member in members:
         slots[member.slot].append(member)
@@ -121,11 +120,11 @@ def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
 
 def _records(marks: Marks, members: Sequence[Node]) -> list[Record]:
     pairs = zip(members, extents(members), strict=True)
-    return [Record(whole, loose.without_card(marks, node), node) for node, whole in pairs]
+    return [Record(whole, unwrapped.without_card(marks, node), node) for node, whole in pairs]
 
 
 def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
-    """A guest's post may show no name or date, so an anchor will do in one that is plainly built like the rest."""
+    """The records with a byline. A guest's may have none, so an anchor will do in one that is built like the rest."""
     pairs = [(record, signs_of(marks, record)) for record in records]
     slots = [record.node.slot for record, signs in pairs if signs.some_byline]
     usual = set(slots) if len(slots) >= MOST * len(records) or records[0].node.name.body_claim else set()
@@ -137,7 +136,7 @@ def _is_posted(marks: Marks, record: Record) -> bool:
 
 
 def _inner_bodies(marks: Marks, bodies: list[Node]) -> dict[Node, Node]:
-    """The child that nearly all of them have just one of, and that has most of their prose."""
+    """For each body, its child with most of the prose, if nearly all bodies have just one such child."""
     only: dict[str, dict[Node, Node]] = defaultdict(dict)
     for body in bodies:
         children = [child for child in body.children if child.tag != TEXT and not child.in_quote and not child.link]
@@ -179,7 +178,7 @@ def _value(marks: Marks, records: list[Record]) -> float:
 
 
 def _have_one_byline(marks: Marks, records: list[Record]) -> bool:
-    """A page with one message may give its time again further down, with no name beside it."""
+    """Whether the records are one message, whose page gives its time again further down, with no name."""
     moments = [time.moment for record in records for time in within(marks.times, *record.whole)]
     is_one_time = len({moment.at for moment in moments}) == 1 and all(moment.has_clock for moment in moments)
     return is_one_time and sum(bool(marks.likely_in(record.whole)) for record in records) == 1
@@ -188,6 +187,6 @@ def _have_one_byline(marks: Marks, records: list[Record]) -> bool:
 def _loose_groups(marks: Marks) -> Iterator[Group]:
     """Posts whose text stands beside its byline, with no element around it alone."""
     for rows in dated_rows(marks):
-        bodies = ((whole, loose.body_in(marks, whole)) for whole in rows)
-        records = [Record(whole, body, loose.around(marks, whole)) for whole, body in bodies if body]
+        bodies = ((whole, unwrapped.body_in(marks, whole)) for whole in rows)
+        records = [Record(whole, body, unwrapped.around(marks, whole)) for whole, body in bodies if body]
         yield Group(records, LOOSE_DISCOUNT * _value(marks, records), is_loose=True)

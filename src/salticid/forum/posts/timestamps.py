@@ -6,9 +6,9 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from salticid.forum.posts import names
-from salticid.forum.posts.flat import FlatPage, Line, Node, within
-from salticid.forum.posts.times import Calendar, Moment
+from salticid.forum.posts import class_names
+from salticid.forum.posts.date_parser import Calendar, Moment
+from salticid.forum.posts.flat_page import FlatPage, Line, Node, within
 
 MAX_BYLINE = 240
 MAX_BYLINE_WORDS = 9  # Besides its time and its links. A line with more is a sentence.
@@ -40,12 +40,12 @@ class Time(NamedTuple):
     def is_posting(self) -> bool:
         """Whether nothing says that it is the time of an edit, of joining, or the like."""
         label = self.moment.rest.partition("\0")[0][-MAX_LABEL:]
-        is_named_other = any(names.NOT_POSTING_TIME & node.name.words for node in islice(self.node.lineage(), 2))
+        is_named_other = any(class_names.NOT_POSTING_TIME & node.name.words for node in islice(self.node.lineage(), 2))
         return not (is_named_other or _OTHER_EVENT.search(f"{self.source} {label}"))
 
 
 def find(flat: FlatPage, calendar: Calendar, title: str) -> list[Time]:
-    """In document order."""
+    """The candidates for a post's time, in document order."""
     return sorted([*_in_attributes(flat, calendar), *_in_text(flat, calendar, title)], key=lambda time: time.start)
 
 
@@ -95,7 +95,7 @@ def _is_label(line: Line) -> bool:
 
 
 def _is_subject(piece: Node, title: str) -> bool:
-    """A subject may hold a date of its own."""
+    """Whether a piece of a byline is the post's subject, which may hold a date of its own."""
     text = piece.text.strip()
     return (len(text) > MAX_PIECE and piece.link is not None) or (len(text) > MAX_SHORT_LINE and text[4:] in title)
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from salticid.lab.biospider.estimates import Estimate
-from salticid.lab.biospider.study import Study
+from salticid.lab.biospider.study import Estimate, Study
 
 HOLDS, FAILS, UNDECIDED, NOT_RUN = "holds", "does not hold", "undecided", "not run"
 
@@ -34,7 +33,7 @@ class Finding(NamedTuple):
 
 
 def helps(differences: Sequence[Estimate]) -> str:
-    """An interval that spans zero shows nothing either way."""
+    """The verdict on "it helps". An interval that spans zero shows nothing either way."""
     if any(difference.high < 0 for difference in differences):
         return FAILS
     return HOLDS if all(difference.low > 0 for difference in differences) else UNDECIDED
@@ -69,7 +68,7 @@ def findings(study: Study) -> Iterator[Finding]:
 
 
 def against_controls(study: Study) -> Iterator[Finding]:
-    """A trap is a loss, so there the control comes first."""
+    """Compare each arm with its controls. Fewer traps are better, so for those the difference is reversed."""
     for name, arm in study.items():
         for control in arm.controls:
             contrasts = [Contrast("cer", name, control), Contrast("tcr", control, name)]

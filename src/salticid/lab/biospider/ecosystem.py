@@ -4,7 +4,7 @@ import numpy as np
 
 from salticid.focus.colony.classifiers import Array
 from salticid.lab.biospider.minds import MINDS
-from salticid.lab.biospider.setup import Setup
+from salticid.lab.biospider.settings import Setup
 from salticid.lab.biospider.world import Kind, World
 
 # What is added up over a spider's life. `held`, `wear` and `offered` are its energy, the factor on its costs, and the
@@ -70,7 +70,7 @@ class Ecosystem:
             self.mind.rules.keep(alive)
 
     def _breed(self) -> None:
-        """The richest go first, while there is room."""
+        """Let spiders with enough energy breed, richest first, while there is room."""
         setup, energy = self.setup, self.living["energy"]
         if room := setup.max_spiders - len(self.living):
             for parent in np.argsort(-energy, kind="stable")[: min(room, (energy > setup.breeding_energy).sum())]:

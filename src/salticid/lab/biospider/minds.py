@@ -4,9 +4,8 @@ import numpy as np
 
 from salticid.focus.colony.classifiers import Array, Classifiers
 from salticid.focus.colony.genetics import UNTRIED
-from salticid.lab.biospider.paths import Paths
-from salticid.lab.biospider.setup import Setup
-from salticid.lab.biospider.world import Kind
+from salticid.lab.biospider.settings import Setup
+from salticid.lab.biospider.world import Kind, Paths
 
 _FADE_EVERY, _FADE = 50, 0.05  # So a rule's use is remembered for about 1,000 epochs, a spider's youth.
 _NO_RULE = -1e8  # The bid for a cell that no rule names.
@@ -44,7 +43,7 @@ class Naive(Random):
         places = self._matches.spiders * views.shape[1] + self._targets
         np.maximum.at(strengths, places, self.rules.strengths(self._matches))
         strongest, draws = strengths.reshape(views.shape), self._rng.random(views.shape)
-        # A rule that has lost energy is not heard. Nor is any, in a move that explores.
+        # A rule with negative strength does not bid. Nor does any, in a move that explores.
         self._is_heard = (strongest >= 0) & (self._rng.random((len(views), 1)) >= self._setup.exploration)
         offers = np.where(self._is_heard, strongest + _JITTER * draws, _NO_RULE + _GUESS * draws)
         self._bids = offers[:, None, :] - self.paths.lengths(views)

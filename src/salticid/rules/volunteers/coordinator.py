@@ -13,7 +13,7 @@ from salticid.fetch import listening
 from salticid.processes import Child, dumps
 from salticid.rules import Match, RuleSet
 from salticid.rules.prose import Origin, Prose, Unread
-from salticid.rules.volunteers import front, gateway
+from salticid.rules.volunteers import gateway, redirector
 from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
 from salticid.rules.volunteers.terms import Terms
 
@@ -87,7 +87,7 @@ class Coordinator:
                 opening = Opening(self._rules, terms, terms.port + number if terms.port else 0)
                 self._links.append(link := _Link(opening, self._inbox))
                 stack.callback(link.close)
-            stack.enter_context(front.redirecting(listener, [link.port() for link in self._links]))
+            stack.enter_context(redirector.redirecting(listener, [link.port() for link in self._links]))
             self._closing = stack.pop_all()
         self.url = listening.url_of(listener, terms.host)
         self._say(f"Volunteers can help at {self.url}")
@@ -103,7 +103,7 @@ class Coordinator:
     def results(
         self, items: Iterator[Prose | Unread | None], stop: Callable[[], bool] = lambda: False
     ) -> Iterator[tuple[Origin, Match]]:
-        """In the order of the texts, apart from what comes to light only when a liar's work is done again."""
+        """The matches in the order of the texts, except those found only when a liar's work is done again."""
         more, told = True, 0.0
         while len(self.accounts) < len(self._links):
             if stop():
@@ -125,7 +125,7 @@ class Coordinator:
         )
 
     def _deal(self, items: Iterator[Prose | Unread | None]) -> bool:
-        """False once there are no more."""
+        """Send texts to the gateways that have room. False once there are no more."""
         for _ in range(_DEALT_AT_ONCE):
             link = min(self._links, key=lambda link: len(link.unsettled))
             if len(link.unsettled) >= self._terms.queue:
