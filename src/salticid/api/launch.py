@@ -20,7 +20,7 @@ from salticid.model.guide import Guide
 from salticid.model.job import Job
 from salticid.model.plugin import Plugin
 from salticid.model.policy import Policy
-from salticid.store import disk, folder, last_run, learned, sites
+from salticid.store import disk, folder, last_run, learned, sites, sqlite_version
 from salticid.store.reader import Reader
 from salticid.web import urls
 
@@ -40,6 +40,7 @@ def launch(
     make_worker: WorkerFactory | None = None,
 ) -> Iterator[Running]:
     """`plugins` and `make_worker` are the caller's own, as for a refresh. Leaving the block saves and stops."""
+    sqlite_version.require()
     checks.check_policies(policies)
     seeds = iter(seeds)
     first = list(itertools.islice(seeds, _CHECKED_FIRST))
