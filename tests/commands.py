@@ -5,12 +5,13 @@ from unittest.mock import patch
 
 from click.testing import CliRunner
 
-from salticid import cli
+from salticid import cli, spelling
 
 
 def invoke(*arguments, input=None):
     """Like `conftest.run`, for commands that need no terminal, signal or second process."""
     words = ["salticid", *map(str, arguments)]
-    with patch("sys.argv", words), CliRunner().isolation(input) as (out, err, _):
+    flags = patch("salticid.spelling._default", spelling.as_flag)
+    with patch("sys.argv", words), flags, CliRunner().isolation(input) as (out, err, _):
         status = cli._run()
         return CompletedProcess(words, status, out.getvalue().decode(), err.getvalue().decode())

@@ -22,6 +22,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, NoReturn, TypeVar
 
+from salticid import spelling
 from salticid.errors import Error
 
 T = TypeVar("T")
@@ -79,7 +80,7 @@ class Child(_Channel):
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         assert self.process.stdout and self.process.stdin
         super().__init__(self.process.stdout, self.process.stdin)
-        self.send((function, arguments))
+        self.send((function, arguments, spelling.current()))
 
     def disconnect(self) -> None:
         """Ask the child to end. What it sends until then can still be received."""
@@ -181,7 +182,8 @@ def _main() -> None:
     tune_process()
     parent = Parent()
     try:
-        function, arguments = parent.receive()
+        function, arguments, parents_spelling = parent.receive()
+        spelling.set_default(parents_spelling)
         function(parent, *arguments)
     except Exception as error:
         parent.send(_raised(error))

@@ -178,7 +178,7 @@ def test_volunteers_get_no_text_that_was_fetched_signed_in_unless_that_is_asked_
     command = "match", "-e", "aspirin", "--volunteers", "--wait", "0"
     for source in ([out], [site.url, "--auth", "me:word"], [site.url.replace("//", "//me:word@")]):
         result = invoke(*command, *source)
-        assert "Aspirin cures" in result.stdout and "is matched here" in result.stderr
+        assert "Aspirin cures" in result.stdout and "are matched here" in result.stderr
         assert "olunteers can" not in result.stderr
     result = run(*command, out, "--share-signed-in")
     assert "Aspirin cures" in result.stdout and "olunteers can" in result.stderr

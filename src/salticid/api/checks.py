@@ -12,9 +12,9 @@ from salticid.model import grants
 from salticid.model.access import PROXY, Access
 from salticid.model.grants import Coverage, Origins
 from salticid.model.guide import Guide
-from salticid.model.options import flag_of
 from salticid.model.policy import Policy
 from salticid.model.settings import DEFAULTS, Settings
+from salticid.spelling import Opt
 from salticid.store.folder import MANIFEST, Manifest
 
 _OF_A_BROWSER = ("guide", "max_scrolls")
@@ -53,7 +53,7 @@ def check_options(launch: Launch) -> None:
     given, settings = launch.options, launch.settings
     for name in _OF_A_BROWSER:
         if name in given and getattr(settings, name) != getattr(DEFAULTS, name) and settings.render == "never":
-            raise UsageError(f"{flag_of(name)} is for pages in a browser, which --render never forbids.")
+            raise UsageError(f"{Opt(name)} is for pages in a browser, which {Opt('render', 'never')} forbids.")
 
 
 def check_browsing(settings: Settings, needs_browser: bool) -> Guide:

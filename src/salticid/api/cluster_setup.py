@@ -12,6 +12,7 @@ from salticid.cluster.custody import Custody
 from salticid.errors import UsageError
 from salticid.model.job import Job
 from salticid.model.settings import Settings
+from salticid.spelling import Opt
 from salticid.store import replica, sharding
 from salticid.store.folder import Manifest
 
@@ -23,15 +24,17 @@ _LEAST_SHARDS, _SHARDS_PER_WORKER, _MOST_SHARDS = 64, 8, 800
 
 def check(root: Path, manifest: Manifest, settings: Settings, has_own_workers: bool) -> None:
     if not settings.cluster and (root / replica.MARKER).exists():
-        raise UsageError("Only a cluster writes to S3. Add --cluster local, or give -o a folder.")
+        raise UsageError(f"Only a cluster writes to S3. Add {Opt('cluster', 'local')}, or give {Opt('out')} a folder.")
     if manifest.origins and settings.pin != manifest.settings.pin:
-        raise UsageError("--pin decides which shard holds a domain, so it cannot change. Give -o a new folder.")
+        raise UsageError(
+            f"{Opt('pin')} decides which shard holds a domain, so it cannot change. Give {Opt('out')} a new folder."
+        )
     if settings.pin and not settings.cluster and not manifest.origins:
-        raise UsageError("--pin keeps domains on some nodes of a cluster. Add --cluster.")
+        raise UsageError(f"{Opt('pin')} keeps domains on some nodes of a cluster. Add {Opt('cluster')}.")
     if settings.cluster and has_own_workers:
-        raise UsageError("Volunteers' gateways run on this machine, so they do not go with --cluster.")
+        raise UsageError(f"Volunteers' gateways run on this machine, so they do not go with {Opt('cluster')}.")
     if settings.cluster:
-        extras.require("cluster", "--cluster")
+        extras.require("cluster", str(Opt("cluster")))
 
 
 def shards_for(settings: Settings, nodes: int) -> int:

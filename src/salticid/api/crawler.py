@@ -11,7 +11,6 @@ from typing import Any
 from salticid.api.launch import launch
 from salticid.api.messages import log, log_news, log_until_over, outcome, require_pages
 from salticid.api.site import PathLike, Site
-from salticid.api.spelling import with_keywords
 from salticid.engine.run import Running
 from salticid.inputs import access
 from salticid.inputs.seeds import Seed, from_arguments, from_path
@@ -76,15 +75,14 @@ async def stream(seeds: Seeds, out: PathLike, *, policies: Sequence[Policy] = ()
 
 @contextmanager
 def _running(seeds: Seeds, root: Path, policies: Sequence[Policy], options: dict[str, Any]) -> Iterator[Running]:
-    with with_keywords():
-        secrets = access.take_from(options)
-        parsed = _parsed(seeds)
-        first = list(itertools.islice(parsed, 1))
-        with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), say=log.info) as run:
-            yield run
-        require_pages(Site(root), first[0] if first else None)
-        for line in outcome(root):
-            log.info(line)
+    secrets = access.take_from(options)
+    parsed = _parsed(seeds)
+    first = list(itertools.islice(parsed, 1))
+    with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), say=log.info) as run:
+        yield run
+    require_pages(Site(root), first[0] if first else None)
+    for line in outcome(root):
+        log.info(line)
 
 
 def _parsed(seeds: Seeds) -> Iterator[Seed]:

@@ -19,6 +19,7 @@ from salticid.model.access import Access
 from salticid.reports.rows import Row
 from salticid.rules import Matcher, RuleSet, prose
 from salticid.rules.prose import Prose, Unread
+from salticid.spelling import Opt
 from salticid.store import folder, replica
 from salticid.store.object_store import S3
 from salticid.store.reader import Reader
@@ -65,9 +66,9 @@ def match(
     addresses = [source for source in sources if is_address(source)]
     planted = list(seeds.from_arguments(addresses))
     paths = [_checked(source) for source in sources if source not in addresses]
-    moment, tables = units.read("--as-of", as_of, units.end_of), prose.tables_of(kind)
+    moment, tables = units.as_of(as_of), prose.tables_of(kind)
     if as_of is not None and (planted or not all(map(os.path.isdir, paths))):
-        raise UsageError("--as-of needs crawl folders: files and live sites have no past.")
+        raise UsageError(f"{Opt('as_of')} needs crawl folders: files and live sites have no past.")
 
     def gather(
         sources: _Sources, crawl: Live, make_worker: "WorkerFactory | None" = None
@@ -87,7 +88,7 @@ def match(
                 crawl = replace(crawl, out=Path(stack.enter_context(scratch)))
             own, shared = _divide(_Sources(paths, planted), crawl, volunteers)
             if volunteers and any(own):
-                say("What is fetched signed in is matched here. --share-signed-in lets volunteers read it.")
+                say(f"Signed-in pages are matched here. {Opt('share_signed_in', True)} lets volunteers read them.")
             yield from prose.rows(prose.matches(Matcher(rules), stack.enter_context(closing(gather(own, crawl))), stop))
             if volunteers and any(shared):
                 from salticid.rules.volunteers.coordinator import Coordinator

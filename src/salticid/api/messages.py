@@ -14,10 +14,10 @@ from salticid.inputs.seeds import Seed
 from salticid.model import reasons
 from salticid.model.access import COOKIES
 from salticid.model.job import Job
-from salticid.model.options import flag_of
 from salticid.model.settings import Settings
 from salticid.policies import scope
 from salticid.reports.rows import Row
+from salticid.spelling import Opt
 from salticid.store.folder import Manifest
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -42,7 +42,7 @@ def opening(root: Path, manifest: Manifest, settings: Settings, seeds: list[Seed
             with closing(Reader(root)) as reader:
                 for index, url in enumerate(starts[:_SCOPES_SHOWN]):  # A seed that redirected has given way.
                     *_, starts[index] = urls.redirects_from(url, reader.redirect_of)
-        depth = "" if settings.max_depth is None else f", to --max-depth {settings.max_depth}"
+        depth = "" if settings.max_depth is None else f", to {Opt('max_depth', settings.max_depth)}"
         yield f"Scope: {_scope(settings.scope, starts)}{depth}"
 
 
@@ -56,9 +56,9 @@ def unused_cookies(job: Job) -> Iterator[str]:
         site = urls.listed_site(host)
         related = sorted({cookie.domain for cookie in job.access.cookies if urls.listed_site(cookie.domain) == site})
         hint = f" It has some for {related[0]}; start from there." if related else ""
-        yield f"--cookies has no cookie for {host}, so the crawl is signed out.{hint}"
+        yield f"{Opt('cookies')} has no cookie for {host}, so the crawl is signed out.{hint}"
     elif not any(cookie.is_live(time.time()) for cookie in [one for one in cookies if one.is_session] or cookies):
-        yield f"The session for {host} in --cookies has expired. Sign in, and export the cookies again."
+        yield f"The session for {host} in {Opt('cookies')} has expired. Sign in, and export the cookies again."
     elif all(cookie.secure for cookie in cookies) and not any(home.startswith("https:") for home in homes):
         yield f"The cookies for {host} need HTTPS, so over HTTP the crawl is signed out."
 
@@ -71,7 +71,7 @@ def _changes(saved: Settings, now: Settings) -> Iterator[str]:
     before = saved.updated(dict.fromkeys(features.OPTIONS) | saved.by_name(), features.OPTIONS).by_name()
     for name, value in now.by_name().items():
         if value != before[name]:
-            yield f"{flag_of(name)} changes from {shown(before[name])} to {shown(value)}"
+            yield f"{Opt(name)} changes from {shown(before[name])} to {shown(value)}"
 
 
 def _scope(mode: str, starts: list[str]) -> str:
@@ -111,10 +111,10 @@ def require_pages(site: Site, seed: Seed | None) -> None:
         problem = status.unreachable_hosts[0]
         cause, remedy = problem.detail, reasons.explain(problem.reason).remedy
     elif status.stop_reason == "max-time":
-        cause, remedy = "the time ran out first", "raise --max-time"
+        cause, remedy = "the time ran out first", f"raise {Opt('max_time')}"
     elif reason := next(iter(status.failed_by_reason | status.skipped_by_reason), None):
-        meaning, remedy = reasons.explain(reason)
-        cause = f"the commonest reason is: {meaning}"
+        commonest = reasons.explain(reason)
+        cause, remedy = f"the commonest reason is: {commonest.meaning}", commonest.remedy
     else:
         cause, remedy = "the seeds lead to no page", "`salticid why` says what became of each"
     raise Error(f"Nothing was stored. {cause}." + (f" {remedy[0].upper()}{remedy[1:]}." if remedy else ""))

@@ -12,7 +12,6 @@ from typing import Any
 from salticid.api.launch import launch
 from salticid.api.messages import log, log_until_over
 from salticid.api.site import PathLike, Site
-from salticid.api.spelling import with_keywords
 from salticid.engine.run import Running
 from salticid.errors import Error, UsageError
 from salticid.inputs import access
@@ -26,9 +25,9 @@ from salticid.refresher.daily_budget import DailyBudget, Timetable
 from salticid.refresher.feature import RefreshPlugin
 from salticid.refresher.round import Round
 from salticid.reports.rows import Row
+from salticid.spelling import Opt
 
 
-@with_keywords()
 def refresh(
     path: PathLike, *, all: bool = False, budget: int | None = None, policies: Sequence[Policy] = (), **options: Any
 ) -> Row:
@@ -118,9 +117,9 @@ class Refresher:
 
 def timetable_of(everything: object, budget: object, every: object = None) -> Timetable:
     if everything and budget is not None:
-        raise UsageError("--all asks for every page, and --budget for some. Give one of them.")
+        raise UsageError(f"{Opt('all', True)} asks for every page, and {Opt('budget')} for some. Give one of them.")
     return Timetable(
         bool(everything),
-        units.read("--budget", budget, partial(units.count, least=1)),
-        units.read("--every", every, lambda text: max(units.duration(text), 0.1)),
+        units.read(Opt("budget"), budget, partial(units.count, least=1)),
+        units.read(Opt("every"), every, lambda text: max(units.duration(text), 0.1)),
     )

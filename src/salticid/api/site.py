@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salticid import features
-from salticid.api.spelling import with_keywords
 from salticid.errors import UsageError
 from salticid.inputs import seeds
 from salticid.model import units
@@ -77,12 +76,11 @@ class Site:
         """Each event that was fired, with the requests that it caused."""
         return self._rows("transitions", as_of)
 
-    @with_keywords()
     def match(self, rules: PathLike, *, as_of: Time | None = None, kind: str | Iterable[str] = ()) -> Iterator[Row]:
         """Each sentence of the pages, posts and states that matches. `rules` is their text, or a `Path` to them."""
         from salticid.rules import Matcher, files, prose
 
-        texts = prose.of_folder(self.path, features.tables(), prose.tables_of(kind), _moment(as_of))
+        texts = prose.of_folder(self.path, features.tables(), prose.tables_of(kind), units.as_of(as_of))
         return prose.rows(prose.matches(Matcher(files.load(rules)), texts, lambda: False))
 
     def status(self) -> Row:
@@ -98,8 +96,7 @@ class Site:
         """Each page that was added, changed or removed after the first crawl, oldest first."""
         from salticid.refresher import changes
 
-        with with_keywords():
-            start, end = units.between(since, until)
+        start, end = units.between(since, until)
         return self._streamed(lambda reader: changes.rows(reader, end, start))
 
     def history(self, url: str) -> list[Row]:
@@ -134,9 +131,10 @@ class Site:
         """Write a table to `path`, whose extension implies the format. None is standard output."""
         target = None if path is None else Path(path).expanduser()
         with self._reading() as reader, disk.plain_errors(target or self.path):
-            features.exporter().export(reader, table, format, target, Selection(_moment(as_of), min_score, pagerank))
+            features.exporter().export(
+                reader, table, format, target, Selection(units.as_of(as_of), min_score, pagerank)
+            )
 
-    @with_keywords()
     def search(
         self,
         query: str,
@@ -158,7 +156,6 @@ class Site:
             found = hits.search(reader, query, chosen, limit or None, offset)
         return Hits((Row(vars(hit)) for hit in found.hits), found.total)
 
-    @with_keywords()
     def trend(
         self,
         *queries: str,
@@ -188,7 +185,7 @@ class Site:
     def _rows(
         self, table: str, as_of: Time | None, min_score: float | None = None, pagerank: bool = False
     ) -> Iterator[Row]:
-        selection = Selection(_moment(as_of), min_score, pagerank)
+        selection = Selection(units.as_of(as_of), min_score, pagerank)
         return self._streamed(lambda reader: features.tables()[table].rows(reader, selection))
 
     def _streamed(self, rows: Callable[[Reader], Iterable[Row]]) -> Iterator[Row]:
@@ -198,7 +195,7 @@ class Site:
 
     @contextmanager
     def _reading(self) -> Iterator[Reader]:
-        with with_keywords(), reading(self.path) as reader:
+        with reading(self.path) as reader:
             yield reader
 
 
@@ -212,8 +209,3 @@ def address_in(reader: Reader, typed: str) -> str:
     origins = reader.manifest.origins
     (seed,) = seeds.from_arguments([origins[0] + typed if typed.startswith("/") and origins else typed])
     return urls.without_tls(seed.url) if seed.guessed_https and not reader.find(seed.url) else seed.url
-
-
-@with_keywords()
-def _moment(time: Time | None) -> float | None:
-    return units.read("--as-of", time, units.end_of)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from salticid import extras
 from salticid.errors import Error
+from salticid.spelling import Opt
 
 # The headless shell is about twice as fast as the full browser.
 _COMMANDS = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -28,12 +29,12 @@ def executable(named: str | None = None) -> str:
     if named := named or os.environ.get("SALTICID_BROWSER"):
         if found := shutil.which(os.path.expanduser(named)):
             return found
-        raise NoBrowser(f"There is no browser at {named}. Check --browser and SALTICID_BROWSER.")
+        raise NoBrowser(f"There is no browser at {named}. Check {Opt('browser')} and SALTICID_BROWSER.")
     if found := next(filter(None, map(shutil.which, _candidates())), None):
         return found
     raise NoBrowser(
         "No Chromium was found. Get one with `playwright install chromium-headless-shell` or "
-        "`apt install chromium-headless-shell`, or name one with --browser."
+        f"`apt install chromium-headless-shell`, or name one with {Opt('browser')}."
     )
 
 

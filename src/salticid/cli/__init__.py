@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from salticid import spelling
 from salticid.cli import (
     changes,
     completion,
@@ -58,6 +59,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` would have it ignored.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     tune_process()
+    spelling.set_default(spelling.as_flag)
     if completion.VARIABLE in os.environ:
         completion.prepare(salticid)
     status = _run()
@@ -76,9 +78,7 @@ def _run() -> int:
         say(f"salticid: {error.format_message()} See `{command} --help`.")
         return WRONG_USAGE
     except Error as error:
-        from salticid.api.spelling import with_flags
-
-        say(f"salticid: {with_flags(error)}")
+        say(f"salticid: {error}")
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED

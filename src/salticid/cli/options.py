@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from salticid.features import OPTIONS
-from salticid.model.options import flag_of
+from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
     from salticid.model.access import Access

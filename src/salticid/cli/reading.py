@@ -60,7 +60,7 @@ def export(
     from salticid.reports.rows import Selection
     from salticid.store.disk import plain_errors
 
-    path, selection = file_of(out), Selection(units.read("--as-of", as_of, units.end_of), **choice)
+    path, selection = file_of(out), Selection(units.as_of(as_of), **choice)
     with reading(folder) as reader, plain_errors(path or reader.root), Meter() as meter:
         counted = itertools.count(1)
 

@@ -95,7 +95,7 @@ class Station:
             replica.download(folder.MANIFEST)
         except FileNotFoundError:
             raise Error(
-                f"A node cannot see {self._address}. Give -o a folder that all nodes share, or s3://."
+                f"A node cannot see {self._address}. Crawl into a folder that all nodes share, or s3://."
             ) from None
         there = replica.store.files("shards")
         for number in set(shards) - set(kept):

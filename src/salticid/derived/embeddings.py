@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from salticid import extras
 from salticid.errors import Error, UsageError
+from salticid.spelling import Opt
 
 if TYPE_CHECKING:
     import numpy
@@ -27,12 +28,14 @@ _THREADS = 2
 
 def locate(model: str, say: Callable[[str], None] = lambda _: None) -> Path:
     """The model's folder. One that is named is downloaded, unless the hub's cache has it."""
-    extras.require("embeddings", "--model")
+    extras.require("embeddings", str(Opt("model")))
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     name = DEFAULT if model == "default" else model
     folder = Path(name) if os.path.isabs(name) else _cached(name) or _download(name, say)
     if not ((folder / _TOKENIZER).is_file() and _weights(folder)):
-        raise UsageError(f"--model {model}: expected a folder with {_TOKENIZER}, and model.onnx or onnx/model.onnx.")
+        raise UsageError(
+            f"{Opt('model')} {model}: expected a folder with {_TOKENIZER}, and model.onnx or onnx/model.onnx."
+        )
     return folder
 
 
@@ -64,7 +67,7 @@ def _download(name: str, say: Callable[[str], None]) -> Path:
         get(_POOLING)
         return tokenizer.parent
     cause = "it has no ONNX weights" if tokenizer else str(problems[-1]).strip().partition("\n")[0].rstrip(".")
-    raise Error(f"The model {name} is no folder, and could not be downloaded: {cause}. Try --model default.")
+    raise Error(f"The model {name} is no folder, and could not be downloaded: {cause}. Try {Opt('model', 'default')}.")
 
 
 def _weights(folder: Path) -> Path | None:

@@ -62,9 +62,7 @@ def _read_content(page: Page) -> ParseResult:
     parsed = ParseResult(is_page=True, links=page.links)
     if len(page.links) > settings.max_links:
         parsed.links = dict(itertools.islice(page.links.items(), settings.max_links))
-        parsed.warning = (
-            f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed (--max-links)"
-        )
+        parsed.warning = f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed"
     if settings.render == "never" and any("#" in url for url in parsed.links):
         parsed.links = {urls.without_route(url): text for url, text in parsed.links.items()}
     if target := _signposted(page):

@@ -14,6 +14,7 @@ from salticid.engine.coordinator import Orders, Report
 from salticid.errors import Error, UsageError
 from salticid.model.job import Job
 from salticid.processes import Child, Parent, dumps
+from salticid.spelling import Opt
 from salticid.store import disk
 from salticid.web import urls
 
@@ -101,7 +102,7 @@ class ChildWorker:
             fruitless = fruitless + 1 if self._committed == before else 0
             if fruitless > _MOST_FRUITLESS_RESTARTS:
                 cause = ", perhaps for lack of memory" if status == _KILLED else ""
-                raise Error(f"Worker {self._number} keeps dying, with status {status}{cause}. Try --workers 1.")
+                raise Error(f"Worker {self._number} keeps dying, with status {status}{cause}. Try {Opt('workers', 1)}.")
             self._lost(self._number, status)
             takes_over = True
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from salticid.errors import UsageError
 from salticid.explore.options import ExploreOptions
 from salticid.feature import Feature, Launch
-from salticid.model.options import declared, flag_of
+from salticid.model.options import declared
 from salticid.model.plugin import Plugin
 from salticid.reports.rows import Row, Table
+from salticid.spelling import Opt
 
 if TYPE_CHECKING:
     from salticid.engine.context import CrawlContext
@@ -33,12 +34,14 @@ class Explore(Feature):
     def check(self, launch: Launch) -> None:
         options = ExploreOptions.of(settings := launch.settings)
         if options.explore and settings.render == "never":
-            raise UsageError("Exploring needs a browser, which --render never forbids.")
+            raise UsageError(f"Exploring needs a browser, which {Opt('render', 'never')} forbids.")
         if options.explore:
             launch.plugins.append(ExplorePlugin())
         for name, option in declared(ExploreOptions).items():
             if name in launch.options and getattr(options, name) != option.default and not options.explore:
-                raise UsageError(f"{flag_of(name)} is for exploring. Add --explore, or use `salticid explore`.")
+                raise UsageError(
+                    f"{Opt(name)} is for exploring. Add {Opt('explore', True)}, or use `salticid explore`."
+                )
 
     def tables(self) -> Sequence[Table]:
         from salticid.explore import tables

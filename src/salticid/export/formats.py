@@ -11,6 +11,7 @@ from salticid.export import graphml, link_tables, markdown, tabular, wacz
 from salticid.export.output import is_device, output
 from salticid.reports.rows import Document, Row, Selection, Table
 from salticid.reports.tables import selected
+from salticid.spelling import Opt
 from salticid.store import folder
 from salticid.store.reader import Reader
 
@@ -92,7 +93,7 @@ class Exporter:
             table = next((one.name for one in self._tables.values() if one.is_main(reader)), None)
         chosen, writer = self.choose(table, format, selection)
         if path and folder.is_reserved(reader.root, path):
-            raise UsageError(f"{path} belongs to the crawl itself. Give -o another name.")
+            raise UsageError(f"{path} belongs to the crawl itself. Give {Opt('path')} another name.")
 
         fields = dict(chosen.fields) | dict.fromkeys(selected(reader) if chosen.name == "pages" else (), str)
         fields |= {"pagerank": float | None} if selection.pagerank else {}
@@ -110,7 +111,7 @@ class Exporter:
             with output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
                 writer.write(data, out)
         else:
-            raise UsageError(f"The format {format} needs somewhere to go. Add -o PATH.")
+            raise UsageError(f"The format {format} needs somewhere to go. Give {Opt('path')}.")
         return written
 
     def choose(self, table: str | None, format: str, selection: Selection) -> tuple[Table, Format]:
@@ -122,16 +123,18 @@ class Exporter:
             raise UsageError(f"There is no format {format}. {hint}")
         table = table or next(iter(writers))
         if table not in self._tables:
-            meant = f"--format {table}" if table in self.names else f"-o {table}" if {".", "/"} & set(table) else None
-            hint = f"Did you mean {meant}?" if meant else f"Choose from {', '.join(self._tables)}."
+            option = "format" if table in self.names else "path" if {".", "/"} & set(table) else None
+            hint = f"Did you mean {Opt(option, table)}?" if option else f"Choose from {', '.join(self._tables)}."
             raise UsageError(f"There is no table {table}. {hint}")
         if table not in writers:
-            raise UsageError(f"The format {format} holds {', '.join(writers)}, not {table}. Try --format jsonl or csv.")
+            raise UsageError(
+                f"The format {format} holds {', '.join(writers)}, not {table}. Try {Opt('format', 'jsonl')} or csv."
+            )
         if selection.pagerank and (table != "pages" or format not in _TABULAR):
-            raise UsageError("--pagerank adds a field to pages, as jsonl, csv or parquet.")
+            raise UsageError(f"{Opt('pagerank', True)} adds a field to pages, as jsonl, csv or parquet.")
         if selection.min_score is not None and (not self._tables[table].has_scores or format == "wacz"):
             scored = " or ".join(name for name, one in self._tables.items() if one.has_scores)
-            raise UsageError(f"--min-score chooses among {scored}, in any format but wacz.")
+            raise UsageError(f"{Opt('min_score')} chooses among {scored}, in any format but wacz.")
         return self._tables[table], writers[table]
 
     def _implied_by(self, path: Path | None, table: str | None) -> str:
@@ -142,7 +145,7 @@ class Exporter:
             return "markdown"
         if format := self._with_extension(path.suffix):
             return format
-        raise UsageError(f"{path.name} implies no format. Add --format, or end it in .jsonl, .csv or .parquet.")
+        raise UsageError(f"{path.name} implies no format. Add {Opt('format')}, or end it in .jsonl, .csv or .parquet.")
 
     def _with_extension(self, extension: str) -> str | None:
         files = (format for format in self._formats if isinstance(format, File))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from salticid.errors import UsageError
+from salticid.spelling import Opt
 
 
 def is_device(path: Path) -> bool:
@@ -23,7 +24,7 @@ def output(path: Path | None) -> Iterator[IO[bytes]]:
         with path.open("wb") as out:
             yield out
     elif path.is_dir():
-        raise UsageError(f"{path} is a folder. Give -o the name of a file.")
+        raise UsageError(f"{path} is a folder. Give {Opt('path')} the name of a file.")
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f"{path.name}.part")

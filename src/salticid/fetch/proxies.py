@@ -8,6 +8,7 @@ from contextlib import suppress
 from yarl import URL
 
 from salticid.errors import UsageError
+from salticid.spelling import Opt
 from salticid.web import urls
 
 _SOCKS = ("socks", "socks4", "socks4a", "socks5", "socks5h")
@@ -19,7 +20,7 @@ class Proxies:
         found = {"all": given} if given else urllib.request.getproxies_environment()
         self._exempt = re.findall(r"[^\s,;]+", found.get("no", "").lower())
         self._by_scheme = {
-            scheme: _parse(address, "--proxy" if given else "The proxy variable")
+            scheme: _parse(address, str(Opt("proxy")) if given else "The proxy variable")
             for scheme in ("http", "https")
             if (address := found.get(scheme) or found.get("all"))
         }

@@ -23,6 +23,7 @@ from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS, OPTIONS, POLITENESS, RESPONSES, Settings
 from salticid.model.visit import Visit
 from salticid.reports import status
+from salticid.spelling import Opt
 from salticid.store import folder
 from salticid.store.reader import Reader
 from salticid.web import media, urls
@@ -48,7 +49,7 @@ def from_file(path: Path, settings: Settings) -> Sample:
     except OSError as error:
         raise UsageError(f"Cannot read the example {path}: {error.strerror}.") from None
     if len(body) > settings.max_size:
-        raise UsageError(f"The example {path} is larger than {settings.max_size:,} bytes. Raise --max-size.")
+        raise UsageError(f"The example {path} is larger than {settings.max_size:,} bytes. Raise {Opt('max_size')}.")
     kind = media.sniff(mimetypes.guess_type(path)[0] or "", body)
     if not media.is_html(kind) and kind != "application/pdf":
         return _checked(Sample("", "".join(texts.blocks(path))[:_LONGEST], None), str(path))

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from salticid.errors import UsageError
 from salticid.feature import Feature, Launch
 from salticid.focus.options import FocusOptions
-from salticid.model.options import flag_of
 from salticid.model.plugin import Plugin
 from salticid.model.policy import Policy
 from salticid.model.settings import PAGE_FIELDS
 from salticid.reports.rows import Row, Table
+from salticid.spelling import Opt
 
 if TYPE_CHECKING:
     from salticid.engine.context import CrawlContext
@@ -77,7 +77,7 @@ class Focus(Feature):
         options = FocusOptions.of(launch.settings)
         _check_needs(options)
         if options.is_focused and "order" in launch.options and options.order == "depth":
-            raise UsageError("A topic has an order of its own. Leave out --order depth.")
+            raise UsageError(f"A topic has an order of its own. Leave out {Opt('order', 'depth')}.")
         launch.finds_seeds |= bool(launch.options.get("seed_search"))
 
     def prepare(self, launch: Launch, job: "Job") -> None:
@@ -117,11 +117,13 @@ class Focus(Feature):
 def _check_needs(options: FocusOptions) -> None:
     if options.order == "colony" and not options.is_focused:
         raise UsageError(
-            "--order colony needs --topic, --example, --ontology, --match or --country, since its spiders live on"
-            " relevant pages. If it was saved, --order breadth drops it."
+            f"{Opt('order', 'colony')} needs {Opt('topic')}, {Opt('example')}, {Opt('ontology')}, {Opt('match')} or "
+            f"{Opt('country')}, since its spiders live on relevant pages. "
+            f"If it was saved, {Opt('order', 'breadth')} drops it."
         )
     for name, others in _NEEDS.items():
         if (value := getattr(options, name)) and not any(getattr(options, other) for other in others):
-            *some, last = map(flag_of, others)
-            needed, nothing = f"{', '.join(some)} or {last}" if some else last, "''" if type(value) is tuple else "none"
-            raise UsageError(f"{flag_of(name)} needs {needed}. If it was saved, {flag_of(name)} {nothing} drops it.")
+            *some, last = (str(Opt(other)) for other in others)
+            needed = f"{', '.join(some)} or {last}" if some else last
+            dropped = Opt(name, "" if type(value) is tuple else None)
+            raise UsageError(f"{Opt(name)} needs {needed}. If it was saved, {dropped} drops it.")

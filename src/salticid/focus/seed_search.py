@@ -26,6 +26,7 @@ from salticid.inputs.seeds import Seed
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
+from salticid.spelling import Opt
 from salticid.web import sitemaps, urls
 
 
@@ -41,11 +42,12 @@ def search(launch: Launch) -> tuple[list[Seed], str | None]:
         return [], None
     if access.has_credentials or settings.ignore_robots:
         raise UsageError(
-            "With --seed-search the seeds are strangers' sites, so it goes with neither signing in nor --ignore-robots."
+            f"With {Opt('seed_search')} the seeds are strangers' sites, "
+            f"so it goes with neither signing in nor {Opt('ignore_robots', True)}."
         )
     if "seed_search" not in launch.options:
         if query != _query(saved):
-            say(f"The search engine's address is never saved. To ask it about {query!r}, give --seed-search again.")
+            say(f"The search engine's address is never saved. To ask for {query!r}, give {Opt('seed_search')} again.")
         return [], saved.seed_search
     (home,) = seeds.from_arguments([engine])
     origin, checksum = urls.origin(home.url), zlib.crc32(f"{home.url} {query}".encode())

@@ -20,6 +20,7 @@ from salticid.focus.topic import Concept, Phrase, Sample, Topic
 from salticid.inputs import seeds
 from salticid.model.job import Job
 from salticid.model.visit import Visit
+from salticid.spelling import Opt
 from salticid.web import urls
 
 
@@ -29,7 +30,7 @@ def prepare(launch: Launch, job: Job) -> Topic:
     if options.country:
         launch.options["country"] = country.code_of(options.country)
         if not launch.options["country"]:
-            raise UsageError(f"--country {options.country!r}: expected a code of two letters, such as CA or BD.")
+            raise UsageError(f"{Opt('country')} {options.country!r}: expected a code of two letters, such as CA or BD.")
     if options.seed_search and is_new and launch.options.get("scope") is None:
         launch.options["scope"] = "host"  # A result is a page deep in its site, and seldom the top of a section.
     sources = Sources(dataclasses.replace(job, settings=launch.settings), launch.say)
@@ -101,7 +102,9 @@ class Sources:
             chosen = [concept for phrase in phrases_of(options.topic) for concept in thesaurus.find(phrase.text)]
         phrases = thesaurus.widen(chosen) if chosen or not (options.topic or options.example) else []
         if not (phrases or options.topic or options.example):
-            raise UsageError(f"No label in {options.ontology} is long enough to look for. Add --topic or --concept.")
+            raise UsageError(
+                f"No label in {options.ontology} is long enough to look for. Add {Opt('topic')} or {Opt('concept')}."
+            )
         say(f"Ontology: {len(self._concepts):,} concepts, which add {len(phrases):,} names to the topic")
         return phrases
 
@@ -127,5 +130,5 @@ def address_of(source: str) -> str:
         raise UsageError(f"The example {source} is no file, and no address that starts with http:// or https://.")
     (seed,) = seeds.from_arguments([source])
     if seed.login:
-        raise UsageError("The address of an example is saved in the folder, so give its password with --auth.")
+        raise UsageError(f"The address of an example is saved in the folder, so give its password with {Opt('auth')}.")
     return seed.url

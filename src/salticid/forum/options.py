@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from salticid.model import values
 from salticid.model.options import option
 from salticid.model.settings import REACH, FeatureOptions
+from salticid.spelling import Opt
 
 
 @dataclass(frozen=True)
@@ -19,4 +20,4 @@ class ForumOptions(FeatureOptions):
     @property
     def goal(self) -> str:
         """In words. It is empty for a plain crawl."""
-        return "as a forum" if self.forum else "with --like" if self.like else ""
+        return "as a forum" if self.forum else f"with {Opt('like')}" if self.like else ""

@@ -17,6 +17,7 @@ from salticid.inputs.seeds import from_arguments
 from salticid.model import reasons
 from salticid.model.job import Job
 from salticid.model.visit import Visit
+from salticid.spelling import Opt
 from salticid.store import last_run
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -33,16 +34,18 @@ def check(launch: Launch) -> None:
     plan = plan_files.read_file(Path(path).expanduser())[0] if path is not None else None
     home = seeds[0].url if seeds else f"{manifest.origins[0]}/" if manifest.origins else None
     if plan and plan.like and options.get("forum"):
-        raise UsageError(f"{path} is a plan for --like, and not for a forum. Give it to `salticid crawl`.")
+        raise UsageError(f"{path} is a plan for {Opt('like')}, and not for a forum. Give it to `salticid crawl`.")
     if plan and not options.get("like"):
         options |= {"like": plan.like} if plan.like else {"forum": True}
     own = ForumOptions.of(launch.settings)
     if own.forum and own.like:
-        raise UsageError("A crawl is either of a forum or of pages like a sample. Leave out --like, or use `crawl`.")
+        raise UsageError(
+            f"A crawl is either of a forum or of pages like a sample. Leave out {Opt('like')}, or use `crawl`."
+        )
     if own.goal and manifest.origins and ForumOptions.of(manifest.settings).goal != own.goal:
-        raise UsageError(f"This folder was not crawled {own.goal}. Give -o a new one.")
+        raise UsageError(f"This folder was not crawled {own.goal}. Give {Opt('out')} a new one.")
     if own.goal and "order" in options and launch.settings.order == "depth":
-        raise UsageError("A forum and --like have an order of their own. Leave out --order depth.")
+        raise UsageError(f"A forum and {Opt('like')} have an order of their own. Leave out {Opt('order', 'depth')}.")
     if own.goal and not manifest.origins and options.get("scope") is None:
         options["scope"] = "host"
     if options.get("like"):
@@ -63,7 +66,9 @@ def _load_plans(plan: Plan | None, job: Job, shards: Shards) -> None:
 def _sample(typed: str, home: str | None) -> str:
     url = (home and typed.startswith("/") and urls.resolve(typed, home)) or next(from_arguments([typed])).url
     if home and urls.site(url) != urls.site(home):
-        raise UsageError(f"--like {typed} is not on {urls.site(home)}. The sample must be a page of the same site.")
+        raise UsageError(
+            f"{Opt('like')} {typed} is not on {urls.site(home)}. The sample must be a page of the same site."
+        )
     return url
 
 
@@ -97,6 +102,6 @@ def _nothing_found(settings: ForumOptions, counts: Counter[tuple[str, str]]) -> 
         )
     for reason in ("nofollow", "robots", "login", "challenge", "http-403"):
         if count := counts["skipped", reason] + counts["failed", reason]:
-            meaning, remedy = reasons.explain(reason)
-            message += f"\nNot fetched: {count:,}, {meaning} ({remedy})."
+            words = reasons.explain(reason)
+            message += f"\nNot fetched: {count:,}, {words.meaning} ({words.remedy})."
     return message

@@ -11,6 +11,7 @@ from typing import Any
 from salticid.errors import UsageError
 from salticid.inputs.lines import numbered_lines
 from salticid.model.access import Access
+from salticid.spelling import Opt
 from salticid.web import urls
 from salticid.web.cookies import CONTROL, Cookie, may_share
 
@@ -42,7 +43,7 @@ def gather(
     if auth:
         login = auth if isinstance(auth, str) else ":".join(auth)
         if ":" not in login:
-            raise UsageError("--auth expects USER:PASSWORD.")
+            raise UsageError(f"{Opt('auth')} expects USER:PASSWORD.")
         access.headers["Authorization"] = basic(login)
     if cookies:
         access.cookies = list(_read_cookies(Path(cookies).expanduser()))
@@ -56,7 +57,7 @@ def basic(login: str) -> str:
 def _header(line: str) -> tuple[str, str]:
     name, colon, value = (part.strip() for part in line.partition(":"))
     if not colon or not _HEADER_NAME.fullmatch(name) or not value.replace("\t", " ").isprintable():
-        raise UsageError("--header expects 'Name: value', on one line.")
+        raise UsageError(f"{Opt('headers')} expects 'Name: value', on one line.")
     return name.title(), value
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from salticid.errors import Error
+from salticid.spelling import Opt
 from salticid.store.warc import Record
 
 Complain = Callable[[str], None]
@@ -135,7 +136,7 @@ class _Scanner:
             return None
         length = int(fields["content-length"])
         if length > self._limit:
-            self._complain(f"{name} has {length:,} bytes, which is more than --max-size")
+            self._complain(f"{name} has {length:,} bytes, which is more than {Opt('max_size')}")
             while length and self._fill(1):
                 length -= (dropped := min(length, len(self._buffer)))
                 del self._buffer[:dropped]

@@ -10,6 +10,7 @@ from typing import Any
 from salticid.errors import UsageError
 from salticid.inputs import toml
 from salticid.model.guide import Guide, Target
+from salticid.spelling import Opt
 
 _KEYS = ("click", "only", "never", "type", "steps", "allow")
 _SELECTOR_KIND = re.compile(r"^(?:aria|text|pierce)/|\[role=.*\]$")
@@ -19,7 +20,7 @@ def read(files: Iterable[str]) -> Guide:
     guide = Guide()
     for path in map(Path, files):
         if not path.exists():
-            raise UsageError(f"There is no guide {path}. If it was saved, --guide '' goes on without it.")
+            raise UsageError(f"There is no guide {path}. If it was saved, {Opt('guide', '')} goes on without it.")
         text = toml.text_of(path)
         is_recording = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
         rules = None if is_recording else toml.parse(text, path)

@@ -10,6 +10,7 @@ from salticid.errors import FetchError, UsageError
 from salticid.library import entries
 from salticid.library.entries import COLLECTION, POINTER, REPORT, Image, LibraryEntry
 from salticid.library.tree import Tree, Where, transaction
+from salticid.spelling import Opt
 from salticid.store import disk, folder
 from salticid.store.reader import reading
 from salticid.web import urls
@@ -87,7 +88,9 @@ class Library:
         with self._tree(writing=True) as tree:
             found = _entry(tree, entry)
             if tree.size(found.id) and not recursive:
-                raise UsageError(f"{found.title!r} is not empty. To remove all that is in it too, add --recursive.")
+                raise UsageError(
+                    f"{found.title!r} is not empty. To remove all that is in it too, add {Opt('recursive', True)}."
+                )
             return tree.remove(found.id)
 
     def path(self, entry: Where) -> list[LibraryEntry]:
@@ -126,7 +129,9 @@ class Library:
     def export(self, path: str | os.PathLike[str], collection: Where = None) -> None:
         target = Path(path).expanduser()
         if folder.is_reserved(self._root, target) or target.is_dir():
-            raise UsageError(f"{target} is a folder, or belongs to the crawl itself. Give -o the name of a file.")
+            raise UsageError(
+                f"{target} is a folder, or belongs to the crawl itself. Give {Opt('path')} the name of a file."
+            )
         text = self.html(collection)
         with disk.plain_errors(target):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ from salticid.focus import saved_topic
 from salticid.focus.options import FocusOptions
 from salticid.focus.topic import Concept
 from salticid.library.entries import COLLECTION, POINTER, LibraryEntry, crawled_title
+from salticid.spelling import Opt
 from salticid.store.reader import Reader
 from salticid.web import urls
 
@@ -60,7 +61,9 @@ def _by_concepts(reader: Reader) -> _Branch:
 
     _, concepts = saved_topic.read_concepts(reader.root)
     if not concepts or not FocusOptions.of(reader.manifest.settings).ontology:
-        raise UsageError(f"{reader.root} has no concepts. Crawl with --ontology FILE, or propose --by paths.")
+        raise UsageError(
+            f"{reader.root} has no concepts. Crawl with {Opt('ontology')} FILE, or propose {Opt('by', 'paths')}."
+        )
     thesaurus, languages = Thesaurus(concepts), Counter[str | None]()
     filed = []
     for url, title, fields in _pages(reader):

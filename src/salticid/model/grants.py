@@ -10,6 +10,7 @@ from typing import NamedTuple
 from salticid.errors import UsageError
 from salticid.model.access import COOKIES, Access, header_secret
 from salticid.model.settings import DEFAULTS, Settings
+from salticid.spelling import Opt
 
 # The options that relax a safe default.
 PERMISSIONS = ("ignore_robots", "allow_writes", "allow_private", "verify_tls", "guide")
@@ -79,7 +80,7 @@ def _group(grants: Iterable[Grant], name: str, seeds: Origins, earlier: Origins)
         first, second, *_ = sorted(map(min, groups))
         raise UsageError(
             f"{first} and {second} were each given {name} separately, so it is not clear which this one is for. "
-            f"Give the seed too, or name the site, as in --header '{first} Name: value'."
+            f"Give the seed too, or name the site, as in {Opt('headers', first + ' Name: value')}."
         )
     return groups[0] if groups else earlier
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from salticid.errors import UsageError
+from salticid.spelling import Opt
 
 Parse = Callable[[Any], Any]  # Raises ValueError.
 
@@ -46,8 +47,4 @@ def _parse(name: str, option: Option, value: Any) -> Any:
         return option.parse(value)
     except ValueError as error:
         shown = ", ".join(map(str, value)) if isinstance(value, tuple | list) else value
-        raise UsageError(f"{flag_of(name)} {shown!r}: {error}.") from None
-
-
-def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
+        raise UsageError(f"{Opt(name)} {shown!r}: {error}.") from None

@@ -1,66 +1,79 @@
 """Why a URL was skipped or failed: each reason in words, and what would change it."""
 
-from typing import NamedTuple
+from salticid.spelling import Opt
 
 
-class Reason(NamedTuple):
-    meaning: str
-    remedy: str = ""
+class Reason:
+    def __init__(self, meaning: str, remedy: str = "", *options: Opt) -> None:
+        """`remedy` has a `{}` for each option."""
+        self.meaning, self._remedy, self._options = meaning, remedy, options
+
+    @property
+    def remedy(self) -> str:
+        return self._remedy.format(*self._options)
 
 
 _AGAIN = "the same command tries again"
-_SIGN_IN = "sign in with --cookies, --header or --auth"
+_SIGN_IN = Opt("cookies"), Opt("headers"), Opt("auth")
+_OWN_SITE, _IGNORE = "on your own site, use {}", Opt("ignore_robots", True)
+_NO_LEARN = Opt("learn", False)
 
 REASONS = {
-    "scope": Reason("outside the scope", "widen it with --scope host, domain or any"),
-    "depth": Reason("deeper than the limit", "raise --max-depth"),
-    "excluded": Reason("matched by --exclude", "change --exclude"),
-    "not-included": Reason("matched by no --include", "add an --include"),
-    "media": Reason("an image, a recording or an archive", "name it with --include, as in '*.zip'"),
-    "listings-off": Reason("a sitemap or a feed", "they are read with --sitemaps and no --max-depth"),
-    "assets-off": Reason("an asset of a page", "--assets stores them"),
+    "scope": Reason("outside the scope", "widen it with {}, domain or any", Opt("scope", "host")),
+    "depth": Reason("deeper than the limit", "raise {}", Opt("max_depth")),
+    "excluded": Reason("matched by a pattern to exclude", "change {}", Opt("exclude")),
+    "not-included": Reason("matched by no pattern to include", "add an {}", Opt("include")),
+    "media": Reason("an image, a recording or an archive", "name it with {}, as in '*.zip'", Opt("include")),
+    "listings-off": Reason(
+        "a sitemap or a feed", "they are read with {} and no {}", Opt("sitemaps", True), Opt("max_depth")
+    ),
+    "assets-off": Reason("an asset of a page", "{} stores them", Opt("assets", True)),
     "write": Reason("a link or request that might change something", "if it only reads, give it as a seed"),
     "logout": Reason("a link that would log out"),
-    "url-too-long": Reason("a very long URL", "raise --max-url-length"),
-    "robots": Reason("forbidden by robots.txt", "on your own site, use --ignore-robots"),
+    "url-too-long": Reason("a very long URL", "raise {}", Opt("max_url_length")),
+    "robots": Reason("forbidden by robots.txt", _OWN_SITE, _IGNORE),
     "robots-file": Reason("a link to robots.txt, which is read but is no page"),
-    "nofollow": Reason("linked only from pages marked nofollow", "on your own site, use --ignore-robots"),
-    "private": Reason("a private address, met in a crawl of public ones", "--allow-private permits it"),
+    "nofollow": Reason("linked only from pages marked nofollow", _OWN_SITE, _IGNORE),
+    "private": Reason("a private address, met in a crawl of public ones", "{} permits it", Opt("allow_private", True)),
     "secret": Reason("a request that would give one of your cookies to another site"),
-    "parameter": Reason("another address of the same content", "--no-learn fetches them"),
-    "trap": Reason("part of a pattern that brought nothing new", "--no-learn fetches them"),
-    "soft-404": Reason("the site's not-found page, sent as a success", "--no-learn keeps them"),
+    "parameter": Reason("another address of the same content", "{} fetches them", _NO_LEARN),
+    "trap": Reason("part of a pattern that brought nothing new", "{} fetches them", _NO_LEARN),
+    "soft-404": Reason("the site's not-found page, sent as a success", "{} keeps them", _NO_LEARN),
     "off-plan": Reason(
         "not on the way to what was asked for", "add a step to the plan in learned/, or give the URL as a seed"
     ),
     "challenge": Reason("a bot challenge", "ask the site's owner for access"),
-    "login": Reason("a login wall", _SIGN_IN),
+    "login": Reason("a login wall", "sign in with {}, {} or {}", *_SIGN_IN),
     "credentials": Reason("crawled with credentials that this run lacks", "give them again, with its seed"),
     "dns": Reason("the host name was not found", "check its spelling and the network"),
     "connect": Reason("no connection", f"check the address and that the server is up; {_AGAIN}"),
-    "proxy": Reason("the proxy failed", "check --proxy and the proxy variables"),
+    "proxy": Reason("the proxy failed", "check {} and the proxy variables", Opt("proxy")),
     "tls": Reason("no secure connection", "try the http:// address"),
-    "certificate": Reason("an untrusted certificate", "name its issuer in SSL_CERT_FILE, or use --no-verify-tls"),
-    "timeout": Reason("no whole response in time", "raise --timeout"),
+    "certificate": Reason(
+        "an untrusted certificate", "name its issuer in SSL_CERT_FILE, or use {}", Opt("verify_tls", False)
+    ),
+    "timeout": Reason("no whole response in time", "raise {}", Opt("timeout")),
     "disconnect": Reason("the server hung up", _AGAIN),
     "bad-response": Reason("not valid HTTP"),
     "bad-compression": Reason("damaged compression"),
     "bad-sitemap": Reason("neither a sitemap nor a feed"),
     "bad-redirect": Reason("a redirect that leads to no web address"),
     "redirect-loop": Reason("redirects that go round in a circle"),
-    "too-many-redirects": Reason("a long chain of redirects", "raise --max-redirects"),
-    "too-large": Reason("a very large response", "raise --max-size"),
-    "too-large-decompressed": Reason("very large once decompressed", "raise --max-decompressed"),
-    "sitemap-too-large": Reason("a very large sitemap", "raise --max-sitemap-size"),
-    "too-nested": Reason("HTML nested too deeply", "raise --max-nesting"),
-    "too-many-links": Reason("links past the limit for one page", "raise --max-links"),
+    "too-many-redirects": Reason("a long chain of redirects", "raise {}", Opt("max_redirects")),
+    "too-large": Reason("a very large response", "raise {}", Opt("max_size")),
+    "too-large-decompressed": Reason("very large once decompressed", "raise {}", Opt("max_decompressed")),
+    "sitemap-too-large": Reason("a very large sitemap", "raise {}", Opt("max_sitemap_size")),
+    "too-nested": Reason("HTML nested too deeply", "raise {}", Opt("max_nesting")),
+    "too-many-links": Reason("links past the limit for one page", "raise {}", Opt("max_links")),
     "robots-unreachable": Reason(
-        "robots.txt could not be read, which forbids everything", f"{_AGAIN}; on your own site, use --ignore-robots"
+        "robots.txt could not be read, which forbids everything", f"{_AGAIN}; {_OWN_SITE}", _IGNORE
     ),
-    "overloaded": Reason("the server asked us to stay away", f"later, {_AGAIN}; a longer --delay may help"),
+    "overloaded": Reason("the server asked us to stay away", f"later, {_AGAIN}; a longer {{}} may help", Opt("delay")),
     "internal": Reason("a fault in Salticid", "please report it"),
-    "http-407": Reason("HTTP 407, the proxy wants a password", "give it as in --proxy http://user:password@host:3128"),
-    "http-403": Reason("HTTP 403, forbidden", f"if it needs an account, {_SIGN_IN}"),
+    "http-407": Reason(
+        "HTTP 407, the proxy wants a password", "give it as in {}", Opt("proxy", "http://user:password@host:3128")
+    ),
+    "http-403": Reason("HTTP 403, forbidden", "if it needs an account, sign in with {}, {} or {}", *_SIGN_IN),
 }
 
 

@@ -7,6 +7,7 @@ from salticid.errors import UsageError
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
 from salticid.reports.rows import Document, Row, Selection, Table
+from salticid.spelling import Opt
 from salticid.store.reader import Reader, Version
 
 
@@ -41,7 +42,9 @@ def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
     as_of, min_score, pagerank = selection
     versions = by_precedence(reader, as_of)
     if pagerank and "pagerank" in selected(reader):
-        raise UsageError("This folder's pages have a field pagerank already, from --select. Leave out --pagerank.")
+        raise UsageError(
+            f"The pages have a field pagerank already, from {Opt('select')}. Leave out {Opt('pagerank', True)}."
+        )
     if min_score is not None:
         _check_score(reader, as_of, min_score)
         versions = (version for version in versions if (version.score or 0) >= min_score)
@@ -64,7 +67,7 @@ def _ranked(reader: Reader, as_of: float | None, rows: Iterator[Row]) -> Iterato
 
 def _check_score(reader: Reader, as_of: float | None, least: float) -> None:
     if not 0 <= least <= 1:
-        raise UsageError(f"--min-score {least}: expected a score from 0 to 1.")
+        raise UsageError(f"{Opt('min_score', least)}: expected a score from 0 to 1.")
     if all(version.score is None for version in reader.versions(as_of)):
         raise UsageError(f"No page has a score. Give them one with: salticid crawl -o {reader.root} --topic WORDS")
 

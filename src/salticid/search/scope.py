@@ -9,6 +9,7 @@ from typing import NamedTuple
 from salticid.errors import UsageError
 from salticid.model import units
 from salticid.search.columns import Kind
+from salticid.spelling import Opt
 
 NOW = sys.float_info.max  # Later than any version begins, and before those end that have not ended.
 KINDS = {kind.name.lower(): kind for kind in Kind}
@@ -38,8 +39,10 @@ class Scope(NamedTuple):
         """Parse the options of a search. Raises `UsageError`."""
         is_range = since is not None or until is not None
         if as_of is not None and is_range:
-            raise UsageError("Give --as-of for one moment, or --from and --to for a range, but not both.")
-        start, end = units.between(since, until) if is_range else (None, units.read("--as-of", as_of, units.end_of))
+            raise UsageError(
+                f"Give {Opt('as_of')} for one moment, or {Opt('since')} and {Opt('until')} for a range, but not both."
+            )
+        start, end = units.between(since, until) if is_range else (None, units.as_of(as_of))
         if end is None:
             end = NOW
         if start is None:
@@ -52,5 +55,5 @@ class Scope(NamedTuple):
             raise UsageError(f"There is no kind {unknown[0]}. Choose from {', '.join(KINDS)}.")
         chosen = frozenset(KINDS[name.removesuffix("s")] for name in names if name)
         if posted and chosen - {Kind.POST}:
-            raise UsageError("--posted is for posts alone, so it goes with no other --kind.")
+            raise UsageError(f"{Opt('posted', True)} is for posts alone, so it goes with no other {Opt('kind')}.")
         return cls(start, end, frozenset([Kind.POST] if posted else chosen or Kind), posted, noindex)

@@ -17,6 +17,7 @@ from salticid.search.lookup import Lookup
 from salticid.search.query import parse
 from salticid.search.scope import NOW, Scope
 from salticid.search.view import MOST_MOMENTS, Timeline
+from salticid.spelling import Opt
 from salticid.store.reader import Reader
 
 MOST_PERIODS, MOST_QUERIES = 2000, 20
@@ -77,7 +78,9 @@ def trend(
         chosen = step or (_fitting_step(*span) if span else "day")
         periods = list(itertools.islice(_periods(*span, chosen), MOST_PERIODS + 1)) if span else []
         if len(periods) > MOST_PERIODS:
-            raise UsageError(f"That is more than {MOST_PERIODS:,} periods. Give a longer --by, or a shorter range.")
+            raise UsageError(
+                f"That is more than {MOST_PERIODS:,} periods. Give a longer {Opt('by')}, or a shorter range."
+            )
         counts: dict[str, list[int]] = {text: [] for text in queries}
         spans = [(max(period.start, scope.start), min(period.end, scope.end)) for period in periods]
         for first in range(0, len(spans), MOST_MOMENTS):

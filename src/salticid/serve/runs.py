@@ -22,8 +22,8 @@ from salticid.errors import Error, FetchError, UsageError
 from salticid.fetch.addresses import require_public
 from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
-from salticid.model.options import flag_of
 from salticid.processes import Child, Parent, lower_priority
+from salticid.spelling import flag_of
 from salticid.store import folder, last_run
 from salticid.web import urls
 from salticid.web.actions.addresses import actions_in

@@ -14,7 +14,7 @@ import orjson
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from salticid.api import spelling
+from salticid import spelling
 from salticid.errors import Error, UsageError
 from salticid.fetch.limits import allow_more_files
 from salticid.reports.versions import NoVersion
@@ -95,7 +95,7 @@ def _handler(endpoint: Endpoint, context: Context) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         body = await _body(request) if endpoint.has_body else {}
         arguments = endpoint.arguments([*request.query.items(), *request.match_info.items()], body)
-        with spelling.with_keywords(only=arguments):
+        with spelling.using(spelling.Parameters(frozenset(arguments))):
             answer = await asyncio.to_thread(endpoint.function, context, **arguments)
             if isinstance(answer, Stream | Download):
                 return await answer.respond(request)

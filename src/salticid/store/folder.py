@@ -9,6 +9,7 @@ from salticid.errors import Error, UsageError
 from salticid.model.access import PROXY, Access
 from salticid.model.grants import PERMISSIONS, Coverage, Grant, Origins, cover, permissions
 from salticid.model.settings import DEFAULTS, Settings
+from salticid.spelling import Opt
 from salticid.store import disk
 from salticid.store.replica import INCOMING, MARKER
 
@@ -96,9 +97,9 @@ def manifest_for_writing(root: Path) -> Manifest:
     if (root / MANIFEST).exists():
         return read_manifest(root)
     if "s3:" in root.parts:
-        raise UsageError("Only crawl, forum, explore and refresh write to S3. Give -o a folder.")
+        raise UsageError(f"Only crawl, forum, explore and refresh write to S3. Give {Opt('out')} a folder.")
     if root.exists() and not root.is_dir():
-        raise UsageError(f"{root} is a file. Give -o a new or empty folder.")
+        raise UsageError(f"{root} is a file. Give {Opt('out')} a new or empty folder.")
     if root.exists() and (others := {entry.name for entry in root.iterdir()} - _CLUTTER):
-        raise UsageError(f"{root} holds other files, such as {min(others)}. Give -o a new or empty folder.")
+        raise UsageError(f"{root} holds other files, such as {min(others)}. Give {Opt('out')} a new or empty folder.")
     return Manifest()

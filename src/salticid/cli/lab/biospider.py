@@ -12,7 +12,7 @@ from salticid.errors import UsageError
 from salticid.lab import parameters
 from salticid.lab.biospider import paper
 from salticid.lab.biospider.settings import Setup
-from salticid.model.options import flag_of
+from salticid.spelling import flag_of
 
 _RUNS = 10
 

@@ -8,7 +8,8 @@ import click
 
 from salticid.cli.options import GroupedOption
 from salticid.cli.terminal import report, say
-from salticid.model.options import declared, flag_of
+from salticid.model.options import declared
+from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
     from salticid.lab.saving import Files

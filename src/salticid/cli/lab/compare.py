@@ -15,8 +15,9 @@ from salticid.cli.terminal import json_option, say
 from salticid.errors import UsageError
 from salticid.features import OPTIONS
 from salticid.lab.compare.recipe import Recipe
-from salticid.model.options import declared, flag_of
+from salticid.model.options import declared
 from salticid.model.settings import BROWSER, OUTPUT, SCALE
+from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
     from salticid.lab.compare.contestants import Entry

@@ -17,10 +17,10 @@ from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.replayed import Replayed
 from salticid.lab.compare.web import Facts, Web
 from salticid.model import units
-from salticid.model.options import flag_of
 from salticid.model.settings import ORDER
 from salticid.refresher.daily_budget import Timetable
 from salticid.refresher.round import DAY
+from salticid.spelling import flag_of
 
 USUAL_PAGES = 2000  # Unless --max-pages is given.
 _WATCHED_UP_TO = 10_000  # Pages, unless --watch-for is given.

@@ -92,9 +92,15 @@ def reasons(context: Context, window: Window) -> Json:
         (_, by_reason), rows = reports.tally(reader), []
     for state, counts in by_reason.items():
         for reason, number in counts.most_common():
-            meaning, remedy = glossary.explain(reason)
+            words = glossary.explain(reason)
             rows.append(
-                {"state": state, "reason": reason, "meaning": meaning, "remedy": remedy or None, "urls": number}
+                {
+                    "state": state,
+                    "reason": reason,
+                    "meaning": words.meaning,
+                    "remedy": words.remedy or None,
+                    "urls": number,
+                }
             )
     return window.of(rows)
 

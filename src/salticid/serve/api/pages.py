@@ -129,4 +129,4 @@ def changes(
 
 
 def _version(reader: Reader, typed: str, as_of: str | None) -> Version:
-    return versions.at(reader, address_in(reader, typed), units.read("--as-of", as_of, units.end_of))
+    return versions.at(reader, address_in(reader, typed), units.as_of(as_of))

@@ -81,7 +81,7 @@ def match(
     The fields are source, sentence, rule, rules, words, spans, kind and id.
     """
     parse(rules)  # So that a mistake is reported at once.
-    units.read("--as-of", as_of, units.end_of)
+    units.as_of(as_of)
     return Stream(downloads.matches, context.site, {"rules": rules, "as_of": as_of, "kind": kind}, "application/jsonl")
 
 
@@ -111,7 +111,7 @@ def export(
         return Download(f"{name}.html", "text/html", site.library.html())
     # These checks need not wait for the work to start, so HEAD makes them too.
     _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score))
-    units.read("--as-of", as_of, units.end_of)
+    units.as_of(as_of)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
     options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score}

@@ -13,7 +13,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from salticid.api import spelling
+from salticid import spelling
 from salticid.errors import Error
 from salticid.serve.mcp.tools import Tools
 from salticid.serve.runs import Runs
@@ -63,9 +63,9 @@ class _Server(MCPServer[None]):
                 f"{name} has no argument {min(unknown)[:100]}. It takes {', '.join(known[name]) or 'none'}."
             )
         try:
-            return await super().call_tool(name, arguments, context)
+            with spelling.using(spelling.Parameters(frozenset(known.get(name, ())))):
+                return await super().call_tool(name, arguments, context)
         except ToolError as failure:
             if isinstance(failure.__cause__, Error):
-                message = spelling.keywords(spelling.with_flags(failure.__cause__), only=known[name])
-                raise ToolError(message[:_LONGEST_ERROR]) from None
+                raise ToolError(str(failure.__cause__)[:_LONGEST_ERROR]) from None
             raise

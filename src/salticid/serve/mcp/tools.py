@@ -40,6 +40,7 @@ from salticid.serve.mcp.results import (
     Status,
 )
 from salticid.serve.runs import Runs
+from salticid.spelling import Opt
 from salticid.store import folder
 from salticid.store.reader import reading
 
@@ -123,7 +124,7 @@ class Tools:
         It makes no request: to read a page that is not stored, `crawl` it first."""
         with reading(self._site().path) as reader, closing(Texts(reader)) as texts:
             try:
-                version = versions.at(reader, address_in(reader, url), units.read("--as-of", as_of, units.end_of))
+                version = versions.at(reader, address_in(reader, url), units.as_of(as_of))
             except versions.NeverStored as error:
                 raise Error(f"{error} `crawl` it as a seed first.") from None
             ((_, derived),) = texts.of([version])
@@ -246,7 +247,7 @@ class Tools:
 
         The time is kept here, since as an option it would be saved, and would cut short the user's own runs.
         """
-        seconds, told = units.read("--max-time", max_time, _seconds) or 0, -1
+        seconds, told = units.read(Opt("max_time"), max_time, _seconds) or 0, -1
         await run_sync(start)
         deadline, is_running = time.monotonic() + seconds, True
         try:
