@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salticid import UsageError
-from salticid.inputs import access, seeds
+from salticid.inputs import access, seeds, text_files
 from salticid.model import units
 
 A, B = "https://a.example/caf%C3%A9", "https://b.example/x?y=1,2"
@@ -38,6 +38,21 @@ def read(text, encoding="utf-8", name="seeds.txt"):
 )
 def test_seed_lists(text, encoding):
     assert read(text, encoding) == [A, B]
+
+
+@pytest.mark.parametrize("word", ["à-propos", "naïve", "così", "£5", "niño"])
+def test_one_accent_is_enough_for_windows_1252(word):
+    assert read(f"https://a.example/{word}", "cp1252") == read(f"https://a.example/{word}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("block", range(100, 130, 3))
+def test_a_long_list_is_streamed_and_may_have_its_first_accent_late(monkeypatch, encoding, block):
+    monkeypatch.setattr(text_files, "_BLOCK", block)
+    stream = io.BytesIO((f"{A}\r\n" * 100 + f"{TYPED}\r\n" * 20).encode(encoding))
+    found = seeds.from_file(stream, "seeds.txt")
+    assert next(found).url == A and stream.tell() < len(stream.getvalue()) * 0.6
+    assert [seed.url for seed in found] == [A] * 119
 
 
 def test_columns_with_no_header_need_a_csv_file_or_get_a_question():

@@ -11,7 +11,7 @@ import pytest
 
 import salticid
 from salticid.api import matching
-from salticid.inputs import texts
+from salticid.inputs import text_files
 from tests.browser.pages import app
 from tests.commands import invoke
 from tests.conftest import COMMAND, run
@@ -44,7 +44,7 @@ def test_files_in_any_usual_encoding(tmp_path, encoding, newline):
 @pytest.mark.parametrize("paragraphs", [TEXT, TEXT.replace("\n\n", "\n")])
 def test_a_long_file_is_read_in_blocks_and_loses_nothing(tmp_path, monkeypatch, paragraphs):
     monkeypatch.setattr("salticid.rules.prose._LONGEST_PARAGRAPH", 3000)
-    monkeypatch.setattr(texts, "_BLOCK", 1001)
+    monkeypatch.setattr(text_files, "_BLOCK", 1001)
     (text := tmp_path / "long.txt").write_text(paragraphs * 2000, newline="\r\n")
     assert [row.sentence for row in matching.match(matching.load(RULES), [text])] == [SENTENCE] * 2000
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 from salticid.api.messages import log, require_pages
 from salticid.api.site import PathLike, Site, Time
 from salticid.errors import UsageError
-from salticid.inputs import seeds, texts
+from salticid.inputs import seeds, text_files
 from salticid.model import units
 from salticid.model.access import Access
 from salticid.reports.rows import Row
@@ -85,7 +85,7 @@ def match(
             if os.path.isdir(path):
                 yield from _stored(Path(path), tables, moment)
             else:
-                yield from prose.of_file(path, texts.blocks(path))
+                yield from prose.of_file(path, text_files.blocks(path))
         if sources.seeds:
             yield from _crawled(sources.seeds, tables, crawl, make_worker, say)
 
@@ -155,7 +155,7 @@ def _checked(source: PathLike) -> str:
         if not os.path.exists(os.path.join(path, folder.MANIFEST)):
             raise UsageError(f"{path} is not a crawl folder. For the files in it, give {os.path.join(path, '*.txt')}.")
         Site(path)
-    elif path != texts.STANDARD_INPUT and not os.path.exists(path):
+    elif path != text_files.STANDARD_INPUT and not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. A web address starts with https://.")
     return path
 

@@ -60,7 +60,7 @@ def _fields(report_file: str | None, image: str | None, **fields: Any) -> dict[s
 
 
 def _text_of(name: str) -> str:
-    from salticid.inputs.lines import numbered_lines
+    from salticid.inputs.text_files import numbered_lines
     from salticid.library.entries import LONGEST_REPORT
 
     text, last = "", 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from salticid.errors import FetchError, UsageError
 from salticid.focus.topic import Sample
-from salticid.inputs import texts
+from salticid.inputs import text_files
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
@@ -36,7 +36,7 @@ def from_file(path: Path, settings: Settings) -> Sample:
         raise UsageError(f"The example {path} is larger than {settings.max_size:,} bytes. Raise --max-size.")
     kind = media.sniff(mimetypes.guess_type(path)[0] or "", body)
     if not media.is_html(kind) and kind != "application/pdf":
-        return _checked(Sample("", "".join(texts.blocks(path))[:_LONGEST], None), str(path))
+        return _checked(Sample("", "".join(text_files.blocks(path))[:_LONGEST], None), str(path))
     capture = Capture("http://example.invalid/", 0, 200, headers=[(b"content-type", kind.encode())], body=body)
     return from_page(Page(Visit(capture.url), capture, settings), str(path))
 

@@ -10,9 +10,10 @@ from urllib.parse import quote, unquote
 
 from salticid.errors import UsageError
 from salticid.forum.plan import PLANNER, Plan
-from salticid.store import disk, learned
+from salticid.store import learned
 from salticid.store.reader import Reader
 from salticid.store.shard import Shard
+from salticid.web.encoding import decode_file
 
 
 def saved(reader: Reader) -> dict[Path, Plan]:
@@ -39,7 +40,7 @@ def write(reader: Reader) -> None:
 def read_file(path: Path) -> tuple[Plan, bool]:
     """The plan, and whether it has been edited since it was written."""
     try:
-        found = json.loads(disk.read_text(path))
+        found = json.loads(decode_file(path.read_bytes()))
         plan = Plan.from_json(found)
     except OSError as error:
         raise UsageError(f"Cannot read the plan {path}: {error.strerror}.") from None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salticid.errors import UsageError
-from salticid.inputs.lines import numbered_lines
+from salticid.inputs.text_files import numbered_lines
 from salticid.model.access import Access
 from salticid.web import urls
 from salticid.web.cookies import CONTROL, Cookie, may_share

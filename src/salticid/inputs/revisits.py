@@ -14,6 +14,7 @@ from salticid.model.capture import Capture
 from salticid.store import disk, warc
 from salticid.store.archive import Place
 from salticid.store.reader import Reader
+from salticid.web.encoding import decode_file
 
 _WAITING = "waiting-revisits.jsonl"
 _SCHEMA = """
@@ -26,7 +27,7 @@ def waiting(root: Path) -> list[Revisit]:
     """Those that earlier imports found no original for."""
     path = root / _WAITING
     try:
-        rows = map(json.loads, disk.read_text(path).splitlines()) if path.exists() else ()
+        rows = map(json.loads, decode_file(path.read_bytes()).splitlines()) if path.exists() else ()
         return [Revisit(**row | {"head": row["head"].encode("latin-1")}) for row in rows]
     except (ValueError, TypeError, KeyError, AttributeError):
         raise Error(f"{path} is damaged. Delete it, and import the archives with revisit records again.") from None

@@ -10,8 +10,7 @@ from typing import IO, NamedTuple
 from urllib.parse import unquote
 
 from salticid.errors import UsageError
-from salticid.inputs.lines import numbered_lines
-from salticid.inputs.texts import STANDARD_INPUT
+from salticid.inputs.text_files import STANDARD_INPUT, numbered_lines
 from salticid.web import urls
 
 _WRAPPING = " \t\"'“”‘’„«»<>"

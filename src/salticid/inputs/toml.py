@@ -6,7 +6,7 @@ import unicodedata
 from typing import Any
 
 from salticid.errors import UsageError
-from salticid.inputs import texts
+from salticid.inputs import text_files
 
 _LONGEST = 1 << 20  # Characters.
 
@@ -18,7 +18,7 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def text_of(path: str | os.PathLike[str]) -> str:
     """With plain spaces for the non-breaking ones that come along when an example is copied from a page."""
-    text = unicodedata.normalize("NFC", texts.read(path, _LONGEST)).replace("\xa0", " ")
+    text = unicodedata.normalize("NFC", text_files.read(path, _LONGEST)).replace("\xa0", " ")
     if not text.strip():
         raise UsageError(f"{path} is empty.")
     return text

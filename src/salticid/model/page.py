@@ -58,9 +58,8 @@ class Page:
 
     @lazy
     def encoding(self) -> str:
-        tld = urls.hostname(self.url).rpartition(".")[2]
         markup = self.content_type != "text/plain"
-        return encoding.sniff(self.body, self.capture.header("content-type"), markup=markup, tld=tld)
+        return encoding.sniff(self.body, self.capture.header("content-type"), markup=markup, url=self.url)
 
     @lazy
     def source(self) -> str:

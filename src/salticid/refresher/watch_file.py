@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from salticid.store import disk, folder
+from salticid.web.encoding import decode_file
 
 
 def read(root: Path) -> dict[str, Any]:
     """Nothing in it is worth stopping for, so a damaged file counts as none."""
     try:
-        return dict(json.loads(disk.read_text(root / folder.WATCH)))
+        return dict(json.loads(decode_file((root / folder.WATCH).read_bytes())))
     except (OSError, ValueError, TypeError):
         return {}
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from salticid.errors import UsageError
-from salticid.inputs import texts
+from salticid.inputs import text_files
 from salticid.rules.examples import Example
 
 MAX_CHARACTERS = 50_000_000
@@ -30,7 +30,7 @@ _Labelled = tuple[int, str, str]  # A line's number, its label and its text.
 
 def read(path: str | os.PathLike[str], positive: str | None = None) -> list[Example]:
     """With `positive`, that label should match, and no other. Otherwise labels are such as 1 and 0, or yes and no."""
-    text = texts.read(path, MAX_CHARACTERS)
+    text = text_files.read(path, MAX_CHARACTERS)
     meanings = _MEANINGS if positive is None else {_plain(positive): True}
     try:
         found = list(_from_json(text) if text.lstrip()[:1] in ("{", "[") else _from_table(text, meanings))

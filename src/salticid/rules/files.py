@@ -3,7 +3,7 @@
 import os
 import re
 
-from salticid.inputs import texts
+from salticid.inputs import text_files
 from salticid.rules import Source
 from salticid.rules.parser import MAX_CHARACTERS
 
@@ -12,4 +12,4 @@ _PASTED = re.compile("[\u200b\u2060]")  # They come along unseen when a rule is 
 
 def read(path: str | os.PathLike[str]) -> Source:
     """The file's text, for `rules.parse`."""
-    return Source(_PASTED.sub("", texts.read(path, MAX_CHARACTERS)), str(path))
+    return Source(_PASTED.sub("", text_files.read(path, MAX_CHARACTERS)), str(path))

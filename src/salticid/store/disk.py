@@ -64,14 +64,6 @@ def make_private(path: Path) -> None:
         path.chmod(path.stat().st_mode & ~0o077)
 
 
-def read_text(path: Path) -> str:
-    """A file that a person may have saved, in whichever encoding."""
-    from salticid.web import encoding
-
-    data = path.read_bytes()
-    return encoding.decode(data, encoding.sniff(data, markup=False))
-
-
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step, so that a crash leaves the old text or the new."""
     draft = path.with_name(f"{path.name}.new")

@@ -11,6 +11,7 @@ from salticid.model.grants import PERMISSIONS, Coverage, Grant, Origins, cover, 
 from salticid.model.settings import DEFAULTS, Settings
 from salticid.store import disk
 from salticid.store.replica import INCOMING, MARKER
+from salticid.web.encoding import decode_file
 
 FORMAT = 2
 MANIFEST = "crawl.toml"
@@ -63,7 +64,7 @@ def read_manifest(root: Path) -> Manifest:
         problem = f"has no {MANIFEST}, so it is not a crawl folder" if root.exists() else "does not exist"
         raise Error(f"{root} {problem}. Make one with `salticid crawl URL -o {root}`.")
     try:
-        saved = tomllib.loads(disk.read_text(path))
+        saved = tomllib.loads(decode_file(path.read_bytes()))
         if saved["format"] > FORMAT:
             raise Error(f"{root} has format {saved['format']}, newer than this Salticid's {FORMAT}. Upgrade Salticid.")
         settings = DEFAULTS.updated(saved.get("settings", {}))

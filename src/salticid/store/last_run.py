@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from salticid.store import disk
 from salticid.store.folder import LAST_RUN
+from salticid.web.encoding import decode_file
 
 
 def stop_reason(root: Path) -> str | None:
@@ -21,7 +22,7 @@ def was_cut_off(root: Path) -> bool:
 
 def read(root: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads(disk.read_text(root / LAST_RUN)))
+        return dict(json.loads(decode_file((root / LAST_RUN).read_bytes())))
     except (OSError, ValueError, TypeError):
         return {}
 

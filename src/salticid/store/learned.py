@@ -15,6 +15,7 @@ from salticid.errors import UsageError
 from salticid.store import disk
 from salticid.store.reader import Reader
 from salticid.store.shard import Shard
+from salticid.web.encoding import decode_file
 
 FOLDER = "learned"
 PLAN = ".plan.json"
@@ -42,7 +43,7 @@ def write(reader: Reader) -> None:
 
 
 def write_if_changed(path: Path, text: str) -> None:
-    if not path.exists() or disk.read_text(path) != text:
+    if not path.exists() or decode_file(path.read_bytes()) != text:
         path.parent.mkdir(exist_ok=True)
         disk.write_text(path, text)
 
@@ -55,7 +56,7 @@ def read(root: Path) -> Iterator[tuple[str, Verdicts, bool]]:
     """Each file's site and verdicts, and whether it has been edited."""
     for path in _files(root):
         try:
-            found = json.loads(disk.read_text(path))
+            found = json.loads(decode_file(path.read_bytes()))
             written = found.pop("checksum", None)
             for learner, beliefs in found.items():
                 if learner not in _LEARNERS:

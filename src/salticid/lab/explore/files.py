@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 from salticid.errors import UsageError
 from salticid.explore.exploration import Sight
 from salticid.explore.graph import Event
-from salticid.inputs.lines import numbered_lines
+from salticid.inputs.text_files import numbered_lines
 from salticid.lab.explore.model import Model
 
 RESET_COST = 5  # In events. A file does not say.
