@@ -11,6 +11,7 @@ from salticid.extract.extract import from_html, from_text
 from tests.extract.pages import URL, extract
 
 seeded = settings(derandomize=True, deadline=None, database=None)
+SWAHILI = "Buibui hawa huwinda mchana na hawajengi utando wa kunasa mawindo yao, kwa sababu wana macho makubwa."
 GERMAN = (
     "Die Springspinnen sind die größte Familie der Spinnen, und sie werden auf der ganzen Welt gefunden. Sie jagen "
     "nicht mit einem Netz, sondern sie schleichen sich an die Beute an, die sie mit den großen Augen sehen."
@@ -127,6 +128,8 @@ def test_any_zoned_time_becomes_the_same_moment_in_utc(moment, minutes):
         ("ハエトリグモは網を張らずに獲物を捕らえる。", "ja"),
         ("跳蛛不结网，而是用 Python 捕食。", "zh"),
         ("깡충거미는 그물을 치지 않는다.", "ko"),
+        (SWAHILI, "sw"),
+        ("使用 SELECT 语句从 PostgreSQL 的数据表中查询数据，并且返回结果。", "zh"),
         ("12345 xyzzy", None),
     ],
 )
@@ -143,6 +146,9 @@ def test_language_is_detected(text, language):
         ("en", "en", GERMAN, "de"),
         ("en", None, "跳蛛是蜘蛛目中最大的一科。" * 5, "zh"),
         ("lb", None, GERMAN, "lb"),
+        ("en", None, SWAHILI, "sw"),
+        ("en", "de", GERMAN, "de"),
+        ("en", None, "pg_dump pg_restore psql vacuumdb reindexdb createdb dropdb initdb pg_ctl pgbench", "en"),
     ],
 )
 def test_a_declared_language_is_believed_unless_the_text_contradicts_it(attribute, header, text, language):

@@ -24,7 +24,7 @@ from salticid.extract.roles import Role
 from salticid.extract.selection import select
 from salticid.extract.tables import data_tables
 
-VERSION = 1  # A cache key: raise it whenever the output changes.
+VERSION = 2  # A cache key: raise it whenever the output changes.
 
 MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
 LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")

@@ -1,46 +1,18 @@
-"""The language of a text: first by its script, then by the commonest words of the languages that share it."""
+"""The language of a text: what its page declares, checked against Google's detector CLD3."""
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from functools import cache
+
+from gcld3 import NNetLanguageIdentifier
 
 SAMPLE_LENGTH = 1000
-MIN_HITS = 2  # Common words needed to name a language.
-MIN_WORD_SHARE = 0.1  # Fewer common words than this, and the text is in none of our languages, or isn't prose.
-PLAIN_HITS = 10  # Common words needed to overrule a declaration, and how many times more than it has.
-PLAIN_RATIO = 3
-PLAIN_LETTERS = 40
-MIN_SCRIPT_SHARE = 0.25  # Text in any script is full of Latin names and code.
-MIN_KANA_SHARE = 0.05
+# The detector names a language for anything, even "xyzzy", so it needs this many bytes of letters to be believed,
+MIN_BYTES = 24
+MIN_BYTES_TO_OVERRULE = 60  # and this many, with this probability, to overrule a declaration.
+MIN_PROBABILITY_TO_OVERRULE = 0.99
+MIN_COMMON_SHARE = 0.15  # Of a text's words, for the common words of a declared language to confirm it.
+MIN_ENGLISH_SHARE = 0.25  # The same for English that is not declared.
+MIN_NON_LATIN_SHARE = 0.25  # Text in any script is full of Latin names and code.
 
-# For each script, by the first word of its Unicode names: the likeliest language, then others that are written in it.
-SCRIPTS = {
-    "CJK": "zh ja ko yue",
-    "KANA": "ja",
-    "HANGUL": "ko",
-    "CYRILLIC": "ru uk bg sr mk be kk ky mn tg tt uz",
-    "ARABIC": "ar fa ur ps ku ckb ug sd",
-    "DEVANAGARI": "hi mr ne sa",
-    "GREEK": "el",
-    "HEBREW": "he yi",
-    "THAI": "th",
-    "BENGALI": "bn as",
-    "TAMIL": "ta",
-    "TELUGU": "te",
-    "KANNADA": "kn",
-    "MALAYALAM": "ml",
-    "GUJARATI": "gu",
-    "GURMUKHI": "pa",
-    "SINHALA": "si",
-    "GEORGIAN": "ka",
-    "ARMENIAN": "hy",
-    "ETHIOPIC": "am ti",
-    "KHMER": "km",
-    "LAO": "lo",
-    "MYANMAR": "my",
-}
-TWO_SCRIPTS = frozenset({"sr", "uz", "ku", "kk"})
 COMMON_WORDS = {
     "en": "the of and to in is that for it with as was on are be this by have from you not or a an at which can",
     "de": "der die und in den von zu das mit sich des auf für ist im dem nicht ein eine als auch es an werden wird sie",
@@ -76,70 +48,46 @@ COMMON_WORDS = {
     "ur": "کے میں کی ہے اور سے کا کو نے پر ہیں یہ کہ بھی",
 }
 
-_NOT_LATIN = frozenset(" ".join(SCRIPTS.values()).split())
+# Other declarations always stand, since the detector takes a rare language for its larger neighbour.
+_CAN_BE_OVERRULED = {*COMMON_WORDS, *"zh ja ko el th".split()} - {"hr", "sr", "id"}
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:$|[-_,;\s])")
 _WORD = re.compile(r"[^\W\d_]+")
+_LATIN = re.compile(r"[a-z\xdf-\u024f\u1e00-\u1eff]+")
 _ALIASES = {"iw": "he", "in": "id", "jp": "ja", "cn": "zh", "und": None, "mul": None, "zxx": None}
+_DETECTOR = NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=SAMPLE_LENGTH)
 
 
 def language_of(text: str, *declarations: str | None) -> str | None:
     """The first declared language that the text doesn't plainly contradict, or else the one detected."""
-    sample = _sample(text)
-    script, letters = _script(sample)
-    languages = SCRIPTS.get(script, "").split()
-    words = _WORD.findall(sample.lower())
-    index = _languages_by_word(script)
-    hits = Counter(code for word in words if word in index for code in index[word])
-    best, most = hits.most_common(1)[0] if hits else (None, 0)
-    is_prose = most >= max(MIN_HITS, MIN_WORD_SHARE * len(words))
-
+    start = max(0, len(text) - SAMPLE_LENGTH) // 2  # The middle has the least boilerplate.
+    sample = text[start : start + SAMPLE_LENGTH].lower()
     for code in filter(None, map(_primary_code, declarations)):
-        if code in TWO_SCRIPTS or (code not in COMMON_WORDS and code not in _NOT_LATIN):  # We can't judge these.
+        if code not in _CAN_BE_OVERRULED or _has_common_words(sample, code, MIN_COMMON_SHARE):
             return code
-        if languages and code not in languages:
-            contradicted = letters >= PLAIN_LETTERS
-        else:
-            has_words = code in COMMON_WORDS or not languages
-            contradicted = has_words and is_prose and most >= max(PLAIN_HITS, PLAIN_RATIO * hits[code])
-        if not contradicted:
+        if _detect(sample, MIN_BYTES_TO_OVERRULE, MIN_PROBABILITY_TO_OVERRULE) in (code, None):
             return code
-    return best if is_prose else next(iter(languages), None)
+    # The detector is slower, and weak on short or technical English.
+    return "en" if _has_common_words(sample, "en", MIN_ENGLISH_SHARE) else _detect(sample, MIN_BYTES)
 
 
-def _primary_code(declaration: str | None) -> str | None:
-    tag = _TAG.match((declaration or "").lower())
-    return _ALIASES.get(tag[1], tag[1]) if tag else None
+def _primary_code(tag: str | None) -> str | None:
+    match = _TAG.match((tag or "").lower())
+    return _ALIASES.get(match[1], match[1]) if match else None
 
 
-def _sample(text: str) -> str:
-    """The middle of a text, which has the least boilerplate."""
-    start = max(0, len(text) - SAMPLE_LENGTH) // 2
-    return text[start : start + SAMPLE_LENGTH]
+def _has_common_words(sample: str, code: str, share: float) -> bool:
+    words, common = _WORD.findall(sample), set(COMMON_WORDS.get(code, "").split())
+    found = [word for word in words if word in common]
+    return len(set(found)) > 1 and len(found) > share * len(words)
 
 
-def _script(sample: str) -> tuple[str, int]:
-    """The script of a text, and the number of its letters there."""
-    if sample.isascii():
-        return "LATIN", len(sample)
-    counts: Counter[str] = Counter()
-    for letter, count in Counter(sample).items():
-        if letter.isalpha():
-            counts[unicodedata.name(letter, "").partition(" ")[0]] += count
-    kana = counts.pop("HIRAGANA", 0) + counts.pop("KATAKANA", 0)
-    if kana > MIN_KANA_SHARE * counts["CJK"]:
-        counts["KANA"] = kana + counts.pop("CJK", 0)
-    script = max(SCRIPTS, key=counts.__getitem__)
-    if counts[script] <= MIN_SCRIPT_SHARE * counts.total():
-        script = "LATIN"
-    return script, counts[script]
-
-
-@cache
-def _languages_by_word(script: str) -> dict[str, list[str]]:
-    languages = defaultdict(list)
-    for code, words in COMMON_WORDS.items():
-        written_in_it = code in SCRIPTS[script].split() if script in SCRIPTS else code not in _NOT_LATIN
-        if written_in_it:
-            for word in words.split():
-                languages[word].append(code)
-    return dict(languages)
+def _detect(sample: str, min_bytes: int, min_probability: float = 0.0) -> str | None:
+    letters = "".join(_WORD.findall(sample))
+    if len(letters.encode()) < min_bytes:
+        return None
+    if not letters.isascii() and len(_LATIN.sub("", letters)) > MIN_NON_LATIN_SHARE * len(letters):
+        sample = _LATIN.sub(" ", sample)
+    found = _DETECTOR.FindLanguage(sample.encode(errors="replace"))
+    # Answers such as `ja-Latn` mostly come from code and lists of names.
+    is_sure = found.is_reliable and found.probability >= min_probability and "-" not in found.language
+    return _primary_code(found.language) if is_sure else None
