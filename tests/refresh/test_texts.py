@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,6 +103,20 @@ def test_a_diff_shows_words_in_their_context_and_not_the_rest():
 )
 def test_a_diff_keeps_words_whole(old, new, marked):
     assert list(map(diff.marked, diff.passages(old, new))) == [marked]
+
+
+def test_a_long_table_with_every_second_row_changed_is_compared_quickly():
+    old, new = ("\n".join(f"Item {n}\t{price if n % 2 else 5}" for n in range(30_000)) for price in (7, 8))
+    began = time.process_time()
+    found = list(map(diff.marked, diff.passages(old, new)))
+    assert time.process_time() - began < 5
+    assert found == [f"Item {n}\t[-7-]{{+8+}}" for n in range(1, 30_000, 2)]
+
+
+@pytest.mark.parametrize("length", [5, 30_000])
+def test_a_moved_line_is_the_only_difference(length):
+    lines = "\n".join(f"Line {n}" for n in range(length))
+    assert list(map(diff.marked, diff.passages(f"Moved\n{lines}", f"{lines}\nMoved"))) == ["[-Moved-]", "{+Moved+}"]
 
 
 def test_headers_are_read_by_the_servers_own_clock():
