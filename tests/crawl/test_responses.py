@@ -45,6 +45,8 @@ HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
         Reply(PAGE, headers={"X-Long": "a" * 20_000, "X-Bytes": "\xff"}),
         raw(HEAD + b"\r\n" + PAGE),
         raw(b"HTTP/1.1 103 Early Hints\r\n\r\n" + HEAD + b"\r\n" + PAGE),
+        raw(b"HTTP/1.1 103 Early Hints\r\nLink: </s.css>\r\n\r\n" + HEAD + b"no colon\r\n\r\n" + PAGE),
+        raw(b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103\r\nno colon\r\n\r\n" + HEAD + b"\r\n" + PAGE),
         raw(HEAD + b"Content-Length: %d\r\n" % len(PAGE) * 2 + b"\r\n" + PAGE),
         raw(HEAD + "“Name”: value\r\nno colon\r\n\r\n".encode() + PAGE),
         raw(HEAD + b"Content-Length: %d\r\n\r\n%b<!-- cached -->" % (len(PAGE), PAGE)),

@@ -5,6 +5,7 @@ import re
 
 _LONGEST_HEAD = 1 << 20
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
+_INTERIM = re.compile(rb"\s*HTTP/\S+\s+1(?!01)\d\d\b")  # Such as 103 Early Hints. The real response follows.
 _HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([^\0]*)")
 
 
@@ -34,7 +35,9 @@ class LenientHttp(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self._head is not None:
             self._head += data
-            if end := _END_OF_HEAD.search(self._head):
+            while (end := _END_OF_HEAD.search(self._head)) and _INTERIM.match(self._head):
+                self._head = self._head[end.end() :]
+            if end:
                 head, self._left = repair_head(self._head[: end.start()])
                 self._inner.data_received(head)
             elif len(self._head) < _LONGEST_HEAD:
