@@ -1,6 +1,7 @@
 import csv
 import gzip
 import hashlib
+import io
 import json
 import sqlite3
 import zipfile
@@ -13,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import salticid
-from salticid.export import formats, markdown
+from salticid.export import formats, markdown, tabular
 from salticid.export.paths import relative_path
 from salticid.reports.rows import Row
 from salticid.store.reader import Reader
@@ -65,6 +66,16 @@ def test_no_cell_of_a_csv_file_is_a_formula(folder, tmp_path):
             rows = list(csv.DictReader(file))
         assert expected in [row[field] for row in rows]
         assert not [cell for row in rows for cell in row.values() if cell.startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_defused"),
+    [(number, False) for number in ("-5.20", "+3", "-.5", "-1,204.50", "-1 204,50 €", "-$5", "-12%", "-1.5e-3")]
+    + [(formula, True) for formula in ("-2+3", "-1+cmd|' /C calc'!A0", "-A1", "-E1", "=5", "@5", "\t-5", "-5\n=1")],
+)
+def test_csv_keeps_signed_numbers_and_defuses_formulas(cell, is_defused):
+    tabular.write_csv([{"value": cell}], ["value"], out := io.BytesIO())
+    assert list(csv.reader(io.StringIO(out.getvalue().decode()))) == [["value"], ["'" * is_defused + cell]]
 
 
 def test_parquet(folder, tmp_path):

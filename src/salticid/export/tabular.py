@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import IO, Any
 
@@ -12,6 +13,8 @@ from salticid import extras
 from salticid.reports.rows import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# A signed number, with at most a currency or a percent sign, can call nothing and refer to no cell.
+_NUMBER = re.compile(r" *[-+][$€£¥]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:[eE][-+]?\d+)?[%$€£¥]? *")
 _ROW_GROUP = 16 << 20  # Characters.
 _PARQUET_TYPES = {
     "bytes": "int64",
@@ -48,7 +51,7 @@ def _cell(value: Any) -> Any:
         return value
     value = value.replace("\0", "")
     could_run = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(_FORMULA_STARTS)
-    return "'" + value if could_run else value
+    return "'" + value if could_run and not _NUMBER.fullmatch(value) else value
 
 
 def _flat(value: Any) -> Any:
