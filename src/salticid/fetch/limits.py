@@ -25,27 +25,28 @@ class Bandwidth:
 
 def most_requests(open_shards: int) -> int:
     """A connection may try two addresses at once, so a third of the room is for requests and a third for idling."""
-    return _socket_room(open_shards) // 3
+    return max(8, _file_limit() - _FILES_PER_SHARD * max(open_shards, 16)) // 3
 
 
-def _socket_room(shards: int) -> int:
-    """How many sockets may be open at once."""
-    return max(8, allow_more_files() - _FILES_PER_SHARD * max(shards, 16))
-
-
-def allow_more_files() -> int:
-    """Raise the soft limit on open files as far as is useful, and give it."""
+def _file_limit() -> int:
     if sys.platform == "win32":
         return 4096
     import resource
 
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (_WANTED_FILES, 10240):  # macOS refuses more than the second.
-        if 0 <= soft < wanted:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
-            soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return min(soft, _WANTED_FILES) if soft >= 0 else _WANTED_FILES
+
+
+def allow_more_files() -> None:
+    """Raise the soft limit on open files. Only for our own processes, since it holds for the whole process."""
+    if sys.platform != "win32":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        for wanted in (_WANTED_FILES, 10240):  # macOS refuses more than the second.
+            if _file_limit() < wanted:
+                with suppress(ValueError, OSError):
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
 
 
 class CountedSocket(socket.socket):
