@@ -17,8 +17,8 @@ from tests.shared import shared
 URL = "http://x.example/forum/t/7/"
 
 
-def page(markup, url=URL, status=200, hops=0):
-    capture = Capture(url, 0, status, headers=[(b"Content-Type", b"text/html; charset=utf-8")], body=markup.encode())
+def page(markup, url=URL, status=200, hops=0, kind=b"text/html"):
+    capture = Capture(url, 0, status, headers=[(b"Content-Type", kind + b"; charset=utf-8")], body=markup.encode())
     return Page(Visit(url, hops=hops), capture, DEFAULTS)
 
 
@@ -42,6 +42,58 @@ def test_links_honour_the_base_and_keep_their_first_text():
         "/forum/p2": "",
         "/forum/next.html": "",
     }
+
+
+QUOTED = (
+    "<meta name=robots content=noindex,nofollow><base href=/wrong/><meta http-equiv=refresh content=0;/wrong>"
+    "<link rel=next href=/wrong><a href=/wrong>wrong</a><iframe src=/wrong></iframe><title>wrong</title><script><!--"
+)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        '<div data-code="{}">',
+        "<input value='{}'>",
+        '<img alt = "a > b" title\n=\n"<b>Use</b> {}">',
+        '<iframe srcdoc="{}"></iframe>',
+        '<meta name=description content="{}">',
+        '<a title="{}"></a>',
+        '<p data-long="' + "x" * 10_000 + '{}">',
+    ],
+    ids=lambda holder: holder[:12],
+)
+def test_markup_that_is_quoted_in_an_attribute_is_not_obeyed(holder):
+    html = page(holder.format(QUOTED) + "<a href=right>Right</a>")
+    assert html.links == {URL + "right": "Right"} and html.visible_text.strip("\0") == "Right"
+    assert (html.directives, html.outline.refresh, html.title) == (set(), None, "")
+
+
+@pytest.mark.parametrize(
+    ("tag", "is_link"),
+    [
+        ('<LINK REL="NEXT" HREF="/P2">', True),
+        ('<link rel="prefetch next" href="/P2">', True),
+        ("<link href=/P2 rel = 'Previous\tprefetch'/>", True),
+        ('<link rel="alternate"HREFLANG = de href="/P2">', True),
+        ('<link rel="next-style" href="/P2">', False),
+        ('<link rel=stylesheet title="a rel=next" href="/P2">', False),
+    ],
+)
+def test_link_relations_are_words_in_any_case(tag, is_link):
+    assert targets(page(tag).links) == ["/P2"] * is_link
+
+
+@pytest.mark.parametrize("tag", ["script", "style", "title", "textarea", "iframe", "select", "template", "nav", "a"])
+def test_any_element_of_xhtml_may_close_itself(tag):
+    html = page(
+        f'<html xmlns="http://www.w3.org/1999/xhtml"><body><{tag} src="x/y" href="#" />'
+        "<script>//<![CDATA[\nif (a<b) f('<p/>')\n//]]></script>"
+        '<p>One<br/>two <![CDATA[a<b> &]]> <a href="/on">on</a></p></body></html>',
+        kind=b"application/xhtml+xml",
+    )
+    assert html.document.markdown == "One  \ntwo a\\<b> & [on](http://x.example/on)"
+    assert html.tree.css_first("body > p > a") and html.links["http://x.example/on"] == "on"
 
 
 def test_assets_and_feeds():
@@ -97,7 +149,8 @@ def test_merely_sloppy_markup_is_read(markup):
 def parsed_links(html):
     """The links by a full parser."""
     references = (node.attrs["href"] or "" for node in html.tree.css("a[href]"))
-    return {html.outline.resolve(reference) for reference in references if reference.partition("#")[0]} - {None}
+    elsewhere = (text for text in references if text.partition("#")[0] or text.startswith(("#/", "#!")))
+    return set(map(html.outline.resolve, elsewhere)) - {None}
 
 
 values = st.lists(st.sampled_from([*"/x?#é >=", "&amp;", "&copy", "&copy=", "&#47;", "&notin;"]), max_size=5).map(
@@ -126,6 +179,10 @@ PIECES = [
     "<p>",
     " < ",
     '<i title="<!--">',
+    '<i title="<b>x</b> <a href=/quoted> <style>">',
+    "<i title='>' lang='<a href=\"/quoted\">'>",
+    "<?php <a href=/bogus> ?>",
+    "<![CDATA[<a href=/bogus>]]>",
 ]
 
 

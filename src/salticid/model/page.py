@@ -71,7 +71,7 @@ class Page:
         """The body in UTF-8, if it is HTML."""
         if not media.is_html(self.content_type):
             return None
-        markup = self.body if self.encoding == "utf-8" else self.source.encode(errors="replace")
+        markup = encoding.utf8_html(self.body, self.encoding, self.content_type)
         if nesting.seems_deep(markup, self.settings.max_nesting):
             nesting.check(markup, self.settings.max_nesting)
         return markup.removeprefix(codecs.BOM_UTF8)
@@ -138,7 +138,7 @@ class Page:
         language = self.capture.header("content-language") or None
         if self.markup is not None:
             nesting.check(self.markup, self.settings.max_nesting)
-            return extract.from_html(self.source, self.url, language)
+            return extract.from_html(self.markup.decode(errors="replace"), self.url, language)
         if self.content_type == "application/pdf":
             try:
                 return extract.from_pdf(self.body)

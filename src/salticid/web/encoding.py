@@ -1,10 +1,18 @@
 """Turns bytes into text: pages as a browser does, and users' files in whichever encoding they were saved."""
 
+import html
 import re
 
 from frostwork import encoding as whatwg
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+_XML_ONLY_SYNTAX = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<!\[CDATA\[(?P<text>.*?)(?:\]\]>|\Z)"""
+    r"""|(?P<tag><(?P<name>[a-zA-Z][\w:.-]*+)(?:[^<>"'/]++|"[^<"]*+"|'[^<']*+')*+)/>"""
+    r"""|<(?P<raw>script|style)\b.*?(?:</(?P=raw)|\Z)""",
+    re.DOTALL,
+)
+_VOID_TAGS = frozenset("area base br col embed frame hr img input link meta param source track wbr".split())
 
 # In a list of URLs or a file of settings, a few accented letters are too little to tell legacy encodings apart.
 UNICODE_OR_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -32,6 +40,20 @@ def sniff(body: bytes, content_type: str = "", *, markup: bool = True, url: str 
 def decode(body: bytes, name: str) -> str:
     """Decode a response with the encoding that `sniff` named. Invalid bytes become U+FFFD."""
     return whatwg.decode(body, name).removeprefix("\ufeff")
+
+
+def utf8_html(body: bytes, name: str, media_type: str) -> bytes:
+    """A page in the encoding `name` as UTF-8 that an HTML parser reads correctly, even if it is XHTML."""
+    if media_type == "application/xhtml+xml":
+        return _XML_ONLY_SYNTAX.sub(_as_html, decode(body, name)).encode()
+    return body if name == "utf-8" else decode(body, name).encode()
+
+
+def _as_html(match: re.Match[str]) -> str:
+    """HTML takes `<script/>` for a start tag, which swallows the page, and CDATA for a comment."""
+    if match["tag"] and match["name"].lower() not in _VOID_TAGS:
+        return f"{match['tag']}></{match['name']}>"
+    return match[0] if match["text"] is None else html.escape(match["text"], quote=False)
 
 
 def codec_of(name: str) -> str:

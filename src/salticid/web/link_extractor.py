@@ -12,36 +12,38 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from salticid.web import urls
+from salticid.web import media, urls
 
 Attributes = dict[str, str]
 
 _LONGEST_TEXT = 300
 _MOST_ANCHORS = 10
-_WINDOW = 4096  # Bytes to look back for the start of a tag, and ahead for the end of a link.
+_WINDOW = 4096  # Bytes to look ahead for the end of a link or a title.
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 
 _REST_OF_TAG = rb"""(?:[^>=]*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+[^>]*+"""
 _OPAQUE = (b"script", b"style", b"title", b"textarea", b"template")  # What these hold is not part of the page.
-# This runs on a lower-case copy, which is quicker than ignoring case.
-_START = re.compile(
-    # Most links have only plain attributes before their address. Those within the page go right here, but not routes.
-    rb'<(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+(?! href="#[^/!])'
-    rb'(?: href="([^"#]*+(?:#[/!][^"]*+|#)?+)(?<!&#)[^"]*+")?+%b(?:>|\Z)'
-    rb"|(area|base|link|meta|iframe|frame|%b)(?=[\s/>])%b|!--)" % (_REST_OF_TAG, b"|".join(_OPAQUE), _REST_OF_TAG)
+_RECORDED = b"|".join((b"area", b"base", b"link", b"meta", b"iframe", b"frame", *_OPAQUE))
+# Matches up to the end of the next tag that matters. It runs on a lower-case copy, which is quicker than ignoring case.
+_NEXT_TAG = re.compile(
+    # Text and other tags are skipped whole, so that markup quoted in an attribute's value is never taken for a tag.
+    rb"[^<]*+(?:<(?:[/?][^>]*+|(?!(?:a|%(names)b)[\s/>])[a-z]%(rest)b|(?!!--)![^>]*+|(?![a-z!]))[^<]*+)*+"
+    # Most links have only plain attributes before `href`, which is then captured here, without a plain fragment.
+    rb'(?P<start><)(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+'
+    rb'(?: href="(?P<href>[^"#]*+(?:#[/!][^"]*+|#)?+)(?<!&#)[^"]*+")?+%(rest)b(?:>|\Z)'
+    rb"|(?P<name>%(names)b)(?=[\s/>])%(rest)b|!--)" % {b"names": _RECORDED, b"rest": _REST_OF_TAG}
 )
 _ENDS = {name: re.compile(rb"</%b[\s/>]" % name) for name in _OPAQUE} | {b"": re.compile(rb"--!?>")}
-_OPEN_VALUE = re.compile(rb"""<[a-zA-Z][^<>]*=\s*(?:"[^"<>]*|'[^'<>]*)\Z""")
 _ATTRIBUTE = re.compile(r"""([^\s/][^\s/=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""", re.ASCII)
 _PLAIN_FRAGMENT = re.compile(r"#(?![/!]).*", re.DOTALL)
 _END_OF_LINK = re.compile(rb"</?[aA][\s/>]")
 _NOT_TEXT = re.compile(
     rb"<(?:!--.*?(?:--(?=>)|\Z)|(?=[sStT])(%b|svg)(?=[\s>])(?![^>]{0,200}/>)(?:[^<]*+<(?!/\1))*+[^<]*+(?:<[^>]*+)?"
-    rb"|[a-z/!?][^>\"]*+(?:\"[^\"<]*+\"[^>\"]*+)*+[^>]*+)>?" % b"|".join(_OPAQUE),
+    rb"|[a-z]%b|[/!?][^>]*+)>?" % (b"|".join(_OPAQUE), _REST_OF_TAG),
     re.IGNORECASE | re.DOTALL,
 )
-_LEADS_TO_A_PAGE = re.compile(rb"""\s(?:rel=["']?(?:next|prev)\b|hreflang=)""")
-_PLAIN_HREF = re.compile(rb'(?: (?!href)[a-z-]++="[^"]*+")*+ href="([\w./-]*+)"')
+_PAGE_RELATIONS = frozenset({"next", "prev", "previous"})
+_MAY_LEAD_TO_A_PAGE = re.compile(rb"next|prev|hreflang")
 _IMAGE = re.compile(rb"<img\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
 _HIDDEN = re.compile(rb"<(?:input|meta)\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
 _FORM = re.compile(rb"<form\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
@@ -74,36 +76,33 @@ class Outline:
 
     def _scan(self) -> None:
         markup, lower, anchors, position = self._markup, self.lower, self._anchors, 0
-        while match := _START.search(lower, position):
-            start, position = match.span()
-            if match.lastindex == 1:
-                reference = markup[slice(*match.span(1))]
-            elif lower[start + 1] == ord("a") and not match.lastindex:
+        while match := _NEXT_TAG.match(lower, position):
+            start, position = match.start("start"), match.end()
+            if match.lastgroup == "href":
+                reference = markup[slice(*match.span("href"))]
+            elif lower[start + 1] == ord("a") and match.lastgroup == "start":
                 if lower.find(b"href", start, position) < 0:
                     continue
                 href = _attributes(markup[start + 2 : position - 1]).get("href", "")
                 reference = html.escape(_PLAIN_FRAGMENT.sub("#", href), quote=False).encode()
             else:
-                if (name := match[2] or b"") in _ENDS:
-                    position = self._pass_over(name, match)
+                if (name := match["name"] or b"") in _ENDS:
+                    position = self._skip_content(name, position)
                 else:
-                    self._others.setdefault(name, []).append((match.end(2), position))
+                    self._others.setdefault(name, []).append((match.end("name"), position))
                 continue
             self._tags.append((reference, start + 2, position))
             if not anchors.get(reference):
                 anchors[reference] = self._link_text(start + 2, position)
 
-    def _pass_over(self, name: bytes, start: re.Match[bytes]) -> int:
-        """Where a comment, or an element such as a script, ends."""
-        lower = self.lower
-        before = lower.rfind(b"<", max(0, start.start() - _WINDOW), start.start())
-        in_a_value = before >= 0 and _OPEN_VALUE.match(lower, before, start.start())
-        if in_a_value or start[0].endswith(b"/"):  # SVG and XHTML may close such an element as they open it.
-            return start.end()
-        end = _ENDS[name].search(lower, start.end() - 2)  # `<!-->` is a whole comment.
+    def _skip_content(self, name: bytes, start: int) -> int:
+        """Where an element such as a script ends, or with no `name` a comment. Also notes the page's title."""
+        if self.lower[start - 1] == ord("/"):  # In SVG, such an element may close itself.
+            return start
+        end = _ENDS[name].search(self.lower, start - 2)  # `<!-->` is a whole comment.
         if name == b"title" and self.title is None:
-            self.title = _plain(self._markup[start.end() + 1 : end.start() if end else None][:_WINDOW])
-        return end.end() if end else len(lower)
+            self.title = _plain(self._markup[start + 1 : end.start() if end else None][:_WINDOW])
+        return end.end() if end else len(self.lower)
 
     def _inner(self, start: int) -> bytes:
         end = _END_OF_LINK.search(self._markup, start, start + _WINDOW)
@@ -191,12 +190,15 @@ class Outline:
             if tag in self._others:
                 yield from (element.get(attribute) for element in self._all(tag, b""))
         for start, end in self._others.get(b"link", ()):
-            if _LEADS_TO_A_PAGE.search(raw := self._markup[start:end]):
-                yield plain[1].decode() if (plain := _PLAIN_HREF.match(raw)) else _attributes(raw).get("href")
+            if _MAY_LEAD_TO_A_PAGE.search(self.lower, start, end):
+                link = _attributes(self._markup[start:end])
+                if "hreflang" in link or _PAGE_RELATIONS.intersection(link.get("rel", "").lower().split()):
+                    yield link.get("href")
         yield self.refresh
 
     def feeds(self) -> list[str]:
-        references = (link.get("href") for link in self._all(b"link", b"+xml") if link.get("type") in _FEED_TYPES)
+        links = self._all(b"link", b"+xml")
+        references = (link.get("href") for link in links if media.essence(link.get("type", "")) in _FEED_TYPES)
         return [url for reference in references if reference and (url := self.resolve(reference))]
 
     def robots_values(self, token: str) -> list[str]:
