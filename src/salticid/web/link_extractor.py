@@ -27,7 +27,9 @@ _RECORDED = b"|".join((b"area", b"base", b"link", b"meta", b"iframe", b"frame", 
 # Matches up to the end of the next tag that matters. It runs on a lower-case copy, which is quicker than ignoring case.
 _NEXT_TAG = re.compile(
     # Text and other tags are skipped whole, so that markup quoted in an attribute's value is never taken for a tag.
-    rb"[^<]*+(?:<(?:[/?][^>]*+|(?!(?:a|%(names)b)[\s/>])[a-z]%(rest)b|(?!!--)![^>]*+|(?![a-z!]))[^<]*+)*+"
+    rb'[^<]*+(?:<(?:/\w++>|(?:span|code|div|p|td|tr|li)(?: class="[^"]*+")?+>'  # The commonest first, for speed.
+    rb'|a(?: class="[^"]*+")?+ href="#\w[^"]*+"%(rest)b'  # A link within the page.
+    rb"|[/?][^>]*+|(?!(?:a|%(names)b)[\s/>])[a-z]%(rest)b|(?!!--)![^>]*+|(?![a-z!]))[^<]*+)*+"
     # Most links have only plain attributes before `href`, which is then captured here, without a plain fragment.
     rb'(?P<start><)(?:a(?=[\s/>])(?: (?!href)[a-z-]++="[^"]*+")*+'
     rb'(?: href="(?P<href>[^"#]*+(?:#[/!][^"]*+|#)?+)(?<!&#)[^"]*+")?+%(rest)b(?:>|\Z)'
