@@ -1,4 +1,4 @@
-"""Turns the chosen passages into blocks of text and Markdown."""
+"""Writes passages as blocks of text and Markdown: headings, paragraphs, lists, quotations, code and tables."""
 
 import re
 from collections import defaultdict
@@ -9,20 +9,24 @@ from typing import NamedTuple
 from salticid.extract import inline
 from salticid.extract.document import QUOTE_MARKER, Block, Frame, Kind
 from salticid.extract.inline import LINE_BREAK, Resolver, Run
-from salticid.extract.layout import HEADINGS, Box, Passage
-from salticid.extract.tables import Grid, markdown_table, text_table
+from salticid.extract.layout import HEADINGS, Box, Layout, Passage
 
 MAX_FRAMES = 8  # Deeper lists are flattened: margins would grow with the square of the depth.
 LANGUAGE_ANCESTORS = 3  # Highlighters name the language on the <pre>, or on a wrapper or two around it.
 MAX_HINT_LENGTH = 300
 NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
+MAX_CELL_PASSAGES = 8  # A cell with more is a column of the page.
+MAX_SPAN = 64
+MAX_SLOTS_PER_CELL = 16  # Keeps the grid linear in the input, whatever the spans claim.
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#-]+)")
 _CLOSING_HASHES = re.compile(r"(?<!\S)(?=#+$)")
 
+Grid = list[list[Box | None]]
+
 
 class _Context(NamedTuple):
-    """What the boxes around a passage make of it."""
+    """The lists, quotations, heading and table cell that a passage is inside."""
 
     frames: tuple[Frame, ...] = ()
     tag: str = "p"  # Or a heading's, or "dt".
@@ -63,7 +67,7 @@ def _contexts(root: Box, grids: Mapping[Box, Grid]) -> Mapping[Box, _Context]:
 
 
 def _frames(box: Box, serials: Iterator[int]) -> Iterator[tuple[Box, Frame | None]]:
-    """Each child, and the frame that it adds. Markdown has no definition lists: a term and its text are one item."""
+    """Each child, and the list item or quotation that it opens. A `<dt>` and its `<dd>` make one item."""
     start = box.number("start")
     numbers = count(1 if start is None else start)
     item = None
@@ -138,5 +142,67 @@ def _table(grid: Grid, passages: Iterable[Passage], contexts: Mapping[Box, _Cont
         inside = list(group)
         texts[cell] = " ".join(passage.text for passage in inside if passage.text)
         markdowns[cell] = "<br>".join(line for part in inside for line in inline.markdown_lines(part.runs, resolve))
-    markdown = markdown_table(grid, markdowns) if any(markdowns.values()) else ""
-    return Block(Kind.TABLE, text_table(grid, texts), markdown)
+    lines = ("\t".join(texts.get(cell, "") if cell else "" for cell in row).rstrip() for row in grid)
+    rows = [[markdowns.get(cell, "").replace("|", r"\|") if cell else "" for cell in row] for row in grid]
+    if rows := [row for row in rows if any(row)]:
+        rows.insert(1, ["---"] * len(grid[0]))
+    return Block(Kind.TABLE, "\n".join(filter(None, lines)), "\n".join(f"| {' | '.join(row)} |" for row in rows))
+
+
+def data_tables(layout: Layout) -> dict[Box, Grid]:
+    """The grid of each table that holds data and not the page's layout. A spanning cell fills only its first slot."""
+    too_rich: set[Box | None] = set()  # Boxes that hold what a Markdown cell can't.
+    grids = {}
+    for box in reversed(layout.boxes):
+        if box.tag == "table" and box not in too_rich and _looks_like_data(box) and (grid := _grid(box)):
+            grids[box] = grid
+        if box in too_rich or (box.end > box.start and _is_rich(box, layout)):
+            too_rich.add(box.parent)
+    return grids
+
+
+def _is_rich(box: Box, layout: Layout) -> bool:
+    if box.tag == "pre":
+        return "\n" in "".join(text for text, _ in layout.passages[box.start].runs).strip()
+    if box.tag == "td":
+        return box.end - box.start > MAX_CELL_PASSAGES
+    return box.tag in ("table", "h1", "h2")
+
+
+def _looks_like_data(table: Box) -> bool:
+    """It has two rows of content, and either two columns or a header."""
+    rows = [filled for row in _rows(table) if (filled := [cell for cell in row if cell.end > cell.start])]
+    if len(rows) < 2 or table.attributes.get("role") == "presentation":
+        return False
+    return rows[0][0].tag == "th" or max(map(len, rows)) > 1
+
+
+def _rows(table: Box) -> Iterator[list[Box]]:
+    for row in table.children:
+        if row.tag == "tr":
+            yield [cell for cell in row.children if cell.tag in ("td", "th")]
+
+
+def _grid(table: Box) -> Grid | None:
+    """None if the table is so ragged that its grid would be nearly all padding."""
+    rows = list(_rows(table))
+    max_width = MAX_SLOTS_PER_CELL * sum(map(len, rows)) // len(rows)
+    free_from: dict[int, int] = {}  # For each column, the first row that no cell above reaches.
+    placed: list[dict[int, Box]] = []
+    for number, cells in enumerate(rows):
+        placed.append({})
+        column = 0
+        for cell in cells:
+            while free_from.get(column, 0) > number:
+                column += 1
+            if column >= max_width + MAX_SPAN:
+                return None
+            placed[-1][column] = cell
+            columns = range(column, column + min(_span(cell, "colspan"), MAX_SPAN))
+            free_from.update(dict.fromkeys(columns, number + _span(cell, "rowspan")))
+    used = sorted({column for row in placed for column, cell in row.items() if cell.end > cell.start})
+    return [[row.get(column) for column in used] for row in placed]
+
+
+def _span(cell: Box, name: str) -> int:
+    return max(1, cell.number(name) or 1)

@@ -1,4 +1,4 @@
-"""What extraction yields: a page's metadata, and its main content as a flat sequence of blocks."""
+"""The result of extraction: a page's metadata, and its main content as a flat sequence of blocks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     Blocks carry their frames instead of forming a tree, so any of them can be dropped and the rest still renders.
     """
 
-    serial: int  # Tells an item from its neighbours.
+    serial: int  # Unique in the page, so that two items with one marker differ.
     marker: str  # "- ", "3. " or "> ".
 
 
@@ -79,7 +79,7 @@ def _shared_depth(before: tuple[Frame, ...], after: tuple[Frame, ...]) -> int:
 
 
 def _margin(frames: tuple[Frame, ...]) -> str:
-    """What starts each line of these frames after their first."""
+    """The indentation or `> ` that starts each continuation line inside these frames."""
     return "".join(marker if marker == QUOTE_MARKER else " " * len(marker) for _, marker in frames)
 
 

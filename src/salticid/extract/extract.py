@@ -1,4 +1,4 @@
-"""The ways in: HTML, plain text or PDF to a `Document`."""
+"""The entry points of extraction: from HTML, plain text or PDF to a `Document`."""
 
 import re
 from dataclasses import replace
@@ -9,7 +9,7 @@ import ada_url
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.extract import inline
-from salticid.extract.blocks import heading_block, write_blocks
+from salticid.extract.blocks import data_tables, heading_block, write_blocks
 from salticid.extract.dates import iso_date
 from salticid.extract.document import Block, Document, Kind
 from salticid.extract.genre import Genre, genre_of
@@ -18,11 +18,9 @@ from salticid.extract.inline import SPACE, Resolver
 from salticid.extract.language import language_of
 from salticid.extract.layout import HEADINGS, Box, Layout
 from salticid.extract.metadata import Metadata
-from salticid.extract.pruning import boilerplate_roles
 from salticid.extract.reader import lay_out
 from salticid.extract.roles import Role
-from salticid.extract.selection import select
-from salticid.extract.tables import data_tables
+from salticid.extract.selection import boilerplate_roles, select
 
 VERSION = 2  # A cache key: raise it whenever the output changes.
 
@@ -47,7 +45,7 @@ def from_html(html: str, url: str, language: str | None = None) -> Document:
 
     for node in tree.css("script, style"):  # Or they would count as the text of the elements around them.
         node.decompose()
-    layout = lay_out(tree.body, boilerplate_roles(genre) - {Role.DETAIL})  # The heading may be among the details.
+    layout = lay_out(tree.body, boilerplate_roles(genre) - {Role.DETAIL})  # The heading may be in a <header>.
     heading = main_heading(layout, metadata.titles, site_name)
     blocks = _main_content(layout, heading, genre, resolve)
 
@@ -74,7 +72,7 @@ def text_blocks(text: str) -> list[Block]:
 
 
 def blocks_of(html: str, resolve: Resolver) -> list[Block]:
-    """All of a piece of HTML, with nothing taken for boilerplate."""
+    """The blocks of a piece of HTML, with no boilerplate removal."""
     layout = lay_out(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).body, frozenset())
     return write_blocks(layout.boxes[0], layout.passages, data_tables(layout), resolve)
 
@@ -115,6 +113,7 @@ def _text_block(lines: list[str]) -> Block:
 
 
 def link_resolver(tree: LexborHTMLParser, url: str) -> Resolver:
+    """A function that makes the page's links absolute, honouring `<base>`."""
     element = tree.css_first("base[href]")
     base = (element and _joined(url, element.attributes["href"] or "")) or url
     return cache(partial(_joined, base))

@@ -1,4 +1,4 @@
-"""The kind of page, as far as it says. The same comments are noise under an article and the substance of a forum."""
+"""The type of a page, from its schema.org types or its URL. It decides, for one, whether comments are content."""
 
 import re
 from collections.abc import Set

@@ -9,7 +9,7 @@ from salticid.extract.roles import Role
 
 MAX_LENGTH = 400
 MAX_PASSAGES = 4
-MIN_LIKENESS = 0.5  # The share of their words that a heading and a title have in common if they are the same.
+MIN_SIMILARITY = 0.5  # Jaccard similarity of their words, for a heading and a title to count as the same.
 H1_BONUS = 0.5
 LOGO_PENALTY = 0.3  # For each sign that a heading names the site, not the page.
 
@@ -17,43 +17,43 @@ SEPARATOR = re.compile(r" (?:[-|–—·•»/]|::) |[|｜]")
 
 
 def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -> Box | None:
-    """The heading most like the page's titles, with a lead for <h1>. The first wins a tie."""
+    """The heading most similar to the page's titles, with a bonus for <h1>. The first wins a tie."""
     targets = [_tokens(name) for name in {*titles, *(without_site_name(title, site_name) for title in titles)}]
     site = _tokens(site_name or "")
     main = next((box for box in layout.boxes if box.role is Role.MAIN), layout.boxes[0])
     best, best_score = None, 0.0
     for box in layout.boxes:
         if box.tag in HEADINGS and (tokens := _tokens(heading_text(layout, box))):
-            likeness = max((_likeness(tokens, target) for target in targets), default=0)
-            if box.tag != "h1" and likeness < MIN_LIKENESS:
+            similarity = max((_jaccard(tokens, target) for target in targets), default=0)
+            if box.tag != "h1" and similarity < MIN_SIMILARITY:
                 continue
             logo_signs = (tokens == site) + layout.passages[box.start].leads_away + (not main.holds(box))
-            score = likeness + H1_BONUS * (box.tag == "h1") - LOGO_PENALTY * logo_signs
+            score = similarity + H1_BONUS * (box.tag == "h1") - LOGO_PENALTY * logo_signs
             if score > best_score:
                 best, best_score = box, score
     return best
 
 
 def heading_text(layout: Layout, box: Box) -> str:
-    """Empty if it is too long for a heading, which happens when the end tag is missing."""
+    """The text of a heading. Empty if it is too long for one, as when its end tag is missing."""
     passages = layout.passages[box.start : box.end] if box.end - box.start <= MAX_PASSAGES else []
     return " ".join(passage.text for passage in passages if passage.size <= MAX_LENGTH).strip()
 
 
 def without_site_name(title: str, site_name: str | None, heading: str | None = None) -> str:
-    """Cuts the title where the heading or the site's name shows the seam, or else before its last part."""
-    seams = list(SEPARATOR.finditer(title)) if len(title) <= MAX_LENGTH else []
-    heads = [title[: seam.start()].strip() for seam in reversed(seams)]
-    tails = [title[seam.end() :].strip() for seam in seams]
+    """The part of "Page | Site" that matches the heading, or else the longest start without the site's name."""
+    separators = list(SEPARATOR.finditer(title)) if len(title) <= MAX_LENGTH else []
+    heads = [title[: separator.start()].strip() for separator in reversed(separators)]
+    tails = [title[separator.end() :].strip() for separator in separators]
     site, wanted = _tokens(site_name or ""), _tokens(heading or "")
     parts = [part for part in (*heads, *tails) if _tokens(part) - site]
-    closest = max([*parts, title], key=lambda part: _likeness(_tokens(part), wanted))
-    if wanted != site and _likeness(_tokens(closest), wanted) >= MIN_LIKENESS:
+    closest = max([*parts, title], key=lambda part: _jaccard(_tokens(part), wanted))
+    if wanted != site and _jaccard(_tokens(closest), wanted) >= MIN_SIMILARITY:
         return closest
     return next((part for part in parts if not (site and site <= _tokens(part))), title)
 
 
-def _likeness(ours: set[str], theirs: set[str]) -> float:
+def _jaccard(ours: set[str], theirs: set[str]) -> float:
     shared = len(ours & theirs)
     return shared / (len(ours) + len(theirs) - shared) if shared else 0.0
 

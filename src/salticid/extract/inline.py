@@ -1,4 +1,4 @@
-"""Writes styled runs of text as plain text and as inline Markdown in which the text renders as written."""
+"""Writes runs (pieces of text with one style) as plain text, or as inline Markdown with the text escaped."""
 
 import re
 import unicodedata
@@ -110,7 +110,7 @@ def _emphasised(runs: Iterable[Run], resolve: Resolver) -> str:
 
 
 def _can_mark(inside: str, outside: str) -> bool:
-    """Whether asterisks between these characters count as emphasis. Where they would show, it is left out."""
+    """Whether CommonMark reads asterisks between these two characters as emphasis, and not as text."""
     if outside == "*":
         return False
     return inside.isalnum() or outside.isspace() or unicodedata.category(outside).startswith("P")

@@ -1,4 +1,4 @@
-"""A page as a browser lays it out: nested boxes, which hold passages of styled text."""
+"""The model of a page that extraction works on: a tree of boxes (block elements) that hold passages of text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -43,7 +43,7 @@ class Box:
 
     @property
     def style(self) -> tuple[str, str]:
-        """What boxes from one template share: later classes and numbers tell them apart, as in "post-7 odd"."""
+        """The tag and first class without digits, which boxes from one template share: "post-" for "post-7 odd"."""
         return self.tag, _DIGITS.sub("", (self.attributes.get("class") or "").strip().partition(" ")[0])
 
     def is_section_note(self) -> bool:
@@ -55,7 +55,7 @@ class Box:
         return any(box.tag == "section" and box.children[0].tag in HEADINGS for box in around)
 
     def lineage(self) -> Iterator["Box"]:
-        """This box, then those around it."""
+        """This box, then its ancestors."""
         box: Box | None = self
         while box:
             yield box
@@ -70,7 +70,7 @@ class Box:
 
 
 class Passage:
-    """The inline content between two box edges."""
+    """A stretch of inline content, such as a paragraph. Its `weight` is its size, less for links and labels."""
 
     __slots__ = ("box", "is_link", "role", "runs", "size", "text", "weight")
 
@@ -79,10 +79,10 @@ class Passage:
         self.box = box
         self.runs = runs
         self.text = text  # With its white space collapsed.
-        self.role = role  # What the inline elements around all of it claim.
+        self.role = role  # Set if inline elements with a role enclose all of it.
         self.size = size = size_of(text)
         self.is_link = linked > LINK_SHARE * size
-        self.weight = LINK_WEIGHT * worth(size) if self.is_link else worth(size - linked)  # How much it is content.
+        self.weight = LINK_WEIGHT * worth(size) if self.is_link else worth(size - linked)
 
     @property
     def leads_away(self) -> bool:
@@ -94,8 +94,8 @@ class Layout(NamedTuple):
     boxes: list[Box]  # Parents before their children; the first is the whole page.
     passages: list[Passage]
 
-    def may_be_woven_in(self, box: Box) -> bool:
-        """Whether a box stands where even boilerplate may be part of the text."""
+    def may_be_content(self, box: Box) -> bool:
+        """Whether a box may be content despite its role: an answer in a FAQ, or a note within a section."""
         return self.is_answer(box) or box.is_section_note() or (box.parent or box).is_section_note()
 
     def is_answer(self, box: Box) -> bool:
@@ -111,12 +111,12 @@ class Layout(NamedTuple):
 
 
 def size_of(text: str) -> int:
-    """How much a text says, in Latin letters."""
+    """The length of a text, with each CJK character counted as several letters."""
     if text.isascii():
         return len(text)
     return len(text) + (WIDE_LETTER_SIZE - 1) * sum(map(len, _WIDE_LETTERS.findall(text)))
 
 
 def worth(size: int) -> float:
-    """How much a text of this size is content."""
+    """The weight of a text of this size. Its first letters count for less, so that labels weigh little."""
     return LABEL_WEIGHT * size if size <= LABEL_SIZE else size - (1 - LABEL_WEIGHT) * LABEL_SIZE

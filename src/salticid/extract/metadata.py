@@ -41,7 +41,7 @@ class Metadata:
         self._tree = tree
         self.meta = _meta_values(tree)
         self.json_ld = [item for node in tree.css('script[type*="ld+json" i]') for item in _json_items(node.text())]
-        self.things = list(_things(self.json_ld))
+        self.things = list(_things(self.json_ld))  # The schema.org objects that describe the page.
         titles = (
             node for node in tree.css("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g", "path")
         )
@@ -49,7 +49,7 @@ class Metadata:
 
     @property
     def titles(self) -> list[str]:
-        """The page's names for itself, with or without the site's."""
+        """The page's title from each source that gives one. They may include the site's name."""
         return list(filter(None, (self.title, self.meta.get("og:title"), _first(self._strings("headline")))))
 
     @property
@@ -101,20 +101,20 @@ class Metadata:
             )
             yield ", ".join(dict.fromkeys(html.unescape(name) for name in authors if isinstance(name, str)))
         yield from (self.meta.get(name, "") for name in AUTHOR_NAMES)
-        yield from self._marked_up(AUTHOR_SELECTORS)
+        yield from self._selected(AUTHOR_SELECTORS)
 
     def _dates(self) -> Iterator[str]:
         yield from self._strings("datePublished")
         yield from (self.meta.get(name, "") for name in DATE_NAMES)
         yield from self._strings("dateCreated")
-        yield from self._marked_up(DATE_SELECTORS)
+        yield from self._selected(DATE_SELECTORS)
 
     def _strings(self, key: str) -> Iterator[str]:
         return (
             html.unescape(value) for thing in self.things for value in listed(thing.get(key)) if isinstance(value, str)
         )
 
-    def _marked_up(self, selectors: Iterable[str]) -> Iterator[str]:
+    def _selected(self, selectors: Iterable[str]) -> Iterator[str]:
         for selector in selectors:
             if node := self._tree.css_first(selector):
                 yield node.attributes.get("content") or node.attributes.get("datetime") or node.text()
@@ -172,4 +172,5 @@ def _things(items: Iterable[Any]) -> Iterator[dict[str, Any]]:
 
 
 def listed(value: Any) -> list[Any]:
+    """A JSON-LD value as a list, since any property may have one value or several."""
     return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,4 +1,4 @@
-"""Evidence is added up as log odds, and reported as a chance."""
+"""Converts between probabilities and log odds, in which independent evidence can be added up."""
 
 from math import exp, log
 
@@ -8,6 +8,6 @@ def chance(log_odds: float) -> float:
 
 
 def log_odds(chance: float) -> float:
-    """Short of certainty, so that other evidence can still outweigh it."""
+    """The probability is clamped short of 0 and 1, so that other evidence can still outweigh it."""
     chance = min(0.99, max(0.02, chance))
     return log(chance / (1 - chance))

@@ -1,4 +1,4 @@
-"""Walks a parsed page once, and records its layout."""
+"""Walks a parsed page once, and builds its `Layout`: the block elements and the passages of text in them."""
 
 from collections import Counter
 from collections.abc import Set
@@ -31,22 +31,22 @@ PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "\u200b"})
 INLINE_ROLES = (Role.CHROME, Role.EXTRA, Role.DETAIL)
 CACHED_STYLES = 64
 NEVER_SKIPPED = "h1, main, [role=main], pre"
-DOUBTFUL_PROSE = 1.5  # How many times the rest of the page a skipped part must hold, for it to be read after all.
+MAX_SKIPPED_RATIO = 1.5  # How many times the rest of the page a skipped part must hold, for it to be read after all.
 
 
 def lay_out(body: LexborNode | None, boilerplate: Set[Role]) -> Layout:
-    """Boxes that claim one of these roles may be left empty.
+    """The layout of `body`. For speed, boxes with a role in `boilerplate` may be left empty.
 
-    They are most of a typical page, so they are skipped unless they have so much prose that the claim is in doubt.
+    They are most of a typical page. If they turn out to hold most of its prose, the page is read again in full.
     """
     if body is None:  # A page of frames.
         return _Reader().layout
     if not boilerplate:
         return _Reader().read(body)
-    skimmer = _Reader(boilerplate, _ancestors(body.css(NEVER_SKIPPED)))
-    layout = skimmer.read(body)
+    reader = _Reader(boilerplate, _ancestors(body.css(NEVER_SKIPPED)))
+    layout = reader.read(body)
     found = sum(passage.weight for passage in layout.passages)
-    if found < MIN_WEIGHT or max(skimmer.skipped.values(), default=0) > DOUBTFUL_PROSE * found:
+    if found < MIN_WEIGHT or max(reader.skipped.values(), default=0) > MAX_SKIPPED_RATIO * found:
         return _Reader().read(body)
     return layout
 
@@ -101,7 +101,7 @@ class _Reader:
                 return None
             if role in INLINE_ROLES:
                 style = _restyled(style, role=role)
-        if tag in ITEM_TAGS and self.runs and self._abuts_item(node, style):
+        if tag in ITEM_TAGS and self.runs and self._needs_space(node, style):
             self.runs.append((" ", style))
         if tag == "a" and (href := attributes.get("href")) is not None:
             return None if "#" in href and _is_permalink(node) else style.linked_to(href)
@@ -124,7 +124,7 @@ class _Reader:
         self.box = Box(tag, attributes, role, parent, parent.depth + 1, len(self.layout.passages))
         parent.children.append(self.box)
         self.layout.boxes.append(self.box)
-        if role in self.skippable and node.mem_id not in self.protected and not self.layout.may_be_woven_in(self.box):
+        if role in self.skippable and node.mem_id not in self.protected and not self.layout.may_be_content(self.box):
             if role is not Role.COMMENTS:  # They may well be longer than what they comment on.
                 self.skipped[self.box.name] += _prose_size(node)
             self._close_box()
@@ -141,8 +141,8 @@ class _Reader:
             self.runs.append(("\n", style))
         return style
 
-    def _abuts_item(self, node: LexborNode, style: Style) -> bool:
-        """Whether only a style sheet parts this element from the last: <span>12 May</span><span>Reply</span>."""
+    def _needs_space(self, node: LexborNode, style: Style) -> bool:
+        """Whether a space is missing because CSS separates the elements: <span>12 May</span><span>Reply</span>."""
         last = self.runs[-1][0]
         if len(last) < 2 or not last[-1].isalnum() or style.code or self.box.tag == "p":
             return False

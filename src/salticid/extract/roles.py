@@ -1,6 +1,6 @@
-"""What an element says that it is, by its tag, its ARIA role and the words in its class and id.
+"""Guesses the role of an element, such as navigation, from its tag, its ARIA role and the words in its class and id.
 
-These are only claims: `class="has-sidebar"` may wrap a whole page. `pruning` weighs them against the text.
+A role is only a hint: `class="has-sidebar"` may wrap a whole page. `selection` checks it against the text.
 """
 
 import re

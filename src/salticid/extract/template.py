@@ -1,7 +1,7 @@
 """Drops the blocks that a site repeats on its pages.
 
 Repetition alone doesn't make boilerplate: manuals repeat their section headings, and sites serve one article at many
-addresses. So copies of a page vote once, and a repeated block goes only where nothing unique depends on it.
+addresses. So duplicates count as one page, and a repeated block is dropped only if no unique text needs it.
 """
 
 from collections import Counter
@@ -17,7 +17,7 @@ from salticid.extract.layout import size_of
 MIN_PAGES = 3
 MIN_PAGE_SHARE = 0.5
 COPY_SHARE = 0.8  # Pages that have this much of their text in common are copies,
-NAMESAKE_COPY_SHARE = 0.5  # or this much, under the same heading.
+SAME_HEADING_COPY_SHARE = 0.5  # or this much, under the same heading.
 MIN_COPY_SIZE = 300  # Under different headings, less than this in common is just notices.
 MAX_COPY_HEADINGS = 5  # Under more headings than this, the same text is a notice on short pages.
 MAX_NOTICES_SIZE = 600  # Repeated text that is longer than this, and than the rest of its page, is the content.
@@ -67,7 +67,7 @@ class _Page:
         shared = sum(self.sizes[fingerprint] for fingerprint in self.sizes.keys() & other.sizes.keys())
         larger = max(self.size, other.size)
         if self.heading == other.heading:
-            return shared >= NAMESAKE_COPY_SHARE * larger
+            return shared >= SAME_HEADING_COPY_SHARE * larger
         return shared >= max(COPY_SHARE * larger, MIN_COPY_SIZE)
 
 
@@ -83,12 +83,12 @@ def _boilerplate(blocks: Sequence[Block], repeated: Sequence[bool]) -> set[int]:
     dropped = {*takewhile(repeated.__getitem__, indexes), *takewhile(repeated.__getitem__, reversed(indexes))}
     dropped.update(index for index in indexes if repeated[index] and _is_notice(blocks[index]))
 
-    # What a block that stays introduces, or has in its list, stays with it.
+    # Keep a block that follows a kept heading or lead-in, or is in a list with a kept item.
     for index in indexes[1:]:
         before = blocks[index - 1]
         if index - 1 not in dropped and (_introduces(before) or (before.frames and blocks[index].frames)):
             dropped.discard(index)
-    # So does what introduces it.
+    # Keep the headings, lead-ins and list items before a kept block.
     section_stays = next_stays = False
     for index in reversed(indexes):
         block = blocks[index]
@@ -116,5 +116,5 @@ def _introduces(block: Block) -> bool:
 
 
 def _is_label(block: Block) -> bool:
-    """Whether a paragraph does a heading's job."""
+    """Whether a paragraph is short enough to serve as a heading."""
     return size_of(block.text) <= MAX_LABEL_SIZE and block.text[-1:].isalnum() and "](" not in block.markdown

@@ -1,7 +1,7 @@
-"""What changes on a page while the page stays the same: clocks, timings, counters, tokens and adverts.
+"""Compares texts while ignoring volatile values: clocks, timings, counters, tokens and adverts.
 
-A time or a date can be real content, as opening hours are. So two texts are compared value by value, and such a
-pair is passed over only if it moved as the time of fetching did.
+A time or a date can be real content, as opening hours are. So a changed one is ignored only if it moved
+in step with the time of fetching.
 """
 
 import re
@@ -43,11 +43,11 @@ _TOKEN = (
     r"(?:(?=[a-z_-]{0,64}+\d)[\w-]{6,}+|[\w-]{20,}+|[a-f]{8,}+\b)"
 )
 # Only after a timing: elsewhere, "100 queries" or "Memory: 512 MB" is content.
-_EFFORT = r"\d{1,4} (?:(?:sql|db|database) )?queries\b|queries: \d{1,4}|memory(?: usage)?: [\d.]{1,9} ?[km]i?b\b"
+_QUERY_STATS = r"\d{1,4} (?:(?:sql|db|database) )?queries\b|queries: \d{1,4}|memory(?: usage)?: [\d.]{1,9} ?[km]i?b\b"
 _TIMING = (
     r"(?:in|took|time:?) (?:(?:about|approx\.?|approximately|around|just|only) )?[(~]?"
     r"(?:\d{1,6}\.\d{1,12} ?(?:ms|s|secs?|seconds)|\d{1,6} ?(?:ms|milliseconds))\b"
-    rf"(?:\D{{0,16}}?(?:{_EFFORT})){{0,2}}"
+    rf"(?:\D{{0,16}}?(?:{_QUERY_STATS})){{0,2}}"
 )
 _NOW = (
     r"(?:generated|rendered|served|(?:current|server|local) time|time is(?: now)?|it is now|now:|today is)"
@@ -64,13 +64,13 @@ _ADVERT = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CLOCK = re.compile(r"(\d\d?):(\d\d)")
-_SLACK = 180  # Seconds.
+_CLOCK_TOLERANCE = 180  # Seconds.
 _HALF_DAY = 43200
 
 
 class Dated(NamedTuple):
     text: str
-    at: float
+    at: float  # When it was fetched.
 
 
 def is_same(old: Dated, new: Dated) -> bool:
@@ -83,7 +83,7 @@ def is_same(old: Dated, new: Dated) -> bool:
 
 
 def has_same_lines(old: Dated, new: Dated) -> bool:
-    """The same, for lines in any order, of which a volatile one may come any number of times."""
+    """Like `is_same`, but ignores the order of the lines and how often each occurs."""
     before, after = set(old.text.splitlines()), set(new.text.splitlines())
     gone = {masked(line): line for line in sorted(before - after)}
     return set(map(masked, before)) == set(map(masked, after)) and all(
@@ -92,7 +92,7 @@ def has_same_lines(old: Dated, new: Dated) -> bool:
 
 
 def masked(line: str) -> str:
-    """Without anything that may be volatile."""
+    """The line with NUL in place of each value that may be volatile."""
     return _VALUE.sub("\0", line)
 
 
@@ -108,9 +108,9 @@ def _is_volatile(old: re.Match[str], old_at: float, new: re.Match[str], new_at: 
         return False
     if old.lastgroup == "minute":
         drift = (_seconds(new[0]) - _seconds(old[0]) - (new_at - old_at)) % _HALF_DAY
-        is_in_step = min(drift, _HALF_DAY - drift) <= _SLACK
-        return is_in_step and _names_the_day(old[0], old_at) and _names_the_day(new[0], new_at)
-    return old.lastgroup != "day" or (_names_the_day(old[0], old_at) and _names_the_day(new[0], new_at))
+        is_in_step = min(drift, _HALF_DAY - drift) <= _CLOCK_TOLERANCE
+        return is_in_step and _is_fetch_day(old[0], old_at) and _is_fetch_day(new[0], new_at)
+    return old.lastgroup != "day" or (_is_fetch_day(old[0], old_at) and _is_fetch_day(new[0], new_at))
 
 
 def _seconds(clock: str) -> int:
@@ -118,8 +118,8 @@ def _seconds(clock: str) -> int:
     return int(hours) * 3600 + int(minutes) * 60
 
 
-def _names_the_day(value: str, at: float) -> bool:
-    """In some time zone. A value with no date names any day."""
+def _is_fetch_day(value: str, at: float) -> bool:
+    """Whether the date in `value` is the day of `at` in some time zone. True if it has no date."""
     numbers = set(map(int, re.findall(r"\d+", _CLOCK.sub("", value))))
     days = (datetime.fromtimestamp(at + shift, UTC) for shift in (-_HALF_DAY, _HALF_DAY))
     return not numbers or any({day.year, day.day} <= numbers <= {day.year, day.month, day.day} for day in days)

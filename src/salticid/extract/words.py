@@ -1,4 +1,4 @@
-"""Words, as search and topic models compare them: whatever their case, accents or endings."""
+"""Tokenizes, folds and stems words, so that search and topic models ignore case, accents and endings."""
 
 import itertools
 import re
@@ -18,16 +18,16 @@ _UNSPACED = (
     "\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af"
 )
 _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufe00-\ufe0f"  # Soft hyphens, joiners and variants are no part of the spelling.
-_LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#(?!\w))"  # C++ and C# are not C.
-_ASCII_WORD = re.compile(rf"({_LANGUAGE_NAME}|[A-Za-z0-9]+)")
+_PROGRAMMING_LANGUAGE = r"[A-Za-z](?:\+\+|#(?!\w))"  # C++ and C# are not C.
+_ASCII_WORD = re.compile(rf"({_PROGRAMMING_LANGUAGE}|[A-Za-z0-9]+)")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _NOT_SPELLING = re.compile(f"[{_INVISIBLE} ]")
-# Those of Latin, Greek, Cyrillic, Hebrew and Arabic. Й is a letter of its own, and other scripts' marks are vowels.
+# The accents of Latin, Greek, Cyrillic, Hebrew and Arabic. Not that of й, nor other scripts' vowel marks.
 _ACCENTS = re.compile("(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _SAME_STEMMER = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr"}
-_REMEMBERED = 1 << 16
+_CACHE_SIZE = 1 << 16
 
 
 def split(text: str) -> list[str]:
@@ -36,12 +36,12 @@ def split(text: str) -> list[str]:
 
 
 def find(text: str) -> Iterator[re.Match[str]]:
-    """The same words, with their places."""
+    """The words that `split` gives, as matches with their positions."""
     return _pattern(text).finditer(text)
 
 
 def cut(text: str) -> list[str]:
-    """The text in pieces, of which every second one is a word."""
+    """The whole text as gaps and words in turn, starting and ending with a gap."""
     return _pattern(text).split(text)
 
 
@@ -49,19 +49,19 @@ def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED(word) is not None
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def fold(word: str) -> str:
-    """Without case or accents."""
-    return word.lower() if word.isascii() else _bare(word) or word
+    """The word in lower case and without accents."""
+    return word.lower() if word.isascii() else _strip_accents(word) or word
 
 
 def fold_text(text: str) -> str:
-    """It has the folded form of each of its words, which is quicker than finding them."""
-    return text.lower() if text.isascii() else _NOT_ASCII.sub(lambda run: _bare(run[0]), text.lower())
+    """Folds a whole text, which is quicker than folding its words one by one."""
+    return text.lower() if text.isascii() else _NOT_ASCII.sub(lambda run: _strip_accents(run[0]), text.lower())
 
 
-@lru_cache(_REMEMBERED)
-def _bare(letters: str) -> str:
+@lru_cache(_CACHE_SIZE)
+def _strip_accents(letters: str) -> str:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", _lower(letters)))
     return unicodedata.normalize("NFC", bare.translate(_PLAIN))
 
@@ -75,7 +75,7 @@ def stemmer(language: str | None) -> Callable[[str], str]:
         return fold
     lock = threading.Lock()  # A stemmer keeps the word that it is working on.
 
-    @lru_cache(_REMEMBERED)
+    @lru_cache(_CACHE_SIZE)
     def stem(word: str) -> str:
         with lock:  # Accents go last, since the endings of many languages have them.
             return fold(snowball.stemWord(_lower(word)) or word)
@@ -84,7 +84,7 @@ def stemmer(language: str | None) -> Callable[[str], str]:
 
 
 def stemmed_as(language: str | None) -> str:
-    """English stands in for a text too short to tell, and for the Latin words in one that has no stemmer."""
+    """The language to stem a text in: its own, or English if that is unknown or has no stemmer."""
     return language if language and stemmer(language) is not fold else "en"
 
 
@@ -133,4 +133,4 @@ def _any_word() -> re.Pattern[str]:
     letter = rf"[^\W_{_UNSPACED}]"
     word = rf"{letter}++(?:{marks}++{letter}*+)*+|[{_UNSPACED}]{marks}*+"
     # Spaces and ASCII words are most of most texts, and settling them first halves the time.
-    return re.compile(rf"(?! )({_LANGUAGE_NAME}|[A-Za-z0-9]++(?=[\0-\x7f])|{word})")
+    return re.compile(rf"(?! )({_PROGRAMMING_LANGUAGE}|[A-Za-z0-9]++(?=[\0-\x7f])|{word})")

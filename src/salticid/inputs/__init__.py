@@ -1,1 +1,1 @@
-"""Read what users hand us: seeds, cookies, headers and the archives of other tools."""
+"""Reads users' input: seeds, cookies, headers and the archives of other tools."""

@@ -1,4 +1,4 @@
-"""`--header`, `--auth`, `--cookies` and `--proxy`. No message here repeats a value, since any may be secret."""
+"""Parses `--header`, `--auth`, `--cookies` and `--proxy`. No message repeats a value, since any may be secret."""
 
 import base64
 import csv
@@ -21,7 +21,7 @@ _FIELDS = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
 
 
 def take_from(options: dict[str, Any]) -> Access:
-    """What is left of the options can be saved."""
+    """Remove the options that may hold secrets, so that the rest can be saved, and parse them."""
     return gather(*(options.pop(name, None) for name in ("headers", "auth", "cookies", "proxy")))
 
 
@@ -72,7 +72,7 @@ def _read_cookies(path: Path) -> Iterator[Cookie]:
                 if cookie := _cookie_row(line):
                     found += 1
                     expired += not cookie.is_live(time.time())
-                    # One that a header cannot carry is left, since it is most likely another site's.
+                    # Skip one that no header can carry: it is most likely another site's.
                     if cookie.pair and not CONTROL.search(cookie.pair):
                         yield cookie._replace(http_only=bool(marks))
                 else:
@@ -105,7 +105,7 @@ def _cookie_row(line: str) -> Cookie | None:
 
 
 def _splittings(line: str) -> Iterator[list[str]]:
-    """The format has tabs, but editors and spreadsheets change them."""
+    """Each way to split a line into fields. The format has tabs, but editors and spreadsheets change them."""
     if not line.startswith('"'):  # Then quotes around a value are part of it.
         yield [cell.strip() for cell in line.split("\t")]
     for delimiter in "\t,;":

@@ -16,7 +16,7 @@ from typing import IO
 from salticid.errors import Error
 from salticid.store.warc import Record
 
-Complain = Callable[[str], None]
+Complain = Callable[[str], None]  # Reports a damaged record to the user. Reading goes on.
 
 _CHUNK = 64 * 1024
 _GZIP_START = b"\x1f\x8b\x08"
@@ -26,10 +26,10 @@ _LONGEST_HEAD = 1 << 20
 
 
 def records(path: Path, limit: int, complain: Complain) -> Iterator[Record]:
-    """The whole records, of at most `limit` bytes. Field names are in lower case."""
+    """The undamaged records of a file that have at most `limit` bytes. Field names are in lower case."""
     with path.open("rb") as file:
         if file.read(4) != b"PK\x03\x04":
-            yield from _Scanner(file, limit, _about(str(path), complain)).records()
+            yield from _Scanner(file, limit, _prefixed(str(path), complain)).records()
             return
         try:
             package = zipfile.ZipFile(file)
@@ -44,12 +44,12 @@ def records(path: Path, limit: int, complain: Complain) -> Iterator[Record]:
         for name in names:
             try:
                 with package.open(name) as member:
-                    yield from _Scanner(member, limit, _about(f"{path}, {name}", complain)).records()
+                    yield from _Scanner(member, limit, _prefixed(f"{path}, {name}", complain)).records()
             except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
                 complain(f"{path}, {name}: {error}")
 
 
-def _about(name: str, complain: Complain) -> Complain:
+def _prefixed(name: str, complain: Complain) -> Complain:
     return lambda problem: complain(f"{name}: {problem}")
 
 
@@ -100,7 +100,7 @@ class _Scanner:
                 yield None
 
     def _fill(self, size: int) -> bool:
-        """Whether the buffer holds `size` bytes, with no gap among them."""
+        """Read until the buffer holds `size` bytes. False if damage or the end of the file comes first."""
         while len(self._buffer) < size and not self._at_gap and not self._ended:
             try:
                 chunk = next(self._chunks)
@@ -146,9 +146,9 @@ class _Scanner:
         if len(block) < length or unchecked or not (after[:1] in b"\r\n" or after.startswith(b"WARC/")):
             self._complain(f"{name} is cut short, or its length is wrong")
             return None
-        # Some tools rewrite headers and leave the block's digest. If gzip is content, that of the payload will do.
-        vouched = self._gzipped and not self._at_gap and "warc-payload-digest" in fields
-        if not vouched and not matches(fields.get("warc-block-digest"), block):
+        # Some tools rewrite headers but not the block's digest. If gzip's checksum passed, the payload's will do.
+        is_verified = self._gzipped and not self._at_gap and "warc-payload-digest" in fields
+        if not is_verified and not matches(fields.get("warc-block-digest"), block):
             self._complain(f"{name} does not match its digest")
             return None
         del self._buffer[:length]  # Only now: a record that was cut short has the next one within its length.
@@ -167,7 +167,7 @@ def _next_member(file: IO[bytes], offset: int) -> int | None:
 
 
 def matches(labelled_digest: str | None, data: bytes) -> bool:
-    """False only if the digest is of a kind that we know, and is not that of `data`."""
+    """Whether `data` has a digest such as `sha1:…`. True if there is none, or its algorithm is unknown."""
     name, _, value = (labelled_digest or "").partition(":")
     name = name.lower().replace("-", "")
     if name not in ("md5", "sha1", "sha256", "sha512"):

@@ -19,7 +19,7 @@ _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?
 
 
 class Revisit(NamedTuple):
-    """A record that only names the response that it repeats."""
+    """A WARC revisit record: it has no body, and refers to an earlier response with the same one."""
 
     digest: str | None  # With none, it repeats whatever its URL last gave.
     url: str
@@ -28,6 +28,7 @@ class Revisit(NamedTuple):
     original_url: str
 
     def completed(self, original_head: bytes, body: bytes) -> Capture:
+        """The capture that this record stands for, given the original response."""
         capture = original = _capture(self.url, self.date, original_head, None)
         if _STATUS_LINE.match(self.head) and self.digest and not _is_304(self.head):
             # Its own status and headers, but the coding is that of the stored body.
@@ -39,7 +40,7 @@ class Revisit(NamedTuple):
 
 
 def from_records(records: Iterable[Record], complain: Complain) -> Iterator[Capture | Revisit]:
-    """A revisit becomes a capture if its original is in any of the files. A temporary database holds them."""
+    """A capture for each response, then for each revisit whose original is among them. Other revisits stay."""
     with closing(sqlite3.connect("")) as db:
         db.executescript(
             "CREATE TABLE originals (digest, url, date, head, body);"
@@ -60,7 +61,7 @@ def _responses(records: Iterable[Record], db: sqlite3.Connection, complain: Comp
             digest = fields.get("warc-payload-digest")
             if kind == "revisit":
                 original = urls.resolve(fields.get("warc-refers-to-target-uri", "").strip("<>")) or url
-                digest = None if _is_304(block) and matches(digest, b"") else digest  # That of its own, empty body.
+                digest = None if _is_304(block) and matches(digest, b"") else digest  # It covers only the empty body.
                 db.execute("INSERT INTO revisits VALUES (?,?,?,?,?)", (digest, url, date, block, original))
                 continue
             if kind == "resource":

@@ -1,4 +1,4 @@
-"""A guide to an application: a TOML file, or the JSON of clicks that were recorded in Chrome's DevTools."""
+"""Reads `--guide` files, which tell the browser what to click and type: TOML, or JSON from Chrome's Recorder."""
 
 import difflib
 import json
@@ -85,7 +85,7 @@ def _add_recording(guide: Guide, recording: object) -> None:
 
 
 def _target(step: dict[str, Any]) -> Target:
-    """Of a selector that passes through shadow roots only the last part is needed, since all are searched."""
+    """A step's selectors. Of a chain through shadow roots only the last is kept, since all roots are searched."""
     selectors = step.get("selectors")
     ways = (
         [way[-1] if isinstance(way, list) and way else way for way in selectors] if isinstance(selectors, list) else []

@@ -1,4 +1,4 @@
-"""Revisit records whose originals are in other archives, which may be imported before them or after."""
+"""Resolves WARC revisit records whose original response is in another archive, imported earlier or later."""
 
 import json
 import sqlite3
@@ -24,7 +24,7 @@ _SCHEMA = """
 
 
 def waiting(root: Path) -> list[Revisit]:
-    """Those that earlier imports found no original for."""
+    """The revisit records that earlier imports found no original for."""
     path = root / _WAITING
     try:
         rows = map(json.loads, decode_file(path.read_bytes()).splitlines()) if path.exists() else ()
@@ -39,7 +39,7 @@ def keep_waiting(root: Path, revisits: Iterable[Revisit]) -> None:
 
 
 def completed(root: Path, revisits: list[Revisit]) -> Iterator[Capture | Revisit]:
-    """Each as a capture, if the folder has its original."""
+    """Each revisit as a capture if the folder has its original, or else unchanged."""
     with closing(Reader(root)) as reader, closing(temporary_database(_SCHEMA)) as db:
         for fetch in reader.fetches() if revisits else ():
             if fetch.place and fetch.original is None:

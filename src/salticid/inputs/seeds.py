@@ -1,4 +1,4 @@
-"""Seeds, as people type them and as they keep them in lists and spreadsheets."""
+"""Parses seed URLs from the command line, from lists and from CSV files."""
 
 import csv
 import itertools
@@ -34,7 +34,7 @@ class Seed(NamedTuple):
 
 
 def parse(typed: str) -> Seed:
-    """Raises ValueError with the cause."""
+    """One address as typed, perhaps in quotes or without a scheme. Raises ValueError if it is none."""
     text = typed.strip().strip(_WRAPPING[:-2]) if typed.strip()[:1] in _WRAPPING else typed.strip()
     text = text[1:-1] if text.startswith("<") and text.endswith(">") else text
     complete = urls.with_scheme(text)
@@ -91,7 +91,7 @@ def from_file(stream: IO[bytes], name: str) -> Iterator[Seed]:
 
 
 def _rows(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[int, str]]:
-    """A quoted cell of a spreadsheet may go on over several lines."""
+    """Joins the lines of a quoted CSV cell that runs over several."""
     for number, line in lines:
         if line.count('"') % 2 and _OPEN_CELL.search(line) and not _COMMENT.match(line):
             for _, more in itertools.islice(lines, _SAMPLE):
@@ -111,7 +111,7 @@ def _holds_address(line: str) -> bool:
 
 
 def _delimiter(header: str, rows: list[tuple[int, str]], name: str) -> str | None:
-    """Commas and semicolons also occur within URLs, so they part columns only where the file shows it."""
+    """The column delimiter, if any. Commas and semicolons also occur in URLs, so they need evidence."""
     lines = [_REMARK.sub("", line).strip() for _, line in rows]
     for delimiter in sorted(_DELIMITERS, key=lambda mark: mark not in header):
         having = [line for line in lines if delimiter in line.strip()]

@@ -1,4 +1,4 @@
-"""TOML that a person wrote, however it was saved. What its keys mean is up to the caller."""
+"""Reads a user's TOML file. The caller checks its keys."""
 
 import os
 import tomllib
@@ -17,7 +17,7 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def text_of(path: str | os.PathLike[str]) -> str:
-    """With plain spaces for the non-breaking ones that come along when an example is copied from a page."""
+    """The file's text, with plain spaces for the non-breaking ones that come with a pasted example."""
     text = unicodedata.normalize("NFC", text_files.read(path, _LONGEST)).replace("\xa0", " ")
     if not text.strip():
         raise UsageError(f"{path} is empty.")

@@ -1,4 +1,4 @@
-"""What a response's headers say about when it changed, and when it will."""
+"""Reads a response's age and expiry from `Last-Modified`, `Cache-Control` and `Expires`."""
 
 import re
 from collections.abc import Callable
@@ -8,11 +8,11 @@ from email.utils import parsedate_to_datetime
 Header = Callable[[str], str]
 
 _MAX_AGE = re.compile(r"(?<![\w-])max-age=\"?(\d{1,10})")
-_DYNAMIC = 60  # Seconds. A page that says that it is younger says so whenever it is asked.
+_MIN_AGE = 60  # Seconds. Dynamic pages give the time of the request as their `Last-Modified`.
 
 
 def parse_time(text: str) -> float | None:
-    """In ISO 8601, or as in mail and HTTP."""
+    """The Unix time of a date in ISO 8601, or in the format of mail and HTTP."""
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         try:
             moment = parse(text.strip())
@@ -28,11 +28,11 @@ def age(header: Header, now: float) -> float | None:
     if not modified or modified < 0:
         return None
     seconds = (parse_time(header("date")) or now) - modified
-    return seconds if seconds > _DYNAMIC else None
+    return seconds if seconds > _MIN_AGE else None
 
 
 def expiry(header: Header, now: float) -> float:
-    """0 if there is none."""
+    """The Unix time at which the response goes stale, or 0 if it gives none in the future."""
     if max_age := _MAX_AGE.search(header("cache-control").lower()):
         seconds = float(max_age[1])
     else:

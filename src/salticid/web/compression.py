@@ -1,4 +1,4 @@
-"""Undo content codings, never making more than a given number of bytes."""
+"""Decompresses a body by its `Content-Encoding`, with a limit on the size against compression bombs."""
 
 import sys
 import zlib

@@ -1,8 +1,7 @@
-"""Where an HTML page points and what it tells robots, read in one pass with no tree.
+"""Extracts a page's links, title and robots directives in one pass, without building a tree.
 
-This is all that the loop needs from most pages. It takes a third of the time of building a tree, and is
-linear in the input whatever the nesting. It follows the standard's tokenizer for the few tags that matter,
-and the tests hold it to the answers of a full parser.
+The crawl loop needs no more from most pages, and this is faster than a parser and linear whatever the nesting.
+It follows the HTML standard's tokenizer for the tags that matter. Tests compare it with a full parser.
 """
 
 import html
@@ -22,8 +21,8 @@ _WINDOW = 4096  # Bytes to look ahead for the end of a link or a title.
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 
 _REST_OF_TAG = rb"""(?:[^>=]*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))*+[^>]*+"""
-_OPAQUE = (b"script", b"style", b"title", b"textarea", b"template")  # What these hold is not part of the page.
-_RECORDED = b"|".join((b"area", b"base", b"link", b"meta", b"iframe", b"frame", *_OPAQUE))
+_RAW_TEXT = (b"script", b"style", b"title", b"textarea", b"template")  # Their content is not part of the page.
+_RECORDED = b"|".join((b"area", b"base", b"link", b"meta", b"iframe", b"frame", *_RAW_TEXT))
 # Matches up to the end of the next tag that matters. It runs on a lower-case copy, which is quicker than ignoring case.
 _NEXT_TAG = re.compile(
     # Text and other tags are skipped whole, so that markup quoted in an attribute's value is never taken for a tag.
@@ -35,21 +34,21 @@ _NEXT_TAG = re.compile(
     rb'(?: href="(?P<href>[^"#]*+(?:#[/!][^"]*+|#)?+)(?<!&#)[^"]*+")?+%(rest)b(?:>|\Z)'
     rb"|(?P<name>%(names)b)(?=[\s/>])%(rest)b|!--)" % {b"names": _RECORDED, b"rest": _REST_OF_TAG}
 )
-_ENDS = {name: re.compile(rb"</%b[\s/>]" % name) for name in _OPAQUE} | {b"": re.compile(rb"--!?>")}
+_ENDS = {name: re.compile(rb"</%b[\s/>]" % name) for name in _RAW_TEXT} | {b"": re.compile(rb"--!?>")}
 _ATTRIBUTE = re.compile(r"""([^\s/][^\s/=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""", re.ASCII)
 _PLAIN_FRAGMENT = re.compile(r"#(?![/!]).*", re.DOTALL)
 _END_OF_LINK = re.compile(rb"</?[aA][\s/>]")
 _NOT_TEXT = re.compile(
     rb"<(?:!--.*?(?:--(?=>)|\Z)|(?=[sStT])(%b|svg)(?=[\s>])(?![^>]{0,200}/>)(?:[^<]*+<(?!/\1))*+[^<]*+(?:<[^>]*+)?"
-    rb"|[a-z]%b|[/!?][^>]*+)>?" % (b"|".join(_OPAQUE), _REST_OF_TAG),
+    rb"|[a-z]%b|[/!?][^>]*+)>?" % (b"|".join(_RAW_TEXT), _REST_OF_TAG),
     re.IGNORECASE | re.DOTALL,
 )
 _PAGE_RELATIONS = frozenset({"next", "prev", "previous"})
 _MAY_LEAD_TO_A_PAGE = re.compile(rb"next|prev|hreflang")
 _IMAGE = re.compile(rb"<img\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
-_HIDDEN = re.compile(rb"<(?:input|meta)\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
+_INPUT_OR_META = re.compile(rb"<(?:input|meta)\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
 _FORM = re.compile(rb"<form\s(%b)" % _REST_OF_TAG, re.IGNORECASE)
-_REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,8};?|([a-zA-Z0-9]{1,32}+)(;|(?!=)))")
+_CHARACTER_REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,8};?|([a-zA-Z0-9]{1,32}+)(;|(?!=)))")
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
@@ -62,18 +61,22 @@ class Anchor(NamedTuple):
 
 
 class Outline:
+    """The links and other tags of one page. A "reference" is an `href` as written, before it is resolved."""
+
     def __init__(self, markup: bytes, url: str, encoding: str = "utf-8") -> None:
         """`markup` is UTF-8. `encoding` is the one that the page came in, which the queries of its links keep."""
         self.title: str | None = None
         self._markup = markup
         self.lower = markup.lower()
-        self._anchors: dict[bytes, str] = {}  # The first text of each reference.
+        self._anchors: dict[bytes, str] = {}  # For each reference, the first text that a link gives it.
         self._tags: list[tuple[bytes, int, int]] = []  # The reference of each anchor, and where its tag is.
-        self._others: dict[bytes, list[tuple[int, int]]] = {}  # Where their attributes are.
+        self._other_tags: dict[bytes, list[tuple[int, int]]] = {}  # By tag name, the spans of their attributes.
         self._scan()
-        base = next((found["href"] for found in self._all(b"base", b"href") if "href" in found), None)
+        base = next((found["href"] for found in self._elements(b"base", b"href") if "href" in found), None)
         self.resolve = urls.resolver((base and urls.resolve(base, url, encoding)) or url, encoding)
-        refreshes = (meta for meta in self._all(b"meta", b"refresh") if meta.get("http-equiv", "").lower() == "refresh")
+        refreshes = (
+            meta for meta in self._elements(b"meta", b"refresh") if meta.get("http-equiv", "").lower() == "refresh"
+        )
         self.refresh = refresh_target(next(refreshes, {}).get("content", ""))
 
     def _scan(self) -> None:
@@ -91,7 +94,7 @@ class Outline:
                 if (name := match["name"] or b"") in _ENDS:
                     position = self._skip_content(name, position)
                 else:
-                    self._others.setdefault(name, []).append((match.end("name"), position))
+                    self._other_tags.setdefault(name, []).append((match.end("name"), position))
                 continue
             self._tags.append((reference, start + 2, position))
             if not anchors.get(reference):
@@ -128,12 +131,12 @@ class Outline:
             found.get("data-src") or found.get("src", "") for found in map(_attributes, _IMAGE.findall(self._markup))
         ]
 
-    def _all(self, tag: bytes, clue: bytes) -> list[Attributes]:
-        """Only those whose attributes hold `clue` are parsed."""
-        spans = self._others.get(tag)
-        if not spans or self.lower.find(clue, spans[0][0], spans[-1][1]) < 0:
+    def _elements(self, tag: bytes, keyword: bytes) -> list[Attributes]:
+        """The attributes of the elements named `tag`. For speed, only of those whose markup contains `keyword`."""
+        spans = self._other_tags.get(tag)
+        if not spans or self.lower.find(keyword, spans[0][0], spans[-1][1]) < 0:
             return []
-        return [_attributes(self._markup[start:end]) for start, end in spans if clue in self.lower[start:end]]
+        return [_attributes(self._markup[start:end]) for start, end in spans if keyword in self.lower[start:end]]
 
     def links(self) -> dict[str, str]:
         """The pages that this one leads to, in order, each with the first text that a link gives it."""
@@ -166,7 +169,7 @@ class Outline:
         return any(pattern.search(self.lower, *span) for span in self._tags_by_url.get(url, [])[:_MOST_ANCHORS])
 
     def anchors(self, url: str) -> list[Anchor]:
-        """The first few that lead to a URL."""
+        """The first few `<a>` elements that link to a URL."""
         return [
             Anchor(
                 _attributes(self._markup[start : end - 1]),
@@ -180,7 +183,7 @@ class Outline:
         """The name and value of each hidden field, and of each `<meta>` that is named as a token."""
         return [
             (tag.get("name", ""), tag.get("value") or tag.get("content", ""))
-            for tag in map(_attributes, _HIDDEN.findall(self._markup))
+            for tag in map(_attributes, _INPUT_OR_META.findall(self._markup))
             if tag.get("type", "").lower() == "hidden" or tag.get("name", "").lower().endswith("token")
         ]
 
@@ -189,9 +192,9 @@ class Outline:
 
     def _other_references(self) -> Iterator[str | None]:
         for tag, attribute in ((b"area", "href"), (b"frame", "src"), (b"iframe", "src")):
-            if tag in self._others:
-                yield from (element.get(attribute) for element in self._all(tag, b""))
-        for start, end in self._others.get(b"link", ()):
+            if tag in self._other_tags:
+                yield from (element.get(attribute) for element in self._elements(tag, b""))
+        for start, end in self._other_tags.get(b"link", ()):
             if _MAY_LEAD_TO_A_PAGE.search(self.lower, start, end):
                 link = _attributes(self._markup[start:end])
                 if "hreflang" in link or _PAGE_RELATIONS.intersection(link.get("rel", "").lower().split()):
@@ -199,12 +202,12 @@ class Outline:
         yield self.refresh
 
     def feeds(self) -> list[str]:
-        links = self._all(b"link", b"+xml")
+        links = self._elements(b"link", b"+xml")
         references = (link.get("href") for link in links if media.essence(link.get("type", "")) in _FEED_TYPES)
         return [url for reference in references if reference and (url := self.resolve(reference))]
 
     def robots_values(self, token: str) -> list[str]:
-        metas = self._all(b"meta", b"no")  # Every directive that matters has it.
+        metas = self._elements(b"meta", b"no")  # As in noindex, nofollow and none.
         return [meta.get("content", "") for meta in metas if meta.get("name", "").lower() in ("robots", token)]
 
 
@@ -229,7 +232,7 @@ def _unescape(value: str) -> str:
     def replace(match: re.Match[str]) -> str:
         return html.entities.html5.get(match[1] + match[2], match[0]) if match[1] else html.unescape(match[0])
 
-    return _REFERENCE.sub(replace, value)
+    return _CHARACTER_REFERENCE.sub(replace, value)
 
 
 @lru_cache(maxsize=2048)

@@ -1,6 +1,7 @@
-"""PARCAHYD's table of links: a file beside a page that lists the page's links.
+"""Reads and writes `.TOL` files (tables of links), which sit beside a page and list its links.
 
-The method gives only the extension. Here a line is a URL, and perhaps a tab and the link's text.
+The PARCAHYD crawler paper proposes them, but gives no format.
+Here a line is a URL, and perhaps a tab and the link's text.
 """
 
 import re
@@ -12,7 +13,7 @@ _EXTENSION = re.compile(r"\.\w{1,5}$")
 
 
 def address(page: str) -> str | None:
-    """`a.html` has `a.TOL`, and a folder `index.TOL`. A page that is made from a query has none."""
+    """The URL of a page's table: `a.TOL` for `a.html`, `index.TOL` for a folder, and None with a query."""
     if "?" in page or "#" in page:
         return None
     folder, _, name = page.rpartition("/")

@@ -1,4 +1,4 @@
-"""What kind of thing a URL or a response is."""
+"""Media types: guessed from a URL's extension, or sniffed from a response."""
 
 import re
 from functools import lru_cache
@@ -20,6 +20,7 @@ _UNKNOWN = ("", "application/octet-stream", "application/unknown", "unknown/unkn
 
 @lru_cache(maxsize=256)
 def essence(content_type: str) -> str:
+    """The type without its parameters: `text/html` for `text/html; charset=utf-8`."""
     return content_type.partition(";")[0].partition(",")[0].strip().lower()
 
 
@@ -39,7 +40,7 @@ def is_media_type(content_type: str) -> bool:
 
 
 def sniff(content_type: str, body: bytes) -> str:
-    """The media type that the server gave or, where it gave none worth having, that the bytes show."""
+    """The declared media type or, if that is missing or generic, the one that the first bytes show."""
     declared = essence(content_type)
     if body.startswith(b"%PDF-"):
         return "application/pdf"

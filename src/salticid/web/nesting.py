@@ -9,8 +9,8 @@ MOST_ATTRIBUTES = 2000
 
 _CHUNK = 16 * 1024
 _SAMPLE = 256
-_SMALL_LIMIT = 1000  # Too fine for counts by the chunk.
-_ALWAYS_LOOKED_AT = 400_000  # Bytes. Below this, end tags that match nothing cannot cost much.
+_SMALL_LIMIT = 1000  # A lower limit on depth needs the exact scan, since the estimates are too coarse.
+_LARGE_PAGE = 400_000  # Bytes. Below this, end tags that match nothing cannot cost much.
 _TAG_NAME = re.compile(rb"<(/?[a-z][^\s/>]*)")
 _TAG = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<(script|style|textarea|title)\b.*?(?:</\1|\Z)"""
@@ -19,7 +19,7 @@ _TAG = re.compile(
 )
 _QUOTED = re.compile(rb""""[^"]*"|'[^']*'""")
 # Elements that are empty, or that their next sibling closes.
-_FLAT = frozenset(
+_NEVER_NESTED = frozenset(
     b"area base br col embed hr img input link meta param source track wbr frame html head body "
     b"p li dd dt td th tr tbody thead tfoot option optgroup rb rp rt colgroup a nobr form button".split()
 )
@@ -29,7 +29,7 @@ _MOST_REOPENED = 500_000
 
 
 def seems_deep(markup: bytes, limit: int) -> bool:
-    """A guess from an eighth of the bytes, cheap enough for every page. `check` comes before any tree."""
+    """Whether the page is worth a `check`. It samples an eighth of the bytes, so it can run on every page."""
     if len(markup) < _CHUNK and limit >= _SMALL_LIMIT:
         return markup.count(b"<") > limit
     unclosed = 0
@@ -42,7 +42,7 @@ def seems_deep(markup: bytes, limit: int) -> bool:
 
 
 def check(markup: bytes, limit: int) -> None:
-    """Each look is closer and slower than the one before, and clears most of the pages that reach it."""
+    """Raise `FetchError` if elements nest deeper than `limit`. Quick estimates spare most pages the scan."""
     suspect = limit < _SMALL_LIMIT or _has_long_tag(markup)
     if suspect or (_has_many_unclosed(markup, limit) and _has_many_unmatched(markup, limit)):
         _scan(markup.lower(), limit)
@@ -53,7 +53,7 @@ def _has_long_tag(markup: bytes) -> bool:
 
 
 def _has_many_unclosed(markup: bytes, limit: int) -> bool:
-    if len(markup) > _ALWAYS_LOOKED_AT:
+    if len(markup) > _LARGE_PAGE:
         return True
     unclosed = 0
     for start in range(0, len(markup), _CHUNK):
@@ -64,11 +64,13 @@ def _has_many_unclosed(markup: bytes, limit: int) -> bool:
 
 
 def _has_many_unmatched(markup: bytes, limit: int) -> bool:
-    """As above, but an end tag counts only against start tags of its own name."""
+    """Like `_has_many_unclosed`, but an end tag counts only against start tags of its own name."""
     unmatched: Counter[bytes] = Counter()
     for start in range(0, len(markup), _CHUNK):
         tags = Counter(_TAG_NAME.findall(markup[start : start + _CHUNK].lower()))
-        unmatched.update({name: count for name, count in tags.items() if name[:1] != b"/" and name not in _FLAT})
+        unmatched.update(
+            {name: count for name, count in tags.items() if name[:1] != b"/" and name not in _NEVER_NESTED}
+        )
         unmatched -= Counter({name[1:]: count for name, count in tags.items() if name[:1] == b"/"})
         if unmatched.total() > limit // 4:
             return True
@@ -97,7 +99,7 @@ def _scan(markup: bytes, limit: int) -> None:
             unclosed += len(distinct)
         elif not closing:
             reopened += unclosed if unclosed > len(_FORMATTING) else 0
-            if name not in _FLAT and not (attributes.endswith(b"/") and (opened[b"svg"] or opened[b"math"])):
+            if name not in _NEVER_NESTED and not (attributes.endswith(b"/") and (opened[b"svg"] or opened[b"math"])):
                 stack.append(name)
                 opened[name] += 1
         else:

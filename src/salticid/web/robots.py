@@ -20,7 +20,7 @@ _FIELDS = {
 }
 _FIELD_OF = {spelling: name for name, spellings in _FIELDS.items() for spelling in spellings}
 _RECORD = re.compile(rf"\s*+({'|'.join(_FIELD_OF)})(?:\s*+:|\s)([^#]*)", re.IGNORECASE | re.ASCII)
-_MARK = re.compile(rb"\A\xef(?:\xbb\xbf?)?")  # A byte-order mark, or the start of one.
+_BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")  # A byte-order mark, or the start of one.
 _TOKEN = re.compile(r"\*(?!\S)|[A-Za-z_-]*")
 _ESCAPE_OR_UNSAFE = re.compile(r"""%([0-9A-Fa-f]{2})|[^!-~]|["'<>`{}^|\\\[\]]""")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -52,7 +52,7 @@ class Rule(NamedTuple):
 
 @dataclass(slots=True)
 class Robots:
-    """What one robots.txt says to one crawler."""
+    """The rules of one robots.txt that apply to one user agent."""
 
     rules: list[Rule] = field(default_factory=list)  # The rule that wins comes first.
     delay: float = 0.0
@@ -62,7 +62,7 @@ class Robots:
         """The line that forbids a path and query, if one does."""
         if not self.rules or target == "/robots.txt":
             return None
-        target = _comparable(target.encode().decode("latin-1")).replace("*", "%2A").replace("$", "%24")
+        target = _normalized(target.encode().decode("latin-1")).replace("*", "%2A").replace("$", "%24")
         for rule in self.rules:
             if target.startswith(rule.pieces[0]) and rule.matches(target):
                 return None if rule.allows else rule.line
@@ -124,7 +124,7 @@ def directives(values: Iterable[str], token: str) -> set[str]:
 def _records(body: bytes) -> Iterator[tuple[str, str]]:
     if body.startswith((b"\xff\xfe", b"\xfe\xff")):
         body = body.decode("utf-16", "replace").encode()
-    lines = _MARK.sub(b"", body[:SIZE_LIMIT]).splitlines()
+    lines = _BOM.sub(b"", body[:SIZE_LIMIT]).splitlines()
     if len(body) > SIZE_LIMIT:
         lines.pop()  # Half a rule would say something else.
     for line in lines:
@@ -138,14 +138,14 @@ def _leading_token(text: str) -> str:
 
 
 def _rule(name: str, value: str) -> Rule:
-    pattern = _comparable(value)
+    pattern = _normalized(value)
     pieces = pattern.removesuffix("$").replace("$", "%24").split("*")
     line = f"{name.title()}: {value.encode('latin-1').decode(errors='replace')}"
     return Rule(len(pattern), name == "allow", tuple(pieces), pattern.endswith("$"), line)
 
 
-def _comparable(octets: str) -> str:
-    """One spelling for both sides of a comparison (section 2.2.2)."""
+def _normalized(octets: str) -> str:
+    """Normalizes percent-encoding, so that a rule and a path can be compared (RFC 9309, section 2.2.2)."""
 
     def respell(match: re.Match[str]) -> str:
         if match[1] is None:

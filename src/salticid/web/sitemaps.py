@@ -1,4 +1,4 @@
-"""Listings of URLs: sitemaps (XML, index or plain text) and feeds (RSS, RDF or Atom)."""
+"""Parses listings of URLs: sitemaps (XML, index or plain text) and feeds (RSS, RDF or Atom)."""
 
 import html.entities
 import re
@@ -14,21 +14,21 @@ _ROOT = re.compile(
     re.DOTALL,
 )
 # What XML forbids but people write: a bare ampersand, an HTML entity, a control character.
-_SLIP = re.compile(
+_INVALID_XML = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(?:\w+;)?|[\x00-\x08\x0b\x0c\x0e-\x1f]",
     re.DOTALL,
 )
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _DATES = ("lastmod", "updated", "modified", "date", "pubDate", "published")  # The most telling first.
-_DEEPEST = 100
+_MAX_DEPTH = 100
 
 
 @dataclass(slots=True)
 class SitemapEntry:
     url: str
     title: str = ""
-    is_listing: bool = False
+    is_listing: bool = False  # Whether it is another sitemap, or the next page of a feed.
     modified: str = ""  # As it is written.
     in_feed: bool = False
 
@@ -60,11 +60,11 @@ class _Element:
     attributes: dict[str, str]
     base: str
     text: list[str] = field(default_factory=list)
-    found: dict[str, str] = field(default_factory=dict)  # What an entry's children said.
+    found: dict[str, str] = field(default_factory=dict)  # For an entry: its URL, title and dates.
 
 
 class _XmlListing:
-    """Goes by local names and ignores namespaces, which sitemaps often get wrong."""
+    """Reads an XML sitemap or feed. It ignores namespaces, which sitemaps often get wrong."""
 
     def __init__(self, url: str) -> None:
         self._open = [_Element("", "", {}, url)]
@@ -77,7 +77,7 @@ class _XmlListing:
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = lambda data: self._open[-1].text.append(data)
         try:
-            parser.Parse(_SLIP.sub(_mend, text).encode(), True)
+            parser.Parse(_INVALID_XML.sub(_repair, text).encode(), True)
         except expat.ExpatError as error:
             if not self._entries:
                 raise FetchError("bad-sitemap", f"broken XML: {error}") from None
@@ -87,8 +87,8 @@ class _XmlListing:
         prefix, _, name = tag.rpartition(":")
         if len(self._open) == 1 and name not in _ROOTS:
             raise FetchError("bad-sitemap", f"<{name[:40]}> starts neither a sitemap nor a feed")
-        if len(self._open) > _DEEPEST:
-            raise FetchError("bad-sitemap", f"nested more than {_DEEPEST} deep")
+        if len(self._open) > _MAX_DEPTH:
+            raise FetchError("bad-sitemap", f"nested more than {_MAX_DEPTH} deep")
         base = self._open[-1].base
         if "xml:base" in attributes:
             base = urls.resolve(attributes["xml:base"], base) or base
@@ -99,7 +99,7 @@ class _XmlListing:
         parent = self._open[-1]
         text = "".join(element.text).strip()
         if parent.name in _ENTRIES:
-            self._describe(parent, element, text)
+            self._add_field(parent, element, text)
         elif element.name in _ENTRIES and parent.name != "image":
             bare = text if element.name == "sitemap" else ""
             if url := element.found.get("url") or element.found.get("guid") or urls.resolve(bare):
@@ -109,7 +109,7 @@ class _XmlListing:
         elif element.attributes.get("rel") == "next" and (url := _address(element, "")):
             self._entries.append(SitemapEntry(url, is_listing=True))
 
-    def _describe(self, entry: _Element, child: _Element, text: str) -> None:
+    def _add_field(self, entry: _Element, child: _Element, text: str) -> None:
         if child.name == "link" and "hreflang" in child.attributes and entry.name == "url":
             if url := _address(child, ""):
                 self._entries.append(SitemapEntry(url))
@@ -131,10 +131,10 @@ def _address(element: _Element, text: str) -> str | None:
     return urls.resolve(reference, element.base) if reference else None
 
 
-def _mend(slip: re.Match[str]) -> str:
-    """Entities that a document defines are never expanded, so none can explode."""
-    if slip[0].startswith("<"):
-        return slip[0]
-    if not slip[0].startswith("&"):
+def _repair(match: re.Match[str]) -> str:
+    """Makes one mistake valid XML. A document's own entities are escaped too, which rules out entity bombs."""
+    if match[0].startswith("<"):
+        return match[0]
+    if not match[0].startswith("&"):
         return ""
-    return html.escape(html.entities.html5.get(slip[0][1:], slip[0]))
+    return html.escape(html.entities.html5.get(match[0][1:], match[0]))

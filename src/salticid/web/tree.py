@@ -1,4 +1,4 @@
-"""A full tree of an HTML page, and what takes one to find: the page's assets."""
+"""Parses HTML into a tree, and finds the assets that a page or a style sheet refers to."""
 
 import re
 

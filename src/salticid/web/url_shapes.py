@@ -1,4 +1,4 @@
-"""What a URL has in common with others like it."""
+"""Reduces URLs to patterns, so that similar ones can be grouped and crawler traps recognised."""
 
 import re
 from functools import lru_cache
