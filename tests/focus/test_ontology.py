@@ -67,6 +67,12 @@ def test_owl_classes_are_concepts(tmp_path):
     assert len(thesaurus_of(path).concepts) == 3
 
 
+def test_the_xml_declaration_names_the_encoding(tmp_path):
+    text = '<?xml version="1.0" encoding="ISO-8859-15"?>' + OWL.partition("?>")[2].replace("Vögel", "Œufs")
+    (path := tmp_path / "birds.owl").write_bytes(text.encode("iso8859-15"))
+    assert "Œufs" in names_under(path, "birds")
+
+
 def test_an_ontology_cannot_read_other_files(tmp_path):
     (secret := tmp_path / "secret").write_text("password")
     (path := tmp_path / "birds.owl").write_bytes(

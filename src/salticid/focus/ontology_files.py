@@ -43,8 +43,7 @@ def parse(data: bytes, path: Path) -> list[Concept]:
     import rdflib
 
     logging.getLogger("rdflib").setLevel(logging.CRITICAL)  # It would complain of each odd date, with a traceback.
-    text = data.decode(encoding.file_codec(data, encoding.UNICODE_OR_LEGACY), "replace")
-    text = text.lstrip("\ufeff \t\r\n").rstrip("\x1a")
+    text = encoding.decode(data, encoding.sniff(data, "application/xml")).lstrip("\ufeff \t\r\n").rstrip("\x1a")
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     is_xml = bool(_XML.match(text))
     try:
