@@ -59,6 +59,7 @@ QUOTED = (
         '<iframe srcdoc="{}"></iframe>',
         '<meta name=description content="{}">',
         '<a title="{}"></a>',
+        "<template>{}--></script></template>",
         '<p data-long="' + "x" * 10_000 + '{}">',
     ],
     ids=lambda holder: holder[:12],
@@ -94,6 +95,11 @@ def test_any_element_of_xhtml_may_close_itself(tag):
     )
     assert html.document.markdown == "One  \ntwo a\\<b> & [on](http://x.example/on)"
     assert html.tree.css_first("body > p > a") and html.links["http://x.example/on"] == "on"
+
+
+def test_links_for_browsers_without_frames_are_followed():
+    html = page("<frameset><frame src=/menu><noframes><a href=/plain>Plain</a></noframes></frameset>")
+    assert targets(html.links) == ["/plain", "/menu"]
 
 
 def test_assets_and_feeds():
