@@ -18,7 +18,7 @@ _LONGEST_INNER = 4096
 _MOST_ANCHORS = 10
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _PAGE_RELATIONS = frozenset({"next", "prev", "previous"})
-_NOT_TEXT = ("script", "style", "title", "textarea", "svg", "iframe", "noembed", "noframes")
+_NOT_TEXT = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes", "desc")  # The last is SVG's.
 _TAGS = ("a", "area", "base", "frame", "link", "meta", *_NOT_TEXT)
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
