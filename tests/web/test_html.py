@@ -100,6 +100,7 @@ def test_any_element_of_xhtml_may_close_itself(tag):
 def test_links_for_browsers_without_frames_are_followed():
     html = page("<frameset><frame src=/menu><noframes><a href=/plain>Plain</a></noframes></frameset>")
     assert targets(html.links) == ["/plain", "/menu"]
+    assert targets(page('<noscript><iframe src="/f"/></noscript><a href=/on>On</a>').links) == ["/on", "/f"]
 
 
 def test_assets_and_feeds():

@@ -43,7 +43,8 @@ class Outline:
         self._tags: dict[str, list[Element]] = defaultdict(list)
         for element in self._tree.iter_elements(_TAGS):
             self._tags[element.tag].append(element)
-        for fallback in self._tags["noframes"]:  # A parser takes it for text, but it may have the only links.
+        # A parser takes their content for text. It may have the only links or, after `<iframe/>`, the rest of the page.
+        for fallback in self._tags["noframes"] + self._tags["iframe"]:
             self._tags["a"] += turbohtml.parse_fragment(fallback.text).select("a")
         self.title = next((_collapsed(title.text) for title in self._tags["title"] if not title.closest("svg")), None)
         for tag in _NOT_TEXT:
