@@ -27,6 +27,7 @@ from salticid.errors import Error
 
 T = TypeVar("T")
 
+_WANTED_FILES = 16384
 _HEADER = 8  # Bytes that hold the length of a message.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
@@ -167,8 +168,30 @@ def lower_priority() -> None:
         os.nice(10)
 
 
+def file_limit() -> int:
+    """How many files the process may have open, up to as many as a crawl can use."""
+    if sys.platform == "win32":
+        return 4096
+    import resource
+
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return min(soft, _WANTED_FILES) if soft >= 0 else _WANTED_FILES
+
+
+def _allow_more_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        for wanted in (_WANTED_FILES, 10240):  # macOS refuses more than the second.
+            if file_limit() < wanted:
+                with suppress(ValueError, OSError):
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+
+
 def tune_process() -> None:
-    """Set up memory management for crawling. Only for our own processes: the Python API leaves its host alone."""
+    """Set up files and memory for crawling. Only for our own processes: the Python API leaves its host alone."""
+    _allow_more_files()
     # A page makes thousands of short-lived objects, and almost no cycles.
     gc.set_threshold(20_000, 20, 50)
     # glibc would hand each page's tree back to the system, and fault it in again for the next.

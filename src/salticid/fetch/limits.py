@@ -1,13 +1,12 @@
 """Two things that all connections share: the bandwidth, and the process's open files."""
 
 import socket
-import sys
 import time
 import weakref
-from contextlib import suppress
 from typing import Any, ClassVar
 
-_WANTED_FILES = 16384
+from salticid.processes import file_limit
+
 _FILES_PER_SHARD = 8  # Its database, WARC file and lock, with some to spare.
 
 
@@ -25,27 +24,7 @@ class Bandwidth:
 
 def most_requests(open_shards: int) -> int:
     """A connection may try two addresses at once, so a third of the room is for requests and a third for idling."""
-    return _socket_room(open_shards) // 3
-
-
-def _socket_room(shards: int) -> int:
-    """How many sockets may be open at once."""
-    return max(8, allow_more_files() - _FILES_PER_SHARD * max(shards, 16))
-
-
-def allow_more_files() -> int:
-    """Raise the soft limit on open files as far as is useful, and give it."""
-    if sys.platform == "win32":
-        return 4096
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (_WANTED_FILES, 10240):  # macOS refuses more than the second.
-        if 0 <= soft < wanted:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
-            soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return min(soft, _WANTED_FILES) if soft >= 0 else _WANTED_FILES
+    return max(8, file_limit() - _FILES_PER_SHARD * max(open_shards, 16)) // 3
 
 
 class CountedSocket(socket.socket):

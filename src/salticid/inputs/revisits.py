@@ -1,4 +1,4 @@
-"""Revisit records whose originals are in other archives, which may be imported before them or after."""
+"""Resolves WARC revisit records whose original response is in another archive, imported earlier or later."""
 
 import json
 import sqlite3
@@ -14,6 +14,7 @@ from salticid.model.capture import Capture
 from salticid.store import disk, warc
 from salticid.store.archive import Place
 from salticid.store.reader import Reader
+from salticid.web.encoding import decode_file
 
 _WAITING = "waiting-revisits.jsonl"
 _SCHEMA = """
@@ -23,10 +24,10 @@ _SCHEMA = """
 
 
 def waiting(root: Path) -> list[Revisit]:
-    """Those that earlier imports found no original for."""
+    """The revisit records that earlier imports found no original for."""
     path = root / _WAITING
     try:
-        rows = map(json.loads, disk.read_text(path).splitlines()) if path.exists() else ()
+        rows = map(json.loads, decode_file(path.read_bytes()).splitlines()) if path.exists() else ()
         return [Revisit(**row | {"head": row["head"].encode("latin-1")}) for row in rows]
     except (ValueError, TypeError, KeyError, AttributeError):
         raise Error(f"{path} is damaged. Delete it, and import the archives with revisit records again.") from None
@@ -38,7 +39,7 @@ def keep_waiting(root: Path, revisits: Iterable[Revisit]) -> None:
 
 
 def completed(root: Path, revisits: list[Revisit]) -> Iterator[Capture | Revisit]:
-    """Each as a capture, if the folder has its original."""
+    """Each revisit as a capture if the folder has its original, or else unchanged."""
     with closing(Reader(root)) as reader, closing(temporary_database(_SCHEMA)) as db:
         for fetch in reader.fetches() if revisits else ():
             if fetch.place and fetch.original is None:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 
-from salticid.inputs import texts
+from salticid.inputs import text_files
 from salticid.rules import RuleSet, Source, parse
 from salticid.rules.parser import MAX_CHARACTERS
 
@@ -13,7 +13,7 @@ _PASTED = re.compile("[\u200b\u2060]")  # They come along unseen when a rule is 
 
 def read(path: str | os.PathLike[str]) -> Source:
     """The file's text, for `rules.parse`."""
-    return Source(_PASTED.sub("", texts.read(path, MAX_CHARACTERS)), str(path))
+    return Source(_PASTED.sub("", text_files.read(path, MAX_CHARACTERS)), str(path))
 
 
 def load(rules: str | os.PathLike[str]) -> RuleSet:

@@ -16,7 +16,6 @@ from aiohttp.typedefs import Handler
 
 from salticid import spelling
 from salticid.errors import Error, UsageError
-from salticid.fetch.limits import allow_more_files
 from salticid.reports.versions import NoVersion
 from salticid.serve import guards, replay
 from salticid.serve.api import ENDPOINTS, openapi
@@ -51,7 +50,6 @@ def serve(root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Call
         finally:
             await asyncio.gather(runner.cleanup(), asyncio.to_thread(context.close))
 
-    allow_more_files()  # Each of several readers has every shard open.
     with closing(Context(root)) as context:
         if context.is_crawl:
             with context.reading() as reader:

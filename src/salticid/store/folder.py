@@ -12,6 +12,7 @@ from salticid.model.settings import DEFAULTS, Settings
 from salticid.spelling import Opt
 from salticid.store import disk
 from salticid.store.replica import INCOMING, MARKER
+from salticid.web.encoding import decode_file
 
 FORMAT = 2
 MANIFEST = "crawl.toml"
@@ -64,7 +65,7 @@ def read_manifest(root: Path) -> Manifest:
         problem = f"has no {MANIFEST}, so it is not a crawl folder" if root.exists() else "does not exist"
         raise Error(f"{root} {problem}. Make one with `salticid crawl URL -o {root}`.")
     try:
-        saved = tomllib.loads(disk.read_text(path))
+        saved = tomllib.loads(decode_file(path.read_bytes()))
         if int(saved["format"]) > FORMAT:
             raise Error(f"{root} has format {saved['format']}, newer than this Salticid's {FORMAT}. Upgrade Salticid.")
         settings = Settings.from_saved(saved.get("settings", {}))

@@ -1,4 +1,4 @@
-"""A full tree of an HTML page, and what takes one to find: the page's assets."""
+"""Parses HTML into a tree, and finds the assets that a page or a style sheet refers to."""
 
 import re
 
@@ -21,12 +21,15 @@ def parse(markup: bytes, max_nesting: int) -> Tree:
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
 
+def relations(rel: str | None) -> set[str]:
+    """The words of a `rel` attribute."""
+    return set((rel or "").lower().split())
+
+
 def asset_references(tree: Tree) -> list[str]:
     """The images, styles, scripts and fonts that the page needs in order to look right."""
     references = [
-        link.attrs.get("href") or ""
-        for link in tree.css("link")
-        if _ASSET_RELATIONS.intersection((link.attrs.get("rel") or "").lower().split())
+        link.attrs.get("href") or "" for link in tree.css("link") if _ASSET_RELATIONS & relations(link.attrs.get("rel"))
     ]
     for node in tree.css("img, script[src], picture source, input[type=image], video[poster], object"):
         found = node.attributes

@@ -20,6 +20,7 @@ from salticid.model.page import Page
 from salticid.model.policy import Render
 from salticid.policies.parameters import without_tags
 from salticid.web import urls
+from salticid.web.tree import relations
 
 _TOKEN = re.compile(r"(?<==)(?=[\w%-]*[a-zA-Z]\d|[\w%-]*\d[a-zA-Z])[\w%-]{8,}|\d+|[^\W\d_]+")
 _PAGE_NAMES = "page pg paged pagina pagenum pageno seite strona start offset skip".split()
@@ -100,7 +101,7 @@ def _direction_by_name(link: Link, own: str) -> tuple[Way, int] | None:
         is_back = says(BACK, link.node, link.text) and not says(ONWARD, link.node, link.text)
         return Way.PREVIOUS if is_back else Way.NEXT, 0
     if own_value:
-        is_next = int(value) > int(own_value) or link.node.attributes.get("rel") == "next"
+        is_next = int(value) > int(own_value) or "next" in relations(link.node.attributes.get("rel"))
         return Way.NEXT if is_next else Way.PREVIOUS, int(value)
     return _from_first(link, int(value), _label(link.text)), int(value)
 

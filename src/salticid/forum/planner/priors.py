@@ -14,6 +14,7 @@ from salticid.forum import url_patterns
 from salticid.forum.plan import Role, Way
 from salticid.forum.planner.links import Group, Link, ancestors, text_of
 from salticid.web import urls
+from salticid.web.tree import relations
 
 _FORUM = re.compile(
     r"for(?:um|en|o\b|os\b)|fórum|board|bbs|thread|topic|discus|diskus|communit|issue|ticket|\bbugs?\b|question"
@@ -98,11 +99,11 @@ def of_link(link: Link, url: str, is_title: bool, for_forum: bool) -> float:
         factor *= 1.15
     if "#" in (link.node.attributes.get("href") or "") or _ONE_POST.search(" ".join(parts[-3:])):
         factor *= 0.55
-    return factor * (0.6 if "nofollow" in (link.node.attributes.get("rel") or "") else 1.0)
+    return factor * (0.6 if "nofollow" in relations(link.node.attributes.get("rel")) else 1.0)
 
 
 def _says_up(node: LexborNode) -> bool:
-    return node.attributes.get("rel") == "up" or (node.attributes.get("accesskey") or "").lower() == "u"
+    return "up" in relations(node.attributes.get("rel")) or (node.attributes.get("accesskey") or "").lower() == "u"
 
 
 def _is_above(link: str, url: str) -> bool:

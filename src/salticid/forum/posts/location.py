@@ -11,6 +11,7 @@ from salticid.extract.metadata import Metadata
 from salticid.forum.posts.flat_page import FlatPage, Node, within
 from salticid.forum.posts.titles import PAGE_SUFFIX, bare, is_home
 from salticid.web import urls
+from salticid.web.tree import relations
 
 MAX_BOARD = 80
 MAX_OTHER_PAGES = 60
@@ -89,7 +90,7 @@ def other_pages(flat: FlatPage, title: str, is_lone: bool, resolve: Resolver) ->
         link.get("href")
         for link in flat.links
         if (text := flat.label(link)).isdecimal()
-        or link.get("rel") in ("next", "prev")
+        or relations(link.get("rel")) & {"next", "prev"}
         or (is_lone and title and title in text)
     )
     found = (url.partition("#")[0] for url in map(resolve, hrefs) if url)
