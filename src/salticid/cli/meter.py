@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Self
 
 from salticid.cli.terminal import say
-from salticid.search.index import ProgressListener
 
 REDRAW = 0.1
 _QUIET_AT_FIRST, _PLAIN_EVERY = 0.3, 5.0
@@ -60,12 +59,3 @@ def _draw(text: str) -> None:
     back = f"\x1b[{len(lines) - 1}A" if lines[1:] else ""
     with suppress(OSError):
         print("\r" + "\x1b[K\n".join(lines) + f"\x1b[J{back}\r", end="", file=sys.stderr, flush=True)
-
-
-class Bar(Meter, ProgressListener):
-    def progress(self, done: int, total: int) -> None:
-        if total:
-            self.show(f"Indexing: {done / total:.0%} of {total:,} pages")
-
-    def finish(self) -> None:
-        self.clear()

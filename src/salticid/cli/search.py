@@ -52,7 +52,7 @@ def search(
       "a phrase"   this OR that   -word   prefix*
       title:word   anchor:word   url:word   site:example.org/docs
     """
-    from salticid.cli.meter import Bar
+    from salticid.cli.indexing import Bar
     from salticid.search import hits, index
     from salticid.search.scope import Scope
 

@@ -37,7 +37,7 @@ def trend(
     **when: Any,
 ) -> None:
     """Count the hits of each QUERY over time, side by side."""
-    from salticid.cli.meter import Bar
+    from salticid.cli.indexing import Bar
     from salticid.export.output import output
     from salticid.search import trend
     from salticid.search.scope import Scope

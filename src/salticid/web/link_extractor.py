@@ -19,7 +19,8 @@ _MOST_ANCHORS = 10
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _PAGE_RELATIONS = frozenset({"next", "prev", "previous"})
 _NOT_TEXT = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes", "desc")  # The last is SVG's.
-_TAGS = ("a", "area", "base", "frame", "link", "meta", *_NOT_TEXT)
+_TO_OTHER_PAGES = 'a[href]:not([href^="#"]), a[href^="#/"], a[href^="#!"]'
+_TAGS = ("area", "base", "frame", "link", "meta", *_NOT_TEXT)
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
@@ -43,9 +44,10 @@ class Outline:
         self._tags: dict[str, list[Element]] = defaultdict(list)
         for element in self._tree.iter_elements(_TAGS):
             self._tags[element.tag].append(element)
+        self._tags["a"] = self._tree.select(_TO_OTHER_PAGES)
         # A parser takes their content for text. It may have the only links or, after `<iframe/>`, the rest of the page.
         for fallback in self._tags["noframes"] + self._tags["iframe"]:
-            self._tags["a"] += turbohtml.parse_fragment(fallback.text).select("a")
+            self._tags["a"] += turbohtml.parse_fragment(fallback.text).select(_TO_OTHER_PAGES)
         self.title = next((_collapsed(title.text) for title in self._tags["title"] if not title.closest("svg")), None)
         for tag in _NOT_TEXT:
             for element in self._tags[tag]:
