@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
-from salticid.explore.exploration import Sight
+from salticid.explore.exploration import Observation
 from salticid.explore.graph import Event
 from salticid.lab.explore.model import Extent, Model
 
@@ -40,7 +40,7 @@ def _controls(region: Region, context: str | None = None) -> Iterator[tuple[Cont
             yield from _controls(part, context)
 
 
-def read(key: Hashable, page: Region) -> tuple[Sight, dict[str, Hashable]]:
+def read(key: Hashable, page: Region) -> tuple[Observation, dict[str, Hashable]]:
     """What a browser would see, and where each event leads. An event's id tells nothing that the page does not."""
     events, targets, twins = {}, {}, Counter()
     for control, context in _controls(page):
@@ -50,7 +50,7 @@ def read(key: Hashable, page: Region) -> tuple[Sight, dict[str, Hashable]]:
         events[event] = Event(event, control.label, control.family, context)
         targets[event] = control.target
     content = frozenset(digest(leaf if isinstance(leaf, str) else leaf.label) for leaf in _leaves(page))
-    return Sight(key, events, content), targets
+    return Observation(key, events, content), targets
 
 
 def unfold(draw: Draw, root: Hashable, reset_cost: float, origin: str = "look-alike") -> Model:

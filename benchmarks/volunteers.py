@@ -15,7 +15,7 @@ from benchmarks.chromium import chromiums
 from benchmarks.rules import RULES
 from salticid.rules import Matcher, parse, prose
 from salticid.rules.volunteers.coordinator import Coordinator
-from salticid.rules.volunteers.terms import Terms
+from salticid.rules.volunteers.options import VolunteerOptions
 
 CROWD = 200
 PACES = (15_000, 500_000)  # Characters a second, of each simulated volunteer. The paper's did about 1,500.
@@ -57,7 +57,7 @@ def _compare(title: str, written: str, articles, browsers, paces) -> None:
         show(f"{count} Chromium", in_browsers(rules, items, count))
     for pace in paces:
         outcome, busy = simulated(rules, items, truth, pace)
-        note = f"busy {busy:.1%} of the time" if len(items) > Terms.queue else ""
+        note = f"busy {busy:.1%} of the time" if len(items) > VolunteerOptions.queue else ""
         show(f"{CROWD} simulated, {pace:,}/s", outcome, note)
 
 
@@ -119,7 +119,7 @@ def simulated(rules, items, truth, pace: int) -> tuple[Outcome, float]:
 
 class _Job(Coordinator):
     def __init__(self, rules) -> None:
-        super().__init__(rules, Terms(wait=60), lambda message: None)
+        super().__init__(rules, VolunteerOptions(wait=60), lambda message: None)
 
     def work(self, items) -> Outcome:
         before, began = _children_cpu(), time.monotonic()

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 import salticid
 from salticid.cluster import placement
-from salticid.cluster.checkpoints import Checkpoints
-from salticid.cluster.custody import Custody
+from salticid.cluster.checkpoints import CheckpointManager, Checkpoints
 from salticid.cluster.placement import Node
 from salticid.engine.coordinator import Report
 from salticid.store import sharding
@@ -49,12 +48,12 @@ def test_work_is_spread_evenly_and_pins_hold(count, workers, sizes):
 
 @pytest.fixture
 def node(serve, crawl, out, tmp_path):
-    """A folder of 5 pages in custody, and a copy of it on a node, which `go_on` crawls further."""
+    """A folder of 5 pages in manager, and a copy of it on a node, which `go_on` crawls further."""
     site = serve(otherwise=tree(30))
     crawl(site.url, max_pages=5, warc_size="4kB")
-    custody = Custody(out)
-    custody.take()
-    replica = Replica.create(tmp_path / "node", custody.address)
+    manager = CheckpointManager(out)
+    manager.take()
+    replica = Replica.create(tmp_path / "node", manager.address)
     replica.pull()
 
     def go_on(pages):
@@ -62,7 +61,7 @@ def node(serve, crawl, out, tmp_path):
         salticid.crawl([], tmp_path / "further", max_pages=pages)
         shutil.copytree(tmp_path / "further" / "shards", replica.root / "shards", dirs_exist_ok=True)
 
-    go_on.custody, go_on.replica = custody, replica
+    go_on.manager, go_on.replica = manager, replica
     return go_on
 
 
@@ -75,7 +74,7 @@ def checkpoints(node, commit):
 
 def test_a_link_is_acknowledged_only_once_it_is_in_a_checkpoint(node, out):
     may_commit = threading.Event()
-    with checkpoints(node, lambda batch: (may_commit.wait(), node.custody.commit(batch))) as saver:
+    with checkpoints(node, lambda batch: (may_commit.wait(), node.manager.commit(batch))) as saver:
         for receipts in ([(1, 1)], [(1, 2)]):
             saver.gate(report := Report(0, busy=False, receipts=receipts))
             assert report.busy and not report.receipts and salticid.open(out).status().pages == 5
@@ -97,17 +96,17 @@ def test_an_owner_that_was_given_up_changes_nothing(node, crawl, out):
 
 
 def test_a_driver_that_was_replaced_commits_nothing(node, out):
-    Custody(out).take()
-    with checkpoints(node, node.custody.commit) as saver, pytest.raises(salticid.Error, match="taken over"):
+    CheckpointManager(out).take()
+    with checkpoints(node, node.manager.commit) as saver, pytest.raises(salticid.Error, match="taken over"):
         saver.save()
     assert salticid.open(out).status().pages == 5
 
 
 @pytest.mark.parametrize("moves", [0, 1, 2])
 def test_a_checkpoint_that_was_half_in_place_is_finished_by_the_next_run(node, crawl, out, monkeypatch, moves):
-    store, left = node.custody._store, iter(range(moves))
+    store, left = node.manager._store, iter(range(moves))
     monkeypatch.setattr(store, "move", lambda *names: (next(left), type(store).move(store, *names)))
-    with checkpoints(node, node.custody.commit) as saver, pytest.raises(StopIteration):
+    with checkpoints(node, node.manager.commit) as saver, pytest.raises(StopIteration):
         saver.save()
     assert len(paths(salticid.open(out))) == 5
     assert len(paths(crawl([], max_pages=5))) == 30 and salticid.open(out).verify().ok

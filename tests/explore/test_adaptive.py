@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.lookalikes import altoro_mutual, clipmarks, periodic_table, ria, widgets
 from benchmarks.regions import Control, digest, unfold
 from salticid.explore.adaptive import Adaptive
-from salticid.explore.exploration import Exploration, Sight, Walker
+from salticid.explore.exploration import Exploration, Observation, Walker
 from salticid.explore.graph import RESET, Event
 from salticid.explore.strategies import BY_NAME
 from salticid.lab.explore.model import Model, run
@@ -57,7 +57,7 @@ def test_links_to_an_address_that_was_reached_are_soon_left():
         return {event.id: event for event in [*doubles, *(Event(to, family="menu", address=to) for to in pages)]}
 
     pages = [f"/{number}" for number in range(12)]
-    states = {page: Sight(page, links(page), frozenset([digest(page)]), page) for page in pages}
+    states = {page: Observation(page, links(page), frozenset([digest(page)]), page) for page in pages}
     ways = {page: {name: event.address for name, event in states[page].events.items()} for page in pages}
     costs = run(Model(states, ways, "/0", reset_cost=5), Adaptive)
     assert costs.to_all_content == 5 + 11 and costs.events < 40

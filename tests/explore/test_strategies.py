@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from benchmarks import lookalikes
-from salticid.explore.exploration import Exploration, Sight, Walker
+from salticid.explore.exploration import Exploration, Observation, Walker
 from salticid.explore.graph import RESET, Event
 from salticid.explore.options import STRATEGIES
 from salticid.explore.strategies import BY_NAME
@@ -19,7 +19,7 @@ each_strategy = pytest.mark.parametrize("name", [*COMPLETE, "click-once"])
 def model_of(transitions, reset_cost=2):
     """The first state is the root."""
     states = {
-        key: Sight(key, {event: Event(event) for event in targets}, frozenset({number}))
+        key: Observation(key, {event: Event(event) for event in targets}, frozenset({number}))
         for number, (key, targets) in enumerate(transitions.items())
     }
     return Model(states, transitions, next(iter(transitions)), reset_cost)

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 import salticid
 from salticid.cli.lab.compare import entry_of
 from salticid.errors import Error, UsageError
-from salticid.lab.compare import comparison, loading, trial
+from salticid.lab.compare import comparison, trial, user_policies
 from salticid.lab.compare.contestants import contestant
 from salticid.refresher.round import DAY, Round
 from tests.conftest import run
@@ -174,12 +174,12 @@ def test_an_imported_archive_is_replayed_from_its_first_page(attempt, recorded, 
 )
 def test_a_policy_that_cannot_be_loaded_says_why(mine, place, message):
     with pytest.raises(UsageError, match=message):
-        loading.load(f"{mine}{place}")
+        user_policies.load(f"{mine}{place}")
 
 
 def test_a_module_is_run_afresh_for_each_trial(mine, monkeypatch):
     monkeypatch.syspath_prepend(mine.parent)
-    assert loading.load("mine:needy") is not loading.load("mine:needy")
+    assert user_policies.load("mine:needy") is not user_policies.load("mine:needy")
 
 
 def test_no_model_is_downloaded(serve, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salticid import extras
-from salticid.cluster.custody import Custody
+from salticid.cluster.checkpoints import CheckpointManager
 from salticid.errors import UsageError
 from salticid.model.job import Job
 from salticid.model.settings import Settings
@@ -56,15 +56,15 @@ def connect(stack: ExitStack, address: str, say: Callable[[str], None]) -> int:
     return len(actors.nodes())
 
 
-def recover(stack: ExitStack, root: Path) -> Custody:
+def recover(stack: ExitStack, root: Path) -> CheckpointManager:
     """Also before a local run, since the last may have been a cluster's."""
-    custody = Custody(root)
-    custody.recover()
-    stack.callback(custody.push)
-    return custody
+    manager = CheckpointManager(root)
+    manager.recover()
+    stack.callback(manager.push)
+    return manager
 
 
-def run(job: Job, custody: Custody) -> "ClusterRun":
+def run(job: Job, manager: CheckpointManager) -> "ClusterRun":
     from salticid.cluster.run import ClusterRun
 
-    return ClusterRun(job, custody)
+    return ClusterRun(job, manager)

@@ -57,7 +57,7 @@ def launch(
             # All is checked. From here on the folder is written to.
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(disk.locked(root))
-            custody = cluster_setup.recover(stack, root)
+            manager = cluster_setup.recover(stack, root)
             manifest = start.manifest = folder.manifest_for_writing(root)  # Another run may have changed it since.
             settings = start.settings
             if settings.cluster and not folder.existing_shards(root):
@@ -74,7 +74,7 @@ def launch(
             job.access = access.for_sites_of(job.origins)
             job.takes_over, job.sites = last_run.was_cut_off(root), manifest.sites
             stack.callback(_publish_learned, root)
-            run = cluster_setup.run(job, custody) if settings.cluster else Run(job, make_worker)
+            run = cluster_setup.run(job, manager) if settings.cluster else Run(job, make_worker)
             stack.enter_context(run)
         yield run
 

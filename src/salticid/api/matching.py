@@ -26,7 +26,7 @@ from salticid.store.reader import Reader
 
 if TYPE_CHECKING:
     from salticid.engine.workers import WorkerFactory
-    from salticid.rules.volunteers.terms import Terms
+    from salticid.rules.volunteers.options import VolunteerOptions
 
 _POLL = 0.05
 _PROGRESS_EVERY = 10.0
@@ -55,7 +55,7 @@ def match(
     as_of: Time | None = None,
     kind: str | Iterable[str] = (),
     live: Live | None = None,
-    volunteers: "Terms | None" = None,
+    volunteers: "VolunteerOptions | None" = None,
     say: Say = log.info,
     stop: Callable[[], bool] = lambda: False,
 ) -> Generator[Row, None, None]:
@@ -101,7 +101,7 @@ def match(
     return results(live or Live())
 
 
-def _divide(sources: _Sources, live: Live, volunteers: "Terms | None") -> tuple[_Sources, _Sources]:
+def _divide(sources: _Sources, live: Live, volunteers: "VolunteerOptions | None") -> tuple[_Sources, _Sources]:
     """Those to match here, and those that volunteers may read."""
     if not volunteers:
         return sources, _Sources([], [])

@@ -21,7 +21,7 @@ from salticid.model.policy import Policy
 from salticid.model.settings import DEFAULTS
 from salticid.policies.read_only import WRITE
 from salticid.refresher import watch_file
-from salticid.refresher.daily_budget import DailyBudget, Timetable
+from salticid.refresher.daily_budget import DailyBudget, WatchOptions
 from salticid.refresher.feature import RefreshPlugin
 from salticid.refresher.round import Round
 from salticid.reports.rows import Row
@@ -115,10 +115,10 @@ class Refresher:
         )
 
 
-def timetable_of(everything: object, budget: object, every: object = None) -> Timetable:
+def timetable_of(everything: object, budget: object, every: object = None) -> WatchOptions:
     if everything and budget is not None:
         raise UsageError(f"{Opt('all', True)} asks for every page, and {Opt('budget')} for some. Give one of them.")
-    return Timetable(
+    return WatchOptions(
         bool(everything),
         units.read(Opt("budget"), budget, partial(units.count, least=1)),
         units.read(Opt("every"), every, lambda text: max(units.duration(text), 0.1)),

@@ -12,13 +12,13 @@ from salticid import spelling
 from salticid.cli import (
     changes,
     completion,
-    crawling,
+    crawl,
     demo,
     doctor,
     importing,
     lab,
     library,
-    matching,
+    match,
     mcp,
     reading,
     refresh,
@@ -40,9 +40,9 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 @click.group(
     cls=Tasks,
     tasks={
-        "Fetch": [crawling.crawl, crawling.forum, crawling.explore, importing.import_],
+        "Fetch": [crawl.crawl, crawl.forum, crawl.explore, importing.import_],
         "Check a crawl": [why.why, reading.status, reading.verify],
-        "Use it": [serve.serve, reading.export, search.search, matching.match, rules.rules, library.library, mcp.mcp],
+        "Use it": [serve.serve, reading.export, search.search, match.match, rules.rules, library.library, mcp.mcp],
         "Follow it through time": [refresh.refresh, changes.changes, changes.history, changes.diff, trend.trend],
         "Try things": [demo.demo, lab.lab],
         "Set up": [doctor.doctor, completion.completion],

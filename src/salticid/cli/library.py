@@ -11,7 +11,7 @@ import click
 
 from salticid.cli.folders import folder_argument, open_folder
 from salticid.cli.options import together
-from salticid.cli.querying import QueryCommand
+from salticid.cli.query_options import QueryCommand
 from salticid.cli.terminal import harmless, highlighted, json_option, lines_option, plural, report, say, show
 from salticid.errors import UsageError
 

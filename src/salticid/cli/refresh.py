@@ -45,13 +45,13 @@ def refresh(
     It uses the options that the folder was crawled with.
     """
     from salticid.api.refresher import Refresher
-    from salticid.refresher.notifications import Announcer
+    from salticid.refresher.notifications import Notifier
 
     if every and not watch:
         raise UsageError("--every says how often --watch looks. Add --watch.")
     secrets = secrets_of(options)
     refresher = Refresher(open_folder(folder).path, given(options), secrets, say=say, wait=progress.watch)
-    announcer = Announcer(refresher.root, on_change, feed and feed.expanduser(), say)
+    announcer = Notifier(refresher.root, on_change, feed and feed.expanduser(), say)
     try:
         announcer.expect()
         for found in refresher.watch(everything, budget, every) if watch else [refresher.once(everything, budget)]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from salticid.cli.matching import explanation, load
+from salticid.cli.match import explanation, load
 from salticid.cli.terminal import harmless, highlighted, json_option, plural, say, show
 from salticid.errors import Error, UsageError
 

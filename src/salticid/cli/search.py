@@ -11,7 +11,7 @@ import click
 
 from salticid.cli.folders import folder_argument, reading
 from salticid.cli.options import as_of_option
-from salticid.cli.querying import QueryCommand, scope_options
+from salticid.cli.query_options import QueryCommand, scope_options
 from salticid.cli.terminal import harmless, highlighted, lines_option, plural, say, show
 from salticid.errors import UsageError
 

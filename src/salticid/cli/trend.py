@@ -9,7 +9,7 @@ import click
 
 from salticid.cli.folders import folder_argument, reading
 from salticid.cli.options import file_of
-from salticid.cli.querying import QueryCommand, scope_options
+from salticid.cli.query_options import QueryCommand, scope_options
 from salticid.cli.terminal import harmless, lines_option, say
 from salticid.errors import UsageError
 

@@ -17,7 +17,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from salticid.cluster.node import COMMITS, REPORTS, Ended, Station
+from salticid.cluster.node import COMMITS, REPORTS, NodeActor, NodeResult
 from salticid.cluster.placement import Node
 from salticid.engine.workers import Assignment, Sync
 from salticid.errors import Error
@@ -27,7 +27,7 @@ from salticid.version import __version__
 _SILENCE = 60.0  # Seconds after which an actor counts as hung.
 
 
-class Lost(Exception):
+class ActorLost(Exception):
     """An actor has died, or cannot be reached."""
 
 
@@ -94,12 +94,12 @@ def kill(actor: Any) -> None:
         ray.kill(actor)
 
 
-class Outpost:
+class ActorHandle:
     """The driver's handle on an actor. It outlasts a term, so that shards which stay need not be fetched again."""
 
     def __init__(self, node: Node, address: str) -> None:
         self.node, self.kept = node, set[int]()
-        self.actor = start(Station, node, address, __version__, uses_s3=address.startswith(S3), max_concurrency=4)
+        self.actor = start(NodeActor, node, address, __version__, uses_s3=address.startswith(S3), max_concurrency=4)
         self.is_lost = self.has_answered = False
 
     def close(self) -> None:
@@ -109,37 +109,37 @@ class Outpost:
 
 
 class RayWorker:
-    def __init__(self, outpost: Outpost, commit: Callable[[str], None], assignment: Assignment, sync: Sync) -> None:
-        self._outpost, self._assignment = outpost, assignment
+    def __init__(self, handle: ActorHandle, commit: Callable[[str], None], assignment: Assignment, sync: Sync) -> None:
+        self._handle, self._assignment = handle, assignment
         self._answerers: dict[str, Callable[[Any], Any]] = {REPORTS: sync, COMMITS: commit}
         self._stopped = threading.Event()
 
     def run(self) -> None:
-        outpost, shards = self._outpost, set(self._assignment.shards)
-        kept, outpost.kept = sorted(outpost.kept & shards), set()
-        self._call(outpost.actor.begin.remote(self._assignment, kept))
-        outpost.has_answered = True
+        handle, shards = self._handle, set(self._assignment.shards)
+        kept, handle.kept = sorted(handle.kept & shards), set()
+        self._call(handle.actor.begin.remote(self._assignment, kept))
+        handle.has_answered = True
         if self._stopped.is_set():
             self.stop()
         with ThreadPoolExecutor(2) as threads:
             lines = [threads.submit(self._answer, line) for line in self._answerers]
         failures = [failure for line in lines if (failure := line.exception())]
         if failures:
-            raise min(failures, key=lambda failure: isinstance(failure, Lost))
-        outpost.kept = shards
+            raise min(failures, key=lambda failure: isinstance(failure, ActorLost))
+        handle.kept = shards
 
     def stop(self) -> None:
         self._stopped.set()
-        self._outpost.actor.stop.remote()
+        self._handle.actor.stop.remote()
 
     def _answer(self, line: str) -> None:
         answers: list[Any] = []
         try:
-            while not isinstance(question := self._call(self._outpost.actor.exchange.remote(line, answers)), Ended):
+            while not isinstance(question := self._call(self._handle.actor.exchange.remote(line, answers)), NodeResult):
                 answers = [] if question is None else [self._answerers[line](question)]
         except BaseException:
-            self._outpost.is_lost = True
-            kill(self._outpost.actor)  # It would wait for ever for the answer.
+            self._handle.is_lost = True
+            kill(self._handle.actor)  # It would wait for ever for the answer.
             raise
         if question.failure:
             raise question.failure
@@ -150,6 +150,6 @@ class RayWorker:
         except RayError as error:
             if isinstance(error, RayTaskError) or "creation task" in str(error):
                 cause = str(error).strip().splitlines()[-1]
-                raise Error(f"A worker cannot run on {self._outpost.node.address}: {cause}") from None
-            self._outpost.is_lost = True
-            raise Lost from None
+                raise Error(f"A worker cannot run on {self._handle.node.address}: {cause}") from None
+            self._handle.is_lost = True
+            raise ActorLost from None

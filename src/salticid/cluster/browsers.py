@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # Playwright is an extra, which a cluster may do without.
     from salticid.browser.network import Answer
 
 
-class Fleet:
+class RemoteTabs:
     """Lends tabs as `Chromium` does: each from the node that has the fewest out, this one first."""
 
     def __init__(self, job: Job, own: "Chromium") -> None:
@@ -44,7 +44,7 @@ class Fleet:
         self._out[node.id] += 1
         async with AsyncExitStack() as stack:
             stack.callback(self._out.subtract, [node.id])
-            far = None if node.id == here else _FarTab(actors.start(_TabHost, node, self._job))
+            far = None if node.id == here else _RemoteTab(actors.start(_TabHost, node, self._job))
             if far:
                 stack.push_async_callback(far.close)
                 if not await far.starts():
@@ -53,7 +53,7 @@ class Fleet:
             yield far or await stack.enter_async_context(self._own.tab())
 
 
-class _FarTab:
+class _RemoteTab:
     """As much of a `Tab` as exploring uses."""
 
     def __init__(self, host: Any) -> None:

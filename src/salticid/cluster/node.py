@@ -26,11 +26,11 @@ _REPORT_EVERY = 0.1  # An idle engine asks more often than a driver of many coul
 _WARC_SIZE = 32 << 20  # The open file goes whole into each checkpoint.
 
 
-class Ended(NamedTuple):
+class NodeResult(NamedTuple):
     failure: BaseException | None
 
 
-class Line:
+class DriverChannel:
     """Questions for the driver. An actor cannot call it, so it calls the actor, each time with the last answer."""
 
     def __init__(self) -> None:
@@ -43,11 +43,11 @@ class Line:
         return self.answers.get()
 
 
-class Station:
+class NodeActor:
     def __init__(self, address: str, version: str) -> None:
         tune_process()
         self._address, self._version = address, version
-        self._lines = {REPORTS: Line(), COMMITS: Line()}
+        self._lines = {REPORTS: DriverChannel(), COMMITS: DriverChannel()}
         self._worker: LocalWorker | None = None
         self._stopping = threading.Event()
         self._holding = ExitStack()
@@ -81,7 +81,7 @@ class Station:
         except BaseException as error:
             failure = error
         for line in self._lines.values():
-            line.questions.put(Ended(failure))
+            line.questions.put(NodeResult(failure))
 
     def _restore(self, shards: list[int], kept: list[int]) -> Replica:
         if self._version != __version__:

@@ -8,9 +8,9 @@ from contextlib import ExitStack, closing
 from functools import partial
 
 from salticid.cluster import actors, placement
-from salticid.cluster.actors import Lost, Outpost, RayWorker
-from salticid.cluster.browsers import Fleet
-from salticid.cluster.custody import Custody
+from salticid.cluster.actors import ActorHandle, ActorLost, RayWorker
+from salticid.cluster.browsers import RemoteTabs
+from salticid.cluster.checkpoints import CheckpointManager
 from salticid.cluster.placement import Node, Slot
 from salticid.engine.run import NodeStatus, Run
 from salticid.engine.workers import Assignment, Sync
@@ -28,11 +28,11 @@ _OF_ONE_TERM = ("bytes", "checked", "unanswered", "spent")
 class ClusterRun:
     """Used like a `Run`."""
 
-    def __init__(self, job: Job, custody: Custody) -> None:
-        self._job, self._custody = dataclasses.replace(job, more_browsers=Fleet), custody
+    def __init__(self, job: Job, manager: CheckpointManager) -> None:
+        self._job, self._manager = dataclasses.replace(job, more_browsers=RemoteTabs), manager
         self._labels = sharding.labels_of_shards(job.shards, job.settings.pin)
         self._nodes: list[Node] = []
-        self._outposts: dict[Slot, Outpost] = {}
+        self._handles: dict[Slot, ActorHandle] = {}
         self._term: tuple[Run, list[Slot]] | None = None
         self._earlier, self._counts = Counter[str](), Counter[str]()
         self._notices: list[str] = []
@@ -45,7 +45,7 @@ class ClusterRun:
         if missing := self._lacking():
             raise UsageError(f"No node of the cluster has {missing}.")
         last_run.note_stop(self._job.folder, None)
-        self._custody.take()
+        self._manager.take()
         threading.Thread(target=self._govern, daemon=True).start()
         return self
 
@@ -76,7 +76,7 @@ class ClusterRun:
         reason = "error"
         try:
             with ExitStack() as stack, disk.plain_errors(self._job.folder):
-                stack.callback(self._custody.release)
+                stack.callback(self._manager.release)
                 stack.callback(self._keep_only, [])
                 reason = self._terms()
         except BaseException as error:
@@ -98,12 +98,12 @@ class ClusterRun:
             try:
                 if reason := self._run_term():
                     return reason
-            except Lost:
-                lost = [outpost for outpost in self._outposts.values() if outpost.is_lost]
-                where = ", ".join(sorted({outpost.node.address for outpost in lost}))
+            except ActorLost:
+                lost = [handle for handle in self._handles.values() if handle.is_lost]
+                where = ", ".join(sorted({handle.node.address for handle in lost}))
                 if (fruitless := fruitless + 1 if self._counts["requests"] <= requests else 0) > _MOST_FRUITLESS_TERMS:
                     raise Error(f"The workers on {where} keep dying. Ray's logs there say why.") from None
-                if any(outpost.has_answered for outpost in lost):  # Ray lists a node for a while after its death.
+                if any(handle.has_answered for handle in lost):  # Ray lists a node for a while after its death.
                     self._notices.append(f"A worker on {where} is lost; its shards go on from their checkpoints")
                 self._leaving.wait(_LEASE)
             self._job = dataclasses.replace(self._job, takes_over=True)
@@ -129,12 +129,12 @@ class ClusterRun:
         job, slots = self._job_now(), self._slots()
         placed = placement.place(self._labels, slots, self._sizes())
         self._keep_only(list(placed))
-        for slot in placed.keys() - self._outposts.keys():
-            self._outposts[slot] = Outpost(slot.node, self._custody.address)
-        outposts = [self._outposts[slot] for slot in placed]
+        for slot in placed.keys() - self._handles.keys():
+            self._handles[slot] = ActorHandle(slot.node, self._manager.address)
+        handles = [self._handles[slot] for slot in placed]
 
         def make_worker(assignment: Assignment, sync: Sync) -> RayWorker:
-            return RayWorker(outposts[assignment.worker], self._custody.commit, assignment, sync)
+            return RayWorker(handles[assignment.worker], self._manager.commit, assignment, sync)
 
         # A last checkpoint takes as long as it takes. A worker that hangs is known by its silence.
         run, looked_at = Run(job, make_worker, list(placed.values()), patience=None), time.monotonic()
@@ -157,14 +157,14 @@ class ClusterRun:
         return dataclasses.replace(job, plugins=[plugin.after(self._earlier) for plugin in job.plugins])
 
     def _sizes(self) -> dict[int, int]:
-        self._custody.pull()
+        self._manager.pull()
         with closing(Reader(self._job.folder)) as reader:
             return reader.waiting_by_shard()
 
     def _keep_only(self, slots: list[Slot]) -> None:
-        for slot, outpost in list(self._outposts.items()):
-            if outpost.is_lost or slot not in slots:
-                self._outposts.pop(slot).close()
+        for slot, handle in list(self._handles.items()):
+            if handle.is_lost or slot not in slots:
+                self._handles.pop(slot).close()
 
     def _hear(self, run: Run) -> None:
         counts, notices = run.news()

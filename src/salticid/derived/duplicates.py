@@ -53,7 +53,7 @@ def by_precedence(reader: Reader, as_of: float | None = None) -> Iterator[Versio
     yield from filter(None, (reader.version(shard, fetch) for _, _, shard, fetch in sorted(last)))
 
 
-class Originals:
+class DuplicateIndex:
     """The pages seen so far that are no duplicates. They are kept in `db`, or in a temporary database."""
 
     def __init__(self, db: sqlite3.Connection | None = None) -> None:

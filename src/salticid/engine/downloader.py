@@ -19,7 +19,7 @@ from salticid.model.capture import Capture
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Render
-from salticid.model.visit import Kind, News, State, Visit
+from salticid.model.visit import ChangeStatus, Kind, State, Visit
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
@@ -63,7 +63,7 @@ class Downloader:
             return 0.0 if fault.reason in response_errors.HOST_REFUSALS else throttle.backoff(attempts)
         render = partial(self._render, host)
         page, parsed = await (revisit.examine(page, parsed, render) if revisit else render(page, parsed, False))
-        if parsed.is_page and visit.news is not News.SAME:
+        if parsed.is_page and visit.change is not ChangeStatus.SAME:
             for extension in self._extensions:
                 await extension.prepare(page)
         is_stored = await self._recording.run(self._record(host, page, parsed, Exchange(answer, packed), revisit))
@@ -93,7 +93,7 @@ class Downloader:
         return is_stored
 
     async def _render(self, host: Host, page: Page, parsed: ParseResult, anyway: bool) -> tuple[Page, ParseResult]:
-        wish = self._recorder.wish_for(page, parsed) or (Render() if anyway and page.markup else None)
+        wish = self._recorder.render_request(page, parsed) or (Render() if anyway and page.markup else None)
         if wish:
             page = await self._renderer.render(host, page, wish)
         return page, read(page) if wish else parsed

@@ -10,7 +10,7 @@ from typing import Any
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.model.policy import Park, Skip, Wish
+from salticid.model.policy import Offer, Park, Skip
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Rank, Referral, State, Visit
 from salticid.policies import read_only
@@ -99,7 +99,7 @@ class Frontier:
                 pending += other
         self._add(shard, new)
 
-    def grant(self, wish: Wish) -> None:
+    def grant(self, wish: Offer) -> None:
         """Queue a URL that a policy asks for, if none objects: also a skipped one, and with `again` a fetched one.
 
         A page that is fetched again keeps its current version until the new one is stored.
@@ -121,8 +121,8 @@ class Frontier:
 
     def grant_wishes(self) -> None:
         """Queue what the policies ask for, until they ask no more. One that is refused may ask for another URL."""
-        while wishes := self._policy_chain.wishes(self._is_drained):
-            for wish in wishes:
+        while offers := self._policy_chain.offers(self._is_drained):
+            for wish in offers:
                 self.grant(wish)
 
     def _is_drained(self, site: str) -> bool:

@@ -11,7 +11,7 @@ from salticid.errors import NOT_SENT, FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.policy import Render
-from salticid.model.visit import Kind, News, Referral, State, Visit
+from salticid.model.visit import ChangeStatus, Kind, Referral, State, Visit
 from salticid.policies import scope
 from salticid.policies.chain import PolicyChain
 from salticid.store import warc
@@ -35,7 +35,7 @@ class Recorder:
     def __init__(self, policy_chain: PolicyChain, frontier: Frontier, notify: Callable[[str], None]) -> None:
         self._policy_chain, self._frontier, self._notify = policy_chain, frontier, notify
 
-    def wish_for(self, page: Page, parsed: ParseResult) -> Render | None:
+    def render_request(self, page: Page, parsed: ParseResult) -> Render | None:
         """Whether a policy wants the page rendered before it is recorded."""
         try:
             return self._policy_chain.preview(page) if parsed.is_page and page.markup else None
@@ -61,7 +61,7 @@ class Recorder:
             self._record_fault(shard, page, parsed.fault, exchange)
             return False
         warning = page.capture.error or parsed.warning or page.unrendered
-        if revisit and page.visit.news is News.SAME and revisit.is_repeat:
+        if revisit and page.visit.change is ChangeStatus.SAME and revisit.is_repeat:
             fetch, original = revisit.earlier.fetch, revisit.earlier.response
             shard.add_fetch(exchange.answer, warc.pack_revisit(exchange.answer, original), warning, fetch)
         else:
@@ -80,7 +80,7 @@ class Recorder:
         if visit.is_revisit and not exchange.answer.truncated:
             shard.revisits.note(visit.id, fetch, (page.raw or page).capture)
         yield
-        if parsed.is_page and page.visit.news is not News.SAME:
+        if parsed.is_page and page.visit.change is not ChangeStatus.SAME:
             shard.add_version(fetch, page, parsed.links)
             if page.raw and exchange.packed:
                 shard.add_rendering(fetch, page, exchange.packed)

@@ -10,8 +10,8 @@ from salticid.fetch.threads import in_thread
 from salticid.model.capture import Capture
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.visit import News, Visit
-from salticid.store.revisits import Earlier, Revisits
+from salticid.model.visit import ChangeStatus, Visit
+from salticid.store.revisits import Revisits, StoredResponse
 
 RenderCall = Callable[
     [Page, ParseResult, bool], Awaitable[tuple[Page, ParseResult]]
@@ -21,7 +21,7 @@ _SLOW_TO_COMPARE = 500_000  # Bytes.
 
 
 class Revisit:
-    def __init__(self, store: Revisits, visit: Visit, earlier: Earlier, job: Job) -> None:
+    def __init__(self, store: Revisits, visit: Visit, earlier: StoredResponse, job: Job) -> None:
         settings, self._all_text = job.settings, any(plugin.compares_all_text for plugin in job.plugins)
         self._store, self.earlier = store, earlier
         self.before = Page(visit, earlier.response, settings)
@@ -59,29 +59,29 @@ class Revisit:
         """Give the visit its `news`. Like is compared with like: a page is rendered first only if its version was."""
         visit = page.visit
         if parsed.fault or page.redirect:
-            visit.news = News.CHANGED
+            visit.change = ChangeStatus.CHANGED
         elif not parsed.is_page:
-            visit.news = News.SAME if self.is_repeat else News.CHANGED
+            visit.change = ChangeStatus.SAME if self.is_repeat else ChangeStatus.CHANGED
         elif self.earlier.version and self.needs_browser:
             page, parsed = await render(page, parsed, True)
-            visit.news = await self._news(self._store.content(self.earlier.version), page)
+            visit.change = await self._news(self._store.content(self.earlier.version), page)
         else:
             if self.earlier.version:
                 is_latest = self.earlier.version == self.earlier.fetch
                 version = self.earlier.response if is_latest else self._store.response(self.earlier.version)
-                visit.news = await self._news(version, page)
-            if visit.news is not News.SAME or (self._is_planned and self.answer.status != 304):
+                visit.change = await self._news(version, page)
+            if visit.change is not ChangeStatus.SAME or (self._is_planned and self.answer.status != 304):
                 page, parsed = await render(page, parsed, False)
-                visit.news = News.NEW if visit.news is News.SAME and page.raw else visit.news
+                visit.change = ChangeStatus.NEW if visit.change is ChangeStatus.SAME and page.raw else visit.change
         return page, parsed
 
-    async def _news(self, version: Capture, page: Page) -> News:
+    async def _news(self, version: Capture, page: Page) -> ChangeStatus:
         """A visit that went less well than the last replaces nothing, and one that went better is no change."""
         flags = self.earlier.flags
         if self.answer.status == 304 or page.capture.truncated or (page.unrendered and "rendered" in flags):
-            return News.SAME
+            return ChangeStatus.SAME
         if "truncated" in flags or ("shell" in flags and self.needs_browser and not page.unrendered):
-            return News.NEW
+            return ChangeStatus.NEW
         compare = partial(has_changed, Page(page.visit, version, page.settings), page, self._all_text)
         changed = await in_thread(compare) if len(page.capture.body) > _SLOW_TO_COMPARE else compare()
-        return News.CHANGED if changed else News.SAME
+        return ChangeStatus.CHANGED if changed else ChangeStatus.SAME

@@ -5,7 +5,7 @@
 - An event that once revealed others is expected to do so from anywhere, which is mostly a shorter way back to them
   than any that has been walked.
 - A family of events (one list or menu) that has long brought new content rests, until the others have had a turn.
-- It ends when `Prospects` gives no event a chance, or when nothing new has come for a long time.
+- It ends when `YieldModel` gives no event a chance, or when nothing new has come for a long time.
 """
 
 import math
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from salticid.explore.exploration import Goal, Strategy
 from salticid.explore.graph import Event, Graph, State, Step
-from salticid.explore.prospects import ELSEWHERE, FIRST, SAME, Prospects
+from salticid.explore.yield_model import ELSEWHERE, FIRST, SAME, YieldModel
 
 _PLENTY = 4  # New pieces of text. More count for no more.
 _PROMISING = 0.3  # A resting family waits only for events with a better chance than this.
@@ -39,7 +39,7 @@ class _Lead(NamedTuple):
 class Adaptive(Strategy):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
-        self._prospects = Prospects()
+        self._prospects = YieldModel()
         self._content: set[int] = set()
         self._offers: Counter[str] = Counter()  # In how many states each event is.
         self._unfired: dict[str, Event] = {}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from salticid.explore.equivalence import Equivalence
-from salticid.explore.exploration import Exploration, Sight, Strategy
+from salticid.explore.exploration import Exploration, Observation, Strategy
 from salticid.explore.graph import RESET, Graph, State
 from salticid.explore.noise import Noise, piece_of
 from salticid.explore.views import View
@@ -41,7 +41,7 @@ class Application:
     def _start_over(self) -> None:
         self.exploration = Exploration(self._new_strategy)
         self._key_of = self._new_equivalence()
-        self._sights: dict[View, Sight] = {}
+        self._sights: dict[View, Observation] = {}
         self._last_target.clear()
         self.state_of: dict[View, State] = {}
         self.first_view: dict[State, View] = {}
@@ -95,14 +95,14 @@ class Application:
             lines = self.noise.steady(view)
             events = {name: action.event for name, action in view.actions.items()}
             content = frozenset(map(piece_of, lines))
-            self._sights[view] = Sight(self._key_of(view, lines), events, content, urls.resolve(view.url))
+            self._sights[view] = Observation(self._key_of(view, lines), events, content, urls.resolve(view.url))
         source = self.state_at(move.source)
         state = self.state_of[view] = self.exploration.arrive(source, move.event, self._sights[view])
         self.first_view.setdefault(state, view)
         self._last_target[source, move.event] = view
 
 
-class Experience:
+class SharedEvents:
     """What a site's other pages have shown, so that the menus which they share are not explored on every one."""
 
     def __init__(self) -> None:

@@ -32,7 +32,7 @@ class Strategy(ABC):
         """Any event that was fired, whoever chose it. The graph already has it."""
 
 
-class Sight(NamedTuple):
+class Observation(NamedTuple):
     """What a move led to."""
 
     key: Hashable  # Equal keys are one state.
@@ -49,7 +49,7 @@ class Exploration:
         self.strategy = strategy(self.graph)
         self._by_key: dict[Hashable, State] = {}
 
-    def arrive(self, source: State | None, move: str, sight: Sight) -> State:
+    def arrive(self, source: State | None, move: str, sight: Observation) -> State:
         target = self._by_key.get(sight.key)
         discovers = target is None
         if target is None:

@@ -10,7 +10,7 @@ from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.renderer import Renderer
 from salticid.errors import FetchError
-from salticid.explore.application import Experience
+from salticid.explore.application import SharedEvents
 from salticid.explore.explorer import Explorer
 from salticid.explore.options import ExploreOptions
 from salticid.explore.store import Apps
@@ -33,7 +33,7 @@ class ExploreExtension(Extension):
         self._waiting: deque[tuple[Shard, str]] = deque()
         self._under_way = 0
         self._open: set[tuple[int, int]] = set()  # By shard and app. A page may be revisited while it is explored.
-        self._experience_of = lru_cache(_HOSTS_REMEMBERED)(lambda host: Experience())
+        self._experience_of = lru_cache(_HOSTS_REMEMBERED)(lambda host: SharedEvents())
         self._options = own = ExploreOptions.of(context.job.settings)
         options = own.strategy, own.equivalence, own.max_events, context.job.settings.allow_writes
         # An application that was explored with other options is taken up again.

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from salticid.explore.graph import Event
-from salticid.explore.prospects import is_sequel
+from salticid.explore.yield_model import is_sequel
 from salticid.model.guide import Guide
 from salticid.policies.learner import steady
 from salticid.policies.read_only import is_harmful

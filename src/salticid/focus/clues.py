@@ -62,7 +62,7 @@ _GROWTH = 0.25  # Later ones wait until they are this share of all.
 _REMEMBERED = 50_000
 
 
-class Unsent(NamedTuple):
+class PendingClues(NamedTuple):
     """The pages that link to it, and the sums of their relevance and of the rank that they pass on."""
 
     pages: int = 0
@@ -70,14 +70,14 @@ class Unsent(NamedTuple):
     rank: float = 0.0
 
 
-_NOTHING = Unsent()
+_NOTHING = PendingClues()
 
 
 class LinkTally:
     """Counts the sightings of each link. A menu's links come on every page, so their updates are batched."""
 
     def __init__(self) -> None:
-        self._links: dict[str, tuple[float, Unsent]] = {}  # With the sightings in all.
+        self._links: dict[str, tuple[float, PendingClues]] = {}  # With the sightings in all.
 
     def is_due(self, url: str) -> bool:
         seen, unsent = self._links.get(url, (0, _NOTHING))
@@ -87,12 +87,12 @@ class LinkTally:
         """The page has been fetched, so no more news of it is needed."""
         self._links[url] = math.inf, _NOTHING
 
-    def note(self, url: str, relevance: float, rank: float) -> Unsent | None:
+    def note(self, url: str, relevance: float, rank: float) -> PendingClues | None:
         """Count one sighting. Gives all that have not been sent on, if they are due."""
         is_due = self.is_due(url)
         if len(self._links) > _REMEMBERED:
             self._links.clear()
         seen, unsent = self._links.get(url, (0, _NOTHING))
-        unsent = Unsent(unsent.pages + 1, unsent.relevance + relevance, unsent.rank + rank)
+        unsent = PendingClues(unsent.pages + 1, unsent.relevance + relevance, unsent.rank + rank)
         self._links[url] = seen + 1, _NOTHING if is_due else unsent
         return unsent if is_due else None

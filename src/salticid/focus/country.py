@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from babel.languages import get_official_languages
 
+from salticid.errors import UsageError
 from salticid.extract.odds import chance
 from salticid.focus.excerpt import Excerpt
 from salticid.model.page import Page
@@ -111,3 +112,32 @@ def _country_called(number: str) -> str | None:
         return None
     main = phonenumbers.region_code_for_country_code(parsed.country_code or 0)
     return phonenumbers.region_code_for_number(parsed) or main
+
+
+def locator(path: str) -> Callable[[str], str | None]:
+    """Looks up the country of an IP address, in a database of MaxMind's format."""
+    import maxminddb
+
+    try:
+        database = maxminddb.open_database(path)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (maxminddb.InvalidDatabaseError, ValueError):
+        raise UsageError(f"{path} is not an MMDB file. If it came in an archive, unpack it first.") from None
+
+    @lru_cache(maxsize=4096)
+    def locate(address: str) -> str | None:
+        try:
+            return _code_in(database.get(address))
+        except (maxminddb.InvalidDatabaseError, ValueError):  # An IPv6 address, say, in a database of IPv4.
+            return None
+
+    return locate
+
+
+def _code_in(record: object) -> str | None:
+    """MaxMind and DB-IP nest the code in `country`. IPinfo and others give it directly."""
+    if isinstance(record, dict):
+        fields = ("iso_code", "country_code", "country", "registered_country")
+        return next(filter(None, (_code_in(record.get(name)) for name in fields)), None)
+    return record.upper() if isinstance(record, str) and len(record) == 2 else None

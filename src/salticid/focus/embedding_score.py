@@ -15,7 +15,7 @@ _USUAL = 0.2  # The relevance of a page behind a link that is like no other.
 _PAGE_TO_PAGE = 0.7  # Two pages on a topic are nearer to each other than a page is to the topic's name.
 
 
-class Meaning:
+class EmbeddingScorer:
     def __init__(
         self, size: int, names: Sequence[Vector], examples: Sequence[Vector], counter_examples: Sequence[Vector]
     ) -> None:

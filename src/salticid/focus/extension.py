@@ -14,15 +14,15 @@ from salticid.engine.frontier import Frontier
 from salticid.engine.parser import read
 from salticid.engine.shards import Shards
 from salticid.fetch.threads import in_thread
-from salticid.focus import geoip
+from salticid.focus import country
 from salticid.focus.options import FocusOptions
-from salticid.focus.policy import Focus
+from salticid.focus.policy import FocusPolicy
 from salticid.focus.rescoring import Rescoring
 from salticid.focus.scheduler import FocusedScheduler
 from salticid.focus.scores import Scores
 from salticid.focus.topic import ON_TOPIC, Topic, Vector
 from salticid.model.page import Page
-from salticid.model.visit import News
+from salticid.model.visit import ChangeStatus
 from salticid.store.reader import Reader
 from salticid.store.shard import Shard
 from salticid.web import urls
@@ -38,7 +38,7 @@ _UNSAVED_SHARE, _MOST_UNSAVED = 0.02, 1000  # The model is large, and one more p
 class FocusExtension(Extension):
     def __init__(self, context: CrawlContext, topic: Topic) -> None:
         job, shards, frontier = context.job, context.shards, context.frontier
-        focus = next(policy for policy in context.policy_chain.by_name.values() if isinstance(policy, Focus))
+        focus = next(policy for policy in context.policy_chain.by_name.values() if isinstance(policy, FocusPolicy))
         assert isinstance(context.scheduler, FocusedScheduler)
         self._job, self._focus, self._shards, self._budget = job, focus, shards, context.budget
         self._scheduler, self._recorder = context.scheduler, context.recorder
@@ -52,7 +52,7 @@ class FocusExtension(Extension):
         if options.country:
             from salticid.focus.country import Country
 
-            focus.country = Country(options.country, geoip.locator(options.mmdb) if options.mmdb else None)
+            focus.country = Country(options.country, country.locator(options.mmdb) if options.mmdb else None)
         facts = options.topic, options.country, options.mmdb, encoder and encoder.identity, topic.rules_text
         self._topic = f"topic-{caches.digest(*facts, topic.phrases, topic.examples, topic.counter_examples):x}"
         self._colony = _colony_driver(focus, shards, frontier, self._topic) if options.order == "colony" else None
@@ -117,9 +117,9 @@ class FocusExtension(Extension):
         shard, page = outcome.shard, outcome.page
         if not outcome.is_stored:
             return
-        if page.visit.news is not News.SAME:  # Such a page is not scored again.
+        if page.visit.change is not ChangeStatus.SAME:  # Such a page is not scored again.
             self._note(shard, page)
-        if page.visit.news is News.NEW:
+        if page.visit.change is ChangeStatus.NEW:
             self._count(page.score or 0.0)
             self._rescoring.after_page(shard, urls.host(page.url))
             if self._colony:
@@ -160,7 +160,7 @@ class FocusExtension(Extension):
             self._count(lesson.verdict.score)
 
 
-def _colony_driver(focus: Focus, shards: Shards, frontier: Frontier, topic: str) -> "ColonyDriver":
+def _colony_driver(focus: FocusPolicy, shards: Shards, frontier: Frontier, topic: str) -> "ColonyDriver":
     from salticid.focus.colony.driver import ColonyDriver
     from salticid.focus.colony.policy import ColonyFocus
 

@@ -48,7 +48,7 @@ class FocusPlugin(Plugin):
             return [ColonyFocus(job, self._topic)]
         from salticid.focus import policy
 
-        return [policy.Focus(job, self._topic)]
+        return [policy.FocusPolicy(job, self._topic)]
 
     def scheduler(self) -> "type[Scheduler]":
         from salticid.focus.scheduler import FocusedScheduler

@@ -22,7 +22,7 @@ _MOST_STEMS = 30_000
 _LEAST_LESSON = 0.05
 
 
-class Profile:
+class Centroid:
     """The mean of some bags."""
 
     def __init__(self, bags: Iterable[Bag] = ()) -> None:
@@ -40,7 +40,7 @@ class Profile:
             self.sums = {term: sums[term] for term in heapq.nlargest(_MOST_STEMS // 2, sums, key=sums.__getitem__)}
 
 
-def log_odds(bag: Bag, one: Profile, other: Profile) -> float:
+def log_odds(bag: Bag, one: Centroid, other: Centroid) -> float:
     """For the average stem of the bag: how much likelier it is in one class than in the other."""
     ones, others, one_mass, other_mass = one.sums.get, other.sums.get, max(one.mass, 1), max(other.mass, 1)
     odds = sum(
@@ -53,7 +53,7 @@ def log_odds(bag: Bag, one: Profile, other: Profile) -> float:
 class Vocabulary:
     def __init__(self, examples: Sequence[Excerpt], counter_examples: Sequence[Excerpt]) -> None:
         self._examples, self._counter_examples = examples, counter_examples
-        self.relevant, self.irrelevant = Profile(), Profile()
+        self.relevant, self.irrelevant = Centroid(), Centroid()
         self._pages: Counter[str] = Counter()  # How many off-topic pages have each stem.
         self._count = 0
         self._read_examples()
@@ -100,8 +100,8 @@ class Vocabulary:
         return log(best), central / (count or 1)
 
     def _read_examples(self) -> None:
-        self.wanted = Profile(map(self.bag, self._examples))
-        self.unwanted = Profile(map(self.bag, self._counter_examples))
+        self.wanted = Centroid(map(self.bag, self._examples))
+        self.unwanted = Centroid(map(self.bag, self._counter_examples))
         margins = {
             term: value / self.wanted.mass - self.unwanted.sums.get(term, 0) / (self.unwanted.mass or 1)
             for term, value in self.wanted.sums.items()

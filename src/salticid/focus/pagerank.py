@@ -4,7 +4,7 @@ from salticid.focus.clues import CluePolicy, Clues, LinkTally
 from salticid.model.page import Page
 from salticid.model.pagerank import DAMPING
 from salticid.model.policy import Follow
-from salticid.model.visit import News, Visit
+from salticid.model.visit import ChangeStatus, Visit
 
 LEAST_RANK = 1 - DAMPING
 FIRST = 1e6  # The priority of a seed.
@@ -23,7 +23,7 @@ class PageRankOrder(CluePolicy):
     """For a crawl with no topic."""
 
     state_name = "Importance"
-    sees = frozenset({News.NEW})
+    sees = frozenset({ChangeStatus.NEW})
 
     def __init__(self) -> None:
         self._link_tally = LinkTally()

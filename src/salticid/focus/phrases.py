@@ -37,7 +37,7 @@ def stop_words(language: str | None) -> frozenset[str]:
     return frozenset(words.terms(f"{COMMON_WORDS.get(language or '', '')} {COMMON_WORDS['en']}", language))
 
 
-class Wording:
+class PhraseScorer:
     def __init__(self, phrases: Sequence[Phrase], commonness: Callable[[str], float]) -> None:
         """`commonness` gives the share of off-topic pages that have a stem."""
         self._phrases, self._commonness = phrases, commonness

@@ -25,7 +25,7 @@ from salticid.focus.topic import Topic, Vector
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Follow
-from salticid.model.visit import News, Visit
+from salticid.model.visit import ChangeStatus, Visit
 from salticid.web import urls
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ _LESSONS_KEPT = 100
 _TELLING = 6  # Stems that `why` shows.
 
 
-class Lesson(NamedTuple):
+class TrainingExample(NamedTuple):
     """A training example, made from one page. Workers pass these to each other, and so hold the same model."""
 
     url: str
@@ -58,7 +58,7 @@ class Lesson(NamedTuple):
     advice: Any = None  # Rules from the colony of the worker that read it.
 
 
-class Study(NamedTuple):
+class PageFeatures(NamedTuple):
     """The text and links of a page, as the focus reads them."""
 
     excerpt: Excerpt
@@ -71,9 +71,9 @@ class Study(NamedTuple):
         return [self.excerpt.summary, *itertools.islice(captions, _MOST_EMBEDDED)]
 
 
-class Focus(CluePolicy):
+class FocusPolicy(CluePolicy):
     state_name = "Focus"
-    sees = frozenset({News.NEW, News.CHANGED})
+    sees = frozenset({ChangeStatus.NEW, ChangeStatus.CHANGED})
 
     def __init__(self, job: Job, topic: Topic) -> None:
         self._settings = job.settings
@@ -85,8 +85,8 @@ class Focus(CluePolicy):
         self._boilerplate, self._link_tally = Boilerplate(), LinkTally()
         self.scores: dict[str, float] = {}  # Of the latest pages.
         self.chosen: str | None = None  # A link to try, whatever it promises.
-        self.lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
-        self.studies: WeakKeyDictionary[Page, Study] = WeakKeyDictionary()
+        self.lessons: deque[TrainingExample] = deque(maxlen=_LESSONS_KEPT)
+        self.studies: WeakKeyDictionary[Page, PageFeatures] = WeakKeyDictionary()
         self.grounds: WeakKeyDictionary[Page, dict[str, Any]] = WeakKeyDictionary()  # For each score, for `why`.
         self._language: str | None = None  # Of the latest page.
         self.pages = 0  # That it has learned from.
@@ -105,10 +105,10 @@ class Focus(CluePolicy):
             odds += _BY_RANK * log(pagerank.rank_of(visit) / pagerank.LEAST_RANK)
         return chance(odds + self.link_scorer.odds(visit.url, clues))
 
-    def study(self, page: Page) -> Study:
+    def study(self, page: Page) -> PageFeatures:
         excerpt = excerpts.of_page(page, self._boilerplate)
         due = itertools.islice(filter(self._link_tally.is_due, self._open_links(page)), _MOST_LINKS_READ)
-        return Study(excerpt, dict(mentions.of(page, due, excerpt.mentions)), {})
+        return PageFeatures(excerpt, dict(mentions.of(page, due, excerpt.mentions)), {})
 
     def _open_links(self, page: Page) -> Iterable[str]:
         if "nofollow" in page.directives and not self._ignores_robots(page.url):
@@ -132,13 +132,15 @@ class Focus(CluePolicy):
         }
         if page.doubtful:  # It says nothing new, so neither it nor its like are worth much.
             verdict = verdict._replace(worth=verdict.worth / 4, trace=verdict.trace / 4)
-        if page.visit.news is News.NEW:
+        if page.visit.change is ChangeStatus.NEW:
             traits = () if page.visit.is_seed else traits_of(page.url, own)
-            self.lessons.append(Lesson(page.url, verdict, bag, list(set(excerpt.terms)), vector, traits, own.vector))
+            self.lessons.append(
+                TrainingExample(page.url, verdict, bag, list(set(excerpt.terms)), vector, traits, own.vector)
+            )
             self.learn(self.lessons[-1])
         page.clues = self._pass_on(page, study, verdict, own)
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingExample) -> None:
         verdict, meaning = lesson.verdict, self.relevance.meaning
         self.pages += 1
         self.scores[lesson.url] = verdict.score
@@ -160,7 +162,7 @@ class Focus(CluePolicy):
         self.relevance.load(learned["relevance"])
         self.link_scorer.load(learned["promise"])
 
-    def _pass_on(self, page: Page, study: Study, verdict: Verdict, own: Clues) -> dict[str, Clues]:
+    def _pass_on(self, page: Page, study: PageFeatures, verdict: Verdict, own: Clues) -> dict[str, Clues]:
         """The clues that the page gives to each of its links that there is news of."""
         cited = [self.scores[url] for url in page.links if url in self.scores]
         worth = max(0.0, verdict.worth - _FAINT)

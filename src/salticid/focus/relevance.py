@@ -14,11 +14,11 @@ from salticid.extract.odds import chance
 from salticid.focus import excerpt as excerpts
 from salticid.focus.excerpt import Excerpt
 from salticid.focus.naive_bayes import Bag, Vocabulary, log_odds
-from salticid.focus.phrases import Wording, phrases_of
+from salticid.focus.phrases import PhraseScorer, phrases_of
 from salticid.focus.topic import Topic, Vector
 
 if TYPE_CHECKING:
-    from salticid.focus.embedding_score import Meaning
+    from salticid.focus.embedding_score import EmbeddingScorer
 
 # In log odds: each signal starts below zero, and its evidence lifts it.
 _NO_WORDS, _IN_TITLE, _IN_LEAD, _ANYWHERE, _THROUGHOUT = -3.2, 1.0, 3.0, 2.5, 1.0
@@ -54,8 +54,8 @@ class Relevance:
             excerpt.terms = [term for term in excerpt.terms if term not in own]
             excerpt.title_terms = [term for term in excerpt.title_terms if term not in own]
         self.vocabulary = Vocabulary(self.examples, self.counter_examples)
-        self.meaning: Meaning | None = None
-        self._wording = Wording(self.phrases, self.vocabulary.commonness)
+        self.meaning: EmbeddingScorer | None = None
+        self._wording = PhraseScorer(self.phrases, self.vocabulary.commonness)
         self._rules = None
         if topic.rules:
             from salticid.rules import Matcher
@@ -63,14 +63,14 @@ class Relevance:
             self._rules = Matcher(topic.rules)
 
     def use_model(self, encode: Callable[[Sequence[str]], list[Vector]]) -> None:
-        from salticid.focus.embedding_score import Meaning
+        from salticid.focus.embedding_score import EmbeddingScorer
 
         parts = [phrase.text for phrase in self.phrases[:_MOST_NAMES]]
         whole = self._topic or ", ".join(phrase.text for phrase in self.phrases if not phrase.is_exact)
         names = encode([whole or parts[0], *parts]) if parts else []
         samples = (encode([excerpt.summary for excerpt in group]) for group in (self.examples, self.counter_examples))
         (any_vector,) = encode(["size"])
-        self.meaning = Meaning(len(any_vector), names, *samples)
+        self.meaning = EmbeddingScorer(len(any_vector), names, *samples)
 
     def match(self, terms: list[str], language: str | None, half: float) -> float:
         """How plainly a few words, such as those of a link, name the topic."""

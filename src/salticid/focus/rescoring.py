@@ -7,7 +7,7 @@ in turn, from all over the queue. Now and then one of those is tried whatever it
 from salticid.engine.frontier import Frontier
 from salticid.engine.shards import Shards
 from salticid.focus.clues import Clues
-from salticid.focus.policy import FIRST, Focus
+from salticid.focus.policy import FIRST, FocusPolicy
 from salticid.model.visit import Kind, Precedence, Rank, Visit
 from salticid.store.shard import Shard
 
@@ -19,7 +19,7 @@ _LISTING_EVERY = 10
 
 
 class Rescoring:
-    def __init__(self, focus: Focus, shards: Shards, frontier: Frontier) -> None:
+    def __init__(self, focus: FocusPolicy, shards: Shards, frontier: Frontier) -> None:
         self._focus, self._shards, self._frontier = focus, shards, frontier
         self._cursors: dict[int, int] = {}
         self._pages = self._explored_at = 0

@@ -11,7 +11,7 @@ from salticid.derived import embeddings
 from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
 from salticid.feature import Launch
-from salticid.focus import country, examples, geoip, ontology_files, saved_topic, seed_search
+from salticid.focus import country, examples, ontology_files, saved_topic, seed_search
 from salticid.focus.clues import Clues
 from salticid.focus.options import FocusOptions
 from salticid.focus.phrases import phrases_of
@@ -59,7 +59,7 @@ class Sources:
             files = [read(Path(name)) for name in options.match]
             rules, rules_text = parse(*files), "\n".join(file.text for file in files)
         if options.mmdb:
-            geoip.locator(options.mmdb)
+            country.locator(options.mmdb)
         model = embeddings.locate(options.model, say) if options.model else None
         if model:
             embeddings.encoder(model)

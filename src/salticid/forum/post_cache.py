@@ -1,6 +1,6 @@
 """The posts on each stored page, extracted on all cores and cached.
 
-There are two passes. The first reads each page alone, and counts the layouts and date formats of its site (`Habits`).
+There are two passes. The first reads each page alone, and counts the layouts and date formats of its site.
 The second reads again the pages on which those could change the result.
 """
 
@@ -20,8 +20,8 @@ from salticid.errors import Error
 from salticid.extract import extract
 from salticid.forum import posts
 from salticid.forum.options import ForumOptions
-from salticid.forum.posts import Census, Habits, Post, Thread
-from salticid.forum.posts.merge import Seen
+from salticid.forum.posts import FormatCounts, Post, SiteFormat, Thread
+from salticid.forum.posts.merge import ThreadPage
 from salticid.forum.posts.reader import VERSION
 from salticid.forum.posts.thread import LIKELY, NO_HABITS, SURE, is_sure
 from salticid.model.settings import Settings
@@ -34,10 +34,10 @@ _SURE_ALONE = 0.97  # The confidence that a lone post needs if it is built like 
 _CACHE = "CREATE TABLE threads (shard, fetch, informed, fingerprint, packed, UNIQUE (shard, fetch, informed))"
 _HOSTS_KEPT = 2000
 
-Job = tuple[Version, Habits]
+Job = tuple[Version, SiteFormat]
 
 
-def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[Seen]:
+def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[ThreadPage]:
     def versions() -> Iterator[Version]:
         return (version for version in reader.versions(as_of) if media.is_html(version.content_type))
 
@@ -47,7 +47,7 @@ def pages_of_posts(reader: Reader, as_of: float | None) -> Iterator[Seen]:
 
 def threads_of(
     versions: Callable[[], Iterator[Version]], cache: "PostCache", votes: sqlite3.Connection
-) -> Iterator[tuple[Version, Seen]]:
+) -> Iterator[tuple[Version, ThreadPage]]:
     """`versions` is called twice. `votes` keeps what each site's pages have shown, also for later calls."""
     votes.execute("CREATE TABLE IF NOT EXISTS censuses (host PRIMARY KEY, census)")
 
@@ -72,7 +72,7 @@ def threads_of(
         is_plain = is_sure(thread) or thread.confidence >= _SURE_ALONE
         signs_needed = all if cache.verdict(version) is False else any
         if thread.posts and signs_needed([is_usual, is_plain]):
-            yield version, Seen(version.url, version.fetched_at, thread, is_usual)
+            yield version, ThreadPage(version.url, version.fetched_at, thread, is_usual)
 
 
 def pack(thread: Thread) -> bytes:
@@ -85,18 +85,18 @@ def unpack(packed: bytes) -> Thread:
     return Thread(**fields | {"posts": [*map(Post._make, fields["posts"])]})
 
 
-def _census(votes: sqlite3.Connection, host: str) -> Census:
+def _census(votes: sqlite3.Connection, host: str) -> FormatCounts:
     saved = votes.execute("SELECT census FROM censuses WHERE host = ?", (host,)).fetchone()
-    return Census(**orjson.loads(saved[0])) if saved else Census()
+    return FormatCounts(**orjson.loads(saved[0])) if saved else FormatCounts()
 
 
-def _needed(habits: Habits, thread: Thread) -> Habits:
+def _needed(habits: SiteFormat, thread: Thread) -> SiteFormat:
     """Those of a site's habits that could change how a page was read."""
     is_settled = (is_sure(thread) and habits.fit(thread)) or (
         bool(thread.posts) and thread.layouts[:1] == habits.layouts[:1]
     )
     layouts = () if is_settled else habits.layouts
-    return Habits(layouts, habits.day_first if thread.day_first is None and (thread.posts or layouts) else None)
+    return SiteFormat(layouts, habits.day_first if thread.day_first is None and (thread.posts or layouts) else None)
 
 
 class PostCache:
@@ -136,7 +136,7 @@ class PostCache:
         return None
 
 
-def _key(version: Version, habits: Habits) -> tuple[int, int, bool, int]:
+def _key(version: Version, habits: SiteFormat) -> tuple[int, int, bool, int]:
     return version.shard, version.fetch, habits != NO_HABITS, digest(VERSION, extract.VERSION, version.digest, habits)
 
 
@@ -144,7 +144,7 @@ def _read_all(jobs: Sequence[Job], settings: Settings) -> list[bytes]:
     return [_read(version, habits, settings) for version, habits in jobs]
 
 
-def _read(version: Version, habits: Habits, settings: Settings) -> bytes:
+def _read(version: Version, habits: SiteFormat, settings: Settings) -> bytes:
     try:
         page = page_of(version, settings)
         language = page.capture.header("content-language")

@@ -12,7 +12,7 @@ from salticid.export.markdown import heading
 from salticid.forum import thread_sorter
 from salticid.forum.post_cache import pages_of_posts
 from salticid.forum.posts import merge, signatures
-from salticid.forum.posts.merge import Entry, Seen
+from salticid.forum.posts.merge import MergedPost, ThreadPage
 from salticid.forum.posts.permalinks import shortened
 from salticid.reports.rows import Document, Row
 from salticid.store.reader import Reader
@@ -38,10 +38,10 @@ def rows(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
             yield _unsigned(db, Row(orjson.loads(fields)))
 
 
-def _thread_rows(db: sqlite3.Connection, pages: Sequence[Seen]) -> Iterator[Row]:
+def _thread_rows(db: sqlite3.Connection, pages: Sequence[ThreadPage]) -> Iterator[Row]:
     entries = merge.join(pages)
     address = merge.thread_url(entries)
-    ids: dict[Entry | None, str] = {entry: _identify(db, address, entry) for entry in entries}
+    ids: dict[MergedPost | None, str] = {entry: _identify(db, address, entry) for entry in entries}
     views = [page.thread for page in (entries[0].latest().page, *pages)]
     for entry in entries:
         page, post = entry.latest()
@@ -61,7 +61,7 @@ def _thread_rows(db: sqlite3.Connection, pages: Sequence[Seen]) -> Iterator[Row]
         )
 
 
-def _identify(db: sqlite3.Connection, address: str, entry: Entry) -> str:
+def _identify(db: sqlite3.Connection, address: str, entry: MergedPost) -> str:
     """An id that the site gave the post outlasts a change to its thread's address, so it is used alone if it can be."""
     number = digest(urls.host(address) if merge.is_site_wide(entry.key) else shortened(address), entry.key)
     while not db.execute("INSERT OR IGNORE INTO ids VALUES (?)", (number,)).rowcount:

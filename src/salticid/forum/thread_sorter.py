@@ -12,7 +12,7 @@ from salticid.derived.caches import digest, temporary_database
 from salticid.extract.headline import SEPARATOR
 from salticid.forum.post_cache import pack, unpack
 from salticid.forum.posts import Post
-from salticid.forum.posts.merge import Seen, is_site_wide
+from salticid.forum.posts.merge import ThreadPage, is_site_wide
 from salticid.web import urls
 
 _MINUTE = len("2024-01-31T12:00")
@@ -41,7 +41,7 @@ _SHARED = """
 """
 
 
-def grouped(pages: Iterable[Seen]) -> Iterator[list[Seen]]:
+def grouped(pages: Iterable[ThreadPage]) -> Iterator[list[ThreadPage]]:
     """The pages of each thread, in the order in which the threads were first fetched."""
     with closing(temporary_database(_SCHEMA)) as db:
         leaders = array("q")  # Each page points to an earlier one of its thread, or to itself.
@@ -58,12 +58,12 @@ def grouped(pages: Iterable[Seen]) -> Iterator[list[Seen]]:
         db.execute(_SHARED)
         rows = db.execute("SELECT thread, id, url, fetched_at, packed FROM pages ORDER BY thread, id")
         for _, alike in groupby(rows, key=itemgetter(0)):
-            own = (_without_copies(db, row[1], Seen(row[2], row[3], unpack(row[4]))) for row in alike)
+            own = (_without_copies(db, row[1], ThreadPage(row[2], row[3], unpack(row[4]))) for row in alike)
             if thread := [page for page in own if page.thread.posts]:
                 yield thread
 
 
-def _add(db: sqlite3.Connection, number: int, page: Seen) -> None:
+def _add(db: sqlite3.Connection, number: int, page: ThreadPage) -> None:
     thread, host = page.thread, urls.host(page.url)
     title = SEPARATOR.split(thread.title or "")[0][:_TITLE].casefold().strip()
     standing = _USUAL * page.is_usual + len({post.author for post in thread.posts}) + round(thread.confidence, 1)
@@ -95,7 +95,7 @@ def _first_of(leaders: "array[int]", page: int) -> int:
     return page
 
 
-def _without_copies(db: sqlite3.Connection, number: int, page: Seen) -> Seen:
+def _without_copies(db: sqlite3.Connection, number: int, page: ThreadPage) -> ThreadPage:
     """A page that is half copies lists other threads' posts. It keeps only those that other pages leave to it."""
     is_copy = dict(db.execute("SELECT place, is_copy FROM shared WHERE page = ?", (number,)))
     posts, copies = page.thread.posts, sum(is_copy.values())

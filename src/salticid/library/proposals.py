@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from salticid.derived.duplicates import Originals, by_precedence
+from salticid.derived.duplicates import DuplicateIndex, by_precedence
 from salticid.derived.texts import Texts
 from salticid.errors import UsageError
 from salticid.focus import saved_topic
@@ -48,7 +48,7 @@ def propose(reader: Reader, by: str) -> list[tuple[int, LibraryEntry]]:
 
 def _pages(reader: Reader) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """The URL, the title without the site's name, and the fields of each page that is no duplicate."""
-    with closing(Texts(reader)) as texts, closing(Originals()) as originals:
+    with closing(Texts(reader)) as texts, closing(DuplicateIndex()) as originals:
         for version, derived in texts.of(by_precedence(reader)):
             fields = derived.fields()
             if not originals.original_of(version.url, version.digest, fields["title"] or "", derived.sketch):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from salticid.model.visit import Kind, News, Visit
+from salticid.model.visit import ChangeStatus, Kind, Visit
 
 if TYPE_CHECKING:
     from salticid.model.page import Page
@@ -42,7 +42,7 @@ class Render:
 
 
 @dataclass(frozen=True, slots=True)
-class Wish:
+class Offer:
     """A policy's request to judge a URL now, be it new or skipped. With `again`, also one that has been fetched."""
 
     visit: Visit
@@ -58,7 +58,7 @@ class Policy:
     # What its state is saved under, which makes it part of the folder's format. A user's goes by its class's name.
     state_name: ClassVar[str] = ""
     kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.PAGE})  # The visits that it judges.
-    sees: ClassVar[frozenset[News]] = frozenset(News)  # What `inspect` and `see` are shown.
+    sees: ClassVar[frozenset[ChangeStatus]] = frozenset(ChangeStatus)  # What `inspect` and `see` are shown.
 
     def judge(self, visit: Visit) -> Decision:
         """Decide about a link, when it is found and again just before it is fetched. None has no objection."""
@@ -86,7 +86,7 @@ class Policy:
         """Each (registered domain, reason) whose links should be judged again. Asked about once a second."""
         return ()
 
-    def wishes(self, is_drained: Callable[[str], bool]) -> Iterable[Wish]:
+    def offers(self, is_drained: Callable[[str], bool]) -> Iterable[Offer]:
         """URLs to queue. Asked between fetches. `is_drained` says whether a registered domain has none queued."""
         return ()
 

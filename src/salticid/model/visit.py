@@ -37,7 +37,7 @@ class Referral(IntEnum):
     NOFOLLOW = 3  # On a page that asks robots not to follow its links.
 
 
-class News(IntEnum):
+class ChangeStatus(IntEnum):
     """Whether a response is the first for its URL, differs from the stored one, or repeats it."""
 
     NEW = 0
@@ -89,7 +89,7 @@ class Visit:
     # Set while it is being made.
     is_revisit: bool = False
     conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
-    news: News = News.NEW
+    change: ChangeStatus = ChangeStatus.NEW
 
     @property
     def precedence(self) -> Precedence:

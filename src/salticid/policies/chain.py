@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from salticid.errors import FetchError
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.model.policy import Follow, Park, Policy, Render, Skip, Wish
+from salticid.model.policy import Follow, Offer, Park, Policy, Render, Skip
 from salticid.model.visit import RANKS, Kind, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.link_farms import LinkFarms
@@ -48,7 +48,7 @@ class PolicyChain:
         self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
         self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
         self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
-        self._wishers = [policy for policy in policies if type(policy).wishes is not Policy.wishes]
+        self._wishers = [policy for policy in policies if type(policy).offers is not Policy.offers]
 
     def judge(self, visit: Visit) -> Skip | None:
         """The first objection. If there is none, the visit has been given its priority."""
@@ -76,22 +76,22 @@ class PolicyChain:
 
     def preview(self, page: Page) -> Render | None:
         """The last wish counts, since the later policies are the more particular."""
-        wishes = [self._show(page, policy, policy.preview) for policy in self._previewers]
-        return next(filter(None, reversed(wishes)), None)
+        offers = [self._show(page, policy, policy.preview) for policy in self._previewers]
+        return next(filter(None, reversed(offers)), None)
 
     def inspect(self, page: Page) -> Skip | None:
         for policy in self._inspectors:
-            if page.visit.news in policy.sees and (objection := self._show(page, policy, policy.inspect)):
+            if page.visit.change in policy.sees and (objection := self._show(page, policy, policy.inspect)):
                 return objection
         return None
 
     def see(self, page: Page) -> None:
         for policy in self._learners:
-            if page.visit.news in policy.sees:
+            if page.visit.change in policy.sees:
                 self._show(page, policy, policy.see)
 
-    def wishes(self, is_drained: Callable[[str], bool]) -> list[Wish]:
-        return [wish for policy in self._wishers for wish in policy.wishes(is_drained)]
+    def offers(self, is_drained: Callable[[str], bool]) -> list[Offer]:
+        return [wish for policy in self._wishers for wish in policy.offers(is_drained)]
 
     def _show(self, page: Page, policy: Policy, method: Callable[[Page], T]) -> T:
         """A fault of ours costs one page. One in the user's own code is raised to them."""

@@ -33,7 +33,7 @@ def fingerprints(page: Page) -> tuple[int, int]:
     )
 
 
-class Earlier:
+class RecentValues:
     """What recent pages have left under some key."""
 
     def __init__(self) -> None:

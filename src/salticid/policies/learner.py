@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from salticid.model.policy import Policy
-from salticid.model.visit import News
+from salticid.model.visit import ChangeStatus
 
 # What is believed about one pattern. Its "verdict" is None until there is one; the rest is the evidence.
 Belief = dict[str, Any]
@@ -19,7 +19,7 @@ _VOLATILE = re.compile(
 
 class Learner(Policy):
     reason: ClassVar[str]  # That it gives when it holds a link back.
-    sees = frozenset({News.NEW})  # A second version would pass for a duplicate.
+    sees = frozenset({ChangeStatus.NEW})  # A second version would pass for a duplicate.
 
     def __init__(self) -> None:
         self._sites: dict[str, dict[str, Belief]] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from salticid.model.page import Page
-from salticid.model.policy import Wish
+from salticid.model.policy import Offer
 from salticid.model.visit import Kind, Visit
 from salticid.policies.learner import Learner
 from salticid.web import link_tables, media, urls
@@ -18,7 +18,7 @@ class LinkTables(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._wishes: list[Wish] = []
+        self._wishes: list[Offer] = []
 
     def start(self, visit: Visit) -> None:
         if visit.kind is not Kind.PAGE or visit.is_revisit or visit.attempts:
@@ -28,11 +28,11 @@ class LinkTables(Learner):
         has_hope = belief.get("barren", 0) < (_TRIES_ONCE_FOUND if belief.get("verdict") else _TRIES)
         if has_hope and (table := link_tables.address(visit.url)):
             self.update(site, host)["barren"] = belief.get("barren", 0) + 1  # Until its answer shows otherwise.
-            self._wishes.append(Wish(Visit(table, visit.depth, visit.url, kind=Kind.TABLE)))
+            self._wishes.append(Offer(Visit(table, visit.depth, visit.url, kind=Kind.TABLE)))
 
-    def wishes(self, is_drained: Callable[[str], bool]) -> Iterable[Wish]:
-        wishes, self._wishes = self._wishes, []
-        return wishes
+    def offers(self, is_drained: Callable[[str], bool]) -> Iterable[Offer]:
+        offers, self._wishes = self._wishes, []
+        return offers
 
     def inspect(self, page: Page) -> None:
         if page.visit.kind is Kind.TABLE and page.status == 200 and not media.is_html(page.content_type):

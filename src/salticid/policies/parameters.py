@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park, Skip
 from salticid.model.visit import Kind, Referral, Visit
-from salticid.policies.fingerprints import PATH_TOKEN, TOKEN, Earlier, fingerprints
+from salticid.policies.fingerprints import PATH_TOKEN, TOKEN, RecentValues, fingerprints
 from salticid.policies.learner import Belief, Learner, is_sample
 from salticid.web import urls
 
@@ -40,7 +40,7 @@ class Parameters(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._earlier = Earlier()
+        self._earlier = RecentValues()
 
     def judge(self, visit: Visit) -> Decision:
         url = visit.url
@@ -198,7 +198,7 @@ class PathSessions(Learner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._earlier = Earlier()
+        self._earlier = RecentValues()
 
     def judge(self, visit: Visit) -> Decision:
         beliefs, url = self.beliefs(urls.site(visit.url)), visit.url

@@ -9,7 +9,7 @@ from typing import Any
 
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Policy, Skip
-from salticid.model.visit import Kind, News, Visit
+from salticid.model.visit import ChangeStatus, Kind, Visit
 from salticid.web import urls
 
 _OUTSIDE = Skip("scope")
@@ -18,7 +18,7 @@ _OUTSIDE = Skip("scope")
 class Scope(Policy):
     state_name = "Scope"
     kinds = frozenset({Kind.PAGE, Kind.LISTING})
-    sees = frozenset({News.NEW})  # A stored seed that has begun to redirect keeps its part of the scope.
+    sees = frozenset({ChangeStatus.NEW})  # A stored seed that has begun to redirect keeps its part of the scope.
 
     def __init__(self, mode: str) -> None:
         self._mode = mode

@@ -16,7 +16,7 @@ _SOONEST, _LATEST = 1.0, DAY / 4
 _SMALL_SITE = 100
 
 
-class Timetable(NamedTuple):
+class WatchOptions(NamedTuple):
     """The options of `refresh --watch`. What they leave open follows the number of pages."""
 
     everything: bool = False

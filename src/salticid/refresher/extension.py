@@ -10,7 +10,7 @@ from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.scheduler import Host
 from salticid.forum.options import ForumOptions
-from salticid.model.visit import Kind, News, Rank, Visit
+from salticid.model.visit import ChangeStatus, Kind, Rank, Visit
 from salticid.refresher.forecaster import Forecaster
 from salticid.refresher.round import Round
 from salticid.refresher.schedule import Schedule
@@ -53,7 +53,7 @@ class RefreshExtension(Extension):
         shard, page, parsed, revisit, is_stored = outcome
         if not page.visit.is_revisit:
             return
-        changed: bool | None = page.visit.news is not News.SAME
+        changed: bool | None = page.visit.change is not ChangeStatus.SAME
         if page.status in (404, 410) and page.visit.kind is Kind.PAGE:
             changed = revisit is not None
         elif parsed.fault or page.redirect or (parsed.is_page and not is_stored):

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salticid.refresher import rates
-from salticid.refresher.hints import Trust
+from salticid.refresher.hints import HintReliability
 from salticid.refresher.rates import Floats, Groups
-from salticid.refresher.round import Hint, Outlook
+from salticid.refresher.round import ChangeHistory, Hint
 
-PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in Outlook.__annotations__.items()])
+PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in ChangeHistory.__annotations__.items()])
 
 Flags = NDArray[np.bool_]
 
@@ -59,7 +59,7 @@ class Burst:
             ]
 
 
-class Chances(NamedTuple):
+class Estimate(NamedTuple):
     rate: Floats
     usual: Floats  # By the rate alone.
     news: Floats  # By bursts and hints alone.
@@ -85,30 +85,32 @@ class _Grouping:
 
 @dataclasses.dataclass
 class _HostModel:
-    trusts: defaultdict[int, Trust] = dataclasses.field(default_factory=lambda: defaultdict(Trust))
+    trusts: defaultdict[int, HintReliability] = dataclasses.field(default_factory=lambda: defaultdict(HintReliability))
     bursts: dict[int, list[Burst]] = dataclasses.field(default_factory=dict)  # By shape; 0 is the whole host.
 
 
 class Forecast:
     def __init__(self, pages: NDArray[Any], saved: Mapping[int, Any], now: float) -> None:
-        """`pages` has an `Outlook` in each row, and `saved` what `save` gave for each host."""
+        """`pages` has an `ChangeHistory` in each row, and `saved` what `save` gave for each host."""
         self.pages, self.began = pages, now
         self.hosts, self.shapes = _Grouping(pages["host"]), _Grouping(pages["shape"])
         self._rate = rates.rates(pages, self.hosts.of, self.shapes.of)
         self._models: defaultdict[int, _HostModel] = defaultdict(_HostModel)
         self._changed: set[int] = set()
         for host, model in saved.items():
-            self._models[host].trusts.update({Hint[name]: Trust(**one) for name, one in model["witnesses"].items()})
+            self._models[host].trusts.update(
+                {Hint[name]: HintReliability(**one) for name, one in model["witnesses"].items()}
+            )
             for shape, bursts in model["bursts"].items():
                 self._models[host].bursts[int(shape)] = [Burst(**one) for one in bursts]
 
-    def outlook(self, page: int) -> Outlook:
-        return Outlook(*self.pages[page].item())
+    def outlook(self, page: int) -> ChangeHistory:
+        return ChangeHistory(*self.pages[page].item())
 
-    def trust(self, host: int, hint: Hint) -> Trust:
+    def trust(self, host: int, hint: Hint) -> HintReliability:
         return self._models[host].trusts[hint]
 
-    def chances(self, now: float) -> Chances:
+    def chances(self, now: float) -> Estimate:
         pages = self.pages
         burst = np.zeros(len(pages))
         for members, one in self._bursts():
@@ -126,7 +128,7 @@ class Forecast:
         # Otherwise the pages that a sitemap had pointed to would pass for typical.
         self._rate = rates.rates(pages, self.hosts.of, self.shapes.of, age * believed)
         usual = -np.expm1(-self._rate * age)
-        return Chances(self._rate, usual, 1 - quiet, vouched)
+        return Estimate(self._rate, usual, 1 - quiet, vouched)
 
     def _bursts(self) -> Iterator[tuple[Groups, Burst]]:
         for host, model in self._models.items():

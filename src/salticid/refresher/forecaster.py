@@ -16,8 +16,8 @@ from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.refresher import hints, rates
 from salticid.refresher.forecast import PAGE, Forecast
-from salticid.refresher.round import Hint, Outlook
-from salticid.refresher.store import Newcomer, RefreshTables
+from salticid.refresher.round import ChangeHistory, Hint
+from salticid.refresher.store import NewPage, RefreshTables
 from salticid.store.reader import Reader
 from salticid.store.shard import Shard
 from salticid.web import cache_headers, url_shapes, urls
@@ -68,7 +68,7 @@ class Forecaster:
         self._host_names = {digest(name): name for name in learned}
         self._keys = table["key"].copy()
         self.forecast = Forecast(
-            table[list(Outlook._fields)].astype(PAGE),
+            table[list(ChangeHistory._fields)].astype(PAGE),
             {digest(name): value for name, value in learned.items()},
             self._clock(),
         )
@@ -160,10 +160,10 @@ class Forecaster:
                 self._shards.nearest(key).remember(_OWNER, key, learned)
 
 
-def _first_outlook(shard: Shard, page: Newcomer, is_baseline: bool) -> Outlook:
+def _first_outlook(shard: Shard, page: NewPage, is_baseline: bool) -> ChangeHistory:
     header = shard.revisits.response(page.fetch).header
     checked_at = max(page.last_seen, shard.revisits.last_at(page.id))
-    outlook = Outlook(
+    outlook = ChangeHistory(
         checked_at,
         expires=cache_headers.expiry(header, checked_at),
         host=digest(urls.host(page.url)),

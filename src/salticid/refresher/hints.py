@@ -40,7 +40,7 @@ _AUDITS_PER_CHANGE, _AUDITS_PER_EXPECTED = 0.04, 0.02
 
 
 @dataclass(slots=True)
-class Trust:
+class HintReliability:
     # Of the visits where it claimed a change: those beyond what was expected, and the most that there could have been.
     confirmed: float = 0.0
     claimed: float = 0.0

@@ -23,7 +23,7 @@ def write_feed(root: Path, path: Path | None, since: str | None = None, until: s
         atom.write(reader, changes.rows(reader, end, start), out)
 
 
-class Announcer:
+class Notifier:
     """The command is never saved: opening somebody else's folder must not run theirs."""
 
     def __init__(self, root: Path, command: str | None, feed: Path | None, say: Callable[[str], None]) -> None:

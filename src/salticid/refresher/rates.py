@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from salticid.refresher.round import DAY, Outlook
+from salticid.refresher.round import DAY, ChangeHistory
 
 Floats = NDArray[np.float64]
 Groups = NDArray[np.intp]
@@ -43,7 +43,7 @@ def _lean(changes: NDArray[Any], seconds: NDArray[Any], broader: Any, pull: floa
     return (changes + pull) / (seconds + pull / broader)  # type: ignore[no-any-return]
 
 
-def watched(outlook: Outlook, seconds: float, changes: float) -> Outlook:
+def watched(outlook: ChangeHistory, seconds: float, changes: float) -> ChangeHistory:
     """With one more stretch of time, and the changes in it."""
     slow, fast = math.exp(-seconds / _LONG_MEMORY), math.exp(-seconds / _SHORT_MEMORY)
     recent = -math.expm1(-seconds / _SHORT_MEMORY) * _SHORT_MEMORY
@@ -60,6 +60,6 @@ def changes_behind(expected: float) -> float:
     return min(expected / -math.expm1(-expected), 5.0) if expected > 0 else 1.0
 
 
-def last_modified(outlook: Outlook, age: float) -> Outlook:
+def last_modified(outlook: ChangeHistory, age: float) -> ChangeHistory:
     """For a page with no history but that date: one change, and quiet ever since."""
     return watched(watched(outlook, 0, 0.5), min(age, _OLDEST), 0)

@@ -48,7 +48,7 @@ class Hint(IntFlag):
     DATED = 32  # A sitemap gives it a date, so no news may mean no change.
 
 
-class Outlook(NamedTuple):
+class ChangeHistory(NamedTuple):
     checked_at: float
     changes: float = 0.0  # In `seconds` of watching. Both fade over about a year,
     seconds: float = 0.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from salticid.refresher.forecast import Chances, Flags, Forecast
+from salticid.refresher.forecast import Estimate, Flags, Forecast
 from salticid.refresher.rates import Floats, Groups
 from salticid.refresher.round import Round
 from salticid.refresher.staleness import price
@@ -54,7 +54,7 @@ class Schedule:
         self._unsampled[self._forecast.shapes.of[wave]] = False
         return wave
 
-    def _with_samples(self, ranked: Groups, is_wanted: Flags, chances: Chances, worth: Floats) -> Groups:
+    def _with_samples(self, ranked: Groups, is_wanted: Flags, chances: Estimate, worth: Floats) -> Groups:
         """After what has been heard of comes one page of each large section, to see whether it has changed."""
         wanted, shape = ranked[is_wanted], self._forecast.shapes.of
         if not len(wanted) or not self._samples or (chances.news[wanted] >= _DUE_BY_NEWS).any():

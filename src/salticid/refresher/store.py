@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from salticid.model.visit import Kind, Precedence, Rank
-from salticid.refresher.round import Outlook
+from salticid.refresher.round import ChangeHistory
 
-_OUTLOOK = ", ".join(Outlook._fields)
+_OUTLOOK = ", ".join(ChangeHistory._fields)
 _QUEUE = (
     "UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0, again = 0, rank = ?, priority = ? WHERE "
 )
 
 
-class Newcomer(NamedTuple):
+class NewPage(NamedTuple):
     """A page that has no outlook yet."""
 
     id: int
@@ -84,22 +84,22 @@ class RefreshTables:
         query = "SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 'queued' AND rank < ? LIMIT 100000)"
         return int(self._db.execute(query, (Rank.PROBE,)).fetchone()[0])
 
-    # Outlooks.
+    # Change histories.
 
-    def newcomers(self) -> list[Newcomer]:
+    def newcomers(self) -> list[NewPage]:
         query = (
             "SELECT urls.id, urls.url, max(iif(until IS NULL, fetch, 0)), min(since), max(since),"
             " count(DISTINCT digest) FROM versions JOIN urls ON urls.id = versions.url"
             " JOIN fetches ON fetches.id = fetch WHERE versions.url NOT IN (SELECT url FROM outlooks)"
             " GROUP BY versions.url"
         )
-        return list(map(Newcomer._make, self._db.execute(query)))
+        return list(map(NewPage._make, self._db.execute(query)))
 
     def outlooks(self) -> Iterator[tuple[Any, ...]]:
-        """Each page's id, and then its `Outlook`, by id."""
+        """Each page's id, and then its `ChangeHistory`, by id."""
         return self._db.execute(f"SELECT url, {_OUTLOOK} FROM outlooks ORDER BY url")
 
-    def save_outlook(self, url: int, outlook: Outlook) -> None:
+    def save_outlook(self, url: int, outlook: ChangeHistory) -> None:
         marks = ", ".join("?" * len(outlook))
         self._db.execute(f"INSERT OR REPLACE INTO outlooks (url, {_OUTLOOK}) VALUES (?, {marks})", (url, *outlook))
 

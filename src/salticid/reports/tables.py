@@ -15,10 +15,10 @@ class PageRows:
     """Makes the rows of `pages`. It remembers the pages that it has seen, to find their duplicates."""
 
     def __init__(self, reader: Reader) -> None:
-        from salticid.derived.duplicates import Originals
+        from salticid.derived.duplicates import DuplicateIndex
         from salticid.derived.texts import Texts
 
-        self._texts, self._originals = Texts(reader), Originals()
+        self._texts, self._originals = Texts(reader), DuplicateIndex()
         self._fields = (*PAGE_FIELDS, *selected(reader))
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ MAX_SIZE = 1_000_000  # Nodes and their words.
 ADJACENT = Gap(0, 0)
 
 
-class Meaningless(Exception):
+class SemanticError(Exception):
     """A rule that parses but has no meaning. It holds what is wrong and a hint; the parser adds the place."""
 
 
@@ -59,7 +59,7 @@ class Builder:
             return self._beside(left, right, gap, True, 0)
         if self._placed[right]:
             return self._beside(right, left, gap, False, 0)
-        raise Meaningless(
+        raise SemanticError(
             "both sides of this operator are negated, so there is no word to measure from",
             "For a sentence with neither, write !A[&]!B.",
         )
@@ -79,7 +79,7 @@ class Builder:
                     return self._beside(anchor, second, gap, after, depth + 1)
                 case Sized((part,), unit, least, most):
                     return self.sized(self._beside(anchor, part, gap, after, depth + 1), unit, least, most)
-        raise Meaningless(
+        raise SemanticError(
             "a side of this operator has a negation within a negation, which stands at no distance",
             "Negate the side once, as a whole: A[+]!(B[/]C).",
         )
@@ -87,7 +87,7 @@ class Builder:
     def _add(self, node: Node, placed: bool) -> int:
         self._size += 1 + (len(node.patterns) if isinstance(node, Words) else 0)
         if self._size > MAX_SIZE:
-            raise Meaningless(f"the rules have more than {MAX_SIZE:,} parts by here, which is the limit", "")
+            raise SemanticError(f"the rules have more than {MAX_SIZE:,} parts by here, which is the limit", "")
         if node not in self._numbers:
             self._numbers[node] = len(self.nodes)
             self.nodes.append(node)

@@ -11,7 +11,7 @@ from salticid.rules.nodes import Both, Either, Gap, Near, Node, Not, RuleSet, Si
 from salticid.rules.spans import NOWHERE, Spans
 
 if TYPE_CHECKING:
-    from salticid.rules.sieve import Sieve
+    from salticid.rules.prefilter import Prefilter
 
 _WORTH_SIEVING = 3000  # Characters.
 
@@ -49,10 +49,10 @@ class Matcher:
                 yield number, match
 
     @cached_property
-    def _sieve(self) -> "Sieve":
-        from salticid.rules.sieve import Sieve  # NumPy is slow to import.
+    def _sieve(self) -> "Prefilter":
+        from salticid.rules.prefilter import Prefilter  # NumPy is slow to import.
 
-        return Sieve(self._lexicon)
+        return Prefilter(self._lexicon)
 
     def match(self, sentence: str) -> Match | None:
         possible = self._lexicon.possible(sentence)

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from salticid.rules import tokens, words
-from salticid.rules.builder import MAX_NESTING, Builder, Meaningless
+from salticid.rules.builder import MAX_NESTING, Builder, SemanticError
 from salticid.rules.errors import RuleError, Source, quoted
 from salticid.rules.nodes import Rule, RuleSet
 from salticid.rules.tokens import AROUND, EITHER, Token, as_written
@@ -131,7 +131,7 @@ class _Parser:
             start = self._at
             try:
                 node = self._rule(EITHER)
-            except Meaningless as error:
+            except SemanticError as error:
                 raise self._building.place.error(*error.args) from None
             if self._next.kind not in ("line end", "end"):
                 raise self._unexpected()

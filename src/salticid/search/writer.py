@@ -71,7 +71,7 @@ class Writer:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db, self.state, self.table = db, State.load(db), ColumnWriter(db)
         self.address = lru_cache(_ADDRESSES_KEPT)(self._address)
-        self._originals, self._segment = duplicates.Originals(db), Segment()
+        self._originals, self._segment = duplicates.DuplicateIndex(db), Segment()
         self._vocabularies: dict[str, set[str]] = {}
 
     def commit(self) -> None:

@@ -15,13 +15,13 @@ S3 = "s3://"
 _CHUNK = 1 << 20
 
 
-class Stamp(NamedTuple):
+class FileStat(NamedTuple):
     size: int
     modified: float
 
 
 class ObjectStore(Protocol):
-    def files(self, folder: str = "") -> dict[str, Stamp]:
+    def files(self, folder: str = "") -> dict[str, FileStat]:
         """All under a folder, by their full names."""
 
     def read(self, name: str, out: IO[bytes]) -> None: ...
@@ -42,9 +42,9 @@ class _Folder:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def files(self, folder: str = "") -> dict[str, Stamp]:
+    def files(self, folder: str = "") -> dict[str, FileStat]:
         found = {path: path.stat() for path in (self._root / folder).rglob("*") if path.is_file()}
-        return {path.relative_to(self._root).as_posix(): Stamp(s.st_size, s.st_mtime) for path, s in found.items()}
+        return {path.relative_to(self._root).as_posix(): FileStat(s.st_size, s.st_mtime) for path, s in found.items()}
 
     def read(self, name: str, out: IO[bytes]) -> None:
         with (self._root / name).open("rb") as file:
@@ -78,10 +78,12 @@ class _Bucket:
         region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or "us-east-1"
         self._system = fs.S3FileSystem(endpoint_override=endpoint, region=region)
 
-    def files(self, folder: str = "") -> dict[str, Stamp]:
+    def files(self, folder: str = "") -> dict[str, FileStat]:
         with self._plain_errors():
             found = self._system.get_file_info(self._selector(f"{self._root}/{folder}".rstrip("/"), True, True))
-        return {one.path[len(self._root) + 1 :]: Stamp(one.size, one.mtime.timestamp()) for one in found if one.is_file}
+        return {
+            one.path[len(self._root) + 1 :]: FileStat(one.size, one.mtime.timestamp()) for one in found if one.is_file
+        }
 
     def read(self, name: str, out: IO[bytes]) -> None:
         with self._plain_errors(), self._system.open_input_stream(f"{self._root}/{name}", compression=None) as file:

@@ -11,7 +11,7 @@ _LATEST = "SELECT fetch, flags, gone FROM versions WHERE url = ? AND until IS NU
 _CONDITIONS = {"if-none-match": "etag", "if-modified-since": "last-modified"}
 
 
-class Earlier(NamedTuple):
+class StoredResponse(NamedTuple):
     """What the folder has of a URL."""
 
     fetch: int  # Its last whole response. That is later than its version if only a clock has changed since.
@@ -25,7 +25,7 @@ class Revisits:
     def __init__(self, db: sqlite3.Connection, archive: Archive) -> None:
         self._db, self._archive = db, archive
 
-    def earlier(self, url: int) -> Earlier | None:
+    def earlier(self, url: int) -> StoredResponse | None:
         """None for a page that is gone."""
         version, flags, gone = self._db.execute(_LATEST, (url,)).fetchone() or (None, "", False)
         query = "SELECT fetch, etag, modified FROM revisits WHERE url = ? AND fetch >= ?"
@@ -38,7 +38,7 @@ class Revisits:
         conditions = {
             name: value for name, value in conditions.items() if value.isascii() and value.isprintable() and value
         }
-        return Earlier(fetch, response, conditions, version, flags)
+        return StoredResponse(fetch, response, conditions, version, flags)
 
     def response(self, fetch: int) -> Capture:
         return self._read(_RECORD.format("fetches") + "fetches.id = ?", fetch)

@@ -12,7 +12,7 @@ import orjson
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
-from salticid.model.visit import News, Visit
+from salticid.model.visit import ChangeStatus, Visit
 from salticid.store import disk, folder, migrations, sqlite_version, warc
 from salticid.store.archive import Archive
 from salticid.store.queue import Queue, fields_of, visit_from
@@ -100,7 +100,7 @@ class Shard:
         url, since = page.visit.id, page.capture.fetched_at
         flags = [flag for flag in _FLAGS if flag in page.directives] if links is not None else []
         marks: dict[str, object] = {"truncated": page.capture.truncated, "rendered": page.raw, "shell": page.unrendered}
-        marks["revised"] = page.visit.news is News.CHANGED
+        marks["revised"] = page.visit.change is ChangeStatus.CHANGED
         flags += [flag for flag, applies in marks.items() if applies]
         until = self._make_room(url, since) if page.visit.is_revisit else None
         host = self.queue.host_id(urls.host(page.url))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from salticid.forum.posts import Habits
+from salticid.forum.posts import SiteFormat
 from tests.forum.posts.engines import ENGINES, MAIL_PAGES
 from tests.forum.posts.forums import BOARD, TITLE, messages, read
 
@@ -31,7 +31,7 @@ def test_each_post_with_its_author_time_and_own_words(name, count):
 @pytest.mark.parametrize("name", ENGINES)
 def test_a_long_thread_shows_how_to_read_one_with_no_replies(name):
     engine = ENGINES[name]
-    habits = Habits(read(engine.html(messages(6, 1, engine.language)), engine.url).layouts)
+    habits = SiteFormat(read(engine.html(messages(6, 1, engine.language)), engine.url).layouts)
     written = messages(1, language=engine.language)
     assert_read(read(engine.html(written), engine.url, habits=habits), written)
 

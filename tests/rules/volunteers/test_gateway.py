@@ -18,7 +18,7 @@ from salticid.rules import parse
 from salticid.rules.prose import Origin, Prose
 from salticid.rules.volunteers import http_api
 from salticid.rules.volunteers.coordinator import Coordinator
-from salticid.rules.volunteers.terms import MAX_REPLY, Terms, TokenBucket
+from salticid.rules.volunteers.options import MAX_REPLY, TokenBucket, VolunteerOptions
 from salticid.rules.volunteers.verifier import Verifier
 from tests.commands import invoke
 from tests.conftest import run
@@ -62,9 +62,9 @@ def test_joins_and_requests_are_limited_in_rate(monkeypatch):
     monkeypatch.setattr(http_api, "REQUESTS", (0, 2))
 
     async def statuses():
-        verifier = Verifier(rules := parse("cat"), Terms(), io.BytesIO(), Random(0), 0)
+        verifier = Verifier(rules := parse("cat"), VolunteerOptions(), io.BytesIO(), Random(0), 0)
         async with TestClient(
-            TestServer(http_api.HttpApi(verifier, Terms(), rules, lambda: None).application())
+            TestServer(http_api.HttpApi(verifier, VolunteerOptions(), rules, lambda: None).application())
         ) as client:
             joined = await (await client.post("/join", json={})).json()
             headers = {"Authorization": f"Bearer {joined['token']}"}
@@ -96,14 +96,17 @@ def test_with_no_volunteers_the_results_are_the_same(serve):
 def test_the_queue_is_bounded():
     taken, turns = itertools.count(), itertools.count()
     endless = (Prose(Origin(str(number)), "A cat.") for number in taken)
-    with Coordinator(parse("cat"), Terms(queue=5, wait=600), print) as coordinator:
+    with Coordinator(parse("cat"), VolunteerOptions(queue=5, wait=600), print) as coordinator:
         assert not list(coordinator.results(endless, stop=lambda: next(turns) > 5))
     assert next(taken) == 5
 
 
 def test_the_work_of_a_volunteer_that_falls_silent_is_done_all_the_same():
     texts = (Prose(Origin(str(number)), "A cat.") for number in range(3))
-    with Coordinator(parse("cat"), Terms(wait=600, lease=0.2), print) as coordinator, ThreadPoolExecutor() as pool:
+    with (
+        Coordinator(parse("cat"), VolunteerOptions(wait=600, lease=0.2), print) as coordinator,
+        ThreadPoolExecutor() as pool,
+    ):
         pool.submit(Client(coordinator.url).lease)  # Its coming also ends the wait.
         assert [origin.source for origin, _ in coordinator.results(texts)] == ["0", "1", "2"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from salticid.rules import Matcher, parse, sentences
 from salticid.rules.volunteers.ledger import Volunteer
-from salticid.rules.volunteers.terms import BATCH, Terms
+from salticid.rules.volunteers.options import BATCH, VolunteerOptions
 from salticid.rules.volunteers.verifier import Verifier
 
 RULES = parse("cat")
@@ -28,7 +28,7 @@ def boastful(text):
 
 class Job:
     def __init__(self, texts, seed=0, **terms):
-        self.verifier = Verifier(RULES, Terms(**terms), io.BytesIO(), Random(seed), 0)
+        self.verifier = Verifier(RULES, VolunteerOptions(**terms), io.BytesIO(), Random(seed), 0)
         self.ledger, self.now, self.texts, self.found = self.verifier.ledger, 0, [], []
         self.add(texts)
 

@@ -46,7 +46,7 @@ def biospider(
     **options: str | None,
 ) -> None:
     """Simulate spiders that live, learn and breed on a grid of pages."""
-    from salticid.lab import saving
+    from salticid.lab import output
     from salticid.lab.biospider import page, results, study, tables
 
     file, plots = file and file.expanduser(), plots and plots.expanduser()
@@ -56,13 +56,13 @@ def biospider(
     controls = bool(names) if controls is None else controls
     plan, files = study.plan(Setup().updated(values), names, controls), files_for(out, file)
     if plots:
-        saving.check_folder(plots, "--plots")
+        output.check_folder(plots, "--plots")
     with Meter() as meter:
         runs = runs or (_RUNS if names or controls else 1)
         found = study.conduct(plan, runs, workers, bool(files), lambda done, of: meter.show(f"{done} of {of} runs"))
     if plots:
         for name, chart in page.plots(found).items():
-            saving.write(plots / f"{name}.svg", chart.svg(on_white=True))
+            output.write(plots / f"{name}.svg", chart.svg(on_white=True))
     present(results.as_json(found), tables.as_text(found), lambda: page.html(found), files, as_json)
     if plots:
         say(f"Wrote the plots in {plots}")

@@ -12,7 +12,7 @@ from salticid.model.options import declared
 from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
-    from salticid.lab.saving import Files
+    from salticid.lab.output import Files
 
 Command = Callable[..., Any]
 
@@ -34,9 +34,9 @@ def out_option(default: str) -> Callable[[Command], Command]:
 
 
 def files_for(out: Path | None, source: Path | None) -> "Files | None":
-    from salticid.lab import saving
+    from salticid.lab import output
 
-    return saving.files_for(out.expanduser(), source) if out else None
+    return output.files_for(out.expanduser(), source) if out else None
 
 
 def present(

@@ -20,7 +20,7 @@ from salticid.model.settings import BROWSER, OUTPUT, SCALE
 from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
-    from salticid.lab.compare.contestants import Entry
+    from salticid.lab.compare.contestants import ContestantSpec
 
 _EACH = "For all policies, or after one's name for it alone (with any option of `crawl`)"
 _HELP = {
@@ -93,8 +93,8 @@ def _policy(**_: Any) -> None:
     """Only for its parser."""
 
 
-def entry_of(typed: str) -> "Entry":
-    from salticid.lab.compare.contestants import Entry
+def entry_of(typed: str) -> "ContestantSpec":
+    from salticid.lab.compare.contestants import ContestantSpec
 
     try:
         is_file = os.path.isfile(re.sub(r":\w+$", "", typed))  # Its name may have spaces.
@@ -105,7 +105,7 @@ def entry_of(typed: str) -> "Entry":
         raise UsageError(f"In the policy {typed!r}: {problem}") from None
     if not typed.strip():
         raise UsageError("A policy needs a name, such as breadth.")
-    return Entry(" ".join(typed.split()), options.pop("names", ()), options)
+    return ContestantSpec(" ".join(typed.split()), options.pop("names", ()), options)
 
 
 def _simulable(options: dict[str, Any]) -> dict[str, Any]:

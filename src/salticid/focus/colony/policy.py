@@ -7,7 +7,7 @@ from salticid.extract.odds import chance
 from salticid.focus.clues import Clues
 from salticid.focus.colony import link_view
 from salticid.focus.colony.spiders import PAGE_VALUE, TRAP_COST, Colony
-from salticid.focus.policy import Focus, Lesson
+from salticid.focus.policy import FocusPolicy, TrainingExample
 from salticid.focus.topic import Topic
 from salticid.model.job import Job
 from salticid.model.page import Page
@@ -18,7 +18,7 @@ _LEADS = 24
 _TEXTS_KEPT = 50_000
 
 
-class ColonyFocus(Focus):
+class ColonyFocus(FocusPolicy):
     state_name = "ColonyFocus"
 
     def __init__(self, job: Job, topic: Topic) -> None:
@@ -57,7 +57,7 @@ class ColonyFocus(Focus):
             if self.colony.has_exchanged and self.lessons:
                 self.lessons[-1] = self.lessons[-1]._replace(advice=self.colony.advice())
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingExample) -> None:
         super().learn(lesson)
         if lesson.advice:
             self.colony.hear(lesson.advice)

@@ -6,8 +6,8 @@ from salticid.forum.planner import changes, priors
 from salticid.forum.planner.follower import Follower
 from salticid.forum.planner.goals import CERTAIN, Finding, Threads
 from salticid.forum.planner.links import Group, Link, grouped
-from salticid.forum.planner.routes import ABOVE, Lead, Route
-from salticid.forum.planner.state import Record, SiteState, checksum
+from salticid.forum.planner.routes import ABOVE, Candidate, Route
+from salticid.forum.planner.state import PageRecord, SiteState, checksum
 from salticid.model.page import Page
 from salticid.web import urls
 
@@ -16,7 +16,7 @@ _DETOUR = 0.3  # The `standing` of a page that repeats what is known: how far it
 _PLAUSIBLE = 0.2  # The least promise of a link that may turn out to be a thread.
 _FOLDERS_ABOVE = 2  # Besides the root.
 
-_Routed = list[tuple[Link, Route, Lead]]
+_Routed = list[tuple[Link, Route, Candidate]]
 
 
 class Assessor:
@@ -25,7 +25,7 @@ class Assessor:
         self._changes = changes.Changes(state)
         self._for_forum = isinstance(state.goal, Threads)
 
-    def see(self, page: Page, record: Record, links: list[Link]) -> None:
+    def see(self, page: Page, record: PageRecord, links: list[Link]) -> None:
         state = self._state
         route = state.routes.get(record.route)
         groups = grouped(links)
@@ -57,15 +57,15 @@ class Assessor:
             self._look_above(record, role)
         state.touch(record)
 
-    def _look_above(self, seed: Record, role: Role) -> None:
+    def _look_above(self, seed: PageRecord, role: Role) -> None:
         """Add the folders above a seed as candidates: some archives never link to the page that lists them all."""
         state, folders = self._state, urls.path(seed.url).split("/")[:-1]
         route = state.routes.add(Route(state.routes.next_id, role, Way.OUT, ABOVE, "/"))
         for depth in {1, *range(1, len(folders) + 1)[-_FOLDERS_ABOVE:]}:
             url = urls.origin(seed.url) + "/".join(folders[:depth]) + "/"
-            self._follower.follow(url, route, Lead(seed.url, "", 0.15))
+            self._follower.follow(url, route, Candidate(seed.url, "", 0.15))
 
-    def _routed(self, group: Group, record: Record, role: Role, linked: set[str]) -> _Routed:
+    def _routed(self, group: Group, record: PageRecord, role: Role, linked: set[str]) -> _Routed:
         state, routed = self._state, []
         is_title = priors.has_titles(group)
         prior = priors.of_group(group, record.url, role, linked)
@@ -80,16 +80,16 @@ class Assessor:
                     state.touch(route)
                 factor = priors.of_link(link, record.url, is_title and len(texts) > 1, self._for_forum)
                 chance = round(min(0.9, prior * factor) if group.way is Way.OUT else prior, 3)
-                routed.append((link, route, Lead(record.url, link.text, chance, link.number)))
+                routed.append((link, route, Candidate(record.url, link.text, chance, link.number)))
         return routed
 
-    def _varying(self, record: Record) -> frozenset[str]:
+    def _varying(self, record: PageRecord) -> frozenset[str]:
         """The parts of the page's own address that are its name, and no keyword."""
         parts = url_patterns.split(url_patterns.guess(self._state.address(record.url)))
         route = self._state.routes.get(record.route)
         return frozenset(parts) - frozenset(url_patterns.split(route.pattern)) if route else frozenset()
 
-    def _see_target(self, record: Record, route: Route | None, finding: Finding, is_revisit: bool) -> None:
+    def _see_target(self, record: PageRecord, route: Route | None, finding: Finding, is_revisit: bool) -> None:
         state, follower = self._state, self._follower
         is_new = self._take_in(record, finding)
         is_titled = bool(record.text) and record.text == record.title
@@ -116,7 +116,7 @@ class Assessor:
         if is_new or is_revisit or (follows_new and not record.sampled):
             follower.turn_page(record)
 
-    def _take_in(self, record: Record, finding: Finding) -> bool:
+    def _take_in(self, record: PageRecord, finding: Finding) -> bool:
         """Record the fingerprints of a target's content. True if any of it is new."""
         state = self._state
         repeated = sum(gist in state.gists for gist in finding.gists)
@@ -136,7 +136,7 @@ class Assessor:
         state.items.update(record.items)
         return not known.issuperset(items)
 
-    def _see_index(self, record: Record, route: Route | None, routed: _Routed) -> None:
+    def _see_index(self, record: PageRecord, route: Route | None, routed: _Routed) -> None:
         state, follower = self._state, self._follower
         record.exits = {}
         for link, onward, _ in routed:
@@ -160,7 +160,7 @@ class Assessor:
         elif is_redundant and record.held and not record.head:
             # The newest threads of any list may be known from elsewhere, so its last page is sampled.
             url, route_id, number = max(record.held, key=lambda held: held[2])
-            follower.ask(url, state.routes.get(route_id), Lead(record.url, "", 0.0, number), sampled=True)
+            follower.ask(url, state.routes.get(route_id), Candidate(record.url, "", 0.0, number), sampled=True)
 
     def _is_target(self, url: str) -> bool:
         record = self._state.landing(url)

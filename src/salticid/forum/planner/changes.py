@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborNode
 from salticid.forum.plan import Role
 from salticid.forum.planner.layouts import label
 from salticid.forum.planner.links import Group, Link, text_of
-from salticid.forum.planner.state import Record, SiteState, checksum
+from salticid.forum.planner.state import PageRecord, SiteState, checksum
 from salticid.policies.learner import steady
 from salticid.policies.parameters import without_tags
 
@@ -74,7 +74,7 @@ class Changes:
         self._state = state
         self._counting: _Counting | None = None
 
-    def note(self, url: str, row: Row) -> Record | None:
+    def note(self, url: str, row: Row) -> PageRecord | None:
         """Record a thread's row. Returns the thread's last page if it is from an earlier run and may have grown."""
         state = self._state
         before = [Row(*fields) for fields in state.rows.get(url, ())]
@@ -91,7 +91,7 @@ class Changes:
             state.note_rows(url, [list(one) for one in [*before, row][-_VIEWS_KEPT:]])
         return last if last and last.round < state.progress.round else None
 
-    def _size(self, record: Record) -> int:
+    def _size(self, record: PageRecord) -> int:
         return len({item for page in self._state.series(record) for item in page.items})
 
     def _learn_counting(self) -> _Counting:

@@ -8,31 +8,31 @@ from typing import NamedTuple
 from salticid.forum import url_patterns
 from salticid.forum.plan import Plan, Role, Step, Way
 from salticid.forum.planner.routes import ABOVE, TWIN, Route
-from salticid.forum.planner.state import Record, SiteState, checksum
+from salticid.forum.planner.state import PageRecord, SiteState, checksum
 from salticid.web import urls
 
 _FEW = 5
 
-Edges = dict[Record, list[tuple[Route, Record]]]
+Edges = dict[PageRecord, list[tuple[Route, PageRecord]]]
 _ENTRIES_TRIED = 5
 
 
 class Cover(NamedTuple):
-    entries: list[Record]
+    entries: list[PageRecord]
     routes: set[Route]
-    reached: set[Record]
+    reached: set[PageRecord]
 
 
 class Graph:
     def __init__(self, state: SiteState) -> None:
         self.edges = _edges(state)
         self.routes = {route for exits in self.edges.values() for route, _ in exits}
-        self._holders: dict[int, list[Record]] = defaultdict(list)
+        self._holders: dict[int, list[PageRecord]] = defaultdict(list)
         for record in state.records.values():
             for item in record.items:
                 self._holders[item].append(record)
 
-    def reach(self, entries: list[Record], routes: set[Route]) -> set[Record]:
+    def reach(self, entries: list[PageRecord], routes: set[Route]) -> set[PageRecord]:
         reached, waiting = set(entries), list(entries)
         while waiting:
             for route, record in self.edges.get(waiting.pop(), ()):
@@ -41,11 +41,11 @@ class Graph:
                     waiting.append(record)
         return reached
 
-    def lost(self, pages: set[Record], kept: set[Record]) -> list[Record]:
+    def lost(self, pages: set[PageRecord], kept: set[PageRecord]) -> list[PageRecord]:
         """The pages with content that none of the `kept` ones has."""
         return [page for page in pages - kept if any(kept.isdisjoint(self._holders[item]) for item in page.items)]
 
-    def prune(self, entries: list[Record]) -> Cover:
+    def prune(self, entries: list[PageRecord]) -> Cover:
         """Drop each route that no content depends on: first those on targets, and those that have brought least."""
         routes, reached = self.routes, self.reach(entries, self.routes)
         for route in sorted(routes, key=lambda one: (one.way is Way.NEXT, one.on is Role.INDEX, one.fruitful, -one.id)):
@@ -54,7 +54,7 @@ class Graph:
                 routes, reached = routes - {route}, without
         return Cover(entries, routes, reached)
 
-    def behind(self, cover: Cover) -> Record | None:
+    def behind(self, cover: Cover) -> PageRecord | None:
         """A better entry: the one page that this entry leads to, as a site's home page leads to its forum's."""
         exits = {edge for entry in cover.entries for edge in self.edges.get(entry, ()) if edge[0] in cover.routes}
         if len(cover.entries) != 1 or len(exits) != 1:
@@ -69,7 +69,7 @@ def is_mixed(state: SiteState, route: Route) -> bool:
     return route.way is Way.OUT and 0 < route.fruitful <= _FEW and 2 * route.fruitful < count
 
 
-def _came_sideways(state: SiteState, record: Record) -> bool:
+def _came_sideways(state: SiteState, record: PageRecord) -> bool:
     route = state.routes.get(record.route)
     return route is not None and route.on is Role.TARGET and route.way is Way.OUT and route.is_followed
 
@@ -149,7 +149,7 @@ def _sideways(routes: set[Route]) -> int:
     return sum(route.on is Role.TARGET and route.way is Way.OUT for route in routes)
 
 
-def _height(record: Record) -> tuple[int, int]:
+def _height(record: PageRecord) -> tuple[int, int]:
     return len(list(filter(None, url_patterns.split(urls.target(record.url))[::2]))), len(record.url)
 
 

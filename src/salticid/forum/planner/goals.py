@@ -88,7 +88,7 @@ class Threads(Goal):
 
     def __init__(self) -> None:
         super().__init__()
-        self._census = posts.Census()
+        self._census = posts.FormatCounts()
 
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         language = page.capture.header("content-language") or None
@@ -126,7 +126,7 @@ class Threads(Goal):
 
     def load(self, saved: dict[str, Any]) -> None:
         super().load(saved)
-        self._census, self.authors = posts.Census(**saved["census"]), set(saved["authors"])
+        self._census, self.authors = posts.FormatCounts(**saved["census"]), set(saved["authors"])
 
 
 def _identity(post: posts.Post) -> int:

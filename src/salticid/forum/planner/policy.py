@@ -6,7 +6,7 @@ from typing import Any
 
 from salticid.forum.planner.site_planner import REASON, SitePlanner
 from salticid.model.page import Page
-from salticid.model.policy import Decision, Park, Policy, Render, Wish
+from salticid.model.policy import Decision, Offer, Park, Policy, Render
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Visit
 from salticid.web import urls
@@ -40,11 +40,11 @@ class Planner(Policy):
         if planner := self._sites.get(urls.site(page.url)):
             planner.see(page)
 
-    def wishes(self, is_drained: Callable[[str], bool]) -> Iterable[Wish]:
+    def offers(self, is_drained: Callable[[str], bool]) -> Iterable[Offer]:
         return [
             wish
             for site, planner in self._sites.items()
-            for wish in planner.wishes(planner.is_under_way and is_drained(site))
+            for wish in planner.offers(planner.is_under_way and is_drained(site))
         ]
 
     def reconsider(self) -> Iterable[tuple[str, str]]:

@@ -16,7 +16,7 @@ _MOST_ROUTES = 3000
 _EXAMPLES = 3
 
 
-class Lead(NamedTuple):
+class Candidate(NamedTuple):
     """A candidate: a link that has not been followed."""
 
     source: str
@@ -43,7 +43,7 @@ class Route:
     targets: int = 0
     indexes: int = 0
     barren: list[str] = field(default_factory=list)  # A few of its URLs that brought nothing.
-    leads: dict[str, Lead] = field(default_factory=dict)
+    leads: dict[str, Candidate] = field(default_factory=dict)
     overflowed: bool = False
 
     @property
@@ -68,7 +68,7 @@ class Route:
     def to(self) -> Role:
         return self.given or (self.on if self.way is not Way.OUT else Role.TARGET if self.leaning > 0 else Role.INDEX)
 
-    def hold(self, url: str, lead: Lead) -> bool:
+    def hold(self, url: str, lead: Candidate) -> bool:
         """Keep a link as a candidate for sampling. True if that changed anything."""
         if url not in self.leads and len(self.leads) >= _MOST_LEADS:
             was_overflowed, self.overflowed = self.overflowed, True
@@ -90,7 +90,7 @@ class Route:
     def from_json(cls, saved: dict[str, Any]) -> "Route":
         route = cls(**saved)
         route.on, route.way, route.given = Role(route.on), Way(route.way), route.given and Role(route.given)
-        route.leads = {url: Lead(*lead) for url, lead in route.leads.items()}
+        route.leads = {url: Candidate(*lead) for url, lead in route.leads.items()}
         return route
 
     def to_json(self) -> dict[str, Any]:

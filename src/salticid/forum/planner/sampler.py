@@ -9,7 +9,7 @@ from collections import Counter
 from salticid.forum import url_patterns
 from salticid.forum.plan import Role, Way
 from salticid.forum.planner import slugs
-from salticid.forum.planner.routes import Lead, Route
+from salticid.forum.planner.routes import Candidate, Route
 from salticid.forum.planner.state import SiteState, checksum
 
 _FIRST_PATIENCE = 24  # Samples, before a site is said to have no targets.
@@ -20,7 +20,7 @@ _POOR = 0.2  # A chance, judged by the URL's slug, that counts as poor.
 _CONSIDERED = 40  # Links of each route.
 
 
-def next_sample(state: SiteState) -> tuple[Route, str, Lead] | None:
+def next_sample(state: SiteState) -> tuple[Route, str, Candidate] | None:
     routes = list(state.routes)
     proven = [route for route in routes if route.way is Way.OUT and route.is_followed]
     # Routes with one pattern, or at one place, tend to be alike.
@@ -44,7 +44,7 @@ def next_sample(state: SiteState) -> tuple[Route, str, Lead] | None:
     return choice
 
 
-def _chance(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], kin: int) -> float:
+def _chance(state: SiteState, route: Route, lead: Candidate, vouchers: list[Route], kin: int) -> float:
     """The chance of new content. `vouchers` are proven routes that the link fits; `kin` counts like, failed ones."""
     source = state.records[lead.source]
     chance = lead.promise * (1.0 if source.fruitful else source.standing)
@@ -60,7 +60,7 @@ def _chance(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], k
     return min(chance, _SIDEWAYS) if is_sideways else chance
 
 
-def _is_personal(state: SiteState, route: Route, lead: Lead) -> bool:
+def _is_personal(state: SiteState, route: Route, lead: Candidate) -> bool:
     is_name = lead.text in state.goal.authors or (route.personal and route.to is Role.INDEX)
     return (is_name and not route.titled) or state.is_profile(state.records[lead.source])
 
@@ -86,7 +86,7 @@ def _patience(state: SiteState) -> float:
     return min(_MOST_PATIENCE, least + progress.useful / 15)
 
 
-def _is_owed(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], by_name: float) -> bool:
+def _is_owed(state: SiteState, route: Route, lead: Candidate, vouchers: list[Route], by_name: float) -> bool:
     """Whether the link must be sampled however many samples have failed, since skipping it could hide content."""
     if _is_personal(state, route, lead):
         return False
@@ -99,7 +99,7 @@ def _is_owed(state: SiteState, route: Route, lead: Lead, vouchers: list[Route], 
     return by_name >= _POOR and bool(vouchers) and route.named and route.way is Way.OUT and route.streak < 1
 
 
-def _vouches(proven: Route, route: Route, address: str, lead: Lead) -> bool:
+def _vouches(proven: Route, route: Route, address: str, lead: Candidate) -> bool:
     """Whether a link fits a proven route. A pattern such as `/{*}` fits so much that the link must look alike too."""
     last = url_patterns.split(proven.pattern.rstrip("/"))[-1]
     is_bare = last.startswith(url_patterns.ANY) and url_patterns.NUMBER not in proven.pattern
@@ -113,7 +113,7 @@ def _decay(route: Route) -> float:
     return 0.4 if url_patterns.NUMBER in route.pattern or route.label is not None else 0.65
 
 
-def _open_leads(state: SiteState, route: Route) -> list[tuple[str, Lead]]:
+def _open_leads(state: SiteState, route: Route) -> list[tuple[str, Candidate]]:
     leads = [(url, lead) for url, lead in route.leads.items() if url not in state.records]
     spread = leads[:: len(leads) // _CONSIDERED + 1]
     return [*spread, max(leads, key=lambda one: state.names.chance(one[0]))] if len(leads) > len(spread) else spread

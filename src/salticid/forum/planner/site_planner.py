@@ -11,10 +11,10 @@ from salticid.forum.planner.assessor import INCONCLUSIVE, Assessor
 from salticid.forum.planner.follower import Follower
 from salticid.forum.planner.goals import Lookalikes, Threads
 from salticid.forum.planner.links import Link, links_of
-from salticid.forum.planner.routes import Lead, Route
-from salticid.forum.planner.state import Record, SiteState
+from salticid.forum.planner.routes import Candidate, Route
+from salticid.forum.planner.state import PageRecord, SiteState
 from salticid.model.page import Page
-from salticid.model.policy import Decision, Follow, Park, Render, Wish
+from salticid.model.policy import Decision, Follow, Offer, Park, Render
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.policies.filters import Glob
@@ -73,7 +73,7 @@ class SitePlanner:
             return Park(REASON)
         return Follow(self._priority(record, route))
 
-    def _priority(self, record: Record, route: Route | None) -> float:
+    def _priority(self, record: PageRecord, route: Route | None) -> float:
         if route is None:  # A seed or an entry.
             return 5 if record.is_model else 4
         if self._is_focused:  # An index goes after the targets that promise the topic, and before the rest.
@@ -86,17 +86,17 @@ class SitePlanner:
         state.progress.home = state.progress.home or urls.origin(url)
         if url not in state.records:
             self._start_round()
-            state.touch(state.add(Record(url, round=state.progress.round, is_model=url in self._like)))
+            state.touch(state.add(PageRecord(url, round=state.progress.round, is_model=url in self._like)))
             state.progress.finished, state.progress.wasted = False, 0
 
-    def _find_overflowed(self, visit: Visit) -> Record | None:
+    def _find_overflowed(self, visit: Visit) -> PageRecord | None:
         """Make the record for a link that its route had no room to remember, and that the frontier now offers again."""
         state = self.state
         if visit.id and (source := state.records.get(visit.source or "")):
             for route in state.routes:
                 is_open = route.overflowed and route.is_followed and route.on == source.role
                 if is_open and url_patterns.matches(route.pattern, state.address(visit.url)):
-                    self.follower.ask(visit.url, route, Lead(source.url, visit.text, 0.5))
+                    self.follower.ask(visit.url, route, Candidate(source.url, visit.text, 0.5))
                     state.progress.finished = False
                     return state.records[visit.url]
         return None
@@ -153,24 +153,24 @@ class SitePlanner:
             return
         previewed, self._previewed = self._previewed, None
         links = previewed[1] if previewed and previewed[0] is page else self._links(page, record)
-        self.follower.wishes += _suspects(page, links)
+        self.follower.offers += _suspects(page, links)
         self._assessor.see(page, record, links)
         if page.raw:
             paid = page.text_length > _GAIN * page.raw.text_length or len(page.links) > _GAIN * len(page.raw.links)
             progress.idle_renders = -_CREDIT if paid else progress.idle_renders + 1
             progress.wasted = 0 if paid and record.depth == 0 else progress.wasted
 
-    def _links(self, page: Page, record: Record) -> list[Link]:
+    def _links(self, page: Page, record: PageRecord) -> list[Link]:
         links = links_of(page)
         pagination.mark_links(links, page, in_series=record.head is not None)
         return links
 
-    def wishes(self, is_drained: bool) -> list[Wish]:
+    def offers(self, is_drained: bool) -> list[Offer]:
         self._start_round()
-        while is_drained and self.is_under_way and not self.follower.wishes:
+        while is_drained and self.is_under_way and not self.follower.offers:
             self._take_sample()
-        wishes, self.follower.wishes = self.follower.wishes, []
-        return wishes
+        offers, self.follower.offers = self.follower.offers, []
+        return offers
 
     def _take_sample(self) -> None:
         state, progress = self.state, self.state.progress
@@ -198,11 +198,11 @@ class SitePlanner:
         return self.state.save()
 
 
-def _suspects(page: Page, links: list[Link]) -> Iterator[Wish]:
+def _suspects(page: Page, links: list[Link]) -> Iterator[Offer]:
     """Links that only a planner finds, and that look like actions. The frontier has to know that before it is asked."""
     for link in links:
         if link.url not in page.links:
             attributes = {name: value or "" for name, value in link.node.attributes.items()}
             signs = page.link_signs.of(link.url, Anchor(attributes, link.text, ""))
             if signs & ~Signs.ORDINARY:
-                yield Wish(Visit(link.url, page.depth + 1, page.url, link.text, signs=signs))
+                yield Offer(Visit(link.url, page.depth + 1, page.url, link.text, signs=signs))

@@ -13,7 +13,7 @@ from salticid.web import urls
 
 
 @dataclass(eq=False)
-class Record:
+class PageRecord:
     """A page that has been asked for."""
 
     url: str
@@ -61,8 +61,8 @@ def checksum(url: str) -> int:
 class SiteState:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.progress = goal, Progress()
-        self.records: dict[str, Record] = {}
-        self.seeds: list[Record] = []  # And the pages that they redirect to.
+        self.records: dict[str, PageRecord] = {}
+        self.seeds: list[PageRecord] = []  # And the pages that they redirect to.
         self.routes = Routes()
         self.rows: dict[str, list[list[Any]]] = {}  # How indexes have shown each thread: see `changes.Row`.
         self.items: set[int] = set()
@@ -80,7 +80,7 @@ class SiteState:
     def url(self, address: str) -> str:
         return urls.resolve(address, self.progress.home + "/") or address
 
-    def landing(self, url: str) -> Record | None:
+    def landing(self, url: str) -> PageRecord | None:
         """The record for a URL, after its redirects."""
         record, passed = self.records.get(url), {url}
         while record and record.moved_to and record.moved_to not in passed:
@@ -88,7 +88,7 @@ class SiteState:
             record = self.records.get(record.moved_to, record)
         return record
 
-    def series(self, record: Record) -> list[Record]:
+    def series(self, record: PageRecord) -> list[PageRecord]:
         """The pages of the thread or list that this page is one of, in order."""
         head = self.records.get(record.head or "", record)
         pages, waiting = {head: None}, [head]
@@ -100,23 +100,23 @@ class SiteState:
                     waiting += [page] if page.series else []
         return list(pages)
 
-    def is_profile(self, record: Record | None) -> bool:
+    def is_profile(self, record: PageRecord | None) -> bool:
         return record is not None and record.role == Role.INDEX and record.text in self.goal.authors
 
-    def add(self, record: Record) -> Record:
+    def add(self, record: PageRecord) -> PageRecord:
         self.records[record.url] = record
         if record.depth == 0:
             self.seeds.append(record)
         return record
 
-    def indexes(self) -> list[Record]:
+    def indexes(self) -> list[PageRecord]:
         return [record for record in self.records.values() if record.role == Role.INDEX]
 
-    def touch(self, thing: Record | Route) -> None:
+    def touch(self, thing: PageRecord | Route) -> None:
         """Mark a record or route as changed, so that it is saved again."""
-        self._changed[f"page {thing.url}" if isinstance(thing, Record) else f"route {thing.id}"] = thing
+        self._changed[f"page {thing.url}" if isinstance(thing, PageRecord) else f"route {thing.id}"] = thing
 
-    def drop(self, record: Record) -> None:
+    def drop(self, record: PageRecord) -> None:
         del self.records[record.url]
         self._changed[f"page {record.url}"] = None
 
@@ -139,7 +139,11 @@ class SiteState:
         if vars(self.progress) != self._saved_progress:
             changed["progress"] = self._saved_progress = dict(vars(self.progress))
         return {
-            key: thing.to_json() if isinstance(thing, Route) else vars(thing) if isinstance(thing, Record) else thing
+            key: thing.to_json()
+            if isinstance(thing, Route)
+            else vars(thing)
+            if isinstance(thing, PageRecord)
+            else thing
             for key, thing in changed.items()
         }
 
@@ -153,7 +157,7 @@ class SiteState:
         for key, value in saved.items():
             kind, _, name = key.partition(" ")
             if kind == "page" and value:
-                record = self.add(Record(**value))
+                record = self.add(PageRecord(**value))
                 self.names.note_link(name, record.text)
                 if record.role:
                     self.names.note_seen(name)

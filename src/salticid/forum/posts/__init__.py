@@ -16,6 +16,6 @@ the unmarked ones.
 """
 
 from salticid.forum.posts.reader import read
-from salticid.forum.posts.thread import Census, Habits, Post, Thread
+from salticid.forum.posts.thread import FormatCounts, Post, SiteFormat, Thread
 
-__all__ = ["Census", "Habits", "Post", "Thread", "read"]
+__all__ = ["FormatCounts", "Post", "SiteFormat", "Thread", "read"]

@@ -14,7 +14,7 @@ from salticid.extract.inline import Resolver
 from salticid.forum.posts import class_names
 from salticid.forum.posts.flat_page import TEXT, FlatPage, Line, Node, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record
+from salticid.forum.posts.records import PostExtent
 from salticid.forum.posts.timestamps import EDITING
 
 KEPT_ATTRIBUTES = ("href", "src", "data-src", "alt", "width", "start", "colspan", "rowspan", "data-lang", "alttext")
@@ -50,7 +50,7 @@ class _Open(NamedTuple):
     wraps_quote: bool
 
 
-def bodies(marks: Marks, records: Sequence[Record], authors: Set[str], resolve: Resolver) -> list[tuple[str, str]]:
+def bodies(marks: Marks, records: Sequence[PostExtent], authors: Set[str], resolve: Resolver) -> list[tuple[str, str]]:
     """The text and the Markdown of each post."""
     template = _template_text(marks, records)
     written = []
@@ -60,7 +60,7 @@ def bodies(marks: Marks, records: Sequence[Record], authors: Set[str], resolve: 
     return written
 
 
-def _template_text(marks: Marks, records: Sequence[Record]) -> set[Node]:
+def _template_text(marks: Marks, records: Sequence[PostExtent]) -> set[Node]:
     """The lines that most bodies begin or end with, and notes of editing."""
     edges = []
     for record in records:
@@ -88,7 +88,7 @@ def _is_wording(line: Line) -> bool:
     return not line.pieces[0].in_quote and any(map(str.isalnum, line.text))
 
 
-def _is_plain_text(flat: FlatPage, record: Record) -> bool:
+def _is_plain_text(flat: FlatPage, record: PostExtent) -> bool:
     """Whether the body is preformatted because it is mail, and not because it is code."""
     lines = within(flat.lines, *record.body)
     preformatted = sum(any(node.tag == "pre" for node in islice(line.block.lineage(), 3)) for line in lines)
@@ -97,7 +97,7 @@ def _is_plain_text(flat: FlatPage, record: Record) -> bool:
     return preformatted > 0.8 * len(lines) and not has_markup
 
 
-def _html(marks: Marks, record: Record, omitted: Set[Node]) -> Iterator[str]:
+def _html(marks: Marks, record: PostExtent, omitted: Set[Node]) -> Iterator[str]:
     """The body as clean HTML, so that the Markdown writer of ordinary pages can take it from there."""
     nodes = marks.flat.nodes
     index, end = record.body
@@ -138,7 +138,7 @@ def _is_quote(flat: FlatPage, node: Node) -> bool:
     return node.children[0].tag == "div" and _QUOTE_HEADING.fullmatch(flat.label(node.children[0])) is not None
 
 
-def _is_omitted(marks: Marks, node: Node, record: Record) -> bool:
+def _is_omitted(marks: Marks, node: Node, record: PostExtent) -> bool:
     words = node.name.words
     if node.tag in ("button", "form", "nav") or not class_names.SIGNATURE.isdisjoint(words):
         return not _is_in_code(node)

@@ -11,7 +11,7 @@ from salticid.forum.posts.author_names import Person
 from salticid.forum.posts.date_parser import Moment
 from salticid.forum.posts.flat_page import P, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record
+from salticid.forum.posts.records import PostExtent
 from salticid.forum.posts.timestamps import Time
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ T = TypeVar("T")
 MIN_AUTHOR_SCORE = 1.3
 
 
-def in_margins(items: Sequence[P], record: Record) -> list[P]:
+def in_margins(items: Sequence[P], record: PostExtent) -> list[P]:
     """The items in a post's margins (around its body), or on the body's own element."""
     before, after = record.margins
     return [*within(items, before.start, before.end + record.is_element), *within(items, *after)]
@@ -42,7 +42,7 @@ def elect(
     return [chosen.get(index) for index in range(len(offers))]
 
 
-def times(marks: Marks, records: Sequence[Record]) -> list[Moment | None]:
+def times(marks: Marks, records: Sequence[PostExtent]) -> list[Moment | None]:
     def score(held: dict[int, Time]) -> float:
         moments = [time.moment for time in held.values()]
         order = [a.at <= b.at for a, b in pairwise(moments)]
@@ -57,7 +57,7 @@ def times(marks: Marks, records: Sequence[Record]) -> list[Moment | None]:
     return [time and time.moment for time in elect(offers, score, 0)]
 
 
-def authors(marks: Marks, records: Sequence[Record]) -> list[Person | None]:
+def authors(marks: Marks, records: Sequence[PostExtent]) -> list[Person | None]:
     def score(held: dict[int, Person]) -> float:
         people = list(held.values())
         variety = len({person.name for person in people})
@@ -79,7 +79,7 @@ def authors(marks: Marks, records: Sequence[Record]) -> list[Person | None]:
     return elect(offers, score, MIN_AUTHOR_SCORE)
 
 
-def _numbered(offers: list[tuple[str, P]], record: Record) -> list[tuple[str, P]]:
+def _numbered(offers: list[tuple[str, P]], record: PostExtent) -> list[tuple[str, P]]:
     """Number the candidates that share a slot, outward from the body: the first post's margin may hold much else."""
     seen: Counter[tuple[str, bool]] = Counter()
     slots = {}

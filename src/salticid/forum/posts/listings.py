@@ -10,7 +10,7 @@ from salticid.extract.layout import HEADINGS, size_of
 from salticid.forum.posts.author_names import PROFILE
 from salticid.forum.posts.flat_page import Line, Node, Span, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record, dated_rows
+from salticid.forum.posts.records import PostExtent, dated_rows
 
 MIN_HEADLINE = 12
 MIN_SUBJECT = 40  # Engines cut the subjects of replies short.
@@ -22,11 +22,11 @@ TITLE_WORDS = frozenset({"title", "subject", "headline"})
 _SERIAL_LABEL = re.compile(r"[^\W\d]{1,12} ?#?\d+(?: [(\[]\w+[)\]])?")  # As "msg245 (view)" or "Comment 12".
 
 
-def is_listing(marks: Marks, records: Sequence[Record]) -> bool:
+def is_listing(marks: Marks, records: Sequence[PostExtent]) -> bool:
     return _are_headed(marks, [record.whole for record in records])
 
 
-def is_in_listing(marks: Marks, records: Sequence[Record]) -> bool:
+def is_in_listing(marks: Marks, records: Sequence[PostExtent]) -> bool:
     """Whether the supposed posts are a list's entries, or parts of them."""
     for rows in dated_rows(marks):
         usual = median_low(row.end - row.start for row in rows)  # The first row may take in all that precedes the list.
@@ -36,7 +36,7 @@ def is_in_listing(marks: Marks, records: Sequence[Record]) -> bool:
     return is_listing(marks, records)
 
 
-def is_teaser(marks: Marks, record: Record) -> bool:
+def is_teaser(marks: Marks, record: PostExtent) -> bool:
     """Whether a lone text stands under a heading that leads to another page."""
     return any(
         _is_heading(link) and _is_phrase(text)

@@ -16,7 +16,7 @@ _SITE_WIDE = re.compile(r"\d{5}|[0-9a-zA-Z]{24}")
 _NUMBER = re.compile(r"\d{1,9}")
 
 
-class Seen(NamedTuple):
+class ThreadPage(NamedTuple):
     """A page of a thread, as one fetch found it."""
 
     url: str
@@ -26,16 +26,16 @@ class Seen(NamedTuple):
 
 
 class Sighting(NamedTuple):
-    page: Seen
+    page: ThreadPage
     post: Post
 
 
 @dataclass(eq=False)
-class Entry:
+class MergedPost:
     """One post, with each time that it was seen."""
 
     sightings: list[Sighting] = field(default_factory=list)
-    parent: "Entry | None" = None
+    parent: "MergedPost | None" = None
     position: int = 0
     key: str = ""  # Tells it from the thread's other posts, and outlasts edits.
 
@@ -65,16 +65,16 @@ def is_site_wide(anchor: str | None) -> bool:
     return bool(anchor and _SITE_WIDE.search(anchor))
 
 
-def join(pages: Sequence[Seen]) -> list[Entry]:
-    entries: list[Entry] = []
-    by_key: dict[Hashable, list[Entry]] = defaultdict(list)
+def join(pages: Sequence[ThreadPage]) -> list[MergedPost]:
+    entries: list[MergedPost] = []
+    by_key: dict[Hashable, list[MergedPost]] = defaultdict(list)
     for page in sorted(pages, key=_page_order):
-        on_page: list[Entry] = []
+        on_page: list[MergedPost] = []
         for post in page.thread.posts:
             seen, keys = Sighting(page, post), list(_keys(post))
             candidates = (entry for key in keys for entry in by_key[key][-MAX_CANDIDATES:])
             if not (entry := next((entry for entry in candidates if _is_same(entry, seen)), None)):
-                entries.append(entry := Entry())
+                entries.append(entry := MergedPost())
             for key in keys:
                 if entry not in by_key[key][-MAX_CANDIDATES:]:
                     by_key[key].append(entry)
@@ -86,7 +86,7 @@ def join(pages: Sequence[Seen]) -> list[Entry]:
     return _keyed(_ordered(entries))
 
 
-def thread_url(entries: Sequence[Entry]) -> str:
+def thread_url(entries: Sequence[MergedPost]) -> str:
     """The address of the fullest page that has the first post."""
     sightings = entries[0].sightings
     page, _ = min(sightings, key=lambda seen: (-len(seen.page.thread.posts), len(seen.page.url), seen.page.url))
@@ -96,7 +96,7 @@ def thread_url(entries: Sequence[Entry]) -> str:
     return next((link for link in links if url_shapes.shape(link) == url_shapes.shape(address)), address)
 
 
-def _link_messages(pages: Sequence[Seen], entries: list[Entry]) -> None:
+def _link_messages(pages: Sequence[ThreadPage], entries: list[MergedPost]) -> None:
     """Set each reply's parent in an archive with a page for each message, where it links to the page it answers."""
     messages = {page.url: entry for entry in entries for page, _ in entry.sightings if len(page.thread.posts) == 1}
     for page in pages:
@@ -104,7 +104,7 @@ def _link_messages(pages: Sequence[Seen], entries: list[Entry]) -> None:
             messages[page.url].parent = messages[page.url].parent or messages.get(page.thread.answers or "")
 
 
-def _page_order(page: Seen) -> tuple[int, str, list[int], int]:
+def _page_order(page: ThreadPage) -> tuple[int, str, list[int], int]:
     dates = (post.posted_at or "" for post in page.thread.posts)
     return page.thread.page_number, max(dates, default=""), [*map(int, _NUMBER.findall(page.url))], len(page.url)
 
@@ -117,7 +117,7 @@ def _keys(post: Post) -> Iterator[Hashable]:
     yield post.author, post.text
 
 
-def _is_same(entry: Entry, seen: Sighting) -> bool:
+def _is_same(entry: MergedPost, seen: Sighting) -> bool:
     if entry.sightings[-1].page is seen.page:  # A page may show its best answer twice.
         ours, theirs = entry.sightings[-1].post, seen.post
         is_copy = (ours.markdown, ours.author, ours.posted_at) == (theirs.markdown, theirs.author, theirs.posted_at)
@@ -150,7 +150,7 @@ def _anchors_differ(ours: Post, theirs: Post) -> bool:
     return pattern_of(ours.anchor) == pattern_of(theirs.anchor)
 
 
-def _ordered(entries: list[Entry]) -> list[Entry]:
+def _ordered(entries: list[MergedPost]) -> list[MergedPost]:
     """Sort posts by their shown numbers, else by time (which is the same in every view), else as shown."""
     posts = {entry: entry.latest().post for entry in entries}
     numbers = {entry: post.number for entry, post in posts.items() if post.number}
@@ -165,7 +165,7 @@ def _ordered(entries: list[Entry]) -> list[Entry]:
     return sorted(entries, key=numbers.__getitem__)
 
 
-def _keyed(entries: list[Entry]) -> list[Entry]:
+def _keyed(entries: list[MergedPost]) -> list[MergedPost]:
     taken: Counter[str] = Counter()
     for entry in entries:
         posts = [post for _, post in sorted(entry.sightings, key=lambda seen: seen.page.fetched_at)]

@@ -19,7 +19,7 @@ from salticid.forum.posts.bylines import in_margins
 from salticid.forum.posts.flat_page import Span, within
 from salticid.forum.posts.listings import is_teaser
 from salticid.forum.posts.marks import Marks, is_mail_header
-from salticid.forum.posts.records import Record
+from salticid.forum.posts.records import PostExtent
 from salticid.forum.posts.thread import Post
 
 PRIOR = -4.5
@@ -40,13 +40,13 @@ _ANSWERING = re.compile(
 )
 
 
-class Findings(NamedTuple):
+class DiscussionEvidence(NamedTuple):
     marks: Marks
-    records: Sequence[Record]
+    records: Sequence[PostExtent]
     posts: Sequence[Post]
 
 
-def confidence(found: Findings, url: str, genre: Genre, is_known: bool) -> float:
+def confidence(found: DiscussionEvidence, url: str, genre: Genre, is_known: bool) -> float:
     """The chance that the page is a thread. `genre` is as declared; `is_known`, that the site's threads look so."""
     around = (node.name.words for record in found.records[:3] for node in islice(record.node.lineage(), 5))
     words = frozenset[str]().union(*around)
@@ -77,14 +77,14 @@ def _is_named_in(title: str, url: str) -> bool:
     )
 
 
-def _tells_of_other_events(found: Findings) -> bool:
+def _tells_of_other_events(found: DiscussionEvidence) -> bool:
     """Whether the dates are of last activity, as in a list, and not of writing."""
     times = [time for record in found.records for time in in_margins(found.marks.times, record)]
     is_anchored = any(post.anchor for post in found.posts)
     return len(times) > 1 and not is_anchored and not any(time.is_posting for time in times)
 
 
-def _setting(found: Findings, url: str) -> float:
+def _setting(found: DiscussionEvidence, url: str) -> float:
     marks, first = found.marks, found.records[0]
     is_mail = any(map(is_mail_header, within(marks.flat.lines, 0, first.start)[-20:])) and found.posts[0].author
     has_profile = any(PROFILE.search(person.node.get("href")) for person in in_margins(marks.people, first))
@@ -101,7 +101,7 @@ def _completeness(posts: Sequence[Post]) -> float:
     )
 
 
-def _thinness(found: Findings) -> float:
+def _thinness(found: DiscussionEvidence) -> float:
     """The penalty for a post that is alone, a small part of the page, or links and counts in place of words."""
     marks, records = found.marks, found.records
     prose = sum(marks.prose(record.body) for record in records)
@@ -112,7 +112,7 @@ def _thinness(found: Findings) -> float:
     return alone - 0.8 * can_answer + 3.0 * max(0.0, 0.4 - share) + 7.0 * max(0.0, wordless - 0.25)
 
 
-def _has_words(marks: Marks, record: Record) -> bool:
+def _has_words(marks: Marks, record: PostExtent) -> bool:
     lines = (
         line
         for line in within(marks.flat.lines, *record.body)
@@ -124,7 +124,7 @@ def _has_words(marks: Marks, record: Record) -> bool:
     return sum(count for count, link in letters if not link) > least * sum(count for count, _ in letters)
 
 
-def _follows_article(found: Findings) -> bool:
+def _follows_article(found: DiscussionEvidence) -> bool:
     """Whether a long text that is not built like the posts comes before them, or is the only one."""
     marks, (first, *rest) = found.marks, found.records
     is_apart = not rest or first.node.name.kind != rest[0].node.name.kind

@@ -11,7 +11,7 @@ from salticid.forum.posts.author_names import PROFILE
 from salticid.forum.posts.bylines import elect, in_margins
 from salticid.forum.posts.flat_page import Node, holds, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record
+from salticid.forum.posts.records import PostExtent
 
 MAX_NUMBER_STEP = 3  # Between neighbours, on average. Serial numbers of a whole site are further apart.
 
@@ -24,7 +24,7 @@ _HASH_TAIL = re.compile(r"(?<=/[0-9a-f]{10})[0-9a-f]+$")
 _DAY = re.compile(r"=\d{4}-?\d\d-?\d\d")  # A time may link to all that happened then.
 
 
-def anchors(marks: Marks, records: Sequence[Record]) -> list[str | None]:
+def anchors(marks: Marks, records: Sequence[PostExtent]) -> list[str | None]:
     targets = {link.get("href").partition("#")[2] for link in marks.flat.links}
 
     def score(held: dict[int, tuple[Node, str]]) -> float:
@@ -49,7 +49,7 @@ def anchors(marks: Marks, records: Sequence[Record]) -> list[str | None]:
     return [chosen and chosen[1] for chosen in elect(offers, score, 0.1)]
 
 
-def numbers(marks: Marks, records: Sequence[Record]) -> list[int | None]:
+def numbers(marks: Marks, records: Sequence[PostExtent]) -> list[int | None]:
     def score(held: dict[int, int]) -> float:
         values = sorted(held.values())
         steps = [after - before for before, after in pairwise(values)]
@@ -62,7 +62,7 @@ def numbers(marks: Marks, records: Sequence[Record]) -> list[int | None]:
 
 
 def permalinks(
-    marks: Marks, records: Sequence[Record], found: Sequence[str | None], resolve: Resolver
+    marks: Marks, records: Sequence[PostExtent], found: Sequence[str | None], resolve: Resolver
 ) -> list[str | None]:
     def score(held: dict[int, tuple[float, str]]) -> float:
         is_unique = len({url for _, url in held.values()}) == len(held)
@@ -89,13 +89,13 @@ def shortened(url: str) -> str:
     return _HASH_TAIL.sub("", url)
 
 
-def _sole_wrappers(record: Record, records: Sequence[Record]) -> Iterator[Node]:
+def _sole_wrappers(record: PostExtent, records: Sequence[PostExtent]) -> Iterator[Node]:
     for node in islice(record.node.lineage(), 6):
         if node.start < record.whole.start and node.parent and len(within(records, node.start, node.end)) == 1:
             yield node
 
 
-def _shown_numbers(marks: Marks, record: Record) -> Iterator[tuple[str, int]]:
+def _shown_numbers(marks: Marks, record: PostExtent) -> Iterator[tuple[str, int]]:
     for line in in_margins(marks.flat.lines, record):
         for piece in line.pieces:
             text, parent = piece.text.strip(), piece.parent or line.block

@@ -27,8 +27,8 @@ from salticid.forum.posts.date_words import Vocabulary, language_of_months, voca
 from salticid.forum.posts.flat_page import FlatPage
 from salticid.forum.posts.listings import is_in_listing
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record, layout_of
-from salticid.forum.posts.thread import LIKELY, NO_HABITS, Habits, Post, Thread
+from salticid.forum.posts.records import PostExtent, layout_of
+from salticid.forum.posts.thread import LIKELY, NO_HABITS, Post, SiteFormat, Thread
 from salticid.forum.posts.timestamps import MAX_BYLINE
 
 VERSION = 3  # A cache key: raise it whenever the output changes.
@@ -36,7 +36,7 @@ DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
 
 
 def read(
-    tree: LexborHTMLParser, url: str, fetched_at: float, language: str | None = None, habits: Habits = NO_HABITS
+    tree: LexborHTMLParser, url: str, fetched_at: float, language: str | None = None, habits: SiteFormat = NO_HABITS
 ) -> Thread:
     """The posts on a page, if it is a thread's. `language` is its Content-Language header."""
     if tree.body is None:
@@ -71,7 +71,7 @@ def read(
 
 
 def _shown(
-    marks: Marks, records: Sequence[Record], metadata: Metadata, url: str, habits: Habits, resolve: Resolver
+    marks: Marks, records: Sequence[PostExtent], metadata: Metadata, url: str, habits: SiteFormat, resolve: Resolver
 ) -> Thread:
     if not records or is_in_listing(marks, records):
         return Thread(marks.title or None)
@@ -81,7 +81,7 @@ def _shown(
     each = [layout_of(marks, record) for record in records]
     layouts = tuple(dict.fromkeys([mode(reversed(each)), each[0]]))  # In a tie, a reply's is the usual one.
     is_known = not set(layouts).isdisjoint(habits.layouts)
-    findings = page_type.Findings(marks, records, posts)
+    findings = page_type.DiscussionEvidence(marks, records, posts)
     confidence = page_type.confidence(findings, url, genre_of("", metadata.types), is_known)
     return Thread(title or None, posts=posts if confidence >= LIKELY else [], confidence=confidence, layouts=layouts)
 
@@ -97,7 +97,7 @@ def _vocabulary(flat: FlatPage, metadata: Metadata, language: str | None) -> Voc
     return vocabulary_of(*filter(None, [*languages, other]))
 
 
-def _posts(marks: Marks, records: Sequence[Record], url: str, resolve: Resolver) -> list[Post]:
+def _posts(marks: Marks, records: Sequence[PostExtent], url: str, resolve: Resolver) -> list[Post]:
     """Make the posts, leaving out empty ones: changes of a ticket's status, and blanks for scripts to fill in."""
     people = dict(zip(records, bylines.authors(marks, records), strict=True))
     written = body_text.bodies(marks, records, {person.name for person in people.values() if person}, resolve)

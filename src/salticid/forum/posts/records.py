@@ -1,4 +1,4 @@
-"""A `Record` is one post's part of a page: its body, and the margins around it that hold its byline and buttons."""
+"""A `PostExtent` is one post's part of a page: its body, and the margins around it that hold its byline and buttons."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ FLOW = frozenset({TEXT, "a", "b", "blockquote", "br", "code", "em", "i", "img", 
 MAX_CLIMB = 12  # From a body to the element that holds its whole post.
 
 
-class Record(NamedTuple):
+class PostExtent(NamedTuple):
     """Where one post stands on its page."""
 
     whole: Span
@@ -44,7 +44,7 @@ class Record(NamedTuple):
         return Span(self.whole.start, self.body.start), Span(self.body.end, self.whole.end)
 
 
-class Signs(NamedTuple):
+class PostEvidence(NamedTuple):
     """The evidence of a post that surrounds a body."""
 
     time: bool
@@ -60,7 +60,7 @@ class Signs(NamedTuple):
         return self.time and self.author
 
 
-def layout_of(marks: Marks, record: Record) -> str:
+def layout_of(marks: Marks, record: PostExtent) -> str:
     """Names the markup of a post: by its body's element, or if it has none, by its date's."""
     if record.is_element:
         return record.node.slot
@@ -77,23 +77,23 @@ def dated_rows(marks: Marks) -> list[list[Span]]:
     return [extents(slots[slot]) for slot in commonest if len(slots[slot]) > 1]
 
 
-def signs_of(marks: Marks, record: Record) -> Signs:
+def signs_of(marks: Marks, record: PostExtent) -> PostEvidence:
     whole, inside = record.whole, record.inside
-    return Signs(
+    return PostEvidence(
         marks.times_in(whole) > marks.times_in(inside),
         marks.people_in(whole) > marks.people_in(inside),
         marks.anchors_in(whole) > marks.anchors_in(inside),
     )
 
 
-def tight(marks: Marks, node: Node, body: Span, limits: Span) -> Record:
+def tight(marks: Marks, node: Node, body: Span, limits: Span) -> PostExtent:
     """A record for the body, with the smallest margins that have a time and an author, or as much as there is."""
-    best, best_signs = Record(body, body, node), 0
+    best, best_signs = PostExtent(body, body, node), 0
     for around in islice(node.lineage(), MAX_CLIMB):
         whole = Span(max(around.start, limits.start), min(around.end, limits.end))
         # With many dates it has reached a list of other things.
         is_too_wide = marks.days_in(whole) - marks.days_in(body) > MAX_DAYS
-        record = Record(Span(whole.start, body.end) if is_too_wide else whole, body, node)
+        record = PostExtent(Span(whole.start, body.end) if is_too_wide else whole, body, node)
         is_far = signs_of(marks, best).full_byline and (
             marks.times_in(record.whole) > marks.times_in(best.whole)
             or marks.prose(record.whole) > marks.prose(best.whole) + MAX_PANEL

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from salticid.forum.posts import unwrapped
 from salticid.forum.posts.flat_page import BLOCK_TAGS, TEXT, TEXT_TAGS, Node, holds, within
 from salticid.forum.posts.marks import Marks
-from salticid.forum.posts.records import Record, dated_rows, extents, signs_of
+from salticid.forum.posts.records import PostExtent, dated_rows, extents, signs_of
 
 MAX_GROUPS = 40
 HOPELESS = 0.03  # Of the best group's value. Kinds with less prose than that are not looked at.
@@ -24,7 +24,7 @@ ASIDE_DISCOUNT = 0.1
 
 
 class Group(NamedTuple):
-    records: list[Record]
+    records: list[PostExtent]
     value: float
     is_loose: bool = False  # Its bodies have no elements of their own.
 
@@ -66,7 +66,7 @@ def group_of(marks: Marks, members: Sequence[Node]) -> Group:
         records = [record for record in records if record.node in inner or _is_posted(marks, record)]
         bodies = [inner.get(record.node, record.node) for record in records]
         records = [
-            Record(record.whole, unwrapped.without_card(marks, body), body)
+            PostExtent(record.whole, unwrapped.without_card(marks, body), body)
             for record, body in zip(records, bodies, strict=True)
         ]
     sample = records[len(records) // 2].node if records else members[0]
@@ -75,7 +75,7 @@ def group_of(marks: Marks, members: Sequence[Node]) -> Group:
     return Group(records, factor * _value(marks, records))
 
 
-def value_of(marks: Marks, record: Record) -> float:
+def value_of(marks: Marks, record: PostExtent) -> float:
     """How much a record looks like a post: prose, with a byline and little else around it."""
     has_time, has_author, has_anchor = signs_of(marks, record)
     prose = marks.prose(record.body) + 1
@@ -83,7 +83,7 @@ def value_of(marks: Marks, record: Record) -> float:
     return float((has_time + has_author + 0.5 * has_anchor) * prose**DAMPING * share**0.5)
 
 
-def is_aside(marks: Marks, records: Sequence[Record]) -> bool:
+def is_aside(marks: Marks, records: Sequence[PostExtent]) -> bool:
     """Whether the records are in a small part of the page that is marked as a sidebar or the like."""
     for around in records[0].node.lineage():
         if marks.prose(around) > marks.prose(marks.flat.root) * MOST or around.start <= marks.title_at < around.end:
@@ -118,12 +118,12 @@ def _together(marks: Marks, members: Sequence[Node]) -> Sequence[Node]:
     return [*opening, *(member for member in members if holds(home, member))]
 
 
-def _records(marks: Marks, members: Sequence[Node]) -> list[Record]:
+def _records(marks: Marks, members: Sequence[Node]) -> list[PostExtent]:
     pairs = zip(members, extents(members), strict=True)
-    return [Record(whole, unwrapped.without_card(marks, node), node) for node, whole in pairs]
+    return [PostExtent(whole, unwrapped.without_card(marks, node), node) for node, whole in pairs]
 
 
-def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
+def _signed_only(marks: Marks, records: list[PostExtent]) -> list[PostExtent]:
     """The records with a byline. A guest's may have none, so an anchor will do in one that is built like the rest."""
     pairs = [(record, signs_of(marks, record)) for record in records]
     slots = [record.node.slot for record, signs in pairs if signs.some_byline]
@@ -131,7 +131,7 @@ def _signed_only(marks: Marks, records: list[Record]) -> list[Record]:
     return [record for record, signs in pairs if signs.some_byline or (signs.anchor and record.node.slot in usual)]
 
 
-def _is_posted(marks: Marks, record: Record) -> bool:
+def _is_posted(marks: Marks, record: PostExtent) -> bool:
     return signs_of(marks, record).time and record.start > marks.title_at and marks.prose(record.body) > 0
 
 
@@ -161,7 +161,7 @@ def _has_own_text(marks: Marks, body: Node) -> bool:
     return sum(map(marks.prose, own)) > marks.prose(body) * (1 - MOST)
 
 
-def _value(marks: Marks, records: list[Record]) -> float:
+def _value(marks: Marks, records: list[PostExtent]) -> float:
     if sum(marks.prose(record.body) > 0 and signs_of(marks, record).some_byline for record in records) < 2:
         return 0
     if _have_one_byline(marks, records):
@@ -177,7 +177,7 @@ def _value(marks: Marks, records: list[Record]) -> float:
     )
 
 
-def _have_one_byline(marks: Marks, records: list[Record]) -> bool:
+def _have_one_byline(marks: Marks, records: list[PostExtent]) -> bool:
     """Whether the records are one message, whose page gives its time again further down, with no name."""
     moments = [time.moment for record in records for time in within(marks.times, *record.whole)]
     is_one_time = len({moment.at for moment in moments}) == 1 and all(moment.has_clock for moment in moments)
@@ -188,5 +188,5 @@ def _loose_groups(marks: Marks) -> Iterator[Group]:
     """Posts whose text stands beside its byline, with no element around it alone."""
     for rows in dated_rows(marks):
         bodies = ((whole, unwrapped.body_in(marks, whole)) for whole in rows)
-        records = [Record(whole, body, unwrapped.around(marks, whole)) for whole, body in bodies if body]
+        records = [PostExtent(whole, body, unwrapped.around(marks, whole)) for whole, body in bodies if body]
         yield Group(records, LOOSE_DISCOUNT * _value(marks, records), is_loose=True)

@@ -8,14 +8,14 @@ from salticid.forum.posts.bylines import in_margins
 from salticid.forum.posts.flat_page import Node, holds
 from salticid.forum.posts.marks import Marks
 from salticid.forum.posts.permalinks import shortened
-from salticid.forum.posts.records import Record
+from salticid.forum.posts.records import PostExtent
 
 _LEVEL = re.compile(r"(?:level|depth|indent)[-_=]?(\d{1,3})\b|(?:margin|padding)-left: ?(\d{1,4})")
 
 
 def parents(
     marks: Marks,
-    records: Sequence[Record],
+    records: Sequence[PostExtent],
     anchors: Sequence[str | None],
     links: Sequence[str | None],
     resolve: Resolver,
@@ -39,7 +39,7 @@ def _names_parent(marks: Marks, link: Node) -> bool:
     return len(label) < 30 and bool(label) and "top" not in label.lower()
 
 
-def _nested(records: Sequence[Record]) -> list[int | None]:
+def _nested(records: Sequence[PostExtent]) -> list[int | None]:
     levels = [(record.node.depth, _stated_level(record)) for record in records]
     if len(set(levels[1:])) == 1 and levels[0][1] == levels[1][1] and not _encloses(records):
         return [None] * len(records)  # Only the first post is set apart.
@@ -53,7 +53,7 @@ def _nested(records: Sequence[Record]) -> list[int | None]:
     return chosen
 
 
-def _encloses(records: Sequence[Record]) -> bool:
+def _encloses(records: Sequence[PostExtent]) -> bool:
     """Whether the second post is inside the first, and in an element of the same kind."""
     common = next(node for node in records[0].node.lineage() if holds(node, records[1]))
     return common.name.kind != "div" and any(
@@ -61,7 +61,7 @@ def _encloses(records: Sequence[Record]) -> bool:
     )
 
 
-def _stated_level(record: Record) -> int:
+def _stated_level(record: PostExtent) -> int:
     for node in record.node.lineage():
         if node.start < record.whole.start:
             break

@@ -10,7 +10,7 @@ from salticid.forum.posts import class_names, repeated, unwrapped
 from salticid.forum.posts.flat_page import BLOCK_TAGS, Node, Span, holds, within
 from salticid.forum.posts.listings import is_in_listing, is_listing
 from salticid.forum.posts.marks import Marks, is_mail_header
-from salticid.forum.posts.records import Record, signs_of, tight
+from salticid.forum.posts.records import PostExtent, signs_of, tight
 from salticid.forum.posts.repeated import ASIDE_DISCOUNT, LOOSE_DISCOUNT, Group, is_aside, value_of
 
 MANY_TIMES = 30
@@ -25,7 +25,7 @@ MAIL_FACTOR = 5
 NAME_FACTORS = (1, 1.3, 2.5)  # By how plainly an element is named as a body.
 
 
-def find(marks: Marks, layouts: Sequence[str]) -> list[Record]:
+def find(marks: Marks, layouts: Sequence[str]) -> list[PostExtent]:
     if not marks.times and not any(person.is_likely for person in marks.people):
         return []
     page = marks.flat.root.span
@@ -84,10 +84,10 @@ def _outweighs(marks: Marks, single: Group, several: Group) -> bool:
     return single.value > several.value * (MANY_TIMES if is_signed and not repeated.is_aside(marks, records) else 0.5)
 
 
-def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> list[Record]:
+def _with_replies(marks: Marks, records: list[PostExtent], others: list[PostExtent]) -> list[PostExtent]:
     """Adds posts of a second kind, such as the comments under answers. Each must have a byline of its own."""
     page = marks.flat.root.span
-    added: list[Record] = []
+    added: list[PostExtent] = []
     for other in others:
         place = bisect(records, other.start, key=lambda known: known.start)
         neighbours = records[max(0, place - 1) : place + 1]
@@ -106,7 +106,7 @@ def _with_replies(marks: Marks, records: list[Record], others: list[Record]) -> 
     return _clipped(sorted([*records, *added], key=lambda record: record.start), added)
 
 
-def _named_replies(marks: Marks, records: list[Record]) -> list[Record]:
+def _named_replies(marks: Marks, records: list[PostExtent]) -> list[PostExtent]:
     """Bodies whose class says "comment", and that are not yet among the posts. A thread may have just one."""
     named = [
         node
@@ -114,14 +114,14 @@ def _named_replies(marks: Marks, records: list[Record]) -> list[Record]:
         if _is_named_reply(node) and not marks.times_in(node)
     ]
     others = (node for node in repeated.outermost(named) if not within(records, node.start, node.end))
-    return [Record(node.span, node.span, node) for node in others]
+    return [PostExtent(node.span, node.span, node) for node in others]
 
 
 def _is_named_reply(node: Node) -> bool:
     return node.name.is_body and not class_names.REPLY.isdisjoint(node.name.words)
 
 
-def _takes_byline(marks: Marks, record: Record, known: Record) -> bool:
+def _takes_byline(marks: Marks, record: PostExtent, known: PostExtent) -> bool:
     """Whether a comment may take a byline from inside a known post. That post must keep a time of its own."""
     is_inside = holds(known.whole, record.whole) and not _overlap(record.whole, known.body)
     leaves_time = marks.times_in(known.whole) > marks.times_in(record.whole)
@@ -136,7 +136,7 @@ def _is_called_reply(node: Node) -> bool:
     return any(not class_names.REPLY.isdisjoint(around.name.words) for around in islice(node.lineage(), 4))
 
 
-def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
+def _with_opening(marks: Marks, records: list[PostExtent]) -> list[PostExtent]:
     first = records[0]
     limits = Span(0, max(first.whole.start, tight(marks, first.node, first.body, first.whole).whole.start))
     for candidate in _single_posts(marks, limits):
@@ -152,14 +152,14 @@ def _with_opening(marks: Marks, records: list[Record]) -> list[Record]:
     return records
 
 
-def _is_text(marks: Marks, record: Record) -> bool:
+def _is_text(marks: Marks, record: PostExtent) -> bool:
     """Whether it is prose after the title, unlike notices, descriptions of boards and a ticket's fields."""
     lines = within(marks.flat.lines, *record.body)
     is_prose = marks.prose(record.body) > MIN_UNNAMED and any(_SENTENCE.search(line.text) for line in lines)
     return marks.title_at <= record.start and (record.node.name.body_claim > 0 or is_prose)
 
 
-def _clipped(records: list[Record], added: list[Record]) -> list[Record]:
+def _clipped(records: list[PostExtent], added: list[PostExtent]) -> list[PostExtent]:
     """Takes the added posts out of the margins of their neighbours."""
     new = set(added)
     clipped = []
@@ -192,14 +192,14 @@ def _single_posts(marks: Marks, limits: Span) -> list[Group]:
     return sorted(found, key=lambda group: -group.value)
 
 
-def _follows_headers(marks: Marks, record: Record) -> bool:
+def _follows_headers(marks: Marks, record: PostExtent) -> bool:
     """Whether the body comes just after mail headers. It is then the message, even if another text is longer."""
     before = within(marks.flat.lines, 0, record.start)[-MAX_HEADERS:]
     headers = [line for line in before if is_mail_header(line)]
     return len(headers) > 1 and not marks.prose(Span(headers[-1].end, record.start))
 
 
-def _record(marks: Marks, node: Node, limits: Span) -> Record | None:
+def _record(marks: Marks, node: Node, limits: Span) -> PostExtent | None:
     if node.parent and node.end <= limits.end:
         record = tight(marks, node, unwrapped.without_card(marks, node), limits)
         has_byline = marks.times_in(record.inside) and marks.people_in(record.inside)

@@ -1,4 +1,4 @@
-"""The posts of one page (`Thread`), and what a site's pages teach about reading its others (`Habits`)."""
+"""The posts of one page (`Thread`), and what a site's pages teach about reading its others (`SiteFormat`)."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -38,7 +38,7 @@ class Thread:
     day_first: bool | None = None  # What the page's dates prove about the order in 03/04/2024.
 
 
-class Habits(NamedTuple):
+class SiteFormat(NamedTuple):
     layouts: tuple[str, ...] = ()  # The most trusted first.
     day_first: bool | None = None
 
@@ -46,7 +46,7 @@ class Habits(NamedTuple):
         return not self.layouts or not set(self.layouts).isdisjoint(thread.layouts)
 
 
-NO_HABITS = Habits()
+NO_HABITS = SiteFormat()
 
 
 def is_sure(thread: Thread) -> bool:
@@ -55,7 +55,7 @@ def is_sure(thread: Thread) -> bool:
 
 
 @dataclass
-class Census:
+class FormatCounts:
     """Counts of one site's pages of posts."""
 
     pages: dict[str, int] = field(default_factory=dict)  # By layout.
@@ -75,8 +75,8 @@ class Census:
         if thread.day_first is not None:
             self.day_first += 1 if thread.day_first else -1
 
-    def habits(self) -> Habits:
+    def habits(self) -> SiteFormat:
         least = RARE * self.size
         usual = [layout for layout, count in self.pages.items() if count >= least]
         usual.sort(key=lambda layout: (-self.conversations[layout], -self.pages[layout], layout))
-        return Habits(tuple(usual[:MAX_HABITS]), self.day_first > 0 if self.day_first else None)
+        return SiteFormat(tuple(usual[:MAX_HABITS]), self.day_first > 0 if self.day_first else None)

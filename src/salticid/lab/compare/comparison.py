@@ -11,14 +11,14 @@ from salticid.features import OPTIONS, settings_with
 from salticid.focus.options import FocusOptions
 from salticid.lab import parameters, processes
 from salticid.lab.compare import trial
-from salticid.lab.compare.contestants import NAMES, SEEKERS, Contestant, Entry, contestant
+from salticid.lab.compare.contestants import NAMES, SEEKERS, Contestant, ContestantSpec, contestant
 from salticid.lab.compare.generated import Generated
 from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.replayed import Replayed
-from salticid.lab.compare.web import Facts, Web
+from salticid.lab.compare.web import GroundTruth, Web
 from salticid.model import units
 from salticid.model.settings import ORDER
-from salticid.refresher.daily_budget import Timetable
+from salticid.refresher.daily_budget import WatchOptions
 from salticid.refresher.round import DAY
 from salticid.spelling import flag_of
 
@@ -39,7 +39,7 @@ def open_web(path: Path | None, options: Mapping[str, object], topic: object, re
 
 
 def compare(
-    web: Web, entries: Sequence[Entry], options: Mapping[str, Any], watch: object, say: Callable[[str], None]
+    web: Web, entries: Sequence[ContestantSpec], options: Mapping[str, Any], watch: object, say: Callable[[str], None]
 ) -> dict[str, Any]:
     facts = web.facts
     common = {**facts.options, "render": "never", "max_pages": USUAL_PAGES, **options}
@@ -72,11 +72,11 @@ def _run(web: Web, contestants: Sequence[Contestant], watch: float, say: Callabl
     return results
 
 
-def _usual(facts: Facts, options: Mapping[str, Any]) -> list[Entry]:
+def _usual(facts: GroundTruth, options: Mapping[str, Any]) -> list[ContestantSpec]:
     if "order" in options:
         raise UsageError("Name each order as a policy, as in `salticid lab compare breadth depth`.")
     has_aim = facts.topic or FocusOptions.of(settings_with({name: options[name] for name in _aims(options)})).is_focused
-    return [Entry(name, [name], {}) for name in NAMES if has_aim or name not in SEEKERS]
+    return [ContestantSpec(name, [name], {}) for name in NAMES if has_aim or name not in SEEKERS]
 
 
 def _aims(options: Mapping[str, Any]) -> list[str]:
@@ -95,7 +95,7 @@ def _check(contestants: Sequence[Contestant], options: Mapping[str, Any]) -> Non
 def _length_of_watch(given: object, usual: float, contestants: Sequence[Contestant]) -> float:
     seconds = units.read("--watch-for", 0 if str(given).lower() == "none" else given, units.duration)
     seconds = usual if seconds is None else seconds
-    if not seconds and any(each.timetable != Timetable() for each in contestants):
+    if not seconds and any(each.timetable != WatchOptions() for each in contestants):
         raise UsageError("--all, --budget and --every say how to refresh. Add --watch-for, with a time such as 30d.")
     trial.check_rounds(seconds, min(each.timetable.every or DAY for each in contestants))
     return seconds

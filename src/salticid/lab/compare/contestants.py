@@ -8,16 +8,16 @@ from salticid.api import refresher
 from salticid.errors import UsageError
 from salticid.features import OPTIONS, settings_with
 from salticid.focus.options import ORDERS, FocusOptions
-from salticid.lab.compare.web import Facts
+from salticid.lab.compare.web import GroundTruth
 from salticid.model.settings import ORDER, Settings
-from salticid.refresher.daily_budget import Timetable
+from salticid.refresher.daily_budget import WatchOptions
 
 NAMES = (*ORDERS, "focus")
 SEEKERS = {"focus", "colony"}  # They look for the topic. The others are only measured by it.
 _MOST_WASTE = 3  # Times the pages of the web. Traps have no end, so every crawl needs a limit.
 
 
-class Entry(NamedTuple):
+class ContestantSpec(NamedTuple):
     """As it was typed."""
 
     label: str
@@ -30,14 +30,14 @@ class Contestant:
     label: str
     options: Mapping[str, Any]
     own: Sequence[str]  # Where the user's policies are, as FILE:NAME or MODULE:NAME.
-    timetable: Timetable
+    timetable: WatchOptions
 
     @property
     def settings(self) -> Settings:
         return settings_with(self.options)
 
 
-def contestant(entry: Entry, common: Mapping[str, Any], facts: Facts) -> Contestant:
+def contestant(entry: ContestantSpec, common: Mapping[str, Any], facts: GroundTruth) -> Contestant:
     """`common` has the options that were given for all."""
     own = [name for name in entry.names if ":" in name or name.endswith(".py")]
     names = [name.lower().removesuffix("-first") for name in entry.names if name not in own]
@@ -54,7 +54,7 @@ def contestant(entry: Entry, common: Mapping[str, Any], facts: Facts) -> Contest
     if {"everything", "budget"} & entry.options.keys():
         options = {name: value for name, value in options.items() if name not in ("everything", "budget")}
     options |= ({"order": orders[0]} if orders else {}) | dict(entry.options)
-    timetable = refresher.timetable_of(*(options.pop(name, None) for name in Timetable._fields))
+    timetable = refresher.timetable_of(*(options.pop(name, None) for name in WatchOptions._fields))
     if seeks and not FocusOptions.of(settings_with(options)).is_focused:
         if not facts.topic:
             raise UsageError(f"{entry.label} needs something to look for. Add --topic.")

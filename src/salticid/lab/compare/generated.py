@@ -14,7 +14,7 @@ from salticid.lab.compare import changes, traps
 from salticid.lab.compare.layout import Layout
 from salticid.lab.compare.prose import COMMON, SALES, TOPICS, Prose, document
 from salticid.lab.compare.recipe import Recipe
-from salticid.lab.compare.web import Facts
+from salticid.lab.compare.web import GroundTruth
 from salticid.lab.simulation import EPOCH, Reply
 from salticid.model import units
 from salticid.model.capture import Capture
@@ -63,7 +63,7 @@ class Generated:
         for origin, home in zip(self._origins, layout.homes, strict=False):
             self._urls[home] = f"{origin}/"
         self._pages = {url: page for page, url in enumerate(self._urls)}
-        self.facts = Facts(
+        self.facts = GroundTruth(
             seeds=self._urls[:1],
             options={"scope": "any"},
             epoch=EPOCH,

@@ -13,7 +13,7 @@ from salticid.errors import Error
 from salticid.focus.options import FocusOptions
 from salticid.lab.compare import relevance
 from salticid.lab.compare.recipe import Recipe
-from salticid.lab.compare.web import Facts
+from salticid.lab.compare.web import GroundTruth
 from salticid.lab.simulation import Reply
 from salticid.model import units
 from salticid.model.capture import Capture
@@ -39,7 +39,7 @@ class Replayed:
             seeds = seeds or self._first_of_each_host()
             since, until = queries.recorded_span(reader)
             was_revisited = math.isfinite(history.first_look_back(reader))
-        self.facts = Facts(
+        self.facts = GroundTruth(
             seeds=seeds,
             options=_options(reader.manifest),
             epoch=since,

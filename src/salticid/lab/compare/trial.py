@@ -19,7 +19,7 @@ from salticid.focus import examples, saved_topic, setup
 from salticid.focus.options import FocusOptions
 from salticid.forum.options import ForumOptions
 from salticid.inputs.seeds import Seed
-from salticid.lab.compare import loading
+from salticid.lab.compare import user_policies
 from salticid.lab.compare.contestants import Contestant
 from salticid.lab.compare.scores import Scores
 from salticid.lab.compare.web import Web
@@ -28,7 +28,7 @@ from salticid.model.access import Access
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
-from salticid.refresher.daily_budget import DailyBudget, Timetable
+from salticid.refresher.daily_budget import DailyBudget, WatchOptions
 from salticid.refresher.feature import RefreshPlugin
 from salticid.refresher.round import Round
 from salticid.store import disk, folder, queries
@@ -56,7 +56,7 @@ def run(web: Web, contestant: Contestant, watch: float, root: Path) -> dict[str,
             _watch(simulation, job, contestant.timetable, counts["pages"], crawled + watch)
     except (Exception, SystemExit) as error:
         if contestant.own and not isinstance(error, Error):
-            raise Error(f"The policy {contestant.label} failed: {loading.describe(error)}") from None
+            raise Error(f"The policy {contestant.label} failed: {user_policies.describe(error)}") from None
         raise
     with closing(Reader(root)) as reader:
         stored = {url: since - simulation.epoch for url, since in queries.first_stored(reader).items()}
@@ -84,7 +84,9 @@ def _prepare(web: Web, contestant: Contestant, root: Path) -> tuple[Job, list[Vi
     check_options(launch)
     root.mkdir(parents=True)
     origins = frozenset(map(urls.origin, web.facts.seeds))
-    job = Job(root, 1, launch.settings, origins, policies=list(map(loading.load, contestant.own)), is_simulated=True)
+    job = Job(
+        root, 1, launch.settings, origins, policies=list(map(user_policies.load, contestant.own)), is_simulated=True
+    )
     focus = FocusOptions.of(job.settings)
     if focus.model:
         embeddings.locate(focus.model, say=_refuse_download)
@@ -118,7 +120,7 @@ def check_rounds(watch: float, pause: float) -> None:
         raise UsageError(f"The watch would take over {_MOST_ROUNDS:,} rounds. Shorten --watch-for, or raise --every.")
 
 
-def _watch(simulation: Simulation, job: Job, timetable: Timetable, pages: int, end: float) -> None:
+def _watch(simulation: Simulation, job: Job, timetable: WatchOptions, pages: int, end: float) -> None:
     """As `refresh --watch` would, but the clock jumps over each pause."""
     money, settings = DailyBudget(), dataclasses.replace(job.settings, max_time=None)
     while (began := simulation.now) < end:

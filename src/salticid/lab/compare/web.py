@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from salticid.lab.simulation import Reply
 
 
-class Facts(NamedTuple):
+class GroundTruth(NamedTuple):
     seeds: list[str]
     options: Mapping[str, Any]  # Of a crawl, unless others are given.
     epoch: float  # The date on which a crawl starts.
@@ -18,7 +18,7 @@ class Facts(NamedTuple):
 
 
 class Web(Protocol):
-    facts: Facts
+    facts: GroundTruth
 
     def reply(self, url: str, date: float) -> Reply: ...
 

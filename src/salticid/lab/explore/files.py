@@ -13,7 +13,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from salticid.errors import UsageError
-from salticid.explore.exploration import Sight
+from salticid.explore.exploration import Observation
 from salticid.explore.graph import Event
 from salticid.inputs.text_files import numbered_lines
 from salticid.lab.explore.model import Model
@@ -154,5 +154,7 @@ def _model(edges: Iterable[_Edge], texts: dict[str, str]) -> Model:
         lines: list[object] = [line.strip() for line in texts.get(str(state), "").splitlines() if line.strip()]
         return frozenset(pieces.setdefault(piece, len(pieces)) for piece in lines or [(state,)])
 
-    states = {key: Sight(key, {name: events[name] for name in names}, content(key)) for key, names in ways.items()}
+    states = {
+        key: Observation(key, {name: events[name] for name in names}, content(key)) for key, names in ways.items()
+    }
     return Model(states, ways, next(iter(ways)), RESET_COST)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from salticid.explore.exploration import Exploration, Sight, Strategy, Walker
+from salticid.explore.exploration import Exploration, Observation, Strategy, Walker
 from salticid.explore.graph import RESET, Graph
 
 
@@ -15,7 +15,7 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    states: Mapping[Hashable, Sight]  # By `Sight.key`.
+    states: Mapping[Hashable, Observation]  # By `Observation.key`.
     transitions: Mapping[Hashable, Mapping[str, Hashable]]  # By source and event. One that is missing changes nothing.
     root: Hashable
     reset_cost: float

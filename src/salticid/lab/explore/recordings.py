@@ -8,7 +8,7 @@ from typing import NamedTuple
 from salticid.errors import Error, UsageError
 from salticid.explore import equivalence
 from salticid.explore.application import Application
-from salticid.explore.exploration import Sight
+from salticid.explore.exploration import Observation
 from salticid.explore.graph import Event, Graph, State
 from salticid.explore.options import ExploreOptions
 from salticid.explore.state_graph import Explored
@@ -62,7 +62,7 @@ def _graph(app: Explored, settings: Settings) -> Graph:
     return application.exploration.graph
 
 
-def _sight(state: State) -> Sight:
+def _sight(state: State) -> Observation:
     events = {name: event for name, event in state.events.items() if name in state.targets}
     events |= {name: Event(name) for name in state.targets if name not in events}
-    return Sight(state.id, events, state.content, state.address)
+    return Observation(state.id, events, state.content, state.address)

@@ -14,8 +14,17 @@ from salticid.processes import Child, dumps
 from salticid.rules import Match, RuleSet
 from salticid.rules.prose import Origin, Prose, Unread
 from salticid.rules.volunteers import gateway, redirector
-from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
-from salticid.rules.volunteers.terms import Terms
+from salticid.rules.volunteers.messages import (
+    AssignedText,
+    Command,
+    Crawl,
+    CrawlOver,
+    GatewayConfig,
+    GatewaySummary,
+    Progress,
+    Results,
+)
+from salticid.rules.volunteers.options import VolunteerOptions
 
 _POLL = 0.05
 _PROGRESS_EVERY = 0.25
@@ -25,7 +34,7 @@ _DEALT_AT_ONCE = 64
 class _Link:
     """A gateway's process, as the coordinator sees it."""
 
-    def __init__(self, opening: Opening, inbox: "queue.SimpleQueue[Settled | Account | Error]") -> None:
+    def __init__(self, opening: GatewayConfig, inbox: "queue.SimpleQueue[Results | GatewaySummary | Error]") -> None:
         self._child, self._inbox = Child(gateway.serve, opening), inbox
         self.send, self.close = self._child.send, self._child.close
         self.crawling: queue.SimpleQueue[Report | CrawlOver] = queue.SimpleQueue()
@@ -45,7 +54,7 @@ class _Link:
                 self.crawling.put(message)
             else:
                 self._inbox.put(message)
-            if isinstance(message, Account):
+            if isinstance(message, GatewaySummary):
                 return
         failure = Error(f"A gateway died with status {self._child.close()}, so the results are incomplete.")
         self._inbox.put(failure)
@@ -70,21 +79,21 @@ class _CrawlAtGateway:
 
 
 class Coordinator:
-    def __init__(self, rules: RuleSet, terms: Terms, say: Callable[[str], None]) -> None:
+    def __init__(self, rules: RuleSet, terms: VolunteerOptions, say: Callable[[str], None]) -> None:
         self._rules, self._terms, self._say = rules, terms, say
-        self._inbox: queue.SimpleQueue[Settled | Account | Error] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[Results | GatewaySummary | Error] = queue.SimpleQueue()
         self._links: list[_Link] = []
         self._origins: list[Origin] = []  # Of each text, by its id.
         self._early: dict[int, list[Match]] = {}  # Results that wait for those of earlier texts.
         self._given = 0  # The texts whose results have been given.
-        self.accounts: list[Account] = []
+        self.accounts: list[GatewaySummary] = []
 
     def __enter__(self) -> "Coordinator":
         terms = self._terms
         with ExitStack() as stack:
             listener = stack.enter_context(listening.listen(terms.host, terms.port))
             for number in range(1, terms.gateways + 1):
-                opening = Opening(self._rules, terms, terms.port + number if terms.port else 0)
+                opening = GatewayConfig(self._rules, terms, terms.port + number if terms.port else 0)
                 self._links.append(link := _Link(opening, self._inbox))
                 stack.callback(link.close)
             stack.enter_context(redirector.redirecting(listener, [link.port() for link in self._links]))
@@ -137,14 +146,14 @@ class Coordinator:
             if item is None:
                 break
             link.unsettled.add(len(self._origins))
-            link.send(Dealt(len(self._origins), item))
+            link.send(AssignedText(len(self._origins), item))
             self._origins.append(item.origin)
         return True
 
-    def _take(self, message: Settled | Account | Error) -> Iterator[tuple[Origin, Match]]:
+    def _take(self, message: Results | GatewaySummary | Error) -> Iterator[tuple[Origin, Match]]:
         if isinstance(message, Error):
             raise message
-        if isinstance(message, Account):
+        if isinstance(message, GatewaySummary):
             self.accounts.append(message)
             return
         for id, matches in message.results:

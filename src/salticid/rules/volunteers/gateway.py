@@ -22,14 +22,23 @@ from salticid.errors import Error
 from salticid.fetch.listening import listen
 from salticid.processes import Parent
 from salticid.rules.volunteers.http_api import HttpApi
-from salticid.rules.volunteers.messages import Account, Command, Crawl, CrawlOver, Dealt, Opening, Progress, Settled
+from salticid.rules.volunteers.messages import (
+    AssignedText,
+    Command,
+    Crawl,
+    CrawlOver,
+    GatewayConfig,
+    GatewaySummary,
+    Progress,
+    Results,
+)
 from salticid.rules.volunteers.verifier import Verifier
 
 _TICK = 0.05
 _LAST_REPLIES = 2.0  # Seconds that they may take to be sent.
 
 
-def serve(coordinator: Parent, opening: Opening) -> None:
+def serve(coordinator: Parent, opening: GatewayConfig) -> None:
     logging.getLogger("aiohttp").setLevel(logging.CRITICAL)  # A stranger's bad request is not for the user's terminal.
     try:
         with tempfile.TemporaryFile() as spool:
@@ -39,7 +48,7 @@ def serve(coordinator: Parent, opening: Opening) -> None:
 
 
 class Gateway:
-    def __init__(self, opening: Opening, coordinator: Parent, spool: IO[bytes]) -> None:
+    def __init__(self, opening: GatewayConfig, coordinator: Parent, spool: IO[bytes]) -> None:
         self._opening, self._coordinator, self._send = opening, coordinator, coordinator.send
         self._verifier = Verifier(opening.rules, opening.terms, spool, SystemRandom(), time.monotonic())
         self._changed = asyncio.Event()
@@ -63,7 +72,9 @@ class Gateway:
         await self._work()
         await self._see_off()
         await runner.cleanup()
-        self._send(Account(self._api.joined, self._verifier.ledger.liars, self._characters, self._verifier.own_work))
+        self._send(
+            GatewaySummary(self._api.joined, self._verifier.ledger.liars, self._characters, self._verifier.own_work)
+        )
 
     async def _work(self) -> None:
         while self._more_will_come or self._arrivals or self._verifier.ledger.open:
@@ -98,12 +109,12 @@ class Gateway:
 
     def _pass_on(self) -> None:
         if results := self._verifier.results():
-            self._send(Settled(results))
+            self._send(Results(results))
 
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
         for message in self._coordinator:
             match message:
-                case Dealt(id, item):
+                case AssignedText(id, item):
                     self._arrivals.append((id, extraction := self._extractor.submit(attrgetter("text"), item)))
                     extraction.add_done_callback(lambda _: loop.call_soon_threadsafe(self._changed.set))
                 case Command.FINISH:

@@ -25,7 +25,15 @@ from salticid.fetch.listening import is_loopback, name_in
 from salticid.rules import RuleSet
 from salticid.rules.volunteers.job_data import job_data
 from salticid.rules.volunteers.ledger import Volunteer
-from salticid.rules.volunteers.terms import JOINS, MAX_REPLY, MAX_VOLUNTEERS, REQUESTS, Terms, TokenBucket, TokenBuckets
+from salticid.rules.volunteers.options import (
+    JOINS,
+    MAX_REPLY,
+    MAX_VOLUNTEERS,
+    REQUESTS,
+    TokenBucket,
+    TokenBuckets,
+    VolunteerOptions,
+)
 from salticid.rules.volunteers.verifier import Verifier
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
@@ -37,7 +45,9 @@ _HEADERS = {
 
 
 class HttpApi:
-    def __init__(self, verifier: Verifier, terms: Terms, rules: RuleSet, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, verifier: Verifier, terms: VolunteerOptions, rules: RuleSet, changed: Callable[[], None]
+    ) -> None:
         self._verifier, self._ledger, self._terms, self._changed = verifier, verifier.ledger, terms, changed
         self._job_data = cache(lambda: orjson.dumps(job_data(rules)))  # It is slow to make, and nobody may come.
         self._files: dict[str, tuple[bytes, str]] = {}

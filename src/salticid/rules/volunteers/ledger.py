@@ -12,7 +12,7 @@
 from dataclasses import dataclass, field
 from random import Random
 
-from salticid.rules.volunteers.terms import BATCH, Terms
+from salticid.rules.volunteers.options import BATCH, VolunteerOptions
 
 _OPINIONS = 2
 _MOST_LAPSES = 3  # Leases in a row that were never answered.
@@ -45,7 +45,7 @@ class Volunteer:
 
 
 class Ledger:
-    def __init__(self, terms: Terms, random: Random, now: float) -> None:
+    def __init__(self, terms: VolunteerOptions, random: Random, now: float) -> None:
         self._terms, self._random = terms, random
         self._began, self._waits_until = now, now + terms.wait
         self.open: dict[Task, None] = {}  # These dicts are ordered sets, oldest first.

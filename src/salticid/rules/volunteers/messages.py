@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from salticid.rules import Match, RuleSet
 from salticid.rules.prose import Prose, Unread
-from salticid.rules.volunteers.terms import Terms
+from salticid.rules.volunteers.options import VolunteerOptions
 
 
-class Opening(NamedTuple):
+class GatewayConfig(NamedTuple):
     """The first message to a gateway. It replies with the port that it has taken."""
 
     rules: RuleSet
-    terms: Terms
+    terms: VolunteerOptions
     port: int
 
 
-class Dealt(NamedTuple):
+class AssignedText(NamedTuple):
     id: int
     item: Prose | Unread
 
@@ -35,7 +35,7 @@ class Command(Enum):
     FINISH = auto()  # No more texts will come.
 
 
-class Settled(NamedTuple):
+class Results(NamedTuple):
     results: list[tuple[int, list[Match]]]
 
 
@@ -43,7 +43,7 @@ class CrawlOver(NamedTuple):
     failure: Exception | None
 
 
-class Account(NamedTuple):
+class GatewaySummary(NamedTuple):
     """A gateway's last message."""
 
     volunteers: int

@@ -6,11 +6,11 @@ from typing import IO
 
 from salticid.rules import Match, Matcher, RuleSet, sentences
 from salticid.rules.volunteers.ledger import Ledger, Task, Volunteer
-from salticid.rules.volunteers.terms import Terms
+from salticid.rules.volunteers.options import VolunteerOptions
 
 
 class Verifier:
-    def __init__(self, rules: RuleSet, terms: Terms, spool: IO[bytes], random: Random, now: float) -> None:
+    def __init__(self, rules: RuleSet, terms: VolunteerOptions, spool: IO[bytes], random: Random, now: float) -> None:
         """Texts are kept in the `spool` file, since even a settled one is needed again if a liar worked on it."""
         self.ledger = Ledger(terms, random, now)
         self._matcher, self._spool = Matcher(rules), spool

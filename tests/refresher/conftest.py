@@ -1,6 +1,6 @@
 import pytest
 
-from tests.refresh.wikis import ServedWiki
+from tests.refresher.wikis import ServedWiki
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ _MOST_REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
-class Terms:
+class VolunteerOptions:
     gateways: int = 1
     host: str = "127.0.0.1"
     port: int = 0  # The coordinator's. Gateways take the next ones, or with 0 any that are free.

@@ -13,7 +13,7 @@ from benchmarks.refresh import SHARE, watch
 from salticid.refresher import rates
 from salticid.refresher.daily_budget import DailyBudget
 from salticid.refresher.forecast import PAGE, Forecast
-from salticid.refresher.round import DAY, Outlook, Round
+from salticid.refresher.round import DAY, ChangeHistory, Round
 from salticid.refresher.schedule import Schedule
 from tests.engine.simulation import Answer, Web
 from tests.shared import shared
@@ -36,7 +36,7 @@ def planned(history):
             budget.spend(spent)
             saved |= forecast.save()
         for page in range(count, len(history.alive(now))):
-            pages[page] = rates.watched(Outlook(now, host=1, shape=2), 0, now > 0)
+            pages[page] = rates.watched(ChangeHistory(now, host=1, shape=2), 0, now > 0)
             visits[urls[page]].append(now)
     return visits
 

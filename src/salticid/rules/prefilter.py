@@ -34,7 +34,7 @@ class _Filter:
         return hashes.view(np.int64)
 
 
-class Sieve:
+class Prefilter:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         patterns = [pattern.encode().split(b"*") for pattern in lexicon.patterns]

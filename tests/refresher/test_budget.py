@@ -6,7 +6,7 @@ import pytest
 import salticid
 from salticid.lab.simulation import EPOCH
 from salticid.refresher.round import DAY
-from tests.refresh.wikis import SimulatedWiki
+from tests.refresher.wikis import SimulatedWiki
 from tests.server import Reply, html
 
 

@@ -17,7 +17,7 @@ from salticid.spelling import Opt, flag_of
 if TYPE_CHECKING:
     from salticid.reports.rows import Row
     from salticid.rules import RuleSet
-    from salticid.rules.volunteers.terms import Terms
+    from salticid.rules.volunteers.options import VolunteerOptions
 
 _VOLUNTEERS: dict[str, Any] = {"cls": GroupedOption, "group": "Volunteers"}
 _TERMS = ("gateways", "host", "port", "wait", "share_signed_in")
@@ -98,16 +98,16 @@ def load(files: Sequence[str], inline: Sequence[str] = ()) -> "RuleSet":
     return rules
 
 
-def _terms(volunteers: bool, options: dict[str, Any]) -> "Terms | None":
+def _terms(volunteers: bool, options: dict[str, Any]) -> "VolunteerOptions | None":
     if not volunteers:
         if options:
             raise UsageError(f"{flag_of(next(iter(options)))} needs --volunteers.")
         return None
     from salticid.model import units
-    from salticid.rules.volunteers.terms import Terms
+    from salticid.rules.volunteers.options import VolunteerOptions
 
-    options["wait"] = units.read(Opt("wait"), options.get("wait", Terms.wait), units.duration)
-    return Terms(**options)
+    options["wait"] = units.read(Opt("wait"), options.get("wait", VolunteerOptions.wait), units.duration)
+    return VolunteerOptions(**options)
 
 
 def _write(rows: Iterable["Row"], as_json: bool) -> int:

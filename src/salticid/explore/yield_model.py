@@ -37,21 +37,21 @@ _UNDOING_DISCOUNT, _GUESS_DISCOUNT = 0.2, 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Situation:
+class EventContext:
     prior: float  # The chance before anything is known.
     patience: int  # The failures in a row that a family is allowed.
 
 
-FIRST = Situation(0.7, 60)
-DOUBLE = Situation(0.1, 4)
-AGAIN = Situation(0.3, 6)
-ONWARD = Situation(0.12, 4)
-ELSEWHERE = Situation(0.15, 4)
-SAME = Situation(0.02, 1)
+FIRST = EventContext(0.7, 60)
+DOUBLE = EventContext(0.1, 4)
+AGAIN = EventContext(0.3, 6)
+ONWARD = EventContext(0.12, 4)
+ELSEWHERE = EventContext(0.15, 4)
+SAME = EventContext(0.02, 1)
 
 
 @dataclass(slots=True)
-class Record:
+class YieldCounts:
     """How often some events have shown new content."""
 
     gains: float = 0.0
@@ -74,8 +74,8 @@ class Trace:
     contexts: set[object] = field(default_factory=set)
     has_shown: set[int] = field(default_factory=set)
     last_shown: frozenset[int] = frozenset()
-    follow_up: Situation | None = None  # Its situation wherever `last_shown` still shows.
-    repeats: Record = field(default_factory=Record)
+    follow_up: EventContext | None = None  # Its situation wherever `last_shown` still shows.
+    repeats: YieldCounts = field(default_factory=YieldCounts)
 
 
 def is_sequel(label: str) -> bool:
@@ -90,10 +90,10 @@ def _hint(label: str) -> float:
     return 2.0 if is_sequel(label) else _UNDOING_DISCOUNT if undoes else 1.0
 
 
-class Prospects:
+class YieldModel:
     def __init__(self) -> None:
         self._traces: dict[str, Trace] = {}
-        self._records: defaultdict[Hashable, Record] = defaultdict(Record)
+        self._records: defaultdict[Hashable, YieldCounts] = defaultdict(YieldCounts)
         self._chances: dict[Hashable, float] = {}  # Until the next note.
         self._labels: set[str] = set()  # Of the events that have been fired.
         self._addresses: set[str] = set()
@@ -119,10 +119,10 @@ class Prospects:
         self._labels.add(event.label)
         self._chances.clear()
 
-    def unfired_situation(self, event: Event) -> Situation:
+    def unfired_situation(self, event: Event) -> EventContext:
         return DOUBLE if event.address in self._addresses else FIRST
 
-    def situation(self, state: State, event: Event) -> Situation:
+    def situation(self, state: State, event: Event) -> EventContext:
         trace = self._traces.get(event.id)
         if trace is None:
             return self.unfired_situation(event)
@@ -130,7 +130,7 @@ class Prospects:
             return trace.follow_up
         return SAME if _context(state, event) in trace.contexts else ELSEWHERE
 
-    def chance(self, event: Event, situation: Situation) -> float:
+    def chance(self, event: Event, situation: EventContext) -> float:
         """The chance of new content, computed once for all the events that nothing known tells apart."""
         name = event.id if event.id in self._traces else None
         label = event.label if event.label in self._labels else _hint(event.label)
@@ -139,7 +139,7 @@ class Prospects:
             chance = self._chances[key] = 0.0 if self._is_spent(event, situation) else self._estimate(event, situation)
         return chance
 
-    def _estimate(self, event: Event, situation: Situation) -> float:
+    def _estimate(self, event: Event, situation: EventContext) -> float:
         """Each record is the prior of the next: the application's, the family's, the label's and the event's own."""
         hint = _hint(event.label) * (_GUESS_DISCOUNT if event.guessed else 1)
         alike = self._records[situation, event.family, event.label]
@@ -151,7 +151,7 @@ class Prospects:
             chance = alike.chance(chance * min(hint, 1), 1)
         return chance if situation in (FIRST, DOUBLE) else self._traces[event.id].repeats.chance(chance, 2)
 
-    def _is_spent(self, event: Event, situation: Situation) -> bool:
+    def _is_spent(self, event: Event, situation: EventContext) -> bool:
         if situation in (FIRST, DOUBLE):
             return self._family_is_spent(event, situation)
         repeats = self._traces[event.id].repeats
@@ -159,7 +159,7 @@ class Prospects:
             return True
         return not repeats.gains and self._family_is_spent(event, situation)
 
-    def _family_is_spent(self, event: Event, situation: Situation) -> bool:
+    def _family_is_spent(self, event: Event, situation: EventContext) -> bool:
         overall, family = self._records[situation], self._records[situation, event.family]
         if family.gains:
             patience = _PATIENCE_ONCE_PAID
