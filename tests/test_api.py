@@ -165,7 +165,7 @@ def test_a_search_engines_key_is_used_and_never_saved(serve, crawl, out, caplog,
     assert not any(entry.headers["Authorization"] for entry in site.log)
     crawl([], topic="birds", seed_search=address)
     crawl([], topic="bees")
-    assert len(engine.log) == 1 and "give --seed-search again" in caplog.text
+    assert len(engine.log) == 1 and "give `seed_search` again" in caplog.text
     crawl([], topic="bees", seed_search=address)
     assert len(engine.log) == 2 and "hunter2" not in caplog.text
     for path in filter(Path.is_file, out.rglob("*")):

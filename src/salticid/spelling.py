@@ -18,6 +18,7 @@ class Opt:
 
     name: str
     value: object = ...
+    as_given: bool = False  # The value is the user's own, so it is quoted whatever it is.
 
     def __str__(self) -> str:
         return current()(self)
@@ -32,6 +33,8 @@ def as_keyword(option: Opt) -> str:
 
 def as_flag(option: Opt) -> str:
     flag, value = _FLAGS.get(option.name) or flag_of(option.name), option.value
+    if option.as_given:
+        return f"{flag} {value!r}"
     if value is ... or value is True:
         return flag
     if value is False:

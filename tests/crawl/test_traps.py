@@ -101,7 +101,7 @@ def test_each_trap_is_cut_and_reported(serve, crawl, door):
     )
     status = crawl(site.url, max_pages=500).status()
     assert status.stop_reason == "done" and len(site.log) < 130
-    assert "--no-learn" in summary(status)
+    assert "`learn=False`" in summary(status)
     assert door == "/mirror/" or any(door.rstrip("/") in pattern for pattern in status.trap_patterns)
 
 

@@ -110,7 +110,7 @@ def test_a_wrong_file_is_refused_with_its_cause(tmp_path, text, cause):
         ("--experiment EC1", "EA1 to EA9"),
         ("--experiment EA1 --max-rules 5", "its own max-rules"),
         ("--vision 4", "3, 5 or 7"),
-        ("--width 1000", "--width '1000'.*3 to 200"),
+        ("--width 1000", "`width='1000'`.*3 to 200"),
         ("--content 0.9", "at most 90%"),
         ("--width 5 --height 5", "vacant cells"),
         ("--max-rules 100000 --spiders 21", "2,000,000"),

@@ -209,7 +209,7 @@ def test_a_policy_that_fails_is_named_with_its_line(attempt, mine):
         (["breadth depth"], {}, "two orders"),
         (["breadth", "breadth"], {}, "given twice"),
         (["breadth --max-dept 3"], {}, "No such option"),
-        (["breadth --max-depth x"], {}, "--max-depth 'x'"),
+        (["breadth --max-depth x"], {}, "`max_depth='x'`"),
         (["breadth --render always"], {}, "no meaning in a simulation"),
         (["focus --seed-search http://a.test/"], {}, "no meaning in a simulation"),
         (["breadth --all --budget 5"], {}, "Give one of them"),

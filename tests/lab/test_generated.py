@@ -12,7 +12,7 @@ from salticid.lab.compare import changes
 from salticid.lab.compare.generated import Generated
 from salticid.lab.compare.recipe import Recipe
 from salticid.lab.compare.scores import Scores
-from salticid.lab.compare.web import Facts
+from salticid.lab.compare.web import GroundTruth
 from salticid.lab.simulation import EPOCH
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS
@@ -55,7 +55,7 @@ def test_changes_come_as_a_poisson_process():
 
 def test_scores_agree_with_a_count_by_hand():
     class Three:
-        facts = Facts([], {}, 1000, 0, pages=3, on_topic=2, topic=None, about={})
+        facts = GroundTruth([], {}, 1000, 0, pages=3, on_topic=2, topic=None, about={})
         is_on_topic = staticmethod({"a": True, "b": False, "unstored": True}.get)
         is_unrecorded = staticmethod("trap".__eq__)
 

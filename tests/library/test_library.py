@@ -54,7 +54,7 @@ def test_moving_editing_and_removing(library):
         (lambda library: library.edit("Insects", title="SPIDERS"), "already a collection"),
         (lambda library: library.edit("Insects", title=" "), "cannot be empty"),
         (lambda library: library.edit("Insects", url="a.example"), "only a pointer"),
-        (lambda library: library.remove("Spiders"), "--recursive"),
+        (lambda library: library.remove("Spiders"), "`recursive=True`"),
         (lambda library: library.remove("Spiders/Legs"), "'Spiders' has no 'Legs'"),
         (lambda library: library.remove(99), "no entry 99"),
         (lambda library: library.remove("/", recursive=True), "Name an entry"),
@@ -64,7 +64,7 @@ def test_moving_editing_and_removing(library):
         (lambda library: library.add(title="T", image="file:///etc/hostname"), "not a web address"),
         (lambda library: library.add(title="T", report="x" * 1_000_001), "longer than"),
         (lambda library: library.add(report="No title."), "needs a title"),
-        (lambda library: library.propose("concepts", save=True), "--ontology"),
+        (lambda library: library.propose("concepts", save=True), "`ontology`"),
         (lambda library: library.add(), "Say what to add"),
     ],
 )

@@ -117,7 +117,7 @@ def test_following_next_gives_each_item_once(shown, path, limit):
         ("/api/links", None, 400, "a source"),
         ("/api/page?url=ftp://a", None, 400, "ftp://a"),
         ("/api/export?table=links&format=wacz", None, 400, "holds pages"),
-        ("/api/export?table=--help", None, 400, "one of pages"),
+        ("/api/export?table=--help", None, 400, "Choose from pages"),
         ("/api/nothing", None, 404, "/openapi.json"),
         ("/api/pause", None, 405, "Method Not Allowed"),
         ("/api/library/x", None, 400, "whole number"),

@@ -65,7 +65,7 @@ def test_a_crawl_is_paused_resumed_and_refreshed(runs, serve, out):
         (["URL"], {"max_page": 1}, "Did you mean max_pages"),
         (["URL"], {"max_pages": "many"}, "expected a whole number"),
         (["URL"], {"max_pages": {"a": []}}, "expected a whole number"),
-        (["URL"], {"stop_below": 0.1}, "needs --topic"),
+        (["URL"], {"stop_below": 0.1}, "needs `topic`"),
         (["./seeds.txt"], {}, "not a web address"),
         (["file:///seeds.txt"], {}, "not a web address"),
         (["URL"] * 1001, {}, "more than 1,000 seeds"),

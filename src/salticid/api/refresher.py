@@ -120,6 +120,6 @@ def timetable_of(everything: object, budget: object, every: object = None) -> Wa
         raise UsageError(f"{Opt('all', True)} asks for every page, and {Opt('budget')} for some. Give one of them.")
     return WatchOptions(
         bool(everything),
-        units.read(Opt("budget"), budget, partial(units.count, least=1)),
-        units.read(Opt("every"), every, lambda text: max(units.duration(text), 0.1)),
+        units.read("budget", budget, partial(units.count, least=1)),
+        units.read("every", every, lambda text: max(units.duration(text), 0.1)),
     )

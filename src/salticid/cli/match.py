@@ -12,7 +12,7 @@ import click
 from salticid.cli.options import GroupedCommand, GroupedOption, as_of_option, crawl_options, given, secrets_of
 from salticid.cli.terminal import harmless, highlighted, lines_option, plural, say, show
 from salticid.errors import UsageError
-from salticid.spelling import Opt, flag_of
+from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
     from salticid.reports.rows import Row
@@ -106,7 +106,7 @@ def _terms(volunteers: bool, options: dict[str, Any]) -> "VolunteerOptions | Non
     from salticid.model import units
     from salticid.rules.volunteers.options import VolunteerOptions
 
-    options["wait"] = units.read(Opt("wait"), options.get("wait", VolunteerOptions.wait), units.duration)
+    options["wait"] = units.read("wait", options.get("wait", VolunteerOptions.wait), units.duration)
     return VolunteerOptions(**options)
 
 

@@ -9,6 +9,7 @@ from salticid.engine.lockstep import Steps
 from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
+from salticid.spelling import Opt
 from salticid.web import link_tables, media, sitemaps, tree, urls
 from salticid.web.actions.links import Signs
 from salticid.web.link_extractor import refresh_target
@@ -63,6 +64,7 @@ def _read_content(page: Page) -> ParseResult:
     if len(page.links) > settings.max_links:
         parsed.links = dict(itertools.islice(page.links.items(), settings.max_links))
         parsed.warning = f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed"
+        parsed.warning += f" ({Opt('max_links')})"
     if settings.render == "never" and any("#" in url for url in parsed.links):
         parsed.links = {urls.without_route(url): text for url, text in parsed.links.items()}
     if target := _signposted(page):

@@ -30,7 +30,9 @@ def prepare(launch: Launch, job: Job) -> Topic:
     if options.country:
         launch.options["country"] = country.code_of(options.country)
         if not launch.options["country"]:
-            raise UsageError(f"{Opt('country')} {options.country!r}: expected a code of two letters, such as CA or BD.")
+            raise UsageError(
+                f"{Opt('country', options.country, as_given=True)}: expected a code of two letters, such as CA or BD."
+            )
     if options.seed_search and is_new and launch.options.get("scope") is None:
         launch.options["scope"] = "host"  # A result is a page deep in its site, and seldom the top of a section.
     sources = Sources(dataclasses.replace(job, settings=launch.settings), launch.say)

@@ -62,7 +62,10 @@ def _read(path: Path, known: Mapping[str, Option]) -> dict[str, Any]:
             raise UsageError(f"{path}: there is no setting {key}. {hint}")
         if name in values:
             raise UsageError(f"{path}: {key} is given twice.")
-        values[name] = units.read(f"{path}: {key}", value, known[name].parse)
+        try:
+            values[name] = known[name].parse(value)
+        except ValueError as error:
+            raise UsageError(f"{path}: {key} {value!r}: {error}.") from None
     if not values:
         raise UsageError(f"{path} has no settings.")
     return values

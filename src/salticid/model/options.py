@@ -47,4 +47,4 @@ def _parse(name: str, option: Option, value: Any) -> Any:
         return option.parse(value)
     except ValueError as error:
         shown = ", ".join(map(str, value)) if isinstance(value, tuple | list) else value
-        raise UsageError(f"{Opt(name)} {shown!r}: {error}.") from None
+        raise UsageError(f"{Opt(name, shown, as_given=True)}: {error}.") from None

@@ -20,12 +20,12 @@ _ROUNDING = 6e-7  # Times are printed to the microsecond, and one that is typed 
 _SIZE = re.compile(r"(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?(?:/s)?")
 
 
-def read(option: Opt | str, value: object, parse: Callable[[Any], T]) -> T | None:
+def read(name: str, value: object, parse: Callable[[Any], T]) -> T | None:
     """The value of an option that may be left out. Here a wrong one is the user's error."""
     try:
         return None if value is None else parse(value)
     except ValueError as error:
-        raise UsageError(f"{option} {value!r}: {error}.") from None
+        raise UsageError(f"{Opt(name, value, as_given=True)}: {error}.") from None
 
 
 def count(value: object, least: int = 0) -> int:
@@ -85,12 +85,12 @@ def start_of(value: object) -> float:
 
 
 def as_of(value: object) -> float | None:
-    return read(Opt("as_of"), value, end_of)
+    return read("as_of", value, end_of)
 
 
 def between(since: object, until: object) -> tuple[float | None, float | None]:
     """A range of time as a user gave it. Either end may be left out."""
-    start, end = read(Opt("since"), since, start_of), read(Opt("until"), until, end_of)
+    start, end = read("since", since, start_of), read("until", until, end_of)
     if start is not None and end is not None and start > end:
         raise UsageError(f"{Opt('since')} {since} is after {Opt('until')} {until}.")
     return start, end

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import salticid
+from salticid import features
 from salticid.forum import tables
 from salticid.store.reader import Reader
 from tests.forum.posts.engines import ENGINES, MAIL_PAGES
@@ -53,7 +54,7 @@ def test_each_post_once_and_in_order_whatever_pages_show_it(table, name):
     assert [row.position for row in rows] == list(range(1, 10))
     assert len({row.id for row in rows}) == 9
     assert all(row.thread_url.endswith("/topic/7") and row.thread_title == TITLE for row in rows)
-    assert tuple(rows[0]) == tables.FIELDS
+    assert tuple(rows[0]) == tuple(features.tables()["posts"].fields)
 
 
 def test_pages_with_unknown_addresses_are_joined_by_their_pager(table):

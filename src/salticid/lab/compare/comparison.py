@@ -93,7 +93,7 @@ def _check(contestants: Sequence[Contestant], options: Mapping[str, Any]) -> Non
 
 
 def _length_of_watch(given: object, usual: float, contestants: Sequence[Contestant]) -> float:
-    seconds = units.read("--watch-for", 0 if str(given).lower() == "none" else given, units.duration)
+    seconds = units.read("watch_for", 0 if str(given).lower() == "none" else given, units.duration)
     seconds = usual if seconds is None else seconds
     if not seconds and any(each.timetable != WatchOptions() for each in contestants):
         raise UsageError("--all, --budget and --every say how to refresh. Add --watch-for, with a time such as 30d.")

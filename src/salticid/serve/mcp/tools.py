@@ -40,7 +40,6 @@ from salticid.serve.mcp.results import (
     Status,
 )
 from salticid.serve.runs import Runs
-from salticid.spelling import Opt
 from salticid.store import folder
 from salticid.store.reader import reading
 
@@ -247,7 +246,7 @@ class Tools:
 
         The time is kept here, since as an option it would be saved, and would cut short the user's own runs.
         """
-        seconds, told = units.read(Opt("max_time"), max_time, _seconds) or 0, -1
+        seconds, told = units.read("max_time", max_time, _seconds) or 0, -1
         await run_sync(start)
         deadline, is_running = time.monotonic() + seconds, True
         try:
