@@ -173,9 +173,9 @@ def the_local_cluster_asks_for_a_token(cluster, out):
         import os, subprocess, sys
         from contextlib import ExitStack
         import ray
-        from salticid.api import clustering
+        from salticid.api import cluster_setup
         with ExitStack() as stack:
-            assert clustering.connect(stack, "local", print) == 1
+            assert cluster_setup.connect(stack, "local", print) == 1
             assert ray.get(ray.remote(lambda: 7).remote()) == 7
             check = [sys.executable, "-m", "ray.scripts.scripts", "health-check", "--address"]
             check.append(ray.get_runtime_context().gcs_address)

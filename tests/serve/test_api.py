@@ -60,7 +60,9 @@ def test_it_offers_every_kind_step_table_and_format(shown):
 def test_it_gives_what_python_gives(shown, forum, app):
     site, eyes = salticid.open(shown.root), f"{shown.home}/eyes"
     assert shown.get("status") == site.status()
-    assert shown.get("why", url="/private") == site.why("/private")
+    assert shown.get("why", url="/private") == site.why("/private") | {
+        "remedy": "on your own site, use --ignore-robots"
+    }
     assert shown.items("history", url=eyes) == site.history(eyes)
     assert shown.get("diff", url=eyes, since="2020") == site.diff(eyes, since="2020")
     assert shown.items("changes") == list(site.changes()) == shown.items("changes", reverse=True)[::-1]

@@ -7,10 +7,11 @@ import sys
 import pytest
 
 import salticid
+from salticid.features import OPTIONS
 from salticid.fetch.http import HttpFetcher
 from salticid.model.access import Access
 from salticid.model.job import Job
-from salticid.model.settings import DEFAULTS, OPTIONS
+from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
 from salticid.serve.runs import CRAWL_OPTIONS, Runs
 from salticid.store import disk, last_run
