@@ -5,64 +5,15 @@ import random
 import re
 import secrets
 import zlib
-from datetime import date, timedelta
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from salticid.cli.summary import summary
+from tests.commands import invoke
 from tests.conftest import paths
+from tests.crawl.traps import DOORS, TRAPS
 from tests.server import Reply, html, prose, redirect
-
-PRODUCTS = [prose(f"product {n}", 6) for n in range(24)]
-
-
-def calendar(path, query):
-    day = date.fromisoformat(query.get("on", "2026-01-01"))
-    links = (f"/calendar?on={day + timedelta(step)}" for step in (-30, -1, 1, 30))
-    return html(f"{day:%A %d %B %Y}", *links, text=f"No events. Rendered at 12:{day.day:02}.")
-
-
-def months(path, query):
-    year, month = map(int, path.split("/")[2:4]) if path != "/months" else (2026, 1)
-    name = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()[month - 1]
-    return html(f"{name} {year}", f"/months/{year + month // 12}/{month % 12 + 1}", text="Keine Termine")
-
-
-def counter(path, query):
-    number = int(query.get("n", 1))
-    return html(f"Figures for {number}", f"/counter?n={number + 1}", text=f"Visitors: {number * 7919 % 1000}")
-
-
-def mirror(path, query):
-    return html("Mirror", "left/", "right/", text=f"You are at {path}")
-
-
-def shop(path, query):
-    facets = {
-        "sort": ["price", "name", "age"],
-        "colour": list("rgbyk"),
-        "size": list("smlx"),
-        "brand": list("abcdef"),
-        "page": "123",
-    }
-    rng = random.Random(str(sorted(query.items())))
-    items = rng.sample(PRODUCTS, 8) if query else PRODUCTS
-    links = (f"/shop?{urlencode(query | {name: value})}" for name, values in facets.items() for value in values)
-    return html("Shop", *links, text=f"Showing {' '.join(query.values())}</p><p>" + "</p><p>".join(items))
-
-
-def farm(path, query):
-    names = prose(path, 12).lower().strip(".").split()
-    return html("Links", *(f"/farm/{name}/{name[::-1]}" for name in names), text="The best links")
-
-
-def babble(path, query):
-    return html(prose(path, 3), *(f"/babble/{name}" for name in prose(path, 8).lower().strip(".").split()))
-
-
-TRAPS = {trap.__name__: trap for trap in (calendar, months, counter, mirror, shop, farm, babble)}
-DOORS = ["/calendar", "/months", "/counter", "/mirror/", "/shop", "/farm/", "/babble/"]
 
 
 def trapped_site(request):
@@ -271,7 +222,7 @@ def test_soft_404s_are_no_pages_and_lead_nowhere(serve, crawl, not_found):
     assert set(site.asked) - {"/error.html"} == {"/", "/real", "/gone/1", "/gone/2"}
 
 
-def test_exact_and_near_duplicates_name_their_original(serve, crawl):
+def test_only_a_page_that_adds_no_text_is_a_duplicate(serve, crawl):
     article = prose("article", 200)
     routes = {
         "/a": html("Article", text=article),
@@ -283,4 +234,41 @@ def test_exact_and_near_duplicates_name_their_original(serve, crawl):
     }
     site = serve(routes | {"/": html("Home", *routes)})
     found = {page.url.removeprefix(site.origin): page.duplicate_of for page in crawl(site.url, per_host=1).pages()}
-    assert found == dict.fromkeys(["/", *routes]) | {"/copy": site.url + "a", "/near": site.url + "a"}
+    assert found == dict.fromkeys(["/", *routes]) | {"/copy": site.url + "a"}
+
+
+def test_a_second_version_that_is_nearly_the_first_is_crawled_whole(serve, crawl):
+    names = list(dict.fromkeys(prose("manual", 300).lower().strip(".").split()))[:130]
+    routes = {}
+    for version, after in (("v1", f"/v2/{names[0]}"), ("v2", "/")):
+        following = [*(f"/{version}/{name}" for name in names[1:]), after]
+        routes |= {f"/{version}/{name}": html(name, link) for name, link in zip(names, following, strict=True)}
+    assert crawl(serve(routes | {"/": html("Home", f"/v1/{names[0]}")}).url).status().pages == 261
+
+
+def test_a_title_is_no_proof_of_a_soft_404_but_is_worth_a_look(serve, crawl):
+    routes = {"/http/404": html("404 Not Found - HTTP"), "/item?id=1": html("Kettle")}
+    missing = html("Not found", text="We have no such item.")
+    routes["/"] = html("Home", *routes, "/item?id=2")
+    folder = crawl(serve(routes, lambda request: missing if request.path.startswith("/item") else None).url)
+    assert paths(folder) == ["/", "/http/404", "/item?id=1"]
+
+
+@pytest.mark.parametrize("named_by", ["canonical", "redirect"])
+def test_of_true_copies_the_one_that_is_named_is_kept(serve, crawl, tmp_path, named_by):
+    page = html("Old harbour", head='<link rel=canonical href="/harbour">' * (named_by == "canonical"))
+    routes = {"/alias": page, "/old": redirect("/harbour", 301) if named_by == "redirect" else html("Old", "/harbour")}
+    site = serve(routes | {"/harbour": page, "/": html("Home", *routes)})
+    folder = crawl(site.url, per_host=1)
+    assert {row.url: row.duplicate_of for row in folder.pages() if row.duplicate_of} == {
+        site.url + "alias": site.url + "harbour"
+    }
+    assert [hit.url for hit in folder.search(prose("Old harbour"))] == [site.url + "harbour"]
+
+    said = invoke("export", folder.path, "-o", file := tmp_path / "llms.txt").stderr
+    assert (
+        "Pages left out: 1 duplicate. --all includes them." in said
+        and "Source: " + site.url + "alias" not in file.read_text()
+    )
+    assert "left out" not in invoke("export", folder.path, "--all", "-o", file).stderr
+    assert "Source: " + site.url + "alias" in file.read_text()

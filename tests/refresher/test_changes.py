@@ -106,6 +106,10 @@ def test_a_command_gets_each_change_though_it_fails_and_is_not_saved(wiki, out, 
     invoke("refresh", out)
     assert len(told.read_text().splitlines()) == 2 and not (tmp_path / "pwned").exists()
 
+    for _ in range(2):
+        run("refresh", out, "--on-change", hook(again := tmp_path / "again"))
+        assert sorted(json.loads(line)["url"][-4:] for line in again.read_text().splitlines()) == ["/p/1", "/p/2"]
+
 
 def test_what_a_killed_refresh_had_not_told_is_told_by_the_next(wiki, out, tmp_path):
     site, told = wiki(), tmp_path / "told"

@@ -80,17 +80,17 @@ def test_the_validators_of_the_last_answer_are_sent(serve, crawl, out):
     assert [row.status for row in folder.fetches() if row.url.endswith("/")] == [200, 200, 304, 304]
 
 
-def test_a_page_that_fails_or_moves_is_kept(wiki, out):
+def test_a_page_that_fails_is_kept_and_one_that_moves_is_followed(wiki, out):
     site = wiki(retries=1)
     sound = dict(site.pages)
     site.pages |= {"/p/0": Reply("Oops", 500), "/p/1": RAW, "/p/2": Reply("No", 403)}
-    site.pages |= {"/p/3": redirect("/moved"), "/moved": html("Moved"), "/": redirect("/p/5")}
+    site.pages |= {"/p/3": redirect("/moved"), "/moved": html("Moved")}
     report = salticid.refresh(out, all=True)
-    assert site.kinds(report) == {"/moved": "added"}
-    assert (report.pages, report.unanswered) == (8, 3)
+    assert site.kinds(report) == {"/p/3": "removed", "/moved": "added"}
+    assert (report.pages, report.unanswered) == (7, 3)
     site.pages |= sound
     site.edit("/p/0")
-    assert site.kinds(report := salticid.refresh(out, all=True)) == {"/p/0": "changed"}
+    assert site.kinds(report := salticid.refresh(out, all=True)) == {"/p/0": "changed", "/p/3": "added"}
     assert not report.failed
 
 

@@ -112,6 +112,7 @@ class Refresher:
             after | {name: counts[name] for name in ("checked", "unanswered", "spent")},
             **{kind: kinds[kind] for kind in ("added", "changed", "removed")},
             changes=found,
+            pages_before=before.pages,
         )
 
 

@@ -1,5 +1,6 @@
 """Reading a crawl folder."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -127,13 +128,17 @@ class Site:
         as_of: Time | None = None,
         min_score: float | None = None,
         pagerank: bool = False,
+        all: bool = False,
     ) -> None:
-        """Write a table to `path`, whose extension implies the format. None is standard output."""
+        """Write a table to `path`, whose extension implies the format. None is standard output.
+
+        What is left out is logged. With `all`, the Markdown formats keep duplicates and pages without text.
+        """
         target = None if path is None else Path(path).expanduser()
+        selection = Selection(units.as_of(as_of), min_score, pagerank, all)
         with self._reading() as reader, disk.plain_errors(target or self.path):
-            features.exporter().export(
-                reader, table, format, target, Selection(units.as_of(as_of), min_score, pagerank)
-            )
+            for note in features.exporter().export(reader, table, format, target, selection).notes(reader, selection):
+                logging.getLogger("salticid").info(note)
 
     def search(
         self,

@@ -46,6 +46,7 @@ def verify(folder: str, as_json: bool) -> int:
 @as_of_option
 @click.option("--min-score", type=float, metavar="0..1", help="Only the pages that are at least this relevant.")
 @click.option("--pagerank", is_flag=True, help="Give each page its PageRank, whose mean is 1.")
+@click.option("--all", is_flag=True, help="Keep duplicates and pages without text in the Markdown formats.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def export(
     folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool, **choice: Any
@@ -69,6 +70,7 @@ def export(
                 meter.show(f"Exporting: {plural(next(counted), 'row')}")
 
         written = features.exporter().export(reader, table, "jsonl" if as_json else format, path, selection, on_row)
+        notes = list(written.notes(reader, selection))
     if written.rows == 0:
         which = " with such a score" if choice["min_score"] else " at that time" if as_of else ""
         source = f" They come from `salticid {written.table.source}`." if written.table.source else ""
@@ -76,3 +78,5 @@ def export(
     elif path:
         count = "" if written.rows is None else f"{plural(written.rows, written.table.name.removesuffix('s'))} to "
         say(f"Wrote {count}{path}")
+    for note in notes:
+        say(note)

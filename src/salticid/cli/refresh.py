@@ -9,7 +9,7 @@ import click
 from salticid.cli import progress
 from salticid.cli.folders import folder_argument, open_folder
 from salticid.cli.options import GroupedCommand, crawl_options, given, secrets_of
-from salticid.cli.summary import host_problems
+from salticid.cli.summary import by_reason, host_problems
 from salticid.cli.terminal import json_option, plural, report, say
 from salticid.errors import Error, UsageError
 
@@ -51,16 +51,17 @@ def refresh(
         raise UsageError("--every says how often --watch looks. Add --watch.")
     secrets = secrets_of(options)
     refresher = Refresher(open_folder(folder).path, given(options), secrets, say=say, wait=progress.watch)
-    announcer = Notifier(refresher.root, on_change, feed and feed.expanduser(), say)
+    notifier = Notifier(refresher.root, on_change, feed and feed.expanduser(), say)
     try:
-        announcer.expect()
+        notifier.expect()
         for found in refresher.watch(everything, budget, every) if watch else [refresher.once(everything, budget)]:
             if as_json:
                 report(found, "", as_json)
             say(_summary(found, folder))
-            announcer.announce(bool(found.changes))
+            if undelivered := notifier.announce(bool(found.changes)):
+                say(f"--on-change failed for {plural(undelivered, 'change')}. Its next run tries again.")
             if watch:
-                announcer.expect()
+                notifier.expect()
             elif not found.checked and (found.unanswered or found.unreachable_hosts):
                 raise Error("No page could be checked. What was stored stands.")
     except KeyboardInterrupt:
@@ -70,12 +71,19 @@ def refresh(
 
 def _summary(found: "Row", folder: str) -> str:
     counts = ", ".join(f"{found[kind]:,} {kind}" for kind in ("changed", "added", "removed"))
-    lines = [f"Checked {plural(found.checked, 'page')}: {counts}. The crawl has {found.pages:,}."]
+    unchecked = found.pages_before - found.checked - found.unanswered
+    checked = plural(found.checked, "page")
+    if found.checked < found.pages_before:
+        checked = f"{found.checked:,} of {plural(found.pages_before, 'page')}"
+    lines = [f"Checked {checked}: {counts}. The crawl has {found.pages:,}."]
     lines += [f"  {change.kind:8} {change.url}" for change in found.changes[:_CHANGES_SHOWN]]
     if len(found.changes) > _CHANGES_SHOWN:
         lines.append(f"  and more, which `salticid changes {shlex.quote(folder)}` lists")
     if found.unanswered:
         lines.append(f"Could not be checked, and kept as they were: {plural(found.unanswered, 'page')}")
+        lines += by_reason(found.failed_by_reason)
+    if unchecked > 0:
+        lines.append(f"Not checked: {plural(unchecked, 'page')} (--all checks every one that may be fetched)")
     if found.queued:
         cause = f" (stopped at --{found.stop_reason})" if "max-" in found.stop_reason else ""
         lines.append(f"Still queued: {found.queued:,}{cause}")

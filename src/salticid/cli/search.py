@@ -116,7 +116,5 @@ def _summary(found: "Results", offset: int) -> Iterator[str]:
         yield f"{plural(found.total, 'hit')}." if found.total else "No hits."
     if found.hidden:
         yield f"Pages marked noindex have {found.hidden:,} more: add --noindex."
-    elif found.duplicates and not found.total:
-        yield "Only duplicates of other pages match."
     if found.is_cut:
         yield f"Only the first {MOST_WORDS} words of the query count."

@@ -39,7 +39,7 @@ def summary(status: Mapping[str, Any]) -> str:
         lines += [f"  {url}" for url in status["unrendered_pages"][:_MOST_LINES]]
     for heading in ("skipped", "failed"):
         if status[heading]:
-            lines += [f"{heading.title()}: {status[heading]:,}", *_by_reason(status[f"{heading}_by_reason"])]
+            lines += [f"{heading.title()}: {status[heading]:,}", *by_reason(status[f"{heading}_by_reason"])]
     if status["trap_patterns"]:
         lines += ["Patterns cut off as traps:", *(f"  {pattern}" for pattern in status["trap_patterns"][:_MOST_LINES])]
     return "\n".join([*lines, *host_problems(status)])
@@ -56,7 +56,7 @@ def host_problems(status: Mapping[str, Any]) -> Iterator[str]:
         yield from (_advised(f"  {host['host']}: {host['detail']}", host["reason"]) for host in hosts[:_MOST_LINES])
 
 
-def _by_reason(counts: Mapping[str, int]) -> Iterator[str]:
+def by_reason(counts: Mapping[str, int]) -> Iterator[str]:
     width = len(f"{max(counts.values(), default=0):,}") + 2
     for reason, count in list(counts.items())[:_MOST_LINES]:
         yield _advised(f"{count:{width},}  {reasons.explain(reason).meaning}", reason)

@@ -8,7 +8,7 @@ import orjson
 from isal import isal_zlib
 from selectolax.lexbor import LexborNode
 
-from salticid.derived import duplicates
+from salticid.derived.caches import digest
 from salticid.errors import Error
 from salticid.extract.document import Document, Kind
 from salticid.extract.template import SiteTemplate
@@ -17,11 +17,12 @@ from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
 
-VERSION = 3  # A cache key: raise it whenever the fields change.
+VERSION = 4  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
 _IMAGE = re.compile(rb"<img", re.IGNORECASE)
+_IMAGE_NAME = re.compile(r"!\[[^\[\]]*+\]\((?:[^\s()/]*+/)*+([^\s()]*+)")
 _LONGEST_LABEL = 300
 
 
@@ -29,7 +30,7 @@ class Derived(NamedTuple):
     shard: int
     fetch: int
     packed: bytes  # The fields, as compressed JSON.
-    sketch: bytes  # The text's MinHash.
+    content: int  # A digest that is equal for duplicates.
 
     def fields(self) -> dict[str, Any]:
         return orjson.loads(isal_zlib.decompress(self.packed))  # type: ignore[no-any-return]
@@ -100,6 +101,7 @@ def _caption(image: LexborNode) -> str | None:
 
 def _finish(version: Version, template: SiteTemplate, document: Document, fields: dict[str, Any]) -> Derived:
     document = template.strip(document)
+    selected = [value for name, value in fields.items() if name not in ("content_type", "error", "_images")]
     fields |= {name: getattr(document, name) for name in _METADATA}
     fields |= {"text": document.text, "markdown": document.markdown}
     fields["_headings"] = "\n".join(block.text for block in document.blocks if block.kind in (Kind.HEADING, Kind.TERM))
@@ -107,4 +109,6 @@ def _finish(version: Version, template: SiteTemplate, document: Document, fields
         packed = orjson.dumps(fields)
     except TypeError:  # JSON-LD with a number or a depth that few readers of JSON would take either.
         packed = orjson.dumps(fields | {"json_ld": []})
-    return Derived(version.shard, version.fetch, isal_zlib.compress(packed), duplicates.sketch(fields["text"]))
+    images = _IMAGE_NAME.findall(fields["markdown"])  # Copies in other folders have their own copies of these.
+    content = digest(document.title, " ".join(fields["text"].split()) or version.digest, images, selected)
+    return Derived(version.shard, version.fetch, isal_zlib.compress(packed), content)

@@ -19,7 +19,7 @@ _SAMPLE = 50  # A host's template is learned from its first pages, so later ones
 _HOSTS_KEPT = 2000
 
 # `fingerprint` covers all that a row depends on, so a stale row is simply not found.
-_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, sketch, fingerprint, UNIQUE (shard, fetch))"
+_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, content, fingerprint, UNIQUE (shard, fetch))"
 
 
 class Texts:
@@ -88,7 +88,7 @@ class Texts:
         return self._fingerprints[host]
 
     def _cached(self, shard: int, fetch: int, fingerprint: int) -> Derived | None:
-        query = "SELECT shard, fetch, packed, sketch FROM texts WHERE shard = ? AND fetch = ? AND fingerprint = ?"
+        query = "SELECT shard, fetch, packed, content FROM texts WHERE shard = ? AND fetch = ? AND fingerprint = ?"
         with suppress(Exception):  # Whichever way it is damaged, it is derived again.
             if row := self._db.execute(query, (shard, fetch, fingerprint)).fetchone():
                 isal_zlib.decompress(row[2])

@@ -189,6 +189,7 @@ class Crawler:
         timer.cancel()
 
     def _commit(self) -> None:
+        self._context.frontier.grant_offers()  # Before the commit, which holds the policies' memory of having asked.
         self._maintenance.save_policies()
         for extension in self._extensions:
             extension.save()

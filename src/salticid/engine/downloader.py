@@ -14,21 +14,22 @@ from salticid.engine.parser import ParseResult, read, read_in_steps
 from salticid.engine.recorder import Exchange
 from salticid.engine.renderer import Renderer
 from salticid.engine.scheduler import Host
+from salticid.engine.side_requests import SideRequests
 from salticid.fetch.threads import in_thread
 from salticid.model.capture import Capture
-from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Render
 from salticid.model.visit import ChangeStatus, Kind, State, Visit
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
-from salticid.store.shard import Shard
 from salticid.web import urls
 
 if TYPE_CHECKING:
+    from salticid.engine.recheck import Recheck
     from salticid.engine.revisit import Revisit
 
 _LARGE = 4 << 20
+_MOST_LOOKS = 5
 
 
 class Downloader:
@@ -41,7 +42,9 @@ class Downloader:
         )
         self._robots_cache, self._scheduler = context.robots_cache, context.scheduler
         self._frontier, self._recorder = context.frontier, context.recorder
-        self._renderer, self._extensions = renderer, extensions
+        self._context, self._renderer, self._extensions = context, renderer, extensions
+        self._requests = SideRequests(context)
+        self._recheck: Recheck | None = None
         self._reading, self._recording = Lockstep(context.tasks.fail), Lockstep(context.tasks.fail)
         self._aside = asyncio.Lock()
         self.backoff = Backoff(context)
@@ -49,7 +52,7 @@ class Downloader:
 
     async def visit(self, host: Host, visit: Visit, alone: bool) -> float | None:
         """Gives the seconds after which to try again, or None if the visit is settled and its lease is over."""
-        revisit = _revisit(host.shard, visit, self._job) if visit.is_revisit else None
+        revisit = self._revisit(host, visit) if visit.is_revisit else None
         answer = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
         self.received += len(answer.body)
         page = Page(visit, revisit.take(answer) if revisit else answer, self._job.settings)
@@ -63,12 +66,28 @@ class Downloader:
             return 0.0 if fault.reason in response_errors.HOST_REFUSALS else throttle.backoff(attempts)
         render = partial(self._render, host)
         page, parsed = await (revisit.examine(page, parsed, render) if revisit else render(page, parsed, False))
+        if self._recheck and not revisit and not parsed.fault and self._recheck.is_stand_in(host, page):
+            parsed = ParseResult(response_errors.UNAVAILABLE)
+        if not revisit and not parsed.fault and page.status == 200:
+            await self._look_again(host, page)
         if parsed.is_page and visit.change is not ChangeStatus.SAME:
             for extension in self._extensions:
                 await extension.prepare(page)
         is_stored = await self._recording.run(self._record(host, page, parsed, Exchange(answer, packed), revisit))
         self._budget.claimed += is_stored and (not revisit or revisit.earlier.version is None)
+        self._budget.claimed -= bool(revisit and revisit.earlier.version and not host.shard.has_current_version(visit))
         return None
+
+    def _revisit(self, host: Host, visit: Visit) -> "Revisit | None":
+        from salticid.engine.recheck import Recheck  # A first crawl needs neither.
+        from salticid.engine.revisit import Revisit
+
+        self._recheck = self._recheck or Recheck(self._context, self._requests, self._may_ask)
+        earlier = host.shard.revisits.earlier(visit.id)
+        return earlier and Revisit(host, visit, earlier, self._job, self._recheck)
+
+    def _may_ask(self) -> bool:
+        return all(extension.grant_request() for extension in self._extensions)
 
     async def _read(self, page: Page, answer: Capture) -> tuple[ParseResult, warc.Packed | None]:
         steps = self._read_and_pack(page, answer)
@@ -97,6 +116,14 @@ class Downloader:
         if wish:
             page = await self._renderer.render(host, page, wish)
         return page, read(page) if wish else parsed
+
+    async def _look_again(self, host: Host, page: Page) -> None:
+        while len(page.second_looks) < _MOST_LOOKS and (url := self._context.policy_chain.second_look(page)):
+            with self._scheduler.sharing(host, page.visit):
+                again = await self._requests.look(host, url) if self._may_ask() else None
+            if again and page.raw:
+                again, _ = await self._render(host, again, read(again), True)
+            page.second_looks.append(again)
 
     async def ask_robots(self, host: Host, visit: Visit) -> float | None:
         """Fetch the robots.txt that `visit` has to wait for. Returns what `visit` would."""
@@ -140,13 +167,6 @@ class Downloader:
             if not sitemaps and visit.is_seed and not rules.forbids("/sitemap.xml"):
                 sitemaps = [Visit(f"{origin}/sitemap.xml", kind=Kind.LISTING)]
             self._frontier.offer(host.shard, sitemaps)
-
-
-def _revisit(shard: Shard, visit: Visit, job: Job) -> "Revisit | None":
-    from salticid.engine.revisit import Revisit
-
-    earlier = shard.revisits.earlier(visit.id)
-    return earlier and Revisit(shard.revisits, visit, earlier, job)
 
 
 def _is_slow_to_read(page: Page) -> bool:

@@ -44,6 +44,10 @@ class Extension:
     def started(self, visit: Visit) -> None:
         """Called just before a visit's request is made."""
 
+    def grant_request(self) -> bool:
+        """Whether a visit may make one more request for a page, to check what it has found."""
+        return True
+
     async def prepare(self, page: Page) -> None:
         """Do slow work on a new or changed page, before the policies see it."""
 

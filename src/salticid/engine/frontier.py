@@ -99,12 +99,12 @@ class Frontier:
                 pending += other
         self._add(shard, new)
 
-    def grant(self, wish: Offer) -> None:
+    def grant(self, offer: Offer) -> None:
         """Queue a URL that a policy asks for, if none objects: also a skipped one, and with `again` a fetched one.
 
         A page that is fetched again keeps its current version until the new one is stored.
         """
-        visit = wish.visit
+        visit = offer.visit
         shard = self._shards.nearest(urls.site(visit.url))
         known = shard.queue.find(visit.url)
         if known is None:
@@ -114,16 +114,16 @@ class Frontier:
             old = known.visit
             visit = dataclasses.replace(visit, id=old.id, clues=old.clues, signs=old.signs | visit.signs)
             self.review(shard, known._replace(visit=visit))
-        elif wish.again and known.state is not State.QUEUED:
+        elif offer.again and known.state is not State.QUEUED:
             entry, _ = self._judge(shard, dataclasses.replace(known.visit, attempts=0))
             if entry.state is State.QUEUED:
                 self.replace(shard, entry)
 
-    def grant_wishes(self) -> None:
+    def grant_offers(self) -> None:
         """Queue what the policies ask for, until they ask no more. One that is refused may ask for another URL."""
         while offers := self._policy_chain.offers(self._is_drained):
-            for wish in offers:
-                self.grant(wish)
+            for offer in offers:
+                self.grant(offer)
 
     def _is_drained(self, site: str) -> bool:
         return self._shards.nearest(site).queue.is_drained(site)
@@ -137,6 +137,11 @@ class Frontier:
             shard.queue.settle(entry)
             self.offer(shard, other)
         return entry.state is State.QUEUED
+
+    def allows(self, shard: Shard, visit: Visit) -> bool:
+        """Whether this shard may fetch a URL now. Nothing is queued."""
+        is_own = self._shards.number_of(urls.site(visit.url)) == shard.number
+        return is_own and self._judge(shard, dataclasses.replace(visit, is_revisit=True))[0].state is State.QUEUED
 
     def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""

@@ -93,7 +93,6 @@ class Maintenance:
                 self._check_settings(shard)
             if shard.number not in self._reviews and shard.next_review():
                 self._reviews[shard.number] = self._review(shard)
-        self._frontier.grant_wishes()  # Before the commit, which holds the policies' memory of having asked.
 
     def work(self) -> None:
         deadline = self._clock() + _SLICE
@@ -106,7 +105,7 @@ class Maintenance:
                 number, steps = next(iter(self._reviews.items()))
                 if next(steps, "done") == "done":
                     del self._reviews[number]
-        self._frontier.grant_wishes()
+        self._frontier.grant_offers()
 
     def _review(self, shard: Shard) -> Iterator[None]:
         while review := shard.next_review():

@@ -21,7 +21,7 @@ from salticid.store.shard import Shard
 if TYPE_CHECKING:
     from salticid.engine.revisit import Revisit
 
-_SKIPS = ("media", *NOT_SENT)  # Found out while fetching, but no failure.
+_SKIPS = ("media", "soft-404", *NOT_SENT)  # Found out while fetching, but no failure.
 
 
 class Exchange(NamedTuple):
@@ -66,6 +66,8 @@ class Recorder:
             shard.add_fetch(exchange.answer, warc.pack_revisit(exchange.answer, original), warning, fetch)
         else:
             fetch = shard.add_fetch(*exchange, warning)
+        if (objection and objection.reason == "soft-404") or (revisit and revisit.is_gone):
+            _end_version(shard, fetch, page)
         if objection:
             shard.queue.settle(QueueEntry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
@@ -101,8 +103,8 @@ class Recorder:
         visit = page.visit
         if fault.reason not in NOT_SENT:
             fetch = shard.add_fetch(exchange.answer, None if fault.reason == "media" else exchange.packed, fault)
-            if page.status in (404, 410) and shard.has_current_version(visit):
-                shard.add_version(fetch, page, None)
+            if page.status in (404, 410) or fault.reason == "soft-404":
+                _end_version(shard, fetch, page)
         state = State.SKIPPED if fault.reason in _SKIPS else State.FAILED
         if visit.is_guess:
             shard.queue.settle(QueueEntry(visit, State.FETCHED, "", fault.detail))
@@ -116,6 +118,11 @@ class Recorder:
     def _announce_move(self, mode: str, seed: str, target: str) -> None:
         if (described := scope.describe(mode, target)) != scope.describe(mode, seed):
             self._notify(f"{seed} redirects, so its scope is now {described}")
+
+
+def _end_version(shard: Shard, fetch: int, page: Page) -> None:
+    if shard.has_current_version(page.visit):
+        shard.add_version(fetch, page, None)
 
 
 def _unseen(parsed: ParseResult, followed: dict[str, str], revisit: "Revisit") -> ParseResult:

@@ -11,7 +11,8 @@ HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  
 _PASSING = HOST_REFUSALS | {"timeout", "disconnect", "bad-response", "http-408", "http-500", "http-502", "http-504"}
 _PASSING |= {f"http-{status}" for status in range(520, 525)}  # A CDN cannot reach the site behind it.
 # Not worth a retry within seconds, but someone may have mended them by the next run.
-_FIXABLE = _PASSING | {"certificate", "tls", "challenge", "login", "internal", "http-403", "http-407"}
+_FIXABLE = _PASSING | {"certificate", "tls", "challenge", "login", "unavailable", "internal", "http-403", "http-407"}
+UNAVAILABLE = FetchError("unavailable", "a notice, a login form or an error stands in for the page")
 
 
 def diagnose(page: Page, accept_partial: bool = False) -> FetchError | None:

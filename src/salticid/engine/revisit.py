@@ -2,28 +2,31 @@
 
 import dataclasses
 from collections.abc import Awaitable, Callable
-from functools import partial
 
-from salticid.engine.change_detection import has_changed
-from salticid.engine.parser import ParseResult
-from salticid.fetch.threads import in_thread
+from salticid.engine import response_errors
+from salticid.engine.parser import ParseResult, read
+from salticid.engine.recheck import Recheck, Verdict
+from salticid.engine.scheduler import Host
+from salticid.errors import FetchError
 from salticid.model.capture import Capture
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import ChangeStatus, Visit
-from salticid.store.revisits import Revisits, StoredResponse
+from salticid.store.revisits import StoredResponse
 
-RenderCall = Callable[
-    [Page, ParseResult, bool], Awaitable[tuple[Page, ParseResult]]
-]  # True renders whatever the policies say.
+RenderCall = Callable[[Page, ParseResult, bool], Awaitable[tuple[Page, ParseResult]]]  # True overrules the policies.
 
-_SLOW_TO_COMPARE = 500_000  # Bytes.
+_FAILURES = {
+    Verdict.GONE: FetchError("soft-404", "the same as the answer to a made-up URL"),
+    Verdict.UNAVAILABLE: response_errors.UNAVAILABLE,
+}
 
 
 class Revisit:
-    def __init__(self, store: Revisits, visit: Visit, earlier: StoredResponse, job: Job) -> None:
-        settings, self._all_text = job.settings, any(plugin.compares_all_text for plugin in job.plugins)
-        self._store, self.earlier = store, earlier
+    def __init__(self, host: Host, visit: Visit, earlier: StoredResponse, job: Job, recheck: Recheck) -> None:
+        settings = job.settings
+        self._host, self._store, self.earlier, self._recheck = host, host.shard.revisits, earlier, recheck
+        self.is_gone = False  # It redirects to another page, or gives the site's not-found page.
         self.before = Page(visit, earlier.response, settings)
         self.answer = earlier.response
         self.needs_browser = settings.render != "never" and ("rendered" in earlier.flags or "shell" in earlier.flags)
@@ -56,32 +59,42 @@ class Revisit:
         return self.answer.status == 304 or self.answer.body == self.earlier.response.body
 
     async def examine(self, page: Page, parsed: ParseResult, render: RenderCall) -> tuple[Page, ParseResult]:
-        """Give the visit its `news`. Like is compared with like: a page is rendered first only if its version was."""
-        visit = page.visit
+        """Set the visit's `change`. Like is compared with like: a page is rendered first only if its version was."""
+        visit, version = page.visit, self.earlier.version
         if parsed.fault or page.redirect:
             visit.change = ChangeStatus.CHANGED
+            if version and not parsed.fault:
+                verdict = await self._recheck.of_redirect(self._host, self.before, page)
+                self.is_gone = verdict is Verdict.GONE
+                parsed = ParseResult(_FAILURES[verdict]) if verdict is Verdict.UNAVAILABLE else parsed
         elif not parsed.is_page:
             visit.change = ChangeStatus.SAME if self.is_repeat else ChangeStatus.CHANGED
-        elif self.earlier.version and self.needs_browser:
+        elif version and self.needs_browser:
             page, parsed = await render(page, parsed, True)
-            visit.change = await self._news(self._store.content(self.earlier.version), page)
+            parsed = await self._compare(self._store.content(version), page, parsed, render)
         else:
-            if self.earlier.version:
-                is_latest = self.earlier.version == self.earlier.fetch
-                version = self.earlier.response if is_latest else self._store.response(self.earlier.version)
-                visit.change = await self._news(version, page)
+            if version:
+                stored = self.earlier.response if version == self.earlier.fetch else self._store.response(version)
+                parsed = await self._compare(stored, page, parsed, render)
             if visit.change is not ChangeStatus.SAME or (self._is_planned and self.answer.status != 304):
                 page, parsed = await render(page, parsed, False)
                 visit.change = ChangeStatus.NEW if visit.change is ChangeStatus.SAME and page.raw else visit.change
         return page, parsed
 
-    async def _news(self, version: Capture, page: Page) -> ChangeStatus:
+    async def _compare(self, version: Capture, page: Page, parsed: ParseResult, render: RenderCall) -> ParseResult:
         """A visit that went less well than the last replaces nothing, and one that went better is no change."""
-        flags = self.earlier.flags
+
+        async def likewise(again: Page) -> Page:
+            return (await render(again, read(again), True))[0] if page.raw else again
+
+        flags, visit = self.earlier.flags, page.visit
         if self.answer.status == 304 or page.capture.truncated or (page.unrendered and "rendered" in flags):
-            return ChangeStatus.SAME
-        if "truncated" in flags or ("shell" in flags and self.needs_browser and not page.unrendered):
-            return ChangeStatus.NEW
-        compare = partial(has_changed, Page(page.visit, version, page.settings), page, self._all_text)
-        changed = await in_thread(compare) if len(page.capture.body) > _SLOW_TO_COMPARE else compare()
-        return ChangeStatus.CHANGED if changed else ChangeStatus.SAME
+            visit.change = ChangeStatus.SAME
+        elif "truncated" in flags or ("shell" in flags and self.needs_browser and not page.unrendered):
+            visit.change = ChangeStatus.NEW
+        else:
+            verdict = await self._recheck.of_page(self._host, Page(visit, version, page.settings), page, likewise)
+            visit.change = ChangeStatus.SAME if verdict is Verdict.SAME else ChangeStatus.CHANGED
+            self.is_gone = verdict is Verdict.GONE
+            return ParseResult(_FAILURES[verdict]) if verdict in _FAILURES else parsed
+        return parsed

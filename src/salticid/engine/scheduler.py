@@ -138,6 +138,16 @@ class Scheduler:
             host.connections, host.lent = host.connections + 1, host.lent - 1
 
     @contextmanager
+    def sharing(self, host: Host, visit: Visit) -> Iterator[None]:
+        """Let a visit that has its host to itself make other requests. The queue still waits."""
+        if host.holder is not visit:
+            yield
+            return
+        host.holder = None
+        with self.waiting_for(host.name, host.shard):
+            yield
+
+    @contextmanager
     def waiting_for(self, name: str, shard: Shard) -> Iterator[Host]:
         """Hold a host's queue back, for a request that does not come from it."""
         host = self._hosts.get(name) or self._wake_host(name, shard)

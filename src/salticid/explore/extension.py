@@ -15,7 +15,7 @@ from salticid.explore.explorer import Explorer
 from salticid.explore.options import ExploreOptions
 from salticid.explore.store import Apps
 from salticid.explore.views import digest
-from salticid.extract import volatile
+from salticid.extract.times import Dated, tell_same_time
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
 from salticid.model.visit import Visit
@@ -119,5 +119,9 @@ class ExploreExtension(Extension):
 
 
 def _show_the_same(apps: Apps, earlier: int, later: int) -> bool:
-    shown = (volatile.Dated("\n".join(apps.lines(app)), apps.began(app)) for app in (earlier, later))
-    return volatile.has_same_lines(*shown)
+    before, after = (set(apps.lines(app)) for app in (earlier, later))
+    gone, came = sorted(before - after), sorted(after - before)
+    pairs = (
+        (Dated(old, apps.began(earlier)), Dated(new, apps.began(later))) for old, new in zip(gone, came, strict=False)
+    )
+    return len(gone) == len(came) and all(tell_same_time(*pair) for pair in pairs)

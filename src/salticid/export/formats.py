@@ -1,8 +1,9 @@
 """Choose the table and the format of an export, and write it."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -49,6 +50,29 @@ _OTHER_SPELLINGS = {"json-ld": "jsonld", "ttl": "turtle"}
 class Written:
     table: Table
     rows: int | None = None  # None for a format that is not made of the table's rows, such as a graph.
+    left_out: Counter[str] = field(default_factory=Counter)  # Pages, by reason.
+
+    def with_text(self, pages: Iterator[Row]) -> Iterator[Row]:
+        for page in pages:
+            if reason := "without text" if not page.markdown else "duplicate" if page.duplicate_of else None:
+                self.left_out[reason] += 1
+            else:
+                yield page
+
+    def notes(self, reader: Reader, selection: Selection) -> Iterator[str]:
+        """What the export lacks, and how to get it."""
+        if self.left_out:
+            counts = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())
+            yield f"Pages left out: {counts}. {Opt('all', True)} includes them."
+        if selection.min_score is not None and self.table.name == "pages":
+            below = sum((version.score or 0) < selection.min_score for version in reader.versions(selection.as_of))
+            yield from [f"Pages below {Opt('min_score')}: {below:,}."] if below else ()
+        totals = Counter[str]()
+        for (state, _), count in reader.counts().items():
+            totals[state] += count
+        lacking = [f"{totals[state]:,} {state}" for state in ("queued", "failed", "parked") if totals[state]]
+        if lacking and self.table.documents and selection.as_of is None:
+            yield f"URLs that the crawl has not stored: {', '.join(lacking)}. `salticid status` says why."
 
     def counting(self, rows: Iterator[Row], on_row: Callable[[], None]) -> Iterator[Row]:
         self.rows = 0
@@ -98,8 +122,8 @@ class Exporter:
         fields = dict(chosen.fields) | dict.fromkeys(selected(reader) if chosen.name == "pages" else (), str)
         fields |= {"pagerank": float | None} if selection.pagerank else {}
         written, rows = Written(chosen), chosen.rows(reader, selection)
-        if chosen.name == "pages" and format in ("markdown", "llms"):
-            rows = (page for page in rows if page.markdown and not page.duplicate_of)
+        if chosen.name == "pages" and format in ("markdown", "llms") and not selection.all:
+            rows = written.with_text(rows)
         counted = written.counting(rows, on_row)
         documents = chosen.documents(counted) if chosen.documents else iter(())
         data = Data(reader, selection.as_of, fields, counted, documents)

@@ -7,6 +7,6 @@ selection, genre, headline  choose the main content
 blocks, inline              write it as text and Markdown
 metadata, dates, language   fill in the other fields
 
-The rest stand alone: `template` drops what a site repeats, `volatile` compares two versions of a text, `words`
+The rest stand alone: `template` drops what a site repeats, `comparison` compares two captures, `words`
 tokenizes and stems, and `odds` converts between probabilities and log odds.
 """

@@ -32,7 +32,7 @@ _POST_FIELDS: dict[str, Any] = {
 class PlannerPlugin(Plugin):
     """A plan leaves traps alone, and knows when it needs a browser. The learners' probes would only cost requests."""
 
-    replaces_learners = True
+    replaces_learners = saves_requests = True
 
     def __init__(self, is_forum: bool) -> None:
         self.compares_all_text = is_forum  # A new post need not be part of the main text.

@@ -51,7 +51,7 @@ def _pages(reader: Reader) -> Iterator[tuple[str, str, dict[str, Any]]]:
     with closing(Texts(reader)) as texts, closing(DuplicateIndex()) as originals:
         for version, derived in texts.of(by_precedence(reader)):
             fields = derived.fields()
-            if not originals.original_of(version.url, version.digest, fields["title"] or "", derived.sketch):
+            if not originals.original_of(version.url, derived.content):
                 title = crawled_title(fields["headline"] or fields["title"] or "")
                 yield version.url, title or crawled_title(version.url), fields
 

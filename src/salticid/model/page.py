@@ -11,12 +11,14 @@ from salticid.model.capture import Capture
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
-from salticid.web import compression, encoding, media, nesting, robots, tree, urls
+from salticid.web import cache_headers, compression, encoding, media, nesting, robots, tree, urls
 from salticid.web.actions.links import LinkSigns
 from salticid.web.link_extractor import Outline
 from salticid.web.tree import Tree
+from salticid.web.url_tags import without_tags
 
 if TYPE_CHECKING:
+    from salticid.extract.comparison import Piece
     from salticid.extract.document import Document
 
 _NOSCRIPT = re.compile(rb"<noscript[^<>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
@@ -35,6 +37,7 @@ class Page:
         self.depth = visit.depth
         self.raw: Page | None = None  # The page as it came, if this one is what a browser made of it.
         self.unrendered: str | None = None  # Why it is as it came, though a browser was asked for.
+        self.second_looks: list[Page | None] = []  # See `Policy.second_look`. None is a failure.
         # A policy may set these.
         self.score: float | None = None
         self.doubtful = False  # It brought nothing new, so its links are doubtful too.
@@ -142,6 +145,31 @@ class Page:
             except ValueError as error:
                 raise FetchError("bad-document", str(error)) from None
         return extract.from_text(self.source if media.is_text(self.content_type) else "", language)
+
+    @lazy
+    def markdown(self) -> str:
+        return self.document.markdown
+
+    @lazy
+    def squeezed_text(self) -> str:
+        """The title and the main text with no white space, in which to look for a piece."""
+        return "".join(f"{self.title}{self.text}".split())
+
+    @lazy
+    def pieces(self) -> list["Piece"]:
+        """All its text, links and images, for comparing it with another page."""
+        from salticid.extract import comparison
+
+        def address(reference: str) -> str | None:
+            url = None if reference.startswith("#") else self.outline.resolve(reference)
+            return url and without_tags(url)
+
+        return comparison.pieces_of(self.tree, address) if self.markup else comparison.pieces_of_text(self.text)
+
+    @lazy
+    def served_at(self) -> float:
+        """By the server's own clock, if it says."""
+        return cache_headers.parse_time(self.capture.header("date")) or self.capture.fetched_at
 
     @property
     def title(self) -> str:

@@ -15,6 +15,7 @@ class Plugin:
     scores_pages: ClassVar[bool] = False  # It gives each page a score, and ranks the links by it.
     revisits_pages: ClassVar[bool] = False  # Then the run has work even when --max-pages is spent.
     compares_all_text = False  # A page has changed if any of its text has, and not only its main content.
+    saves_requests = False  # A change is seldom checked for being noise, once such checks have proved useless.
     retries_failures = True  # What failed in earlier runs is tried again.
 
     def policies(self, job: Any) -> Sequence[Policy]:

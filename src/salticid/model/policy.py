@@ -75,6 +75,13 @@ class Policy:
         """Look at an HTML page as it came. If it is then rendered, `inspect` and `see` get what the browser made."""
         return None
 
+    def second_look(self, page: "Page") -> str | None:
+        """A URL on the page's host to fetch before `inspect`: its own, to see what is noise, or a made-up one.
+
+        The answer is added to `Page.second_looks`, and the policy is asked again.
+        """
+        return None
+
     def inspect(self, page: "Page") -> Skip | None:
         """Look at any response, redirects and errors included. A `Skip` says that it is no real page."""
         return None

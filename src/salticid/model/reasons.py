@@ -44,6 +44,7 @@ REASONS = {
     ),
     "challenge": Reason("a bot challenge", "ask the site's owner for access"),
     "login": Reason("a login wall", "sign in with {}, {} or {}", *_SIGN_IN),
+    "unavailable": Reason("a notice or a login form that stands in for many pages", f"later, {_AGAIN}"),
     "credentials": Reason("crawled with credentials that this run lacks", "give them again, with its seed"),
     "dns": Reason("the host name was not found", "check its spelling and the network"),
     "connect": Reason("no connection", f"check the address and that the server is up; {_AGAIN}"),

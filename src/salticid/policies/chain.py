@@ -11,10 +11,12 @@ from salticid.model.visit import RANKS, Kind, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
-from salticid.policies.parameters import Parameters, PathSessions
+from salticid.policies.parameters import Parameters
+from salticid.policies.path_sessions import PathSessions
 from salticid.policies.read_only import ReadOnly
 from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope
+from salticid.policies.site_noise import SiteNoise
 from salticid.policies.soft404 import Soft404
 from salticid.policies.traps import Traps
 
@@ -46,9 +48,10 @@ class PolicyChain:
         self._judges = {kind: [policy for policy in policies if kind in policy.kinds] for kind in Kind}
         self._starters = [policy for policy in policies if type(policy).start is not Policy.start]
         self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
+        self._doubters = [one for one in policies if type(one).second_look is not Policy.second_look]
         self._inspectors = [policy for policy in policies if type(policy).inspect is not Policy.inspect]
         self._learners = [policy for policy in policies if type(policy).see is not Policy.see]
-        self._wishers = [policy for policy in policies if type(policy).offers is not Policy.offers]
+        self._offerers = [policy for policy in policies if type(policy).offers is not Policy.offers]
 
     def judge(self, visit: Visit) -> Skip | None:
         """The first objection. If there is none, the visit has been given its priority."""
@@ -75,9 +78,15 @@ class PolicyChain:
             policy.start(visit)
 
     def preview(self, page: Page) -> Render | None:
-        """The last wish counts, since the later policies are the more particular."""
-        offers = [self._show(page, policy, policy.preview) for policy in self._previewers]
-        return next(filter(None, reversed(offers)), None)
+        """The last request counts, since the later policies are the more particular."""
+        requests = [self._show(page, policy, policy.preview) for policy in self._previewers]
+        return next(filter(None, reversed(requests)), None)
+
+    def second_look(self, page: Page) -> str | None:
+        try:
+            return next(filter(None, (self._show(page, one, one.second_look) for one in self._doubters)), None)
+        except FetchError:
+            return None  # `inspect` meets the same fault, and records it.
 
     def inspect(self, page: Page) -> Skip | None:
         for policy in self._inspectors:
@@ -91,7 +100,7 @@ class PolicyChain:
                 self._show(page, policy, policy.see)
 
     def offers(self, is_drained: Callable[[str], bool]) -> list[Offer]:
-        return [wish for policy in self._wishers for wish in policy.offers(is_drained)]
+        return [offer for policy in self._offerers for offer in policy.offers(is_drained)]
 
     def _show(self, page: Page, policy: Policy, method: Callable[[Page], T]) -> T:
         """A fault of ours costs one page. One in the user's own code is raised to them."""
@@ -107,5 +116,13 @@ def _learners(job: Job) -> list[Policy]:
     settings = job.settings
     if any(plugin.replaces_learners for plugin in job.plugins):
         return [Rendering(settings)] if settings.render == "always" else []
-    learners: list[Policy] = [Soft404(), Parameters(), PathSessions(), Traps(), LinkFarms()] if settings.learn else []
+    noise, is_refresh = SiteNoise(), any(plugin.revisits_pages for plugin in job.plugins)
+    learners = [
+        noise,
+        Soft404(is_refresh),
+        Parameters(noise),
+        PathSessions(noise),
+        Traps(noise),
+        LinkFarms(),
+    ] * settings.learn
     return learners if settings.render == "never" else [*learners, Rendering(settings)]

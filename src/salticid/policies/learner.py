@@ -11,6 +11,7 @@ from salticid.model.visit import ChangeStatus
 # What is believed about one pattern. Its "verdict" is None until there is one; the rest is the evidence.
 Belief = dict[str, Any]
 
+MADE_UP = re.compile(r"salticidprobe[a-p]{8}", re.IGNORECASE)
 _MOST_BELIEFS = 400  # For each site.
 _VOLATILE = re.compile(
     r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|(?<!\d)\d++(?:\.\d++)? ?(?:ms|seconds)\b|\b(?=[a-zA-Z]{0,64}+\d)[a-zA-Z0-9]{16,}"
@@ -61,7 +62,7 @@ def is_sample(url: str, confirmations: int) -> bool:
 
 
 def steady(text: str) -> str:
-    """Text without what changes on every visit: clocks, timings and random tokens."""
+    """Text without what looks like a clock, a timing or a random token. A guess, so it must not decide on content."""
     return _VOLATILE.sub("", text)
 
 

@@ -4,20 +4,16 @@ Once a section has led to many of its own pages, it is asked for two that cannot
 "not found", or gives much the same page twice. A farm gives two unrelated pages, each with links of its own.
 """
 
-import re
-
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park
 from salticid.model.visit import Kind, Visit
 from salticid.policies import series
-from salticid.policies.learner import Learner, made_up_word, steady
+from salticid.policies.learner import MADE_UP, Learner, steady
 from salticid.web import url_shapes, urls
 
 _SUSPICIOUS = 40  # Pages in a section that were reached from within it.
 _ELSEWHERE, _ENOUGH_ELSEWHERE = "elsewhere", 8
-_NUMBERED = re.compile(r"[/=]\d+(?:/|\.[a-z]+)?$")
 _OWN_LINKS = 2
-_MADE_UP = re.compile(r"salticidprobe[a-p]{8}", re.IGNORECASE)
 
 
 class LinkFarms(Learner):
@@ -47,7 +43,7 @@ class LinkFarms(Learner):
         elif beliefs.get(section, {}).get("pages", 0) < _SUSPICIOUS and self._count(site, section) == _SUSPICIOUS:
             # An endless numbered series that is all there is to a site is what the user came for.
             aside = self.beliefs(site).get(_ELSEWHERE, {}).get("pages", 0) >= _ENOUGH_ELSEWHERE
-            if "&" not in page.url and (aside or not _NUMBERED.search(page.url)):
+            if "&" not in page.url and (aside or not series.NUMBERED.search(page.url)):
                 self._real[section] = _pieces(page)
                 self._probe(page, section)
 
@@ -57,7 +53,7 @@ class LinkFarms(Learner):
         return count
 
     def _probe(self, page: Page, section: str) -> None:
-        if url := _beside(page.url):
+        if url := series.beside(page.url):
             self.update(urls.site(url), section)["probe"] = url
             page.probes.append(url)
 
@@ -72,7 +68,7 @@ class LinkFarms(Learner):
             return
         text = _pieces(page) - real
         links = {url for url in page.links if _section(url) == section}
-        if _NUMBERED.search(page.url):
+        if series.NUMBERED.search(page.url):
             links = {url for url in links if series.leads_further(page.url, url)}
         if first is None:
             if len(links) >= _OWN_LINKS:
@@ -88,17 +84,6 @@ def _section(url: str) -> str:
     return sections[1] if len(sections) > 1 else ""
 
 
-def _beside(url: str) -> str | None:
-    """The URL with its last value, or else its name, made up: a far larger number for a number, or a word."""
-    if _NUMBERED.search(url):
-        return series.leap(url, series.LAST)
-    if "?" in url and "=" in url:
-        return f"{url.rpartition('=')[0]}={made_up_word(url)}"
-    folder, _, name = url.rstrip("/").rpartition("/")
-    extension = name[name.rindex(".") :] if "." in name else ""
-    return f"{folder}/{made_up_word(url)}{extension}{'/' * url.endswith('/')}"
-
-
 def _pieces(page: Page) -> set[str]:
-    pieces = _MADE_UP.sub("", steady(page.visible_text))
+    pieces = MADE_UP.sub("", steady(page.visible_text))
     return {piece.strip() for piece in pieces.split("\0")} - {"", *page.links.values()}

@@ -4,17 +4,22 @@ Numbers, dates, the words of the page's own URL and the text of its links do not
 link farm can vary all of these for ever.
 """
 
+import math
 import re
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from salticid.extract.comparison import Noise
+from salticid.extract.times import without_clock
 from salticid.model.page import Page
 from salticid.web import url_shapes, urls
 
 _PER_GENERATION = 25_000  # Pieces of text. A host has two generations.
 _IN_ALL = 200_000
 _WORD = re.compile(r"\w+")
+_TERM = re.compile(r"[^\W\d_]+|\d{1,18}")
 _PLAIN_WORD = re.compile(r"[^\W\d]{1,15}|[^\x00-\x7f]+")  # Longer ones are mostly random tokens.
 _DATE_WORDS = re.compile(
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may"
@@ -66,6 +71,38 @@ class Novelty:
         while self._size > _IN_ALL:
             self._size -= len(self._hosts.popitem(last=False)[1])
         return new
+
+
+class Rarity(NamedTuple):
+    """How many earlier pages had a page's rarest piece of text, and its rarest figures."""
+
+    text: float
+    figures: float
+
+
+class Copies:
+    """How many of a host's pages with no new words have had each piece of text. Here numbers count."""
+
+    def __init__(self) -> None:
+        self._counts = Counter[int]()
+
+    def add(self, page: Page, noise: Noise) -> Rarity:
+        own = set(_TERM.findall(unquote_plus(urls.target(page.url)).casefold()))
+        near = {int(term) + step for term in own if term.isdecimal() for step in (-1, 0, 1)}
+        anchors, host, figures, keys = set(page.links.values()), urls.host(page.url), set(), set()
+        for piece in noise.masked(page.pieces):
+            if not piece.is_address and piece.text not in anchors:
+                terms = _TERM.findall(without_clock(piece.text, page.served_at).casefold())
+                left = [term for term in terms if term not in own and not _DATE_WORDS.fullmatch(term)]
+                left = [term for term in left if not (term.isdecimal() and int(term) in near)]
+                keys.add(hash((host, *left)))
+                if numbers := [term for term in left if term.isdecimal() and int(term)]:
+                    figures.add(hash((host, *numbers)))
+        if len(self._counts) > _IN_ALL:
+            self._counts = Counter(dict(self._counts.most_common(_IN_ALL // 10)))
+        rarity = Rarity(*(min(map(self._counts.__getitem__, some), default=math.inf) for some in (keys, figures)))
+        self._counts.update(keys | figures)
+        return rarity
 
 
 def _gists(page: Page, pieces: Iterable[str], by_word: bool) -> Iterator[Hashable]:

@@ -3,33 +3,30 @@
 Two pages at one path that differ in a parameter are evidence about it. It is idle once they have been the
 same often enough, and needed, for good, as soon as they differ. Beliefs are named `PATH name` or
 `PATH name=value`, where a PATH of `*` is the whole site.
+
+A parameter may matter on only some pages, as a language does. So unless its values are random, and if few links were
+parked, those are fetched after all, once the site has nothing else queued.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any
 
 from salticid.model.page import Page
-from salticid.model.policy import Decision, Park, Skip
+from salticid.model.policy import Decision, Offer, Park, Skip
 from salticid.model.visit import Kind, Referral, Visit
-from salticid.policies.fingerprints import PATH_TOKEN, TOKEN, RecentValues, fingerprints
+from salticid.policies.fingerprints import TOKEN, RecentSnapshots, Snapshot
 from salticid.policies.learner import Belief, Learner, is_sample
+from salticid.policies.site_noise import SiteNoise
 from salticid.web import urls
+from salticid.web.url_tags import ALWAYS_IDLE, LIKELY_SESSION, SESSION_IN_PATH
 
-_ALWAYS_IDLE = re.compile(
-    r"utm_\w+|(?:fb|g|d|ms|y|tw|tt)clk?id|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|igshid"
-    r"|(?:php|j|asp)sess(?:ion)?id\w*|cfid|cftoken|oscsid|zenid",
-    re.IGNORECASE,
-)
-# These names may also mean a story or a section, so the value must look the part too.
-_LIKELY_SESSION = re.compile(
-    r"(?:s|sid|sess|session|sess(?:ion)?[_-]?id)=(?=.*\d)(?=.*[a-z])[a-z0-9]{24,}", re.IGNORECASE
-)
-_SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/;?]*|;sid=\w{16,}|/\(S\(\w+\)\)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _PROOF = 3
 _PROOF_FOR_NUMBERS = 10  # Pages past the end, and deleted items, look alike without being one page.
-_NAMED_LINKS = 5
+_FEW_PARKED = 120
+_SLOWER = 4
 
 _Query = dict[str, str]
 
@@ -38,30 +35,42 @@ class Parameters(Learner):
     state_name = "Parameters"
     reason = "parameter"
 
-    def __init__(self) -> None:
+    def __init__(self, noise: SiteNoise) -> None:
         super().__init__()
-        self._earlier = RecentValues()
+        self._noise, self._earlier = noise, RecentSnapshots()
+        self._parking: set[str] = set()  # The sites that have links to fetch after all.
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        super().load(saved)
+        self._parking = {site for site, beliefs in saved.items() if any(map(_is_worth_fetching, beliefs.values()))}
 
     def judge(self, visit: Visit) -> Decision:
         url = visit.url
         if "?" not in url and ";" not in url and "(" not in url:
             return None
         address, _, query = url.partition("?")
-        beliefs, path = self.beliefs(urls.site(url)), _path_pattern(address)
+        site, path = urls.site(url), _path_pattern(address)
         kept: list[str] = []
         dropped = learned = False
         for pair in filter(None, query.split("&")):
-            belief = _verdict_on(beliefs, path, pair)
-            if belief and belief["verdict"] == "idle":
-                # The first hundred items may all be withdrawn, so checks of a number never get rarer.
+            pattern, belief = _verdict_on(self.beliefs(site), path, pair)
+            if belief.get("verdict") == "idle":
+                # The pages on which it matters may come late, so checks get rarer slowly, and for numbers never.
                 checks = 0 if _is_number(pair.partition("=")[2]) else belief.get("checks", 0)
-                is_check = visit.referral is Referral.LINK and is_sample(url, checks)
-                idle, learned = not is_check, True
+                checks //= _SLOWER if "parked" in belief else 1
+                idle = visit.referral is not Referral.LINK or not is_sample(url, checks)
+                if idle and "parked" in belief and not visit.is_revisit:
+                    self.update(site, pattern)["parked"] += 1
+                    self._parking.add(site)
+                learned = True
             else:
-                idle = not belief and _is_well_known(pair)
+                idle = (belief.get("verdict") == "session" and bool(LIKELY_SESSION.fullmatch(pair))) or (
+                    not belief and bool(ALWAYS_IDLE.fullmatch(pair.partition("=")[0]))
+                )
+                learned |= idle and bool(belief)
             dropped |= idle
             kept += [] if idle else [pair]
-        plain = _SESSION_IN_PATH.sub("", address)
+        plain = SESSION_IN_PATH.sub("", address)
         if plain == address and not dropped and not url.endswith("?"):
             return None
         plain += f"?{'&'.join(kept)}" if kept else ""
@@ -69,58 +78,93 @@ class Parameters(Learner):
             return None  # The site insists on it.
         return (Park if learned else Skip)(self.reason, f"fetched as {plain}", instead=plain)
 
+    def offers(self, is_drained: Callable[[str], bool]) -> Iterable[Offer]:
+        for site in [site for site in self._parking if is_drained(site)]:
+            self._parking.remove(site)
+            for pattern in [pattern for pattern, belief in self.beliefs(site).items() if _is_worth_fetching(belief)]:
+                self.update(site, pattern)["verdict"] = "fetched"
+                self.relent(site)
+        return ()
+
+    def second_look(self, page: Page) -> str | None:
+        """Before a parameter is believed to matter, see whether the difference is noise."""
+        if page.visit.kind is not Kind.PAGE or "?" not in page.url:
+            return None
+        asked = {look and look.url for look in page.second_looks}
+        beliefs = self.beliefs(urls.site(page.url))
+        is_open = any(beliefs.get(f"* {name}", {}).get("verdict") != "needed" for name in _query_of(page.url))
+        if is_open and page.url not in asked and None not in asked and self._is_unsure(page):
+            twins = [twin for _, twin in self._twins(page) if twin.title == page.title]
+            if any(not Snapshot.of(page).is_same(twin, self._noise.of(page)) for twin in twins):
+                return page.url
+        return None
+
     def inspect(self, page: Page) -> None:
         """A page that is an error without its parameters needs them."""
         if page.status in (400, 404) and "?" not in page.url and page.visit.kind is Kind.PAGE:
             site, path = urls.site(page.url), _path_pattern(page.url)
-            idle = [key for key, belief in self.beliefs(site).items() if belief["verdict"] == "idle"]
+            idle = [key for key, belief in self.beliefs(site).items() if belief["verdict"] in ("idle", "session")]
             for key in idle:
                 # One path among many of its pattern may simply be a dead link.
-                if key.startswith(f"{path} ") and path.endswith(urls.target(page.url)):
+                is_session = self.beliefs(site)[key]["verdict"] == "session"
+                if (is_session or key.startswith(f"{path} ")) and path.endswith(urls.target(page.url)):
                     self._needed(site, path, key.rpartition(" ")[2].partition("=")[0])
 
     def see(self, page: Page) -> None:
-        site, (address, _, query) = urls.site(page.url), page.url.partition("?")
-        with_queries = [url for url in page.links if "?" in url and len(url) <= page.settings.max_url_length]
-        if with_queries:
-            self._notice_named_sessions(site, page, with_queries)
-        if query:
-            beliefs, path = self.beliefs(site), _path_pattern(address)
-            names = (pair.partition("=")[0] for pair in query.split("&"))
-            unsure = any(beliefs.get(f"{path} {name}", {}).get("verdict") != "needed" for name in names)
-        else:
-            unsure = any(url.startswith(address + "?") for url in with_queries)
-        if unsure and page.text_length > 0:
-            self._compare(site, page)
+        self._notice_sessions(page)
+        if self._is_unsure(page):
+            self._compare(page)
 
-    def _notice_named_sessions(self, site: str, page: Page, links: list[str]) -> None:
-        """Links with different texts that differ only in a "session id" show that it names the content."""
-        found = ((url, match) for url in links if (match := _LIKELY_SESSION.search(url)) and urls.site(url) == site)
-        texts = {(url.replace(match[0], ""), match[0].partition("=")[0], page.links[url]) for url, match in found}
-        for (rest, name), count in Counter(text[:2] for text in texts).items():
-            if count >= _NAMED_LINKS:
-                self._needed(site, _path_pattern(rest.partition("?")[0]), name)
+    def _is_unsure(self, page: Page) -> bool:
+        address, _, query = page.url.partition("?")
+        if not query:
+            return any(url.startswith(address + "?") for url in page.links) and page.text_length > 0
+        beliefs, path = self.beliefs(urls.site(page.url)), _path_pattern(address)
+        is_open = any(beliefs.get(f"{path} {name}", {}).get("verdict") != "needed" for name in _query_of(page.url))
+        return is_open and page.text_length > 0
 
-    def _compare(self, site: str, page: Page) -> None:
-        address, _, text = page.url.partition("?")
-        query: _Query = {}
-        for name, _, value in (pair.partition("=") for pair in filter(None, text.split("&"))):
-            query[name] = f"{query[name]},{value}" if name in query else value
-        exact, loose = fingerprints(page)
-        # A number in the URL may choose numbers on the page. Otherwise they are counters, and do not matter.
-        numbered = any(map(_is_number, query.values()))
-        contents = [exact] if numbered else [loose] if query else [exact, loose]
-        path = _path_pattern(address)
-        for content in contents:
-            if (twin := self._earlier.swap((address, content), query)) is not None:
-                for name, value in query.items() ^ twin.items():
-                    self._same(site, path, address, name, value)
-        self._earlier.swap((address, frozenset(query.items())), (exact, loose))
+    def _notice_sessions(self, page: Page) -> None:
+        """What looks like a session id may name a story. A session is handed on to nearly all of a page's links."""
+        site = urls.site(page.url)
+        if not any(map(LIKELY_SESSION.search, page.links)):
+            return
+        links = [url for url in page.links if urls.site(url) == site and len(url) <= page.settings.max_url_length]
+        targets: dict[str, set[str]] = defaultdict(set)  # By name, and by name and value.
+        for url in links:
+            for pair in filter(LIKELY_SESSION.fullmatch, url.partition("?")[2].split("&")):
+                targets[pair].add(url)
+                targets[pair.partition("=")[0]].add(url.partition("?")[0])
+        for key, found in targets.items():
+            pattern, share = f"* {key.partition('=')[0]}", 2 / 3 if "=" in key else 1
+            if len(found) >= max(_PROOF, share * len(links)) and not self.beliefs(site).get(pattern, {}).get("verdict"):
+                self.update(site, pattern)["verdict"] = "session"
+
+    def _twins(self, page: Page) -> Iterator[tuple[str | None, Snapshot]]:
+        """Earlier pages at its path: those that differ in one parameter, with its name, and one with the same title."""
+        address, query = page.url.partition("?")[0], _query_of(page.url)
         for name in query:
-            rest = frozenset(item for item in query.items() if item[0] != name)
-            others = self._earlier.swap((address, rest, name), (exact, loose)), self._earlier.get((address, rest))
-            if any(other and contents[0] not in other for other in others):
-                self._needed(site, path, name)
+            rest = _without(query, name)
+            yield from (
+                (name, twin) for key in ((address, rest, name), (address, rest)) if (twin := self._earlier.get(key))
+            )
+        if twin := self._earlier.get((address, page.title)):
+            yield None, twin
+
+    def _compare(self, page: Page) -> None:
+        site, address, query = urls.site(page.url), page.url.partition("?")[0], _query_of(page.url)
+        path, snapshot, noise = _path_pattern(address), Snapshot.of(page), self._noise.of(page)
+        idle: set[tuple[str, str]] = set()
+        for name, twin in list(self._twins(page)):
+            differing = query.items() ^ _query_of(twin.url).items()
+            if snapshot.is_same(twin, noise):
+                idle |= differing
+            elif len(names := {name} if name else {name for name, _ in differing}) == 1:
+                self._needed(site, path, names.pop())
+        for name, value in sorted(idle):
+            self._same(site, path, address, name, value)
+        keys: list[Hashable] = [(address, page.title), (address, frozenset(query.items()))]
+        for key in [*keys, *((address, _without(query, name), name) for name in query)]:
+            self._earlier.put(key, snapshot)
 
     def _same(self, site: str, path: str, address: str, name: str, value: str) -> None:
         proof = _PROOF_FOR_NUMBERS if _is_number(value) else _PROOF
@@ -137,35 +181,38 @@ class Parameters(Learner):
             one_value = pattern.endswith(f"={value}")
             if (one_value or len(values) >= proof) and (len(pages) >= _PROOF or not (one_value or pattern[0] == "*")):
                 belief.clear()
-                belief["verdict"] = "idle"
+                belief.update({"verdict": "idle"} if TOKEN.search(f"={value}") else {"verdict": "idle", "parked": 0})
 
     def _needed(self, site: str, path: str, name: str) -> None:
         for pattern in (f"{path} {name}", f"* {name}"):
-            if self.beliefs(site).get(pattern, {}).get("verdict") != "needed":
+            if self.beliefs(site).get(pattern, {}).get("verdict") not in ("needed", "session"):
                 belief = self.update(site, pattern)
                 belief.clear()
                 belief["verdict"] = "needed"
                 self.relent(site)
 
 
-def without_tags(url: str) -> str:
-    """The URL without the session ids and tracking tags that have well-known names."""
-    address, _, query = url.partition("?")
-    pairs = filter(None, query.split("&"))
-    kept = [pair for pair in pairs if not _is_well_known(pair)]
-    return _SESSION_IN_PATH.sub("", address) + (f"?{'&'.join(kept)}" if kept else "")
-
-
-def _is_well_known(pair: str) -> bool:
-    return bool(_ALWAYS_IDLE.fullmatch(pair.partition("=")[0]) or _LIKELY_SESSION.fullmatch(pair))
-
-
-def _verdict_on(beliefs: Mapping[str, Belief], path: str, pair: str) -> Belief | None:
+def _verdict_on(beliefs: Mapping[str, Belief], path: str, pair: str) -> tuple[str, Belief]:
     """The narrowest belief decides. A name that is needed on another path says nothing about this one."""
     for pattern in _patterns(path, pair):
-        if (belief := beliefs.get(pattern)) and belief["verdict"] in ("idle", "needed"):
-            return None if pattern[0] == "*" and belief["verdict"] == "needed" else belief
-    return None
+        if (belief := beliefs.get(pattern)) and belief["verdict"]:
+            return pattern, {} if pattern[0] == "*" and belief["verdict"] == "needed" else belief
+    return "", {}
+
+
+def _is_worth_fetching(belief: Belief) -> bool:
+    return belief["verdict"] == "idle" and 0 < int(belief.get("parked", 0)) <= _FEW_PARKED
+
+
+def _query_of(url: str) -> _Query:
+    query: _Query = {}
+    for name, _, value in (pair.partition("=") for pair in filter(None, url.partition("?")[2].split("&"))):
+        query[name] = f"{query[name]},{value}" if name in query else value
+    return query
+
+
+def _without(query: _Query, name: str) -> frozenset[tuple[str, str]]:
+    return frozenset(item for item in query.items() if item[0] != name)
 
 
 def _patterns(path: str, pair: str) -> Iterator[str]:
@@ -182,53 +229,3 @@ def _is_number(value: str) -> bool:
 
 def _path_pattern(address: str) -> str:
     return urls.host(address) + _DIGITS.sub("N", urls.target(address))
-
-
-_SESSION_PROOF = 3
-
-
-class PathSessions(Learner):
-    """Session ids that are a segment of the path, as in `/s/9f86d081884c7d65/news`.
-
-    The segment cannot be dropped, so once it has proved idle, every link is fetched with the same one.
-    """
-
-    state_name = "PathSessions"
-    reason = "parameter"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._earlier = RecentValues()
-
-    def judge(self, visit: Visit) -> Decision:
-        beliefs, url = self.beliefs(urls.site(visit.url)), visit.url
-        if not beliefs or visit.hops or not (token := PATH_TOKEN.search(url)):
-            return None
-        belief = beliefs.get(url[: token.start()], {})
-        if belief.get("verdict") != "idle" or belief.get("value", token[0]) == token[0]:
-            return None
-        if visit.referral is Referral.LINK and is_sample(url, 2 * belief.get("checks", 0)):
-            return None
-        usual = url.replace(token[0], belief["value"], 1)
-        return Park(self.reason, f"fetched as {usual}", instead=usual)
-
-    def see(self, page: Page) -> None:
-        if not (token := PATH_TOKEN.search(page.url)):
-            return
-        site, start = urls.site(page.url), page.url[: token.start()]
-        if self.beliefs(site).get(start, {}).get("verdict") == "needed" or not page.text_length:
-            return
-        content = fingerprints(page)[0]
-        earlier = self._earlier.swap(page.url.replace(token[0], "", 1), content)
-        if earlier is None:
-            return
-        belief = self.update(site, start)
-        if earlier != content:
-            belief["verdict"] = "needed"
-            self.relent(site)
-        elif belief["verdict"]:
-            belief["checks"] = belief.get("checks", 0) + 1
-        else:
-            belief["pages"] = belief.get("pages", 0) + 1
-            if belief["pages"] >= _SESSION_PROOF:
-                belief.update(verdict="idle", value=token[0])

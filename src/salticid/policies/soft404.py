@@ -1,18 +1,21 @@
 """Soft 404s: not-found pages that come with status 200.
 
-Each host is asked once for a page that cannot exist. Whatever later looks like its answer is no page.
+Each host is asked once for a page that cannot exist. Whatever later is the same as its answer is no page. Words such
+as "not found" only say where it is worth asking.
 """
 
 import re
-import zlib
 from collections import OrderedDict
 from urllib.parse import unquote
 
+from salticid.extract.comparison import Noise
 from salticid.model.page import Page
 from salticid.model.policy import Policy, Skip
-from salticid.model.visit import Kind
-from salticid.policies.learner import Belief, Learner, made_up_word, steady
-from salticid.web import urls
+from salticid.model.visit import ChangeStatus, Kind
+from salticid.policies import series
+from salticid.policies.fingerprints import looks_of, without_echo
+from salticid.policies.learner import MADE_UP, Belief, Learner, made_up_word
+from salticid.web import url_shapes, urls
 
 _SAYS_SO = (
     r"(?:error )?404(?: error)?|(?:404 )?(?:page |file )?not found|(?:seite )?nicht gefunden"
@@ -21,16 +24,14 @@ _SAYS_SO = (
     r"|页面不存在|页面未找到|ページが見つかりません"
 )
 _NOT_FOUND_TITLE = re.compile(rf"(?:^|[-–—|:!] )(?:{_SAYS_SO})[.!]?(?:$| [-–—|(])", re.IGNORECASE)
-# A title that can mean nothing else: it starts so, or it ends in just these words.
-_ONLY_NOT_FOUND = re.compile(rf"^(?:{_SAYS_SO})[.!]?(?:$| [-–—|(])|[-–—|:] page not found$", re.IGNORECASE)
 _APOLOGY = re.compile(
     rf"{_SAYS_SO}|\b(?:not?|sorry|oops|error|missing|unknown|nothing|gone|nicht|kein\w*"
     r"|pas|não|non|nie|не)\b|n['’]t|不|ません",
     re.IGNORECASE,
 )
+_ADDRESS_LIKE = re.compile(r"[/\d]|salticidprobe")
 _ERROR_PATH = re.compile(r"404|not.?found|error", re.IGNORECASE)
 _HOME = re.compile(r"/(?:[a-z]{2}(?:[-_]\w\w)?/)?(?:(?:index|home|default|main)(?:\.\w+)?/?)?", re.IGNORECASE)
-_SHORT = 1000  # Characters. A longer page with such a title may be about the error.
 _MOST_PROBES = 10  # For each site.
 _PAGES_REMEMBERED = 5000
 
@@ -40,25 +41,58 @@ class Soft404(Learner):
     reason = "soft-404"
     sees = Policy.sees
 
-    def __init__(self) -> None:
+    def __init__(self, is_refresh: bool) -> None:
+        """Since the last crawl, a site may have begun to answer anything. So a refresh asks again beside new pages."""
         super().__init__()
+        self._is_refresh, self._asked = is_refresh, set[str]()
         self._paths_by_look: OrderedDict[int, str] = OrderedDict()
 
-    def inspect(self, page: Page) -> Skip | None:
-        site = urls.site(page.url)
-        if page.visit.kind is Kind.PROBE:
-            self._learn(page, site)
+    def second_look(self, page: Page) -> str | None:
+        """A made-up URL; the same again, for its noise; and another, for what follows from the address."""
+        if not (key := self._question(page)):
             return None
+        answers = _answers(page)
+        if not answers:
+            return _made_up_beside(page, key)
+        first = answers[0]
+        if not all(answers) or not first or not _stands_in_for_404(first):
+            return None
+        if len(answers) == 2 and _NOT_FOUND_TITLE.search(first.title):
+            return MADE_UP.sub(made_up_word(first.url), first.url) if MADE_UP.search(first.url) else None
+        return first.url if len(answers) == 1 else None
+
+    def _question(self, page: Page) -> str | None:
+        """The pattern whose not-found page has to be learned before this page can be judged."""
+        folder = urls.folder(page.url)
+        if page.visit.kind is Kind.PROBE:
+            return folder if page.url == folder + made_up_word(folder) else None
+        if page.visit.kind is not Kind.PAGE or page.visit.is_seed:
+            return None
+        known = self._known(page)
+        if outdated := [key for key, belief in known.items() if "prints" in belief]:  # From format 1.
+            return outdated[0]
+        shape, is_new = url_shapes.shape(page.url), page.visit.change is ChangeStatus.NEW
+        if _NOT_FOUND_TITLE.search(page.title) and shape not in self.beliefs(urls.site(page.url)):
+            key = shape
+        elif self._is_refresh and is_new and folder not in self._asked and len(self._asked) < _MOST_PROBES:
+            key = folder
+        else:
+            return None
+        return None if any(_matches(page, *item) for item in known.items()) else key
+
+    def _known(self, page: Page) -> dict[str, Belief]:
+        starts = urls.origin(page.url) + "/", urls.host(page.url) + "/"
+        beliefs = self.beliefs(urls.site(page.url))
+        return {key: belief for key, belief in beliefs.items() if belief["verdict"] and key.startswith(starts)}
+
+    def inspect(self, page: Page) -> Skip | None:
+        if (key := self._question(page)) and (answers := _answers(page)) and answers[0]:
+            self._asked.add(key)
+            self._learn(self.update(urls.site(page.url), key), answers[0], list(filter(None, answers[1:])))
         if page.visit.kind is not Kind.PAGE or page.status != 200 or page.visit.is_seed or page.capture.error:
             return None
-        origin = urls.origin(page.url) + "/"
-        known = [
-            (key, belief) for key, belief in self.beliefs(site).items() if belief["verdict"] and key.startswith(origin)
-        ]
-        if any(_matches(page, folder, belief) for folder, belief in known):
+        if any(_matches(page, *item) for item in self._known(page).items()):
             return Skip(self.reason, "the same as the answer to a made-up URL")
-        if _ONLY_NOT_FOUND.search(page.title) and page.text_length < _SHORT:
-            return Skip(self.reason, f"titled {page.title!r}")
         return None
 
     def see(self, page: Page) -> None:
@@ -74,52 +108,52 @@ class Soft404(Learner):
             self.update(site, folder)
             page.probes.append(folder + made_up_word(folder))
 
-    def _learn(self, probe: Page, site: str) -> None:
-        folder = urls.folder(probe.url)
-        word = made_up_word(folder)
-        if probe.url != folder + word:
-            return  # Another learner's probe.
-        if probe.redirect and _ERROR_PATH.search(urls.path(probe.redirect)):
-            self.update(site, folder).update(verdict="soft-404", url=probe.redirect.partition("?")[0])
-        elif probe.status == 200 and not probe.capture.error and _stands_in_for_404(probe, word):
-            prints = sorted({_print(text) for text in _without_echo(probe) if word not in text})
-            title = probe.title if _NOT_FOUND_TITLE.search(probe.title) else None
-            self.update(site, folder).update(verdict="soft-404", prints=prints, title=title)
+    def _learn(self, belief: Belief, answer: Page, others: list[Page]) -> None:
+        belief.clear()
+        belief["verdict"] = None
+        if answer.redirect and _ERROR_PATH.search(urls.path(answer.redirect)):
+            belief.update(verdict="soft-404", url=answer.redirect.partition("?")[0])
+        elif _stands_in_for_404(answer):
+            noise = Noise()
+            for other in others:
+                if other.status == 200 and _title_of(other) == _title_of(answer):
+                    noise.learn(without_echo(answer), without_echo(other))
+            looks = sorted(looks_of(answer, noise))
+            belief.update(verdict="soft-404", title=_title_of(answer), looks=looks, noise=noise.saved())
 
 
-def _stands_in_for_404(probe: Page, word: str) -> bool:
-    """Whether a probe's answer can identify not-found pages. An empty shell or an echo may be like any page."""
-    apologises = _APOLOGY.search(f"{probe.title} {probe.visible_text}")
-    return probe.text_length > 0 and bool(apologises or (probe.links and word not in probe.visible_text))
+def _answers(page: Page) -> list[Page | None]:
+    """To made-up URLs."""
+    if page.visit.kind is Kind.PROBE:
+        return [page, *page.second_looks]
+    return [answer for answer in page.second_looks if answer is None or answer.url != page.url]
 
 
-def _matches(page: Page, folder: str, belief: Belief) -> bool:
+def _made_up_beside(page: Page, key: str) -> str | None:
+    return key + made_up_word(key) if key.startswith("http") else series.beside(page.url)
+
+
+def _stands_in_for_404(answer: Page) -> bool:
+    """Whether it can identify not-found pages. An empty shell or an echo may be like any page."""
+    if answer.status != 200 or answer.capture.error or not answer.text_length:
+        return False
+    apologises = _APOLOGY.search(f"{answer.title} {answer.visible_text}")
+    return bool(apologises or (answer.links and not MADE_UP.search(answer.visible_text)))
+
+
+def _matches(page: Page, key: str, belief: Belief) -> bool:
     if page.url.partition("?")[0] == belief.get("url"):
         return True
-    if belief.get("title") and page.title == belief["title"]:
-        return True
-    # Some sites answer every unknown path with their home page, which is still a page at its own address.
-    if (
-        page.url == folder
-        or _HOME.fullmatch(urls.target(page.url))
-        or _HOME.fullmatch("/" + page.url.removeprefix(folder))
-    ):
+    if "looks" not in belief or _title_of(page) != belief["title"]:
         return False
-    return not _prints(page).isdisjoint(belief.get("prints", ()))
+    # Some sites answer every unknown path with their home page, which is still a page at its own address.
+    if page.url == key or _HOME.fullmatch(urls.target(page.url)) or _HOME.fullmatch("/" + page.url.removeprefix(key)):
+        return False
+    return not looks_of(page, Noise(belief["noise"])).isdisjoint(belief["looks"])
 
 
-def _prints(page: Page) -> set[int]:
-    return set(map(_print, _without_echo(page)))
-
-
-def _print(text: str) -> int:
-    text = steady(text)
-    return zlib.crc32(text.encode()) << 16 | len(text) % 2**16
-
-
-def _without_echo(page: Page) -> set[str]:
-    """The text, as it is and without each way in which a not-found page may repeat the address."""
-    text, path = page.visible_text, urls.path(page.url)
-    echoes = {urls.target(page.url), path, path.lstrip("/"), path.rstrip("/").rpartition("/")[2]}
-    echoes |= {unquote(echo) for echo in echoes}
-    return {text} | {re.sub(rf"{re.escape(echo)}(?!\w)", "", text) for echo in echoes if len(echo) > 1 and echo in text}
+def _title_of(page: Page) -> str:
+    """Without what may repeat the address. It spares most pages the whole comparison."""
+    name = unquote(urls.path(page.url)).rstrip("/").rpartition("/")[2]
+    words = page.title.split()
+    return " ".join(word for word in words if not _ADDRESS_LIKE.search(word) and word.strip("'\"“”«»") != name)

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from salticid.derived.derive import page_of
 from salticid.derived.texts import Texts
-from salticid.engine.change_detection import has_changed
+from salticid.engine.change_detection import difference
 from salticid.explore.store import App, Apps
+from salticid.extract.comparison import Noise
 from salticid.forum.options import ForumOptions
 from salticid.model import units
 from salticid.refresher import diff as words
+from salticid.refresher.backlog import Backlog
 from salticid.reports import tables, versions
 from salticid.reports.rows import Row
 from salticid.store import history as stored
@@ -35,7 +37,9 @@ class _Exploration(NamedTuple):
 def rows(reader: Reader, as_of: float | None = None, since: float | None = None) -> Iterator[Row]:
     """Oldest first. The pages of the first crawl are what the changes are measured from, and are not among them."""
     start, end = max(stored.first_look_back(reader), -math.inf if since is None else since), as_of or math.inf
-    pages = ((now.at, now.url, _kind(reader, before, now)) for before, now in stored.moments(reader, start, end))
+    backlog = Backlog(reader)
+    moments = (pair for pair in stored.moments(reader, start, end) if pair[0] or not backlog.has(pair[1]))
+    pages = ((now.at, now.url, _kind(reader, before, now)) for before, now in moments)
     apps = sorted((app.since, app.url, "changed") for _, _, app in _explorations(reader) if start <= app.since <= end)
     for at, url, kind in heapq.merge(pages, apps, key=lambda change: change[0]):
         if kind:
@@ -52,7 +56,9 @@ def _kind(reader: Reader, old: Version | None, now: Moment) -> str | None:
     if old.digest == new.digest or ("rendered" in old.flags) != ("rendered" in new.flags):
         return None
     settings = reader.manifest.settings
-    is_changed = has_changed(page_of(old, settings), page_of(new, settings), ForumOptions.of(settings).forum)
+    is_changed = difference(
+        page_of(old, settings), page_of(new, settings), Noise(), ForumOptions.of(settings).forum
+    ).in_content
     return "changed" if is_changed else None
 
 
@@ -144,6 +150,6 @@ def _texts(reader: Reader, old: Moment, new: Moment) -> tuple[str, str]:
 def described(reader: Reader, change: Row) -> Row:
     """With the page's title, and the start of its difference."""
     titled = [row for row in history(reader, change.url) if row.title and row.at <= change.at]
-    difference = diff(reader, change.url, end=units.end_of(change.at)).diff if change.kind == "changed" else ""
-    shortened = difference if len(difference) <= _LONGEST_SUMMARY else difference[:_LONGEST_SUMMARY] + "…"
+    marked = diff(reader, change.url, end=units.end_of(change.at)).diff if change.kind == "changed" else ""
+    shortened = marked if len(marked) <= _LONGEST_SUMMARY else marked[:_LONGEST_SUMMARY] + "…"
     return Row(change, title=titled[-1].title if titled else None, diff=shortened)

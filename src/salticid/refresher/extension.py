@@ -8,9 +8,11 @@ from salticid.derived.caches import digest
 from salticid.engine.context import CrawlContext
 from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
+from salticid.engine.parser import ParseResult
 from salticid.engine.scheduler import Host
-from salticid.forum.options import ForumOptions
+from salticid.model.page import Page
 from salticid.model.visit import ChangeStatus, Kind, Rank, Visit
+from salticid.refresher.backlog import KNOWN_URLS
 from salticid.refresher.forecaster import Forecaster
 from salticid.refresher.round import Round
 from salticid.refresher.schedule import Schedule
@@ -48,18 +50,25 @@ class RefreshExtension(Extension):
     def started(self, visit: Visit) -> None:
         self._counts["spent"] += visit.kind in (Kind.PAGE, Kind.PROBE)
 
+    def grant_request(self) -> bool:
+        if self._round.budget is None:
+            return True  # A sample is of so many pages, however many requests they take.
+        is_granted = self._counts["spent"] < self._limit
+        self._counts["spent"] += is_granted
+        return is_granted
+
     def recorded(self, outcome: Outcome) -> None:
         """A known URL that has no `revisit` was gone."""
         shard, page, parsed, revisit, is_stored = outcome
         if not page.visit.is_revisit:
             return
         changed: bool | None = page.visit.change is not ChangeStatus.SAME
-        if page.status in (404, 410) and page.visit.kind is Kind.PAGE:
+        if page.visit.kind is Kind.PAGE and _is_gone(shard, page, parsed):
             changed = revisit is not None
         elif parsed.fault or page.redirect or (parsed.is_page and not is_stored):
             changed = None
         if page.visit.kind is Kind.PAGE:
-            self._counts["unanswered" if changed is None and not page.redirect else "checked"] += 1
+            self._counts["unanswered" if changed is None else "checked"] += 1
             self._forecasting.visited(shard, page, revisit, changed)
         elif page.visit.kind is Kind.LISTING and revisit and changed is not None:
             self._queue(
@@ -75,13 +84,12 @@ class RefreshExtension(Extension):
 
     def _plan(self) -> Iterator[None]:
         """Each `yield` waits until all that has been queued is dealt with."""
-        is_forum = ForumOptions.of(self._context.job.settings).forum  # Its planner knows where new posts are.
-        yield from () if is_forum else self._forecasting.load()
+        for shard in self._shards:
+            if not shard.recall("refresh", KNOWN_URLS):
+                shard.remember("refresh", KNOWN_URLS, shard.tables(RefreshTables).last_url())
+        yield from self._forecasting.load()
         self._is_loading = False
-        if self._round.sweep:
-            yield from self._sweep()
-        elif not is_forum:
-            yield from self._waves()
+        yield from self._sweep() if self._round.sweep else self._waves()
 
     def _waves(self) -> Iterator[None]:
         schedule = Schedule(self._forecasting.forecast, self._round)
@@ -133,3 +141,8 @@ class RefreshExtension(Extension):
     def _announce(self, shard: Shard) -> None:
         for name, precedence in shard.queue.waiting_hosts():
             self._scheduler.add(name, shard, precedence)
+
+
+def _is_gone(shard: Shard, page: Page, parsed: ParseResult) -> bool:
+    is_answer = page.status in (404, 410) or not parsed.fault or parsed.fault.reason == "soft-404"
+    return is_answer and not shard.has_current_version(page.visit)

@@ -23,6 +23,7 @@ class RefreshPlugin(Plugin):
 
     def __init__(self, round: Round) -> None:
         self._round, self.retries_failures = round, round.retries
+        self.saves_requests = round.budget is not None
 
     def extension(self, context: "CrawlContext", renderer: "Renderer") -> "Extension":
         from salticid.refresher.extension import RefreshExtension

@@ -4,13 +4,15 @@ A hint can be wrong in two ways. A sitemap that stamps every page with today's d
 one that is never rebuilt hides real ones. A claim is judged against what the page's rate of change predicts anyway.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from salticid.extract import volatile
 from salticid.model.page import Page
 from salticid.web import cache_headers, sitemaps
 from salticid.web.sitemaps import SitemapEntry
+
+_NUMBER = re.compile(r"\d+")
 
 
 def entries(listing: Page) -> list[SitemapEntry]:
@@ -25,11 +27,8 @@ def is_news(entry: SitemapEntry, before: Mapping[str, str], checked_at: float, n
 
 
 def retitled(before: Mapping[str, str], links: Mapping[str, str]) -> list[str]:
-    return [
-        url
-        for url, text in links.items()
-        if (old := before.get(url, text)) != text and volatile.masked(old) != volatile.masked(text)
-    ]
+    """The links whose words have changed. Their numbers may be counts."""
+    return [url for url, text in links.items() if _NUMBER.sub("", before.get(url, text)) != _NUMBER.sub("", text)]
 
 
 _FADE = 0.99  # At each visit, so that a site can mend its ways or lose them.

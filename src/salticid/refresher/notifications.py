@@ -11,10 +11,12 @@ from salticid.errors import UsageError
 from salticid.export.output import output
 from salticid.model import units
 from salticid.refresher import atom, changes, watch_file
+from salticid.reports.rows import Row
 from salticid.store import disk, folder
 from salticid.store.reader import reading
 
 _PATIENCE = 120  # Seconds, for one change.
+_SAVED_AFTER_EACH = 100  # Changes. A longer list is saved once in so many, and a kill may repeat that many.
 
 
 def write_feed(root: Path, path: Path | None, since: str | None = None, until: str | None = None) -> None:
@@ -37,20 +39,30 @@ class Notifier:
         if self._command and watch_file.read(self._root).get("untold_since") is None:
             watch_file.update(self._root, untold_since=time.time())
 
-    def announce(self, has_changes: bool) -> None:
+    def announce(self, has_changes: bool) -> int:
+        """Returns the number of changes for which the command failed. They stay due."""
         if self._feed and (has_changes or not self._has_written):
             write_feed(self._root, self._feed)
             self._has_written = True
         if not self._command:
-            return
+            return 0
+        saved = watch_file.read(self._root)
+        due, failed = list(map(Row, saved.get("undelivered", ()))), list[Row]()
         with reading(self._root) as reader:
-            for change in changes.rows(reader, since=watch_file.read(self._root).get("untold_since") or time.time()):
-                self._run(self._command, changes.described(reader, change))
-                watch_file.update(self._root, untold_since=units.end_of(change.at))
-        watch_file.update(self._root, untold_since=None)
+            due += changes.rows(reader, since=saved.get("untold_since") or time.time())
+            watch_file.update(self._root, undelivered=due, untold_since=None)
+            for done, change in enumerate(due, 1):
+                # A page's changes must arrive in order.
+                is_held = any(change.url == other.url for other in failed)
+                if is_held or not self._run(self._command, changes.described(reader, change)):
+                    failed.append(change)
+                if len(due) <= _SAVED_AFTER_EACH or done % _SAVED_AFTER_EACH == 0:
+                    watch_file.update(self._root, undelivered=failed + due[done:])
+        watch_file.update(self._root, undelivered=failed)
+        return len(failed)
 
-    def _run(self, command: str, change: dict[str, object]) -> None:
-        """Its output goes with our messages, so that ours stays data."""
+    def _run(self, command: str, change: dict[str, object]) -> bool:
+        """Returns whether it succeeded. Its output goes with our messages, so that ours stays data."""
         line = json.dumps(change).encode() + b"\n"
         try:
             status = subprocess.run(command, shell=True, input=line, stdout=sys.stderr, timeout=_PATIENCE).returncode
@@ -59,3 +71,4 @@ class Notifier:
             problem = f"was stopped after {_PATIENCE} s"
         if problem:
             self._say(f"The --on-change command {problem}, for {change['url']}")
+        return not problem

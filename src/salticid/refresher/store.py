@@ -80,6 +80,9 @@ class RefreshTables:
         missing = "state = 'failed' OR (state = 'fetched' AND kind = 'listing')"
         self._db.execute(f"UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0 WHERE {missing}")
 
+    def last_url(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM urls").fetchone()[0])
+
     def count_new_links(self) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 'queued' AND rank < ? LIMIT 100000)"
         return int(self._db.execute(query, (Rank.PROBE,)).fetchone()[0])

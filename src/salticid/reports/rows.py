@@ -25,6 +25,7 @@ class Selection(NamedTuple):
     as_of: float | None = None
     min_score: float | None = None
     pagerank: bool = False  # Adds that field.
+    all: bool = False  # Also the pages that the Markdown formats leave out.
 
 
 class Document(NamedTuple):

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from typing import Any
 
 from salticid.errors import UsageError
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
 from salticid.reports.rows import Document, Row, Selection, Table
 from salticid.spelling import Opt
+from salticid.store import history
 from salticid.store.reader import Reader, Version
 
 
@@ -18,40 +20,62 @@ class PageRows:
         from salticid.derived.duplicates import DuplicateIndex
         from salticid.derived.texts import Texts
 
-        self._texts, self._originals = Texts(reader), DuplicateIndex()
+        self._reader, self._texts, self._originals = reader, Texts(reader), DuplicateIndex()
         self._fields = (*PAGE_FIELDS, *selected(reader))
 
     def close(self) -> None:
         self._texts.close()
         self._originals.close()
 
-    def of(self, versions: Iterable[Version]) -> Iterator[Row]:
+    def prefer(self, versions: Iterable[Version]) -> None:
+        """Make these the originals of their copies, wherever they come."""
         for version, derived in self._texts.of(versions):
-            found = version._asdict() | derived.fields()
-            found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated", "rendered")}
-            found["fetched_at"] = units.iso(version.fetched_at)
-            title = found["title"] or ""
-            found["duplicate_of"] = self._originals.original_of(version.url, version.digest, title, derived.sketch)
-            yield Row({name: found[name] for name in self._fields})
+            if not self._defers(version, derived.fields()):
+                self._originals.original_of(version.url, derived.content)
+
+    def of(self, versions: Iterable[Version]) -> Iterator[Row]:
+        """A page that names another as canonical comes last, so that the other is the original if they are copies."""
+        last = []
+        for version, derived in self._texts.of(versions):
+            if self._defers(version, fields := derived.fields()):
+                last.append(version)
+            else:
+                yield self._row(version, fields, derived.content)
+        for version, derived in self._texts.of(last):
+            yield self._row(version, derived.fields(), derived.content)
+
+    def _defers(self, version: Version, fields: dict[str, Any]) -> bool:
+        canonical = fields["canonical"]
+        return canonical not in (None, version.url) and self._reader.current_version(canonical) is not None
+
+    def _row(self, version: Version, fields: dict[str, Any], content: int) -> Row:
+        found = version._asdict() | fields
+        found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated", "rendered")}
+        found["fetched_at"] = units.iso(version.fetched_at)
+        found["duplicate_of"] = self._originals.original_of(version.url, content)
+        return Row({name: found[name] for name in self._fields})
 
 
 def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
     """A wrong `min_score` is refused at once, before the first row is asked for."""
     from salticid.derived.duplicates import by_precedence
 
-    as_of, min_score, pagerank = selection
-    versions = by_precedence(reader, as_of)
+    as_of, min_score, pagerank, _ = selection
     if pagerank and "pagerank" in selected(reader):
         raise UsageError(
             f"The pages have a field pagerank already, from {Opt('select')}. Leave out {Opt('pagerank', True)}."
         )
     if min_score is not None:
         _check_score(reader, as_of, min_score)
-        versions = (version for version in versions if (version.score or 0) >= min_score)
+
+    def chosen() -> Iterator[Version]:
+        return (one for one in by_precedence(reader, as_of) if min_score is None or (one.score or 0) >= min_score)
 
     def rows() -> Iterator[Row]:
         with closing(PageRows(reader)) as made:
-            yield from made.of(versions)
+            if named := history.redirect_targets(reader) - history.moved(reader).keys():
+                made.prefer(one for one in chosen() if one.url in named and "noindex" not in one.flags)
+            yield from made.of(chosen())
 
     return _ranked(reader, as_of, rows()) if pagerank else rows()
 

@@ -1,7 +1,7 @@
 """The attributes of every row of the index, as arrays that a query can filter at once.
 
 A row is a document (a version of a page, a post or a state) or an address (a URL that documents are at, or link to).
-Documents with about the same text form a cluster, which is named by its first row.
+Documents with the same text form a cluster, which is named by its first row.
 """
 
 import math
@@ -40,13 +40,15 @@ _COLUMNS: dict[str, tuple[str, float | None]] = {
     "posted": ("<f8", math.nan),
     "address": ("<u4", None),
     "group": ("<u4", None),  # A group gives one hit: a page, its posts and its first state are one.
-    "original": ("<u4", None),  # The first row that had about the same text.
+    "original": ("<u4", None),  # The first row that had the same text.
+    "defers": ("?", False),  # It names another page as canonical.
     "text_length": ("<f4", 0),
     "title_length": ("<f4", 0),
     # Of addresses.
     "host": ("<u4", 0),
     "leads_to": ("<u4", None),
     "moved": ("<f8", math.inf),  # When a page there began to redirect for good.
+    "is_target": ("?", False),  # Of a redirect.
     "rank": ("<f4", UNRANKED),
 }
 _ROW = np.dtype([(name, kind) for name, (kind, _) in _COLUMNS.items()])
@@ -65,6 +67,9 @@ class Columns:
             rows[name].astype(np.intp) for name in ("address", "group", "original", "leads_to")
         )
         self.host, self.rank = rows["host"][self.address], rows["rank"][self.address]
+        self.standing = (
+            rows["is_target"][self.address] - 2.0 * rows["defers"]
+        )  # Among duplicates, the highest is shown.
         self.are = {kind: self.kind == kind.value for kind in Kind}
         self.is_address = self.are[Kind.LINK] | self.are[Kind.IMAGE]
         self.redirects = np.flatnonzero(self.leads_to != np.arange(self.count))
@@ -72,12 +77,6 @@ class Columns:
         self._has_duplicates = np.bincount(self.original, minlength=1).take(self.original) > 1
         pages = self.in_clusters(np.flatnonzero(self.are[Kind.PAGE] & self.is_document))
         self._end_moved(pages, rows["moved"])
-        # A page is a duplicate until the last of the earlier pages like it has gone. A noindex page hides none.
-        until = self.accumulate_earlier(
-            pages, np.where(self.noindex[pages], -np.inf, self.until[pages]), np.maximum, -np.inf
-        )
-        is_duplicate = until > self.since[pages]
-        self.duplicates, self.duplicate_until = pages[is_duplicate], until[is_duplicate]
 
     def _end_moved(self, pages: Ints, moved: Floats) -> None:
         """End a page that redirects permanently, once the next of its cluster is there to take its place."""

@@ -52,7 +52,6 @@ class Results(NamedTuple):
     hidden: int  # How many more there would be with the pages that are marked noindex.
     is_cut: bool  # The query was too long, and its end was ignored.
     is_current: bool  # The index had all that the folder has.
-    duplicates: int  # The versions that match, but are left out since they repeat another page.
 
 
 def search(
@@ -71,8 +70,7 @@ def search(
 
     def ask(index: Index) -> Results:
         view = View(index.columns, Lookup(index), scope)
-        matching = view.matches(query)
-        found = view.without_duplicates(matching)
+        found = view.matches(query)
         rows: Ints = np.flatnonzero(found if scope.noindex else found & ~index.columns.noindex)
         has_hidden = len(rows) < np.count_nonzero(found)
         rows, scores = view.distinct(rows, ranking.scores(view, query, rows))
@@ -80,8 +78,7 @@ def search(
         writer = _HitWriter(index, view, query, rows[best])
         hits = [writer.hit(int(rows[place]), float(scores[place])) for place in best]
         hidden = max(0, view.count(found) - len(rows)) if has_hidden else 0
-        duplicates = int(np.count_nonzero(matching) - np.count_nonzero(found))
-        return Results(hits, len(rows), hidden, query.is_cut, index.is_current, duplicates)
+        return Results(hits, len(rows), hidden, query.is_cut, index.is_current)
 
     return with_index(reader, ask, watcher, update)
 

@@ -120,8 +120,9 @@ class _Update:
         common = {"since": version.fetched_at, "until": until, "address": address, "group": address}
         common["noindex"] = "noindex" in version.flags
         links = {} if "nofollow" in version.flags else self._reader.links(version)
-        page = page_document(derived, version.digest, links)
-        writer.add(origin, page, kind=Kind.PAGE, **common)
+        page = page_document(derived, links)
+        defers = page.details["canonical"] not in (None, version.url)
+        writer.add(origin, page, kind=Kind.PAGE, defers=defers, **common)
         for post in thread.posts:
             posted = units.timestamp_of(datetime.fromisoformat(post.posted_at)) if post.posted_at else math.nan
             document = post_document(post, urls.host(version.url), thread.title or page.title, page.language)
@@ -156,7 +157,9 @@ class _Update:
             writer.delete(shard, origin)
 
     def _note_moves(self) -> None:
-        """Record when each page began to redirect permanently."""
+        """Record when each page began to redirect permanently, and which pages redirects lead to."""
+        targets = [self._writer.address(url) for url in history.redirect_targets(self._reader)]
+        self._writer.table["is_target"][targets] = True
         moves = {self._writer.address(url): since for url, since in history.moved(self._reader).items()}
         column = self._writer.table["moved"]
         column[:] = math.inf

@@ -21,6 +21,8 @@ Bits = NDArray[np.uint64]
 MOST_MOMENTS = 64
 _MOST_REDIRECTS = 32  # In a row.
 
+_AGES = 4e9  # Seconds: more than lie between any two fetches.
+
 
 class _Matcher(ABC):
     """The boolean logic of a query. Subclasses supply what depends on time."""
@@ -144,12 +146,6 @@ class View(_Matcher):
     def _linked(self, addresses: Mask) -> Mask:
         return self.columns.having(self._live_links(self.links_to(addresses)).rows, as_addresses=False)
 
-    def without_duplicates(self, found: Mask) -> Mask:
-        columns, kept = self.columns, found.copy()
-        pages, until = columns.duplicates, columns.duplicate_until
-        kept[pages] &= (until <= self.scope.end) & (until < columns.until[pages])
-        return kept
-
     def distinct(self, rows: Ints, scores: Floats) -> tuple[Ints, Floats]:
         """One row for each hit, with the best score of those that it stands for."""
         columns, by_page = self.columns, Kind.PAGE in self.scope.kinds
@@ -158,7 +154,8 @@ class View(_Matcher):
             pages = np.where(is_version, columns.address[rows], rows)
             kept = columns.since[rows] == _greatest(columns.count, pages, columns.since[rows])
             rows, scores = rows[kept], scores[kept]
-        rows, scores = _one_of_each(columns.count, columns.original[rows], -columns.since[rows], rows, scores)
+        precedence = _AGES * columns.standing[rows] - columns.since[rows]
+        rows, scores = _one_of_each(columns.count, columns.original[rows], precedence, rows, scores)
         if not by_page:
             return rows, scores
         # A post says best where on its page the words are.
@@ -208,7 +205,6 @@ class Timeline(_Matcher):
             first, after = np.searchsorted(ends, columns.posted), np.searchsorted(starts, columns.posted, "right")
             self._in_scope &= self._onwards[first] & ~self._onwards[after]
         self._shown = self._timeless(~columns.noindex | scope.noindex)
-        self._shown[columns.duplicates] &= self._from(columns.duplicate_until)
         self._moved = self._redirecting()
 
     def counts(self, query: Query) -> list[int]:

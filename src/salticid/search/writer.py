@@ -32,24 +32,22 @@ class Document:
     title: str
     text: str
     language: str | None
-    digest: str  # Equal for exact duplicates.
-    sketch: bytes = b""  # A MinHash, for near duplicates.
+    digest: int  # Equal for duplicates.
     headings: str = ""
     links: Mapping[str, str] = dataclasses.field(default_factory=dict)
     details: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # What else a hit may show.
 
 
-def page_document(derived: Derived, payload_digest: str, links: Mapping[str, str]) -> Document:
+def page_document(derived: Derived, links: Mapping[str, str]) -> Document:
     fields = derived.fields()
     return Document(
         fields["title"] or "",
         fields["text"],
         fields["language"],
-        payload_digest,
-        derived.sketch,
+        derived.content,
         fields["_headings"],
         links,
-        {"images": fields["_images"]},
+        {"images": fields["_images"], "canonical": fields["canonical"]},
     )
 
 
@@ -57,12 +55,12 @@ def post_document(post: Post, host: str, title: str, language: str | None) -> Do
     # One post may be on several pages. A time such as "yesterday" reads differently on each.
     same = digest(host, title, post.author, post.text, post.is_time_exact and post.posted_at)
     details = {"author": post.author, "posted_at": post.posted_at, "permalink": post.permalink}
-    return Document(title, post.text, language, str(same), details=details)
+    return Document(title, post.text, language, same, details=details)
 
 
 def state_document(name: str, title: str, text: str, clicks: list[str]) -> Document:
     details = {"state": name, "clicks": clicks}
-    return Document(title, text, language_of(text), str(digest(title, text)), duplicates.sketch(text), details=details)
+    return Document(title, text, language_of(text), digest(title, text), details=details)
 
 
 class Writer:
@@ -87,7 +85,7 @@ class Writer:
         title = words.split(document.title)
         text = words.split(document.text) + words.split(shown.get("author") or "")
         row = self.table.add(text_length=len(text), title_length=len(title), **columns)
-        if original := self._originals.original_of(str(row), document.digest, document.title, document.sketch):
+        if original := self._originals.original_of(str(row), document.digest):
             self.table["original"][row] = int(original)
         packed = with_checksum(isal_zlib.compress(orjson.dumps(shown)))
         self.db.execute("INSERT INTO documents VALUES (?,?,?,?)", (row, *origin, packed))

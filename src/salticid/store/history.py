@@ -35,9 +35,20 @@ def first_look_back(reader: Reader) -> float:
     return float(min(times, default=math.inf))
 
 
+def was_answered_before(reader: Reader, shard: int, url: str, time: float) -> bool:
+    """Whether the site had given another answer for a URL by then, such as a 404."""
+    query = "SELECT 1 FROM fetches WHERE url = ? AND status < 500 AND status != 429 AND fetched_at < ?"
+    return reader.database(shard).execute(query, (url, time)).fetchone() is not None
+
+
 def moved(reader: Reader) -> dict[str, float]:
     """The URLs that once answered and now redirect for good, and since when. Their last versions still stand."""
     return {url: since for db in reader.databases().values() for url, since in db.execute(_MOVED)}
+
+
+def redirect_targets(reader: Reader) -> set[str]:
+    query = "SELECT DISTINCT detail FROM urls WHERE state = 'redirected' AND kind = 'page'"
+    return {url for db in reader.databases().values() for (url,) in db.execute(query)}
 
 
 def moments(reader: Reader, start: float, end: float) -> Iterator[tuple[Version | None, Moment]]:

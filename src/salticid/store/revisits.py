@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from salticid.model.capture import Capture
 from salticid.store.archive import Archive
+from salticid.web import urls
 
 _RECORD = "SELECT name, offset, {0}.length FROM {0} JOIN warcs ON warcs.id = warc WHERE "
 _LATEST = "SELECT fetch, flags, gone FROM versions WHERE url = ? AND until IS NULL"
+_CURRENT = "SELECT url FROM versions WHERE until IS NULL AND NOT gone"
+_SPREAD_OVER = 2000  # Pages.
 _CONDITIONS = {"if-none-match": "etag", "if-modified-since": "last-modified"}
 
 
@@ -42,6 +45,26 @@ class Revisits:
 
     def response(self, fetch: int) -> Capture:
         return self._read(_RECORD.format("fetches") + "fetches.id = ?", fetch)
+
+    def response_near(self, url: str, time: float) -> Capture | None:
+        """The stored page that a URL gave nearest to a time."""
+        query = "SELECT fetch FROM versions JOIN urls ON id = versions.url WHERE urls.url = ? AND NOT gone"
+        row = self._db.execute(f"{query} ORDER BY abs(since - ?)", (url, time)).fetchone()
+        return row and self.response(row[0])
+
+    def neighbours(self, url: str) -> list[str]:
+        """The current pages just before and after a URL, in alphabetical order and at its origin."""
+        start = urls.origin(url) + "/"
+        spans = ("url < ?1 AND url >= ?2 ORDER BY url DESC", "url > ?1 AND url < ?2 || x'ff' ORDER BY url")
+        query = f"SELECT url FROM urls WHERE EXISTS ({_CURRENT} AND url = urls.id) AND {{}} LIMIT 1"
+        return [found for span in spans for (found,) in self._db.execute(query.format(span), (url, start))]
+
+    def spread(self, host: str) -> list[str]:
+        """A few current pages from all over a host, starting with its first."""
+        of_host = f"{_CURRENT} AND host = (SELECT id FROM hosts WHERE name = ?)"
+        ids = [url for (url,) in self._db.execute(f"{of_host} ORDER BY fetch LIMIT {_SPREAD_OVER}", (host,))]
+        chosen = sorted(ids)[:: max(1, (len(ids) - 1) // 3)][:4]
+        return [self._db.execute("SELECT url FROM urls WHERE id = ?", (url,)).fetchone()[0] for url in chosen]
 
     def content(self, fetch: int) -> Capture:
         """As the browser made it, if it was rendered."""

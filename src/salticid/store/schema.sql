@@ -66,7 +66,7 @@ CREATE TABLE fetches (
 CREATE INDEX fetches_in_order ON fetches (fetched_at);
 CREATE INDEX fetches_of_url ON fetches (url);
 
--- What a page was from `since` until `until`. A version that is `gone` is a 404 or a 410.
+-- What a page was from `since` until `until`. A version that is `gone` is a 404, a 410, a soft 404 or a redirect.
 CREATE TABLE versions (
     fetch  INTEGER PRIMARY KEY REFERENCES fetches,
     url    INTEGER NOT NULL REFERENCES urls,

@@ -43,4 +43,5 @@ def has_date(url: str) -> bool:
 def repeats(url: str, times: int) -> bool:
     """Whether a run of segments comes 3, or 6, times in a row, as when a relative link leads back to its page."""
     path = urls.path(url)
-    return path.count("/") >= times and _RUNS[times].search(path) is not None
+    run = _RUNS[times].search(path) if path.count("/") >= times else None
+    return run is not None and (times > 3 or not run[1].replace("/", "").isdigit())  # As in section 1/1/1.

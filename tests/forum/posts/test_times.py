@@ -6,8 +6,8 @@ from babel.localedata import locale_identifiers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.forum.posts.date_parser import Calendar
-from salticid.forum.posts.date_words import vocabulary_of
+from salticid.extract.date_parser import Calendar
+from salticid.extract.date_words import vocabulary_of
 from tests.forum.posts.forums import NOW
 
 LANGUAGES = "en en-GB de fr es it pt nl pl cs ru uk tr sv da fi hu ro el id vi ja zh ko he ar".split()

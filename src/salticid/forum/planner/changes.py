@@ -17,7 +17,7 @@ from salticid.forum.planner.layouts import label
 from salticid.forum.planner.links import Group, Link, text_of
 from salticid.forum.planner.state import PageRecord, SiteState, checksum
 from salticid.policies.learner import steady
-from salticid.policies.parameters import without_tags
+from salticid.web.url_tags import without_tags
 
 _NUMBER = re.compile(r"(?<![a-zA-Z_\d])\d{1,12}(?:[.,]\d{1,3}(?!\d))*")
 _MOST_NUMBERS = 40

@@ -15,8 +15,8 @@ from salticid.forum.planner.script_links import Scripts
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
 from salticid.policies.fingerprints import TOKEN
-from salticid.policies.parameters import without_tags
 from salticid.web import media, urls
+from salticid.web.url_tags import without_tags
 
 PAGE_ONE = "page 1"  # It is the second page on some sites, and the first on others, so it is judged apart.
 _ELEMENTS = "a, area, frame, iframe, link[rel~=next], link[rel~=up], option, button, [onclick], [hx-get], [data-href]"

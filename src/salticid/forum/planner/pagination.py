@@ -18,9 +18,9 @@ from salticid.forum.planner.links import Link, ancestors, text_of
 from salticid.forum.posts import class_names
 from salticid.model.page import Page
 from salticid.model.policy import Render
-from salticid.policies.parameters import without_tags
 from salticid.web import urls
 from salticid.web.tree import relations
+from salticid.web.url_tags import without_tags
 
 _TOKEN = re.compile(r"(?<==)(?=[\w%-]*[a-zA-Z]\d|[\w%-]*\d[a-zA-Z])[\w%-]{8,}|\d+|[^\W\d_]+")
 _PAGE_NAMES = "page pg paged pagina pagenum pageno seite strona start offset skip".split()

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Set
 from itertools import islice
 from typing import NamedTuple
 
+from salticid.extract.date_parser import Moment
+from salticid.extract.date_words import folded
 from salticid.extract.layout import HEADINGS
 from salticid.forum.posts import class_names
-from salticid.forum.posts.date_parser import Moment
-from salticid.forum.posts.date_words import folded
 from salticid.forum.posts.flat_page import FlatPage, Line, Node
 
 MAX_LENGTH = 50

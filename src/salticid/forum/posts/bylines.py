@@ -6,9 +6,9 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import TypeVar
 
+from salticid.extract.date_parser import Moment
 from salticid.forum.posts import class_names
 from salticid.forum.posts.author_names import Person
-from salticid.forum.posts.date_parser import Moment
 from salticid.forum.posts.flat_page import P, within
 from salticid.forum.posts.marks import Marks
 from salticid.forum.posts.records import PostExtent

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
+from salticid.extract.date_parser import Calendar
 from salticid.extract.extract import blocks_of
 from salticid.extract.inline import Resolver
 from salticid.extract.metadata import Metadata, listed
 from salticid.forum.posts import body_text
-from salticid.forum.posts.date_parser import Calendar
 from salticid.forum.posts.thread import Post
 
 REPLIES = ("acceptedAnswer", "suggestedAnswer", "comment")

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby, islice, zip_longest
 
+from salticid.extract.date_parser import Calendar
 from salticid.extract.layout import HEADINGS, size_of, worth
 from salticid.forum.posts import author_names, class_names, timestamps
 from salticid.forum.posts.author_names import Person
-from salticid.forum.posts.date_parser import Calendar
 from salticid.forum.posts.flat_page import Extent, FlatPage, Line, Node, within
 from salticid.forum.posts.timestamps import MAX_BYLINE, MAX_LABEL
 

@@ -6,6 +6,8 @@ from statistics import mode
 
 from selectolax.lexbor import LexborHTMLParser
 
+from salticid.extract.date_parser import Calendar
+from salticid.extract.date_words import Vocabulary, language_of_months, vocabulary_of
 from salticid.extract.extract import link_resolver
 from salticid.extract.genre import genre_of
 from salticid.extract.inline import Resolver
@@ -22,8 +24,6 @@ from salticid.forum.posts import (
     selection,
     titles,
 )
-from salticid.forum.posts.date_parser import Calendar
-from salticid.forum.posts.date_words import Vocabulary, language_of_months, vocabulary_of
 from salticid.forum.posts.flat_page import FlatPage
 from salticid.forum.posts.listings import is_in_listing
 from salticid.forum.posts.marks import Marks

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from salticid.extract.date_parser import Calendar, Moment
 from salticid.forum.posts import class_names
-from salticid.forum.posts.date_parser import Calendar, Moment
 from salticid.forum.posts.flat_page import FlatPage, Line, Node, within
 
 MAX_BYLINE = 240

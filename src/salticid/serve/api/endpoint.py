@@ -36,7 +36,7 @@ _DESCRIPTIONS = {
     "reason": "As /api/reasons names it.",
     "state": "What became of the URLs.",
     "options": "Options of the crawl, named as in Python. Those that name a file, a program or a cluster are refused.",
-    "all": "Every page, due or not.",
+    "all": "Every page: to refresh, due or not; to export as Markdown, duplicates too.",
     "budget": "The most requests to make.",
     "query": 'Words, with "a phrase", OR, -word, prefix*, title:, anchor:, url: and site:.',
     "kind": "Only items of this kind.",

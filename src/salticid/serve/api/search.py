@@ -101,6 +101,7 @@ def export(
     format: Format = "jsonl",
     as_of: str | None = None,
     min_score: float | None = None,
+    all: bool = False,
 ) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
@@ -114,7 +115,7 @@ def export(
     units.as_of(as_of)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
-    options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score}
+    options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}
     if isinstance(chosen, formats.File):
         return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
     return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")

@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from salticid.extract.date_words import CACHED_VOCABULARIES, DAY, WORD_END, WORD_START, Vocabulary, folded
 from salticid.extract.dates import PLAUSIBLE_YEARS, iso_date, iso_time
-from salticid.forum.posts.date_words import CACHED_VOCABULARIES, DAY, WORD_END, WORD_START, Vocabulary, folded
 
 FIRST_YEAR = 1979  # Usenet's.
 CLOCK_REACH = 16  # The most characters between a day and its time: " at ", ", Tuesday, ", " um ".
