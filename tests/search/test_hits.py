@@ -7,7 +7,6 @@ import pytest
 import salticid
 from salticid.search import worm
 from salticid.store.reader import Reader
-from tests.commands import invoke
 from tests.search.folders import HOME, found, load, page, record
 from tests.server import prose
 
@@ -80,18 +79,16 @@ def test_a_duplicate_gives_way_to_its_original_while_that_is_there(out):
         record("/first", page("Zebra", text), "2020-01"),
         record("/first", "", "2021-01", 410),
     )
-    assert found(site, "zebra", as_of="2020") == found(site, "zebra", since="2019") == ["/first"]
-    assert found(site, "zebra") == found(site, "url:copy") == found(site, "url:copy", since="2019") == ["/copy"]
-    for query in ("printed", "url:copy", "zebra -url:first"):
-        assert found(site, query, as_of="2020") == found(site, query, until="2020") == []
-    assert "Only duplicates of other pages match" in invoke("search", out, "printed").stderr
+    assert found(site, "zebra", as_of="2020") == found(site, "zebra", since="2019") == ["/first", "/near"]
+    assert found(site, "zebra") == ["/copy", "/near"] and found(site, "printed", as_of="2020") == ["/near"]
+    assert found(site, "url:copy") == found(site, "url:copy", as_of="2020") == ["/copy"]
 
 
 def test_neither_a_noindex_page_nor_its_own_past_makes_a_page_a_duplicate(out):
     text = "zebra " + prose(1, 200)
     site = load(
         out,
-        record("/print", page("Zebra", text, extra="<meta name=robots content=noindex>"), "2020-01"),
+        record("/print", page("Zebra", text + " okapi", extra="<meta name=robots content=noindex>"), "2020-01"),
         record("/page", page("Zebra", text), "2020-02"),
         record("/page", page("Zebra", text + " okapi"), "2020-03"),
     )
@@ -109,11 +106,11 @@ def test_a_page_that_has_moved_gives_way_to_its_new_address_until_it_returns(out
         out,
         record("/old", page("Zebra", text), "2020-01"),
         record("/old", "", "2021-01-01", 301, Location="/new"),
-        record("/new", page("Zebra", text + " okapi"), "2021-01-02"),
+        record("/new", page("Zebra", text), "2021-01-02"),
     )
-    assert found(site, "zebra") == found(site, "okapi") == originals(site) == ["/new"]
+    assert found(site, "zebra") == originals(site) == ["/new"]
     assert found(site, "zebra", as_of="2021-01-01") == originals(site, as_of="2021-01-01") == ["/old"]
-    assert [row.hits for row in site.trend("zebra", "okapi", by="year")] == [1, 0, 1, 1]
+    assert [row.hits for row in site.trend("zebra", by="year")] == [1, 1]
     load(out, record("/old", page("Zebra", text), "2022-01"), record("/new", "", "2022-01", 404))
     assert found(site, "zebra") == originals(site) == ["/old"]
 

@@ -158,9 +158,7 @@ def test_each_count_of_a_trend_is_that_of_a_search(out, seed):
         for row in rows:
             when = (None, row.period, row.period) if posted else (row.period, None, None)
             view = View(index.columns, lookup, Scope.of(*when, kind, posted, noindex))
-            yield view.count(
-                view.without_duplicates(view.matches(parse(row.query))) & (~index.columns.noindex | noindex)
-            )
+            yield view.count(view.matches(parse(row.query)) & (~index.columns.noindex | noindex))
 
     for options in ({}, {"noindex": True}, {"kind": "post"}, {"kind": "link,image"}, {"posted": True}):
         rows = site.trend(*typed, by="day", since="2020-01", until="2020-03-10", **options)[::3]

@@ -9,7 +9,7 @@ Where a request fails or is not allowed, the difference stands as a change.
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -19,7 +19,7 @@ from salticid.engine.context import CrawlContext
 from salticid.engine.scheduler import Host
 from salticid.engine.side_requests import SideRequests
 from salticid.errors import FetchError
-from salticid.extract.comparison import Noise, differences
+from salticid.extract.comparison import Noise, Piece, differences
 from salticid.fetch.threads import in_thread
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
@@ -80,6 +80,8 @@ class Recheck:
             return Verdict.SAME
         if self.is_stand_in(host, new):
             return Verdict.UNAVAILABLE
+        if not found.in_content and await self._is_template_edit(host, old, found):
+            return Verdict.SAME
         looks = 0
         while found and looks < self._looks_for(host, old, new, found) and (again := await self._ask(host, new.url)):
             looks += 1
@@ -92,7 +94,12 @@ class Recheck:
             return Verdict.SAME
         if not found.in_content:
             return Verdict.SAME if await self._is_template_edit(host, old, found) else Verdict.CHANGED
-        return await self._of_replacement(host, old, new, noise) if is_replaced(old, new) else Verdict.CHANGED
+        is_still_there = (
+            self._is_frugal and old.title == new.title and 2 * len(new.text) > len(old.text)
+        )  # As a list is.
+        if is_still_there or not is_replaced(old, new):
+            return Verdict.CHANGED
+        return await self._of_replacement(host, old, new, noise)
 
     async def of_redirect(self, host: Host, old: Page, new: Page) -> Verdict:
         """Gone if it leads to a page. CHANGED if it leaves the crawl, so that nothing is known of its target."""
@@ -135,9 +142,13 @@ class Recheck:
         """How many more times it is worth fetching a page, to see whether a difference is noise."""
         if not (found.removed or found.added) or cache_headers.age(page.capture.header, page.served_at):
             return 0  # No piece to watch, or a file that was last modified a while ago.
-        places = {piece.place for piece in (*found.removed, *found.added)}
+        places = _places(found.removed + found.added)
         is_noisy = places <= self._evidence(host).noisy_places
-        if not is_noisy and not (found.removed and found.added) and places <= _places(old) & _places(page):
+        if (
+            not is_noisy
+            and not (found.removed and found.added)
+            and places <= _places(old.pieces) & _places(page.pieces)
+        ):
             return 0  # One more paragraph like the others, or one fewer.
         if self._is_frugal and cache_headers.expiry(page.capture.header, page.capture.fetched_at):
             return 0  # It may be cached, so it does not change by itself.
@@ -171,13 +182,13 @@ class Recheck:
         """Whether two other pages have changed in the same way."""
         noise, agreeing, disagreeing = self._evidence(host).template_noise, 0, 0
         removed, added = (set(noise.masked(side)) for side in found[1:])
+        places = _places(removed | added)
         async for before, now in self._controls(host, old, spread=False):
             if now.status == 200:
                 had, has = set(noise.masked(before.pieces)), set(noise.masked(now.pieces))
-                places = {piece.place for piece in had ^ has}
-                is_alike = added <= has and removed.isdisjoint(has)
-                agreeing += is_alike and all(piece.place in places for piece in removed | added)
-                disagreeing += bool(removed) and removed <= has
+                edited = _places(had ^ has)
+                agreeing += added <= has and removed.isdisjoint(has) and places <= edited
+                disagreeing += bool(places & _places(has) - edited)
             if agreeing == 2 or disagreeing == 2:
                 break
         return agreeing == 2
@@ -244,8 +255,8 @@ class Recheck:
         return self._hosts[host.name]
 
 
-def _places(page: Page) -> set[int]:
-    return {piece.place for piece in page.pieces}
+def _places(pieces: Iterable[Piece]) -> set[int]:
+    return {piece.place for piece in pieces}
 
 
 def _without_query(url: str | None) -> str | None:

@@ -116,7 +116,7 @@ def _learners(job: Job) -> list[Policy]:
     settings = job.settings
     if any(plugin.replaces_learners for plugin in job.plugins):
         return [Rendering(settings)] if settings.render == "always" else []
-    noise, is_refresh = SiteNoise(), any(plugin.revisits_pages for plugin in job.plugins)
+    noise, is_refresh = SiteNoise(), any(plugin.revisits_pages and not plugin.saves_requests for plugin in job.plugins)
     learners = [
         noise,
         Soft404(is_refresh),

@@ -74,7 +74,12 @@ class Soft404(Learner):
         shape, is_new = url_shapes.shape(page.url), page.visit.change is ChangeStatus.NEW
         if _NOT_FOUND_TITLE.search(page.title) and shape not in self.beliefs(urls.site(page.url)):
             key = shape
-        elif self._is_refresh and is_new and folder not in self._asked and len(self._asked) < _MOST_PROBES:
+        elif (
+            (self._is_refresh or page.visit.is_revisit)
+            and is_new
+            and folder not in self._asked
+            and len(self._asked) < _MOST_PROBES
+        ):
             key = folder
         else:
             return None

@@ -30,7 +30,7 @@ class RefreshExtension(Extension):
         self._forecasting = Forecaster(context.job, context.shards, context.clock)
         self._limit = math.inf if round.budget is None else round.budget + round.reserve
         self._steps: Iterator[None] | None = self._plan()
-        self._is_loading = True
+        self._is_loading, self._is_following_plan = True, False
         self._counts: Counter[str] = Counter()
 
     @property
@@ -39,7 +39,7 @@ class RefreshExtension(Extension):
             return max(Rank) + 1
         if self._counts["spent"] >= self._limit:
             return Rank.KNOWN_LISTING  # From here up, visits are not for pages.
-        return Rank.PROBE if self._steps else min(Rank)
+        return Rank.PROBE if self._steps and not self._is_following_plan else min(Rank)
 
     def stalled(self) -> None:
         if self._steps:
@@ -86,16 +86,23 @@ class RefreshExtension(Extension):
         """Each `yield` waits until all that has been queued is dealt with."""
         for shard in self._shards:
             if not shard.recall("refresh", KNOWN_URLS):
-                shard.remember("refresh", KNOWN_URLS, shard.tables(RefreshTables).last_url())
+                shard.remember(
+                    "refresh", KNOWN_URLS, [shard.tables(RefreshTables).last_url(), self._context.job.launched_at]
+                )
         yield from self._forecasting.load()
         self._is_loading = False
+        if not self._round.sweep and any(plugin.replaces_learners for plugin in self._context.job.plugins):
+            self._is_following_plan = True  # It knows where the news is, so it goes first. An edit it cannot know of.
+            yield
+            self._is_following_plan = False
         yield from self._sweep() if self._round.sweep else self._waves()
 
     def _waves(self) -> Iterator[None]:
         schedule = Schedule(self._forecasting.forecast, self._round)
         self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), Rank.KNOWN_LISTING)
         yield
-        while wave := schedule.next_wave(self._clock(), self._counts["spent"], self._new_links()):
+        apart = self._counts["spent"] if self._round.budget is None else 0  # A plan's requests are no part of a sample.
+        while wave := schedule.next_wave(self._clock(), self._counts["spent"] - apart, self._new_links()):
             hosts = self._queue([self._forecasting.place_of(page) for page in wave], Rank.KNOWN_PAGE)
             yield
             for host in hosts:

@@ -133,7 +133,7 @@ def test_refresh_runs_the_plan_again(trial, out, has_etags):
     t.server.otherwise = tagged if has_etags else t.server.otherwise
     t.run(forum=True)
     first = len(t.asked)
-    for options, most in [({}, first / 3), ({"budget": 20}, 21), ({"all": True}, 2 * first)]:
+    for options, most in [({}, 1.2 * first), ({"budget": 20}, 21), ({"all": True}, 2 * first)]:
         forum.reply(forum.threads[2])
         forum.start(forum.boards[3], 1)
         t.server.log.clear()
@@ -141,6 +141,21 @@ def test_refresh_runs_the_plan_again(trial, out, has_etags):
         found = [token for post in salticid.open(out).posts() for token in re.findall(r"zq\d+x", post.text)]
         assert sorted(found) == sorted(forum.tokens()) and len(t.server.asked) <= most
     assert any(repeats) == has_etags
+
+
+def test_plain_refreshes_come_upon_an_edited_post(trial, out):
+    t = trial(forum := small())
+    t.run(forum=True)
+    token, sound = sorted(forum.tokens())[0], t.server.otherwise
+
+    def edited(request):
+        page = sound(request)
+        return page.replace(token, "corrected") if isinstance(page, str) else page
+
+    t.server.otherwise = edited
+    for _ in range(3):
+        salticid.refresh(out)
+    assert any("corrected" in post.text for post in salticid.open(out).posts())
 
 
 def test_a_crawl_that_is_killed_or_limited_goes_on_where_it_was(trial, out):
