@@ -34,6 +34,11 @@ def is_same(old, new, *moments_later, language=None):
         ("vor 5 Minuten", "vor 3 Tagen", "de"),
         ("5分钟前", "3天前", "zh"),
         ("2 tuntia sitten", "3 päivää sitten", "fi"),
+        (
+            "<a href='?from=20260314093000&at=09%3A30'>New</a>",
+            "<a href='?from=20260317160501&at=16%3A05'>New</a>",
+            None,
+        ),
         ("t=1773480600.5", "t=1773763500.25", None),
         ("<time datetime=2026-03-01>lately</time>", "<time datetime=2026-03-01>a while ago</time>", None),
     ],

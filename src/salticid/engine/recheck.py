@@ -88,6 +88,8 @@ class Recheck:
             if again.status == 200 and not again.capture.error:
                 self._learn(evidence, noise, new, await render(again))
                 found = await self._difference(old, new, noise, evidence)
+            if looks > 1 and _places(found.removed + found.added) <= noise.rules.keys():
+                break  # They have been seen to vary, and that does not explain it.
         if looks and self._is_frugal:
             host.shard.remember("recheck", host.name, self._useless_looks(host) + 1 if found else 0)
         if not found:

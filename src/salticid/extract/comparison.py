@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
+from urllib.parse import unquote_plus
 
 from salticid.extract.times import Dated, tell_same_time
 from salticid.web.tree import Tree
@@ -162,9 +163,11 @@ def without_times(
         waiting.setdefault(piece.place, []).append(piece)
     for piece in removed:
         other = waiting[piece.place].pop() if waiting.get(piece.place) else None
-        is_prose = not (piece.is_code or piece.is_address)
-        if not (
-            other and is_prose and tell_same_time(Dated(piece.text, times[0]), Dated(other.text, times[1]), language)
+        texts = [unquote_plus(one.text) if one.is_address else one.text for one in (piece, other or piece)]
+        if (
+            not other
+            or piece.is_code
+            or not tell_same_time(Dated(texts[0], times[0]), Dated(texts[1], times[1]), language)
         ):
             left.append((piece, other))
     unpaired = [piece for pieces in waiting.values() for piece in pieces]

@@ -12,7 +12,9 @@ from salticid.extract.date_parser import Calendar
 from salticid.extract.date_words import CACHED_VOCABULARIES, DAY, UNITS, Vocabulary, folded, vocabulary_of
 
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d{1,9})?)?(?: ?[ap]\.?m\b)?(?![\d:])")
-_EPOCH = r"(?<!\d)[12]\d{9}(?:\d{3}|\.\d+)?(?!\d)"
+_STAMP = (
+    r"(?<!\d)(?:(20\d\d)[01]\d([0-3]\d)t?(\d\d)(\d\d)(\d\d)|[12]\d{9}(?:\d{3}|\.\d+)?)(?!\d)"  # Digits, or Unix time.
+)
 _WORD, _DAY = r"[^\W\d]{2,12}\.?", r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _DATE = (
     r"(?<!\d)(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}"
@@ -56,14 +58,14 @@ def _split(dated: Dated, words: Vocabulary) -> tuple[list[str], list[Dated]]:
 @lru_cache(maxsize=CACHED_VOCABULARIES)
 def _times(words: Vocabulary) -> re.Pattern[str]:
     named = "|".join(map(re.escape, sorted(words.days_ago, key=len, reverse=True)))
-    return re.compile("|".join([_DATE, _CLOCK.pattern, _EPOCH, words.span.pattern, rf"\b(?:{named})\b"]))
+    return re.compile("|".join([_DATE, _CLOCK.pattern, _STAMP, words.span.pattern, rf"\b(?:{named})\b"]))
 
 
 def _agree(old: Dated, new: Dated, words: Vocabulary) -> bool:
     if _CLOCK.fullmatch(old.text):
         return _zone(old) is not None and _zone(old) == _zone(new)
-    if re.fullmatch(_EPOCH, old.text):
-        return all(re.fullmatch(_EPOCH, text) and abs(int(text[:10]) - at) <= _SLACK for text, at in (old, new))
+    if re.fullmatch(_STAMP, old.text):
+        return _is_now(old) and _is_now(new)
     if re.fullmatch(_DATE, old.text):
         return old.at // _HALF_DAY != new.at // _HALF_DAY and _is_today(old) and _is_today(new)
     # What is left is counted back from the fetch, or has just stopped being so.
@@ -85,6 +87,15 @@ def _zone(clock: Dated) -> int | None:
     shown = int(match[1]) * 3600 + int(match[2]) * 60 + int(match[3] or 0)
     steps, late = divmod(clock.at + _SLACK - shown, _ZONE_STEP)
     return int(steps * _ZONE_STEP) % _HALF_DAY if late <= 2 * _SLACK + (1 if match[3] else 60) else None
+
+
+def _is_now(stamp: Dated) -> bool:
+    if not (match := re.fullmatch(_STAMP, stamp.text)):
+        return False
+    if not match[1]:
+        return abs(int(stamp.text[:10]) - stamp.at) <= _SLACK
+    date, clock = (Dated(":".join(parts), stamp.at) for parts in (match.group(1, 2), match.group(3, 4, 5)))
+    return _is_today(date) and _zone(clock) is not None
 
 
 def _is_today(date: Dated) -> bool:
