@@ -31,6 +31,7 @@ def site_with(serve):
 
 
 PAGE = html("Odd", "/behind", text="Grüße").encode()
+LONG = PAGE + prose(0, 2000).encode()
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
 
@@ -42,6 +43,7 @@ HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
         Reply(brotli.compress(PAGE), headers={"Content-Encoding": "br"}),
         Reply(PAGE.decode().encode("latin-1"), content_type="text/html; charset=iso-8859-1"),
         Reply(PAGE, content_type=None),
+        Reply(PAGE, 206, {"Content-Range": f"bytes 0-{len(PAGE) - 1}/{len(PAGE)}"}),
         Reply(PAGE, headers={"X-Long": "a" * 20_000, "X-Bytes": "\xff"}),
         raw(HEAD + b"\r\n" + PAGE),
         raw(b"HTTP/1.1 103 Early Hints\r\n\r\n" + HEAD + b"\r\n" + PAGE),
@@ -65,6 +67,10 @@ def test_text_and_links_come_out(site_with, crawl, odd):
     [
         raw(HEAD + b"Content-Length: 5000\r\n\r\n" + PAGE),
         raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n" % (len(PAGE), PAGE)),
+        raw(HEAD + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(LONG)[:-500]),
+        Reply(brotli.compress(LONG)[:-500], headers={"Content-Encoding": "br"}),
+        Reply(PAGE, 206, {"Content-Range": f"bytes 0-{len(PAGE) - 1}/5000"}),
+        Reply(PAGE, 206),
     ],
 )
 def test_a_cut_body_is_retried_then_kept_and_marked(site_with, crawl, out, odd):
@@ -73,6 +79,28 @@ def test_a_cut_body_is_retried_then_kept_and_marked(site_with, crawl, out, odd):
     assert site.asked.count("/odd") == 2 and "/behind" in site.asked
     assert [page.title for page in folder.pages() if page.truncated] == ["Odd"]
     assert gzip.decompress(next(out.rglob("*.warc.gz")).read_bytes()).count(b"WARC-Truncated: disconnect") == 1
+
+
+def test_a_body_that_was_cut_once_is_stored_whole(site_with, crawl):
+    replies = (Reply(gzip.compress(LONG)[:end], headers={"Content-Encoding": "gzip"}) for end in (20, None))
+    site = site_with(in_turn(*replies))
+    assert not any(page.truncated for page in crawl(site.url).pages()) and "/behind" in site.asked
+
+
+def test_a_robots_file_whose_compression_has_no_end_forbids_only_what_it_says(site_with, crawl):
+    site = site_with(PAGE)
+    rules = gzip.compress(b"User-agent: *\nDisallow: /odd\n")[:-8]
+    site.routes["/robots.txt"] = Reply(rules, headers={"Content-Encoding": "gzip"}, content_type="text/plain")
+    assert paths(crawl(site.url)) == ["/", "/fine"]
+
+
+def test_a_sitemap_that_has_lost_entries_says_so(serve, out):
+    listing = "<urlset><url><loc>/a&#11;</loc></url><url><loc>/b</loc></url><url><loc>/c"
+    site = serve({"/": html("Home"), "/a": html("A"), "/b": html("B"), "/sitemap.xml": listing})
+    said = "its XML breaks off, so entries may be lost; 2 could be read"
+    assert f"/sitemap.xml: {said}" in run("crawl", site.url, "-o", out, "--delay", 0).stderr
+    assert paths(folder := salticid.open(out)) == ["/", "/a", "/b"]
+    assert said in folder.why("/sitemap.xml").explanation
 
 
 def endless(request):

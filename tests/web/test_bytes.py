@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from salticid.errors import FetchError
 from salticid.web import encoding
-from salticid.web.compression import decompress
+from salticid.web.compression import decompress, is_cut
 from tests.shared import shared
 
 if sys.version_info >= (3, 14):
@@ -44,6 +44,15 @@ def test_any_stack_of_codings_is_undone(piece, times, coders):
 def test_a_bomb_is_refused(name, compress):
     with pytest.raises(FetchError, match="once decompressed"):
         decompress(compress(bytes(20 << 20)), name, 1 << 20)
+
+
+@pytest.mark.parametrize(("name", "compress"), CODERS[:-1])
+def test_a_stream_that_is_cut_anywhere_is_known_to_be(name, compress):
+    whole = compress(b"".join(b"%d " % n for n in range(400)))
+    ends = [end for end in range(1, len(whole) + 1) if not is_cut(whole[:end], name, 1 << 20)]
+    assert ends[2 * (name == "x-gzip") :] == [len(whole)]  # That one has two streams, and the first is whole.
+    for sound in (b"", whole + b"\n", whole + b"<!-- cached -->", compress(bytes(1 << 18)), b"<html>plain after all"):
+        assert not is_cut(sound, name, 1 << 20)
 
 
 def test_damaged_streams():

@@ -70,6 +70,54 @@ def test_listings_as_sites_really_write_them(body):
     assert read(body) == ["http://a.example/?x=1&y=2"]
 
 
+ENTRY = "<url><loc>/{}</loc><lastmod>2024</lastmod></url>"
+ITEM = "<item><title>News</title><link>/{}</link></item>"
+
+
+@pytest.mark.parametrize(
+    ("entry", "old", "new", "is_doubtful"),
+    [
+        *((ENTRY, "2024", slip, False) for slip in ("&#11;", "&#x0;", "&#xD800;", "&#99999999999;", "\x0b", "\uffff")),
+        *(
+            (ITEM, "News", slip, False)
+            for slip in ("R&D", "1 < 2", "]]>", "&#;", "<?xml version='1.0'?>", "<a b=c></a>")
+        ),
+        (ITEM, "News", "<br>" * 200, True),
+        (ITEM, "</title>", "", True),
+        (ITEM, "</item>", "", True),
+        (ITEM, "</item>", "<p><![CDATA[ open</item>", True),
+        *((ENTRY, tag, "", True) for tag in ("<url>", "</url>", "</loc>", "</lastmod>")),
+        (ENTRY, "<lastmod>2024</lastmod></url>", "</b></url>", True),
+    ],
+)
+def test_damage_in_the_middle_costs_no_entry(entry, old, new, is_doubtful):
+    entries = "".join((entry.replace(old, new) if n == 2 else entry).format(n) for n in range(10))
+    body = f"<urlset>{entries}</urlset>" if entry is ENTRY else f"<rss><channel>{entries}</channel></rss>"
+    found = sitemaps.parse(body.encode(), BASE, 1 << 20, warn=(warnings := []).append)
+    assert [one.url for one in found] == [f"{BASE}{n}" for n in range(10)] and bool(warnings) == is_doubtful
+
+
+@given(st.integers(8, 480), st.integers(1, 40), st.sampled_from([ENTRY, ITEM]))
+def test_a_hole_costs_only_the_entries_that_it_touches_and_is_told(start, length, entry):
+    whole = "<urlset>" + "".join(map(entry.format, range(12))) + "</urlset>"
+    body = (whole[:start] + "\0" * 16 + whole[start + length :]).encode()
+    entries = sitemaps.parse(body, BASE, 1 << 20, warn=(warnings := []).append)
+    found = {one.url for one in entries}
+    assert warnings and found >= {f"{BASE}{n}" for n in range(12) if entry.format(n).encode() in body}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        sitemap("/a", "/b")[:-12],
+        sitemap("/a", "mailto:b"),
+        gzip.compress("".join(f"{BASE}{n}\n" for n in range(500)).encode())[:-100],
+    ],
+)
+def test_lost_entries_are_told(body):
+    assert sitemaps.parse(body, BASE, 1 << 20, warn=(warnings := []).append) and warnings
+
+
 def test_entities_are_not_expanded():
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     assert read(f'<!DOCTYPE urlset [<!ENTITY e0 "x">{entities}]>'.encode() + sitemap("/&e12;")) == [BASE + "&e12;"]

@@ -83,6 +83,8 @@ def _store(shard: Shard, capture: Capture, settings: Settings) -> None:
     known = shard.queue.find(capture.url)
     visit = known.visit if known else Visit(capture.url, depth=1)
     visit.is_revisit = known is not None
+    if not capture.truncated and capture.shortfall(settings.max_decompressed):
+        capture.truncated = "unspecified"
     page = Page(visit, capture, settings)
     reading = read(page)
     is_page = reading.is_page and urls.path(capture.url) != "/robots.txt"

@@ -59,7 +59,7 @@ def _read_content(page: Page) -> ParseResult:
         is_style = page.content_type == "text/css"
         return ParseResult(others=_assets(page, tree.css_references(page.source)) if is_style else [])
     if visit.kind is Kind.LISTING or sitemaps.looks_like_listing(page.body) or _is_sitemap_seed(visit):
-        return ParseResult(others=_listed(page) if settings.sitemaps or visit.is_seed else [])
+        return _listed(page) if settings.sitemaps or visit.is_seed else ParseResult()
     parsed = ParseResult(is_page=True, links=page.links)
     if len(page.links) > settings.max_links:
         parsed.links = dict(itertools.islice(page.links.items(), settings.max_links))
@@ -101,11 +101,12 @@ def _is_sitemap_seed(visit: Visit) -> bool:
     return visit.is_seed and urls.path(visit.url).endswith((".xml.gz", "sitemap.txt"))
 
 
-def _listed(page: Page) -> list[Visit]:
-    depth, limit = page.depth, page.settings.max_sitemap_size
-    return [
+def _listed(page: Page) -> ParseResult:
+    depth, limit, warnings = page.depth, page.settings.max_sitemap_size, list[str]()
+    visits = [
         Visit(entry.url, depth, page.url, kind=Kind.LISTING)
         if entry.is_listing
         else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED, signs=Signs.ORDINARY)
-        for entry in sitemaps.parse(page.body, page.url, limit, page.capture.header("content-type"))
+        for entry in sitemaps.parse(page.body, page.url, limit, page.capture.header("content-type"), warnings.append)
     ]
+    return ParseResult(others=visits, warning=warnings[-1] if warnings else None)

@@ -61,6 +61,8 @@ class Recorder:
             self._record_fault(shard, page, parsed.fault, exchange)
             return False
         warning = page.capture.error or parsed.warning or page.unrendered
+        if parsed.warning and not parsed.is_page:  # A sitemap has no row in `pages` to show it.
+            self._notify(f"{page.url}: {parsed.warning}")
         if revisit and page.visit.change is ChangeStatus.SAME and revisit.is_repeat:
             fetch, original = revisit.earlier.fetch, revisit.earlier.response
             shard.add_fetch(exchange.answer, warc.pack_revisit(exchange.answer, original), warning, fetch)

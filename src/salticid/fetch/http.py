@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 
 import aiohttp
 from aiohttp.connector import Connection
@@ -17,6 +18,7 @@ from salticid.fetch.credentials import Credentials
 from salticid.fetch.lenient_http import LenientHttp
 from salticid.fetch.limits import Bandwidth, CountedSocket, most_requests
 from salticid.fetch.proxies import Proxies, is_socks
+from salticid.fetch.threads import in_thread
 from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.visit import Kind, Visit
@@ -26,6 +28,7 @@ from salticid.web.cookies import Cookie
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
+_SLOW_TO_DECOMPRESS = 200_000  # Bytes.
 _TRUNCATIONS = {"timeout": "time", "disconnect": "disconnect", "too-large": "length", "sitemap-too-large": "length"}
 
 
@@ -154,6 +157,13 @@ class HttpFetcher:
             if not wanted and response.status == 200 and media.is_media_type(kind := capture.header("content-type")):
                 raise FetchError("media", media.essence(kind))
             await self._read_body(visit, capture, response, deadline)
+        # Browsers forgive a server that never ends its compression. A script or a robots.txt is refused if it is cut,
+        # which would cost a page or a whole site, so for those the server's word that it has sent all is enough.
+        is_framed = capture.values("content-length") or capture.values("transfer-encoding")
+        if not (is_framed and (request or (visit.kind is Kind.ROBOTS and capture.status != 206))):
+            check = partial(capture.shortfall, self._settings.max_decompressed)
+            if shortfall := await in_thread(check) if len(capture.body) > _SLOW_TO_DECOMPRESS else check():
+                raise FetchError("disconnect", shortfall)
 
     def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
         major, minor = response.version or (1, 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from salticid.errors import FetchError
 from salticid.model.visit import Visit
+from salticid.web import compression
 from salticid.web.cookies import Cookie
 
 Headers = Sequence[tuple[bytes, bytes]]
@@ -59,6 +60,16 @@ class Capture:
 
     def header(self, name: str) -> str:
         return ", ".join(self.values(name))
+
+    def shortfall(self, max_decompressed: int) -> str | None:
+        """Why a success that arrived in good order is still only a part of what its URL holds."""
+        if self.status == 206:
+            span, size = self.header("content-range"), len(self.body)
+            if re.findall(r"\d+", span) != ["0", str(size - 1), str(size)]:
+                return f"only a part was sent (HTTP 206, {span[:100] or 'with no range'})"
+        if self.status // 100 == 2 and compression.is_cut(self.body, self.header("content-encoding"), max_decompressed):
+            return "the compressed body breaks off"
+        return None
 
 
 class Fetcher(Protocol):

@@ -72,6 +72,8 @@ def why(reader: Reader, url: str) -> Row:
     if version := reader.current_version(url):
         row |= {"score": version.score, "status": version.status, "fetched_at": units.iso(version.fetched_at)}
         row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
+    if state in (State.STORED, State.FETCHED) and not detail and (warning := reader.last_error(url)):
+        row |= {"detail": warning, "explanation": f"{row['explanation']} ({warning})"}
     return row
 
 

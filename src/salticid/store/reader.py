@@ -142,6 +142,11 @@ class Reader:
     def find(self, url: str) -> QueueEntry | None:
         return next(filter(None, (find_entry(db, url) for db in self.databases().values())), None)
 
+    def last_error(self, url: str) -> str | None:
+        """What was wrong with the last answer from a URL, even if that was kept."""
+        query = "SELECT error FROM fetches WHERE url = ? ORDER BY id DESC LIMIT 1"
+        return next((error for db in self.databases().values() for (error,) in db.execute(query, (url,))), None)
+
     def redirect_of(self, url: str) -> str | None:
         entry = self.find(url)
         return entry.detail if entry and entry.state is State.REDIRECTED else None

@@ -13,7 +13,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 _STEP = 64 * 1024
 _MOST_CODINGS = 5
 
-Decoder = Callable[[bytes], Iterator[bytes]]
+Decoder = Callable[[bytes], Iterator[bytes]]  # It raises `EOFError` if the stream has no end.
 
 
 def decompress(body: bytes, content_encoding: str, limit: int, may_cut: bool = False) -> bytes:
@@ -33,6 +33,23 @@ def decompress(body: bytes, content_encoding: str, limit: int, may_cut: bool = F
     return body
 
 
+def is_cut(body: bytes, content_encoding: str, limit: int) -> bool:
+    """Whether the outermost coding breaks off before its end. One that is invalid from its start is not cut."""
+    decoder, size = _DECODERS.get(content_encoding.rpartition(",")[2].strip().lower()), 0
+    try:
+        for piece in decoder(body) if decoder and body else ():
+            if (size := size + len(piece)) > limit:
+                break
+    except Exception as error:
+        return size > 0 or (isinstance(error, EOFError) and not _is_plain(body))
+    return False
+
+
+def _is_plain(body: bytes) -> bool:
+    """Some servers label as compressed what they send plain."""
+    return body.lstrip().startswith(b"<")
+
+
 def _collect(decoder: Decoder, name: str, body: bytes, limit: int) -> bytes:
     pieces, size = [], 0
     try:
@@ -42,28 +59,36 @@ def _collect(decoder: Decoder, name: str, body: bytes, limit: int) -> bytes:
             if size > limit:
                 break
     except Exception as error:  # Each library has an error class of its own.
-        if not size:
-            if body.lstrip().startswith(b"<"):
-                return body  # Labelled as compressed, but sent plain.
+        if not size and _is_plain(body):
+            return body
+        if not size and not isinstance(error, EOFError):
             raise FetchError("bad-compression", f"the body is not valid {name}: {error}") from None
     return b"".join(pieces)
 
 
 def _streams(body: bytes, start_stream: Callable[[], Any]) -> Iterator[bytes]:
     """Decode one stream after another, in steps, so that neither a bomb nor many tiny streams cost much."""
-    stream = start_stream()
+    stream, is_whole = start_stream(), False  # Junk after a whole stream gives nothing, and takes nothing away.
     for offset in range(0, len(body), _STEP // 8):
         data = body[offset : offset + _STEP // 8]
         while True:
             if stream.eof:
                 if not data:
                     break
-                stream = start_stream()
-            piece = stream.decompress(data, _STEP)
+                stream, is_whole = start_stream(), not data.startswith(body[:2])
+            try:
+                piece = stream.decompress(data, _STEP)
+            except Exception:
+                if is_whole:
+                    return
+                raise
             yield piece
+            is_whole = stream.eof or (is_whole and not piece)
             data = stream.unused_data if stream.eof else getattr(stream, "unconsumed_tail", b"")
             if not data and len(piece) < _STEP:
                 break
+    if not is_whole:
+        raise EOFError
 
 
 def _gzip(body: bytes) -> Iterator[bytes]:
@@ -94,6 +119,8 @@ def _brotli(body: bytes) -> Iterator[bytes]:
         body = b""
         if stream.is_finished():
             break
+    if not stream.is_finished():
+        raise EOFError
 
 
 _DECODERS: dict[str, Decoder] = {"gzip": _gzip, "x-gzip": _gzip, "deflate": _deflate, "br": _brotli, "zstd": _zstd}

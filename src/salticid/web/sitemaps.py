@@ -2,8 +2,8 @@
 
 import html.entities
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from xml.parsers import expat
 
 from salticid.errors import FetchError
 from salticid.web import compression, encoding, urls
@@ -13,12 +13,21 @@ _ROOT = re.compile(
     rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF(?=.*purl\.org/rss))[\s>]",
     re.DOTALL,
 )
-# What XML forbids but people write: a bare ampersand, an HTML entity, a control character.
-_INVALID_XML = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(?:\w+;)?|[\x00-\x08\x0b\x0c\x0e-\x1f]",
-    re.DOTALL,
+# Text, and the markup after it. A `<` that starts no markup is text, and CDATA that is left open ends with its entry.
+_TOKEN = re.compile(
+    r"""(?P<text>[^<]*+)(?:
+        <(?P<end>/)?(?P<tag>[^\W\d][\w:.-]*+)(?P<attributes>[\s/](?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)?>
+      | <!\[CDATA\[(?P<raw>.*?)(?:\]\]>|(?=</(?:item|entry|url|sitemap)>\s*<)|\Z)
+      | <!--.*?(?:-->|\Z) | <[?!][^<>]*+> | (?P<sign><) | \Z
+    )""",
+    re.DOTALL | re.VERBOSE,
 )
+_ATTRIBUTE = re.compile(r"""([^\s=]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+_REFERENCE = re.compile(r"&(?:#\d{1,9}|#[xX][0-9a-fA-F]{1,8}|(\w+));")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]+")
+_HOLE = "\0" * 16  # What a failing disk leaves in a file.
 _ENTRIES = {"url", "sitemap", "item", "entry"}
+_ENTRY_OF = {"urlset": "url", "sitemapindex": "sitemap"}
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _DATES = ("lastmod", "updated", "modified", "date", "pubDate", "published")  # The most telling first.
 _MAX_DEPTH = 100
@@ -37,15 +46,25 @@ def looks_like_listing(body: bytes) -> bool:
     return _ROOT.match(body[:4096]) is not None
 
 
-def parse(body: bytes, url: str, limit: int, content_type: str = "") -> list[SitemapEntry]:
-    """The entries of a listing at `url`. A damaged one gives those before the damage."""
+def parse(
+    body: bytes, url: str, limit: int, content_type: str = "", warn: Callable[[str], None] = lambda _: None
+) -> list[SitemapEntry]:
+    """The entries of a listing at `url`. If damage may have cost some, `warn` is told."""
     if body.startswith(compression.GZIP_MAGIC):
+        if compression.is_cut(body, "gzip", limit):
+            warn("its compression breaks off, so entries may be lost")
         body = compression.decompress(body, "gzip", limit)
     if len(body) > limit:
         raise FetchError("sitemap-too-large", f"more than {limit:,} bytes")
     text = encoding.decode(body, encoding.sniff(body, content_type)).lstrip()
     if text.startswith("<"):
-        return _XmlListing(url).read(text)
+        listing = _XmlListing(url)
+        entries = listing.read(text)
+        if listing.damage and not entries:
+            raise FetchError("bad-sitemap", listing.damage)
+        if listing.damage:
+            warn(f"{listing.damage}, so entries may be lost; {len(entries):,} could be read")
+        return entries
     lines = (line.strip() for line in text.splitlines())
     entries = [SitemapEntry(found) for line in lines if line[:4].lower() == "http" and (found := urls.resolve(line))]
     if text and not entries:
@@ -55,6 +74,7 @@ def parse(body: bytes, url: str, limit: int, content_type: str = "") -> list[Sit
 
 @dataclass(slots=True)
 class _Element:
+    tag: str
     prefix: str
     name: str
     attributes: dict[str, str]
@@ -64,49 +84,83 @@ class _Element:
 
 
 class _XmlListing:
-    """Reads an XML sitemap or feed. It ignores namespaces, which sitemaps often get wrong."""
+    """Reads an XML sitemap or feed, and goes on after a mistake, where a parser of XML must stop.
+
+    It ignores namespaces, which sitemaps often get wrong, and a document's own entities, which rules out bombs.
+    """
 
     def __init__(self, url: str) -> None:
-        self._open = [_Element("", "", {}, url)]
+        self._open = [_Element("", "", "", {}, url)]
         self._entries: list[SitemapEntry] = []
+        self._has_root = False
+        self.damage = ""  # The last of the faults that can cost an entry.
 
-    def read(self, text: str) -> list[SitemapEntry]:
-        parser = expat.ParserCreate("utf-8")
-        parser.buffer_text = True
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = lambda data: self._open[-1].text.append(data)
-        try:
-            parser.Parse(_INVALID_XML.sub(_repair, text).encode(), True)
-        except expat.ExpatError as error:
-            if not self._entries:
-                raise FetchError("bad-sitemap", f"broken XML: {error}") from None
+    def read(self, source: str) -> list[SitemapEntry]:
+        self.damage = "a part of it is blank" if _HOLE in source else ""
+        for token in _TOKEN.finditer(_CONTROLS.sub("", source)):
+            text, end, tag, attributes, raw, sign = token.groups("")
+            self._open[-1].text.append(_unescaped(text) + raw + sign)
+            if tag and not end:
+                self._start(tag, attributes)
+            if end or attributes.endswith("/"):
+                self._end(tag)
+        if len(self._open) > 1 or not self._has_root:
+            if self._open[-1].name in _ENTRIES:  # Any deeper, and its address might be half of one.
+                self._close()
+            self.damage = "its XML breaks off"
         return self._entries
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+    def _start(self, tag: str, written: str) -> None:
         prefix, _, name = tag.rpartition(":")
-        if len(self._open) == 1 and name not in _ROOTS:
+        parent = self._open[-1]
+        if not self._has_root and name not in _ROOTS:
             raise FetchError("bad-sitemap", f"<{name[:40]}> starts neither a sitemap nor a feed")
+        self._has_root = True
+        if name in _ENTRIES and parent.name != "image" and any(one.tag == tag for one in self._open):
+            self.damage = f"a <{name}> is not closed"
+            self._end(tag)
+        elif name == "loc" and parent.name in _ENTRY_OF:
+            self.damage = "an entry has no start"
+            self._start(tag.removesuffix(name) + _ENTRY_OF[parent.name], "")
+        elif name == "loc" and prefix == parent.prefix and "url" in parent.found and parent.name in _ENTRIES:
+            self._start(parent.tag, "")  # The tags between two entries are missing.
         if len(self._open) > _MAX_DEPTH:
-            raise FetchError("bad-sitemap", f"nested more than {_MAX_DEPTH} deep")
+            self.damage = f"it is nested more than {_MAX_DEPTH} deep"
+            self._close()
+        pairs = _ATTRIBUTE.findall(written.removesuffix("/")) if written else ()
+        attributes = {key: _unescaped("".join(values)) for key, *values in pairs}
         base = self._open[-1].base
         if "xml:base" in attributes:
             base = urls.resolve(attributes["xml:base"], base) or base
-        self._open.append(_Element(prefix, name, attributes, base))
+        self._open.append(_Element(tag, prefix, name, attributes, base))
 
-    def _end(self, _tag: str) -> None:
+    def _end(self, tag: str) -> None:
+        if self._open[-1].tag != tag:
+            if len(self._open) > 1:
+                self.damage = f"a </{tag[:40]}> is out of place"
+            if all(one.tag != tag for one in self._open):
+                return
+            while self._open[-1].tag != tag:  # What seemed to be inside an element that was left open is beside it.
+                self._open[-2].found = self._open[-1].found | self._open[-2].found
+                self._close()
+        self._close()
+
+    def _close(self) -> None:
         element = self._open.pop()
         parent = self._open[-1]
         text = "".join(element.text).strip()
-        if parent.name in _ENTRIES:
-            self._add_field(parent, element, text)
-        elif element.name in _ENTRIES and parent.name != "image":
+        if element.name in _ENTRIES and parent.name != "image" and parent.name not in _ENTRIES:
             bare = text if element.name == "sitemap" else ""
+            in_feed = element.name in ("item", "entry")
             if url := element.found.get("url") or element.found.get("guid") or urls.resolve(bare):
                 modified = next(filter(None, map(element.found.get, _DATES)), "")
-                kind = element.name == "sitemap", modified, element.name in ("item", "entry")
+                kind = element.name == "sitemap", modified, in_feed
                 self._entries.append(SitemapEntry(url, element.found.get("title", ""), *kind))
-        elif element.attributes.get("rel") == "next" and (url := _address(element, "")):
+            elif parent.name in _ENTRY_OF:  # A feed's entry needs no link.
+                self.damage = "an entry has no usable address"
+        elif parent.name in _ENTRIES or element.attributes.get("rel") != "next":
+            self._add_field(parent, element, text)
+        elif url := _address(element, ""):
             self._entries.append(SitemapEntry(url, is_listing=True))
 
     def _add_field(self, entry: _Element, child: _Element, text: str) -> None:
@@ -131,10 +185,10 @@ def _address(element: _Element, text: str) -> str | None:
     return urls.resolve(reference, element.base) if reference else None
 
 
-def _repair(match: re.Match[str]) -> str:
-    """Makes one mistake valid XML. A document's own entities are escaped too, which rules out entity bombs."""
-    if match[0].startswith("<"):
-        return match[0]
-    if not match[0].startswith("&"):
-        return ""
-    return html.escape(html.entities.html5.get(match[0][1:], match[0]))
+def _unescaped(text: str) -> str:
+    """Unlike in HTML, a name needs its semicolon, so the `&copy=1` of a carelessly written URL stays."""
+
+    def meaning(match: re.Match[str]) -> str:
+        return html.entities.html5.get(f"{match[1]};", match[0]) if match[1] else html.unescape(match[0])
+
+    return _REFERENCE.sub(meaning, text) if "&" in text else text
