@@ -11,7 +11,11 @@ from salticid.store import updates
 from salticid.store.reader import Reader
 from salticid.store.updates import Position
 
-_POSITIONS = "CREATE TABLE positions (shard INTEGER PRIMARY KEY, fetch, fetched_at, apps)"
+_POSITIONS = """
+    CREATE TABLE positions (shard INTEGER PRIMARY KEY, fetch, fetched_at, apps);
+    CREATE TABLE lost (shard, fetch, PRIMARY KEY (shard, fetch))
+"""
+_LOST_TRIED = 100  # A file is restored as a whole, so a few of its records tell.
 _PATIENCE = 2.0  # Seconds that a wait for the lock may take before it is explained.
 _NO_DAMAGE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_NOMEM", "SQLITE_INTERRUPT")
 
@@ -60,10 +64,11 @@ class Cache:
         on_wait: Callable[[], None] = lambda: None,
         is_worth_keeping: Callable[[sqlite3.Connection], bool] = lambda _: True,
     ) -> Iterator[sqlite3.Connection]:
-        """For the one writer. It starts afresh if the file is damaged, or was made from other shards."""
+        """For the one writer. It starts afresh if the file is damaged, or no longer fits the shards."""
         self.path.parent.mkdir(exist_ok=True)
         with self.locked(on_wait):
-            is_kept = self._fits(lambda db: updates.has_passed(reader, positions(db)) and is_worth_keeping(db))
+            is_kept = self._fits(lambda db: can_go_on(reader, db) and is_worth_keeping(db))
+            reader.lost.clear()
             with closing(self._connect(is_new=not is_kept)) as db:
                 db.execute("PRAGMA cache_size = -64000")
                 yield db
@@ -116,8 +121,25 @@ def positions(db: sqlite3.Connection) -> dict[int, Position]:
     return {shard: Position._make(position) for shard, *position in db.execute("SELECT * FROM positions")}
 
 
-def save_position(db: sqlite3.Connection, shard: int, position: Position) -> None:
+def save_position(reader: Reader, db: sqlite3.Connection, shard: int, position: Position) -> None:
+    """Also saves which versions could not be read on the way."""
     db.execute("REPLACE INTO positions VALUES (?,?,?,?)", (shard, *position))
+    db.executemany("INSERT OR IGNORE INTO lost VALUES (?, ?)", reader.lost)
+
+
+def can_go_on(reader: Reader, db: sqlite3.Connection) -> bool:
+    """Whether a cache was made from these shards, and has passed over nothing that can now be read."""
+    return updates.has_passed(reader, positions(db)) and not is_repaired(reader, db)
+
+
+def is_repaired(reader: Reader, db: sqlite3.Connection) -> bool:
+    """Whether a version that the cache lacks can now be read. Current pages that still cannot are named again."""
+    for shard, fetch in db.execute(f"SELECT * FROM lost ORDER BY random() LIMIT {_LOST_TRIED}").fetchall():
+        if version := reader.version(shard, fetch):
+            is_current = reader.current_version(version.url) == version
+            if reader.can_read(version) if is_current else version.place.is_intact():
+                return True
+    return False
 
 
 def is_damage(error: Exception) -> bool:

@@ -50,10 +50,19 @@ def derive(versions: Sequence[Version], template: SiteTemplate, settings: Settin
     return [_finish(version, template, *_extract(version, settings)) for version in versions]
 
 
+def lost(version: Version, settings: Settings) -> Derived:
+    """For a page whose record cannot be read."""
+    fields = _blank(version, settings) | {"error": f"its record in {version.place.file.name} is damaged or missing"}
+    return _finish(version, SiteTemplate.learn([]), Document(), fields)
+
+
+def _blank(version: Version, settings: Settings) -> dict[str, Any]:
+    selected = dict.fromkeys(name for name, _ in map(split_selection, settings.select))
+    return {"content_type": version.content_type, "error": None, "_images": {}} | selected
+
+
 def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, Any]]:
-    selections = dict(map(split_selection, settings.select))
-    fields: dict[str, Any] = {"content_type": version.content_type, "error": None, "_images": {}}
-    fields |= dict.fromkeys(selections)
+    selections, fields = dict(map(split_selection, settings.select)), _blank(version, settings)
     try:
         page = page_of(version, settings)
         fields["content_type"] = page.content_type

@@ -30,6 +30,7 @@ class Texts:
         self._db = Cache(reader.root, "texts", _SCHEMA).open()
         self._samples: dict[str, list[Version]] = {}
         self._fingerprints: dict[str, int] = {}
+        self._intact: dict[str, tuple[list[Version], int]] = {}
         self._templates: dict[int, SiteTemplate] = {}
         self._pool = PagePool()
 
@@ -44,24 +45,31 @@ class Texts:
     def forget_samples(self) -> None:
         """Read each host's sample of first pages again, since a running crawl may have added to it."""
         self._samples.clear()
+        self._intact.clear()
 
     def _start(self, batch: list[Version]) -> Iterator[tuple[Version, Derived]]:
         """Submit the pages that are not cached. The iterator waits for them."""
         if len(self._samples) > _HOSTS_KEPT:
-            self._samples, self._fingerprints, self._templates = {}, {}, {}
+            self._samples, self._fingerprints, self._intact, self._templates = {}, {}, {}, {}
         fingerprints = {version[:2]: self.fingerprint(version) for version in batch}
         found = {key: row for key, fingerprint in fingerprints.items() if (row := self._cached(*key, fingerprint))}
         missing: dict[str, list[Version]] = {}
         for version in batch:
-            if version[:2] not in found:
-                missing.setdefault(urls.host(version.url), []).append(version)
+            if version[:2] in found:
+                continue
+            if not self._reader.can_read(version):  # This is never saved, since the file may be restored.
+                found[version[:2]] = derive.lost(version, self._settings)
+            elif row := self._cached(*version[:2], self._intact_sample(host := urls.host(version.url))[1]):
+                found[version[:2]] = row
+            else:
+                missing.setdefault(host, []).append(version)
         self._pool.expect(len(batch) - len(found))
 
-        unlearned = [host for host in missing if self._fingerprints[host] not in self._templates]
-        learning = {host: self._pool.submit(derive.learn, self._samples[host], self._settings) for host in unlearned}
+        unlearned = [host for host in missing if self._intact[host][1] not in self._templates]
+        learning = {host: self._pool.submit(derive.learn, self._intact[host][0], self._settings) for host in unlearned}
         jobs = []
         for host, versions in missing.items():
-            fingerprint = self._fingerprints[host]
+            _, fingerprint = self._intact[host]
             if host in learning:
                 self._templates[fingerprint], rows = learning[host].result()
                 found |= self._save(rows, fingerprint)
@@ -86,6 +94,21 @@ class Texts:
             facts = extract.VERSION, derive.VERSION, self._settings.select, host, [page.digest for page in sample]
             self._fingerprints[host] = digest(*facts)
         return self._fingerprints[host]
+
+    def _intact_sample(self, host: str) -> tuple[list[Version], int]:
+        """The host's sample, with each lost page as it is now, and a fingerprint that a repair leaves behind."""
+        if host not in self._intact:
+            sample = []
+            for first in self._samples[host]:
+                if first.place.is_intact():
+                    sample.append(first)
+                elif (now := self._reader.current_version(first.url)) and now.place.is_intact():
+                    sample.append(now)
+            fingerprint = self._fingerprints[host]
+            if sample != self._samples[host]:
+                fingerprint = digest(fingerprint, [page.digest for page in sample])
+            self._intact[host] = sample, fingerprint
+        return self._intact[host]
 
     def _cached(self, shard: int, fetch: int, fingerprint: int) -> Derived | None:
         query = "SELECT shard, fetch, packed, sketch FROM texts WHERE shard = ? AND fetch = ? AND fingerprint = ?"

@@ -79,6 +79,8 @@ class Crawler:
         for shard in shards:
             if all(plugin.retries_failures for plugin in self._job.plugins):
                 shard.queue.try_again()
+            if lost := shard.queue_lost():
+                self._context.notify(f"Fetching again what a damaged WARC file has lost: {lost:,} of the stored URLs")
             for name, precedence in shard.queue.waiting_hosts():
                 self._downloader.backoff.check_rest(self._scheduler.add(name, shard, precedence))
         self._maintenance.look_for_reviews()

@@ -16,7 +16,7 @@ from salticid.model import units
 from salticid.reports import tables
 from salticid.reports.rows import Selection
 from salticid.store.archive import read_chunks
-from salticid.store.reader import Reader
+from salticid.store.reader import Reader, log
 from salticid.version import __version__
 from salticid.web import urls
 
@@ -51,9 +51,13 @@ def _add(package: zipfile.ZipFile, path: str, chunks: Iterable[bytes]) -> dict[s
 
 
 def _index(reader: Reader, lengths: dict[Path, int]) -> Iterator[bytes]:
+    lost = 0
     with closing(temporary_database("CREATE TABLE lines (line BLOB)")) as sorter:
         for fetch in reader.fetches():
             if fetch.place and fetch.status != 304 and fetch.place.offset < lengths.get(fetch.place.file, 0):
+                if not fetch.place.is_intact():
+                    lost += 1
+                    continue
                 file, offset, length = fetch.place
                 mime = "warc/revisit" if fetch.original else fetch.content_type
                 facts = {"url": fetch.url, "digest": fetch.digest, "mime": mime, "filename": file.name}
@@ -62,6 +66,8 @@ def _index(reader: Reader, lengths: dict[Path, int]) -> Iterator[bytes]:
                 line = f"{searchable(fetch.url)} {stamp} ".encode() + orjson.dumps(facts | numbers) + b"\n"
                 sorter.execute("INSERT INTO lines VALUES (?)", (line,))
         yield from (line for (line,) in sorter.execute("SELECT line FROM lines ORDER BY line"))
+    if lost:
+        log.warning(f"Responses that are damaged or missing, and left out: {lost:,}. `salticid verify` names them.")
 
 
 def searchable(url: str) -> str:

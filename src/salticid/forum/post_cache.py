@@ -101,7 +101,7 @@ def _needed(habits: SiteFormat, thread: Thread) -> SiteFormat:
 
 class PostCache:
     def __init__(self, reader: Reader) -> None:
-        self._settings = reader.manifest.settings
+        self._reader, self._settings = reader, reader.manifest.settings
         self._db, self._pool = Cache(reader.root, "posts", _CACHE).open(), PagePool()
 
     def close(self) -> None:
@@ -114,6 +114,7 @@ class PostCache:
 
     def start(self, batch: list[Job]) -> Iterator[tuple[Version, Thread]]:
         found = {job: thread for job in batch if (thread := self._cached(job)) is not None}
+        found |= {job: Thread() for job in batch if job not in found and not self._reader.can_read(job[0])}
         missing = [job for job in batch if job not in found]
         self._pool.expect(len(missing))
         started = [(chunk, self._pool.submit(_read_all, chunk, self._settings)) for chunk in chunks(missing)]

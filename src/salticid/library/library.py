@@ -12,6 +12,7 @@ from salticid.library.entries import COLLECTION, POINTER, REPORT, Image, Library
 from salticid.library.tree import Tree, Where, transaction
 from salticid.spelling import Opt
 from salticid.store import disk, folder
+from salticid.store.archive import Unreadable
 from salticid.store.reader import reading
 from salticid.web import urls
 
@@ -156,7 +157,7 @@ class Library:
         from salticid.derived.derive import page_of
 
         title = ""
-        with reading(self._root) as reader, suppress(FetchError):
+        with reading(self._root) as reader, suppress(FetchError, Unreadable):
             if version := reader.current_version(url) or reader.current_version(urls.without_route(url)):
                 title = page_of(version, reader.manifest.settings).title
         return entries.crawled_title(title) or entries.crawled_title(url)

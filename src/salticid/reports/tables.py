@@ -19,7 +19,7 @@ class PageRows:
         from salticid.derived.texts import Texts
 
         self._texts, self._originals = Texts(reader), DuplicateIndex()
-        self._fields = (*PAGE_FIELDS, *selected(reader))
+        self._reader, self._fields = reader, (*PAGE_FIELDS, *selected(reader))
 
     def close(self) -> None:
         self._texts.close()
@@ -31,7 +31,9 @@ class PageRows:
             found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated", "rendered")}
             found["fetched_at"] = units.iso(version.fetched_at)
             title = found["title"] or ""
-            found["duplicate_of"] = self._originals.original_of(version.url, version.digest, title, derived.sketch)
+            is_lost = found["error"] and version[:2] in self._reader.lost  # It must not stand in for an intact copy.
+            content = version.url if is_lost else version.digest
+            found["duplicate_of"] = self._originals.original_of(version.url, content, title, derived.sketch)
             yield Row({name: found[name] for name in self._fields})
 
 

@@ -19,7 +19,13 @@ class NeverStored(NoVersion):
 
 
 def moments(reader: Reader, url: str) -> list[Moment]:
-    """Oldest first, from its first version on."""
+    """Oldest first, without the past versions whose records are lost, which nothing can be compared with."""
+    *past, last = _all_moments(reader, url)
+    return [*(moment for moment in past if not moment.version or reader.can_read(moment.version)), last]
+
+
+def _all_moments(reader: Reader, url: str) -> list[Moment]:
+    """From its first version on."""
     for hop in urls.redirects_from(url, reader.redirect_of):
         if found := list(itertools.dropwhile(lambda moment: not moment.version, moments_of(reader, hop))):
             return found
@@ -27,7 +33,7 @@ def moments(reader: Reader, url: str) -> list[Moment]:
 
 
 def at(reader: Reader, url: str, as_of: float | None) -> Version:
-    found = moments(reader, url)
+    found = _all_moments(reader, url)
     first = found[0]
     earlier = [moment for moment in found if as_of is None or moment.at <= as_of]
     if not earlier:

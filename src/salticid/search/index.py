@@ -82,8 +82,8 @@ def discard(reader: Reader, watcher: ProgressListener) -> None:
 def _open(reader: Reader, stack: ExitStack, db: sqlite3.Connection, watcher: ProgressListener, update: bool) -> Index:
     stack.callback(db.close)
     cache, state, positions = database.cache_of(reader), State.load(db), caches.positions(db)
-    is_current = _is_current(reader, state, positions)
-    is_usable = is_current or updates.has_passed(reader, positions)
+    is_current = _is_current(reader, state, positions) and not caches.is_repaired(reader, db)
+    is_usable = is_current or caches.can_go_on(reader, db)
     if is_current or (is_usable and not update):
         return _snapshot(reader, db, is_current)
     if update and cache.is_writable():

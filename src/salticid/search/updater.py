@@ -59,12 +59,12 @@ class _Update:
             while at.fetch + _BATCH < goal.fetch:
                 self._read_fetches(shard, at.fetch, at.fetch + _BATCH)
                 at = updates.advanced(reader, shard, at, at.fetch + _BATCH)
-                caches.save_position(writer.db, shard, at)
+                caches.save_position(reader, writer.db, shard, at)
                 writer.commit()
             self._read_fetches(shard, at.fetch, goal.fetch)
             if at.apps != goal.apps:
                 self._read_apps(shard)
-            caches.save_position(writer.db, shard, goal)
+            caches.save_position(reader, writer.db, shard, goal)
             if goal.fetch - at.fetch > _BATCH / 10:
                 writer.commit()
         self._note_moves()
@@ -105,7 +105,8 @@ class _Update:
         threads = {version.fetch: seen.thread for version, seen in found}
         rest = 1 - _POSTS_SHARE * len(likely) / max(1, len(versions))
         for version, derived in self._counted(self._texts.of(versions), rest):
-            self._add_page(version, derived, threads.get(version.fetch) or Thread())
+            if version[:2] not in self._reader.lost:
+                self._add_page(version, derived, threads.get(version.fetch) or Thread())
 
     def _counted(self, items: Iterable[T], share: float) -> Iterator[T]:
         for item in items:

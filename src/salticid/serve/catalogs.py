@@ -7,6 +7,7 @@ import math
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from itertools import groupby
@@ -68,7 +69,7 @@ class Catalog(NamedTuple):
             after = updates.positions(reader)
             self.update(Update(reader, db, dict.fromkeys(after, Position()) | caches.positions(db), after, progress))
             for shard, position in after.items():
-                caches.save_position(db, shard, position)
+                caches.save_position(reader, db, shard, position)
             db.commit()
 
 
@@ -114,7 +115,8 @@ def _update_pages(update: Update) -> None:
         for start in range(update.before[shard].fetch, goal.fetch, _BATCH):
             end = min(start + _BATCH, goal.fetch)
             writer.read(shard, start, end)
-            caches.save_position(update.db, shard, updates.advanced(update.reader, shard, update.before[shard], end))
+            position = updates.advanced(update.reader, shard, update.before[shard], end)
+            caches.save_position(update.reader, update.db, shard, position)
             update.db.commit()  # So that the web page shows it, and a kill does not lose it.
             update.progress(done := done + end - start, total)
 
@@ -142,10 +144,10 @@ class _PageWriter:
             db.execute("REPLACE INTO redirects VALUES (?, ?)", (self._id(url), target and self._id(target)))
 
     def _add(self, version: Version) -> None:
-        try:
-            title = page_of(version, self._reader.manifest.settings).title[:_LONGEST_TITLE]
-        except FetchError:
-            title = ""
+        title = ""
+        with suppress(FetchError):
+            if self._reader.can_read(version):
+                title = page_of(version, self._reader.manifest.settings).title[:_LONGEST_TITLE]
         url, folder = version.url, _folders(urls.folder(version.url))[-1]
         row = url, title or None, units.iso(version.fetched_at), folder, version.shard, version.fetch
         self._db.execute("INSERT INTO pages VALUES (?,?,?,?,?,?)", row)

@@ -13,9 +13,24 @@ from salticid.errors import Error
 from salticid.model.capture import Capture
 from salticid.store import warc
 from salticid.store.disk import sync_folder
-from salticid.store.replica import present
+from salticid.store.replica import MARKER, present
 
 _BUFFER = 256 * 1024
+RECORDS = """(
+    SELECT id AS fetch, digest, warc, offset, length FROM fetches
+    UNION ALL SELECT fetch, digest, warc, offset, length FROM renderings
+)"""
+# The records in one file that the crawl stands on: those of the current pages, and the last response of each asset.
+_NEEDED = f"""
+    SELECT url, offset, length FROM {RECORDS} JOIN versions USING (fetch) WHERE warc = ?1 AND until IS NULL AND NOT gone
+    UNION ALL SELECT urls.id, offset, length FROM urls JOIN fetches ON fetches.id = (
+        SELECT max(id) FROM fetches WHERE url = urls.url AND original IS NULL
+    ) WHERE kind = 'asset' AND state = 'fetched' AND warc = ?1
+"""
+
+
+class Unreadable(Error):
+    """A record is damaged, or its file is missing."""
 
 
 class Place(NamedTuple):
@@ -33,7 +48,16 @@ class Place(NamedTuple):
                     return warc.capture_of(record, fetched_at)
         except (OSError, warc.Damaged):
             pass
-        raise Error(f"{self.file} is damaged or missing, at byte {self.offset:,}. `salticid verify` says more.")
+        with suppress(OSError):  # A failing disk changes a file's bytes and not its times.
+            _seal_path(self.file).unlink()
+        raise Unreadable(f"{self.file} is damaged or missing, at byte {self.offset:,}. `salticid verify` says more.")
+
+    def is_intact(self) -> bool:
+        try:
+            self.read(0)
+        except Unreadable:
+            return False
+        return True
 
 
 class Archive:
@@ -53,11 +77,12 @@ class Archive:
         self._id: int = listed[-1][0] if listed else 0
         self._name: str = listed[-1][1] if listed else ""
         self._committed = self._length = listed[-1][2] if listed else 0
+        self._is_damaged = self._keeps_seal = False
         self._cut_back()
 
     @property
     def is_full(self) -> bool:
-        return not self._id or self._length >= self._size_limit
+        return not self._id or self._is_damaged or self._length >= self._size_limit
 
     def append(self, packed: warc.Packed) -> tuple[int, int, int]:
         """Add the records, and give the file, the offset and the length of its response."""
@@ -74,6 +99,24 @@ class Archive:
             self._flush()
         return Place(self._folder / name, offset, length).read(fetched_at)
 
+    def lost_urls(self) -> set[int]:
+        """The ids of the pages and assets that cannot be read.
+
+        A file is sealed with its size and times once it is known to be sound, and is not read again while they hold.
+        """
+        if (self._folder.parents[1] / MARKER).exists():  # A replica would have to download every file.
+            return set()
+        lost: set[int] = set()
+        for number, name in self._db.execute("SELECT id, name FROM warcs WHERE length").fetchall():
+            if not _is_sealed(path := self._folder / name):
+                records = self._db.execute(_NEEDED, (number,))
+                found = {url for url, *span in records if not Place(path, *span).is_intact()}
+                if not found:
+                    _seal(path)
+                self._is_damaged |= bool(found) and number == self._id
+                lost |= found
+        return lost
+
     def commit(self) -> None:
         """Get the bytes onto the disk, and only then commit the rows that point at them."""
         if self._length != self._committed:
@@ -88,7 +131,9 @@ class Archive:
         self._committed = self._length
         if following:
             self._close_file()
+            self._renew_seal()
             self._id, self._name, self._committed, self._length = self._id + 1, following, 0, 0
+            self._is_damaged = False
 
     def close(self) -> None:
         """Leave only what is committed. The database is asked, since a commit may have been interrupted."""
@@ -97,6 +142,7 @@ class Archive:
         if row := self._db.execute("SELECT length FROM warcs WHERE id = ?", (self._id,)).fetchone():
             self._committed = row[0]
             self._cut_back()
+            self._renew_seal()
 
     def _write(self, data: bytes) -> None:
         self._buffer += data
@@ -106,7 +152,9 @@ class Archive:
 
     def _flush(self) -> FileIO:
         if self._file is None:
-            self._file = FileIO(self._folder / self._name, "ab")
+            path = self._folder / self._name
+            self._keeps_seal = self._is_durable and (not path.exists() or _is_sealed(path))
+            self._file = FileIO(path, "ab")
             if self._is_durable:
                 sync_folder(self._folder)
         while self._buffer:
@@ -118,23 +166,55 @@ class Archive:
             self._file.close()
             self._file = None
 
+    def _renew_seal(self) -> None:
+        if self._keeps_seal and not self._is_damaged:
+            _seal(self._folder / self._name)
+        self._keeps_seal = False
+
     def _cut_back(self) -> None:
+        """A damaged file is left as it is, and never added to, so that a copy can still be put in its place."""
         if not self._id:
             return
         path = self._folder / self._name
         with suppress(FileNotFoundError):
             present(path, self._committed)
         size = path.stat().st_size if path.exists() else 0
-        if size < self._committed:
-            raise Error(f"{path} has lost {self._committed - size:,} bytes. Restore it, or crawl into a new folder.")
         if not self._committed:
             path.unlink(missing_ok=True)
-        elif size > self._committed:
+        elif size > self._committed and self._last_place().is_intact():  # Or else its records may have shifted.
             os.truncate(path, self._committed)
+        elif size != self._committed:
+            self._is_damaged = True
+
+    def _last_place(self) -> Place:
+        query = f"SELECT max(offset), length FROM {RECORDS} WHERE warc = ?"
+        return Place(self._folder / self._name, *self._db.execute(query, (self._id,)).fetchone())
+
+
+def _seal_path(file: Path) -> Path:
+    return file.parents[2] / "index" / "sound" / file.name.partition(".")[0]
+
+
+def _stamp(file: Path) -> bytes:
+    found = file.stat()
+    return b"%d %d %d" % (found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+
+
+def _seal(file: Path) -> None:
+    with suppress(OSError):  # It only saves time.
+        stamp, seal = _stamp(file), _seal_path(file)
+        seal.parent.mkdir(parents=True, exist_ok=True)
+        seal.write_bytes(stamp)
+
+
+def _is_sealed(file: Path) -> bool:
+    with suppress(OSError):
+        return _seal_path(file).read_bytes() == _stamp(file)
+    return False
 
 
 def read_chunks(path: Path, length: int) -> Iterator[bytes]:
-    """The first `length` bytes of a file."""
-    with present(path, length).open("rb") as file:
+    """The first `length` bytes of a file, or as many as it has."""
+    with suppress(FileNotFoundError), present(path, length).open("rb") as file:
         while chunk := file.read(min(64 * 1024, length - file.tell())):
             yield chunk

@@ -43,7 +43,15 @@ def moved(reader: Reader) -> dict[str, float]:
 def moments(reader: Reader, start: float, end: float) -> Iterator[tuple[Version | None, Moment]]:
     """Oldest first, each after the version that it ended."""
     shards = [_moments(reader, shard, "since BETWEEN ? AND ?", (start, end)) for shard in reader.databases()]
-    return heapq.merge(*shards, key=lambda pair: pair[1].at)
+    pairs = heapq.merge(*shards, key=lambda pair: pair[1].at)
+    return (pair for pair in pairs if _can_compare(reader, pair[0], pair[1].version))
+
+
+def _can_compare(reader: Reader, old: Version | None, new: Version | None) -> bool:
+    """A page that was fetched again because its record was lost is not known to have changed."""
+    if not old or not new or "revised" in new.flags or old.digest == new.digest:
+        return True
+    return reader.can_read(old) and reader.can_read(new)
 
 
 def moments_of(reader: Reader, url: str) -> list[Moment]:

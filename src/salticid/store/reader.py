@@ -1,6 +1,7 @@
 """Read a crawl folder, over all its shards, also while it is being written."""
 
 import heapq
+import logging
 import math
 import sqlite3
 from collections import Counter
@@ -19,8 +20,11 @@ from salticid.store.shard import SHELLS
 
 T = TypeVar("T")
 
+log = logging.getLogger("salticid")
+
 # Rows are read in batches, since a long transaction would keep the writer from emptying its log.
 _BATCH = 500
+_MOST_NAMED = 20
 _VERSIONS = (
     "SELECT fetch, urls.url, status, since, content_type, depth, digest, flags, score, name, offset, contents.length"
     " FROM versions JOIN urls ON urls.id = versions.url JOIN contents USING (fetch)"
@@ -71,6 +75,7 @@ class Reader:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.manifest = folder.read_manifest(root)
+        self.lost: set[tuple[int, int]] = set()  # The shard and fetch of each version that `can_read` has refused.
         self._open: dict[int, sqlite3.Connection] = {}
         self._files: dict[int, tuple[int, int]] = {}
 
@@ -211,6 +216,21 @@ class Reader:
         path = folder.shard_path(self.root, shard)
         rows = self.database(shard).execute(f"{_VERSIONS} AND {condition}", values)
         return [Version._make((shard, *row[:-3], Place(path / row[-3], row[-2], row[-1]))) for row in rows]
+
+    def can_read(self, version: Version) -> bool:
+        """Whether its record is intact. If not, the user is told, once."""
+        if version.place.is_intact():
+            return True
+        if version[:2] not in self.lost:
+            self.lost.add(version[:2])
+            if len(self.lost) <= _MOST_NAMED:
+                is_current = self.current_version(version.url) == version
+                which = "" if is_current else "An earlier version of "
+                remedy = " The next crawl or refresh fetches it again." if is_current else ""
+                log.warning(f"{which}{version.url} cannot be read: {version.place.file} is damaged or missing.{remedy}")
+            elif len(self.lost) == _MOST_NAMED + 1:
+                log.warning("More pages cannot be read. `salticid verify` counts them.")
+        return False
 
     def links(self, version: Version) -> dict[str, str]:
         row = (

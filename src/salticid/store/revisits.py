@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from salticid.model.capture import Capture
-from salticid.store.archive import Archive
+from salticid.store.archive import Archive, Unreadable
 
 _RECORD = "SELECT name, offset, {0}.length FROM {0} JOIN warcs ON warcs.id = warc WHERE "
 _LATEST = "SELECT fetch, flags, gone FROM versions WHERE url = ? AND until IS NULL"
@@ -26,13 +26,17 @@ class Revisits:
         self._db, self._archive = db, archive
 
     def earlier(self, url: int) -> StoredResponse | None:
-        """None for a page that is gone."""
+        """None for a page that is gone, or whose records are damaged."""
         version, flags, gone = self._db.execute(_LATEST, (url,)).fetchone() or (None, "", False)
         query = "SELECT fetch, etag, modified FROM revisits WHERE url = ? AND fetch >= ?"
         fetch, *validators = self._db.execute(query, (url, version or 0)).fetchone() or (version, None, None)
         if gone or fetch is None:
             return None
         response = self.response(fetch)
+        others = [self.response(version)] if version and version != fetch else []
+        others += [self.content(version)] if version and "rendered" in flags else []
+        if not all(capture.status for capture in (response, *others)):
+            return None
         given = zip(_CONDITIONS.items(), validators, strict=True)
         conditions = {name: value or response.header(header) for (name, header), value in given}
         conditions = {
@@ -48,9 +52,13 @@ class Revisits:
         return self._read(_RECORD.format("contents") + "fetch = ?", fetch)
 
     def _read(self, query: str, fetch: int) -> Capture:
+        """A damaged record reads as if no response had come."""
         name, offset, length = self._db.execute(query, (fetch,)).fetchone()
-        (fetched_at,) = self._db.execute("SELECT fetched_at FROM fetches WHERE id = ?", (fetch,)).fetchone()
-        return self._archive.read(name, offset, length, fetched_at)
+        url, fetched_at = self._db.execute("SELECT url, fetched_at FROM fetches WHERE id = ?", (fetch,)).fetchone()
+        try:
+            return self._archive.read(name, offset, length, fetched_at)
+        except Unreadable:
+            return Capture(url, fetched_at)
 
     def note(self, url: int, fetch: int, answer: Capture) -> None:
         """`answer` says that the response of `fetch` stands, or is that response."""

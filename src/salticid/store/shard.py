@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -12,9 +12,9 @@ import orjson
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
-from salticid.model.visit import ChangeStatus, Visit
+from salticid.model.visit import ChangeStatus, Rank, Visit
 from salticid.store import disk, folder, migrations, sqlite_version, warc
-from salticid.store.archive import Archive
+from salticid.store.archive import Archive, Unreadable
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
 from salticid.web import media, urls
@@ -129,6 +129,15 @@ class Shard:
     def queue_shells(self) -> None:
         self._db.execute(f"UPDATE urls SET again = 1 WHERE id IN ({SHELLS})")
 
+    def queue_lost(self) -> int:
+        """Queue what a damaged WARC file has lost, and say how many URLs that is."""
+        rows = [(Rank.KNOWN_PAGE, url) for url in self._archive.lost_urls()]
+        query = "UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0, rank = ? WHERE id = ?"
+        self._db.executemany(query, rows)
+        if self.must_commit:
+            self.commit()
+        return len(rows)
+
     def has_fetch(self, capture: Capture) -> bool:
         query = "SELECT 1 FROM fetches WHERE fetched_at = ? AND url = ? AND digest = ?"
         return bool(self._db.execute(query, (capture.fetched_at, capture.url, warc.digest(capture.body))).fetchone())
@@ -155,7 +164,8 @@ class Shard:
         last, end = 0, self.counts()["requests"]
         while row := self._db.execute(query, (last, end)).fetchone():
             last, url, *place = row
-            yield url, self._archive.read(*place)
+            with suppress(Unreadable):  # It is fetched again.
+                yield url, self._archive.read(*place)
 
     def robots(self, origin: str) -> tuple[float, bytes] | None:
         row = self._db.execute("SELECT fetched_at, body FROM robots WHERE origin = ?", (origin,)).fetchone()
