@@ -173,12 +173,12 @@ def test_threads_are_written_as_markdown_also_after_their_cache_was_damaged(out,
     assert text.count("\n## ") == len(posts) == 4 and all(post.markdown in text for post in posts)
 
 
-def test_states_at_one_address_get_a_file_each_and_their_text_stays_text(tmp_path):
+def test_states_at_one_address_get_a_file_each_and_their_text_stays_text():
     states = [
         Row(id=str(n), url=f"{HOME}/", title="App", clicks=['click "Go"'] * n, text=f"# <b>{n}") for n in range(3)
     ]
-    markdown.write_folder(tables.documents(states), tmp_path)
-    shown = [rendered(file.read_text().partition("\n---\n")[2]) for file in tmp_path.rglob("*.md")]
+    files = dict(markdown.files(tables.documents(states)))
+    shown = [rendered(content.decode().partition("\n---\n")[2]) for content in files.values()]
     found = sorted((body.css_first("h1").text(), body.css_first("p").text()) for body in shown)
     assert found == [("App" + ' › click "Go"' * n, f"# <b>{n}") for n in range(3)]
 

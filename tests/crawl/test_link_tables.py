@@ -35,7 +35,7 @@ def test_a_site_that_has_none_is_soon_left_alone(serve, crawl):
 def test_the_tables_that_are_exported_serve_another_crawl(serve, crawl, tmp_path):
     site = serve({"/p/3": html("Odd", "/..%2F..%2Fout"), "/..%2F..%2Fout": html("Out")}, tree(8))
     crawl(site.url).export(tmp_path / "tables", format="tol")
-    (home,) = (tmp_path / "tables").iterdir()
+    (home,) = (tmp_path / "tables").glob("127.*")
     files = {f"/{path.relative_to(home)}": path.read_text() for path in tmp_path.rglob("*.TOL")}
     assert sorted(files) == ["/index.TOL", *(f"/p/{n}.TOL" for n in range(1, 8))]
     site.routes = {path: table(text) for path, text in files.items()}

@@ -62,7 +62,7 @@ class Explore(Feature):
         return [
             File("graphml", graph, (".graphml",), lambda data, out: tables.write_graphml(data.reader, data.as_of, out)),
             File("mermaid", graph, (".mmd",), lambda data, out: mermaid.write(data.reader, data.as_of, out)),
-            Folder("html", graph, lambda data, path: mirror.write_folder(data.reader, data.as_of, path)),
+            Folder("html", graph, lambda data: mirror.files(data.reader, data.as_of)),
         ]
 
     def add_to_status(self, reader: "Reader", status: Row) -> None:

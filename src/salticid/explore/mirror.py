@@ -1,12 +1,12 @@
 """The states as a folder of static HTML pages, each linked to the states that its clicks lead to."""
 
 from html import escape
-from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
 from salticid.explore.state_graph import Explored
 from salticid.explore.tables import explored, states_of
+from salticid.export.folders import Files
 from salticid.reports.rows import Row
 from salticid.store.reader import Reader
 
@@ -25,8 +25,7 @@ _KEPT = frozenset(
 )
 
 
-def write_folder(reader: Reader, as_of: float | None, root: Path) -> None:
-    root.mkdir(parents=True, exist_ok=True)
+def files(reader: Reader, as_of: float | None) -> Files:
     sections = []
     for app in explored(reader, as_of):
         edges, entries = app.edges(), []
@@ -34,10 +33,10 @@ def write_folder(reader: Reader, as_of: float | None, root: Path) -> None:
             ways = [_item(target, event) for target, events in edges[state.id].items() for event in events]
             nav = f'<nav><a href="index.html">All states</a><ul>{"".join(ways)}</ul></nav><hr>'
             page = _HEAD.format(title=escape(state.title or state.url)) + nav + _body(app, state)
-            (root / f"{state.id}.html").write_text(page, "utf-8")
+            yield f"{state.id}.html", page.encode()
             entries.append(_item(state.id, " › ".join(state.clicks) or "The first state"))
         sections.append(f"<h2>{escape(app.url)}</h2><ol>{''.join(entries)}</ol>")
-    (root / "index.html").write_text(_HEAD.format(title="States") + "<h1>States</h1>" + "".join(sections), "utf-8")
+    yield "index.html", (_HEAD.format(title="States") + "<h1>States</h1>" + "".join(sections)).encode()
 
 
 def _item(state: str, text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from salticid.errors import UsageError
-from salticid.export import graphml, link_tables, markdown, tabular, wacz
+from salticid.export import folders, graphml, link_tables, markdown, tabular, wacz
 from salticid.export.output import is_device, output
 from salticid.reports.rows import Document, Row, Selection, Table
 from salticid.reports.tables import selected
@@ -36,7 +36,7 @@ class File(NamedTuple):
 class Folder(NamedTuple):
     name: str
     tables: Sequence[str]
-    write: Callable[[Data, Path], None]
+    files: Callable[[Data], folders.Files]
 
 
 Format = File | Folder
@@ -67,13 +67,13 @@ class Exporter:
             File("jsonl", every, (".jsonl", ".json", ".ndjson"), lambda data, out: tabular.write_jsonl(data.rows, out)),
             File("csv", every, (".csv",), lambda data, out: tabular.write_csv(data.rows, list(data.fields), out)),
             File("parquet", every, (".parquet",), lambda data, out: tabular.write_parquet(data.rows, data.fields, out)),
-            Folder("markdown", prose, lambda data, path: markdown.write_folder(data.documents, path)),
+            Folder("markdown", prose, lambda data: markdown.files(data.documents)),
             File("llms", prose, (".txt", ".md"), lambda data, out: markdown.write_llms(data.documents, out)),
             File("wacz", ["pages"], (".wacz",), lambda data, out: wacz.write(data.reader, data.as_of, out)),
             File(
                 "graphml", ["links"], (".graphml",), lambda data, out: graphml.write_links(data.reader, data.as_of, out)
             ),
-            Folder("tol", ["links"], lambda data, path: link_tables.write_folder(data.reader, data.as_of, path)),
+            Folder("tol", ["links"], lambda data: link_tables.files(data.reader, data.as_of)),
             *formats,
         ]
         self.names = list(dict.fromkeys(format.name for format in self._formats))
@@ -106,7 +106,8 @@ class Exporter:
 
         would_garble = format in ("parquet", "wacz") and not path and sys.stdout.isatty()
         if isinstance(writer, Folder) and path:
-            writer.write(data, path)
+            unlisted = markdown.unlisted_pages if chosen.name == "pages" else None
+            folders.write(writer.files(data), path, reader, f"{chosen.name} {format}", unlisted)
         elif isinstance(writer, File) and not would_garble:
             with output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
                 writer.write(data, out)

@@ -3,34 +3,54 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
-from salticid.errors import Error
+from salticid.export.folders import Files
 from salticid.extract.inline import escape
+from salticid.model import units
+from salticid.reports import tables
 from salticid.reports.rows import Document
+from salticid.store.reader import Reader
 from salticid.web import urls
 
+_BATCH = 2000  # Fetches.
 
-def write_folder(documents: Iterable[Document], root: Path) -> None:
-    root.mkdir(parents=True, exist_ok=True)
-    root = root.resolve()
+
+def files(documents: Iterable[Document]) -> Files:
     taken: set[int] = set()
     for document in documents:
-        name = relative_path(document.url)
-        if hash(name.casefold()) in taken:  # Some file systems ignore case.
-            name = f"{name.removesuffix('.md')}-{tag(document.key)}.md"
+        plain, tagged = _names(document.url, document.key)
+        name = tagged if hash(plain.casefold()) in taken else plain  # Some file systems ignore case.
         taken.add(hash(name.casefold()))
-        path = root / name
-        if not path.resolve().is_relative_to(root):
-            raise Error(f"{path} leads out of {root} through a symbolic link. Export into an empty folder.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        facts = {"url": document.url, "title": document.title, **document.facts}
-        # A JSON string is also a YAML string.
-        head = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items() if value)
-        path.write_bytes(f"---\n{head}---\n\n{document.markdown}\n".encode())
+        yield name, _content(document)
+
+
+def unlisted_pages(reader: Reader, root: Path, is_wanted: Callable[[str], bool]) -> Files:
+    """A file that names one of this crawl's fetches, and is where that page's would be, is made again to compare."""
+    with closing(tables.PageRows(reader)) as rows:
+        for shard, last in reader.last_fetches().items():
+            for after in range(0, last, _BATCH):
+                for version in reader.versions_between(shard, after, after + _BATCH):
+                    line = f'\nfetched_at: "{units.iso(version.fetched_at)}"\n---'.encode()
+                    for name in filter(is_wanted, _names(version.url, version.url)):
+                        if line in (root / name).read_bytes():
+                            yield from ((name, _content(one)) for one in tables.documents(rows.of([version])))
+
+
+def _names(url: str, key: str) -> tuple[str, str]:
+    name = relative_path(url)
+    return name, f"{name.removesuffix('.md')}-{tag(key)}.md"
+
+
+def _content(document: Document) -> bytes:
+    facts = {"url": document.url, "title": document.title, **document.facts}
+    # A JSON string is also a YAML string.
+    head = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items() if value)
+    return f"---\n{head}---\n\n{document.markdown}\n".encode()
 
 
 def write_llms(documents: Iterable[Document], out: IO[bytes]) -> None:

@@ -93,14 +93,14 @@ def selected(reader: Reader) -> list[str]:
     return [split_selection(selection)[0] for selection in reader.manifest.settings.select]
 
 
-def _documents(pages: Iterable[Row]) -> Iterator[Document]:
+def documents(pages: Iterable[Row]) -> Iterator[Document]:
     for page in pages:
         facts = {name: page[name] for name in ("author", "date", "language", "fetched_at")}
         yield Document(page.url, page.url, page.title, page.markdown, facts)
 
 
 TABLES = (
-    Table("pages", PAGE_FIELDS, pages, _documents, has_scores=True),
+    Table("pages", PAGE_FIELDS, pages, documents, has_scores=True),
     Table("links", dict.fromkeys(("source", "target", "text"), str), links),
     Table("fetches", {"url": str, "status": int | None, "fetched_at": str, "error": str | None, "bytes": int}, fetches),
 )

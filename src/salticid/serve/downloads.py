@@ -19,6 +19,7 @@ from aiohttp import web
 
 from salticid.api.site import Site
 from salticid.errors import Error
+from salticid.export import folders
 from salticid.processes import Child, Parent
 
 _CHUNK = 1 << 18
@@ -73,6 +74,7 @@ def export_folder(server: Parent, site: Site, **options: Any) -> None:
     """As a ZIP file."""
     folder = Path(tempfile.mkdtemp())
     site.export(folder, **options)
+    (folder / folders.LIST).unlink(missing_ok=True)
     with open(shutil.make_archive(str(folder), "zip", folder), "rb") as file:
         shutil.copyfileobj(file, _Sender(server), _CHUNK)
 

@@ -128,6 +128,11 @@ class Reader:
         query = "SELECT coalesce(max(id), 0) FROM fetches"
         return {number: db.execute(query).fetchone()[0] for number, db in self.databases().items()}
 
+    def identity(self) -> object:
+        """What tells this crawl from others, wherever its folder is moved: its first request."""
+        query = "SELECT fetched_at, url, digest FROM fetches WHERE id = 1"
+        return min((row for db in self.databases().values() for row in db.execute(query)), default=None)
+
     def host_problems(self) -> list[HostProblem]:
         query = "SELECT name, problem, detail FROM hosts WHERE problem IS NOT NULL"
         return [HostProblem(*row) for db in self.databases().values() for row in db.execute(query)]

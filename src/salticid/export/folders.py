@@ -1,0 +1,84 @@
+"""Writes an export that is a folder of files, and removes those that the same export wrote before and no longer has.
+
+A list in the folder says which export wrote each file, and with what digest. No other file is ever removed.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import orjson
+
+from salticid.derived.caches import digest
+from salticid.errors import Error
+from salticid.store.reader import Reader, log
+
+LIST = ".salticid-export"
+
+Files = Iterable[tuple[str, bytes]]  # The path of each within the folder, and its content.
+# Gives what a release that kept no list would have written, for the paths that are wanted.
+Unlisted = Callable[[Reader, Path, Callable[[str], bool]], Files]
+
+
+def write(files: Files, root: Path, reader: Reader, kind: str, unlisted: Unlisted | None = None) -> None:
+    """Exports are the same if they have one `kind` and one crawl, whichever of its rows they choose."""
+    was_there = root.exists()
+    root.mkdir(parents=True, exist_ok=True)
+    root, export = root.resolve(), f"{digest(kind, reader.identity()):014x}"
+    listed = _read_list(root)
+    stale = {name for name, entry in listed.items() if entry.startswith(export)}
+    may_have_unlisted = was_there and not stale
+    try:
+        for name, content in files:
+            path = root / name
+            if not path.resolve().is_relative_to(root):
+                raise Error(f"{path} leads out of {root} through a symbolic link. Export into an empty folder.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            listed[name] = _entry(export, content)
+            stale.discard(name)
+        if unlisted and may_have_unlisted:
+            for name, content in unlisted(reader, root, lambda name: name not in listed and _is_plain(root, name)):
+                listed[name] = _entry(export, content)
+                stale.add(name)
+        if stale and reader.lost:  # Such a file may be the last copy of its page.
+            log.warning(f"No file is removed from {root} while pages cannot be read.")
+        else:
+            gone = {name: listed.pop(name) for name in sorted(stale)}
+            current = {name.casefold(): root / name for name in listed} if gone else {}
+            for name, entry in gone.items():
+                twin = current.get(name.casefold())  # Where case is ignored, this is the very same file.
+                if _is_plain(root, name) and not (twin and twin.exists() and twin.samefile(root / name)):
+                    _remove(root, name, export, entry)
+    finally:
+        (root / LIST).unlink(missing_ok=True)  # It might be a link.
+        if listed:
+            (root / LIST).write_bytes(orjson.dumps(listed, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS))
+
+
+def _entry(export: str, content: bytes) -> str:
+    return f"{export} {hashlib.sha256(content).hexdigest()[:32]}"
+
+
+def _read_list(root: Path) -> dict[str, str]:
+    try:
+        return {name: str(entry) for name, entry in orjson.loads((root / LIST).read_bytes()).items()}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def _is_plain(root: Path, name: str) -> bool:
+    """Whether it is a file in the folder, with no link on the way to it."""
+    path = root / name
+    return path.is_file() and path.resolve() == path and path.is_relative_to(root)
+
+
+def _remove(root: Path, name: str, export: str, entry: str) -> None:
+    if _entry(export, (root / name).read_bytes()) != entry:
+        log.warning(f"{root / name} is no longer exported. It is kept, since it may have been edited.")
+        return
+    (root / name).unlink()
+    with suppress(OSError):  # At the first that is not empty.
+        for folder in Path(name).parents[:-1]:
+            (root / folder).rmdir()
