@@ -10,9 +10,9 @@ import salticid
 from salticid.forum.planner import routes
 from tests.commands import invoke
 from tests.conftest import start
-from tests.forum.planner.forums import Forum
+from tests.forum.planner.forums import Forum, Post
 from tests.forum.planner.others import Archive, Shop, Tracker
-from tests.server import Reply, redirect
+from tests.server import Reply, prose, redirect
 from tests.waiting import PATIENCE, Gate, until
 
 SMALL, TINY = (7, 0, 2, 2, 1), (3, 0, 1, 1, 0)  # Threads on each board. In a small forum, one list has two pages.
@@ -75,6 +75,21 @@ def test_a_seed_whose_links_may_not_be_followed_leaves_the_folders_above_it(tria
     t.server.routes[archive.sample] = '<meta name="robots" content="nofollow">' + archive.answer(archive.sample)
     t.run(archive.sample, forum=True)
     assert t.seen() == archive.tokens()
+
+
+@pytest.mark.parametrize("form", ["{notice}<br>zq{id}x", "{notice}"])
+def test_threads_that_share_their_longest_lines_are_still_news(trial, monkeypatch, form):
+    forum, notice = Forum("keywords", "semantic"), prose("notice", 30)
+    openings = {thread.posts[0].id for thread in forum.threads}
+
+    def text(post):
+        is_short = form == "{notice}" and post.id not in openings
+        return f"Me too, zq{post.id}x" if is_short else form.format(notice=notice, id=post.id)
+
+    monkeypatch.setattr(Post, "text", property(text))
+    t = trial(forum)
+    t.run(forum=True)
+    assert t.seen() == set(re.findall(r"zq\d+x", " ".join(post.text for one in forum.threads for post in one.posts)))
 
 
 def test_a_page_for_each_post_is_no_news_though_it_adds_a_line_of_its_own(trial):

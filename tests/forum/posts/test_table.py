@@ -111,6 +111,49 @@ def test_no_post_is_lost_when_pages_with_different_titles_overlap(table):
     assert sorted(texts(rows)) == sorted(texts(thread))
 
 
+NOTICE = "This is an automatic message about the nightly build, which has ended with this result:"
+
+
+@pytest.mark.parametrize("name", ["panels", "generated class names", "rows with no classes", "bug tracker"])
+@pytest.mark.parametrize("title", ["Build {}", "One title for all"])
+@pytest.mark.parametrize("count", [1, 3])
+def test_posts_that_begin_alike_in_one_minute_are_all_kept(table, tmp_path, name, title, count):
+    threads = [messages(3, seed) for seed in range(3)]
+    for number, thread in enumerate(threads):
+        for message, model in zip(thread[:count], threads[0], strict=False):
+            message.at, message.author = model.at, model.author
+            message.paragraphs = [f"{NOTICE} zq{number}x{message.number} errors."]
+    rows = table({f"/topic/{n}": ENGINES[name].html(thread, title.format(n)) for n, thread in enumerate(threads)})
+    assert sorted(texts(rows)) == sorted(message.text for thread in threads for message in thread)
+    assert len({row.thread_url for row in rows}) == 3
+    assert len(salticid.open(tmp_path / "crawl").search("nightly", kind="post", limit=20)) >= 3
+
+
+@pytest.mark.parametrize("name", ["panels", "generated class names", "rows with no classes"])
+def test_the_same_words_in_two_threads_are_two_posts(table, name):
+    first, second = messages(2, 1), messages(2, 2)
+    second[0].at, second[0].author, second[0].paragraphs = first[0].at, first[0].author, first[0].paragraphs
+    rows = table({"/topic/1": ENGINES[name].html(first), "/topic/2": ENGINES[name].html(second, "Rye")})
+    assert sorted(texts(rows)) == sorted(texts(first + second))
+
+
+def test_a_members_page_keeps_the_posts_that_no_other_page_has(table):
+    first, second, unseen = (messages(4, seed) for seed in (1, 2, 3))
+    first[1].author = second[2].author = unseen[0].author = "ivo"
+    excerpt = replace(first[0], paragraphs=[first[0].paragraphs[0][:70] + "…"])
+    pages = {"/topic/1": PANELS.html(first), "/topic/2": PANELS.html(second, "Rye")}
+    rows = table(pages | {"/forum/who/ivo": PANELS.html([excerpt, first[1], second[2], unseen[0]], "What ivo wrote")})
+    assert texts(rows) == texts([*first, *second, unseen[0]])
+
+
+def test_two_posts_in_one_minute_on_either_side_of_a_page_break(table):
+    engine, thread = ENGINES["rows with no classes"], messages(6)
+    engine = replace(engine, post=engine.post.replace("{id}", ""))
+    thread[3].at, thread[3].author = thread[2].at, thread[2].author
+    rows = table({"/topic/7": engine.html(thread[:3]), "/topic/7?page=2": engine.html(thread[3:])})
+    assert texts(rows) == texts(thread)
+
+
 def test_other_threads_show_the_layout_and_the_order_of_day_and_month(table):
     engine = replace(ENGINES["generated class names"], date="dd/MM/y HH:mm")
     engine = replace(engine, post=engine.post.replace('title="{iso}">a while back', ">{date}"))

@@ -119,7 +119,9 @@ class Assessor:
     def _take_in(self, record: PageRecord, finding: Finding) -> bool:
         """Record the fingerprints of a target's content. True if any of it is new."""
         state = self._state
-        repeated = sum(gist in state.gists for gist in finding.gists)
+        # Threads may share a form or a notice. One with a new title, which its link also gave, is no other's view.
+        is_own = self._for_forum and record.text == finding.title and finding.title not in state.titles
+        repeated = -1 if is_own else sum(gist in state.gists for gist in finding.gists)
         is_reprint = finding.is_unusual and not record.items and repeated >= 0.8 * len(finding.gists)
         # The page of a single post may add a line that passes for another, such as a note of its history.
         is_echo = self._for_forum and not (record.items or record.head) and 0 < repeated == len(finding.gists)

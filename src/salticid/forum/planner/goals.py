@@ -110,8 +110,8 @@ class Threads(Goal):
         names = {post.author for post in thread.posts if post.author} - self.authors
         if names and len(self.authors) < _MOST_AUTHORS:
             self.authors, self.changed = self.authors | names, True
-        lines = [max(post.text.split("\n"), key=len) for post in thread.posts]
-        gists = map(fingerprint, [line for line in lines if len(line) >= _DISTINCTIVE] or lines)
+        texts = [post.text for post in thread.posts]
+        gists = map(fingerprint, [text for text in texts if len(text) >= _DISTINCTIVE] or texts)
         return Finding(score, tuple(map(_identity, thread.posts)), tuple(gists), thread.title or "", is_unusual)
 
     def _resemblance(self, layout: Layout) -> float:

@@ -121,7 +121,7 @@ def _is_same(entry: MergedPost, seen: Sighting) -> bool:
     if entry.sightings[-1].page is seen.page:  # A page may show its best answer twice.
         ours, theirs = entry.sightings[-1].post, seen.post
         is_copy = (ours.markdown, ours.author, ours.posted_at) == (theirs.markdown, theirs.author, theirs.posted_at)
-        return is_copy and ours.is_time_exact and not _anchors_differ(ours, theirs)
+        return is_copy and ours.is_time_exact and not anchors_differ(ours.anchor, theirs.anchor)
     return any(_agree(known, seen) for known in entry.sightings[-MAX_CANDIDATES:])
 
 
@@ -137,17 +137,25 @@ def _agree(known: Sighting, seen: Sighting) -> bool:
     same_count = same_time or same_text or known.page.thread.page_number == seen.page.thread.page_number
     if ours.number and ours.number == theirs.number and not is_site_wide(ours.anchor):
         return same_count
-    if _anchors_differ(ours, theirs):
+    if anchors_differ(ours.anchor, theirs.anchor):
         return False
     if ours.anchor and ours.anchor == theirs.anchor:
         return same_time or same_text or (same_count and not are_timed)
-    return same_time or (same_text and not are_timed) or bool(ours.permalink and ours.permalink == theirs.permalink)
+    # Other words in the same minute are an edit, unless they stand on another page of the thread.
+    is_edit = known.page.thread.page_number == seen.page.thread.page_number
+    if same_time and (is_edit or repeats(ours.text, theirs.text) or repeats(theirs.text, ours.text)):
+        return True
+    return (same_text and not are_timed) or bool(ours.permalink and ours.permalink == theirs.permalink)
 
 
-def _anchors_differ(ours: Post, theirs: Post) -> bool:
-    if not ours.anchor or not theirs.anchor or ours.anchor == theirs.anchor:
-        return False
-    return pattern_of(ours.anchor) == pattern_of(theirs.anchor)
+def anchors_differ(ours: str | None, theirs: str | None) -> bool:
+    return bool(ours and theirs and ours != theirs and pattern_of(ours) == pattern_of(theirs))
+
+
+def repeats(text: str, original: str) -> bool:
+    """Whether a text is another, or its start."""
+    text, original = (" ".join(one.split()) + " " for one in (text, original))
+    return original.startswith(text.rstrip(".… ") if text.endswith(("… ", "... ")) else text)
 
 
 def _ordered(entries: list[MergedPost]) -> list[MergedPost]:
