@@ -85,11 +85,19 @@ def test_a_crawl_that_another_process_runs_is_shown_but_not_paused(out, served):
 
 def test_an_index_that_cannot_be_made_says_why(out, served):
     load(out, record("/a", page("Alpha")))
-    for warc in out.glob("shards/*/*.warc.gz"):
-        warc.write_bytes(b"")
+    caches.Cache(out, PAGES.name).path.mkdir(parents=True)
     server = served(out)
     until(lambda: server.ask("/api/pages").status == 409)
-    assert ".warc.gz" in until(lambda: server.ask("/api/pages").json.get("error"))
+    assert PAGES.name in until(lambda: server.ask("/api/pages").json.get("error"))
+
+
+def test_a_page_whose_record_is_lost_is_listed_and_has_its_title_after_a_repair(out, served):
+    load(out, record("/a", page("Alpha")))
+    (warc,) = out.glob("shards/*/*.warc.gz")
+    whole = warc.read_bytes()
+    for content, title in (b"", None), (whole, "Alpha"):
+        warc.write_bytes(content)
+        assert [row["title"] for row in served(out).items("pages")] == [title]
 
 
 def test_how_the_run_stands_is_told_without_opening_the_shards_again(out, served, monkeypatch):

@@ -13,6 +13,7 @@ import salticid
 from salticid.store.archive import Place
 from salticid.store.reader import Reader
 from tests.conftest import run
+from tests.forum.planner.forums import Forum
 from tests.forum.posts.engines import ENGINES
 from tests.forum.posts.forums import messages
 from tests.server import Reply, html
@@ -161,6 +162,14 @@ def test_a_lost_page_hides_no_intact_copy(serve, crawl, out):
     crawl(site.url, per_host=1, learn=False)
     spoil(out, site.url + "a")
     assert [page.duplicate_of for page in salticid.open(out).pages()] == [None] * 3
+
+
+def test_a_forum_also_gets_back_the_pages_that_its_plan_has_no_use_for(serve, crawl, out):
+    forum = Forum("keywords", "semantic", sizes=(7, 0, 2, 2, 1))
+    site = serve(otherwise=lambda request: forum.answer(request.path))
+    crawl(site.url, forum=True, render="never")
+    missing(out, site)
+    assert not any(page.error for page in crawl([]).pages())
 
 
 def test_the_other_threads_keep_their_posts(serve, crawl, out):

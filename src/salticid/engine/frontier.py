@@ -219,7 +219,9 @@ class Frontier:
         visit.referral = min(visit.referral, old.referral)
         entry, other = self._judge(shard, visit)  # Before it has an id, so that a new seed counts as new.
         visit.id, visit.attempts = old.id, old.attempts
-        if known.state is State.QUEUED or known.state in HELD:
+        if known.state is State.QUEUED and old.rank == Rank.KNOWN_PAGE:  # One that is asked for again keeps its place.
+            visit.rank, visit.priority = old.precedence
+        elif known.state is State.QUEUED or known.state in HELD:
             self.replace(shard, entry)
             yield from other
             return

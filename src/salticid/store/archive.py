@@ -192,7 +192,7 @@ class Archive:
 
 
 def _seal_path(file: Path) -> Path:
-    return file.parents[2] / "index" / "sound" / file.name.partition(".")[0]
+    return file.with_name(file.name.replace(".warc.gz", ".sound"))
 
 
 def _stamp(file: Path) -> bytes:
@@ -202,9 +202,7 @@ def _stamp(file: Path) -> bytes:
 
 def _seal(file: Path) -> None:
     with suppress(OSError):  # It only saves time.
-        stamp, seal = _stamp(file), _seal_path(file)
-        seal.parent.mkdir(parents=True, exist_ok=True)
-        seal.write_bytes(stamp)
+        _seal_path(file).write_bytes(_stamp(file))
 
 
 def _is_sealed(file: Path) -> bool:

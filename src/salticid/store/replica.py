@@ -20,7 +20,7 @@ from salticid.store.object_store import S3, ObjectStore, open_store
 
 MARKER = ".replica.json"
 INCOMING = "incoming"  # Where checkpoints wait until the driver gives them their names.
-_OWN = re.compile(rf"index/|{INCOMING}/|.*(?:\.lock|\.new|\.part|-wal|-shm|\.warc\.gz|{re.escape(MARKER)})$")
+_OWN = re.compile(rf"index/|{INCOMING}/|.*(?:\.lock|\.new|\.part|\.sound|-wal|-shm|\.warc\.gz|{re.escape(MARKER)})$")
 _SETTLED = 3  # Seconds. S3 keeps whole ones, so a file that is younger may change again under the same stamp.
 
 _store = cache(open_store)
