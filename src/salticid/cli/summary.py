@@ -37,6 +37,10 @@ def summary(status: Mapping[str, Any]) -> str:
     if status["unrendered"]:
         lines.append(f"Seemed to need a browser, and were stored as they came: {plural(status['unrendered'], 'page')}")
         lines += [f"  {url}" for url in status["unrendered_pages"][:_MOST_LINES]]
+    if status["truncated"]:
+        lines.append(
+            f"Stored only in part: {plural(status['truncated'], 'page')} (`salticid refresh --all` tries again)"
+        )
     for heading in ("skipped", "failed"):
         if status[heading]:
             lines += [f"{heading.title()}: {status[heading]:,}", *by_reason(status[f"{heading}_by_reason"])]

@@ -73,9 +73,10 @@ class Downloader:
         if parsed.is_page and visit.change is not ChangeStatus.SAME:
             for extension in self._extensions:
                 await extension.prepare(page)
+        had_page = visit.is_revisit and host.shard.has_current_version(visit)
         is_stored = await self._recording.run(self._record(host, page, parsed, Exchange(answer, packed), revisit))
-        self._budget.claimed += is_stored and (not revisit or revisit.earlier.version is None)
-        self._budget.claimed -= bool(revisit and revisit.earlier.version and not host.shard.has_current_version(visit))
+        has_page = host.shard.has_current_version(visit) if visit.is_revisit else is_stored
+        self._budget.claimed += has_page - had_page
         return None
 
     def _revisit(self, host: Host, visit: Visit) -> "Revisit | None":

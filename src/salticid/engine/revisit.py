@@ -88,7 +88,8 @@ class Revisit:
             return (await render(again, read(again), True))[0] if page.raw else again
 
         flags, visit = self.earlier.flags, page.visit
-        if self.answer.status == 304 or page.capture.truncated or (page.unrendered and "rendered" in flags):
+        is_cut = page.capture.truncated and (self.is_repeat or "truncated" not in flags)
+        if self.answer.status == 304 or is_cut or (page.unrendered and "rendered" in flags):
             visit.change = ChangeStatus.SAME
         elif "truncated" in flags or ("shell" in flags and self.needs_browser and not page.unrendered):
             visit.change = ChangeStatus.NEW

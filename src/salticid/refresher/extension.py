@@ -86,9 +86,7 @@ class RefreshExtension(Extension):
         """Each `yield` waits until all that has been queued is dealt with."""
         for shard in self._shards:
             if not shard.recall("refresh", KNOWN_URLS):
-                shard.remember(
-                    "refresh", KNOWN_URLS, [shard.tables(RefreshTables).last_url(), self._context.job.launched_at]
-                )
+                shard.remember("refresh", KNOWN_URLS, shard.tables(RefreshTables).last_url())
         yield from self._forecasting.load()
         self._is_loading = False
         if not self._round.sweep and any(plugin.replaces_learners for plugin in self._context.job.plugins):

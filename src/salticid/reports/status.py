@@ -23,6 +23,7 @@ def status(reader: Reader) -> Row:
     return Row(
         {name: totals[name] for name in ("pages", "queued", "failed", "skipped", "requests")},
         stop_reason="unreachable" if problems and stop_reason == "done" else stop_reason,
+        truncated=reader.count_truncated(),
         unrendered=shells,
         unrendered_pages=examples,
         running=stop_reason is None,
@@ -72,6 +73,8 @@ def why(reader: Reader, url: str) -> Row:
     if version := reader.current_version(url):
         row |= {"score": version.score, "status": version.status, "fetched_at": units.iso(version.fetched_at)}
         row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
+    if state in (State.STORED, State.FETCHED) and not detail and (warning := reader.last_error(url)):
+        row |= {"detail": warning, "explanation": f"{row['explanation']} ({warning})"}
     return row
 
 

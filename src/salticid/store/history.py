@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from salticid.store.migrations import UPGRADED_AT
 from salticid.store.reader import Reader, Version
 
 _MOMENTS = (
@@ -35,6 +36,12 @@ def first_look_back(reader: Reader) -> float:
     return float(min(times, default=math.inf))
 
 
+def format_2_since(reader: Reader, shard: int) -> float:
+    if reader.database(shard).execute("PRAGMA user_version").fetchone()[0] < 2:
+        return math.inf
+    return float(reader.recall(*UPGRADED_AT, shard=shard).get(UPGRADED_AT[1], -math.inf))
+
+
 def was_answered_before(reader: Reader, shard: int, url: str, time: float) -> bool:
     """Whether the site had given another answer for a URL by then, such as a 404."""
     query = "SELECT 1 FROM fetches WHERE url = ? AND status < 500 AND status != 429 AND fetched_at < ?"
@@ -54,7 +61,15 @@ def redirect_targets(reader: Reader) -> set[str]:
 def moments(reader: Reader, start: float, end: float) -> Iterator[tuple[Version | None, Moment]]:
     """Oldest first, each after the version that it ended."""
     shards = [_moments(reader, shard, "since BETWEEN ? AND ?", (start, end)) for shard in reader.databases()]
-    return heapq.merge(*shards, key=lambda pair: pair[1].at)
+    pairs = heapq.merge(*shards, key=lambda pair: pair[1].at)
+    return (pair for pair in pairs if _can_compare(reader, pair[0], pair[1].version))
+
+
+def _can_compare(reader: Reader, old: Version | None, new: Version | None) -> bool:
+    """A page that was fetched again because its record was lost is not known to have changed."""
+    if not old or not new or "revised" in new.flags or old.digest == new.digest:
+        return True
+    return reader.can_read(old) and reader.can_read(new)
 
 
 def moments_of(reader: Reader, url: str) -> list[Moment]:

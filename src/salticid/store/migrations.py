@@ -1,8 +1,11 @@
 """Brings a shard's database up to the current format, when it is first written to. Readers take any format."""
 
 import sqlite3
+import time
 
 import orjson
+
+UPGRADED_AT = "format", "upgraded at"  # From format 1. Its owner and key in the table `memory`.
 
 # Format 1 added these to a visit's priority, in place of a rank.
 _BANDS = {-1: -1e15, 1: 1e15, 2: 1.6e15, 3: 1.8e15, 4: 2e15}
@@ -22,6 +25,8 @@ def _to_format_2(db: sqlite3.Connection) -> None:
         ) WHERE name = 'states';
         UPDATE apps SET until = new.since WHERE url = new.url AND until IS NULL;
     END""")
+    db.execute("CREATE INDEX versions_truncated ON versions (url) WHERE until IS NULL AND flags LIKE '%truncated%'")
+    db.execute("INSERT INTO memory VALUES (?, ?, ?)", (*UPGRADED_AT, orjson.dumps(time.time())))
     for (batch,) in db.execute("SELECT id FROM outbox").fetchall():
         (packed,) = db.execute("SELECT visits FROM outbox WHERE id = ?", (batch,)).fetchone()
         visits = [[*fields, 0, 0] for fields in orjson.loads(packed)]

@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from salticid.model.capture import Capture
-from salticid.store.archive import Archive
+from salticid.store.archive import Archive, Unreadable
 from salticid.web import urls
 
 _RECORD = "SELECT name, offset, {0}.length FROM {0} JOIN warcs ON warcs.id = warc WHERE "
@@ -29,13 +29,17 @@ class Revisits:
         self._db, self._archive = db, archive
 
     def earlier(self, url: int) -> StoredResponse | None:
-        """None for a page that is gone."""
+        """None for a page that is gone, or whose records are damaged."""
         version, flags, gone = self._db.execute(_LATEST, (url,)).fetchone() or (None, "", False)
         query = "SELECT fetch, etag, modified FROM revisits WHERE url = ? AND fetch >= ?"
         fetch, *validators = self._db.execute(query, (url, version or 0)).fetchone() or (version, None, None)
         if gone or fetch is None:
             return None
         response = self.response(fetch)
+        others = [self.response(version)] if version and version != fetch else []
+        others += [self.content(version)] if version and "rendered" in flags else []
+        if not all(capture.status for capture in (response, *others)):
+            return None
         given = zip(_CONDITIONS.items(), validators, strict=True)
         conditions = {name: value or response.header(header) for (name, header), value in given}
         conditions = {
@@ -50,7 +54,7 @@ class Revisits:
         """The stored page that a URL gave nearest to a time."""
         query = "SELECT fetch FROM versions JOIN urls ON id = versions.url WHERE urls.url = ? AND NOT gone"
         row = self._db.execute(f"{query} ORDER BY abs(since - ?)", (url, time)).fetchone()
-        return row and self.response(row[0])
+        return response if row and (response := self.response(row[0])).status else None
 
     def neighbours(self, url: str) -> list[str]:
         """The current pages just before and after a URL, in alphabetical order and at its origin."""
@@ -71,9 +75,13 @@ class Revisits:
         return self._read(_RECORD.format("contents") + "fetch = ?", fetch)
 
     def _read(self, query: str, fetch: int) -> Capture:
+        """A damaged record reads as if no response had come."""
         name, offset, length = self._db.execute(query, (fetch,)).fetchone()
-        (fetched_at,) = self._db.execute("SELECT fetched_at FROM fetches WHERE id = ?", (fetch,)).fetchone()
-        return self._archive.read(name, offset, length, fetched_at)
+        url, fetched_at = self._db.execute("SELECT url, fetched_at FROM fetches WHERE id = ?", (fetch,)).fetchone()
+        try:
+            return self._archive.read(name, offset, length, fetched_at)
+        except Unreadable:
+            return Capture(url, fetched_at)
 
     def note(self, url: int, fetch: int, answer: Capture) -> None:
         """`answer` says that the response of `fetch` stands, or is that response."""
