@@ -1,8 +1,11 @@
 """Responses that arrive together are recorded together, and never by halves."""
 
+import weakref
+
 import pytest
 
 import salticid
+from salticid.web.link_extractor import Outline
 from tests.engine.simulation import Answer, Web
 
 HOME = "http://a.test/"
@@ -51,3 +54,22 @@ def test_a_url_that_is_queued_again_as_it_is_recorded_is_not_forgotten(out, eage
 
     web = Web(out, sets_a_cookie)
     assert web.crawl(HOME, delay=0)["pages"] == 41
+
+
+def test_large_pages_are_not_all_held_as_trees_at_once(out, monkeypatch):
+    trees, most = weakref.WeakSet(), 0
+
+    class Counted(Outline):
+        def __init__(self, *arguments):
+            nonlocal most
+            super().__init__(*arguments)
+            trees.add(self)
+            most = max(most, len(trees))
+
+    def large(url, now):
+        return hub(url, now) if url == HOME else Answer(f"<p>{url} {'word ' * 2000}", latency=0)
+
+    monkeypatch.setattr("salticid.model.page.Outline", Counted)
+    monkeypatch.setattr("salticid.engine.lockstep._ROOM", 25_000)
+    assert Web(out, large).crawl(HOME, delay=0, per_host=32)["pages"] == 41
+    assert 3 <= most <= 6

@@ -43,6 +43,7 @@ def read(page: Page) -> ParseResult:
 def read_in_steps(page: Page) -> Steps[ParseResult]:
     if page.status == 200 and page.visit.kind is Kind.PAGE and not page.capture.error:
         with suppress(Exception):  # `read` meets the same fault, and names it.
+            yield len(page.capture.body)
             for part in ("encoding", "markup", "outline", "links", "directives"):
                 getattr(page, part)
                 yield
