@@ -26,6 +26,8 @@ _COMMIT_EVERY = 1.0
 _POLL_EVERY = 0.03  # When only the coordinator can give us more to do.
 _GRACE = 0.4  # For requests that are under way when we are told to stop.
 _LEASES_AT_ONCE = 500
+_TURNS_TO_GATHER = 3  # Of the event loop, which takes about ten for a visit.
+_WORTH_GATHERING = 8  # Visits under way.
 
 
 class Crawler:
@@ -187,6 +189,9 @@ class Crawler:
         timer = asyncio.get_running_loop().call_later(max(0.0, until - self._clock()), self._wake.set)
         await self._wake.wait()
         timer.cancel()
+        # Visits that start together stay together, and `lockstep.py` is the faster for it. So wait for the stragglers.
+        for _ in range(_TURNS_TO_GATHER if len(self._tasks) >= _WORTH_GATHERING else 0):
+            await asyncio.sleep(0)
 
     def _commit(self) -> None:
         self._maintenance.save_policies()
