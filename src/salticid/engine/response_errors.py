@@ -78,7 +78,7 @@ _CHALLENGE_MARKERS = (
 )
 _LARGEST_LOGIN = 30_000  # Bytes. A larger page is searched for a form only if its title suggests one.
 _PASSWORD_FIELD = re.compile(rb"""assword(?:["'>]|\s+\w+=)""")
-_ACTIVE = re.compile(rb"<(?:script|iframe|form)")  # A challenge needs one of these to be answered with.
+_ACTIVE = ("script", "iframe", "form")  # A challenge needs one of these to be answered with.
 _CAPTCHA = re.compile(rb"captcha|turnstile|challenge", re.IGNORECASE)
 _LOGIN = re.compile(
     r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bauth(?:enticat\w+)?\b|\bsso\b|anmeld|connexion|iniciar[ _-]sesi|accedi|inloggen"
@@ -88,7 +88,7 @@ _LOGIN = re.compile(
 
 
 def is_challenge(page: Page) -> bool:
-    if page.status == 200 and (len(page.links) > _MOST_LINKS or not _ACTIVE.search(page.body)):
+    if page.status == 200 and (len(page.links) > _MOST_LINKS or not page.outline.has_any(*_ACTIVE)):
         return False
     titled = _CHALLENGE_TITLE.search(page.title) is not None
     marked = any(marker in page.body for marker in _CHALLENGE_MARKERS)
@@ -99,7 +99,7 @@ def is_challenge(page: Page) -> bool:
 
 def is_login_wall(page: Page) -> bool:
     """A login form in place of another page. The login page, asked for by its own name, is just a page."""
-    if len(page.body) > _LARGEST_LOGIN and not _LOGIN.search(page.title):
+    if not page.outline.has_any("input") or (len(page.body) > _LARGEST_LOGIN and not _LOGIN.search(page.title)):
         return False
     if not _PASSWORD_FIELD.search(page.body) or not page.tree.css_first('input[type="password" i]'):
         return False

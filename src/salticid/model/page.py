@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from salticid.extract.document import Document
 
 _NOSCRIPT = re.compile(rb"<noscript[^<>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
-_INTERACTIVE = (b"<script", b"<details", b"<iframe", b"onclick", b"javascript:")
 
 
 class Page:
@@ -112,7 +111,12 @@ class Page:
     @lazy
     def is_interactive(self) -> bool:
         """Whether a click could change what it shows."""
-        return any(map(self.outline.lower.__contains__, _INTERACTIVE))  # Far faster than an expression.
+        outline = self.outline
+        return (
+            outline.has_any("script", "details", "iframe")
+            or b"onclick" in outline.lower
+            or b"javascript:" in outline.lower
+        )
 
     @lazy
     def directives(self) -> set[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,11 +15,12 @@ Attributes = dict[str, str]
 _LONGEST_TEXT = 300
 _LONGEST_INNER = 4096
 _MOST_ANCHORS = 10
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_FEEDS = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _PAGE_RELATIONS = frozenset({"next", "prev", "previous"})
+_EMBEDDED = (("area", "href"), ("frame", "src"), ("iframe", "src"))
 _NOT_TEXT = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes", "desc")  # The last is SVG's.
 _TO_OTHER_PAGES = 'a[href]:not([href^="#"]), a[href^="#/"], a[href^="#!"]'
-_TAGS = ("area", "base", "frame", "link", "meta", *_NOT_TEXT)
+_TAGS = ("area", "base", "details", "form", "frame", "input", "link", "meta", "template", *_NOT_TEXT)
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
@@ -39,22 +39,33 @@ class Outline:
         """`markup` is UTF-8. `encoding` is the one that the page came in, which the queries of its links keep."""
         self._markup = markup
         self._tree = turbohtml.parse(markup, encoding="utf-8", positions=False, allow_declarative_shadow_roots=False)
-        for template in list(self._tree.iter_elements("template")):  # Its content is inert.
-            template.extract()
-        self._tags: dict[str, list[Element]] = defaultdict(list)
-        for element in self._tree.iter_elements(_TAGS):
-            self._tags[element.tag].append(element)
+        self._tags = self._by_tag()
+        self._tag_names = set(self._tags)
+        if templates := self._tags.get("template"):  # Their content is inert.
+            for template in templates:
+                template.extract()
+            self._tags = self._by_tag()
         self._tags["a"] = self._tree.select(_TO_OTHER_PAGES)
         # A parser takes their content for text. It may have the only links or, after `<iframe/>`, the rest of the page.
         for fallback in self._tags["noframes"] + self._tags["iframe"]:
             self._tags["a"] += turbohtml.parse_fragment(fallback.text).select(_TO_OTHER_PAGES)
         self.title = next((_collapsed(title.text) for title in self._tags["title"] if not title.closest("svg")), None)
         for tag in _NOT_TEXT:
-            for element in self._tags[tag]:
+            for element in self._tags.get(tag, ()):
                 element.extract()
         base = next((href for element in self._tags["base"] if (href := element.attr("href")) is not None), None)
         self.resolve = urls.resolver((base and urls.resolve(base, url, encoding)) or url, encoding)
-        self.refresh = refresh_target(next(self._meta_contents("http-equiv", "refresh"), ""))
+        self.refresh = refresh_target(next(iter(self._meta_contents("http-equiv", "refresh")), ""))
+
+    def _by_tag(self) -> dict[str, list[Element]]:
+        found = defaultdict(list)
+        for element in self._tree.iter_elements(_TAGS):
+            found[element.tag].append(element)
+        return found
+
+    def has_any(self, *tags: str) -> bool:
+        """Whether the page has one of these elements, if only in a template. They must be among `_TAGS`."""
+        return not self._tag_names.isdisjoint(tags)
 
     @cached_property
     def lower(self) -> bytes:
@@ -63,41 +74,58 @@ class Outline:
 
     def links(self) -> dict[str, str]:
         """The pages that this one leads to, in order, each with the first text that a link gives it."""
-        found = {url: next(filter(None, map(_link_text, anchors)), "") for url, anchors in self._anchors.items()}
-        for url in filter(None, map(self.resolve, filter(None, self._other_references()))):
-            found.setdefault(url, "")
+        return self._links.copy()
+
+    @cached_property
+    def _links(self) -> dict[str, str]:
+        found = {}
+        for url, anchors in self._anchors.items():
+            for anchor in anchors:
+                if text := _link_text(anchor):
+                    break
+            found[url] = text
+        for reference in self._other_references():
+            if reference and (other := self.resolve(reference)):
+                found.setdefault(other, "")
         return found
 
     @cached_property
     def _anchors(self) -> dict[str, list[Element]]:
         """The `<a>` elements that link to each URL."""
-        by_reference = defaultdict(list)
+        by_reference: dict[str, list[Element]] = {}
         for anchor in self._tags["a"]:
             reference = anchor.attr("href") or ""
-            address, mark, fragment = reference.partition("#")
-            if fragment.startswith(("/", "!")):  # A route in an application.
+            # Links to many parts of one page are resolved once. A route in an application is a page of its own.
+            if (end := reference.find("#") + 1) and reference[end : end + 1] not in ("/", "!"):
+                reference = reference[:end]
+            if reference in by_reference:
                 by_reference[reference].append(anchor)
-            elif address:  # Links to many parts of one page are resolved once.
-                by_reference[address + mark].append(anchor)
+            else:
+                by_reference[reference] = [anchor]
         by_url: dict[str, list[Element]] = {}
+        resolve = self.resolve
         for reference, anchors in by_reference.items():
-            if url := self.resolve(reference):
-                by_url.setdefault(url, []).extend(anchors)
+            if reference and (url := resolve(reference)):
+                if url in by_url:
+                    by_url[url] += anchors
+                else:
+                    by_url[url] = anchors
         return by_url
 
-    def _other_references(self) -> Iterator[str | None]:
-        for tag, attribute in (("area", "href"), ("frame", "src"), ("iframe", "src")):
-            yield from (element.attr(attribute) for element in self._tags[tag])
-        for link in self._tags["link"]:
-            if link.attr("hreflang") or _PAGE_RELATIONS.intersection(_lower(link, "rel").split()):
-                yield link.attr("href")
-        yield self.refresh
+    def _other_references(self) -> list[str | None]:
+        tags = self._tags
+        found = [element.attr(name) for tag, name in _EMBEDDED for element in tags.get(tag, ())]
+        for link in tags["link"]:
+            if link.attr("hreflang") or not _PAGE_RELATIONS.isdisjoint((link.attr("rel") or "").lower().split()):
+                found.append(link.attr("href"))
+        return [*found, self.refresh]
 
     def tags_match(self, url: str, pattern: re.Pattern[bytes]) -> bool:
         """Whether one of the first few anchors to a URL has a pattern in its start tag, in lower case."""
-        anchors = self._anchors.get(url, [])[:_MOST_ANCHORS]
-        tags = (anchor.html.removesuffix(f"{anchor.inner_html}</a>") for anchor in anchors)
-        return any(pattern.search(tag.lower().encode(), 2) for tag in tags)
+        for anchor in self._anchors.get(url, ())[:_MOST_ANCHORS]:
+            if pattern.search(anchor.html.removesuffix(f"{anchor.inner_html}</a>").lower().encode(), 2):
+                return True
+        return False
 
     def anchors(self, url: str) -> list[Anchor]:
         """The first few `<a>` elements that link to a URL."""
@@ -125,14 +153,15 @@ class Outline:
         return [form.attr("action") or "" for form in self._tree.select("form")]
 
     def feeds(self) -> list[str]:
-        links = (link for link in self._tags["link"] if media.essence(link.attr("type") or "") in _FEED_TYPES)
+        links = [link for link in self._tags["link"] if (kind := link.attr("type")) and media.essence(kind) in _FEEDS]
         return [url for link in links if (reference := link.attr("href")) and (url := self.resolve(reference))]
 
     def robots_values(self, token: str) -> list[str]:
-        return list(self._meta_contents("name", "robots", token))
+        return self._meta_contents("name", "robots", token)
 
-    def _meta_contents(self, attribute: str, *values: str) -> Iterator[str]:
-        return (meta.attr("content") or "" for meta in self._tags["meta"] if _lower(meta, attribute) in values)
+    def _meta_contents(self, attribute: str, *values: str) -> list[str]:
+        metas = self._tags["meta"]
+        return [meta.attr("content") or "" for meta in metas if (key := meta.attr(attribute)) and key.lower() in values]
 
 
 def refresh_target(content: str) -> str | None:
@@ -142,8 +171,8 @@ def refresh_target(content: str) -> str | None:
 
 
 def _link_text(anchor: Element) -> str:
-    if text := _collapsed(anchor.text):
-        return text
+    if words := anchor.text.split():
+        return " ".join(words)[:_LONGEST_TEXT]
     labels = [*(image.attr("alt") for image in anchor.select("img")), anchor.attr("aria-label"), anchor.attr("title")]
     return _collapsed(next(filter(None, labels), ""))
 
