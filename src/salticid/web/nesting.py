@@ -32,11 +32,13 @@ def seems_deep(markup: bytes, limit: int) -> bool:
     """Whether the page is worth a `check`. It samples an eighth of the bytes, so it can run on every page."""
     if len(markup) < _CHUNK and limit >= _SMALL_LIMIT:
         return markup.count(b"<") > limit
-    unclosed = 0
+    unclosed, most, count = 0, limit // 16, markup.count
     for start in range(0, len(markup), 8 * _SAMPLE):
         end = start + _SAMPLE
-        unclosed = max(0, unclosed + markup.count(b"<", start, end) - 2 * markup.count(b"</", start, end + 1) - 1)
-        if 8 * unclosed > limit // 2:
+        unclosed += count(b"<", start, end) - 2 * count(b"</", start, end + 1) - 1
+        if unclosed < 0:
+            unclosed = 0
+        elif unclosed > most:
             return True
     return _has_long_tag(markup) or limit < _SMALL_LIMIT
 

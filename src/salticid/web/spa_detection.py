@@ -24,10 +24,14 @@ _SCRIPT_LINK = re.compile(
     rb"""href=["']?(?:#!?/\w|#!\w|javascript:(?!\s*(?:void|;|["'>]|(?:window\.)?(?:history|print|close))))"""
     rb"""|onclick=["'][^>]{0,200}?(?:location\b|window\.open|\b(?:go|nav|open|load)\w*\(['"\d])|\srole=["']?link\b"""
 )
-# Looking for these is much faster than the expressions, and rules out most pages.
-_SCRIPT_LINK_KEYWORDS = (b"#/", b"#!", b"javascript:", b"onclick", b'role="link', b"role='link", b"role=link")
 _TEMPLATE = re.compile(rb"\s(?:data-)?(?:ng-app|ng-repeat|v-for|v-cloak|x-for)\b|hx-trigger=.(?:load|revealed)")
-_TEMPLATE_KEYWORDS = (b"ng-app", b"ng-repeat", b"v-for", b"v-cloak", b"x-for", b"hx-trigger")
+# These rule out most pages. Each starts with a fixed character, which makes it far faster than the expressions above.
+_SCRIPT_LINK_HINTS = (
+    re.compile(rb"#[/!]"),
+    re.compile(rb":(?<=javascript:)"),
+    re.compile(rb"k(?:(?<=onclick)|(?<=role=link)|(?<=role=.link))"),
+)
+_TEMPLATE_HINT = re.compile(rb"-(?<=[gvx]-)(?:app|repeat|for|cloak|trigger)\b")
 
 _EMPTY_PAGE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
 _SHORT_PAGE = 400  # With less than this, any empty element with an id may be waiting for content.
@@ -36,7 +40,7 @@ _SHORT_PAGE = 400  # With less than this, any empty element with an id may be wa
 def sign(markup: bytes, prose_length: int) -> str | None:
     """Why the page seems to need a browser, or None. Pages from one template give the same reason."""
     markup = markup.lower()
-    if any(map(markup.__contains__, _SCRIPT_LINK_KEYWORDS)) and _SCRIPT_LINK.search(markup):
+    if any(hint.search(markup) for hint in _SCRIPT_LINK_HINTS) and _SCRIPT_LINK.search(markup):
         return "script links"
     if b"<script" not in markup:
         return None
@@ -53,7 +57,7 @@ def sign(markup: bytes, prose_length: int) -> str | None:
         is_likely = prose_length < _SHORT_PAGE and (b"-" in tag or b" id=" in attributes)
         if (is_slot or is_likely) and (writes or loads_more):
             return f"an empty {names[-1].decode(errors='replace')}"
-    if any(map(markup.__contains__, _TEMPLATE_KEYWORDS)) and _TEMPLATE.search(markup):
+    if _TEMPLATE_HINT.search(markup) and _TEMPLATE.search(markup):
         return "a template"
     if writes and any(_WRITES_DOM.search(script) and not _WRITES_WIDGET.search(script) for script in scripts):
         return "a script that writes"
