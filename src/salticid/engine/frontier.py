@@ -65,7 +65,8 @@ class Frontier:
             or (seen[3] is not ordinary and urls.site(url) == site)
             or (clues and url in clues)
         ]
-        self.offer(shard, sorted(fresh, key=lambda visit: not visit.clues) if clues else fresh)
+        if fresh:
+            self.offer(shard, sorted(fresh, key=lambda visit: not visit.clues) if clues else fresh)
 
     def offer(self, shard: Shard, visits: Iterable[Visit]) -> None:
         """Take links that `shard` has found or received."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -16,6 +17,7 @@ _ENTRIES = f"SELECT {_VISIT}, id, state, reason, detail FROM urls WHERE"
 _IS_REVISIT = "id IN (SELECT url FROM versions) OR id IN (SELECT url FROM revisits)"
 _KINDS = {kind.value: kind for kind in Kind}
 _REFERRALS = list(Referral)
+_signs = cache(Signs)  # Calling an enum is slow.
 _BATCH = 500
 _STRETCH = 30  # Rows that are looked at for each visit that is wanted.
 _HOSTS_CACHED = 10_000
@@ -39,7 +41,7 @@ def fields_of(visit: Visit) -> tuple[Any, ...]:
 def visit_from(row: Any) -> Visit:
     url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank, *stored = row
     visit = Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], priority, attempts)
-    visit.signs, visit.rank = Signs(signs), rank
+    visit.signs, visit.rank = _signs(signs), rank
     if stored:
         visit.id, visit.is_revisit = stored[0], any(stored[1:])
     if clues:

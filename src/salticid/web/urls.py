@@ -178,8 +178,12 @@ def folder(url: str) -> str:
 
 def site(url: str) -> str:
     """The registered domain, such as `example.co.uk`. An IP address is its own."""
-    name = host(url)
-    return kept_sites.get().get(name) or listed_site(name)
+    return site_of_host(host(url)) if kept_sites.get() else _listed_site_at(url)
+
+
+@_recent
+def _listed_site_at(url: str) -> str:
+    return listed_site(url.split("/", 3)[2])
 
 
 def site_of_host(host: str) -> str:

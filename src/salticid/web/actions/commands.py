@@ -91,7 +91,7 @@ _LONGEST_PHRASE = 80  # Characters.
 
 def words(text: str) -> list[str]:
     """In lower case and without accents. A phrase such as "log out" is one word, and `newreply` is two."""
-    text = _fold(CAMEL_HUMP.sub(" ", text))
+    text = _fold(text if text.islower() else CAMEL_HUMP.sub(" ", text))
     if text.isascii():
         pieces = _ASCII_WORD.findall(text)
     else:

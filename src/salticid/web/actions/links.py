@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntFlag
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from salticid.web import urls
 from salticid.web.actions import addresses, commands, tokens
@@ -32,7 +32,7 @@ _ASKS_FIRST = re.compile(r"confirm|\breturn\s+[\w.]+\(", re.IGNORECASE)  # A fun
 _MARKED = re.compile(rb"nofollow|confirm|method|hx-|onclick")
 _ICON_NAMES = re.compile(r"""(?:class|src|href)=["']?([^"'>]*)""")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\ud7af]")
-_VARIABLE = re.compile(r"[^/?&=]*[\d-][^/?&=]*")
+_VARIABLE = re.compile(r"(?<![^/?&=])[^/?&=\d-]*+[\d-][^/?&=]*+")  # A whole part of a URL, with a digit or a hyphen.
 _MOST_ICON_WORDS = 4
 
 
@@ -41,6 +41,7 @@ class LinkSigns:
 
     def __init__(self, outline: Outline, url: str) -> None:
         self._outline, self._url, self._site = outline, url, urls.site(url)
+        self._listed: dict[str, bool] = {}
 
     def of(self, url: str, otherwise: Anchor | str = "") -> Signs:
         """`otherwise` is the element or the label of a link that is no `<a href>`, as when a script follows it."""
@@ -66,7 +67,7 @@ class LinkSigns:
 
     def _of_anchor(self, anchor: Anchor, url: str) -> Signs:
         signs, command = of_label(anchor.text, url), commands.parse(anchor.text, is_label=True)
-        if command and len(command.words) > 1 and Signs.LOG_OUT not in signs and _shape(url) in self._listed_shapes:
+        if command and len(command.words) > 1 and Signs.LOG_OUT not in signs and self._is_listed(_shape(url)):
             signs = Signs.IN_A_LIST if command.unknown else Signs.IN_A_LIST | signs & Signs.ACTION
         signs |= _of_attributes(anchor)
         if _WORD.search(anchor.text):
@@ -75,20 +76,23 @@ class LinkSigns:
             signs |= of_label(hint, url)
         return signs
 
+    def _is_listed(self, shape: str) -> bool:
+        """Whether the links to URLs of a shape mostly have titles of their own, as threads and issues do."""
+        if shape not in self._listed:
+            labels = self._labels_by_shape[shape]
+            plain = sum(" " in label and not commands.parse(label, is_label=True) for label in labels)
+            self._listed[shape] = plain >= 2 and 2 * plain > len(labels)
+        return self._listed[shape]
+
     @cached_property
-    def _listed_shapes(self) -> set[str]:
-        """The shapes of URL whose links mostly have titles of their own, as threads and issues do."""
-        titles: dict[str, set[str]] = defaultdict(set)
+    def _labels_by_shape(self) -> dict[str, set[str]]:
+        labels: dict[str, set[str]] = defaultdict(set)
         for url, label in self._outline.links().items():
-            titles[_shape(url)].add(label)
-        return {
-            shape
-            for shape, labels in titles.items()
-            for plain in [sum(" " in label and not commands.parse(label, is_label=True) for label in labels)]
-            if plain >= 2 and 2 * plain > len(labels)
-        }
+            labels[_shape(url)].add(label)
+        return labels
 
 
+@lru_cache(maxsize=2048)  # The pages of a site share most of their links.
 def _shape(url: str) -> str:
     return _VARIABLE.sub("*", urls.target(url))
 

@@ -29,7 +29,8 @@ def named_in(url: str) -> str | None:
 
 
 def random_values(text: str) -> list[str]:
-    return _UUID.findall(text) or [piece for piece in _PIECE.findall(text) if _RANDOM.fullmatch(piece)]
+    uuids = _UUID.findall(text) if text.count("-") >= 4 else []
+    return uuids or [piece for piece in _PIECE.findall(text) if _RANDOM.fullmatch(piece)]
 
 
 def of_page(outline: Outline, url: str) -> set[str]:
