@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -212,17 +213,25 @@ class Shard:
         self._db.execute("INSERT OR REPLACE INTO memory VALUES (?, ?, ?)", (owner, key, packed))
 
 
+@cache
+def _empty_database() -> sqlite3.Connection:
+    """Links to other sites open most shards at once, and copying this is quicker than running the schema for each."""
+    schema = resources.files(__package__).joinpath("schema.sql").read_text()
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.executescript(f"{schema}; PRAGMA user_version = {folder.FORMAT}")
+    return db
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     sqlite_version.require()
     if not path.exists():
         # Made under another name, so that a reader never finds a database without its tables.
         draft = path.with_suffix(".new")
         draft.unlink(missing_ok=True)
-        schema = resources.files(__package__).joinpath("schema.sql").read_text()
-        db = sqlite3.connect(draft)
-        db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL")
-        db.execute(f"PRAGMA user_version = {folder.FORMAT}")
-        db.close()
+        with closing(sqlite3.connect(draft)) as db:
+            db.execute("PRAGMA journal_mode = OFF")
+            _empty_database().backup(db)
+            db.execute("PRAGMA journal_mode = WAL")
         draft.replace(path)
     db = sqlite3.connect(path, timeout=10)
     # FULL, because a sender forgets a parcel once its receiver has committed it.
