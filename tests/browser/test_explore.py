@@ -152,6 +152,7 @@ def test_a_killed_exploration_resumes_and_a_raised_limit_extends_it(serve, out):
     killed.set()
     status = json.loads(run(*arguments, 17, "--json").stdout)
     assert (status["events"], status["stop_reason"]) == (17, "max-events")
+    assert status["untried_by_reason"] == {"control-limit": 2}
     assert site.asked.count("/part/0") == 1
     assert "Explored: 20 states" in run(*arguments, 100).stderr
     folder = salticid.open(out)
@@ -166,10 +167,13 @@ def test_a_crawl_explores_its_pages_and_tires_of_the_menu_that_they_share(serve,
         return None
 
     links = [f"/p/{number}" for number in range(8)]
-    folder = crawl(serve({"/": html("Home", *links), "/found": html("Found")}, page).url, explore=True)
+    url = serve({"/": html("Home", *links), "/found": html("Found")}, page).url
+    folder = crawl(url, explore=True)
     assert missing(folder, [prose(link, 8) for link in links]) == [] and folder.status().pages == 10
     app_of = {state.id: state.app for state in folder.states()}
-    assert len({app_of[row.source] for row in folder.transitions() if "Menu" in row.event}) <= 6
+    tried = len({app_of[row.source] for row in folder.transitions() if "Menu" in row.event})
+    assert tried <= 6 and folder.status().untried_by_reason == {"control-shared": 8 - tried}
+    assert crawl(url, explore=True, strategy="click-once").status().untried == 0
 
 
 def test_a_guide_says_what_to_click_avoid_and_type_and_a_recording_joins_the_graph(serve, explore, tmp_path, caplog):
@@ -221,3 +225,77 @@ def test_the_graph_goes_out_in_every_format_with_crawled_text_kept_as_text(serve
     for table in ("states", "transitions"):
         for name in ("t.csv", "t.parquet"):
             folder.export(tmp_path / name, table=table)
+
+
+@pytest.mark.parametrize("heading", ["", "<h2>Widget ${n}</h2>"], ids=["bare", "named"])
+def test_every_tab_of_widgets_that_start_closed_is_clicked(serve, explore, heading):
+    script = f"""for (let n = 0; n < 8; n++) {{
+        const box = $('#app').appendChild(document.createElement('section'));
+        box.innerHTML = `{heading}<div>${{[1, 2, 3, 4].map((tab) => `<button>Tab ${{tab}}</button>`).join('')}}</div><p></p>`;
+        box.querySelectorAll('button').forEach((button, tab) => button.onclick = async () =>
+            box.lastChild.textContent = await (await fetch(`/text/${{n}}/${{tab}}`)).json());
+    }}"""
+    site = serve({"/": app(script, "<h1>Widgets</h1>"), "/robots.txt": None}, lambda to: data(prose(to.path, 8)))
+    folder = explore(site.url)
+    assert missing(folder, [prose(f"/text/{n}/{tab}", 8) for n in range(8) for tab in range(4)]) == []
+    status = folder.status()
+    assert status.events <= 150 and (status.stop_reason, status.untried) == ("done", 0)
+
+
+def test_a_control_is_tried_however_many_of_its_like_did_nothing(serve, explore):
+    t = texts("last", 2)
+    body = "".join(f"<button>Button {n}</button>" for n in range(130)) + "<button onclick='show(t[0])'>Button</button>"
+    body += "<p onclick=''>Note</p>" * 8 + "<p onclick='show(t[1])'>Note</p>"
+    folder = explore(serve({"/": app(f"const t = {json.dumps(t)}", body)}).url)
+    assert missing(folder, t) == [] and (folder.status().stop_reason, folder.status().untried) == ("done", 0)
+
+
+def test_a_tab_that_comes_with_each_product_is_tried_on_each(serve, explore):
+    script = f"""const names = {json.dumps(texts("product", 12))};
+        const list = () => $('#app').innerHTML = names.map((_, n) => `<button onclick="open_(${{n}})">Item ${{n}}</button>`).join('');
+        window.open_ = (n) => {{
+            $('#app').innerHTML = `<h2>${{names[n]}}</h2><div><button>Reviews</button><p>Ask us</p></div><a href="#">Back</a>`;
+            $('button').onclick = () => $('p').textContent = n == 8 ? 'The only review' : 'Ask us';
+            $('a').onclick = list;
+        }};
+        list()"""
+    assert missing(explore(serve({"/": app(script)}).url), ["The only review"]) == []
+
+
+def test_tabs_beside_hidden_text_come_first_in_a_console_of_web_components(serve, explore):
+    errors = texts("error", 8)
+    script = f"""const errors = {json.dumps(errors)};
+        const root = $('x-console').attachShadow({{mode: 'open'}});
+        root.innerHTML = `<nav>${{errors.map((_, n) => `<button>Call ${{n}}</button>`).join('')}}</nav><main></main>`;
+        root.querySelectorAll('button').forEach((call, n) => call.onclick = () => {{
+            root.lastChild.innerHTML = `<h2>About call ${{'abcdefgh'[n]}}</h2><p>${{'<button>Copy</button>'.repeat(9)}}</p><div></div>`;
+            const answers = root.lastChild.lastChild.attachShadow({{mode: 'open'}});
+            answers.innerHTML = `<div><button>200</button><button>400</button></div><p>Fine</p><p hidden>${{errors[n]}}</p>`;
+            answers.querySelectorAll('button').forEach((tab, i) => tab.onclick = () =>
+                answers.querySelectorAll('p').forEach((panel, j) => panel.hidden = i != j));
+        }})"""
+    assert missing(explore(serve({"/": app(script, "<x-console></x-console>")}).url, max_events=40), errors) == []
+
+
+def test_controls_and_hidden_text_that_have_no_end_do_not_keep_it_going(serve, explore):
+    script = "onclick = () => $('aside').textContent = Math.random()"
+    body = tabs(texts("tab", 3)).replace("</nav>", "<aside hidden>0</aside></nav>")
+    body += "<button style='display: block' onclick='this.after(this.cloneNode(true))'>Add</button>"
+    status = explore(serve({"/": app(script, body)}).url, max_events=100).status()
+    assert status.stop_reason == "done" and list(status.untried_by_reason) == ["control-alike"]
+
+
+def test_the_summary_counts_the_controls_that_were_left_and_its_advice_gets_them(serve, out, tmp_path):
+    options = "".join(f"<option>Town {n}" for n in range(203))
+    body = f"""<button onclick="show('How to delete')">Delete a pet</button> <button>Print</button> {"<p>Pets" * 9}
+        <form onsubmit="show('Welcome'); return false"><input type="password" name="word"><button>Enter</button></form>
+        <select id="town" onchange="this.selectedIndex == 202 && show('The last town')">{options}</select>"""
+    arguments = "explore", serve({"/": app("", body)}).url, "-o", out, "--delay", 0, "--guide", tmp_path / "guide.toml"
+    arguments[-1].write_text('never = ["Print"]')
+    summary = run(*arguments).stderr
+    assert "Controls not tried: 6" in summary and "1  might change something (if one only reads" in summary
+    left = {"control-option": 3, "control-unsafe": 1, "control-guide": 1, "control-password": 1}
+    assert salticid.open(out).status().untried_by_reason == left
+    arguments[-1].write_text('click = ["Delete a pet", "#town"]\n[type]\nword = "otter"')
+    assert "not tried" not in run(*arguments).stderr
+    assert missing(salticid.open(out), ["How to delete", "Welcome", "The last town"]) == []

@@ -29,6 +29,11 @@ def test_twins_in_like_rows_are_known_by_what_the_rows_are_in():
     assert events("Details in Ants", "Details in Dogs", "Details in Cats")[1:] == [dogs, cats]
 
 
+def test_a_twin_does_not_take_the_id_of_one_that_has_come_to_differ():
+    closed = events("Widgets", "Widgets", "Widgets")
+    assert events("Opened", "Widgets", "Widgets")[1:] == closed[1:]
+
+
 def test_the_buttons_of_two_pagers_stay_the_same_from_page_to_page():
     before = events("Showing 1 to 10 of 57", "Showing 1 to 10 of 57")
     assert len(before) == 2 and events("Showing 11 to 20 of 57", "Showing 1 to 10 of 57") == before

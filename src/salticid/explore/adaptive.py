@@ -5,21 +5,23 @@
 - An event that once revealed others is expected to do so from anywhere, which is mostly a shorter way back to them
   than any that has been walked.
 - A family of events (one list or menu) that has long brought new content rests, until the others have had a turn.
-- It ends when `YieldModel` gives no event a chance, or when nothing new has come for a long time.
+- Chances only set the order of the controls. When none has any, or nothing new has come for a long time, it still
+  fires each that was never tried, and only then ends.
 """
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from salticid.explore.exploration import Goal, Strategy
 from salticid.explore.graph import Event, Graph, State, Step
-from salticid.explore.yield_model import ELSEWHERE, FIRST, SAME, YieldModel
+from salticid.explore.yield_model import ELSEWHERE, FIRST, HIDING, SAME, YieldModel
 
 _PLENTY = 4  # New pieces of text. More count for no more.
 _PROMISING = 0.3  # A resting family waits only for events with a better chance than this.
 _FIRST_STINT, _STINT_GROWTH = 20, 4  # Finds before a family rests, and the factor by which that grows.
-_LEAST_PATIENCE = 120  # Events with nothing new that end the search. Or as many as came before, if more.
+_LEAST_PATIENCE = 120  # Events with nothing new that end the guessing. Or as many as came before, if more.
 _LONGEST_LEAD = 4  # Events.
 _RELIABILITY = 0.95  # Of each step in a lead.
 
@@ -40,12 +42,13 @@ class Adaptive(Strategy):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._prospects = YieldModel()
-        self._content: set[int] = set()
         self._offers: Counter[str] = Counter()  # In how many states each event is.
         self._unfired: dict[str, Event] = {}
+        self._clones: set[str] = set()  # Made by their like with no new text, as by "Add a row". They have no end.
         self._is_novel: dict[State, bool] = {}  # Whether it brought new content or new events.
         self._openers: defaultdict[str, set[str]] = defaultdict(set)  # For each event, those that reveal it.
         self._opens: defaultdict[str, set[str]] = defaultdict(set)  # And those that it reveals.
+        self._chases: Counter[str] = Counter()  # Leads followed to each event. After too many, a known way is taken.
         self._finds: Counter[str] = Counter()  # By family.
         self._stints: defaultdict[str, int] = defaultdict(lambda: _FIRST_STINT)
         self._chosen_in: dict[str, State] = {}
@@ -56,13 +59,20 @@ class Adaptive(Strategy):
 
     def see(self, step: Step) -> None:
         source, event, target = step.source, step.event, step.target
-        unseen = len(target.content - self._content)
+        unseen = target.content - self._prospects.content
         self._unfired.pop(event.id, None)
         self._finds[event.family] += bool(unseen)
+        self._tries += 1
+        self._last_find = self._tries if unseen else self._last_find
         if unseen or not step.replay:
-            self._tries += 1
-            self._last_find = self._tries if unseen else self._last_find
-            self._prospects.note(source, event, target, math.log1p(min(unseen, _PLENTY)) / math.log1p(_PLENTY))
+            self._prospects.note(source, event, target, math.log1p(min(len(unseen), _PLENTY)) / math.log1p(_PLENTY))
+        if unseen:
+            self._prospects.note_arrivals(step, unseen)
+        else:
+            born = (other for name, other in target.events.items() if name not in self._offers)
+            self._clones.update(
+                other.id for other in born if other.family == event.family and other.label == event.label
+            )
         self._meet(target)
         self._learn_openers(step)
 
@@ -70,10 +80,9 @@ class Adaptive(Strategy):
         if state not in self._is_novel:
             unknown = {name: event for name, event in state.events.items() if name not in self._offers}
             has_new_event = any(not event.guessed for event in unknown.values())
-            self._is_novel[state] = has_new_event or not state.content <= self._content
+            self._is_novel[state] = has_new_event or not state.content <= self._prospects.content
             self._prospects.meet(state)
             self._unfired |= unknown
-            self._content |= state.content
             self._offers.update(state.events.keys())
 
     def _learn_openers(self, step: Step) -> None:
@@ -89,6 +98,25 @@ class Adaptive(Strategy):
             self._openers[name].add(event)
 
     def choose(self, here: State) -> Goal | None:
+        if goal := self._promising(here) or self._nearest_owed(here):
+            self._chosen_in[goal.event] = goal.state
+        return goal
+
+    def owed(self) -> Iterable[str]:
+        return (name for state in self.graph.states for name in self._owed_in(state, state.events))
+
+    def _owed_in(self, state: State, events: Mapping[str, Event]) -> Iterator[str]:
+        is_owed = self._prospects.is_owed
+        return (name for name, event in events.items() if name not in self._clones and is_owed(state, event))
+
+    def _nearest_owed(self, here: State) -> Goal | None:
+        for _, state in self.graph.nearest(here):
+            for name in self._owed_in(state, state.untried):
+                if not self._is_under_way(name):
+                    return Goal(state, name)
+        return None
+
+    def _promising(self, here: State) -> Goal | None:
         if self._tries - self._last_find >= max(_LEAST_PATIENCE, self._last_find):
             return None
         resting = {family for family, finds in self._finds.items() if finds >= self._stints[family]}
@@ -107,23 +135,27 @@ class Adaptive(Strategy):
 
         at_hand = max((worth(here, event, 0) for event in here.untried.values()), default=0.0)
         leads = self._leads(self._wanted(here, resting, least), here, at_hand)
-        best, goal = 0.0, None
+        best, goal, chased = 0.0, None, None
         for cost, state in self.graph.nearest(here):
             if 1 / (cost + 1) <= best:
                 break
             for name, event in state.untried.items() if state is here or self._is_novel[state] else ():
-                value = worth(state, event, cost)
-                if (lead := leads.get(name)) and lead.towards not in state.events:
-                    value = max(value, lead.chance / (cost + 1 + lead.steps))
-                if value > best:
-                    best, goal = value, Goal(state, name)
-        if goal:
-            self._chosen_in[goal.event] = goal.state
+                if (value := worth(state, event, cost)) > best:
+                    best, goal, chased = value, Goal(state, name), None
+                lead = leads.get(name)
+                if (
+                    lead
+                    and lead.towards not in state.events
+                    and (value := lead.chance / (cost + 1 + lead.steps)) > best
+                ):
+                    best, goal, chased = value, Goal(state, name), lead.towards
+        if chased:
+            self._chases[chased] += 1
         return goal
 
     def _chance(self, state: State, event: Event) -> float:
         situation = self._prospects.situation(state, event)
-        if situation is FIRST and self._is_under_way(event.id):
+        if situation in (HIDING, FIRST) and self._is_under_way(event.id):
             return 0.0
         if not self._is_novel[state] and situation in (ELSEWHERE, SAME):
             return 0.0
@@ -139,7 +171,7 @@ class Adaptive(Strategy):
         return {
             name: chance
             for name, event in self._unfired.items()
-            if name not in here.events and event.family not in resting
+            if name not in here.events and event.family not in resting and self._chases[name] < _LONGEST_LEAD
             if (chance := self._prospects.chance(event, self._prospects.unfired_situation(event))) > least
         }
 

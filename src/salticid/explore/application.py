@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from salticid.explore.equivalence import Equivalence
 from salticid.explore.exploration import Exploration, Observation, Strategy
 from salticid.explore.graph import RESET, Graph, State
-from salticid.explore.noise import Noise, piece_of
-from salticid.explore.views import View
+from salticid.explore.noise import Noise
+from salticid.explore.views import View, piece_of
 from salticid.web import urls
 
 _BARREN_PAGES = 3
@@ -67,6 +67,18 @@ class Application:
 
     def state_at(self, view: View | None) -> State | None:
         return self.state_of[view] if view else None
+
+    def untried(self, left: Mapping[str, str], is_cut_short: bool) -> Counter[str]:
+        """How many of the controls that were seen were not tried, by reason. `left` has those never on offer."""
+        graph = self.exploration.graph
+        within_reach = {event for _, state in graph.nearest(None) for event in state.untried}
+        fired = {move.event for move in self._moves if move.source and move.event in move.source.actions}
+        offered = {event for view in self.state_of for event in view.actions}
+        counts = Counter(reason for event, reason in left.items() if reason and event not in offered)
+        for event in (offered - fired).union(self.exploration.strategy.owed()):
+            is_passed_over = event in within_reach and event not in fired
+            counts["control-limit" if is_cut_short else "control-alike" if is_passed_over else "control-lost"] += 1
+        return counts
 
     def _count(self, move: Move) -> None:
         if move.event == RESET:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from salticid.explore.graph import RESET, Event, Graph, State, Step
@@ -24,6 +24,10 @@ class Strategy(ABC):
     @abstractmethod
     def choose(self, here: State) -> Goal | None:
         """One of the `untried` events of a state that can be reached, or None if nothing is worth trying."""
+
+    def owed(self) -> Iterable[str]:
+        """The events that may be other controls in some state than where they were fired, and were not tried there."""
+        return ()
 
     def start(self, root: State) -> None:  # noqa: B027
         """A reset has led here. That is mostly, but not always, where the last one led."""

@@ -69,6 +69,7 @@ class Explorer:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+        self._apps.set_untried(self._app, self.application.untried(self._viewer.left, self._ending != "done"))
         if self._page.visit.depth == 0 and (unmatched := self._viewer.unmatched()):
             self._context.notify(f"Nothing seen in {self._page.url} matches the guide's {', '.join(unmatched)}")
         return self._ending

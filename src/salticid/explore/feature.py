@@ -1,5 +1,6 @@
 """How exploring joins the core: its options, its plugin, and the tables of states and transitions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -71,6 +72,8 @@ class Explore(Feature):
         counts, endings = reader.counts(), [ending for apps in reader.all_tables(Apps) for ending in apps.cut_short()]
         status |= {name: counts[name, ""] for name in ("events", "resets", "states")}
         status["unexplored"] = endings.count("failed")
+        untried = sum((apps.untried() for apps in reader.all_tables(Apps)), Counter[str]())
+        status |= {"untried": untried.total(), "untried_by_reason": dict(untried.most_common())}
         if status.stop_reason == "done" and "max-events" in endings:
             status["stop_reason"] = "max-events"
 

@@ -19,6 +19,7 @@ class Event(NamedTuple):
     context: str | None = None  # A digest of the text around it, if that is known.
     guessed: bool = False  # Nothing shows for sure that it does anything.
     address: str | None = None  # Where it says that it leads, if it is a link.
+    hidden: frozenset[int] = frozenset()  # Pieces of text that the page holds beside it, but does not show.
 
 
 @dataclass(eq=False)

@@ -15,7 +15,6 @@ Place = tuple[int, str, str]
 _TOKEN = re.compile(r"(?<![\w.:-])(?=[\w.:-]*?\d)[\w.:-]*\w", re.ASCII)
 _CLOCK = re.compile(r"\d:\d\d:\d\d|^1\d{12} |\d (?:sec|second)$")
 _PLAIN_NUMBER = re.compile(r"\D*\d{1,4}(?:\.\d\d?)?\D*")
-_ECHO = re.compile(r"(\D.{0,40}?)\1{2,}")
 _COUNTING = re.compile(r"count|click|like|view|visit|vote|score|times|total|render|tick", re.IGNORECASE)
 # A place is a counter once one event has given it this many values: in a terse line such as "Likes: 3", or in any.
 _PROOF, _PROOF_IN_PROSE = 8, 40
@@ -87,12 +86,6 @@ class Noise:
             if counts_all or len(values[event]) >= (_PROOF if is_terse else _PROOF_IN_PROSE):
                 self._places.add(place)
         return len(self._places) > known
-
-
-@lru_cache(maxsize=20_000)
-def piece_of(text: str) -> int:
-    """A hash of a line, as a piece of content. Saying the same thing once more adds none."""
-    return hash(_ECHO.sub(r"\1", text + " "))
 
 
 @lru_cache(maxsize=20_000)

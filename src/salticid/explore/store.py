@@ -1,7 +1,8 @@
 """The explorations of one shard: each application, the views of it that were seen, and every move that was made."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -69,6 +70,16 @@ class Apps:
         """The first proposal stands, so that two explorations of a page can be compared."""
         query = "UPDATE apps SET worn_out = coalesce(worn_out, ?) WHERE id = ? RETURNING worn_out"
         return set(orjson.loads(self._db.execute(query, (orjson.dumps(sorted(proposed)), app)).fetchall()[0][0]))
+
+    def set_untried(self, app: int, counts: Mapping[str, int]) -> None:
+        self._db.execute("UPDATE apps SET untried = ? WHERE id = ?", (orjson.dumps(counts).decode(), app))
+
+    def untried(self) -> Counter[str]:
+        """How many controls the current explorations left, by reason."""
+        if not self._db.execute("SELECT 1 FROM pragma_table_info('apps') WHERE name = 'untried'").fetchone():
+            return Counter()  # Format 1 did not count them.
+        query = "SELECT key, sum(value) FROM apps, json_each(untried) WHERE since IS NOT NULL AND until IS NULL"
+        return Counter(dict(self._db.execute(f"{query} GROUP BY key")))
 
     def end(self, app: int, ending: str, recipe: str) -> None:
         self._db.execute("UPDATE apps SET ending = ?, recipe = ? WHERE id = ?", (ending, recipe, app))

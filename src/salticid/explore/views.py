@@ -23,6 +23,7 @@ Control = dict[str, Any]  # As `look` in browser/agent/look.js describes it.
 Line = tuple[int, str]  # Where on the page it stands, and its text.
 
 _NUMBERS = re.compile(r"\d+")
+_ECHO = re.compile(r"(\D.{0,40}?)\1{2,}")
 _POSITION = re.compile(r"\d (?:/|of|von|de|sur|di|van|z|из) \d")
 _BY_TYPE = {
     "email": "visitor@example.org",
@@ -80,6 +81,12 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=6).hexdigest()
 
 
+@lru_cache(maxsize=20_000)
+def piece_of(text: str) -> int:
+    """A hash of a line, as a piece of content. Saying the same thing once more adds none."""
+    return hash(_ECHO.sub(r"\1", text + " "))
+
+
 class Viewer:
     """Turns the browser's snapshots of one application into views."""
 
@@ -97,6 +104,7 @@ class Viewer:
         self._only, self._may_follow, self._worn_out = guide.only, may_follow, worn_out
         self._keyword: str | None = None
         self._guide, self._matched = guide, set[int]()
+        self.left: dict[str, str] = {}  # For each event that some view does not offer, the reason.
 
     def read(self, name: str, look: bytes) -> View:
         seen = orjson.loads(look)
@@ -108,17 +116,20 @@ class Viewer:
             control = controls[number]
             event = _event(control, identity)
             self._matched.update(control["named"], control["within"], *(field["named"] for field in control["fields"]))
-            for variant, values in enumerate(self._fillings(control) if self._is_allowed(control) else ()):
+            self.left.update((f"{identity}+{more}", "control-option") for more in range(control.get("omitted", 0)))
+            if (reason := self._objection(control, identity)) is not None:
+                self.left[identity] = reason
+                continue
+            for variant, values in enumerate(self._fillings(control)):
                 event_id = f"{variant}.{identity}" if variant else identity
-                if control["named"] or event_id not in self._worn_out:
-                    possible[event_id] = Action(
-                        event._replace(id=event_id),
-                        number,
-                        values,
-                        control["action"],
-                        _describe(control, values),
-                        frozenset(control["named"]),
-                    )
+                possible[event_id] = Action(
+                    event._replace(id=event_id),
+                    number,
+                    values,
+                    control["action"],
+                    _describe(control, values),
+                    frozenset(control["named"]),
+                )
         shape = tuple(control["path"] for control in controls if control["action"] != "scroll")
         return View(name, seen["url"], seen["title"], lines, possible, shape)
 
@@ -128,22 +139,33 @@ class Viewer:
         matched = {self.targets[number] for number in self._matched}
         return [f"{key} {target[0]!r}" for key, targets in keys.items() for target in targets if target not in matched]
 
-    def _is_allowed(self, control: Control) -> bool:
+    def _objection(self, control: Control, identity: str) -> str | None:
+        """The reason to leave a control, if there is one. It is empty where nothing is lost that needs telling."""
         named, around = set(control["named"]), set(control["within"])
         if self._never & (named | around):
-            return False
+            return "" if control.get("forced") else "control-guide"
+        if any(field["kind"] == "password" and not self._given(field) for field in control["fields"]):
+            return "control-password"  # Nobody's password is guessed at.
         if control["action"] == "choose" and (given := self._given(control)):
-            return control["label"].casefold() in map(str.casefold, given) or control["value"] in given
+            is_given = control["label"].casefold() in map(str.casefold, given) or control["value"] in given
+            return None if is_given else "control-guide"
         if self._wanted & named or (control["action"] == "type" and self._given(control)):
-            return True
-        link = control.get("link", "")
-        if self._only or control.get("forced") or (link and not self._may_follow(link)):
-            return False
+            return None
+        if control.get("forced") or (control.get("link") and not self._may_follow(control["link"])):
+            return ""  # It is no control, or a link that the crawl itself visits or counts.
+        if self._only:
+            return "control-guide"
+        if self._is_unsafe(control):
+            return "control-unsafe"
+        is_guided = named or any(field["named"] for field in control["fields"])
+        return "control-shared" if identity in self._worn_out and not is_guided else None
+
+    def _is_unsafe(self, control: Control) -> bool:
         if self._is_wary and not control["discloses"] and is_command(control["label"]):
-            return False
-        if link:  # A page may be named for what it is about, and its classes say nothing.
-            return not is_harmful(control["label"]) or not is_harmful("", link.partition("://")[2])
-        return control["discloses"] or not is_harmful(control["label"], control["hint"])
+            return True
+        if link := control.get("link"):  # A page may be named for what it is about, and its classes say nothing.
+            return is_harmful(control["label"]) and is_harmful("", link.partition("://")[2])
+        return not control["discloses"] and is_harmful(control["label"], control["hint"])
 
     def _given(self, field: Control) -> Sequence[str]:
         return next((self._values[number] for number in field["named"] if number in self._values), ())
@@ -152,8 +174,6 @@ class Viewer:
         """The values for the control's fields, once for each value that the guide lists."""
         choices: list[Sequence[str | None]] = []
         for field in control["fields"]:
-            if field["kind"] == "password" and not self._given(field):
-                return  # Nobody's password is guessed at.
             made_up = value_for(field["kind"], field["about"], field["example"], self._keyword or "")
             keeps = self._never.intersection(field["named"]) or (field["filled"] and control["action"] != "type")
             choices.append(self._given(field) or [None if keeps else made_up])
@@ -170,12 +190,13 @@ def _identities(controls: list[Control]) -> Iterator[str]:
     names = [mask if alike[mask] == 1 else name for name, mask in zip(names, masked, strict=True)]
     places = [(name, *map(_row_name, control["headings"])) for name, control in zip(names, controls, strict=True)]
     sharing = Counter(place[:length] for place in places for length in range(1, len(place) + 1))
-    order = Counter[str]()
+    order = Counter[object]()
     for place in places:
-        shortest = (place[:length] for length in range(1, len(place) + 1) if sharing[place[:length]] == 1)
-        identity = digest(next(shortest, place[:2]))
-        order[identity] += 1
-        yield identity if order[identity] == 1 else f"{identity}~{order[identity]}"
+        # Among all of its name, or it would take over the id of any before it that came to be told apart.
+        order[place[0]] += 1
+        shortest = next((place[:length] for length in range(1, len(place) + 1) if sharing[place[:length]] == 1), None)
+        identity = digest(shortest or place[:2])
+        yield identity if shortest or order[place[0]] == 1 else f"{identity}~{order[place[0]]}"
 
 
 @lru_cache(maxsize=4096)
@@ -192,7 +213,8 @@ def _event(control: Control, identity: str) -> Event:
     label, link, is_twin = control["label"], control.get("link", ""), "~" in identity
     family = digest(control["action"], control["path"], control["kind"], "?" in link, is_sequel(label), is_twin)
     address = urls.resolve(link) if link else None
-    return Event(identity, label, sys.intern(family), control["context"], control.get("guessed") or is_twin, address)
+    guessed, hidden = control.get("guessed") or is_twin, frozenset(map(piece_of, control.get("hidden", ())))
+    return Event(identity, label, sys.intern(family), control["context"], guessed, address, hidden)
 
 
 def _describe(control: Control, values: Sequence[str | None]) -> str:

@@ -1,7 +1,8 @@
 """How likely an event is to show new content, as learned from those that have been fired.
 
-An untried event stands in one of six situations, and each kind of application rewards a different one:
+An untried event stands in one of seven situations, and each kind of application rewards a different one:
 
+- HIDING, beside hidden text that has never shown, nor been beside it when fired: tabs whose panels are in the page;
 - FIRST, never fired anywhere: menus, tabs and accordions;
 - DOUBLE, never fired, but a link to an address that has been reached: where the address does not say all;
 - AGAIN, its last firing brought new content, which still shows: pagers and "load more";
@@ -10,7 +11,7 @@ An untried event stands in one of six situations, and each kind of application r
 - SAME, fired before amid the same text: only where something unseen matters.
 
 Success rates are learned for the whole application, for each family of events, for each label in a family, and
-for each event. Whatever keeps failing is given no more chances.
+for each event. Whatever keeps failing is given no more chances, though `Adaptive` still fires what it owes.
 """
 
 import re
@@ -19,7 +20,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from salticid.explore.graph import Event, State
+from salticid.explore.graph import Event, State, Step
 
 _SEQUEL = re.compile(
     r"\b(?:next|more|older|continue|forward|weiter|mehr|nächste|suivante?|siguiente|más|далее|ещё)\b|^[›»>→]$|下一|更多|次へ"
@@ -32,6 +33,7 @@ _FADE = 0.9  # Of older evidence, at each try.
 _FAILURES_OF_AN_EVENT = 3
 _PATIENCE_ONCE_PAID = 60  # Failures in a row, for a family that has shown something new.
 _PATIENCE_WITH_GUESSES = 4  # For a family that may do nothing at all.
+_MOST_MISSES = 6  # Hidden text may never show, and be different each time.
 _SEQUEL_PRIOR = 0.9
 _UNDOING_DISCOUNT, _GUESS_DISCOUNT = 0.2, 0.25
 
@@ -42,12 +44,14 @@ class EventContext:
     patience: int  # The failures in a row that a family is allowed.
 
 
+HIDING = EventContext(0.8, 60)
 FIRST = EventContext(0.7, 60)
 DOUBLE = EventContext(0.1, 4)
 AGAIN = EventContext(0.3, 6)
 ONWARD = EventContext(0.12, 4)
 ELSEWHERE = EventContext(0.15, 4)
 SAME = EventContext(0.02, 1)
+_FRESH = HIDING, FIRST, DOUBLE  # What the event did elsewhere says nothing about these.
 
 
 @dataclass(slots=True)
@@ -73,6 +77,8 @@ class Trace:
 
     contexts: set[object] = field(default_factory=set)
     has_shown: set[int] = field(default_factory=set)
+    has_hidden: set[int] = field(default_factory=set)  # The hidden text that it was fired beside.
+    misses: int = 0  # The times in a row that it has shown nothing beside such text.
     last_shown: frozenset[int] = frozenset()
     follow_up: EventContext | None = None  # Its situation wherever `last_shown` still shows.
     repeats: YieldCounts = field(default_factory=YieldCounts)
@@ -97,10 +103,37 @@ class YieldModel:
         self._chances: dict[Hashable, float] = {}  # Until the next note.
         self._labels: set[str] = set()  # Of the events that have been fired.
         self._addresses: set[str] = set()
+        self.content: set[int] = set()  # All that has shown.
+        self._arrivals: defaultdict[str, list[frozenset[int]]] = defaultdict(list)  # The new text that each came with.
 
     def meet(self, state: State) -> None:
+        self.content |= state.content
         if state.address:
             self._addresses.add(state.address)
+
+    def note_arrivals(self, step: Step, new_text: frozenset[int]) -> None:
+        """Find the events that may be other controls now that there is new text, though they look as they did."""
+        replaces = not step.source.content <= step.target.content
+        for name, event in step.target.events.items():
+            trace = self._traces.get(name)
+            # One that stays is the same control, unless it is known to show different things in different places.
+            is_redrawn = replaces and trace and trace.repeats.gains and event.family != step.event.family
+            if not event.address and (name not in step.source.events or is_redrawn):
+                self._arrivals[name].append(new_text)
+
+    def is_owed(self, state: State, event: Event) -> bool:
+        """Whether this control has yet to be tried, be its chance ever so small."""
+        if self._hides(event):
+            return True
+        if event.id not in self._traces:
+            return self.unfired_situation(event) is FIRST
+        return any(not text.isdisjoint(state.content) for text in self._arrivals.get(event.id, ()))
+
+    def _hides(self, event: Event) -> bool:
+        if event.hidden <= self.content:
+            return False
+        trace = self._traces.get(event.id) or Trace()
+        return trace.misses < _MOST_MISSES and not event.hidden - self.content <= trace.has_hidden
 
     def note(self, source: State, event: Event, target: State, gain: float) -> None:
         """Record an event's outcome. `gain` is 0 for nothing new, and up to 1 for a lot."""
@@ -110,12 +143,16 @@ class YieldModel:
         got_further = not shown <= trace.has_shown
         for scope in (situation, (situation, event.family), (situation, event.family, event.label)):
             self._records[scope].note(gain, situation is ONWARD and got_further)
-        if situation not in (FIRST, DOUBLE):
+        if situation is HIDING:
+            trace.misses = 0 if gain else trace.misses + 1
+        if situation not in _FRESH:
             trace.repeats.note(gain, got_further and situation in (AGAIN, ONWARD))
         trace.contexts.add(_context(source, event))
         trace.has_shown |= shown
+        trace.has_hidden |= event.hidden
         trace.last_shown = shown
         trace.follow_up = AGAIN if gain and shown else ONWARD if got_further else None
+        self._arrivals[event.id] = [text for text in self._arrivals[event.id] if text.isdisjoint(source.content)]
         self._labels.add(event.label)
         self._chances.clear()
 
@@ -124,6 +161,8 @@ class YieldModel:
 
     def situation(self, state: State, event: Event) -> EventContext:
         trace = self._traces.get(event.id)
+        if self._hides(event):
+            return HIDING
         if trace is None:
             return self.unfired_situation(event)
         if trace.follow_up and trace.last_shown <= state.content:
@@ -143,16 +182,18 @@ class YieldModel:
         """Each record is the prior of the next: the application's, the family's, the label's and the event's own."""
         hint = _hint(event.label) * (_GUESS_DISCOUNT if event.guessed else 1)
         alike = self._records[situation, event.family, event.label]
-        if hint > 1 and situation in (FIRST, AGAIN):
+        if hint > 1 and situation in (HIDING, FIRST, AGAIN):
             chance = alike.chance(_SEQUEL_PRIOR, 2)
+        elif situation is HIDING:  # Slow to fall, since if one tab does not show the text, the next is likelier to.
+            chance = alike.chance(self._records[situation, event.family].chance(situation.prior * hint, 4), 2)
         else:
             chance = self._records[situation].chance(situation.prior, 3)
             chance = self._records[situation, event.family].chance(chance, 1)
             chance = alike.chance(chance * min(hint, 1), 1)
-        return chance if situation in (FIRST, DOUBLE) else self._traces[event.id].repeats.chance(chance, 2)
+        return chance if situation in _FRESH else self._traces[event.id].repeats.chance(chance, 2)
 
     def _is_spent(self, event: Event, situation: EventContext) -> bool:
-        if situation in (FIRST, DOUBLE):
+        if situation in _FRESH:
             return self._family_is_spent(event, situation)
         repeats = self._traces[event.id].repeats
         if repeats.failures >= (1 if situation is SAME else _FAILURES_OF_AN_EVENT) + 2 * repeats.gains:

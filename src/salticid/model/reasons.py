@@ -1,4 +1,4 @@
-"""Why a URL was skipped or failed: each reason in words, and what would change it."""
+"""Why a URL was skipped or failed, or a control left: each reason in words, and what would change it."""
 
 from salticid.spelling import Opt
 
@@ -17,6 +17,7 @@ _AGAIN = "the same command tries again"
 _SIGN_IN = Opt("cookies"), Opt("headers"), Opt("auth")
 _OWN_SITE, _IGNORE = "on your own site, use {}", Opt("ignore_robots", True)
 _NO_LEARN = Opt("learn", False)
+_GUIDE, _EVERY_CONTROL = Opt("guide"), Opt("strategy", "click-once")
 
 REASONS = {
     "scope": Reason("outside the scope", "widen it with {}, domain or any", Opt("scope", "host")),
@@ -74,6 +75,18 @@ REASONS = {
         "HTTP 407, the proxy wants a password", "give it as in {}", Opt("proxy", "http://user:password@host:3128")
     ),
     "http-403": Reason("HTTP 403, forbidden", "if it needs an account, sign in with {}, {} or {}", *_SIGN_IN),
+    "control-limit": Reason("still waiting at the limit", "raise {}", Opt("max_events")),
+    "control-unsafe": Reason("might change something", "if one only reads, name it under `click` in a {}", _GUIDE),
+    "control-password": Reason("need a password", "give it under `type` in a {}", _GUIDE),
+    "control-guide": Reason("ruled out by the guide", "change the {}", _GUIDE),
+    "control-option": Reason("far down a long list of options", "name the list under `click` in a {}", _GUIDE),
+    "control-shared": Reason("showed nothing new on the site's other pages", "{} tries them", _EVERY_CONTROL),
+    "control-alike": Reason(
+        "lead to an address already seen, or copy another control", "{} tries them", _EVERY_CONTROL
+    ),
+    "control-lost": Reason(
+        "in a view that did not come back, or that counted as another", "give the way there as `steps` in a {}", _GUIDE
+    ),
 }
 
 

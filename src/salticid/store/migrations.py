@@ -11,6 +11,7 @@ _BANDS = {-1: -1e15, 1: 1e15, 2: 1.6e15, 3: 1.8e15, 4: 2e15}
 def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE urls ADD COLUMN signs INTEGER NOT NULL DEFAULT 0")
     db.execute("ALTER TABLE urls ADD COLUMN rank INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE apps ADD COLUMN untried TEXT")
     db.execute("DROP INDEX queue")
     for band in _BANDS.items():
         db.execute("UPDATE urls SET rank = ?1, priority = priority - ?2 WHERE abs(priority - ?2) < 1e14", band)

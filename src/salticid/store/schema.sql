@@ -197,7 +197,8 @@ CREATE TABLE apps (
     until    REAL,
     ending   TEXT,  -- done, max-events or failed. NULL until then.
     recipe   TEXT,  -- A digest of the options that it ended under.
-    worn_out BLOB   -- JSON: the events that it leaves, since they showed nothing on the site's other pages.
+    worn_out BLOB,  -- JSON: the events that it leaves, since they showed nothing on the site's other pages.
+    untried  TEXT   -- JSON: how many controls it had not tried when it ended, by reason.
 );
 CREATE INDEX apps_of_url ON apps (url);
 CREATE INDEX apps_cut_short ON apps (ending) WHERE ending != 'done' AND until IS NULL;

@@ -9,7 +9,7 @@ const BUTTONS = `button:not([type=reset]), summary, a:not([href], [name], [id]),
 const DISCLOSURES = "summary, [aria-expanded], [role=tab], [data-toggle=collapse], [data-bs-toggle=collapse]";
 const DISABLED = ":disabled, [aria-disabled=true], .disabled, .disabled > a, [inert], [inert] *";
 const CANDIDATES = "a, area, button, input, label, select, summary, textarea, [role], [aria-expanded], [aria-haspopup]";
-const MOST_OPTIONS = 200;
+const MOST_OPTIONS = 200; // Of a list that no guide names, since each look holds them all.
 
 function linkAction(element, handled, handlers) {
   const href = element.getAttribute("href").trim();
@@ -38,8 +38,11 @@ function actionsOn(box, handlers, isNamed) {
     return !hasButton || heard.has("type") || isNamed ? [{ action: "type" }] : [];
   }
   if (element.localName === "select") {
-    const options = [...element.options].filter((option) => !option.disabled).slice(0, MOST_OPTIONS);
-    return options.map(({ index, value, text }) => ({ action: "choose", option: index, value, label: squeeze(text) }));
+    const options = [...element.options].filter((option) => !option.disabled);
+    const listed = box.isNamed ? options : options.slice(0, MOST_OPTIONS);
+    const found = listed.map(({ index, value, text }) => ({ action: "choose", option: index, value, label: squeeze(text) }));
+    if (listed.length < options.length) found[0].omitted = options.length - listed.length;
+    return found;
   }
   const found = ["double-click", "hover"].filter((action) => heard.has(action)).map((action) => ({ action, guessed: true }));
   if (element.matches("a[href], area[href]")) {
@@ -87,6 +90,7 @@ function findActions(survey, names) {
   const actions = new Map();
   for (const box of survey.boxes) {
     const { element } = box;
+    box.isNamed = names.has(box);
     const mayAct = box.pointer || box.scrolls || handlers.actions.has(element) || element.matches(CANDIDATES);
     const found = mayAct && box.isShown && !element.matches(DISABLED) ? actionsOn(box, handlers, false) : [];
     if (found.length) actions.set(box, found);

@@ -1,6 +1,7 @@
 // A look: the page's lines of text, and each control described for explore/views.py.
 
 const MOST_HEADINGS = 4;
+const MOST_HIDDEN = 20; // Lines for one control, and controls for one line. They only set an order, and fill each look.
 
 let offered = []; // The controls of the last look, each with its element and its fields.
 
@@ -12,12 +13,14 @@ function look(targets) {
   const actions = findActions(survey, names);
   const around = surroundings(survey, actions);
   const isTwin = twinsAmong(survey, [...actions.keys()]);
+  const hidden = hiddenBeside(survey, actions);
   const fields = survey.boxes.filter((box) => box.isShown && "form" in box.element && box.element.matches(FIELDS));
   const controls = [];
   offered = [];
   for (const box of survey.boxes.filter((one) => actions.has(one))) {
     const within = names.size ? ancestorsOf(box).flatMap(namedAt) : [];
     const common = { ...describeControl(survey, box), named: namedAt(box), within, ...around(box, isTwin(box)) };
+    if (hidden.has(box)) common.hidden = hidden.get(box);
     for (const found of actions.get(box)) {
       const own = fieldsFor(box, found.action, fields);
       const sent = own.length || !names.has(box) ? own : fields.filter((field) => names.has(field));
@@ -41,6 +44,40 @@ function describeControl(survey, box) {
     hint: [...code, ...labels.slice(1), element.dataset?.action, element.dataset?.method].join(" ").slice(0, 300),
     discloses: element.matches(DISCLOSURES),
   };
+}
+
+// For each control that may well reveal some hidden text, the first line of each such text.
+// Those are the least deep of the controls in the smallest box around the text that has any.
+function hiddenBeside(survey, actions) {
+  const topmost = new Map();
+  for (const control of actions.keys()) {
+    if (control.holdsControls && actions.get(control)[0].guessed) continue;
+    [control, ...ancestorsOf(control)].forEach((box, depth) => {
+      if (depth < (topmost.get(box)?.depth ?? Infinity)) topmost.set(box, { depth, controls: [] });
+      if (depth === topmost.get(box).depth) topmost.get(box).controls.push(control);
+    });
+  }
+  const found = new Map();
+  for (const { node, parent } of survey.hidden) {
+    const line = parent && firstLine(node);
+    const region = line && [parent, ...ancestorsOf(parent)].find((box) => topmost.has(box));
+    const controls = topmost.get(region)?.controls ?? [];
+    for (const control of controls.length <= MOST_HIDDEN ? controls : []) {
+      const lines = found.get(control) ?? found.set(control, []).get(control);
+      if (lines.length < MOST_HIDDEN) lines.push(line.slice(0, 300));
+    }
+  }
+  return found;
+}
+
+function firstLine(node) {
+  if (node.nodeType === Node.TEXT_NODE) return squeeze(node.data);
+  if (node.nodeType !== Node.ELEMENT_NODE || UNSHOWN.has(node.localName)) return "";
+  for (const child of childrenOf(node)) {
+    const line = firstLine(child);
+    if (line) return child.nodeType === Node.TEXT_NODE ? squeeze(node.textContent) || line : line;
+  }
+  return "";
 }
 
 // Twins have the same text in the same kind of place, like the "Details" button of each row.

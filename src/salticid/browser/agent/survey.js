@@ -4,6 +4,7 @@ class Survey {
   lines = []; // Each is [slot, text]. A slot is a hash of where a line stands, and is shared by the rows of a list.
   runs = []; // The text nodes that are shown, each as {text, box}.
   boxes = []; // The elements that are shown, in the order of the page. Each has the runs from `start` to `end`.
+  hidden = []; // The outermost nodes that are not shown, each as {node, parent}.
   handlers = new Handlers();
   #line = "";
   #hoverSelector = shownOnHover();
@@ -16,7 +17,7 @@ class Survey {
     if (UNSHOWN.has(element.localName)) return;
     const style = getComputedStyle(element);
     const needsHover = (style.display === "none" || style.visibility !== "visible") && this.#isShownOnHover(element);
-    if (style.display === "none" && !needsHover) return;
+    if (style.display === "none" && !needsHover) return this.hidden.push({ node: element, parent });
     unseen ||= needsHover;
     const path = hash(element.localName, parent?.path);
     const isCell = style.display === "table-cell";
@@ -33,8 +34,8 @@ class Survey {
     const isFolded = (element.localName === "details" && !element.open) || style.contentVisibility === "hidden";
     const keepsBreaks = style.whiteSpaceCollapse !== "collapse";
     for (const child of /^(?:select|textarea)$/.test(element.localName) ? [] : childrenOf(element)) {
-      if (isFolded && child.localName !== "summary") continue;
-      if (child.nodeType === Node.ELEMENT_NODE) this.#visit(child, box, unseen);
+      if (isFolded && child.localName !== "summary") this.hidden.push({ node: child, parent: box });
+      else if (child.nodeType === Node.ELEMENT_NODE) this.#visit(child, box, unseen);
       else if (child.nodeType === Node.TEXT_NODE && isShown) this.#text(child.data, box, unseen, keepsBreaks);
     }
     if (isBlock) this.#endLine(slot);

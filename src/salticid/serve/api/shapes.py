@@ -33,8 +33,8 @@ PAGE = {**features.tables()["pages"].fields, "until": Text, "replay": str}
 del PAGE["duplicate_of"]  # It takes every other page to know.
 ERROR = {"error": str}
 STATUS = {
-    **fields("pages queued failed skipped requests events resets states unexplored unrendered", int),
-    **fields("skipped_by_reason failed_by_reason", dict),
+    **fields("pages queued failed skipped requests events resets states unexplored untried unrendered", int),
+    **fields("skipped_by_reason failed_by_reason untried_by_reason", dict),
     "stop_reason": Text,
     "running": bool,
     "relevant": Count,

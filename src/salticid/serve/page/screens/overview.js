@@ -131,6 +131,7 @@ function figures({ status, run }) {
       figure("Skipped", number(status.skipped), "URLs"),
       status.harvest != null && figure("Harvest", percent(status.harvest), `${number(status.relevant)} on the topic`),
       status.resets > 0 && figure("States", number(status.states), `from ${plural(status.events, "event")}`),
+      status.untried > 0 && figure("Not tried", number(status.untried), "controls"),
     ),
     status.pages < goal &&
       h("progress", { value: status.pages, max: goal, "aria-label": "Pages stored, of those known" }),
