@@ -299,3 +299,13 @@ def test_the_summary_counts_the_controls_that_were_left_and_its_advice_gets_them
     arguments[-1].write_text('click = ["Delete a pet", "#town"]\n[type]\nword = "otter"')
     assert "not tried" not in run(*arguments).stderr
     assert missing(salticid.open(out), ["How to delete", "Welcome", "The last town"]) == []
+
+
+def test_a_guide_that_is_added_later_reaches_into_states_that_were_finished(serve, explore, tmp_path):
+    body = """<details><summary>Pets</summary><button onclick="show('How to delete')">Delete a pet</button></details>"""
+    url = serve({"/": app("", body)}).url
+    assert explore(url).status().untried_by_reason == {"control-unsafe": 1}
+    (guide := tmp_path / "guide.toml").write_text('click = ["Delete a pet"]')
+    folder = explore(url, guide=guide)
+    assert missing(folder, ["How to delete"]) == [] and folder.status().untried == 0
+    assert len(list(folder.states())) == folder.status().states

@@ -75,10 +75,17 @@ class Explorer:
         return self._ending
 
     def _resume(self) -> None:
+        """What was seen with another guide stays in the folder, but does not say which controls this one names."""
         for name in self._apps.states(self._app):
-            self._views[name] = self._viewer.read(name, self._apps.view(self._app, name)[0])
-        self.application.replay(self._apps.moves(self._app), self._views)
+            if name == self._name(look := self._apps.view(self._app, name)[0]):
+                self._views[name] = self._viewer.read(name, look)
+        self.application.replay(
+            (move for move in self._apps.moves(self._app) if move.target in self._views), self._views
+        )
         self._regroup()
+
+    def _name(self, look: bytes) -> str:
+        return digest(self._page.url, look, *self._viewer.targets)
 
     async def _run_tab(self, browser: Chromium, progress: _Progress) -> None:
         failed_loads = 0
@@ -149,7 +156,7 @@ class Explorer:
             if source:  # It counts as fired, so that it is not tried again.
                 self._take(progress, Move(source, event, source, 0.0, False), [], loss.detail)
             raise
-        name = digest(self._page.url, look)
+        name = self._name(look)
         is_new = name not in self._views
         if is_new:
             self._views[name] = self._viewer.read(name, look)
