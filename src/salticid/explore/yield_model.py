@@ -44,7 +44,7 @@ class EventContext:
     patience: int  # The failures in a row that a family is allowed.
 
 
-HIDING = EventContext(0.8, 60)
+HIDING = EventContext(0.6, 60)
 FIRST = EventContext(0.7, 60)
 DOUBLE = EventContext(0.1, 4)
 AGAIN = EventContext(0.3, 6)
