@@ -78,3 +78,13 @@ def test_a_pager_is_followed_through_known_pages_to_those_beyond():
         return [f"Page {page}", [*numbers, Control("pager", "→→", min(page + 1, 9))]]
 
     assert run(unfold(draw, 0, reset_cost=5), Adaptive).to_all_content
+
+
+def test_a_tab_that_stays_is_tried_beside_each_item_once_it_has_shown_different_things():
+    def draw(key):
+        item, is_open = key
+        answer = f"Answer {item}" if item in (0, 1, 2, 19, 28, 29) else "No answer"
+        menu = [Control("menu", f"Item {n}", (n, False)) for n in range(30)]
+        return [menu, f"About item {item}", [Control("tabs", "Answer", (item, True)), answer if is_open else "Ask"]]
+
+    assert run(unfold(draw, (0, False), reset_cost=5), Adaptive).to_all_content

@@ -15,7 +15,7 @@ for each event. Whatever keeps failing is given no more chances, though `Adaptiv
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -34,6 +34,7 @@ _FAILURES_OF_AN_EVENT = 3
 _PATIENCE_ONCE_PAID = 60  # Failures in a row, for a family that has shown something new.
 _PATIENCE_WITH_GUESSES = 4  # For a family that may do nothing at all.
 _MOST_MISSES = 6  # Hidden text may never show, and be different each time.
+_PROBES = 6  # For a family.
 _SEQUEL_PRIOR = 0.9
 _UNDOING_DISCOUNT, _GUESS_DISCOUNT = 0.2, 0.25
 
@@ -78,6 +79,7 @@ class Trace:
     contexts: set[object] = field(default_factory=set)
     has_shown: set[int] = field(default_factory=set)
     has_hidden: set[int] = field(default_factory=set)  # The hidden text that it was fired beside.
+    finds: int = 0  # The times that it has shown new content.
     misses: int = 0  # The times in a row that it has shown nothing beside such text.
     last_shown: frozenset[int] = frozenset()
     follow_up: EventContext | None = None  # Its situation wherever `last_shown` still shows.
@@ -103,8 +105,10 @@ class YieldModel:
         self._chances: dict[Hashable, float] = {}  # Until the next note.
         self._labels: set[str] = set()  # Of the events that have been fired.
         self._addresses: set[str] = set()
+        self._probes: Counter[str] = Counter()  # By family: second tries, beside other text, that showed nothing new.
         self.content: set[int] = set()  # All that has shown.
         self._arrivals: defaultdict[str, list[frozenset[int]]] = defaultdict(list)  # The new text that each came with.
+        self._stays: defaultdict[str, list[frozenset[int]]] = defaultdict(list)  # And that it has stayed on beside.
 
     def meet(self, state: State) -> None:
         self.content |= state.content
@@ -113,13 +117,14 @@ class YieldModel:
 
     def note_arrivals(self, step: Step, new_text: frozenset[int]) -> None:
         """Find the events that may be other controls now that there is new text, though they look as they did."""
-        replaces = not step.source.content <= step.target.content
+        gone = step.source.content - step.target.content
         for name, event in step.target.events.items():
-            trace = self._traces.get(name)
-            # One that stays is the same control, unless it is known to show different things in different places.
-            is_redrawn = replaces and trace and trace.repeats.gains and event.family != step.event.family
-            if not event.address and (name not in step.source.events or is_redrawn):
+            if event.address:
+                continue
+            if name not in step.source.events:
                 self._arrivals[name].append(new_text)
+            elif gone and event.family != step.event.family:
+                self._stays[name] += [new_text] if name in self._traces else [gone, new_text]
 
     def is_owed(self, state: State, event: Event) -> bool:
         """Whether this control has yet to be tried, be its chance ever so small."""
@@ -127,7 +132,10 @@ class YieldModel:
             return True
         if event.id not in self._traces:
             return self.unfired_situation(event) is FIRST
-        return any(not text.isdisjoint(state.content) for text in self._arrivals.get(event.id, ()))
+        # One that stays may show something else beside each text. If it has paid, a few tries tell whether it does.
+        finds = self._traces[event.id].finds
+        stays = self._stays[event.id] if finds > 1 or (finds and self._probes[event.family] < _PROBES) else ()
+        return any(not text.isdisjoint(state.content) for text in (*self._arrivals[event.id], *stays))
 
     def _hides(self, event: Event) -> bool:
         if event.hidden <= self.content:
@@ -152,7 +160,11 @@ class YieldModel:
         trace.has_hidden |= event.hidden
         trace.last_shown = shown
         trace.follow_up = AGAIN if gain and shown else ONWARD if got_further else None
-        self._arrivals[event.id] = [text for text in self._arrivals[event.id] if text.isdisjoint(source.content)]
+        if trace.finds == 1 and not gain and any(text & source.content for text in self._stays[event.id]):
+            self._probes[event.family] += 1
+        trace.finds += bool(gain)
+        for texts in (self._arrivals[event.id], self._stays[event.id]):
+            texts[:] = (text for text in texts if text.isdisjoint(source.content))
         self._labels.add(event.label)
         self._chances.clear()
 
