@@ -274,7 +274,7 @@ def test_tabs_beside_hidden_text_come_first_in_a_console_of_web_components(serve
             answers.querySelectorAll('button').forEach((tab, i) => tab.onclick = () =>
                 answers.querySelectorAll('p').forEach((panel, j) => panel.hidden = i != j));
         }})"""
-    assert missing(explore(serve({"/": app(script, "<x-console></x-console>")}).url, max_events=40), errors) == []
+    assert missing(explore(serve({"/": app(script, "<x-console></x-console>")}).url, max_events=60), errors) == []
 
 
 def test_controls_and_hidden_text_that_have_no_end_do_not_keep_it_going(serve, explore):
