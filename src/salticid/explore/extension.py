@@ -15,7 +15,7 @@ from salticid.explore.explorer import Explorer
 from salticid.explore.options import ExploreOptions
 from salticid.explore.store import Apps
 from salticid.explore.views import digest
-from salticid.extract.times import Dated, tell_same_time
+from salticid.extract.comparison import Noise, Piece, Rule, without_times
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
 from salticid.model.visit import Visit
@@ -119,9 +119,17 @@ class ExploreExtension(Extension):
 
 
 def _show_the_same(apps: Apps, earlier: int, later: int) -> bool:
-    before, after = (set(apps.lines(app)) for app in (earlier, later))
-    gone, came = sorted(before - after), sorted(after - before)
-    pairs = (
-        (Dated(old, apps.began(earlier)), Dated(new, apps.began(later))) for old, new in zip(gone, came, strict=False)
+    """Apart from the numbers and tokens that differ between two views of one state."""
+    varying, shown = Noise(), []
+    for app in (earlier, later):
+        states = apps.states(app)
+        views = {name: [Piece(hash(path), text) for path, text in apps.view_lines(app, name)] for name in states}
+        for name, state in states.items():
+            varying.learn(views[state], views[name])
+        shown.append(views.values())
+    noise = Noise(rule for rule in varying.saved() if Rule(*rule[1:]).is_narrow)
+    before, after = ({piece.text: piece for view in views for piece in noise.masked(view)} for views in shown)
+    gone, came = (
+        [one[text] for text in sorted(one.keys() - other.keys())] for one, other in ((before, after), (after, before))
     )
-    return len(gone) == len(came) and all(tell_same_time(*pair) for pair in pairs)
+    return not any(without_times(gone, came, (apps.began(earlier), apps.began(later))))
