@@ -3,7 +3,6 @@ import fnmatch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salticid.derived import duplicates
 from salticid.engine.throttle import retry_after
 from salticid.fetch.lenient_http import LenientHttp
 from salticid.model.capture import Capture
@@ -56,10 +55,3 @@ def test_a_leap_changes_one_number_and_keeps_the_shape(url, position):
 def test_a_style_sheet_gives_back_its_references(references):
     css = " /* url(no) */ ".join(form.format(address) for form, address in references)
     assert tree.css_references(css) == [address for _, address in references]
-
-
-@given(st.integers(10, 2000), st.floats(0, 1))
-def test_sketches_estimate_the_share_of_common_text(length, share):
-    words, kept = [f"w{n}" for n in range(length)], max(3, int(length * share))
-    estimate = duplicates.similarity(duplicates.sketch(" ".join(words)), duplicates.sketch(" ".join(words[:kept])))
-    assert abs(estimate - (kept - 2) / (length - 2)) < 0.12

@@ -89,7 +89,7 @@ def test_a_page_never_has_more_connections_than_its_host_allows(serve, crawl):
 
 def test_a_call_that_is_refused_for_now_is_made_again_and_one_that_never_ends_is_left(serve, crawl, monkeypatch):
     def answer_and_hurry(request):
-        monkeypatch.setattr("salticid.engine.browser_requests._DATA_TIMEOUT", 0.01)  # For the calls after this one.
+        monkeypatch.setattr("salticid.engine.side_requests._DATA_TIMEOUT", 0.01)  # For the calls after this one.
         return data(prose(3))
 
     over, replies = threading.Event(), in_turn(lambda _: Reply("", 429, {"Retry-After": "0"}), answer_and_hurry)

@@ -33,7 +33,7 @@ def summary(status: Mapping[str, Any]) -> str:
         states, events, resets = (plural(status[f"{noun}s"], noun) for noun in ("state", "event", "reset"))
         lines.append(f"Explored: {states} from {events} and {resets}.")
     if status["untried"]:
-        lines += [f"Controls not tried: {status['untried']:,}", *_by_reason(status["untried_by_reason"])]
+        lines += [f"Controls not tried: {status['untried']:,}", *by_reason(status["untried_by_reason"])]
     if status["unexplored"]:
         lines.append(f"Could not be explored: {plural(status['unexplored'], 'page')} (the same command tries again)")
     if status["unrendered"]:

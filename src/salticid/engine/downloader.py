@@ -13,6 +13,7 @@ from salticid.engine.lockstep import Lockstep, Steps, finish
 from salticid.engine.parser import ParseResult, read, read_in_steps
 from salticid.engine.recorder import Exchange
 from salticid.engine.renderer import Renderer
+from salticid.engine.revisit import Revisit
 from salticid.engine.scheduler import Host
 from salticid.engine.side_requests import SideRequests
 from salticid.fetch.threads import in_thread
@@ -26,7 +27,6 @@ from salticid.web import urls
 
 if TYPE_CHECKING:
     from salticid.engine.recheck import Recheck
-    from salticid.engine.revisit import Revisit
 
 _LARGE = 4 << 20
 _MOST_LOOKS = 5
@@ -52,7 +52,8 @@ class Downloader:
 
     async def visit(self, host: Host, visit: Visit, alone: bool) -> float | None:
         """Gives the seconds after which to try again, or None if the visit is settled and its lease is over."""
-        revisit = self._revisit(host, visit) if visit.is_revisit else None
+        earlier = host.shard.revisits.earlier(visit.id) if visit.is_revisit else None
+        revisit = earlier and Revisit(visit, earlier, self._job)
         answer = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
         self.received += len(answer.body)
         page = Page(visit, revisit.take(answer) if revisit else answer, self._job.settings)
@@ -64,8 +65,9 @@ class Downloader:
             visit.attempts += not host.closed
             host.shard.queue.settle(QueueEntry(visit, State.QUEUED))
             return 0.0 if fault.reason in response_errors.HOST_REFUSALS else throttle.backoff(attempts)
-        render = partial(self._render, host)
-        page, parsed = await (revisit.examine(page, parsed, render) if revisit else render(page, parsed, False))
+        page, parsed = await (
+            self._examine(host, revisit, page, parsed) if revisit else self._render(host, page, parsed, False)
+        )
         if self._recheck and not revisit and not parsed.fault and self._recheck.is_stand_in(host, page):
             parsed = ParseResult(response_errors.UNAVAILABLE)
         if not revisit and not parsed.fault and page.status == 200:
@@ -79,13 +81,12 @@ class Downloader:
         self._budget.claimed += has_page - had_page
         return None
 
-    def _revisit(self, host: Host, visit: Visit) -> "Revisit | None":
-        from salticid.engine.recheck import Recheck  # A first crawl needs neither.
-        from salticid.engine.revisit import Revisit
+    async def _examine(self, host: Host, revisit: Revisit, page: Page, parsed: ParseResult) -> tuple[Page, ParseResult]:
+        from salticid.engine.examiner import Examiner  # A first crawl needs neither.
+        from salticid.engine.recheck import Recheck
 
         self._recheck = self._recheck or Recheck(self._context, self._requests, self._may_ask)
-        earlier = host.shard.revisits.earlier(visit.id)
-        return earlier and Revisit(host, visit, earlier, self._job, self._recheck)
+        return await Examiner(host, revisit, self._recheck).examine(page, parsed, partial(self._render, host))
 
     def _may_ask(self) -> bool:
         return all(extension.grant_request() for extension in self._extensions)
@@ -103,7 +104,7 @@ class Downloader:
         return (yield from read_in_steps(page)), packed
 
     def _record(
-        self, host: Host, page: Page, parsed: ParseResult, exchange: Exchange, revisit: "Revisit | None"
+        self, host: Host, page: Page, parsed: ParseResult, exchange: Exchange, revisit: Revisit | None
     ) -> Steps[bool]:
         is_stored = yield from self._recorder.record(host.shard, page, parsed, exchange, revisit)
         outcome = Outcome(host.shard, page, parsed, revisit, is_stored)

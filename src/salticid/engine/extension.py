@@ -1,16 +1,14 @@
 """Hooks into the loop, for what a policy cannot do because it needs I/O."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from salticid.engine.context import Work
 from salticid.engine.coordinator import Orders, Report
 from salticid.engine.parser import ParseResult
+from salticid.engine.revisit import Revisit
 from salticid.model.page import Page
 from salticid.model.visit import Rank, Visit
 from salticid.store.shard import Shard
-
-if TYPE_CHECKING:
-    from salticid.engine.revisit import Revisit
 
 
 class Outcome(NamedTuple):
@@ -19,7 +17,7 @@ class Outcome(NamedTuple):
     shard: Shard
     page: Page
     parsed: ParseResult
-    revisit: "Revisit | None"
+    revisit: Revisit | None
     is_stored: bool  # As a page of the crawl.
 
 

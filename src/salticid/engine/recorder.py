@@ -1,12 +1,13 @@
 """Stores the outcome of a visit, and offers the links that it found to the frontier."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from salticid.engine import redirects, response_errors
 from salticid.engine.frontier import Frontier
 from salticid.engine.lockstep import Steps
 from salticid.engine.parser import ParseResult
+from salticid.engine.revisit import Revisit
 from salticid.errors import NOT_SENT, FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
@@ -17,9 +18,6 @@ from salticid.policies.chain import PolicyChain
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
-
-if TYPE_CHECKING:
-    from salticid.engine.revisit import Revisit
 
 _SKIPS = ("media", "soft-404", *NOT_SENT)  # Found out while fetching, but no failure.
 
@@ -43,7 +41,7 @@ class Recorder:
             return None
 
     def record(
-        self, shard: Shard, page: Page, parsed: ParseResult, exchange: Exchange, revisit: "Revisit | None"
+        self, shard: Shard, page: Page, parsed: ParseResult, exchange: Exchange, revisit: Revisit | None
     ) -> Steps[bool]:
         """Store the visit, in steps. The result says whether it is a page of the crawl."""
         visit = page.visit
@@ -127,7 +125,7 @@ def _end_version(shard: Shard, fetch: int, page: Page) -> None:
         shard.add_version(fetch, page, None)
 
 
-def _unseen(parsed: ParseResult, followed: dict[str, str], revisit: "Revisit") -> ParseResult:
+def _unseen(parsed: ParseResult, followed: dict[str, str], revisit: Revisit) -> ParseResult:
     """Only the links that the last version lacked. Offering the others again could release them from a trap."""
     links = {url: text for url, text in parsed.links.items() if url not in followed}
     return ParseResult(links=links, others=[] if revisit.is_repeat and not revisit.needs_browser else parsed.others)
