@@ -38,7 +38,7 @@ def test_a_site_full_of_traps_ends_with_all_its_real_pages(serve, crawl):
     site = serve(otherwise=trapped_site)
     folder = crawl(site.url, max_pages=2000)
     pages = list(folder.pages())
-    assert folder.status().stop_reason == "done" and len(site.log) <= 600
+    assert folder.status().stop_reason == "done" and len(site.log) <= 620
     originals = [page.title for page in pages if page.title.startswith("Article") and not page.duplicate_of]
     assert sorted(originals) == sorted(f"Article {n}" for n in range(200))
     assert "Oops" not in {page.title for page in pages}

@@ -9,7 +9,7 @@ parked, those are fetched after all, once the site has nothing else queued.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -42,7 +42,7 @@ class Parameters(Learner):
 
     def load(self, saved: Mapping[str, Any]) -> None:
         super().load(saved)
-        self._parking = {site for site, beliefs in saved.items() if any(map(_is_worth_fetching, beliefs.values()))}
+        self._parking = {site for site, beliefs in saved.items() if _worth_fetching(beliefs)}
 
     def judge(self, visit: Visit) -> Decision:
         url = visit.url
@@ -81,7 +81,7 @@ class Parameters(Learner):
     def offers(self, is_drained: Callable[[str], bool]) -> Iterable[Offer]:
         for site in [site for site in self._parking if is_drained(site)]:
             self._parking.remove(site)
-            for pattern in [pattern for pattern, belief in self.beliefs(site).items() if _is_worth_fetching(belief)]:
+            for pattern in _worth_fetching(self.beliefs(site)):
                 self.update(site, pattern)["verdict"] = "fetched"
                 self.relent(site)
         return ()
@@ -200,8 +200,13 @@ def _verdict_on(beliefs: Mapping[str, Belief], path: str, pair: str) -> tuple[st
     return "", {}
 
 
-def _is_worth_fetching(belief: Belief) -> bool:
-    return belief["verdict"] == "idle" and 0 < int(belief.get("parked", 0)) <= _FEW_PARKED
+def _worth_fetching(beliefs: Mapping[str, Belief]) -> list[str]:
+    """The patterns whose parameter has parked few links, counting those of the path and of the site together."""
+    parked: Counter[str] = Counter()
+    for pattern, belief in beliefs.items():
+        parked[pattern.rpartition(" ")[2]] += belief.get("parked", 0)
+    parking = (pattern for pattern, belief in beliefs.items() if belief["verdict"] == "idle" and belief.get("parked"))
+    return [pattern for pattern in parking if parked[pattern.rpartition(" ")[2]] <= _FEW_PARKED]
 
 
 def _query_of(url: str) -> _Query:
