@@ -5,6 +5,7 @@ import sys
 from benchmarks import (
     apps,
     cluster,
+    dates,
     extraction,
     focus,
     forums,
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "queue": scale.queue,
     "costs": scale.costs,
     "extraction": extraction.main,
+    "dates": dates.main,
     "posts": posts.main,
     "forums": forums.main,
     "apps": apps.main,

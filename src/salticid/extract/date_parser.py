@@ -1,4 +1,4 @@
-"""Parses the time in a byline: absolute or relative, in the page's language."""
+"""Parses dates and times: as programs write them, or absolute or relative in the page's language."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -6,14 +6,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from salticid.extract.date_words import CACHED_VOCABULARIES, DAY, WORD_END, WORD_START, Vocabulary, folded
-from salticid.extract.dates import PLAUSIBLE_YEARS, iso_date, iso_time
 
-FIRST_YEAR = 1979  # Usenet's.
+PLAUSIBLE_YEARS = range(1900, 2200)  # Systems write year 1 for "unknown".
+ONLINE_YEARS = range(1979, PLAUSIBLE_YEARS.stop)  # Since Usenet.
 CLOCK_REACH = 16  # The most characters between a day and its time: " at ", ", Tuesday, ", " um ".
 ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9}
 ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 
 _EPOCH = re.compile(r"(1\d{9}|[3-9]\d{8})(?:\d{3}|\.\d+)?", re.ASCII)
+_ISO = re.compile(
+    r"(?:D:)?(?P<year>\d{4})(?P<mark>[-/]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)"  # "D:" is how PDF starts a date.
+    r"(?:[T ]?(?P<hour>[01]\d|2[0-3]):?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d)(?:\.\d+)?)? ?"
+    r"(?P<zone>(?P<sign>[-+])(?P<hours>[01]\d)[:']?(?P<minutes>[0-5]\d)?|Z(?:00'?00)?|(?:UTC|GMT)$)?|$|(?=T))(?!\d)",
+    re.ASCII,
+)
 _DIGIT = re.compile(r"\d")
 _ORDINAL = r"(?:st|nd|rd|th|er|\.|º|o)?"
 _YEAR = r"(?:(?P<year>(?:19|20)\d\d|\d{4}(?<![0-9]))|['’](?P<short>\d\d))(?!\d)"
@@ -47,11 +53,36 @@ class _Day(NamedTuple):
     day_first: bool | None = None
 
 
+def iso_time(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def parse_iso(text: str) -> Moment | None:
+    """The time at the start of a text, in ISO 8601 or PDF's form of it. This needs no language's words."""
+    if not (match := _ISO.match(text)) or int(match["year"]) not in PLAUSIBLE_YEARS:
+        return None
+    try:
+        day = datetime(int(match["year"]), int(match["month"]), int(match["day"]), tzinfo=UTC)
+    except ValueError:
+        return None
+    if not match["zone"]:  # What follows may be "pm" or a zone's name, which `Calendar.read` knows.
+        return Moment(day, has_clock=False)
+    clock = timedelta(hours=int(match["hour"]), minutes=int(match["minute"]), seconds=int(match["second"] or 0))
+    return Moment(day + clock - _offset(match), has_clock=True, has_zone=True)
+
+
+def _offset(match: re.Match[str]) -> timedelta:
+    offset = timedelta(hours=int(match["hours"] or 0), minutes=int(match["minutes"] or 0))
+    return -offset if match["sign"] == "-" else offset
+
+
 class Calendar:
     """Parses dates and times, relative to the time of the fetch. One with no zone is taken to be in UTC."""
 
-    def __init__(self, words: Vocabulary, fetched_at: float, day_first: bool | None = None) -> None:
-        self._words = words
+    def __init__(
+        self, words: Vocabulary, fetched_at: float, day_first: bool | None = None, years: range = ONLINE_YEARS
+    ) -> None:
+        self._words, self._years = words, years
         self._clock, self._days = _patterns(words)
         self._now = datetime.fromtimestamp(fetched_at, UTC)
         self.day_first = words.day_first if day_first is None else day_first
@@ -60,8 +91,8 @@ class Calendar:
         """The time in an attribute, which may be meant for a program."""
         if epoch := _EPOCH.fullmatch(value):
             return Moment(datetime.fromtimestamp(int(epoch[1]), UTC), has_clock=True, has_zone=True)
-        if (exact := iso_date(value)) and exact.endswith("Z") and int(exact[:4]) >= FIRST_YEAR:
-            return Moment(datetime.fromisoformat(exact), has_clock=True, has_zone=True)
+        if (exact := parse_iso(value.strip())) and exact.has_zone and exact.at.year in self._years:
+            return exact
         return self.read(value)
 
     def is_clock(self, text: str) -> bool:
@@ -116,7 +147,7 @@ class Calendar:
         else:
             year = latest.year - ((month, day) > (latest.month, latest.day))
         has_year = bool(parts.get("year") or parts.get("short"))
-        if year < FIRST_YEAR or year not in PLAUSIBLE_YEARS:
+        if year not in self._years:
             return None
         try:
             return _Day(match.start(), match.end(), date(year, month, day), False, has_year, proof)
@@ -138,15 +169,13 @@ class Calendar:
         unit = self._words.spans[self._words.span_forms[group - 1]]
         at = self._now - timedelta(seconds=unit * (float(span[group]) if span[group][:1].isdecimal() else 1))
         around = f"{span.string[: span.start()]}\0{span.string[span.end() :]}"
-        return Moment(at, has_clock=unit < DAY, is_relative=True, rest=around) if at.year >= FIRST_YEAR else None
+        return Moment(at, has_clock=unit < DAY, is_relative=True, rest=around) if at.year in self._years else None
 
     def _since_midnight(self, clock: re.Match[str]) -> timedelta:
         hour = 12 if clock["word"] == "noon" else int(clock["hour"] or clock["whole"] or 0)
         if period := clock["before"] or clock["after"]:
             hour = hour % 12 + self._words.periods[period] if hour <= 12 else hour
-        offset = timedelta(hours=ZONE_HOURS.get(clock["zone"], 0))
-        if clock["sign"]:
-            offset = int(f"{clock['sign']}1") * timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"]))
+        offset = _offset(clock) if clock["sign"] else timedelta(hours=ZONE_HOURS.get(clock["zone"], 0))
         return timedelta(hours=hour, minutes=int(clock["minute"] or 0), seconds=int(clock["second"] or 0)) - offset
 
 

@@ -1,53 +1,55 @@
-"""Dates as pages write them, to ISO 8601."""
+"""Dates as pages write them, to ISO 8601. `date_parser` does the reading; this takes only what needs no guess."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, datetime
 
-MAX_LENGTH = 100
-PLAUSIBLE_YEARS = range(1900, 2200)  # Systems write year 1 for "unknown".
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from salticid.extract.date_parser import PLAUSIBLE_YEARS, Calendar, Moment, parse_iso
+from salticid.extract.date_words import Vocabulary, language_of_months, vocabulary_of
+from salticid.extract.inline import collapsed
 
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)})[a-z]*\.?"
-_DAYS = [
-    re.compile(pattern, re.IGNORECASE | re.ASCII)
-    for pattern in (
-        r"(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)[日일]?",
-        r"^(?:D:)?(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?=$|\D|\d{6})",  # "D:" is how PDF starts a date.
-        r"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",  # With slashes, the order can't be known.
-        rf"\b(?P<day>\d\d?)(?:st|nd|rd|th|\.)? {_MONTH},? (?P<year>\d{{4}})",
-        rf"\b{_MONTH} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
-    )
-]
-_ZONED_TIME = re.compile(
-    r"[T ]?(?P<hour>\d\d):?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:\.\d+)?)? ?"
-    r"(?:(?P<sign>[-+])(?P<hours>\d\d)[:']?(?P<minutes>\d\d)?|Z|(?:UTC|GMT)$)",
-    re.ASCII,
-)
+MAX_LENGTH = 160
+
+# A stored page reads the same whenever it is read. As in POSIX, a year of two digits is 2068 at the latest.
+_NOW = datetime(2068, 7, 1, tzinfo=UTC).timestamp()
+_TWO_NUMBERS = re.compile(r"\d\D+\d")
 
 
-def iso_date(text: str) -> str | None:
-    """A time in UTC, or the day alone if the text gives no time with a zone. None if it holds no date."""
-    text = " ".join(text[:MAX_LENGTH].split())
-    found = next(filter(None, (pattern.search(text) for pattern in _DAYS)), None)
-    if not found or int(found["year"]) not in PLAUSIBLE_YEARS:
+def iso_date(text: str, language: str | None = None) -> str | None:
+    """A time in UTC, or the day alone if the text gives no time with a zone. None if it holds no whole date."""
+    moment = absolute(text, language)
+    return moment and iso_of(moment)
+
+
+def iso_of(moment: Moment) -> str:
+    return moment.iso if moment.has_zone else moment.at.date().isoformat()
+
+
+def absolute(text: str, language: str | None = None) -> Moment | None:
+    """The first date that has a day, a month and a year. Locale data is loaded only if the text needs it."""
+    text = collapsed(text)[:MAX_LENGTH]
+    if moment := parse_iso(text):
+        return moment
+    if not _TWO_NUMBERS.search(text):
         return None
-    month = int(found["month"]) if found["month"].isdigit() else MONTHS.index(found["month"].lower()) + 1
-    try:
-        day = date(int(found["year"]), month, int(found["day"]))
-        time = _ZONED_TIME.match(text, found.end())
-        return _in_utc(day, time) if time else day.isoformat()
-    except ValueError:
+    words = _words(language)
+    if not (moment := _whole(text, words, words.day_first)) and (other := language_of_months(text, words)):
+        return _whole(text, vocabulary_of(other), True)
+    # English has both orders, and sites declare "en-US" wherever they are.
+    if moment and words is _words(None) and (swapped := _whole(text, words, True)) and swapped.at != moment.at:
         return None
+    return moment
 
 
-def _in_utc(day: date, time: re.Match[str]) -> str:
-    hour, minute, second, hours, minutes = (
-        int(time[part] or 0) for part in ("hour", "minute", "second", "hours", "minutes")
-    )
-    offset = timedelta(hours=hours, minutes=minutes)
-    zone = timezone(-offset if time["sign"] == "-" else offset)
-    return iso_time(datetime(day.year, day.month, day.day, hour, minute, second, tzinfo=zone))
+def tells_time(text: str, language: str | None = None) -> bool:
+    """Whether a text has a date of any kind, also one such as "3 days ago" or "03/04/2026"."""
+    return Calendar(_words(language), _NOW).read(text) is not None or absolute(text, language) is not None
 
 
-def iso_time(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+def _words(language: str | None) -> Vocabulary:
+    primary = re.split("[^a-z]", (language or "").strip().lower(), maxsplit=1)[0]
+    return vocabulary_of(primary) if primary not in ("", "en") else vocabulary_of()
+
+
+def _whole(text: str, words: Vocabulary, day_first: bool) -> Moment | None:
+    moment = Calendar(words, _NOW, day_first, PLAUSIBLE_YEARS).read(text)
+    return moment if moment and moment.has_year and not moment.is_relative else None

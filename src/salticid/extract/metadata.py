@@ -4,11 +4,13 @@ import html
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
 from selectolax.lexbor import LexborHTMLParser
 
+from salticid.extract import publication
 from salticid.extract.dates import iso_date
 from salticid.extract.document import Document
 from salticid.extract.inline import Resolver, collapsed
@@ -29,8 +31,8 @@ DATE_NAMES = (
     "date",
 )
 AUTHOR_SELECTORS = ("[itemprop~=author] [itemprop~=name]", "[itemprop~=author], a[rel~=author]", ".author, .byline")
-DATE_SELECTORS = ("[itemprop~=datePublished]", "time[pubdate], time.published", "article time, main time")
 
+_PUBLICATION = re.compile(r"publish(?!er)|pub\W?date|publication\W?date|[.:]date$")  # Each system has its own names.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _JSON_WRAPPING = re.compile(r"(?://|/\*)?\s?(?:<!\[CDATA\[|\]\]>)(?:\s?\*/)?")
 _BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
@@ -81,7 +83,7 @@ class Metadata:
         return Document(
             title=self.title,
             author=next(filter(None, map(_name, self._authors())), None),
-            date=next(filter(None, map(iso_date, self._dates())), None),
+            date=next(filter(None, self._dates(resolve)), None),
             canonical=self.canonical(resolve),
             description=self.meta.get("description") or self.meta.get("og:description"),
             json_ld=self.json_ld,
@@ -103,11 +105,18 @@ class Metadata:
         yield from (self.meta.get(name, "") for name in AUTHOR_NAMES)
         yield from self._selected(AUTHOR_SELECTORS)
 
-    def _dates(self) -> Iterator[str]:
-        yield from self._strings("datePublished")
-        yield from (self.meta.get(name, "") for name in DATE_NAMES)
-        yield from self._strings("dateCreated")
-        yield from self._selected(DATE_SELECTORS)
+    def _dates(self, resolve: Resolver) -> Iterator[str | None]:
+        """The surest first."""
+        language = next(filter(None, self.languages), None)
+        named = (value for name, value in self.meta.items() if _PUBLICATION.search(name))
+        listed_names = (self.meta.get(name, "") for name in DATE_NAMES)
+        for text in chain(self._strings("datePublished"), listed_names, self._strings("dateCreated"), named):
+            yield iso_date(text, language) if text else None
+        shown = publication.ShownDates(self._tree, self.titles, language)
+        yield shown.declared()
+        yield shown.byline()
+        yield publication.in_address(self.canonical(resolve) or resolve("") or "")
+        yield shown.marked()
 
     def _strings(self, key: str) -> Iterator[str]:
         return (
