@@ -5,7 +5,9 @@ Start at `extract`, which returns a `document.Document`. A page of HTML passes t
 reader, layout, roles       parse it into block elements and passages of text, and mark likely boilerplate
 selection, genre, headline  choose the main content
 blocks, inline              write it as text and Markdown
-metadata, dates, language   fill in the other fields
+comments, comment_parts     find readers' comments
+metadata, language          fill in the other fields
+publication, dates          find and read the date
 
 The rest stand alone: `template` drops what a site repeats, `comparison` compares two captures, `words`
 tokenizes and stems, and `odds` converts between probabilities and log odds.

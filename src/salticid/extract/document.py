@@ -47,6 +47,7 @@ class Document:
     description: str | None = None
     json_ld: list[Any] = field(default_factory=list)
     opengraph: dict[str, str] = field(default_factory=dict)
+    comments: tuple[Block, ...] = ()  # Readers' comments that `blocks` lacks.
 
     @property
     def text(self) -> str:
@@ -55,6 +56,14 @@ class Document:
     @property
     def markdown(self) -> str:
         return "\n".join(self._markdown_lines())
+
+    @property
+    def comments_text(self) -> str:
+        return Document(self.comments).text
+
+    @property
+    def comments_markdown(self) -> str:
+        return Document(self.comments).markdown
 
     def _markdown_lines(self) -> Iterator[str]:
         before: tuple[Frame, ...] | None = None
@@ -72,6 +81,11 @@ class Document:
             margin = _margin(frames)
             yield from (margin + line if line else margin.rstrip() for line in rest)
             before = frames
+
+
+def with_comments(markdown: str, comments: str | None) -> str:
+    """A page's Markdown as it is exported or read whole."""
+    return f"{markdown}\n\n## Comments\n\n{comments}".lstrip("\n") if comments else markdown
 
 
 def _shared_depth(before: tuple[Frame, ...], after: tuple[Frame, ...]) -> int:

@@ -8,7 +8,7 @@ from itertools import groupby
 import ada_url
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from salticid.extract import inline
+from salticid.extract import comments, inline
 from salticid.extract.blocks import data_tables, heading_block, write_blocks
 from salticid.extract.dates import iso_date
 from salticid.extract.document import Block, Document, Kind
@@ -22,7 +22,7 @@ from salticid.extract.reader import lay_out
 from salticid.extract.roles import Role
 from salticid.extract.selection import boilerplate_roles, select
 
-VERSION = 2  # A cache key: raise it whenever the output changes.
+VERSION = 3  # A cache key: raise it whenever the output changes.
 
 MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
 LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
@@ -42,6 +42,7 @@ def from_html(html: str, url: str, language: str | None = None) -> Document:
     metadata = Metadata(tree)
     site_name = metadata.meta.get("og:site_name")
     genre = genre_of(url, metadata.types)
+    remarks = comments.read(tree)
 
     for node in tree.css("script, style"):  # Or they would count as the text of the elements around them.
         node.decompose()
@@ -55,6 +56,7 @@ def from_html(html: str, url: str, language: str | None = None) -> Document:
     return replace(
         metadata.document(resolve),
         blocks=tuple(blocks),
+        comments=tuple(blocks_of(comments.as_html(remarks, blocks), resolve)) if remarks else (),
         title=title,
         headline=title and without_site_name(title, site_name, heading_text(layout, heading) if heading else None),
         language=language_of(prose, *metadata.languages, language),
