@@ -153,3 +153,12 @@ def test_quality_on_real_forums():
     score = benchmark.score(benchmark.forum_samples(shared("data/extract-wcxb")))
     assert score.recall >= 0.85
     assert score.precision >= 0.9
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_a_blogs_listing_has_no_posts_however_short_its_titles(count):
+    entry = """<article id=post-{n} class=post><h2><a href=/2024/mill-{n}/>Mill {author}</a></h2>
+        <div class=entry-content><p>{text}</p></div>
+        <footer><time datetime=2024-05-0{n}T10:00:00Z>{date}</time>
+        <a class=author href=/u/{n}>{author}</a></footer></article>"""
+    assert read(page(rows(entry, count))).posts == []

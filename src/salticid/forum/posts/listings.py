@@ -39,30 +39,37 @@ def is_in_listing(marks: Marks, records: Sequence[PostExtent]) -> bool:
 def is_teaser(marks: Marks, record: PostExtent) -> bool:
     """Whether a lone text stands under a heading that leads to another page."""
     return any(
-        _is_heading(link) and _is_phrase(text)
+        _is_heading(link) and _is_title(link, text)
         for link, text in chain(*(_headlines(marks, margin) for margin in record.margins))
     )
 
 
 def _are_headed(marks: Marks, entries: Sequence[Span]) -> bool:
-    slots: dict[str, dict[Span, str]] = defaultdict(dict)
+    slots: dict[str, dict[Span, tuple[Node, str]]] = defaultdict(dict)
     for entry in entries:
         for link, text in _headlines(marks, entry):
-            slots["heading" if _is_in_heading(link) else link.slot].setdefault(entry, text)
-    return any(_are_titles(marks, texts) for texts in slots.values() if len(texts) >= max(2, MOST * len(entries)))
+            slots["heading" if _is_in_heading(link) else link.slot].setdefault(entry, (link, text))
+    return any(_are_titles(marks, links) for links in slots.values() if len(links) >= max(2, MOST * len(entries)))
 
 
-def _are_titles(marks: Marks, texts: dict[Span, str]) -> bool:
+def _are_titles(marks: Marks, links: dict[Span, tuple[Node, str]]) -> bool:
     """Whether the linked headings are titles, and not authors' names, ranks or buttons."""
+    texts = {entry: text for entry, (_, text) in links.items()}
     distinct = len(set(texts.values()))
     named = [
         {person.name for person in within(marks.people, *entry) if person.is_likely} - {text}
         for entry, text in texts.items()
     ]
-    if sum(map(_is_phrase, texts.values())) >= len(texts) / 2:
+    if sum(_is_title(link, text) for link, text in links.values()) >= len(texts) / 2:
         is_one_member = bool(set.intersection(*named))  # Whose posts may well be from a few threads.
         return distinct >= (2 if is_one_member else max(2, 0.6 * len(texts)))
     return distinct == len(texts) > 2 and sum(map(bool, named)) >= MOST * len(texts)  # Boards, with their last posters.
+
+
+def _is_title(link: Node, text: str) -> bool:
+    """A word or two may be a name, unless they are a heading of the first ranks or the entry's declared permalink."""
+    is_prominent = link.parent is not None and link.parent.tag in ("h1", "h2")
+    return _is_phrase(text) or is_prominent or "bookmark" in link.get("rel").split()
 
 
 def _is_phrase(text: str) -> bool:
