@@ -18,6 +18,7 @@ from salticid.serve.mcp.tools import end_of_piece
 from salticid.store import folder, last_run
 from tests.commands import invoke
 from tests.conftest import COMMAND
+from tests.extract.test_comments import blog, comment
 from tests.search.folders import HOME, load, page, record
 from tests.server import html, prose, redirect, tree
 from tests.waiting import PATIENCE, until
@@ -68,11 +69,17 @@ def ask(tmp_path_factory):
         record("/gone", page("Gone", "A zebra once."), "2020-01"),
         record("/gone", "", "2022-01", 410),
         record("/long", f"<title>Long</title><main>{LONG}</main>", "2020-01"),
+        record("/blog", blog(comment(1, "Ann", "Mine is a portia.")), "2020-01"),
         record("/huge", page("okapi " * 5000, "An okapi " + "and so " * 5000 + "on."), "2020-01"),
         *(record(f"/leap/{n}", page(f"Leap {n}", f"It can leap {n} lengths."), "2020-01") for n in range(5)),
     )
     with assistant(out) as ask:
         yield ask
+
+
+def test_a_page_is_read_with_its_comments(ask):
+    markdown = ask("read", url=f"{HOME}/blog")["markdown"]
+    assert markdown.endswith("## Comments\n\n- **Ann**, 2025-03-01\n\n  Mine is a portia.")
 
 
 def everything(ask, tool, field, **arguments):
@@ -155,7 +162,7 @@ def test_a_site_cannot_make_an_answer_long(ask):
         ("changes", {"since": "x" * 9999}, "`since='xxx"),
         ("match", {"rules": "a[+"}, "line 1"),
         ("crawl", {"seeds": ["./seeds.txt"]}, "not a web address"),
-        ("crawl", {"max_pages": 3}, "counts the 8 pages"),
+        ("crawl", {"max_pages": 3}, "counts the 9 pages"),
         ("crawl", {"max_time": "2h"}, "at most 1h"),
         ("crawl", {"allow_private": True}, "no argument allow_private"),
     ],

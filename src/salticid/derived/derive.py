@@ -1,7 +1,7 @@
 """From stored responses to the fields of `pages`. These functions run in other processes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -10,14 +10,14 @@ from selectolax.lexbor import LexborNode
 
 from salticid.derived.caches import digest
 from salticid.errors import Error
-from salticid.extract.document import Document, Kind
+from salticid.extract.document import Document, Kind, with_comments
 from salticid.extract.template import SiteTemplate
 from salticid.model.page import Page
 from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
 
-VERSION = 4  # A cache key: raise it whenever the fields change.
+VERSION = 5  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -34,6 +34,13 @@ class Derived(NamedTuple):
 
     def fields(self) -> dict[str, Any]:
         return orjson.loads(isal_zlib.decompress(self.packed))  # type: ignore[no-any-return]
+
+
+def whole(fields: Mapping[str, Any], form: str = "text") -> str:
+    """A page's `text` or `markdown`, and then its readers' comments in that form."""
+    if form == "markdown":
+        return with_comments(fields["markdown"], fields["comments"])
+    return "\n\n".join(filter(None, (fields["text"], fields["_comments_text"])))
 
 
 def page_of(version: Version, settings: Settings) -> Page:
@@ -112,7 +119,8 @@ def _finish(version: Version, template: SiteTemplate, document: Document, fields
     document = template.strip(document)
     selected = [value for name, value in fields.items() if name not in ("content_type", "error", "_images")]
     fields |= {name: getattr(document, name) for name in _METADATA}
-    fields |= {"text": document.text, "markdown": document.markdown}
+    fields |= {"text": document.text, "markdown": document.markdown, "_comments_text": document.comments_text}
+    fields.setdefault("comments", document.comments_markdown)  # Unless `--select` has taken the name.
     fields["_headings"] = "\n".join(block.text for block in document.blocks if block.kind in (Kind.HEADING, Kind.TERM))
     try:
         packed = orjson.dumps(fields)
@@ -120,6 +128,6 @@ def _finish(version: Version, template: SiteTemplate, document: Document, fields
         packed = orjson.dumps(fields | {"json_ld": []})
     images = _IMAGE_NAME.findall(fields["markdown"])  # Copies in other folders have their own copies of these.
     content = digest(
-        document.title, " ".join(fields["text"].split()) or (fields["error"], version.digest), images, selected
+        document.title, " ".join(whole(fields).split()) or (fields["error"], version.digest), images, selected
     )
     return Derived(version.shard, version.fetch, isal_zlib.compress(packed), content)

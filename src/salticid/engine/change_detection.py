@@ -47,7 +47,7 @@ def difference(old: Page, new: Page, noise: Noise, all_text: bool = False) -> Di
 
 
 def is_content(page: Page, piece: Piece, all_text: bool = False) -> bool:
-    """Whether a piece is in the page's title or main content."""
+    """Whether a piece is in the page's title, main content or comments."""
     fragments = piece.text.split("\0")
     if piece.is_address:
         return fragments[0].partition("(")[0] in page.markdown

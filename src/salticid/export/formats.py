@@ -54,7 +54,8 @@ class Written:
 
     def with_text(self, pages: Iterator[Row]) -> Iterator[Row]:
         for page in pages:
-            if reason := "without text" if not page.markdown else "duplicate" if page.duplicate_of else None:
+            has_text = page.markdown or page.comments
+            if reason := "without text" if not has_text else "duplicate" if page.duplicate_of else None:
                 self.left_out[reason] += 1
             else:
                 yield page

@@ -156,8 +156,8 @@ class Page:
 
     @lazy
     def squeezed_text(self) -> str:
-        """The title and the main text with no white space, in which to look for a piece."""
-        return "".join(f"{self.title}{self.text}".split())
+        """The title, the main text and the comments with no white space, in which to look for a piece."""
+        return "".join(f"{self.title}{self.text}{self.document.comments_text}".split())
 
     @lazy
     def pieces(self) -> list["Piece"]:

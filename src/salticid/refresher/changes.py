@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from salticid.derived.derive import page_of
+from salticid.derived.derive import page_of, whole
 from salticid.derived.texts import Texts
 from salticid.engine.change_detection import difference
 from salticid.explore.store import App, Apps
@@ -141,7 +141,9 @@ def _texts(reader: Reader, old: Moment, new: Moment) -> tuple[str, str]:
         if form == "all":
             return page_of(moment.version, reader.manifest.settings).visible_text.replace("\0", "\n")
         found = fields[moment.version]
-        return "\n".join([found["title"] or "", *(f"{name}: {found[name] or ''}" for name in names), found[form]])
+        return "\n".join(
+            [found["title"] or "", *(f"{name}: {found[name] or ''}" for name in names), whole(found, form)]
+        )
 
     forms = ((written(old, form), written(new, form)) for form in ("text", "markdown", "all"))
     return next((pair for pair in forms if pair[0] != pair[1]), ("", ""))

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from salticid.errors import UsageError
+from salticid.extract.document import with_comments
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
 from salticid.reports.rows import Document, Row, Selection, Table
@@ -118,7 +119,7 @@ def selected(reader: Reader) -> list[str]:
 def documents(pages: Iterable[Row]) -> Iterator[Document]:
     for page in pages:
         facts = {name: page[name] for name in ("author", "date", "language", "fetched_at")}
-        yield Document(page.url, page.url, page.title, page.markdown, facts)
+        yield Document(page.url, page.url, page.title, with_comments(page.markdown, page.comments), facts)
 
 
 TABLES = (

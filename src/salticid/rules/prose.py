@@ -50,7 +50,7 @@ class Unread(NamedTuple):
 
         # With no template, the text does not depend on which pages came before.
         (derived,) = derive.derive([self.version], SiteTemplate(), self.settings)
-        return _lines(derived.fields())
+        return _page_lines(derived.fields())
 
 
 def of_file(name: str, blocks: Iterable[str]) -> Iterator[Prose]:
@@ -70,11 +70,17 @@ def _of_table(reader: Reader, declared: Table, as_of: float | None) -> Iterator[
 
         with closing(Texts(reader)) as texts:
             for version, derived in texts.of(reader.versions(as_of)):
-                yield from _pieces(Origin(version.url, table), _lines(derived.fields()))
+                yield from _pieces(Origin(version.url, table), _page_lines(derived.fields()))
     else:
         for row in declared.rows(reader, Selection(as_of)):
             origin = Origin(row.get("permalink") or row.url, table, row.id)
             yield from _pieces(origin, row.text if table == "states" else _lines(row))
+
+
+def _page_lines(fields: Mapping[str, Any]) -> str:
+    from salticid.derived.derive import whole
+
+    return _lines({form: whole(fields, form) for form in ("text", "markdown")})
 
 
 def _lines(fields: Mapping[str, Any]) -> str:

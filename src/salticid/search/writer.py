@@ -13,7 +13,7 @@ from isal import isal_zlib
 
 from salticid.derived import duplicates
 from salticid.derived.caches import digest
-from salticid.derived.derive import Derived
+from salticid.derived.derive import Derived, whole
 from salticid.extract import words
 from salticid.extract.language import language_of
 from salticid.forum.posts import Post
@@ -42,7 +42,7 @@ def page_document(derived: Derived, links: Mapping[str, str]) -> Document:
     fields = derived.fields()
     return Document(
         fields["title"] or "",
-        fields["text"],
+        whole(fields),
         fields["language"],
         derived.content,
         fields["_headings"],

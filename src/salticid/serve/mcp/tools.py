@@ -16,6 +16,7 @@ from pydantic import Field
 
 from salticid.api import matching, messages
 from salticid.api.site import Site, address_in
+from salticid.derived.derive import whole
 from salticid.derived.texts import Texts
 from salticid.errors import Error, UsageError
 from salticid.model import units
@@ -119,8 +120,8 @@ class Tools:
         limit: Annotated[int, Field(ge=100, le=50_000, description="The most characters to return.")] = 12_000,
         offset: Offset = 0,
     ) -> Piece:
-        """The main content of one stored page or PDF as Markdown, without its menus. A long page comes in pieces.
-        It makes no request: to read a page that is not stored, `crawl` it first."""
+        """The main content of one stored page or PDF as Markdown, without its menus, and then any readers' comments.
+        A long page comes in pieces. It makes no request: to read a page that is not stored, `crawl` it first."""
         with reading(self._site().path) as reader, closing(Texts(reader)) as texts:
             try:
                 version = versions.at(reader, address_in(reader, url), units.as_of(as_of))
@@ -128,7 +129,7 @@ class Tools:
                 raise Error(f"{error} `crawl` it as a seed first.") from None
             ((_, derived),) = texts.of([version])
         fields = derived.fields()
-        markdown = fields["markdown"] or ""
+        markdown = whole(fields, "markdown")
         if offset and offset >= len(markdown):
             raise UsageError(f"offset {offset} is past the end: the page has {len(markdown)} characters.")
         end = end_of_piece(markdown, offset, limit)

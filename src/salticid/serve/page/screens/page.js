@@ -28,7 +28,7 @@ export default async function (visit) {
   // Each tab that this address has, with its label and what draws it.
   const views = {
     content: !page.missing && ["Content", () => content(page, as_of, visit.values.whole)],
-    markdown: !page.missing && ["Markdown", () => card(null, null, h("pre.source", page.markdown))],
+    markdown: !page.missing && ["Markdown", () => card(null, null, h("pre.source", withComments(page)))],
     replay: !page.missing && ["Replay", () => replay(page)],
     history: !history.missing && ["History", () => versions(visit, own, history)],
     out: !page.missing && [
@@ -57,9 +57,14 @@ export default async function (visit) {
   ];
 }
 
+function withComments({ markdown, comments }) {
+  return comments ? `${markdown}\n\n## Comments\n\n${comments}`.trimStart() : markdown;
+}
+
 function content(page, as_of, isWhole) {
-  const cut = isWhole ? -1 : page.markdown.indexOf("\n\n", LONGEST);
-  const text = prose(cut < 0 ? page.markdown : page.markdown.slice(0, cut), { time: page.fetched_at, as_of });
+  const markdown = withComments(page);
+  const cut = isWhole ? -1 : markdown.indexOf("\n\n", LONGEST);
+  const text = prose(cut < 0 ? markdown : markdown.slice(0, cut), { time: page.fetched_at, as_of });
   const about = properties([
     ["Author", page.author],
     ["Date", page.date && moment(page.date)],
@@ -81,7 +86,7 @@ function content(page, as_of, isWhole) {
     card(
       null,
       null,
-      page.markdown ? text : empty("No main text was found"),
+      markdown ? text : empty("No main text was found"),
       cut >= 0 && button("Show the rest", here({ whole: true })),
     ),
     card("Metadata", json, about),
