@@ -23,7 +23,7 @@ from salticid.store.shard import Shard
 from salticid.store.warc import Record
 from salticid.web import media, urls
 
-_DOCUMENTS = ("application/pdf", "text/plain", "text/markdown")
+_DOCUMENTS = {"text/plain", media.MARKDOWN, *media.DOCUMENTS}
 _COMMIT_EVERY = 1.0
 
 

@@ -17,7 +17,7 @@ from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
 
-VERSION = 4  # A cache key: raise it whenever the fields change.
+VERSION = 5  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -69,7 +69,7 @@ def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, 
         fields["content_type"] = page.content_type
         fields |= {name: select(page, css) for name, css in selections.items()}
         fields["_images"] = _images(page) if _IMAGE.search(page.markup or b"") else {}
-        return page.document, fields
+        return page.document, fields | {"error": page.document.error}
     except Error:
         raise  # The folder is damaged, which no cache may hide.
     except Exception as error:  # One bad page never ends an export.

@@ -47,6 +47,7 @@ class Document:
     description: str | None = None
     json_ld: list[Any] = field(default_factory=list)
     opengraph: dict[str, str] = field(default_factory=dict)
+    error: str | None = None  # Why some or all of the text could not be read.
 
     @property
     def text(self) -> str:

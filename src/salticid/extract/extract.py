@@ -1,4 +1,4 @@
-"""The entry points of extraction: from HTML, plain text or PDF to a `Document`."""
+"""The entry points of extraction: from HTML or plain text to a `Document`."""
 
 import re
 from dataclasses import replace
@@ -10,7 +10,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.extract import inline
 from salticid.extract.blocks import data_tables, heading_block, write_blocks
-from salticid.extract.dates import iso_date
 from salticid.extract.document import Block, Document, Kind
 from salticid.extract.genre import Genre, genre_of
 from salticid.extract.headline import heading_text, main_heading, without_site_name
@@ -75,21 +74,6 @@ def blocks_of(html: str, resolve: Resolver) -> list[Block]:
     """The blocks of a piece of HTML, with no boilerplate removal."""
     layout = lay_out(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).body, frozenset())
     return write_blocks(layout.boxes[0], layout.passages, data_tables(layout), resolve)
-
-
-def from_pdf(data: bytes) -> Document:
-    """Raises ValueError if the file is damaged or needs a password."""
-    from salticid.extract.pdf import read_pdf  # PDFium is slow to load, and most crawls meet no PDF.
-
-    pages, entries = read_pdf(data)
-    return replace(
-        from_text("\n\n".join(pages)),
-        title=entries["Title"] or None,
-        headline=entries["Title"] or None,
-        author=entries["Author"] or None,
-        date=iso_date(entries["CreationDate"]),
-        description=entries["Subject"] or None,
-    )
 
 
 def _main_content(layout: Layout, heading: Box | None, genre: Genre, resolve: Resolver) -> list[Block]:

@@ -154,9 +154,8 @@ class HttpFetcher:
             if proxy:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
-            if not wanted and response.status == 200 and media.is_media_type(kind := capture.header("content-type")):
-                raise FetchError("media", media.essence(kind))
-            await self._read_body(visit, capture, response, deadline)
+            head = b"" if wanted or response.status != 200 else await _refuse_media(capture, response)
+            await self._read_body(visit, capture, response, deadline, head)
         # Browsers forgive a server that never ends its compression. A script or a robots.txt is refused if it is cut,
         # which would cost a page or a whole site, so for those the server's word that it has sent all is enough.
         is_framed = capture.values("content-length") or capture.values("transfer-encoding")
@@ -180,7 +179,7 @@ class HttpFetcher:
         capture.request = f"{line}\r\n{''.join(sent)}\r\n".encode(errors="replace")
 
     async def _read_body(
-        self, visit: Visit, capture: Capture, response: aiohttp.ClientResponse, deadline: asyncio.Timeout
+        self, visit: Visit, capture: Capture, response: aiohttp.ClientResponse, deadline: asyncio.Timeout, head: bytes
     ) -> None:
         limit, reason = self._settings.max_size, "too-large"
         if visit.kind is Kind.LISTING:
@@ -191,7 +190,8 @@ class HttpFetcher:
             raise FetchError(reason, f"{length:,} bytes, where the limit is {limit:,}")
         pieces, size = [], 0
         try:
-            while piece := await response.content.readany():
+            while piece := head or await response.content.readany():
+                head = b""
                 pieces.append(piece[: limit - size])
                 size += len(piece)
                 if size > limit:
@@ -201,6 +201,20 @@ class HttpFetcher:
                     await asyncio.sleep(wait)
         finally:
             capture.body = b"".join(pieces)
+
+
+async def _refuse_media(capture: Capture, response: aiohttp.ClientResponse) -> bytes:
+    """Raises for an image, a recording or an archive. Returns what it had to read of the body to tell."""
+    kind = media.essence(capture.header("content-type"))
+    if not media.is_media_type(kind) or media.has_document_extension(urls.path(capture.url)):
+        return b""
+    head = b""
+    if kind.startswith("application/"):  # Servers that go by a file's bytes call a DOCX a zip file.
+        while len(head) < media.HEAD_SIZE and (piece := await response.content.read(media.HEAD_SIZE)):
+            head += piece
+    if not media.starts_like_document(head):
+        raise FetchError("media", kind)
+    return head
 
 
 def _in_step() -> Awaitable[None]:

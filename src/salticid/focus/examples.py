@@ -1,4 +1,4 @@
-"""Examples and counter-examples: web pages, PDF files and plain text, read from files or fetched."""
+"""Examples and counter-examples: web pages, documents and plain text, read from files or fetched."""
 
 import dataclasses
 import mimetypes
@@ -51,7 +51,7 @@ def from_file(path: Path, settings: Settings) -> Sample:
     if len(body) > settings.max_size:
         raise UsageError(f"The example {path} is larger than {settings.max_size:,} bytes. Raise {Opt('max_size')}.")
     kind = media.sniff(mimetypes.guess_type(path)[0] or "", body)
-    if not media.is_html(kind) and kind != "application/pdf":
+    if not media.is_html(kind) and kind not in media.DOCUMENTS:
         return _checked(Sample("", "".join(text_files.blocks(path))[:_LONGEST], None), str(path))
     capture = Capture("http://example.invalid/", 0, 200, headers=[(b"content-type", kind.encode())], body=body)
     return from_page(Page(Visit(capture.url), capture, settings), str(path))
@@ -62,6 +62,8 @@ def from_page(page: Page, name: str) -> Sample:
         document = page.document
     except FetchError as refusal:
         raise UsageError(f"The example {name} cannot be read: {refusal.detail}.") from None
+    if document.error and not document.text:
+        raise UsageError(f"The example {name} cannot be read: {document.error}.")
     return _checked(
         Sample(document.headline or document.title or "", document.text[:_LONGEST], document.language), name
     )

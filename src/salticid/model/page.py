@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from salticid.errors import FetchError
 from salticid.model.capture import Capture
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
@@ -53,11 +52,11 @@ class Page:
 
     @lazy
     def content_type(self) -> str:
-        return media.sniff(self.capture.header("content-type"), self.body)
+        return media.sniff(self.capture.header("content-type"), self.body, self.url)
 
     @lazy
     def encoding(self) -> str:
-        markup = self.content_type != "text/plain"
+        markup = self.content_type not in ("text/plain", media.MARKDOWN)
         return encoding.sniff(self.body, self.capture.header("content-type"), markup=markup, url=self.url)
 
     @lazy
@@ -138,17 +137,17 @@ class Page:
     def document(self) -> "Document":
         """The main content. It costs several times as much as the rest, so the loop itself never asks."""
         from salticid.extract import extract
+        from salticid.extract.documents import read
 
         language = self.capture.header("content-language") or None
         if self.markup is not None:
             nesting.check(self.markup, self.settings.max_nesting)
             return extract.from_html(self.markup.decode(errors="replace"), self.url, language)
-        if self.content_type == "application/pdf":
-            try:
-                return extract.from_pdf(self.body)
-            except ValueError as error:
-                raise FetchError("bad-document", str(error)) from None
-        return extract.from_text(self.source if media.is_text(self.content_type) else "", language)
+        if self.content_type == media.MARKDOWN:
+            return read.from_markdown(self.source, self.url, self.settings.max_nesting, language)
+        if media.is_text(self.content_type):
+            return extract.from_text(self.source, language)
+        return read.from_file(self.body, self.content_type, self.url, self.settings.max_nesting, language)
 
     @lazy
     def markdown(self) -> str:

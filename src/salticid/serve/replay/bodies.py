@@ -68,7 +68,7 @@ def _replayed(page: Page, locate: Callable[[str], str], raw_address: str, is_ope
         image = f'<img src="{escape(raw_address)}" alt="" style="max-width:100%">'
         return Body(f'<!doctype html><body style="margin:0">{image}'.encode(), _HTML, is_ours=True)
     # A browser's PDF viewer is outside the sandbox, and follows links.
-    text = f"<pre>{escape(page.document.text)}</pre>" if kind == "application/pdf" else ""
+    text = f"<pre>{escape(page.document.text)}</pre>" if kind in media.DOCUMENTS else ""
     name = urls.path(page.url).rpartition("/")[2] or page.url
     return notice(name, f"{kind}, {len(page.body):,} bytes.", _download(raw_address) + text)
 
