@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from salticid.serve.replay import address
-from tests.extract.test_pdf import pdf
+from tests.extract.documents.files import pdf
 from tests.search.folders import load
 from tests.serve.replays import TOKEN, at, record, replaying
 from tests.server import Reply, Site, html

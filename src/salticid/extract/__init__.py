@@ -7,6 +7,8 @@ selection, genre, headline  choose the main content
 blocks, inline              write it as text and Markdown
 metadata, dates, language   fill in the other fields
 
+`documents` reads PDF, Office, OpenDocument, EPUB and Markdown files into the same blocks.
+
 The rest stand alone: `template` drops what a site repeats, `comparison` compares two captures, `words`
 tokenizes and stems, and `odds` converts between probabilities and log odds.
 """

@@ -1,6 +1,5 @@
 """EPUB: the chapters in reading order, as one page of HTML."""
 
-import posixpath
 from html import escape
 from urllib.parse import unquote
 
@@ -8,7 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from salticid.errors import FetchError
 from salticid.extract.documents.converted import Converted, Unreadable
-from salticid.extract.documents.package import Element, Package, first_text
+from salticid.extract.documents.package import Element, Package, first_text, part_at
 from salticid.web import encoding, nesting
 
 _XHTML = "application/xhtml+xml"
@@ -27,7 +26,7 @@ def convert(data: bytes, max_nesting: int) -> Converted:
     path = next(iter(_values(package.xml("META-INF/container.xml"), "rootfile", "full-path")), "")
     if not path or (book := package.xml(path)) is None:
         raise Unreadable("the file is damaged: it has no list of chapters")
-    files = {item.get("id"): _member(path, item.get("href", "")) for item in book.iter("{*}item")}
+    files = {item.get("id"): part_at(path, item.get("href", "")) for item in book.iter("{*}item")}
     chapters = list(dict.fromkeys(files.get(key, key) for key in _values(book, "itemref", "idref")))
     package.check_size(chapters)
 
@@ -56,11 +55,6 @@ def _values(root: Element | None, tag: str, name: str) -> list[str]:
     return [] if root is None else [element.get(name, "") for element in root.iter(f"{{*}}{tag}")]
 
 
-def _member(base: str, reference: str) -> str:
-    """The part that a reference in the part `base` names."""
-    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(reference))) if reference else base
-
-
 def _chapter(data: bytes, name: str, max_nesting: int) -> str:
     markup = encoding.utf8_html(data, encoding.sniff(data, _XHTML), _XHTML)
     nesting.check(markup, max_nesting)
@@ -85,7 +79,7 @@ def _relocate(node: LexborNode, chapter: str) -> None:
     if (href := own.get("href")) is not None and not _is_external(href):
         path, _, fragment = href.partition("#")
         if node.attrs.get("role") in ("doc-noteref", "doc-backlink"):
-            node.attrs["href"] = f"#{_member(chapter, path)}:{unquote(fragment)}"
+            node.attrs["href"] = f"#{part_at(chapter, path)}:{unquote(fragment)}"
         else:
             del node.attrs["href"]
 

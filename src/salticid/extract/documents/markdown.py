@@ -78,7 +78,7 @@ def _field(fields: dict[str, Any], *names: str) -> str:
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"])
-    parser.use(footnote_plugin, inline=False)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)  # Moving them drops those that nothing refers to.
     parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
     parser.validateLink = lambda url: True  # type: ignore[method-assign]  # Unsafe links are dropped with a page's.
     for name in _RENDERED_HERE:
@@ -88,11 +88,11 @@ def _parser() -> MarkdownIt:
 
 _RENDERED_HERE = (
     "html_inline math_inline math_inline_double math_block s_open s_close "
-    "footnote_ref footnote_open footnote_close footnote_anchor footnote_block_open footnote_block_close"
+    "footnote_ref footnote_reference_open footnote_reference_close"
 ).split()
 
 
-def _render(_renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+def _render(_renderer: object, tokens: Sequence[Token], index: int, _options: object, env: dict[str, Any]) -> str:
     token = tokens[index]
     match token.type:
         case "html_inline":
@@ -103,6 +103,7 @@ def _render(_renderer: object, tokens: Sequence[Token], index: int, *_: object) 
             return f"<p>{formula(token.content, is_block=True)}</p>"
         case "footnote_ref":
             return note_reference(token.meta["id"] + 1)
-        case "footnote_open":
-            return note_start(token.meta["id"] + 1)
-    return {"footnote_close": "</div>", "s_open": "<del>", "s_close": "</del>"}.get(token.type, "")
+        case "footnote_reference_open":
+            number = env["footnotes"]["refs"][f":{token.meta['label']}"] + 1
+            return note_start(number) if number else "<div>"
+    return {"footnote_reference_close": "</div>", "s_open": "<del>", "s_close": "</del>"}.get(token.type, "")

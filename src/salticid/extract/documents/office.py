@@ -11,7 +11,7 @@ from typing import cast
 import anydoc
 from lxml import etree
 
-from salticid.extract.documents import office_html, office_repairs, office_tables
+from salticid.extract.documents import office_html, office_limits, office_repairs
 from salticid.extract.documents.converted import Converted, Unreadable
 from salticid.extract.documents.package import Element, Package, first_text
 
@@ -23,13 +23,13 @@ def convert(data: bytes, extension: str) -> Converted:
     package = Package(data)
     parts = _parts(package)
     sheets = office_repairs.repair(parts, extension)
-    package.problems += office_tables.limit(parts, extension)
+    package.problems += office_limits.limit(parts, extension, package.max_size)
     try:
         document = anydoc.to_document(_zipped(parts), cast(anydoc.Format, extension))
     except anydoc.ResourceLimitError as error:
         raise Unreadable(f"the file is too large to read: {error}") from None
     except anydoc.ConvertError as error:
-        raise Unreadable("; ".join(package.problems) or f"the file is damaged: {error}") from None
+        raise Unreadable("; ".join(package.problems) or f"the file is damaged or incomplete: {error}") from None
 
     html = office_html.write(document, is_workbook=bool(sheets))
     if not office_html.has_text(html) and any("media/" in name or "Pictures/" in name for name in package.sizes):

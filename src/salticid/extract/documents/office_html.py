@@ -85,7 +85,7 @@ class _Writer:
         html.append("<table>")
         for number, row in enumerate(rows[start:]):
             tag = "td" if number else "th"
-            html += ["<tr>", *(f"<{tag}{_spans(cell)}>{inside}</{tag}>" for cell, inside in row), "</tr>"]
+            html += ["<tr>", *(f"<{tag}{_spans(cell)}>{_bare(inside)}</{tag}>" for cell, inside in row), "</tr>"]
         return "".join([*html, "</table>"])
 
     def _title_rows(self, rows: list[list[str]]) -> int:
@@ -125,6 +125,11 @@ class _Writer:
 def _text(text: str) -> str:
     html = escape(text)
     return html if html.isascii() else _LINK.sub(r'<a href="\1">\2</a>', html).translate(_SIGNS)
+
+
+def _bare(html: str) -> str:
+    """A lone paragraph without its tags, which would double the elements of a large table."""
+    return html[3:-4] if html.startswith("<p>") and html.find("</p>") == len(html) - 4 else html
 
 
 def _spans(cell: anydoc.Cell) -> str:

@@ -5,6 +5,7 @@ Left alone, it reads 10³ as 103, µg in the Symbol font as g, and a filtered sh
 
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
+from string import digits
 
 from lxml import etree
 
@@ -15,10 +16,13 @@ Parts = Mapping[str, Element]
 
 _SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 _OFF = ("0", "false", "off")
+_SHAPES = tuple(f"{{*}}{name}" for name in ("g", "custom-shape", "rect", "ellipse", "circle", "polygon", "caption"))
+_MAX_LINK = 4096
 _MAX_INHERITANCE = 16
 # The Symbol font has Greek in the places of the Latin letters, and signs above them.
 _SYMBOL = dict(enumerate("ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", 0x41)) | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x61))
 _SYMBOL |= dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA2)) | {0x2D: "−", 0xD6: "√", 0xD7: "⋅", 0xE5: "∑"}
+_SYMBOL |= {0xF000 + code: sign for code, sign in _SYMBOL.items()}  # Where Word keeps the codes of such fonts.
 _WINGDINGS = {0x6F: "☐", 0xA8: "☐", 0xE0: "→", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"}
 
 
@@ -40,6 +44,13 @@ def elements(parts: Parts, *names: str) -> list[Element]:
     return [element for root in parts.values() for element in root.iter(*(f"{{*}}{name}" for name in names))]
 
 
+def targets_of(parts: Parts, name: str) -> dict[str, str]:
+    """What each id in an OOXML part refers to."""
+    folder, file = posixpath.split(name)
+    links = parts.get(f"{folder}/_rels/{file}.rels", ())
+    return {link.get("Id", ""): link.get("Target", "") for link in links}
+
+
 def remove(element: Element) -> None:
     """Remove an element, but not the text that follows it."""
     element.clear(keep_tail=True)  # Or lxml adapts all that it holds to a tree of its own.
@@ -58,7 +69,7 @@ def _beside(element: Element, name: str) -> str:
 
 
 def _shift(texts: Iterable[Element], template: str | None) -> None:
-    for text in texts if template else ():
+    for text in texts:
         if template and text.text and text.text.strip():
             text.text = template.format(text.text)
 
@@ -88,10 +99,14 @@ def _repair_docx(parts: Parts) -> None:
         if look.find("{*}vanish") is not None and value(look, "{*}vanish") not in _OFF:
             run[:] = []
         if attribute(look.find("{*}rFonts"), "ascii") == "Symbol":
-            for text in run.iterfind("{*}t"):
-                text.text = "".join(_SYMBOL.get(ord(letter) & ~0xF000, letter) for letter in text.text or "")
+            _from_symbol_font(run.iterfind("{*}t"))
         shift = value(look, "{*}vertAlign") or _inherited(value(look, "{*}rStyle"), shifts, parents)
         _shift(run.iterfind(_beside(run, "t")), _SHIFTS.get(shift))
+
+
+def _from_symbol_font(texts: Iterable[Element]) -> None:
+    for text in texts:
+        text.text = (text.text or "").translate(_SYMBOL)
 
 
 def _symbol(font: str, hexadecimal: str) -> str:
@@ -106,6 +121,8 @@ def _symbol(font: str, hexadecimal: str) -> str:
 
 def _repair_pptx(parts: Parts) -> None:
     for run in elements(parts, "r"):
+        if attribute(run.find("{*}rPr/{*}latin"), "typeface") == "Symbol":
+            _from_symbol_font(run.iterfind("{*}t"))
         _shift(run.iterfind(_beside(run, "t")), _shift_by(attribute(run.find("{*}rPr"), "baseline")))
 
 
@@ -123,9 +140,8 @@ def _repair_xlsx(parts: Parts) -> list[str]:
         band.attrib.pop("hidden", None)  # A filter or a folded group hides it only until a click.
     strings = elements(parts, "si")
     for name, sheet in parts.items():
-        folder, file = posixpath.split(name)
-        if sheet.find("{*}hyperlinks") is not None and (links := parts.get(f"{folder}/_rels/{file}.rels")) is not None:
-            _link_cells(sheet, {link.get("Id", ""): link.get("Target", "") for link in links}, strings)
+        if sheet.find("{*}hyperlinks") is not None:
+            _link_cells(sheet, targets_of(parts, name), strings)
     sheets = elements(parts, "sheet")
     return [sheet.get("name", "") for sheet in sheets if sheet.get("state", "visible") == "visible"]
 
@@ -133,7 +149,8 @@ def _repair_xlsx(parts: Parts) -> list[str]:
 def _link_cells(sheet: Element, targets: Mapping[str, str], strings: list[Element]) -> None:
     urls = {link.get("ref"): targets.get(attribute(link, "id")) for link in sheet.iter("{*}hyperlink")}
     for cell in sheet.iter("{*}c"):
-        if (url := urls.get(cell.get("r"))) and (text := "".join(_cell_text(cell, strings))):
+        url = urls.get(cell.get("r"))
+        if url and (text := "".join(_cell_text(cell, strings))) and len(url + text) <= _MAX_LINK:
             cell[:] = []
             cell.set("t", "str")
             etree.SubElement(cell, _beside(cell, "v")).text = LINKED.format(url, text)
@@ -160,19 +177,33 @@ def _repair_odf(parts: Parts) -> None:
         return {key: attribute(style.find(f"{{*}}{kind}-properties"), name) for key, style in styles.items()}
 
     content = {"content.xml": parts["content.xml"]}
-    positions, shown_text, shown_sheets = (
-        values_of("text", "text-position"),
-        values_of("text", "display"),
-        values_of("table", "display"),
-    )
+    positions, fonts = values_of("text", "text-position"), values_of("text", "font-name")
+    shown_text, shown_sheets = values_of("text", "display"), values_of("table", "display")
     for span in elements(content, "span"):
+        if look(span, fonts).rstrip(digits) == "Symbol":
+            _from_symbol_font([span])
+        _shift([span, *span.iterfind("{*}a")], _shift_by(look(span, positions)))
         if look(span, shown_text) == "none":
             remove(span)
-        elif not len(span):
-            _shift([span], _shift_by(look(span, positions)))
     for paragraph in elements(content, "p"):
         if look(paragraph, {"Title": "yes", "Subtitle": "no"}) == "yes":
             paragraph.tag = _beside(paragraph, "h")
     for element in elements(content, "table", "frame"):
         if look(element, shown_sheets) == "false" or attribute(element, "class") == "page-number":
             remove(element)
+    for comment in elements(content, "annotation"):  # Or it is read as part of the sentence that it is about.
+        if "MathML" not in str(comment.tag):
+            remove(comment)
+    for body in parts["content.xml"].iterfind("*/{*}text"):
+        for shape in list(body.iter(*_SHAPES)):
+            _into_text_box(shape)
+
+
+def _into_text_box(shape: Element) -> None:
+    """The text of any other shape would run into the paragraph that the shape is anchored to."""
+    holders = shape.iter(*_SHAPES, "{*}text-box")
+    blocks = [block for holder in holders for block in holder.iterchildren("{*}p", "{*}h", "{*}list", "{*}table")]
+    if blocks:
+        box = etree.Element(_beside(shape, "text-box"))
+        box.extend(blocks)
+        shape.tag, shape[:] = _beside(shape, "frame"), [box]

@@ -1,9 +1,11 @@
 """The zip file that holds an Office, OpenDocument or EPUB file, read within limits."""
 
 import io
+import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -31,15 +33,15 @@ class Package:
             raise Unreadable("the file is damaged: it is not a whole zip file") from None
         self.sizes = {member.filename: member.file_size for member in self._zip.infolist()}
         self.problems: list[str] = []
-        self._limit = min(MAX_UNPACKED, max(ANY_RATIO_BELOW, MAX_RATIO * len(data)))
+        self.max_size = min(MAX_UNPACKED, max(ANY_RATIO_BELOW, MAX_RATIO * len(data)))
         self._unpacked = 0
         self._tags_left = MAX_TAGS
 
     def check_size(self, names: Iterable[str]) -> None:
         """Refuse the file if these parts would pass the limit, before any is unpacked."""
         size = self._unpacked + sum(self.sizes.get(name, 0) for name in names)
-        if size > self._limit:
-            raise Unreadable(f"the file unpacks to {size:,} bytes, where the limit is {self._limit:,}")
+        if size > self.max_size:
+            raise Unreadable(f"the file unpacks to {size:,} bytes, where the limit is {self.max_size:,}")
 
     def markup(self, name: str) -> bytes:
         """A part of XML or HTML, cut where the file passes `MAX_TAGS`. One that can't be read is empty."""
@@ -93,6 +95,13 @@ def first_text(root: Element | None, *names: str) -> str:
     """The text of the first of these elements that has some, in whatever namespace."""
     found = () if root is None else (element.text for name in names for element in root.iter(f"{{*}}{name}"))
     return next((text for text in found if text and text.strip()), "")
+
+
+def part_at(base: str, reference: str) -> str:
+    """The name of the part that a reference in the part `base` points to."""
+    if not reference:
+        return base
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(reference))).lstrip("/")
 
 
 def attribute(element: Element | None, name: str) -> str:

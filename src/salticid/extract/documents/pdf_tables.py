@@ -11,7 +11,7 @@ from salticid.extract.documents.pdf_lines import MAX_LABEL, Box, Line, Word, lin
 
 TOUCH = 2.5  # Points. Rules this close are one, or meet.
 MAX_RULES = 400  # After joining. More are graph paper.
-MAX_ROW_GAP = 3  # Ems from one baseline to the next.
+MAX_ROW_GAP = 3.5  # Ems from one baseline to the next.
 
 LIST_MARKER = re.compile(
     r"""[•◦▪▫■□●○‣⁃∙·►▸➢✓❖–—*\-\ue000-\uf8ff]

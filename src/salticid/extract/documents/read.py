@@ -55,6 +55,10 @@ def _convert(data: bytes, media_type: str, max_nesting: int) -> Converted:
         from salticid.extract.documents import office
 
         return office.convert(data, media.OFFICE[media_type])
+    if media_type == media.ZIP:
+        from salticid.extract.documents.package import Package
+
+        Package(data)  # If it is damaged, it may have been a document.
     if media_type == media.OLE and _ENCRYPTED_OFFICE in data:
         raise Unreadable("the file is encrypted")
     raise Unreadable(_NOT_READ.get(media_type, f"no text is read from files of type {media_type}"))

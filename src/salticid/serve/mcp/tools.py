@@ -119,7 +119,7 @@ class Tools:
         limit: Annotated[int, Field(ge=100, le=50_000, description="The most characters to return.")] = 12_000,
         offset: Offset = 0,
     ) -> Piece:
-        """The main content of one stored page or PDF as Markdown, without its menus. A long page comes in pieces.
+        """The main content of one stored page or file as Markdown, without its menus. A long page comes in pieces.
         It makes no request: to read a page that is not stored, `crawl` it first."""
         with reading(self._site().path) as reader, closing(Texts(reader)) as texts:
             try:

@@ -1,16 +1,19 @@
-"""Bounds the tables of an Office or OpenDocument file, where a few bytes can stand for billions of cells."""
+"""Bounds what an Office or OpenDocument file expands to. A few bytes of it can stand for billions of cells."""
 
 from collections.abc import Iterator, Mapping
 from string import digits
 from typing import NamedTuple
 
 from salticid.extract.documents.converted import Unreadable
-from salticid.extract.documents.office_repairs import Parts, elements, remove
-from salticid.extract.documents.package import MAX_UNPACKED, Element, attribute
+from salticid.extract.documents.office_repairs import Parts, elements, remove, targets_of
+from salticid.extract.documents.package import Element, attribute, part_at
 
 MAX_CELLS = 500_000  # In all the tables of a file, counting the empty ones that pad a row.
 MAX_SPAN = 64
+MAX_REPEATED = 100_000  # Elements that an OpenDocument file adds by repeating rows and cells.
+MAX_ATTRIBUTE = 4096  # A link's address or a list's label is stored once, and copied for each use.
 
+_INCLUDERS = tuple(f"{{*}}{name}" for name in ("sldId", "sheet", "chart", "relIds", "object", "Relationship"))
 _SPANS = ("gridSpan", "rowSpan", "number-columns-spanned", "number-rows-spanned")
 
 
@@ -20,10 +23,62 @@ class _Row(NamedTuple):
     repeats: int = 1
 
 
-def limit(parts: Parts, extension: str) -> list[str]:
-    """Removes the rows that are past `MAX_CELLS`, and returns what to tell of it."""
+def limit(parts: Parts, extension: str, max_text: int) -> list[str]:
+    """Changes the parts in place, and returns what to tell of it. Raises `Unreadable` for a bomb."""
+    for root in parts.values():
+        for value in root.xpath(f"//@*[string-length() > {MAX_ATTRIBUTE}]"):
+            value.getparent().set(value.attrname, "")
+    _include_parts_once(parts)
+    is_cut = _cut_tables(parts, extension)
+    added, text = _repeated(parts["content.xml"]) if "content.xml" in parts else (0, _shared_text(parts))
+    if added > MAX_REPEATED:
+        raise Unreadable(f"the file repeats {added:,} cells or paragraphs, where the limit is {MAX_REPEATED:,}")
+    if text > max_text:
+        raise Unreadable(f"the file's cells repeat {text:,} characters, where the limit is {max_text:,}")
+    return [f"the tables have more than {MAX_CELLS:,} cells, and the rows past that are left out"] if is_cut else []
+
+
+def _include_parts_once(parts: Parts) -> None:
+    """No real file shows one slide, sheet, chart or formula twice, and each time would be read anew."""
+    seen = set()
+    for name, root in parts.items():
+        targets = targets_of(parts, name)
+        for element in list(root.iter(*_INCLUDERS)):
+            if element.get("Type", "").endswith("/notesSlide"):
+                target = part_at(name.replace("_rels/", ""), element.get("Target", ""))
+            else:
+                references = (targets.get(value) for key, value in element.items() if key.startswith("{"))
+                target = part_at(name, next(filter(None, references), attribute(element, "href")))
+            if target != name and target.lower() in seen:
+                remove(element)
+            seen.add(target.lower())
+
+
+def _repeated(content: Element) -> tuple[int, int]:
+    """The elements and the characters that an OpenDocument file adds by repeating rows and cells."""
+    added = text = 0
+    stack = [(content, 1)]
+    while stack:
+        element, times = stack.pop()
+        if str(element.tag).endswith("}table-row"):
+            times *= _count(attribute(element, "number-rows-repeated"))
+        elif str(element.tag).endswith("table-cell") and _is_filled(element):
+            times *= _count(attribute(element, "number-columns-repeated"))
+            added += 0 if len(element) else times - 1
+        else:
+            added += 0 if str(element.tag).endswith("table-cell") else times - 1
+        text += (times - 1) * len((element.text or "") + (element.tail or ""))
+        stack += ((child, times) for child in element)
+    return added, text
+
+
+def _is_filled(cell: Element) -> bool:
+    return bool(len(cell) or attribute(cell, "value-type"))
+
+
+def _cut_tables(parts: Parts, extension: str) -> bool:
+    """Removes the rows that are past `MAX_CELLS`. Returns whether there were any."""
     if extension == "xlsx":
-        _check_shared_strings(parts)
         for merged in elements(parts, "mergeCells"):  # They refer to places that `_sheet_rows` changes.
             remove(merged)
         tables = [_sheet_rows(sheet) for sheet in elements(parts, "sheetData")]
@@ -42,20 +97,19 @@ def limit(parts: Parts, extension: str) -> list[str]:
             else:
                 height, width = height + row.repeats, max(width, row.width)
         left -= height * width
-    return [f"the tables have more than {MAX_CELLS:,} cells, and the rows past that are left out"] if is_cut else []
+    return is_cut
 
 
 def _count(value: str | None, default: int = 1) -> int:
-    digits = (value or "").strip().lstrip("+0")
-    return int(digits[:18]) if digits.isdecimal() else default
+    written = (value or "").strip().lstrip("+0")
+    return int(written[:18]) if written.isdecimal() else default
 
 
-def _check_shared_strings(parts: Parts) -> None:
-    """A string is stored once, however many cells show it."""
+def _shared_text(parts: Parts) -> int:
+    """The characters in the cells of a workbook, which stores a string once however many cells show it."""
     sizes = dict(enumerate(sum(len(text.text or "") for text in one.iter("{*}t")) for one in elements(parts, "si")))
     cells = (cell for cell in elements(parts, "c") if cell.get("t") == "s")
-    if sum(sizes.get(_count(cell.findtext("{*}v"), 0), 0) for cell in cells) > MAX_UNPACKED:
-        raise Unreadable(f"the file's cells hold more than {MAX_UNPACKED:,} characters")
+    return sum(sizes.get(_count(cell.findtext("{*}v"), 0), 0) for cell in cells)
 
 
 def _sheet_rows(sheet: Element) -> list[_Row]:
@@ -125,7 +179,7 @@ def _odf_rows(table: Element) -> Iterator[_Row]:
             span = _clamped(cell, _SPANS).get("number-columns-spanned", 1)
             repeats = _count(attribute(cell, "number-columns-repeated"))
             position += repeats * max(span, 1)
-            if len(cell) or span > 1 or attribute(cell, "value-type"):
+            if span > 1 or _is_filled(cell):
                 width = position
         if not width:  # Sheets are padded to their last row with these.
             row.attrib.clear()
