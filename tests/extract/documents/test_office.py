@@ -120,6 +120,8 @@ REFUSED = {
     "characters": lambda: xlsx('<row><c t="s"><v>0</v></c></row>' * 1000, parts=SHARED),
     "encrypted": lambda: odf("text", "", parts={"META-INF/manifest.xml": "<m><encryption-data/></m>"}),
     "damaged": lambda: docx(paragraph("Cut short"))[:-100],
+    "sheet or a slide is missing": lambda: xlsx("", parts={"xl/worksheets/1.xml": ""}),
+    "without their results": lambda: xlsx("<row><c><f>1+1</f><v/></c></row>"),
     "only images": lambda: docx("<w:p/>", {"word/media/scan.png": "x"}),
 }
 

@@ -23,7 +23,7 @@ from salticid.web import nesting
 MAX_DEPTH = 100
 MAX_FRONT_MATTER = 20_000
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 # Any other tag within a line is more likely prose, like List<String>, and some would hide all that follows.
 _INLINE_HTML = re.compile(
     r"<!--|</?(?:a|abbr|b|big|br|cite|code|dd|del|details|div|dl|dt|em|font|h[1-6]|hr|i|img|ins|kbd|li|mark|ol|p"
@@ -33,7 +33,7 @@ _INLINE_HTML = re.compile(
 
 
 def convert(text: str, max_nesting: int) -> Converted:
-    fields, text = _front_matter(text)
+    fields, text = _front_matter(text.replace("\r\n", "\n").replace("\r", "\n"))
     parser, env = _parser(), dict[str, Any]()
     tokens = parser.parse(text, env)
     html = parser.renderer.render(tokens, parser.options, env)

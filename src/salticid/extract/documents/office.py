@@ -5,6 +5,7 @@ It is given a new zip of only the XML parts: checked against our limits, and rew
 
 import io
 import zipfile
+from collections.abc import Iterator
 from html import escape
 from typing import cast
 
@@ -13,7 +14,7 @@ from lxml import etree
 
 from salticid.extract.documents import office_html, office_limits, office_repairs
 from salticid.extract.documents.converted import Converted, Unreadable
-from salticid.extract.documents.package import Element, Package, first_text
+from salticid.extract.documents.package import Element, Package, first_text, part_at
 
 _MANIFEST = "META-INF/manifest.xml"
 _UNUSED = ("customXml/", "xl/calcChain", "xl/pivotCache/", "xl/externalLinks/", "Configurations2/")  # Some are huge.
@@ -22,6 +23,7 @@ _UNUSED = ("customXml/", "xl/calcChain", "xl/pivotCache/", "xl/externalLinks/", 
 def convert(data: bytes, extension: str) -> Converted:
     package = Package(data)
     parts = _parts(package)
+    package.problems += _absences(parts)
     sheets = office_repairs.repair(parts, extension)
     package.problems += office_limits.limit(parts, extension, package.max_size)
     try:
@@ -56,6 +58,19 @@ def _parts(package: Package) -> dict[str, Element]:
     package.check_size(names)
     names.sort(key=package.sizes.__getitem__)  # So that a huge part is cut, and not the styles that it needs.
     return {name: root for name in names if (root := package.xml(name)) is not None}
+
+
+def _absences(parts: dict[str, Element]) -> Iterator[str]:
+    """What the file should hold and does not, which anydoc passes over in silence."""
+    for name, root in parts.items():
+        targets = office_repairs.targets_of(parts, name)
+        for entry in *root.iterfind("{*}sheets/{*}sheet"), *root.iterfind("{*}sldIdLst/{*}sldId"):
+            found = (part_at(name, targets[value]) for value in entry.values() if value in targets)
+            if not any(part in parts for part in found) and entry.get("state", "visible") == "visible":
+                yield "the file is damaged: a sheet or a slide is missing"
+        cells = root.iterfind("{*}sheetData/{*}row/{*}c[{*}f]")
+        if any(cell.get("t") != "str" and not cell.findtext("{*}v") for cell in cells):
+            yield "some formulas were saved without their results, so their cells are empty"
 
 
 def _zipped(parts: dict[str, Element]) -> bytes:
