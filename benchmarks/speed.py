@@ -123,7 +123,7 @@ def workers() -> None:
 def export() -> None:
     with grounds.manual() as manual, tempfile.TemporaryDirectory() as scratch:
         measure(salticid()(seeds_of("postgres", 4, manual.port), out := Path(scratch, "out")))
-        alone = measure([*SALTICID, "export", out], LOKY_MAX_CPU_COUNT="1")
+        alone = measure(["taskset", "-c", "0", *SALTICID, "export", out])
         shutil.rmtree(out / "index")
         together, cached = measure([*SALTICID, "export", out]), measure([*SALTICID, "export", out])
     print(f"Exporting /postgres/ on 4 hosts takes {alone.wall:.1f} s on one core")

@@ -197,11 +197,11 @@ def test_an_address_that_was_only_ever_missing_has_no_history(out):
             ask(f"{HOME}/never")
 
 
-def test_what_a_site_repeats_is_dropped_also_by_other_processes(out, monkeypatch):
+def test_a_sentence_that_all_pages_share_is_kept_also_by_other_processes(out, monkeypatch):
     monkeypatch.setattr("salticid.derived.pool._WORTH_PROCESSES", 10)
     monkeypatch.setattr("salticid.derived.pool._BATCH", 30)
-    promotion = "<p>Subscribe to our newsletter for weekly offers and news from the whole team.</p></main>"
-    site = load(out, *(record(f"/{n}", html(f"Page {n}").replace("</main>", promotion)) for n in range(80)))
+    warning = "<p>This endpoint requires the admin scope and cannot be undone.</p></main>"
+    site = load(out, *(record(f"/{n}", html(f"Page {n}").replace("</main>", warning)) for n in range(80)))
     found = list(site.pages())
     assert len(found) == 80
-    assert all(prose(page.title) in page.text and "Subscribe" not in page.text for page in found)
+    assert all(prose(page.title) in page.text and "admin scope" in page.text for page in found)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from salticid.extract.extract import from_html, from_text
-from salticid.extract.template import SiteTemplate
+from salticid.extract.document import Document
+from salticid.extract.extract import blocks_of, from_html, from_text
 from tests.extract.pages import URL, extract, markdown, rendered
 
 TAGS = ["div", "p", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "pre", "h1", "h2", "a", "b"]
@@ -24,14 +24,13 @@ soup = st.lists(
 def test_any_tag_soup_gives_text_that_its_markdown_has_too(html):
     document = from_html(html, URL)
     assert "".join(document.text.split()) in "".join(rendered(document.markdown).text().split())
-    assert SiteTemplate.learn([document] * 5).strip(document) == document
 
 
 @pytest.mark.parametrize("opening", ["<div>", "<b>", "<blockquote>", "<ul><li>", "<table><tr><td>", "<h1><span>"])
 def test_deep_nesting(opening):
-    document = extract(f"{opening}x " * 2500)
-    assert document.text.count("x") == 2500
-    assert len(document.markdown) < 50 * 2500
+    html = "".join(f"{opening}x{number} " for number in range(2500))
+    assert Document(tuple(blocks_of(html, str))).text.count("x") == 2500
+    assert 2500 < len(extract(html).markdown) < 50 * 2500
 
 
 def test_many_siblings():

@@ -83,17 +83,10 @@ def test_an_index_that_grew_with_a_new_site_is_like_one_built_afresh(out):
         site = load(
             out, record(f"/{n}", f"<title>Page {n}</title><main><p>zebra {prose(n, 60 + n)}</p>{notice}</main>")
         )
-        assert site.search("newsletter").total == (n + 1 if n < 2 else 0)  # Three pages show it to be boilerplate.
+        assert site.search("newsletter").total == n + 1
     grown = site.search("zebra")
     shutil.rmtree(out / "index")
     assert site.search("zebra") == grown and grown.total == 6
-
-
-def test_what_the_versions_of_a_page_share_is_no_boilerplate(out):
-    lasting = "<p>The okapi paragraph stays as it is while all around it changes.</p>"
-    body = "<title>News {0}</title><main><p>{1}</p>{2}</main>".format
-    site = load(out, *(record("/", body(n, prose(n, 80), lasting), f"202{n}") for n in range(6)))
-    assert found(site, "okapi") == ["/"]
 
 
 def test_other_shards_in_the_same_folder_get_another_index(out):

@@ -69,3 +69,12 @@ def test_text_that_is_not_ours_loses_no_word_and_ends(tab, shown):
     tab.goto(f"{shown.origin}/rules?token={TOKEN}")
     texts = [f"{sign * 20_000}word" for sign in ("[", "*a **", "> ", "- ", "](", "`a``", "![a](")]
     assert all("word" in html for html in tab.evaluate(SHOW, texts))
+
+
+def test_githubs_additions_are_shown(tab, shown):
+    tab.goto(f"{shown.origin}/rules?token={TOKEN}")
+    html = """<p>2<sup>10</sup> at <del>€9</del> €5<sup><a href=#n>1</a></sup></p><div class=warning><p>Hot.</div>
+        <ol><li id=n>A note.</ol>"""
+    (found,) = tab.evaluate(SHOW, [markdown(html)])
+    assert "2<sup>10</sup> at <s>€9</s> €5<sup>1</sup>" in found
+    assert "<blockquote><strong>WARNING</strong><p>Hot.</p>" in found and "<sup>1</sup> A note." in found

@@ -96,7 +96,7 @@ def test_settings_edited_in_notepad_are_taken_up(site, crawl, out):
 def test_text_is_derived_once_and_the_cache_can_go(site, out, monkeypatch):
     pages = list(salticid.open(out).pages())
     with monkeypatch.context() as patch:
-        patch.delattr(derive, "learn")
+        patch.delattr(derive, "derive")
         assert list(salticid.open(out).pages()) == pages
     (out / "index" / "texts.sqlite").write_bytes(b"damaged" * 1000)
     assert list(salticid.open(out).pages()) == pages

@@ -11,116 +11,70 @@ from salticid.derived.caches import Cache, digest
 from salticid.derived.derive import Derived
 from salticid.derived.pool import PagePool, chunks, in_batches
 from salticid.extract import extract
-from salticid.extract.template import SiteTemplate
+from salticid.model.settings import Settings
 from salticid.store.reader import Reader, Version
-from salticid.web import urls
 
-_SAMPLE = 50  # A host's template is learned from its first pages, so later ones change no earlier text.
-_HOSTS_KEPT = 2000
+# `seal` is a hash of all that a row depends on, so a stale row is passed over.
+_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, content, seal, UNIQUE (shard, fetch))"
 
-# `fingerprint` covers all that a row depends on, so a stale row is simply not found.
-_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, content, fingerprint, UNIQUE (shard, fetch))"
+
+def fingerprint(settings: Settings) -> int:
+    """A hash of all that the fields depend on, apart from the page."""
+    return digest(extract.VERSION, derive.VERSION, settings.select)
 
 
 class Texts:
-    """Gives the derived fields of pages, without their host's template."""
+    """Gives the derived fields of pages. Those of a page depend on no other page."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self._settings = reader, reader.manifest.settings
         self._db = Cache(reader.root, "texts", _SCHEMA).open()
-        self._samples: dict[str, list[Version]] = {}
-        self._fingerprints: dict[str, int] = {}
-        self._intact: dict[str, tuple[list[Version], int]] = {}
-        self._templates: dict[int, SiteTemplate] = {}
         self._pool = PagePool()
+        self._fingerprint = fingerprint(self._settings)
 
     def close(self) -> None:
         self._db.close()
         self._pool.close()
 
     def of(self, versions: Iterable[Version]) -> Iterator[tuple[Version, Derived]]:
-        self.forget_samples()
-        yield from in_batches(versions, self._start)
-
-    def forget_samples(self) -> None:
-        """Read each host's sample of first pages again, since a running crawl may have added to it."""
-        self._samples.clear()
-        self._intact.clear()
+        return in_batches(versions, self._start)
 
     def _start(self, batch: list[Version]) -> Iterator[tuple[Version, Derived]]:
         """Submit the pages that are not cached. The iterator waits for them."""
-        if len(self._samples) > _HOSTS_KEPT:
-            self._samples, self._fingerprints, self._intact, self._templates = {}, {}, {}, {}
-        fingerprints = {version[:2]: self.fingerprint(version) for version in batch}
-        found = {key: row for key, fingerprint in fingerprints.items() if (row := self._cached(*key, fingerprint))}
-        missing: dict[str, list[Version]] = {}
+        found, missing = {}, []
         for version in batch:
-            if version[:2] in found:
-                continue
-            if not self._reader.can_read(version):  # This is never saved, since the file may be restored.
-                found[version[:2]] = derive.lost(version, self._settings)
-            elif row := self._cached(*version[:2], self._intact_sample(host := urls.host(version.url))[1]):
+            if row := self._cached(version):
                 found[version[:2]] = row
-            else:
-                missing.setdefault(host, []).append(version)
-        self._pool.expect(len(batch) - len(found))
-
-        unlearned = [host for host in missing if self._intact[host][1] not in self._templates]
-        learning = {host: self._pool.submit(derive.learn, self._intact[host][0], self._settings) for host in unlearned}
-        jobs = []
-        for host, versions in missing.items():
-            _, fingerprint = self._intact[host]
-            if host in learning:
-                self._templates[fingerprint], rows = learning[host].result()
-                found |= self._save(rows, fingerprint)
-            rest = [version for version in versions if version[:2] not in found]
-            for chunk in chunks(rest):
-                jobs.append(
-                    (self._pool.submit(derive.derive, chunk, self._templates[fingerprint], self._settings), fingerprint)
-                )
+            elif self._reader.can_read(version):
+                missing.append(version)
+            else:  # This is never saved, since the file may be restored.
+                found[version[:2]] = derive.lost(version, self._settings)
+        self._pool.expect(len(missing))
+        jobs = [self._pool.submit(derive.derive, chunk, self._settings) for chunk in chunks(missing)]
 
         def finish() -> Iterator[tuple[Version, Derived]]:
-            for job, fingerprint in jobs:
-                found.update(self._save(job.result(), fingerprint))
+            rows = [row for job in jobs for row in job.result()]
+            self._save(rows, missing)
+            found.update((row[:2], row) for row in rows)
             yield from ((version, found[version[:2]]) for version in batch)
 
         return finish()
 
-    def fingerprint(self, version: Version) -> int:
-        """A hash of all that the texts of this version's host depend on: the extractor, options and template."""
-        host = urls.host(version.url)
-        if host not in self._samples:
-            sample = self._samples[host] = self._reader.first_versions(version.shard, host, _SAMPLE)
-            facts = extract.VERSION, derive.VERSION, self._settings.select, host, [page.digest for page in sample]
-            self._fingerprints[host] = digest(*facts)
-        return self._fingerprints[host]
+    def _seal(self, version: Version, row: Derived) -> int:
+        return digest(self._fingerprint, version.url, version.digest, row.content)
 
-    def _intact_sample(self, host: str) -> tuple[list[Version], int]:
-        """The host's sample, with each lost page as it is now, and a fingerprint that a repair leaves behind."""
-        if host not in self._intact:
-            sample = []
-            for first in self._samples[host]:
-                if first.place.is_intact():
-                    sample.append(first)
-                elif (now := self._reader.current_version(first.url)) and now.place.is_intact():
-                    sample.append(now)
-            fingerprint = self._fingerprints[host]
-            if sample != self._samples[host]:
-                fingerprint = digest(fingerprint, [page.digest for page in sample])
-            self._intact[host] = sample, fingerprint
-        return self._intact[host]
-
-    def _cached(self, shard: int, fetch: int, fingerprint: int) -> Derived | None:
-        query = "SELECT shard, fetch, packed, content FROM texts WHERE shard = ? AND fetch = ? AND fingerprint = ?"
+    def _cached(self, version: Version) -> Derived | None:
+        query = "SELECT shard, fetch, packed, content, seal FROM texts WHERE shard = ? AND fetch = ?"
         with suppress(Exception):  # Whichever way it is damaged, it is derived again.
-            if row := self._db.execute(query, (shard, fetch, fingerprint)).fetchone():
-                isal_zlib.decompress(row[2])
-                return Derived(*row)
+            *fields, seal = self._db.execute(query, version[:2]).fetchone()
+            if seal == self._seal(version, row := Derived(*fields)):
+                isal_zlib.decompress(row.packed)
+                return row
         return None
 
-    def _save(self, rows: list[Derived], fingerprint: int) -> dict[tuple[int, int], Derived]:
+    def _save(self, rows: list[Derived], versions: list[Version]) -> None:
         with suppress(sqlite3.DatabaseError), self._db:  # A full disk need not stop an export to elsewhere.
+            query = "INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?)"
             self._db.executemany(
-                "INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?)", [(*row, fingerprint) for row in rows]
+                query, [(*row, self._seal(version, row)) for row, version in zip(rows, versions, strict=True)]
             )
-        return {row[:2]: row for row in rows}

@@ -1,12 +1,14 @@
-"""Extracts the main text, Markdown and metadata of pages. Nothing here does I/O.
+"""Extracts the main text, Markdown and metadata of pages. Nothing here does I/O, apart from loading its own weights.
 
 Start at `extract`, which returns a `document.Document`. A page of HTML passes through:
 
-reader, layout, roles       parse it into block elements and passages of text, and mark likely boilerplate
-selection, genre, headline  choose the main content
-blocks, inline              write it as text and Markdown
-metadata, dates, language   fill in the other fields
+metadata, publication, comments    read what it declares, its date and its readers' comments
+markup                             rewrite formulas, code, footnotes, tabs and images into one form each
+reader, layout                     walk it once, into boxes and passages of text
+regions, features, classifier      divide it into units, and score them
+structure, body, selection         choose the main content
+blocks, tables, inline             write that as text and Markdown
 
-The rest stand alone: `template` drops what a site repeats, `comparison` compares two captures, `words`
-tokenizes and stems, and `odds` converts between probabilities and log odds.
+`documents` reads other formats. The rest stand alone: `comparison` compares two captures, `words` tokenizes and stems,
+and `odds` converts between probabilities and log odds.
 """

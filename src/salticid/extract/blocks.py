@@ -1,107 +1,117 @@
-"""Writes passages as blocks of text and Markdown: headings, paragraphs, lists, quotations, code and tables."""
+"""Writes boxes as blocks of text and Markdown: headings, paragraphs, lists, quotations, alerts, code and tables."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, groupby, islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import count
 
-from salticid.extract import inline
+from salticid.extract import alerts, inline, tables
 from salticid.extract.document import QUOTE_MARKER, Block, Frame, Kind
-from salticid.extract.inline import LINE_BREAK, Resolver, Run
-from salticid.extract.layout import HEADINGS, Box, Layout, Passage
+from salticid.extract.inline import LINE_BREAK, PLAIN, STRONG, Resolver, Run, text_of
+from salticid.extract.layout import HEADINGS, Box, Passage
 
 MAX_FRAMES = 8  # Deeper lists are flattened: margins would grow with the square of the depth.
-LANGUAGE_ANCESTORS = 3  # Highlighters name the language on the <pre>, or on a wrapper or two around it.
-MAX_HINT_LENGTH = 300
-NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext"})
-MAX_CELL_PASSAGES = 8  # A cell with more is a column of the page.
-MAX_SPAN = 64
-MAX_SLOTS_PER_CELL = 16  # Keeps the grid linear in the input, whatever the spans claim.
 
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?)([\w+#-]+)")
 _CLOSING_HASHES = re.compile(r"(?<!\S)(?=#+$)")
+_CONTINUING = frozenset({"li", "dt", "dd", "ol", "ul"})
+_LISTS = frozenset({"dl", "ol", "ul"})
 
-Grid = list[list[Box | None]]
-
-
-class _Context(NamedTuple):
-    """The lists, quotations, heading and table cell that a passage is inside."""
-
-    frames: tuple[Frame, ...] = ()
-    tag: str = "p"  # Or a heading's, or "dt".
-    table: Box | None = None
-    cell: Box | None = None
+Frames = tuple[Frame, ...]
+Items = Set[Box | Passage]
 
 
-def write_blocks(root: Box, passages: Sequence[Passage], grids: Mapping[Box, Grid], resolve: Resolver) -> list[Block]:
-    """The blocks of these passages. Lists and tables around `root` are the page's layout, and are ignored."""
-    contexts = _contexts(root, grids)
-    blocks: list[Block] = []
-    for table, group in groupby(passages, key=lambda passage: contexts[passage.box].table):
-        if table:
-            blocks.append(_table(grids[table], group, contexts, resolve)._replace(frames=contexts[table].frames))
+class Writer:
+    def __init__(self, resolve: Resolver, omitted: Items = frozenset(), apart: Items = frozenset()) -> None:
+        """What is `apart` gets Markdown, but is no part of the text."""
+        self.blocks: list[Block] = []
+        self._resolve, self._omitted, self._apart, self._serials = resolve, omitted, apart, count()
+
+    def write(self, box: Box, frames: Frames = (), within: Box | None = None) -> None:
+        """Write what a box holds. `within` is the heading or term that it is part of."""
+        tag = box.tag
+        if tag in HEADINGS or tag == "dt":
+            within = box
+        items = self._items(box) if tag in _LISTS else {}
+        for child in box.children:
+            if child in self._omitted or (box.grid and isinstance(child, Box) and child.tag == "tr"):
+                continue
+            start = len(self.blocks)
+            if isinstance(child, Passage):
+                self._write_passage(child, box, frames, within)
+            else:
+                frame = items.get(child) or self._frame(child, frames)
+                self.write(child, (*frames, frame) if frame and len(frames) < MAX_FRAMES else frames, within)
+            if child in self._apart:
+                self.blocks[start:] = [block._replace(is_apart=True) for block in self.blocks[start:]]
+        if box.grid:
+            self.blocks.append(tables.table_block(box.grid, self._resolve)._replace(frames=frames))
+
+    def write_footnotes(self, footnotes: Mapping[str, Box]) -> None:
+        for label, note in footnotes.items():
+            start = len(self.blocks)
+            self.write(note, (Frame(next(self._serials), f"[^{label}]: "),))
+            if first := self.blocks[start:][:1]:
+                self.blocks[start] = first[0]._replace(text=f"[{label}] {first[0].text}")
+
+    def _items(self, box: Box) -> dict[Box, Frame]:
+        """The item that each child of a list is in. A <dd>, or a sublist after its item, continues the one before."""
+        start = tables.number(box, "start") if box.tag == "ol" else None
+        numbers, items, item = count(1 if start is None else start), {}, None
+        for child in box.children:
+            if isinstance(child, Box):
+                if (
+                    child.tag in ("li", "dt")
+                    or (not item and child.tag == "dd")
+                    or (box.tag, child.tag) == ("dl", "div")
+                ):
+                    item = Frame(next(self._serials), f"{next(numbers)}. " if box.tag == "ol" else "- ")
+                if item and (child.tag in _CONTINUING or box.tag == "dl"):
+                    items[child] = item
+        return items
+
+    def _frame(self, box: Box, frames: Frames) -> Frame | None:
+        if box.tag == "li":  # Outside any list.
+            return Frame(next(self._serials), "- ")
+        if "class" in box.attributes and (alert := alerts.alert_of(box)) and not (frames and frames[-1].alert == alert):
+            return Frame(next(self._serials), QUOTE_MARKER, alert)
+        return Frame(next(self._serials), QUOTE_MARKER) if box.tag == "blockquote" else None
+
+    def _write_passage(self, passage: Passage, box: Box, frames: Frames, within: Box | None) -> None:
+        runs, text = passage.runs, passage.text
+        if box.tag == "pre":
+            fence, language = inline.fence_for(text, 3), box.attributes.get("data-language") or ""
+            self.blocks.append(Block(Kind.CODE, text, f"{fence}{language}\n{text}\n{fence}", frames))
+            return
+        kind, anchor = Kind.PARAGRAPH, None
+        if frames and frames[-1].alert and alerts.is_title(text, frames[-1].alert):
+            self.blocks.append(Block(kind, text, "", frames))
+            return
+        if within:
+            kind, anchor = Kind.TERM, within.attributes.get("id") or passage.anchor
+            if within.tag != "dt" and text:
+                markdown = heading_markdown(runs, within.tag, self._resolve)
+                self.blocks.append(Block(Kind.HEADING, text, markdown, frames, anchor))
+                return
+        if passage.has_breaks:
+            for part in _paragraphs(runs):
+                if markdown := inline.paragraph(inline.lines_of(inline.markdown_of(part, self._resolve))):
+                    lines = inline.lines_of("".join(map(text_of, part)))
+                    self.blocks.append(Block(kind, "\n".join(lines), markdown, frames, anchor))
+            return
+        if len(runs) == 1 and runs[0][1] is None and runs[0][2] == PLAIN:
+            markdown = inline.escape(text)
         else:
-            for passage in group:
-                blocks.extend(_blocks(passage, contexts[passage.box], resolve))
-    return [block for block in blocks if block.markdown]
+            markdown = inline.collapsed(inline.markdown_of(runs, self._resolve))
+        self.blocks.append(Block(kind, text, inline.paragraph_line(markdown), frames, anchor))
 
 
-def _contexts(root: Box, grids: Mapping[Box, Grid]) -> Mapping[Box, _Context]:
-    contexts: dict[Box, _Context] = defaultdict(_Context)
-    serials = count()
-    boxes = [root]
-    for box in boxes:
-        for child, frame in _frames(box, serials):
-            context = contexts[box]
-            if frame and len(context.frames) < MAX_FRAMES:
-                context = context._replace(frames=(*context.frames, frame))
-            if child.tag in HEADINGS or child.tag == "dt":
-                context = context._replace(tag=child.tag)
-            elif child.tag in ("td", "th") and box.parent in grids:
-                context = context._replace(table=box.parent, cell=child)
-            contexts[child] = context
-            if child.children:
-                boxes.append(child)
-    return contexts
-
-
-def _frames(box: Box, serials: Iterator[int]) -> Iterator[tuple[Box, Frame | None]]:
-    """Each child, and the list item or quotation that it opens. A `<dt>` and its `<dd>` make one item."""
-    start = box.number("start")
-    numbers = count(1 if start is None else start)
-    item = None
-    for child in box.children:
-        if child.tag in ("li", "dt") or (child.tag == "dd" and not item):
-            item = Frame(next(serials), f"{next(numbers)}. " if box.tag == "ol" else "- ")
-        if child.tag == "blockquote":
-            yield child, Frame(next(serials), QUOTE_MARKER)
-        else:  # A sublist is often put after its item instead of inside it.
-            yield child, item if child.tag in ("li", "dt", "dd") or {box.tag, child.tag} <= {"ul", "ol"} else None
-
-
-def _blocks(passage: Passage, context: _Context, resolve: Resolver) -> Iterator[Block]:
-    if passage.box.tag == "pre":
-        yield _code(passage)._replace(frames=context.frames)
-    elif context.tag in HEADINGS and passage.text:
-        yield heading_block(passage.runs, context.tag, resolve)._replace(frames=context.frames)
-    else:
-        kind = Kind.TERM if context.tag == "dt" else Kind.PARAGRAPH
-        for runs in _paragraphs(passage.runs):
-            lines = inline.plain_lines(runs)
-            is_plain = all(style == inline.PLAIN for _, style in runs)
-            markdown = map(inline.escape, lines) if is_plain else inline.markdown_lines(runs, resolve)
-            yield Block(kind, "\n".join(lines), inline.paragraph(markdown), context.frames)
-
-
-def heading_block(runs: Sequence[Run], tag: str, resolve: Resolver) -> Block:
+def heading_markdown(runs: Sequence[Run], tag: str, resolve: Resolver) -> str:
     # A heading is bold already, and a link within the page only points at itself or back to the contents.
     runs = [
-        (text, style._replace(strong=False, href=None if (style.href or "").startswith("#") else style.href))
-        for text, style in runs
+        (text, None if href and href[0] == "#" else href, style & ~STRONG if isinstance(style, int) else style)
+        for text, href, style in runs
     ]
-    markdown = _CLOSING_HASHES.sub(r"\\", " ".join(inline.markdown_lines(runs, resolve)))
-    return Block(Kind.HEADING, " ".join(inline.plain_lines(runs)), f"{'#' * int(tag[1])} {markdown}")
+    markdown = _CLOSING_HASHES.sub(r"\\", inline.collapsed(inline.markdown_of(runs, resolve)))
+    return f"{'#' * int(tag[1])} {markdown}"
 
 
 def _paragraphs(runs: Iterable[Run]) -> Iterator[list[Run]]:
@@ -117,92 +127,3 @@ def _paragraphs(runs: Iterable[Run]) -> Iterator[list[Run]]:
             paragraph.append(run)
             line_is_empty = text == LINE_BREAK or (line_is_empty and text.isspace())
     yield paragraph
-
-
-def _code(passage: Passage) -> Block:
-    code = "".join([text for text, _ in passage.runs]).replace("\r", "\n").rstrip().lstrip("\n")
-    fence = inline.fence_for(code, 3)
-    return Block(Kind.CODE, code, f"{fence}{_code_language(passage.box)}\n{code}\n{fence}")
-
-
-def _code_language(pre: Box) -> str:
-    for box in islice(pre.lineage(), LANGUAGE_ANCESTORS):
-        get = box.attributes.get
-        stated = get("data-language") or get("data-lang")
-        for hint in (get("code-class"), get("class"), stated and f"lang-{stated[:MAX_HINT_LENGTH]}"):
-            if named := _LANGUAGE.search(hint or "", endpos=MAX_HINT_LENGTH):
-                return "" if named[1] in NO_LANGUAGE else named[1]
-    return ""
-
-
-def _table(grid: Grid, passages: Iterable[Passage], contexts: Mapping[Box, _Context], resolve: Resolver) -> Block:
-    texts, markdowns = {}, {}
-    for cell, group in groupby(passages, key=lambda passage: contexts[passage.box].cell):
-        assert cell is not None
-        inside = list(group)
-        texts[cell] = " ".join(passage.text for passage in inside if passage.text)
-        markdowns[cell] = "<br>".join(line for part in inside for line in inline.markdown_lines(part.runs, resolve))
-    lines = ("\t".join(texts.get(cell, "") if cell else "" for cell in row).rstrip() for row in grid)
-    rows = [[markdowns.get(cell, "").replace("|", r"\|") if cell else "" for cell in row] for row in grid]
-    if rows := [row for row in rows if any(row)]:
-        rows.insert(1, ["---"] * len(grid[0]))
-    return Block(Kind.TABLE, "\n".join(filter(None, lines)), "\n".join(f"| {' | '.join(row)} |" for row in rows))
-
-
-def data_tables(layout: Layout) -> dict[Box, Grid]:
-    """The grid of each table that holds data and not the page's layout. A spanning cell fills only its first slot."""
-    too_rich: set[Box | None] = set()  # Boxes that hold what a Markdown cell can't.
-    grids = {}
-    for box in reversed(layout.boxes):
-        if box.tag == "table" and box not in too_rich and _looks_like_data(box) and (grid := _grid(box)):
-            grids[box] = grid
-        if box in too_rich or (box.end > box.start and _is_rich(box, layout)):
-            too_rich.add(box.parent)
-    return grids
-
-
-def _is_rich(box: Box, layout: Layout) -> bool:
-    if box.tag == "pre":
-        return "\n" in "".join(text for text, _ in layout.passages[box.start].runs).strip()
-    if box.tag == "td":
-        return box.end - box.start > MAX_CELL_PASSAGES
-    return box.tag in ("table", "h1", "h2")
-
-
-def _looks_like_data(table: Box) -> bool:
-    """It has two rows of content, and either two columns or a header."""
-    rows = [filled for row in _rows(table) if (filled := [cell for cell in row if cell.end > cell.start])]
-    if len(rows) < 2 or table.attributes.get("role") == "presentation":
-        return False
-    return rows[0][0].tag == "th" or max(map(len, rows)) > 1
-
-
-def _rows(table: Box) -> Iterator[list[Box]]:
-    for row in table.children:
-        if row.tag == "tr":
-            yield [cell for cell in row.children if cell.tag in ("td", "th")]
-
-
-def _grid(table: Box) -> Grid | None:
-    """None if the table is so ragged that its grid would be nearly all padding."""
-    rows = list(_rows(table))
-    max_width = MAX_SLOTS_PER_CELL * sum(map(len, rows)) // len(rows)
-    free_from: dict[int, int] = {}  # For each column, the first row that no cell above reaches.
-    placed: list[dict[int, Box]] = []
-    for number, cells in enumerate(rows):
-        placed.append({})
-        column = 0
-        for cell in cells:
-            while free_from.get(column, 0) > number:
-                column += 1
-            if column >= max_width + MAX_SPAN:
-                return None
-            placed[-1][column] = cell
-            columns = range(column, column + min(_span(cell, "colspan"), MAX_SPAN))
-            free_from.update(dict.fromkeys(columns, number + _span(cell, "rowspan")))
-    used = sorted({column for row in placed for column, cell in row.items() if cell.end > cell.start})
-    return [[row.get(column) for column in used] for row in placed]
-
-
-def _span(cell: Box, name: str) -> int:
-    return max(1, cell.number(name) or 1)

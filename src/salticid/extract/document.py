@@ -1,6 +1,6 @@
 """The result of extraction: a page's metadata, and its main content as a flat sequence of blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -17,13 +17,14 @@ class Kind(Enum):
 
 
 class Frame(NamedTuple):
-    """A list item or quotation around a block.
+    """A list item, quotation, alert or footnote around a block.
 
     Blocks carry their frames instead of forming a tree, so any of them can be dropped and the rest still renders.
     """
 
     serial: int  # Unique in the page, so that two items with one marker differ.
-    marker: str  # "- ", "3. " or "> ".
+    marker: str  # "- ", "3. ", "> " or "[^1]: ".
+    alert: str = ""  # Such as "NOTE", on a quotation.
 
 
 class Block(NamedTuple):
@@ -31,6 +32,8 @@ class Block(NamedTuple):
     text: str
     markdown: str
     frames: tuple[Frame, ...] = ()  # Outermost first.
+    anchor: str | None = None  # The fragment that leads to a heading or a term.
+    is_apart: bool = False  # From an article's running text, as its heading and captions are.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,40 +50,63 @@ class Document:
     description: str | None = None
     json_ld: list[Any] = field(default_factory=list)
     opengraph: dict[str, str] = field(default_factory=dict)
+    images: dict[str, str | None] = field(default_factory=dict)  # See `image_labels.labels`.
+    comments: tuple[Block, ...] = ()  # Readers' comments that `blocks` lacks.
+    error: str | None = None  # Why some or all of the text could not be read.
 
     @property
     def text(self) -> str:
-        return "\n\n".join(block.text for block in self.blocks if block.text)
+        return "\n\n".join([block.text for block in self.blocks if block.text and not block.is_apart])
+
+    @property
+    def other_text(self) -> str:
+        """What the page says beyond `text`: its blocks that stand apart, and its comments."""
+        others = (*(block for block in self.blocks if block.is_apart), *self.comments)
+        return "\n\n".join(block.text for block in others if block.text)
 
     @property
     def markdown(self) -> str:
-        return "\n".join(self._markdown_lines())
+        return markdown_of(self.blocks)
 
-    def _markdown_lines(self) -> Iterator[str]:
-        before: tuple[Frame, ...] | None = None
-        for block in self.blocks:
-            frames = block.frames
-            if not frames:
-                yield block.markdown if before is None else "\n" + block.markdown
-                before = frames
-                continue
-            shared = _shared_depth(before or (), frames)
-            if before is not None and not _continues_list(before, frames, shared):
-                yield _margin(frames[:shared]).rstrip()
-            first, *rest = block.markdown.split("\n")
-            yield _margin(frames[:shared]) + "".join(frame.marker for frame in frames[shared:]) + first
-            margin = _margin(frames)
-            yield from (margin + line if line else margin.rstrip() for line in rest)
-            before = frames
+    @property
+    def comments_markdown(self) -> str:
+        return markdown_of(self.comments)
 
 
-def _shared_depth(before: tuple[Frame, ...], after: tuple[Frame, ...]) -> int:
-    return sum(ours == theirs for ours, theirs in zip(before, after, strict=False))
+def with_comments(markdown: str, comments: str | None) -> str:
+    """A page's Markdown as it is exported or read whole."""
+    return f"{markdown}\n\n## Comments\n\n{comments}".lstrip("\n") if comments else markdown
 
 
-def _margin(frames: tuple[Frame, ...]) -> str:
-    """The indentation or `> ` that starts each continuation line inside these frames."""
-    return "".join(marker if marker == QUOTE_MARKER else " " * len(marker) for _, marker in frames)
+def markdown_of(blocks: Iterable[Block]) -> str:
+    pieces: list[str] = []
+    before: tuple[Frame, ...] = ()
+    margins = [""]  # What starts each further line inside the first n of those frames.
+    for _, _, markdown, frames, _, _ in blocks:
+        if not markdown:
+            continue
+        shared = 0
+        for ours, theirs in zip(before, frames, strict=False):
+            if ours != theirs:
+                break
+            shared += 1
+        del margins[shared + 1 :]
+        start = margins[shared]
+        if pieces and not _continues_list(before, frames, shared):
+            pieces.append(start.rstrip())
+        for _, marker, alert in frames[shared:]:
+            margins.append(margins[-1] + (marker if marker == QUOTE_MARKER else " " * _indent(marker)))
+            start += f"{marker}[!{alert}]\n{margins[-1]}" if alert else marker
+        if frames and "\n" in markdown:
+            first, *rest = markdown.split("\n")
+            markdown = "\n".join([first, *(margins[-1] + line if line else margins[-1].rstrip() for line in rest)])
+        pieces.append(start + markdown)
+        before = frames
+    return "\n".join(pieces)
+
+
+def _indent(marker: str) -> int:
+    return 4 if marker[0] == "[" else len(marker)
 
 
 def _continues_list(before: tuple[Frame, ...], after: tuple[Frame, ...], shared: int) -> bool:
@@ -89,4 +115,4 @@ def _continues_list(before: tuple[Frame, ...], after: tuple[Frame, ...], shared:
         return False
     if shared == len(before):
         return after[shared].marker in ("- ", "1. ")  # Other numbers can't interrupt a paragraph.
-    return before[shared].marker[-2:] == after[shared].marker[-2:]
+    return before[shared].marker[-2:] == after[shared].marker[-2:] != ": "

@@ -1,33 +1,35 @@
-"""The entry points of extraction: from HTML, plain text or PDF to a `Document`."""
+"""The entry points of extraction: from HTML or plain text to a `Document`."""
 
 import re
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
+from typing import NamedTuple
 
 import ada_url
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from salticid.extract import inline
-from salticid.extract.blocks import data_tables, heading_block, write_blocks
-from salticid.extract.dates import iso_date
+from salticid.extract import comments, image_labels, inline, markup, selection
+from salticid.extract.blocks import Writer
 from salticid.extract.document import Block, Document, Kind
-from salticid.extract.genre import Genre, genre_of
+from salticid.extract.features import Hints
+from salticid.extract.genre import genre_of
 from salticid.extract.headline import heading_text, main_heading, without_site_name
-from salticid.extract.inline import SPACE, Resolver
+from salticid.extract.inline import Resolver
 from salticid.extract.language import language_of
-from salticid.extract.layout import HEADINGS, Box, Layout
+from salticid.extract.layout import Layout
+from salticid.extract.markup import maths
 from salticid.extract.metadata import Metadata
 from salticid.extract.reader import lay_out
-from salticid.extract.roles import Role
-from salticid.extract.selection import boilerplate_roles, select
 
-VERSION = 2  # A cache key: raise it whenever the output changes.
+VERSION = 4  # A cache key: raise it whenever the output changes.
 
 MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
 LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ud800-\udfff]")
+# Browsers that run scripts never parse it, so nobody notices if it is left open and swallows the page.
+_TRACKING_FRAME = re.compile(r"<noscript>\s*+<iframe[^<]*+</noscript>")
 _LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
 
 
@@ -36,29 +38,45 @@ def from_html(html: str, url: str, language: str | None = None) -> Document:
 
     Parsing takes time in the square of the nesting, so the caller checks that first, with `web.nesting`.
     """
-    # With mutation events on, a long <select> takes quadratic time.
-    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-    resolve = link_resolver(tree, url)
-    metadata = Metadata(tree)
-    site_name = metadata.meta.get("og:site_name")
-    genre = genre_of(url, metadata.types)
-
-    for node in tree.css("script, style"):  # Or they would count as the text of the elements around them.
-        node.decompose()
-    layout = lay_out(tree.body, boilerplate_roles(genre) - {Role.DETAIL})  # The heading may be in a <header>.
-    heading = main_heading(layout, metadata.titles, site_name)
-    blocks = _main_content(layout, heading, genre, resolve)
-
-    headings = (heading_text(layout, box) for box in layout.boxes if box.tag in HEADINGS)
-    title = metadata.title or next(filter(None, headings), None)
-    prose = " ".join(block.text for block in blocks if block.kind is not Kind.CODE)
+    page = read(html, url)
+    layout, heading = page.layout, page.hints.heading
+    blocks = selection.main_content(layout, page.hints, page.resolve)
+    title = page.declared.title or next(filter(None, (heading_text(layout, box) for box in layout.headings)), None)
+    prose = " ".join([block.text for block in blocks if block.kind is not Kind.CODE])
+    site_name = page.declared.opengraph.get("site_name")
     return replace(
-        metadata.document(resolve),
+        page.declared,
         blocks=tuple(blocks),
+        comments=tuple(blocks_of(comments.as_html(page.comments, blocks), page.resolve)) if page.comments else (),
         title=title,
         headline=title and without_site_name(title, site_name, heading_text(layout, heading) if heading else None),
-        language=language_of(prose, *metadata.languages, language),
+        language=language_of(prose, *page.languages, language),
     )
+
+
+class Reading(NamedTuple):
+    """A page before its content is chosen."""
+
+    declared: Document  # Its metadata.
+    languages: tuple[str | None, ...]
+    comments: list[comments.Comment]
+    layout: Layout
+    hints: Hints
+    resolve: Resolver
+
+
+def read(html: str, url: str) -> Reading:
+    tree = _parse(html)
+    resolve, metadata = link_resolver(tree, url), Metadata(tree)
+    declared = replace(metadata.document(resolve), images=image_labels.labels(tree, resolve))
+    genre, remarks, expects_tex = genre_of(url, metadata.types), comments.read(tree), maths.is_expected(tree)
+    for node in comments.outermost_of(remarks):
+        node.attrs["role"] = "comment"
+    markup.normalize(tree, url)
+    layout = lay_out(tree.body, resolve, expects_tex)
+    heading = main_heading(layout, metadata.titles, metadata.meta.get("og:site_name"))
+    hints = Hints(heading, genre, declared.description or "", url)
+    return Reading(declared, metadata.languages, remarks, layout, hints, resolve)
 
 
 def from_text(text: str, language: str | None = None) -> Document:
@@ -73,35 +91,17 @@ def text_blocks(text: str) -> list[Block]:
 
 def blocks_of(html: str, resolve: Resolver) -> list[Block]:
     """The blocks of a piece of HTML, with no boilerplate removal."""
-    layout = lay_out(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS).body, frozenset())
-    return write_blocks(layout.boxes[0], layout.passages, data_tables(layout), resolve)
+    tree = _parse(html)
+    markup.normalize(tree)
+    layout, writer = lay_out(tree.body, resolve), Writer(resolve)
+    writer.write(layout.body)
+    writer.write_footnotes(layout.footnotes)
+    return writer.blocks
 
 
-def from_pdf(data: bytes) -> Document:
-    """Raises ValueError if the file is damaged or needs a password."""
-    from salticid.extract.pdf import read_pdf  # PDFium is slow to load, and most crawls meet no PDF.
-
-    pages, entries = read_pdf(data)
-    return replace(
-        from_text("\n\n".join(pages)),
-        title=entries["Title"] or None,
-        headline=entries["Title"] or None,
-        author=entries["Author"] or None,
-        date=iso_date(entries["CreationDate"]),
-        description=entries["Subject"] or None,
-    )
-
-
-def _main_content(layout: Layout, heading: Box | None, genre: Genre, resolve: Resolver) -> list[Block]:
-    grids = data_tables(layout)
-    root, passages, is_body = select(layout, heading, genre, grids)
-    blocks = write_blocks(root, passages, grids, resolve)
-    if heading and not root.holds(heading):
-        runs = [run for passage in layout.passages[heading.start : heading.end] for run in (*passage.runs, SPACE)]
-        block = heading_block(runs, heading.tag, resolve)
-        # An article's text is its body alone; the Markdown is read on its own, and needs the heading.
-        blocks.insert(0, block._replace(text="") if is_body else block)
-    return blocks
+def _parse(html: str) -> LexborHTMLParser:
+    # With mutation events on, a long <select> takes quadratic time.
+    return LexborHTMLParser(_TRACKING_FRAME.sub("", html), options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _text_block(lines: list[str]) -> Block:
@@ -114,7 +114,7 @@ def _text_block(lines: list[str]) -> Block:
 
 def link_resolver(tree: LexborHTMLParser, url: str) -> Resolver:
     """A function that makes the page's links absolute, honouring `<base>`."""
-    element = tree.css_first("base[href]")
+    element = next((node for node in tree.tags("base") if "href" in node.attrs), None)
     base = (element and _joined(url, element.attributes["href"] or "")) or url
     return cache(partial(_joined, base))
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 
 from salticid.extract import words
-from salticid.extract.layout import HEADINGS, Box, Layout
-from salticid.extract.roles import Role
+from salticid.extract.layout import Box, Layout
 
 MAX_LENGTH = 400
 MAX_PASSAGES = 4
@@ -20,14 +19,17 @@ def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -
     """The heading most similar to the page's titles, with a bonus for <h1>. The first wins a tie."""
     targets = [_tokens(name) for name in {*titles, *(without_site_name(title, site_name) for title in titles)}]
     site = _tokens(site_name or "")
-    main = next((box for box in layout.boxes if box.role is Role.MAIN), layout.boxes[0])
+    main = layout.main or layout.body
     best, best_score = None, 0.0
-    for box in layout.boxes:
-        if box.tag in HEADINGS and (tokens := _tokens(heading_text(layout, box))):
+    for box in layout.headings:
+        if tokens := _tokens(heading_text(layout, box)):
             similarity = max((_jaccard(tokens, target) for target in targets), default=0)
             if box.tag != "h1" and similarity < MIN_SIMILARITY:
                 continue
-            logo_signs = (tokens == site) + layout.passages[box.start].leads_away + (not main.holds(box))
+            leads_away = all(
+                href and href[0] != "#" for text, href, _ in layout.passages[box.start].runs if text.strip()
+            )
+            logo_signs = (tokens == site) + leads_away + (not main.start <= box.start < main.end)
             score = similarity + H1_BONUS * (box.tag == "h1") - LOGO_PENALTY * logo_signs
             if score > best_score:
                 best, best_score = box, score
@@ -37,7 +39,7 @@ def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -
 def heading_text(layout: Layout, box: Box) -> str:
     """The text of a heading. Empty if it is too long for one, as when its end tag is missing."""
     passages = layout.passages[box.start : box.end] if box.end - box.start <= MAX_PASSAGES else []
-    return " ".join(passage.text for passage in passages if passage.size <= MAX_LENGTH).strip()
+    return " ".join(passage.text for passage in passages if len(passage.text) <= MAX_LENGTH).strip()
 
 
 def without_site_name(title: str, site_name: str | None, heading: str | None = None) -> str:

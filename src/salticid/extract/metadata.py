@@ -4,14 +4,17 @@ import html
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
 from selectolax.lexbor import LexborHTMLParser
 
+from salticid.extract import publication
 from salticid.extract.dates import iso_date
 from salticid.extract.document import Document
 from salticid.extract.inline import Resolver, collapsed
+from salticid.extract.nodes import attribute
 
 MAX_NAME_LENGTH = 100
 MAX_JSON_DEPTH = 64  # Deeper values would overflow the stack of whatever pickles or exports them.
@@ -29,8 +32,8 @@ DATE_NAMES = (
     "date",
 )
 AUTHOR_SELECTORS = ("[itemprop~=author] [itemprop~=name]", "[itemprop~=author], a[rel~=author]", ".author, .byline")
-DATE_SELECTORS = ("[itemprop~=datePublished]", "time[pubdate], time.published", "article time, main time")
 
+_PUBLICATION = re.compile(r"publish(?!er)|pub\W?date|publication\W?date|[.:]date$")  # Each system has its own names.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _JSON_WRAPPING = re.compile(r"(?://|/\*)?\s?(?:<!\[CDATA\[|\]\]>)(?:\s?\*/)?")
 _BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
@@ -40,10 +43,11 @@ class Metadata:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         self.meta = _meta_values(tree)
-        self.json_ld = [item for node in tree.css('script[type*="ld+json" i]') for item in _json_items(node.text())]
+        scripts = (node for node in tree.tags("script") if "ld+json" in attribute(node, "type").lower())
+        self.json_ld = [item for node in scripts for item in _json_items(node.text())]
         self.things = list(_things(self.json_ld))  # The schema.org objects that describe the page.
         titles = (
-            node for node in tree.css("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g", "path")
+            node for node in tree.tags("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g", "path")
         )
         self.title = _first(node.text() for node in titles) or self.meta.get("og:title")
 
@@ -72,8 +76,10 @@ class Metadata:
         return root.get("lang") or root.get("xml:lang"), self.meta.get("content-language")
 
     def canonical(self, resolve: Resolver) -> str | None:
-        link = self._tree.css_first("link[rel~=canonical i][href]")
-        url = resolve(link.attributes["href"] or "") if link else None
+        link = next(
+            (node for node in self._tree.tags("link") if "canonical" in attribute(node, "rel").lower().split()), None
+        )
+        url = resolve(attribute(link, "href")) if link and "href" in link.attrs else None
         return url if url and url.startswith("http") else None
 
     def document(self, resolve: Resolver) -> Document:
@@ -81,7 +87,7 @@ class Metadata:
         return Document(
             title=self.title,
             author=next(filter(None, map(_name, self._authors())), None),
-            date=next(filter(None, map(iso_date, self._dates())), None),
+            date=next(filter(None, self._dates(resolve)), None),
             canonical=self.canonical(resolve),
             description=self.meta.get("description") or self.meta.get("og:description"),
             json_ld=self.json_ld,
@@ -103,11 +109,18 @@ class Metadata:
         yield from (self.meta.get(name, "") for name in AUTHOR_NAMES)
         yield from self._selected(AUTHOR_SELECTORS)
 
-    def _dates(self) -> Iterator[str]:
-        yield from self._strings("datePublished")
-        yield from (self.meta.get(name, "") for name in DATE_NAMES)
-        yield from self._strings("dateCreated")
-        yield from self._selected(DATE_SELECTORS)
+    def _dates(self, resolve: Resolver) -> Iterator[str | None]:
+        """The surest first."""
+        language = next(filter(None, self.languages), None)
+        named = (value for name, value in self.meta.items() if _PUBLICATION.search(name))
+        listed_names = (self.meta.get(name, "") for name in DATE_NAMES)
+        for text in chain(self._strings("datePublished"), listed_names, self._strings("dateCreated"), named):
+            yield iso_date(text, language) if text else None
+        shown = publication.ShownDates(self._tree, self.titles, language)
+        yield shown.declared()
+        yield shown.byline()
+        yield publication.in_address(self.canonical(resolve) or resolve("") or "")
+        yield shown.marked()
 
     def _strings(self, key: str) -> Iterator[str]:
         return (
@@ -131,9 +144,9 @@ def _name(text: str) -> str | None:
 
 def _meta_values(tree: LexborHTMLParser) -> dict[str, str]:
     values: dict[str, str] = {}
-    for node in tree.css("meta[content]"):
+    for node in tree.tags("meta"):
         attributes = node.attributes
-        if content := collapsed(attributes["content"] or ""):
+        if content := collapsed(attributes.get("content") or ""):
             for key in ("name", "property", "http-equiv"):
                 if name := attributes.get(key):
                     values.setdefault(name.strip().lower(), content)

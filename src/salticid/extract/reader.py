@@ -1,214 +1,316 @@
-"""Walks a parsed page once, and builds its `Layout`: the block elements and the passages of text in them."""
+"""Walks a normalized page once, and builds its `Layout`. This is the hot loop of extraction."""
 
-from collections import Counter
+import re
 from collections.abc import Set
-from functools import lru_cache
-from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from salticid.extract.inline import LINE_BREAK, Run, Style, collapsed
-from salticid.extract.layout import HEADINGS, LABEL_SIZE, MIN_WEIGHT, Attributes, Box, Layout, Passage, size_of
-from salticid.extract.roles import Role, role_of
+from salticid.extract import inline, tables, tex
+from salticid.extract.inline import CODE, EMPHASIS, LINE_BREAK, PLAIN, STRONG, STRUCK, Resolver, Run, collapsed, text_of
+from salticid.extract.layout import HEADINGS, LABEL_SIZE, Attributes, Box, Layout, Passage, size_of
+from salticid.extract.markup import footnotes
+from salticid.extract.nodes import attribute, neighbour
 
-BOX_TAGS = HEADINGS.union(
+FLOW_TAGS = HEADINGS.union(
+    {"address", "blockquote", "details", "figcaption", "figure", "p", "pre", "summary"},
+    {"dd", "dl", "dt", "li", "ol", "ul"},
+)
+BOX_TAGS = FLOW_TAGS.union(
     {"article", "aside", "center", "dialog", "div", "footer", "header", "hgroup", "main", "nav", "noscript", "section"},
-    {"address", "blockquote", "details", "fieldset", "figcaption", "figure", "form", "hr", "legend", "p", "pre"},
-    {"caption", "dd", "dl", "dt", "li", "menu", "ol", "summary", "table", "td", "th", "tr", "ul"},
+    {"caption", "fieldset", "form", "hr", "legend", "menu", "table", "td", "th", "tr"},
 )
 TEXTLESS_TAGS = frozenset(
     {"-comment", "link", "meta", "noembed", "noframes", "rp", "rt", "script", "style", "template", "title"}
     | {"audio", "canvas", "embed", "iframe", "map", "object", "source", "svg", "video"}
     | {"datalist", "input", "select", "textarea"}
 )
-ITEM_TAGS = frozenset({"a", "button", "label", "span", "time"})
-STYLE_TAGS: dict[str, dict[str, Any]] = {
-    **{tag: {"code": True} for tag in ("code", "kbd", "samp", "tt")},
-    **{tag: {"strong": True} for tag in ("b", "strong")},
-    **{tag: {"emphasis": True} for tag in ("i", "em")},
+
+_DEEPEST = 200  # Browsers too flatten what is nested very deep.
+_MOST_HIDDEN = 1.5  # Hidden boxes with this many times the page's other text are waiting for a script to show them.
+_LEAST_PROSE = 200
+_STYLES = {
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), CODE),
+    **dict.fromkeys(("b", "strong"), STRONG),
+    **dict.fromkeys(("i", "em"), EMPHASIS),
 }
-PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "\u200b"})
-INLINE_ROLES = (Role.CHROME, Role.EXTRA, Role.DETAIL)
-CACHED_STYLES = 64
-NEVER_SKIPPED = "h1, main, [role=main], pre"
-MAX_SKIPPED_RATIO = 1.5  # How many times the rest of the page a skipped part must hold, for it to be read after all.
+_STRUCK_TAGS = frozenset({"del", "s", "strike"})
+_SPECIAL_TAGS = _STRUCK_TAGS | {"br", "button", "img", "label", "math", "noscript", "sub", "sup"}
+_SPECIAL_ATTRIBUTES = frozenset({"hidden", "style", footnotes.LABEL, footnotes.REFERENCE})
+_ITEM_TAGS = frozenset({"a", "button", "label", "span", "time"})
+_KEPT_EMPTY = frozenset({"td", "th", "tr"})
+_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "\u200b"})
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_SHIFTED = re.compile(r"vertical-align:\s*(su[bp])")
+_SIGNATURE = re.compile(r"(?:^|\s)sig(?:$|\s)|signature|code-header")
+_CALL = re.compile(r"[^()]{0,200}\w\(.*\)[^.]*", re.DOTALL)
+_AFTER = re.compile(r"\[\w+\]|\W?")
+_SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def lay_out(body: LexborNode | None, boilerplate: Set[Role]) -> Layout:
-    """The layout of `body`. For speed, boxes with a role in `boilerplate` may be left empty.
-
-    They are most of a typical page. If they turn out to hold most of its prose, the page is read again in full.
-    """
-    if body is None:  # A page of frames.
-        return _Reader().layout
-    if not boilerplate:
-        return _Reader().read(body)
-    reader = _Reader(boilerplate, _ancestors(body.css(NEVER_SKIPPED)))
+def lay_out(body: LexborNode | None, resolve: Resolver, expects_tex: bool = False) -> Layout:
+    """`expects_tex` says that the page has a script that draws formulas."""
+    reader = _Reader(resolve, expects_tex, shown=set())
     layout = reader.read(body)
-    found = sum(passage.weight for passage in layout.passages)
-    if found < MIN_WEIGHT or max(reader.skipped.values(), default=0) > MAX_SKIPPED_RATIO * found:
-        return _Reader().read(body)
+    sizes = {node.mem_id: _prose_size(node) for node in reader.hidden}
+    if (total := sum(sizes.values())) > max(_MOST_HIDDEN * sum(layout.counts[::5]), _LEAST_PROSE):
+        shown = {node for node, size in sizes.items() if size >= total / len(sizes) / 2}
+        return _Reader(resolve, expects_tex, shown).read(body)
     return layout
 
 
 class _Reader:
-    def __init__(self, skippable: Set[Role] = frozenset(), protected: Set[int] = frozenset()) -> None:
-        self.skippable = tuple(skippable)
-        self.protected = protected
-        self.skipped: Counter[tuple[str, str | None]] = Counter()  # The prose left unread, by its boxes' name.
-        self.box = Box("body", {}, Role.NONE, None, 0, 0)
-        self.layout = Layout([self.box], [])
-        self.runs: list[Run] = []
+    def __init__(self, resolve: Resolver, expects_tex: bool, shown: Set[int]) -> None:
+        self._resolve, self._expects_tex, self._shown = resolve, expects_tex, shown
+        self.hidden: list[LexborNode] = []
+        self._passages: list[Passage] = []
+        self._counts: list[int] = []
+        self._headings: list[Box] = []
+        self._footnotes: dict[str, Box] = {}
+        self._main: Box | None = None
+        self._controlled: set[str] = set()  # The ids of what a button opens.
+        # Of the box that is being read.
+        self._tag = "body"
+        self._children: list[Box | Passage] = []
+        self._is_flow = True
+        # Of the passage that is being read.
+        self._runs: list[Run] = []
+        self._anchor: str | None = None
+        self._linked = self._in_controls = self._links = self._images = 0
 
-    def read(self, body: LexborNode) -> Layout:
-        # An explicit stack, because pages nest deeper than Python recurses.
-        stack: list[tuple[LexborNode | None, Style, bool]] = []
-        node, style = body.first_child, Style()
-        while node is not None or stack:
-            if node is None:
-                node, style, was_box = stack.pop()
-                if was_box:
-                    self._close_box()
-                continue
+    def read(self, body: LexborNode | None) -> Layout:
+        if body is not None:  # A page of frames has none.
+            self._read(body, None, PLAIN, 0)
+            self._end_passage()
+        box = Box("body", {}, self._children, 0, len(self._passages), is_flow=False)
+        return Layout(box, self._passages, self._counts, self._headings, self._footnotes, self._main)
+
+    def _read(self, parent: LexborNode, href: str | None, style: int, depth: int) -> None:
+        """Read what an element holds."""
+        if depth > _DEEPEST:
+            return self._read_flat(parent, href, style)
+        runs = self._runs
+        following = parent.first_child
+        while following is not None:
+            node, following = following, following.next
             tag = node.tag
             if tag == "-text":
-                text = node.text_content
-                if text and (self.runs or not text.isspace() or style.preformatted):
-                    self.runs.append((text, style))
-            elif tag and tag not in TEXTLESS_TAGS:
-                around = self.box
-                if inside := self._enter(node, tag, style):
-                    stack.append((node.next, style, self.box is not around))
-                    node, style = node.first_child, inside
-                    continue
-            node = node.next
-        self._close_box()
-        return self.layout
+                text = node.text_content or ""
+                if runs or not text.isspace():
+                    runs.append((text, href, style))
+                    if href is not None:
+                        self._linked += len(text.strip())
+                continue
+            if tag is None or tag in TEXTLESS_TAGS:
+                continue
+            attributes = node.attributes
+            is_special = tag in _SPECIAL_TAGS or (attributes and not _SPECIAL_ATTRIBUTES.isdisjoint(attributes))
+            if is_special and self._read_special(node, tag, attributes, href, style, depth + 1):
+                continue
+            if tag in BOX_TAGS:
+                self._read_box(node, tag, attributes, href, style, depth + 1)
+                continue
+            if "id" in attributes:
+                self._anchor = attributes["id"]
+            if tag in _STYLES:
+                self._read(
+                    node, href, CODE if style == CODE or _STYLES[tag] == CODE else style | _STYLES[tag], depth + 1
+                )
+                continue
+            if runs and style != CODE and self._tag != "p" and tag in _ITEM_TAGS and self._needs_space(node):
+                runs.append((" ", href, style))
+            if tag != "a":
+                self._read(node, href, style, depth + 1)
+            elif (target := attributes.get("href")) is None:
+                self._anchor = attributes.get("name") or self._anchor
+                self._read(node, href, style, depth + 1)
+            elif target[:1] != "#" or node.text().strip() not in _PERMALINK_SIGNS:
+                self._links += 1
+                self._read(node, target, style, depth + 1)
+        return None
 
-    def _enter(self, node: LexborNode, tag: str, style: Style) -> Style | None:
-        """The style inside an element, or None if there is nothing more to read in it."""
-        if tag == "br":
-            self.runs.append(("\n" if style.preformatted else LINE_BREAK, style))
-            return None
-        if style.preformatted:
-            return self._enter_in_code(node, tag, style)
-        attributes = node.attributes
-        role = role_of(tag, attributes)
-        if tag in BOX_TAGS or ("-" in tag and role):
-            return self._enter_box(node, tag, attributes, role, style)
-        if role:
-            if role is Role.HIDDEN:
-                return None
-            if role in INLINE_ROLES:
-                style = _restyled(style, role=role)
-        if tag in ITEM_TAGS and self.runs and self._needs_space(node, style):
-            self.runs.append((" ", style))
-        if tag == "a" and (href := attributes.get("href")) is not None:
-            return None if "#" in href and _is_permalink(node) else style.linked_to(href)
-        if tag in STYLE_TAGS:
-            return _restyled(style, **STYLE_TAGS[tag])
-        if tag == "img":
-            if source := _image_source(attributes):
-                self.runs.append(("", style._replace(image=(attributes.get("alt") or "", source))))
-            return None
-        if tag == "math":
-            if formula := attributes.get("alttext") or _formula(node):
-                self.runs.append((formula, style))
-            return None
-        return style
+    def _read_flat(self, parent: LexborNode, href: str | None, style: int) -> None:
+        for node in parent.traverse(include_text=True):
+            if node.tag in BOX_TAGS or node.tag == "br":
+                self._end_passage()
+            elif text := node.text_content:
+                self._runs.append((text, href, style))
 
-    def _enter_box(self, node: LexborNode, tag: str, attributes: Attributes, role: Role, style: Style) -> Style | None:
-        if self.runs:
+    def _read_box(
+        self, node: LexborNode, tag: str, attributes: Attributes, href: str | None, style: int, depth: int
+    ) -> None:
+        if self._runs:
             self._end_passage()
-        parent = self.box
-        self.box = Box(tag, attributes, role, parent, parent.depth + 1, len(self.layout.passages))
-        parent.children.append(self.box)
-        self.layout.boxes.append(self.box)
-        if role in self.skippable and node.mem_id not in self.protected and not self.layout.may_be_content(self.box):
-            if role is not Role.COMMENTS:  # They may well be longer than what they comment on.
-                self.skipped[self.box.name] += _prose_size(node)
-            self._close_box()
-            return None
-        return style._replace(preformatted=tag == "pre", role=Role.NONE) if tag == "pre" or style.role else style
+        around, siblings, was_flow, start = self._tag, self._children, self._is_flow, len(self._passages)
+        children: list[Box | Passage] = []
+        self._tag, self._children, self._is_flow = tag, children, True
+        if "id" in attributes:
+            self._anchor = attributes["id"]
+        if tag == "pre":
+            self._read_code(node)
+        elif "class" in attributes and _is_signature(node, tag, attributes["class"] or ""):
+            self._runs.append((_signature(node), None, CODE))
+        else:
+            self._read(node, href, style, depth)
+        if self._runs:
+            self._end_passage()
+        is_flow = self._is_flow and (tag in FLOW_TAGS or len(children) < 2)
+        self._tag, self._children, self._is_flow = around, siblings, was_flow
+        if not children and tag not in _KEPT_EMPTY:
+            return
+        box = Box(tag, attributes, children, start, len(self._passages), is_flow)
+        if tag == "table":
+            box.grid = tables.grid_of(box)
+            box.is_flow = is_flow or box.grid is not None
+        elif tag in HEADINGS:
+            self._headings.append(box)
+        elif self._main is None and (tag == "main" or attributes.get("role") == "main"):
+            self._main = box
+        siblings.append(box)
+        self._is_flow = was_flow and box.is_flow
 
-    def _enter_in_code(self, node: LexborNode, tag: str, style: Style) -> Style | None:
-        """In code, elements only colour the text or put it on lines of its own."""
-        if tag == "button":
-            return None
-        if tag == "code":  # It may name the language.
-            self.box.attributes.setdefault("code-class", node.attributes.get("class"))
-        elif tag in BOX_TAGS and self.runs and not self.runs[-1][0].endswith("\n"):
-            self.runs.append(("\n", style))
-        return style
+    def _read_code(self, pre: LexborNode) -> None:
+        if code := pre.text().replace("\r", "\n").rstrip().lstrip("\n"):
+            self._add(Passage([(code, None, CODE)], code, has_breaks=False, anchor=None), len(code))
 
-    def _needs_space(self, node: LexborNode, style: Style) -> bool:
-        """Whether a space is missing because CSS separates the elements: <span>12 May</span><span>Reply</span>."""
-        last = self.runs[-1][0]
-        if len(last) < 2 or not last[-1].isalnum() or style.code or self.box.tag == "p":
+    def _read_special(
+        self, node: LexborNode, tag: str, attributes: Attributes, href: str | None, style: int, depth: int
+    ) -> bool:
+        """Read an element that is more than a box or a style. False if it turns out to be no more."""
+        css = attributes.get("style") or ""
+        if label := footnotes.label_of(attributes.get(footnotes.REFERENCE)):
+            self._runs.append((f"[{label}]", None, f"[^{label}]"))
+        elif label := footnotes.label_of(attributes.get(footnotes.LABEL)):
+            self._read_footnote(node, label, depth)
+        elif (tag == "noscript" or "hidden" in attributes or _HIDING_STYLE.search(css)) and not self._opens(node):
+            self.hidden += [node] if tag in BOX_TAGS or "-" in tag else []
+        elif tag == "br":
+            self._runs.append((LINE_BREAK, href, style))
+        elif tag == "img":
+            url, alternative = self._resolve(attributes.get("src") or "about:"), attributes.get("alt") or ""
+            if url or alternative.strip():  # One that is inlined as data keeps its description.
+                self._runs.append(("", href, inline.image(alternative, url or "")))
+                self._images += 1
+        elif tag == "math":
+            self._runs += tex.formula(
+                attributes.get("alttext") or node.text(), href, attributes.get("display") == "block"
+            )
+        elif tag in ("sub", "sup"):
+            self._read_script(node, tag, href, style, depth)
+        elif tag == "span" and (shifted := _SHIFTED.search(css)):
+            self._read_script(node, shifted[1], href, style, depth)
+        elif tag in _STRUCK_TAGS or "line-through" in css:
+            self._read_struck(node, tag, href, style, depth)
+        else:
+            if tag in ("button", "label"):
+                self._in_controls += len(node.text(strip=True))
+                self._controlled.add(attributes.get("aria-controls") or "")
             return False
-        before, first = node.prev, node.first_child
-        initial = (first.text_content or "")[:1] if first else ""
-        starts_anew = not initial or initial.isupper() or initial.isdigit()
-        return starts_anew and before is not None and before.tag in ITEM_TAGS
+        return True
 
-    def _close_box(self) -> None:
-        if self.runs:
-            self._end_passage()
-        self.box.end = len(self.layout.passages)
-        self.box = self.box.parent or self.box
+    def _opens(self, node: LexborNode) -> bool:
+        """Whether a hidden element is one that a reader opens: a tab's panel, an answer, a fold."""
+        if (
+            node.mem_id in self._shown
+            or attribute(node, "role") == "tabpanel"
+            or attribute(node, "hidden") == "until-found"
+        ):
+            return True
+        if node.tag not in BOX_TAGS or node.tag == "noscript":
+            return False
+        if (node.id and node.id in self._controlled) or (
+            self._passages and self._passages[-1].text[-1:] in ("?", "？")
+        ):
+            return True
+        before = neighbour(node, backwards=True)
+        return bool(before and before.is_element_node and (before.tag == "button" or "aria-expanded" in before.attrs))
+
+    def _read_footnote(self, node: LexborNode, label: str, depth: int) -> None:
+        reader = _Reader(self._resolve, self._expects_tex, self._shown)
+        reader._footnotes = self._footnotes
+        reader._read(node, None, PLAIN, depth)
+        reader._end_passage()
+        self._footnotes[label] = Box("div", {}, reader._children, 0, 0, is_flow=True)
+
+    def _read_script(self, node: LexborNode, tag: str, href: str | None, style: int, depth: int) -> None:
+        """A superscript or a subscript. Plain text has `2^10`, `H₂O` and `x_i`, but `1st` and `Name™`."""
+        runs, start, passages = self._runs, len(self._runs), len(self._passages)
+        self._read(node, href, style, depth)
+        text = collapsed("".join(map(text_of, runs[start:])))
+        if len(self._passages) != passages or not any(map(str.isalnum, text)):
+            return
+        after_number = start > 0 and runs[start - 1][0][-1:].isdigit()
+        opening, closing = ("^" if tag == "sup" else "_"), ""
+        if tag == "sub" and text.isdecimal() and style != CODE:
+            runs[start:] = [(text.translate(_SUBSCRIPT_DIGITS), href, f"<sub>{text}</sub>")]
+            return
+        if tag == "sup" and (text[0] == "[" or (text.isalpha() and len(text) > 1 and (text.isupper() or after_number))):
+            opening = ""
+        elif not text.lstrip("+-−").isalnum() and text[0] + text[-1] != "()":
+            opening, closing = f"{opening}(", ")"
+        runs.insert(start, (opening, href, CODE if style == CODE else f"<{tag}>"))
+        runs.append((closing, href, CODE if style == CODE else f"</{tag}>"))
+
+    def _read_struck(self, node: LexborNode, tag: str, href: str | None, style: int, depth: int) -> None:
+        """Plain text has no other way to show it than Markdown's own."""
+        runs, start, passages = self._runs, len(self._runs), len(self._passages)
+        inside = style if style == CODE else style | STRUCK
+        if tag in BOX_TAGS:
+            self._read_box(node, tag, node.attributes, href, inside, depth)
+        else:
+            self._read(node, href, inside, depth)
+        for passage in self._passages[passages + bool(start) :] if not style & STRUCK else ():
+            passage.text = passage.text and f"~~{passage.text}~~"
+        if len(self._passages) == passages and not style & STRUCK and any(text.strip() for text, *_ in runs[start:]):
+            if style == CODE or any(run[2] == CODE for run in runs[start:]):
+                signs: list[Run] = [("~~", href, "<del>"), ("~~", href, "</del>")]
+            else:
+                signs = [("~~", href, "")] * 2
+            runs[start:] = [signs[0], *runs[start:], signs[1]]
+
+    def _needs_space(self, node: LexborNode) -> bool:
+        """Whether a space is missing because CSS separates the elements: <span>12 May</span><span>Reply</span>."""
+        last = self._runs[-1][0]
+        if len(last) < 2 or not last[-1].isalnum() or (before := node.prev) is None or before.tag not in _ITEM_TAGS:
+            return False
+        initial = (first.text_content or "")[:1] if (first := node.first_child) else ""
+        return not initial or initial.isupper() or initial.isdigit()
 
     def _end_passage(self) -> None:
-        runs, self.runs = self.runs, []
-        pieces, links, roles = [], [], []
-        for text, style in runs:
-            pieces.append(text)
-            if style.href is not None:
-                links.append(text)
-            if not text.isspace():
-                roles.append(style.role)
-        if roles:
-            role = roles[0] if all(roles) and not _is_heading(self.box) else Role.NONE
-            linked = size_of(collapsed("".join(links))) if links else 0
-            self.layout.passages.append(Passage(self.box, runs, collapsed("".join(pieces)), linked, role))
+        runs = self._runs.copy()
+        self._runs.clear()
+        text = runs[0][0] if len(runs) == 1 else "".join(map(text_of, runs))
+        if "\\" in text or "$" in text:
+            runs = list(tex.with_formulas(runs, self._expects_tex))
+            text = "".join(map(text_of, runs))
+        if (shown := collapsed(text)) or self._images:
+            self._add(Passage(runs, shown, LINE_BREAK in text, self._anchor), len(shown))
+
+    def _add(self, passage: Passage, length: int) -> None:
+        size = size_of(passage.text)
+        self._passages.append(passage)
+        self._children.append(passage)
+        linked = self._linked if size == length else self._linked * size // length
+        self._counts += size, linked, self._in_controls, self._links, self._images
+        self._anchor = None
+        self._linked = self._in_controls = self._links = self._images = 0
 
 
-def _is_heading(box: Box) -> bool:
-    return box.tag in HEADINGS or box.attributes.get("role") == "heading"
+def _is_signature(node: LexborNode, tag: str, classes: str) -> bool:
+    """Whether it declares a function or a class, as the generators of API references mark that."""
+    if ("sig" not in classes and "code" not in classes) or not _SIGNATURE.search(classes):
+        return False
+    return tag == "dt" or (_CALL.fullmatch(node.text()) is not None and not node.css_first("* p, br, pre, img, li"))
 
 
-def _ancestors(nodes: list[LexborNode]) -> set[int]:
-    found = set()
-    for start in nodes:
-        node: LexborNode | None = start
-        while node is not None and node.mem_id not in found:
-            found.add(node.mem_id)
-            node = node.parent
-    return found
-
-
-@lru_cache(maxsize=CACHED_STYLES)
-def _restyled(style: Style, **changes: Any) -> Style:
-    return style._replace(**changes)
+def _signature(node: LexborNode) -> str:
+    """Without the links after it, to itself and to its source."""
+    while (last := node.last_child) and (
+        last.is_empty_text_node or (last.tag == "a" and _AFTER.fullmatch(last.text()))
+    ):
+        last.decompose()
+    return node.text()
 
 
 def _prose_size(node: LexborNode) -> int:
     pieces = node.text(separator="\0", strip=True).split("\0")
     return size_of("".join([piece for piece in pieces if len(piece) > LABEL_SIZE or not piece.isascii()]))
-
-
-def _is_permalink(link: LexborNode) -> bool:
-    """Whether this is the little sign that links to the heading beside it."""
-    child = link.first_child
-    return child is not None and child.next is None and (child.text_content or "").strip() in PERMALINK_SIGNS
-
-
-def _formula(math: LexborNode) -> str:
-    """MathML's own source text, often TeX, or else its symbols."""
-    return (math.css_first("annotation") or math).text()
-
-
-def _image_source(attributes: Attributes) -> str | None:
-    if attributes.get("width") in ("0", "1"):  # A tracking pixel or a spacer.
-        return None
-    # Lazy loading leaves a placeholder in `src`.
-    return attributes.get("data-src") or attributes.get("data-lazy-src") or attributes.get("src")

@@ -1,6 +1,6 @@
 """Guesses the role of an element, such as navigation, from its tag, its ARIA role and the words in its class and id.
 
-A role is only a hint: `class="has-sidebar"` may wrap a whole page. `selection` checks it against the text.
+A role is only a hint: `class="has-sidebar"` may wrap a whole page. It is never enough to drop anything.
 """
 
 import re
@@ -74,7 +74,14 @@ def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
         return Role.HIDDEN
     if get("itemprop") == "articleBody":
         return Role.BODY
-    role = _role_by_class(tag, get("class") or "")
+    if tag in BY_TAG and not (tag == "aside" and _NOTE_NAME.search(get("class") or "")):
+        return BY_TAG[tag]
+    return role_by_names(tag, attributes)
+
+
+def role_by_names(tag: str, attributes: Mapping[str, str | None]) -> Role:
+    get = attributes.get
+    role = _role_by_class(get("class") or "")
     if role or "id" not in attributes:
         return role
     # An id that is there to be linked to names a subject, not a part of the page: "cookie-objects", "SQL-COMMENT".
@@ -84,9 +91,7 @@ def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
 
 
 @lru_cache(maxsize=CACHED_NAMES)
-def _role_by_class(tag: str, classes: str) -> Role:
-    if tag in BY_TAG:
-        return Role.NONE if tag == "aside" and _NOTE_NAME.search(classes) else BY_TAG[tag]
+def _role_by_class(classes: str) -> Role:
     names = classes.split()
     if not HIDING_CLASSES.isdisjoint(names) and not _SHOWN_WHEN_WIDE.search(classes):
         return Role.HIDDEN

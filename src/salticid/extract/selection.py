@@ -1,297 +1,167 @@
-"""Chooses a page's main content: first removes the boilerplate, then finds the box that holds the rest.
+"""Chooses a page's main content.
 
-An article or a thread has a *body*: boxes of one style that hold most of its prose. What lies around them is dropped.
-A listing, product or landing page has none, and all of its main region is content.
-Shares are of weight: the length of text, less for links and short labels (see `layout.Passage`).
+A page of a manual is plain from its structure. On any other page the classifier proposes, and then the structure adds
+what must not be lost: all the text of the body, and whatever belongs with what is kept.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence, Set
-from itertools import accumulate
-from operator import attrgetter
-from typing import NamedTuple
+import numpy as np
 
+from salticid.extract import alerts, classifier
+from salticid.extract.blocks import Writer
+from salticid.extract.body import LEAST_PROSE, LINK_SHARE, Body
+from salticid.extract.document import Block, Kind
+from salticid.extract.features import Flags, Floats, Hints, Measures
 from salticid.extract.genre import Genre
-from salticid.extract.layout import HEADINGS, MIN_WEIGHT, Box, Layout, Passage
-from salticid.extract.roles import Role
+from salticid.extract.headline import heading_text
+from salticid.extract.inline import Resolver
+from salticid.extract.layout import Box, Layout
+from salticid.extract.regions import Division, Landmark, divide
+from salticid.extract.structure import as_manual, column_of
 
-# Boxes that are marked as boilerplate are kept anyway if they hold more than this share of the page.
-MAX_LIKELY_SHARE = 0.65
-MAX_CERTAIN_SHARE = 0.9
-MIN_OVERRIDE_WEIGHT = 500  # A footer may well be the longest text on a short page.
-LIKELY_BOILERPLATE = frozenset({Role.EXTRA, Role.DETAIL})
-CERTAIN_BOILERPLATE = frozenset({Role.CHROME, Role.HIDDEN})
-
-CODE_SHARE = 0.4  # A box with more code than this is a listing of code, whatever its name.
-
-MIN_CARDS = 3
-MAX_CARD_PASSAGES = 20
-MAX_CARD_WEIGHT = 400
-CARD_TAGS = frozenset({"article", "div", "li", "section"})
-
-MIN_LABEL_REPEATS = 4
-MIN_COPY_SIZE = 25
-
-MAIN_SHARE = 0.4  # Of the page's weight, that its <main> must hold to be used as the region.
-MAIN_BOX_SHARE = 0.8  # Of the region's weight, that a smaller box must hold to replace it.
-
-# The share of the region's weight that makes a body. Pages that declare one need less proof.
-BODY_SHARE = {Genre.ARTICLE: 0.25, Genre.DISCUSSION: 0.25, Genre.UNKNOWN: 0.6}
-STRAY_SHARE = 0.02  # A box with less of the body than this only happens to have its style.
-LEAD_SHARE = 0.2  # A box around the body joins it if its own prose comes to this share.
-MAX_BODY_GROWTH = 2  # A box marked as the body replaces the one found, up to this many times its size.
-MAX_PREAMBLE = 0.5  # With more than this share between the heading and the body, the body is only a section.
-
-# Teasers, links and what stands above the heading are the content when they have more than this share of it.
-MINOR_SHARE = 0.25
-MIN_PREFACE_WEIGHT = 60  # Lighter passages above the heading are labels and breadcrumbs.
-
-# Boxes that continue the text of the box around them.
-FLOW_TAGS = HEADINGS | {"p", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "figure"}
-TABLE_TAGS = frozenset({"table", "tr", "td", "th"})
-
-Measure = Callable[[Passage], float]
-weight: Measure = attrgetter("weight")
-size: Measure = attrgetter("size")
+_OUTSIDE_SHARE = 0.2  # Of the content, that the main column may leave out.
+_FEW_LINKS = 8  # A longer list of links may be an index.
+_CAUTION = 0.85  # Lowers the threshold that is best for F1, as losing content is the worse error.
+_FEW_UNITS, _FEW_DOUBTS = 40, 10  # A page so plain can't have much clutter.
+_LEAST_COPY, _LEAST_REPEAT = 80, 25  # The sizes at which a repeated region, or a repeated post, is a copy.
+_LONGEST_PREFACE = 5  # Blocks.
 
 
-class _Totals:
-    """Prefix sums of a measure of passages, which give the total for any box in constant time."""
-
-    def __init__(self, layout: Layout, counted: Iterable[Passage], measure: Measure = weight) -> None:
-        values = dict.fromkeys(layout.passages, 0.0)
-        for passage in counted:
-            values[passage] = measure(passage)
-        self._sums = [0.0, *accumulate(values.values())]
-
-    def __getitem__(self, box: Box) -> float:
-        return self._sums[box.end] - self._sums[box.start]
-
-    def between(self, first: Box, second: Box) -> float:
-        return max(0.0, self._sums[second.start] - self._sums[first.end])
-
-
-class Selection(NamedTuple):
-    root: Box  # Holds all the passages.
-    passages: list[Passage]
-    is_body: bool = False
+def main_content(
+    layout: Layout, hints: Hints, resolve: Resolver, weights: classifier.Weights | None = None
+) -> list[Block]:
+    division = divide(layout)
+    if not division.units:
+        return []
+    measures = Measures(layout, division, hints)
+    if (shown := as_manual(division, measures, hints.genre)) is not None:
+        in_text = shown
+    else:
+        odds = classifier.log_odds(measures, weights or classifier.trained())
+        in_text, shown = _Page(division, measures, hints.genre, odds).choose()
+    items = [unit.item for unit in division.units]
+    omitted, apart = ({items[unit] for unit in np.flatnonzero(flags)} for flags in (~shown, shown & ~in_text))
+    writer = Writer(resolve, omitted, apart)
+    writer.write(_root(division, shown))
+    writer.write_footnotes(layout.footnotes)
+    return _heading_first(writer.blocks, heading_text(layout, hints.heading)) if hints.heading else writer.blocks
 
 
-def select(layout: Layout, heading: Box | None, genre: Genre, tables: Collection[Box]) -> Selection:
-    passages = _without_boilerplate(layout, heading, genre)
-    if genre is Genre.UNKNOWN and sum(map(weight, passages)) < MIN_WEIGHT:
-        posts = _without_boilerplate(layout, heading, Genre.DISCUSSION)
-        if sum(map(weight, posts)) > MIN_OVERRIDE_WEIGHT:  # Comments on next to nothing are a thread.
-            genre, passages = Genre.DISCUSSION, posts
-    if not any(passage.text for passage in passages):  # A page that is only a menu has that to say.
-        return Selection(layout.boxes[0], layout.passages)
-    page = _Page(layout, heading, genre, passages)
-    body = page.body()
-    root = body or page.main_box()
-    inside = set(layout.passages[root.start : root.end])
-    passages = [passage for passage in passages if passage in inside]
-    verbatim = layout.with_descendants({*tables, *(box for box in layout.boxes if box.tag == "pre")})
-
-    is_article = body is not None and genre is Genre.ARTICLE
-    if is_article or genre is Genre.PRODUCT:
-        passages = _without_minor(passages, {each for each in passages if each.box in page.in_cards})
-    if is_article:  # Links among its paragraphs: "Read more: ...".
-        links = {each for each in passages if each.leads_away and each.box.tag not in HEADINGS}
-        passages = _without_minor(passages, {link for link in links if link.box not in verbatim})
-    elif genre in (Genre.DISCUSSION, Genre.PRODUCT) or any(each.box in page.in_cards for each in passages):
-        passages = list(_without_repeats(passages, verbatim))
-    if heading and root.holds(heading):
-        passages = _heading_first(passages, set(layout.passages[root.start : heading.start]), heading)
-    return Selection(root, passages, is_body=body is not None)
+def _heading_first(blocks: list[Block], heading: str) -> list[Block]:
+    """Moves a few labels or a preface below the main heading."""
+    for place, block in enumerate(blocks[:_LONGEST_PREFACE]):
+        if block.kind is Kind.HEADING:
+            return [block, *blocks[:place], *blocks[place + 1 :]] if block.text == heading else blocks
+    return blocks
 
 
-def _heading_first(passages: list[Passage], above: Set[Passage], heading: Box) -> list[Passage]:
-    """Drops the labels above the heading, and moves a preface below it."""
-    rest = _without_minor(passages, above)
-    if len(rest) == len(passages):
-        return passages
-    preface = [passage for passage in passages if passage in above and passage.weight >= MIN_PREFACE_WEIGHT]
-    split = heading.end - heading.start
-    return rest[:split] + preface + rest[split:]
-
-
-def _without_minor(passages: list[Passage], unwanted: Set[Passage]) -> list[Passage]:
-    """Drops the unwanted passages, unless they are a large part of the whole."""
-    rest = [passage for passage in passages if passage not in unwanted]
-    return rest if sum(map(weight, rest)) >= (1 - MINOR_SHARE) * sum(map(weight, passages)) else passages
-
-
-def boilerplate_roles(genre: Genre) -> frozenset[Role]:
-    if genre is Genre.DISCUSSION:  # The comments are its posts, and the details say who wrote them.
-        return CERTAIN_BOILERPLATE | {Role.EXTRA, Role.SIGNATURE}
-    return CERTAIN_BOILERPLATE | LIKELY_BOILERPLATE | {Role.COMMENTS}
-
-
-def _without_boilerplate(layout: Layout, heading: Box | None, genre: Genre) -> list[Passage]:
-    """The passages outside the boxes whose role marks them as boilerplate."""
-    unwanted = boilerplate_roles(genre)
-    landmarks = [box for box in layout.boxes if box.role is Role.MAIN and box.end > box.start]
-    protected = _with_ancestors([*landmarks, heading] if heading else landmarks)
-    marked = {box for box in layout.boxes if box.role in unwanted} - protected
-    marked -= _part_of_text(layout, marked, genre)
-    passages = [passage for passage in layout.passages if passage.role not in unwanted]
-
-    # If the page has a <main>, navigation outside it is always dropped, however long.
-    doubtful = marked & layout.with_descendants(landmarks) if landmarks else marked
-    marked -= _too_heavy(
-        layout, {box for box in doubtful if box.role in CERTAIN_BOILERPLATE}, passages, MAX_CERTAIN_SHARE
-    )
-    likely = {box for box in marked if box.role in LIKELY_BOILERPLATE}
-    passages = _outside(layout, marked - likely, passages)
-    return _outside(layout, likely - _too_heavy(layout, likely, passages, MAX_LIKELY_SHARE), passages)
-
-
-def _part_of_text(layout: Layout, marked: Set[Box], genre: Genre) -> set[Box]:
-    """Boxes that look like boilerplate, but are part of the text."""
-    code = _Totals(layout, (passage for passage in layout.passages if passage.box.tag == "pre"), size)
-    sizes = _Totals(layout, layout.passages, size)
-    kept = {box for box in marked if box.role in LIKELY_BOILERPLATE and code[box] > CODE_SHARE * sizes[box]}
-    kept.update(filter(layout.is_answer, marked))
-    if genre is Genre.UNKNOWN:
-        kept |= layout.with_descendants(filter(Box.is_section_note, marked))
-    return kept
-
-
-def _cards(layout: Layout, passages: Sequence[Passage], heading: Box | None) -> set[Box]:
-    """Small sibling boxes of one style, each with a picture and a link: the items of a listing, or teasers."""
-    weights = _Totals(layout, passages)
-    links = _Totals(layout, passages, lambda passage: passage.is_link and passage.size > 0)
-    pictures = _Totals(layout, passages, lambda passage: any(style.image for _, style in passage.runs))
-    rows = defaultdict(list)
-    for box in layout.boxes:
-        small = 1 < box.end - box.start <= MAX_CARD_PASSAGES and weights[box] < MAX_CARD_WEIGHT
-        if small and box.tag in CARD_TAGS and links[box] and pictures[box] and not (heading and box.holds(heading)):
-            rows[box.parent, box.style].append(box)
-    return {box for row in rows.values() if len(row) >= MIN_CARDS for box in row}
-
-
-def _without_repeats(passages: Sequence[Passage], exempt: Set[Box]) -> Iterator[Passage]:
-    """Drops the labels on every item ("Reply", "Add to basket") and second copies of longer passages."""
-    counts = Counter(passage.text for passage in passages)
-    seen = set()
-    for passage in passages:
-        text = passage.text
-        if passage.size >= MIN_COPY_SIZE:
-            repeated = text in seen
-        else:  # Prices, dates and the links to authors repeat too, but they say something.
-            repeated = counts[text] >= MIN_LABEL_REPEATS and not passage.is_link and not any(map(str.isdigit, text))
-        if not repeated or not text or passage.box in exempt:
-            yield passage
-        seen.add(text)
-
-
-def _outside(layout: Layout, boxes: Set[Box], passages: Sequence[Passage]) -> list[Passage]:
-    inside = layout.with_descendants(boxes)
-    return [passage for passage in passages if passage.box not in inside]
-
-
-def _too_heavy(layout: Layout, marked: Set[Box], passages: Sequence[Passage], share: float) -> set[Box]:
-    """The boxes with too much text to be boilerplate. Those of one class count together, as in a listing."""
-    weights = _Totals(layout, passages)
-    held: dict[tuple[str, str | None], float] = defaultdict(float)
-    for box in marked:
-        held[box.name] += weights[box]
-    most = max(MIN_OVERRIDE_WEIGHT, share * weights[layout.boxes[0]])
-    return {box for box in marked if held[box.name] > most}
-
-
-def _with_ancestors(boxes: Sequence[Box]) -> set[Box]:
-    found = set()
-    for box in boxes:
-        for ancestor in box.lineage():
-            if ancestor in found:
-                break
-            found.add(ancestor)
-    return found
+def _root(division: Division, shown: Flags) -> Box:
+    """The smallest box with all that is shown. Lists and quotations around it only lay out the page."""
+    first, last = map(int, np.flatnonzero(shown)[[0, -1]])
+    region = division.regions[division.units[first].region]
+    while region.end <= last:
+        region = division.regions[region.parent]
+    return region.wrappers[-1]
 
 
 class _Page:
-    """Finds the box with the content, in a page whose boilerplate is removed."""
+    def __init__(self, division: Division, measures: Measures, genre: Genre, odds: Floats) -> None:
+        self._division, self._measures, self._genre = division, measures, genre
+        self._region, self._place = measures.around[0], np.arange(len(odds))
+        self._body = Body(division, measures, genre, odds)
 
-    def __init__(self, layout: Layout, heading: Box | None, genre: Genre, passages: Sequence[Passage]) -> None:
-        self.layout, self.heading, self.genre, self.passages = layout, heading, genre, passages
-        self.weights = _Totals(layout, passages)
-        self.sizes = _Totals(layout, passages, size)
-        teasers = () if genre is Genre.DISCUSSION else _cards(layout, passages, heading)
-        self.in_cards = layout.with_descendants(teasers)
-        whole = layout.boxes[0]
-        landmarks = (box for box in layout.boxes if box.role is Role.MAIN)
-        self.region = next((box for box in landmarks if self.weights[box] > MAIN_SHARE * self.weights[whole]), whole)
+    def choose(self) -> tuple[Flags, Flags]:
+        """The units of the text, and those of the Markdown, which has an article's heading and captions too."""
+        measures, body = self._measures, self._body
+        likely = _best_for_f1(classifier.chance(body.odds), measures.size + 1)
+        kept = likely | (body.is_inside & body.is_text) | self._flowing(likely) | self._alerts()
+        if self._genre is not Genre.ARTICLE:
+            kept |= self._benefit_of_doubt(kept)
+        shown = in_text = self._with_headings(kept & ~self._copies(kept))
+        if not measures.size[shown].any():  # A page that is only a menu has that to say.
+            return np.ones_like(shown), np.ones_like(shown)
+        if self._genre is Genre.ARTICLE:
+            is_running = body.is_inside & body.is_own & body.is_text & measures.is_running
+            in_text = self._with_headings(shown & (likely | is_running))
+        if body.is_one_text:
+            shown = self._with_headings(shown | (body.is_wider & body.is_text & ~self._copies(shown | body.is_wider)))
+        return in_text, shown | in_text | (self._place == measures.heading)
 
-    def main_box(self) -> Box:
-        """The smallest box with the heading and nearly all of the region's weight, short of cutting into a text."""
-        root, total = self.region, self.weights[self.region]
-        while total >= MIN_WEIGHT:
-            parts = [child for child in root.children if child.tag not in FLOW_TAGS]
-            child = max(parts, key=self.weights.__getitem__, default=None)
-            if not child or self.weights[child] < MAIN_BOX_SHARE * total or child.end - child.start == 1:
-                break
-            if self.heading:
-                stop = not child.holds(self.heading)
-            else:  # Nothing marks where the content starts, so the box's own text may be that start.
-                stop = self.sizes[root] > sum(map(self.sizes.__getitem__, parts))
-            if stop:
-                break
-            root = child
-        return root
+    def _benefit_of_doubt(self, kept: Flags) -> Flags:
+        """Units that nothing but the classifier speaks against, where keeping them can bring little clutter."""
+        measures = self._measures
+        doubts: Flags = ~(kept | self._body.is_beside | self._body.is_suspect) & (
+            measures.landmarks & Landmark.HEADER == 0
+        )
+        is_plain = len(doubts) <= _FEW_UNITS
+        if measures.prose[kept].sum() < LEAST_PROSE and (is_plain or self._genre is Genre.UNKNOWN):
+            found: Flags = doubts & (
+                self._body.is_text | (measures.passages > _FEW_LINKS)
+            )  # An index has only its links.
+        else:
+            found = doubts & self._body.is_text & (is_plain and (doubts & self._body.is_text).sum() <= _FEW_DOUBTS)
+        if self._genre is Genre.UNKNOWN:
+            column = column_of(measures, measures.size * kept, _OUTSIDE_SHARE * measures.size[kept].sum())
+            found[column] |= (doubts & self._body.is_own)[column]
+        return found
 
-    def body(self) -> Box | None:
-        """The box around the body, if the page has one."""
-        if self.genre not in BODY_SHARE:
-            return None
-        prose = self._own_prose()
-        group = _heaviest_group(prose)
-        total = sum(prose[box] for box in group)
-        if total < max(MIN_WEIGHT, BODY_SHARE[self.genre] * self.weights[self.region]):
-            return None
-        parts = [box for box in group if prose[box] >= STRAY_SHARE * total or self.genre is Genre.DISCUSSION] or group
-        if self.genre is Genre.DISCUSSION and len(parts) == 1:  # One long post, with replies of another shape.
-            return None
+    def _flowing(self, likely: Flags) -> Flags:
+        """Paragraphs, lists and the like that stand in the body, among its own, or under a heading that is kept."""
+        measures = self._measures
+        is_among = np.isin(self._region, [self._body.region, *np.unique(self._region[self._body.is_core])])
+        is_among &= measures.is_after_heading
+        if self._genre is Genre.ARTICLE:  # The links after it are teasers.
+            is_among &= self._body.is_text
+        else:
+            above = np.maximum.accumulate(np.where(measures.is_heading, self._place, 0))
+            is_among |= (likely & measures.is_heading)[above] & (self._region[above] == self._region)
+        flowing: Flags = (is_among | self._body.is_inside) & measures.is_flow & ~self._body.is_beside
+        return flowing
 
-        body = _common_ancestor(parts[0], parts[-1])
-        for box in body.lineage():
-            is_marked = box.role is Role.BODY and self.sizes[box] < MAX_BODY_GROWTH * self.sizes[body]
-            if is_marked or prose.get(box, 0) > LEAD_SHARE * total:
-                body = box
-        if self.genre is Genre.UNKNOWN and self.heading:
-            if self.sizes.between(self.heading, body) > MAX_PREAMBLE * total:
-                return None
-            if self.region.holds(self.heading):  # It may be one large table or section of a manual's page.
-                return _common_ancestor(body, self.heading)
-        return body
+    def _alerts(self) -> Flags:
+        """Notes and warnings within the body's region. They may be marked up as asides, or hold only links."""
+        found: Flags = np.zeros_like(self._body.is_inside)
+        body = self._division.regions[self._body.region]
+        for region in self._division.regions[self._body.region + 1 :]:
+            if region.end <= body.end and any(map(alerts.alert_of, region.wrappers)):
+                found[region.start : region.end] = True
+        for unit in (
+            body.start + np.flatnonzero(~(self._body.is_inside & self._body.is_text)[body.start : body.end])
+        ).tolist():
+            found[unit] |= any(map(alerts.alert_of, self._division.units[unit].wrappers))
+        return found if self._body.region else found & self._body.is_inside
 
-    def _own_prose(self) -> dict[Box, float]:
-        """The weight of the prose that flows directly in each box of the region, in the page's order."""
-        containers = {self.region: self.region}
-        for box in self.layout.boxes:
-            if box.parent in containers and box.end > box.start:
-                flows = box.tag in FLOW_TAGS or box.tag in TABLE_TAGS or box.end - box.start == 1
-                containers[box] = containers[box.parent] if flows or self._is_section(box) else box
-        prose: dict[Box, float] = defaultdict(float)
-        for passage in self.passages:
-            if passage.box in containers and passage.box not in self.in_cards and not passage.is_link:
-                prose[containers[passage.box]] += passage.weight
-        return prose
+    def _copies(self, kept: Flags) -> Flags:
+        """Regions that only repeat what is above, as one layout for phones and one for desks do; also quoted posts."""
+        measures = self._measures
+        repeats = np.zeros_like(kept)
+        candidates = np.flatnonzero(kept & (measures.copies > 1))
+        repeats[candidates] = True
+        repeats[candidates[np.unique(measures.identities[candidates], return_index=True)[1]]] = False
+        found: Flags = (measures.copies > 1) & (measures.in_controls > LINK_SHARE * measures.size)  # "Add to basket"
+        if self._genre in (Genre.DISCUSSION, Genre.PRODUCT):
+            found |= repeats & (measures.size > _LEAST_REPEAT)
+        new, size = measures.by_region(np.array([kept & ~repeats, kept * measures.size]))
+        for region in np.flatnonzero((new == 0) & (size > _LEAST_COPY)):
+            found[measures.first[region] : measures.last[region]] = True
+        found[self._body.is_inside | (measures.landmarks & Landmark.PANEL > 0)] = False
+        return found
 
-    def _is_section(self, box: Box) -> bool:
-        first = self.layout.passages[box.start]
-        is_whole_article = first.box is self.heading and box.tag != "section"
-        return first.box.tag in HEADINGS and not first.leads_away and not is_whole_article
+    def _with_headings(self, kept: Flags) -> Flags:
+        """A heading stays with what it introduces. A first one that links away from above the main one is a logo."""
+        measures = self._measures
+        first = measures.is_heading.argmax()
+        is_logo = (self._place == first) & ~self._body.is_text & (first < (measures.heading or 0))
+        introduces = measures.is_heading & ~self._body.is_beside & (measures.last[self._region] > self._place + 1)
+        kept = kept.copy()
+        kept[is_logo] = False
+        for unit in np.flatnonzero(introduces & ~kept & ~is_logo)[::-1]:
+            kept[unit] = kept[unit + 1] and (unit != measures.heading or self._genre is not Genre.ARTICLE)
+        return kept
 
 
-def _heaviest_group(prose: dict[Box, float]) -> list[Box]:
-    """Boxes from one template, such as a thread's posts or the parts of an article between its adverts."""
-    groups: dict[Hashable, list[Box]] = defaultdict(list)
-    for box in prose:
-        # Boxes with no class are alike only if they are siblings.
-        groups[box.style, box.depth if box.attributes.get("class") else box.parent].append(box)
-    return max(groups.values(), key=lambda group: sum(prose[box] for box in group), default=[])
-
-
-def _common_ancestor(first: Box, second: Box) -> Box:
-    return next(box for box in first.lineage() if box.holds(second))
+def _best_for_f1(chance: Floats, size: Floats) -> Flags:
+    """A unit raises the expected F1 if its chance is above half of that F1. So less is dropped from a doubtful page."""
+    order = np.argsort(-chance)
+    expected = np.cumsum((chance * size)[order])
+    best: float = (2 * expected / (np.cumsum(size[order]) + expected[-1])).max()
+    return chance > _CAUTION * best / 2

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 import orjson
 from isal import isal_zlib
 
+from salticid.derived import texts
 from salticid.derived.caches import Cache, positions
 from salticid.extract import words
 from salticid.forum.options import ForumOptions
@@ -13,7 +14,7 @@ from salticid.store.reader import Reader
 from salticid.version import __version__
 
 NAME = "search"
-_FORMAT = 5  # Raise it whenever the same folder would give another index.
+_FORMAT = 6  # Raise it whenever the same folder would give another index.
 _RANK_AGAIN = 0.05  # PageRank takes the whole graph, so it waits until there are this many more versions.
 
 _SCHEMA = """
@@ -25,7 +26,7 @@ _SCHEMA = """
     CREATE TABLE documents (row INTEGER PRIMARY KEY, shard, origin, details);  -- From a fetch, or a state of an app.
     CREATE INDEX documents_by_origin ON documents (shard, origin);
     CREATE TABLE apps (shard, app, stamp, PRIMARY KEY (shard, app));  -- How each exploration stood when it was read.
-    CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, fingerprint);
+    CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
 
     CREATE TABLE segments (id INTEGER PRIMARY KEY, size);
     CREATE TABLE postings (segment INTEGER, field INTEGER, word TEXT, rows, positions);
@@ -65,9 +66,9 @@ class State:
 
 def cache_of(reader: Reader) -> Cache:
     """Any release may extract better, so each builds the index again."""
-    return Cache(
-        reader.root, NAME, _SCHEMA, _FORMAT, __version__, words.VERSION, ForumOptions.of(reader.manifest.settings).forum
-    )
+    settings = reader.manifest.settings
+    versions = _FORMAT, __version__, words.VERSION, texts.fingerprint(settings)
+    return Cache(reader.root, NAME, _SCHEMA, *versions, ForumOptions.of(settings).forum)
 
 
 def with_checksum(data: bytes) -> bytes:

@@ -76,25 +76,13 @@ class _Update:
         writer = self._writer
         versions = self._reader.versions_between(shard, after, last)
         writer.state.unranked += len(versions)
-        self._add_versions([*self._stale_versions(versions, after), *versions])
+        self._add_versions(versions)
         for fetch, until in updates.ended_versions(self._reader, shard, after, last):
             writer.table["until"][writer.rows_from(shard, fetch)] = until
         for url, time, target in updates.gone_or_redirected(self._reader, shard, after, last):
             row = writer.note_fetched(url, time)
             leads_to = writer.address(target) if target else row  # First, since a new row can move the table.
             writer.table["leads_to"][row] = leads_to
-
-    def _stale_versions(self, versions: list[Version], after: int) -> Iterator[Version]:
-        """Delete and yield the versions to index again, since new pages have changed their host's template."""
-        self._texts.forget_samples()
-        for host, version in {urls.host(version.url): version for version in versions}.items():
-            (number, known), fingerprint = self._writer.host(host), self._texts.fingerprint(version)
-            self._writer.db.execute("UPDATE hosts SET fingerprint = ? WHERE id = ?", (fingerprint, number))
-            if known not in (None, fingerprint):
-                for earlier in self._reader.versions_between(version.shard, 0, after, host):
-                    self._writer.delete(earlier.shard, earlier.fetch)
-                    self._total += 1
-                    yield earlier
 
     def _add_versions(self, versions: list[Version]) -> None:
         # Finding posts costs several times as much as all the rest, and their words are in their page anyway.

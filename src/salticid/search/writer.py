@@ -13,7 +13,7 @@ from isal import isal_zlib
 
 from salticid.derived import duplicates
 from salticid.derived.caches import digest
-from salticid.derived.derive import Derived
+from salticid.derived.derive import Derived, whole
 from salticid.extract import words
 from salticid.extract.language import language_of
 from salticid.forum.posts import Post
@@ -42,7 +42,7 @@ def page_document(derived: Derived, links: Mapping[str, str]) -> Document:
     fields = derived.fields()
     return Document(
         fields["title"] or "",
-        fields["text"],
+        whole(fields),
         fields["language"],
         derived.content,
         fields["_headings"],
@@ -130,16 +130,15 @@ class Writer:
         self.table["until"][row] = min(time, self.table["until"][row])
         return row
 
-    def host(self, name: str) -> tuple[int, int | None]:
-        """A host's id, and the `Texts.fingerprint` with which its pages were indexed."""
+    def _host(self, name: str) -> int:
         self.db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
-        return self.db.execute("SELECT id, fingerprint FROM hosts WHERE name = ?", (name,)).fetchone()  # type: ignore[no-any-return]
+        return int(self.db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0])
 
     def _address(self, url: str) -> int:
         if known := self.db.execute("SELECT row FROM addresses WHERE url = ?", (url,)).fetchone():
             return int(known[0])
         kind = Kind.IMAGE if media.has_image_extension(urls.path(url)) else Kind.LINK
-        row = self.table.add(kind=kind, host=self.host(urls.host(url))[0])
+        row = self.table.add(kind=kind, host=self._host(urls.host(url)))
         self.db.execute("INSERT INTO addresses VALUES (?, ?)", (row, url))
         self._segment.add(Field.URL, row, address_words(url))
         return row

@@ -31,7 +31,6 @@ _VERSIONS = (
     " JOIN warcs ON warcs.id = warc WHERE NOT gone"
 )
 _CURRENT = "since <= ?1 AND (until IS NULL OR until > ?1)"
-_OF_HOST = "versions.host = (SELECT id FROM hosts WHERE name = ?)"
 _FETCHES = (
     "SELECT fetched_at, fetches.id, url, status, error, bytes, content_type, digest, original,"
     " name, offset, fetches.length FROM fetches LEFT JOIN warcs ON warcs.id = warc"
@@ -198,18 +197,9 @@ class Reader:
             last = batch[-1].fetch
             yield from batch
 
-    def first_versions(self, shard: int, host: str, count: int) -> list[Version]:
-        """One for each page, since what a page's own versions have in common is no template."""
-        earlier = "SELECT 1 FROM versions AS v WHERE v.url = versions.url AND v.fetch < versions.fetch AND NOT v.gone"
-        condition = f"{_OF_HOST} AND NOT EXISTS ({earlier}) ORDER BY fetch LIMIT ?"
-        return self._select_versions(shard, condition, (host, count))
-
-    def versions_between(self, shard: int, after: int, last: int, host: str | None = None) -> list[Version]:
+    def versions_between(self, shard: int, after: int, last: int) -> list[Version]:
         """Those that a span of fetches brought, current or not."""
-        condition = "fetch > ? AND fetch <= ? ORDER BY fetch"
-        if host:
-            return self._select_versions(shard, f"{_OF_HOST} AND {condition}", (host, after, last))
-        return self._select_versions(shard, condition, (after, last))
+        return self._select_versions(shard, "fetch > ? AND fetch <= ? ORDER BY fetch", (after, last))
 
     def current_version(self, url: str) -> Version | None:
         condition = "urls.url = ? AND until IS NULL"

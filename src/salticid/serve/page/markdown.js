@@ -1,4 +1,4 @@
-// Shows the Markdown that Salticid writes, which is a small and regular part of CommonMark. It makes only elements.
+// Shows the Markdown that Salticid writes, which is a small and regular part of GitHub's. It makes only elements.
 
 import { h } from "./dom.js";
 
@@ -6,11 +6,14 @@ const FENCE = /^`{3,}(?=[^`]*$)/;
 const HEADING = /^(#{1,6}) (.*)/s;
 const MARKER = /^(?:-|(\d{1,9})\.)(?: |$)/;
 const RULER = /^\|(?: :?-+:? \|)+$/;
-const SIGN = /\\[!-/:-@[-`{-~]|`+|!?\[|\]\(((?:\\.|[^\s()\\])*)\)|\*{1,3}|<br>| {2}\n/g;
+const FOOTNOTE = /^\[\^([^\s\]]+)\]: /;
+const ALERT = /^\[!([A-Z]+)\]$/;
+const SIGN = /\\[!-/:-@[-`{-~]|\[\^([^\s\]]{1,20})\]|`+|!?\[|\]\(((?:\\.|[^\s()\\])*)\)|\*{1,3}|~~|<\/?(?:su[bp]|del)>|<br>| {2}\n/g;
 const EMPHASIS = {
   "*": (inner) => h("em", inner),
   "**": (inner) => h("strong", inner),
   "***": (inner) => h("em", h("strong", inner)),
+  "~~": (inner) => h("s", inner),
 };
 const DEEPEST = 16;
 
@@ -40,8 +43,16 @@ function blocks(lines, makers, depth) {
     } else if ((match = HEADING.exec(line))) {
       at++;
       found.push(h(`h${Math.min(6, match[1].length + 1)}`, inline(match[2], makers)));
+    } else if (line.startsWith("$$")) {
+      found.push(h("pre", { tabindex: 0 }, lines[at++]));
     } else if (line.startsWith(">")) {
-      found.push(h("blockquote", nested(take((next) => next.startsWith(">")).map((next) => next.replace(/^> ?/, "")))));
+      const inner = take((next) => next.startsWith(">")).map((next) => next.replace(/^> ?/, ""));
+      const alert = ALERT.exec(inner[0]);
+      found.push(h("blockquote", alert && h("strong", alert[1]), nested(alert ? inner.slice(1) : inner)));
+    } else if ((match = FOOTNOTE.exec(line))) {
+      at++;
+      const rest = take((next) => !next || next.startsWith("    ")).map((next) => next.slice(4));
+      found.push(h("div", nested([`[^${match[1]}] ${line.slice(match[0].length)}`, ...rest])));
     } else if ((match = MARKER.exec(line))) {
       const [tag, margin] = [match[1] ? "ol" : "ul", " ".repeat(match[0].length)];
       at++;
@@ -87,6 +98,7 @@ function inline(text, { link, image }) {
     const sign = match[0];
     add(text.slice(done, match.index));
     if (sign[0] === "\\") add(sign[1]);
+    else if (match[1]) add(h("sup", match[1]));
     else if (sign[0] === "`") {
       const closing = new RegExp(`(?<!\`)${sign}(?!\`)`, "g");
       closing.lastIndex = signs.lastIndex;
@@ -99,11 +111,12 @@ function inline(text, { link, image }) {
       if (start < 0) add(sign);
       else {
         giveUp(start + 1);
-        const [{ sign: opener, parts }, url] = [open.pop(), match[1].replace(/\\(.)/g, "$1")];
+        const [{ sign: opener, parts }, url] = [open.pop(), match[2].replace(/\\(.)/g, "$1")];
         add(opener === "[" ? link(url, parts) : image(url, h("span", parts).textContent));
       }
     } else if (sign === "<br>" || sign[0] === " ") add(h("br"));
-    else if (sign[0] === "*" && open.at(-1).sign === sign) add(EMPHASIS[sign](open.pop().parts));
+    else if (EMPHASIS[sign] && open.at(-1).sign === sign) add(EMPHASIS[sign](open.pop().parts));
+    else if (sign[1] === "/" && open.at(-1).sign === sign.replace("/", "")) add(h(sign.slice(2, -1), open.pop().parts));
     else if (open.length > DEEPEST) add(sign);
     else open.push({ sign, parts: [] });
   }
