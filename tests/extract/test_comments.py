@@ -41,7 +41,7 @@ def test_comments_have_an_author_a_date_a_body_and_replies():
 def test_find_gives_the_outermost_elements_and_leaves_the_tree_alone():
     tree = LexborHTMLParser(THREE)
     before = tree.html
-    assert [node.id for node in comments.find(tree)] == ["comment-1", "comment-3"]
+    assert [node.id for node in comments.outermost_of(comments.read(tree))] == ["comment-1", "comment-3"]
     assert tree.html == before
 
 
@@ -108,7 +108,7 @@ SIGNED = "<span class=author>Ann</span> <time>4 March 2025</time>"
     ids=["section", "code", "notes", "article", "own review", "teasers", "recent comments", "form"],
 )
 def test_what_is_no_comment(body):
-    assert comments.find(LexborHTMLParser(body)) == []
+    assert comments.outermost_of(comments.read(LexborHTMLParser(body))) == []
 
 
 def test_posts_that_are_the_main_content_are_not_repeated():

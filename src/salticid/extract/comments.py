@@ -39,13 +39,8 @@ class Comment(NamedTuple):
     level: int = 0  # How many comments it is a reply to.
 
 
-def find(tree: LexborHTMLParser) -> list[LexborNode]:
-    """The outermost elements that are comments, each with any replies inside it."""
-    return outermost_of(read(tree))
-
-
 def outermost_of(comments: Sequence[Comment]) -> list[LexborNode]:
-    """What `find` gives, for a caller that has read the comments already."""
+    """The outermost elements that are comments, each with any replies inside it."""
     return _outermost([_wrapper(comment.node) for comment in comments])
 
 

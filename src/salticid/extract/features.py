@@ -86,10 +86,8 @@ class Measures:
     @cached_property
     def identities(self) -> Integers:
         """For each unit, the first one with the same text."""
-        texts, spans = (
-            [passage.text for passage in self._layout.passages],
-            zip(self.starts.tolist(), self.passages.tolist(), strict=True),
-        )
+        texts = [passage.text for passage in self._layout.passages]
+        spans = zip(self.starts.tolist(), self.passages.tolist(), strict=True)
         seen: dict[str, int] = {}
         keys = ("\n".join(texts[start : start + length]) for start, length in spans)
         return np.array([seen.setdefault(key, place) for place, key in enumerate(keys)])
@@ -110,9 +108,9 @@ class Measures:
 
     def features(self) -> NDArray[np.float32]:
         """A row for each feature, and a column for each unit."""
-        own = self._own()
+        own, prices = self._own()
         rows = np.vstack(
-            [*own, *_beside(np.array(own[:2])), *self._of_place(), *self._of_regions(), *self._of_page()],
+            [*own, *_beside(np.array(own[:2])), *self._of_place(), *self._of_regions(), *self._of_page(prices)],
             dtype=np.float32,
         )
         return np.asarray(np.copysign(np.log1p(np.abs(rows)), rows))
@@ -121,14 +119,14 @@ class Measures:
         """Ways to group the units, a row each: by the regions around them, by their place in a template, and all."""
         return np.array([*self.around, self._alike, np.zeros_like(self._alike)])
 
-    def _own(self) -> Rows:
+    def _own(self) -> tuple[Rows, int]:
+        """Also gives the number of units with a currency sign."""
         size, (_, linked, in_controls, links, images) = np.maximum(self.size, 1), self.counts
         texts = [self._layout.passages[unit.start].text for unit in self._units]
         codes = np.array(texts, f"U{_SAMPLE}").view(np.uint32).reshape(-1, _SAMPLE)
         kinds = _TALLIES.take(codes, mode="clip").sum(axis=1).astype("<u8").view(np.uint8).reshape(-1, 8).T[:_KINDS]
         sampled = np.maximum(np.count_nonzero(codes, axis=1), 1)
         last = _KIND_OF.take([ord(text[-1:] or " ") for text in texts], mode="clip")
-        self._prices = np.count_nonzero(kinds[5])
         opening = self._hints.description[:40]
         return [
             self.size,
@@ -147,7 +145,7 @@ class Measures:
             np.array([len(unit.wrappers) for unit in self._units]),
             np.array([bool(opening) and opening in text for text in texts]),
             *((self.landmarks & _LANDMARKS) > 0),
-        ]
+        ], int(np.count_nonzero(kinds[5]))
 
     def _of_place(self) -> Rows:
         prose, place = self.prose, np.arange(len(self.prose))
@@ -176,15 +174,17 @@ class Measures:
         table = np.array([*shares, images / units, headings / units, paragraphs / units])
         return [row for regions in self.around for row in table[:, regions]]
 
-    def _of_page(self) -> Rows:
+    def _of_page(self, prices: int) -> Rows:
         present = np.bitwise_or.reduce(self.landmarks)
         total = self.prose.sum() + 1
-        in_main, in_article = (self.prose[self.landmarks & mark > 0].sum() / total for mark in (1, 2))
+        in_main, in_article, in_comments = (
+            self.prose[self.landmarks & mark > 0].sum() / total
+            for mark in (Landmark.MAIN, Landmark.ARTICLE, Landmark.COMMENT)
+        )
         facts = [total, len(self.size), self.linked.sum() / (self.size.sum() + 1), in_main, in_article]
         facts += [present & Landmark.BODY > 0, self.heading is None, *(self._hints.genre is genre for genre in Genre)]
         path = self._hints.url.partition("?")[0].partition("//")[2].partition("/")[2].strip("/")
-        facts += [path.count("/"), len(path.rpartition("/")[2]), self._prices, 10 * self._prices / len(self.size)]
-        facts += [self.prose[self.landmarks & Landmark.COMMENT > 0].sum() / total]
+        facts += [path.count("/"), len(path.rpartition("/")[2]), prices, 10 * prices / len(self.size), in_comments]
         return list(np.repeat(np.array(facts, float)[:, None], len(self.size), axis=1))
 
     def _relation_to(self, region: int) -> Rows:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from salticid.web import nesting
 
 _ASSET_RELATIONS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
-_SRCSET_URL = re.compile(r"[\s,]*+(\S*+)(?:(?<=,)|[^,]*+)")
+SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*+)(?:(?<=,)|([^,]*+))")  # A URL, with any comma after it, and its size.
 _CSS_URL = re.compile(
     r"""/\*.*?(?:\*/|\Z)|(?:url\(|@import)\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')|url\(\s*+([^\s"'()]++)""",
     re.IGNORECASE | re.DOTALL,
@@ -36,7 +36,7 @@ def asset_references(tree: Tree) -> list[str]:
         names = ("poster",) if node.tag == "video" else ("src", "data-src", "data")
         references += [found.get(name) or "" for name in names]
         for name in ("srcset", "data-srcset"):
-            references += [url.rstrip(",") for url in _SRCSET_URL.findall(found.get(name) or "")]
+            references += [url.rstrip(",") for url, _ in SRCSET_CANDIDATE.findall(found.get(name) or "")]
     for node in tree.css("style, [style], [background]"):
         references += css_references(node.text() if node.tag == "style" else node.attrs.get("style") or "")
         references.append(node.attrs.get("background") or "")

@@ -5,10 +5,11 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from salticid.extract.nodes import attribute, children, neighbour
+from salticid.web.tree import SRCSET_CANDIDATE
 
 _MOST_SOURCES = 20
 _LAZY_SOURCE = re.compile(r"data-(?:[\w-]*-)?(?:src|original|lazy|lazyload)")
-_CANDIDATE = re.compile(r"[\s,]*+(\S*+)(?:(?<=,)|\s*+(\d++(?:\.\d++)?)?[^,]*+)")
+_SIZE = re.compile(r"\s*+(\d++(?:\.\d++)?)")
 _ADDRESS = re.compile(r"(?!data:|about:)\S*[./].*", re.DOTALL)
 
 
@@ -47,5 +48,9 @@ def _source(image: LexborNode) -> str | None:
 
 def _largest(node: LexborNode) -> str:
     sets = (value or "" for name, value in node.attributes.items() if name.endswith("srcset"))
-    found = [(float(size or 1), url.rstrip(",")) for value in sets for url, size in _CANDIDATE.findall(value) if url]
+    found = [(_size(size), url.rstrip(",")) for value in sets for url, size in SRCSET_CANDIDATE.findall(value) if url]
     return max((one for one in found if not one[1].startswith("data:")), default=(0, ""))[1]
+
+
+def _size(descriptor: str) -> float:
+    return float(number[1]) if (number := _SIZE.match(descriptor)) else 1

@@ -20,7 +20,6 @@ Relink = Callable[[str], str | None]  # From an address as written to the one in
 
 _NAME = re.compile(r"[a-zA-Z_][\w:.-]*", re.ASCII)
 _DOCTYPE = re.compile(rb"(?:\s++|<!--.*?-->|<\?[^>]*+>)*+(<!doctype[\w\s\"'/:.+-]*+>)", re.IGNORECASE | re.DOTALL)
-_CANDIDATE = re.compile(r"[\s,]*+(\S*+)(?:(?<=,)|([^,]*+))")  # Of a srcset.
 
 _VOID = frozenset("area br col frame hr img input link meta source track wbr".split())
 # SVG's animations can set a link's address.
@@ -116,7 +115,7 @@ class Rewriter:
         if name in _ADDRESSES:
             return self.relink(value, tag in _LOAD_THEIR_HREF if name.endswith("href") else tag not in _FRAMES)
         if name == "srcset":
-            candidates = ((self.relink(url.rstrip(",")), size) for url, size in _CANDIDATE.findall(value))
+            candidates = ((self.relink(url.rstrip(",")), size) for url, size in tree.SRCSET_CANDIDATE.findall(value))
             return ", ".join(url + size for url, size in candidates if url)
         if name == "srcdoc":
             return self.document(value.encode(), depth + 1) if depth < _MOST_NESTED_DOCUMENTS else None
