@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 from salticid.errors import UsageError
 from salticid.export import folders, graphml, link_tables, markdown, tabular, wacz
 from salticid.export.output import is_device, output
+from salticid.reports.omissions import content_pages
 from salticid.reports.rows import Document, Row, Selection, Table
 from salticid.reports.tables import selected
 from salticid.spelling import Opt
@@ -51,14 +52,6 @@ class Written:
     table: Table
     rows: int | None = None  # None for a format that is not made of the table's rows, such as a graph.
     left_out: Counter[str] = field(default_factory=Counter)  # Pages, by reason.
-
-    def with_text(self, pages: Iterator[Row]) -> Iterator[Row]:
-        for page in pages:
-            has_text = page.markdown or page.comments
-            if reason := "without text" if not has_text else "duplicate" if page.duplicate_of else None:
-                self.left_out[reason] += 1
-            else:
-                yield page
 
     def notes(self, reader: Reader, selection: Selection) -> Iterator[str]:
         """What the export lacks, and how to get it."""
@@ -122,9 +115,9 @@ class Exporter:
 
         fields = dict(chosen.fields) | dict.fromkeys(selected(reader) if chosen.name == "pages" else (), str)
         fields |= {"pagerank": float | None} if selection.pagerank else {}
-        written, rows = Written(chosen), chosen.rows(reader, selection)
-        if chosen.name == "pages" and format in ("markdown", "llms") and not selection.all:
-            rows = written.with_text(rows)
+        written = Written(chosen)
+        is_prose = chosen.name == "pages" and format in ("markdown", "llms")
+        rows = content_pages(reader, selection, written.left_out) if is_prose else chosen.rows(reader, selection)
         counted = written.counting(rows, on_row)
         documents = chosen.documents(counted) if chosen.documents else iter(())
         data = Data(reader, selection.as_of, fields, counted, documents)
