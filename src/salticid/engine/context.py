@@ -9,6 +9,7 @@ from salticid.engine.recorder import Recorder
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
+from salticid.engine.stored_pages import ShardPages
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.policies.chain import PolicyChain
@@ -33,7 +34,7 @@ class CrawlContext:
         self.tasks = Tasks(self.wake.set)
         self.notices: list[str] = []  # For the user. They go with the next report.
         self.budget = Budget()
-        self.policy_chain = PolicyChain(job)
+        self.policy_chain = PolicyChain(job, ShardPages(shards, job.settings))
         self.robots_cache = RobotsCache(job, clock)
         scheduler = next(filter(None, (plugin.scheduler() for plugin in job.plugins)), Scheduler)
         self.scheduler: Scheduler = scheduler(job.settings, clock, self.wake.set)

@@ -39,6 +39,7 @@ REASONS = {
     "secret": Reason("a request that would give one of your cookies to another site"),
     "parameter": Reason("another address of the same content", "{} fetches them", _NO_LEARN),
     "trap": Reason("part of a pattern that brought nothing new", "{} fetches them", _NO_LEARN),
+    "machinery": Reason("a view of another page, or a tool of the site", "{} fetches them", _NO_LEARN),
     "soft-404": Reason("the site's not-found page, sent as a success", "{} keeps them", _NO_LEARN),
     "off-plan": Reason(
         "not on the way to what was asked for", "add a step to the plan in learned/, or give the URL as a seed"

@@ -11,6 +11,7 @@ from salticid.model.visit import RANKS, Kind, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
+from salticid.policies.machinery import Machinery, StoredPages
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
 from salticid.policies.read_only import ReadOnly
@@ -29,12 +30,12 @@ _HIGHEST = 1e14  # SQLite cannot store what is not a number, and JSON has no inf
 
 
 class PolicyChain:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, stored: StoredPages) -> None:
         settings = job.settings
         self._users = job.policies
         self.read_only = ReadOnly(job)
         fixed = Scope(settings.scope), Filters(job), self.read_only
-        policies: list[Policy] = [*fixed, *_learners(job)]
+        policies: list[Policy] = [*fixed, *_learners(job, stored)]
         policies += [*(policy for plugin in job.plugins for policy in plugin.policies(job)), *job.policies]
         self._depth_weight = _DEPTH_WEIGHTS.get(settings.order, 0.0)
         policies += [LinkTables()] if settings.link_tables else []
@@ -112,7 +113,7 @@ class PolicyChain:
             raise FetchError("internal", f"{type(policy).__name__}: {error!r}") from error
 
 
-def _learners(job: Job) -> list[Policy]:
+def _learners(job: Job, stored: StoredPages) -> list[Policy]:
     settings = job.settings
     if any(plugin.replaces_learners for plugin in job.plugins):
         return [Rendering(settings)] if settings.render == "always" else []
@@ -124,5 +125,6 @@ def _learners(job: Job) -> list[Policy]:
         PathSessions(noise),
         Traps(noise),
         LinkFarms(),
+        Machinery(stored, job.signs_in),
     ] * settings.learn
     return learners if settings.render == "never" else [*learners, Rendering(settings)]

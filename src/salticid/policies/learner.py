@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from salticid.model.policy import Policy
 from salticid.model.visit import ChangeStatus
+from salticid.web import urls
 
 # What is believed about one pattern. Its "verdict" is None until there is one; the rest is the evidence.
 Belief = dict[str, Any]
@@ -58,7 +59,7 @@ class Learner(Policy):
 
 def is_sample(url: str, confirmations: int) -> bool:
     """Whether to fetch a link against our belief, as a check. Each check that confirms it makes the next rarer."""
-    return zlib.crc32(url.encode()) * 0x9E3779B1 % 2**32 < 2**29 >> confirmations // 2
+    return zlib.crc32(urls.target(url).encode()) * 0x9E3779B1 % 2**32 < 2**29 >> confirmations // 2
 
 
 def steady(text: str) -> str:

@@ -1,23 +1,133 @@
-"""Which pages the Markdown exports leave out."""
+"""Which pages the Markdown exports leave out: those that add no text, listings of others, and a site's machinery.
 
-from collections import Counter
+It is decided from the stored pages alone, so it holds for imports too, and for any time in a folder's past.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property, lru_cache
 
+from salticid.extract.document import with_comments
+from salticid.policies import views
+from salticid.policies.views import Evidence, PageText
+from salticid.reports.listings import Listing, listing_of
 from salticid.reports.rows import Row, Selection
 from salticid.reports.tables import pages
-from salticid.store.reader import Reader
+from salticid.store.reader import Reader, Version
+from salticid.web import media, url_templates, urls
+
+_CACHED = 1000  # Pages.
 
 
 def content_pages(reader: Reader, selection: Selection, left_out: Counter[str]) -> Iterator[Row]:
     """The rows of `pages` that add text, or all if the selection says so. The others are counted by reason."""
     rows = pages(reader, selection)
-    return rows if selection.all else _with_text(rows, left_out)
+
+    def sifted() -> Iterator[Row]:
+        with closing(Omissions(reader, selection)) as omissions:
+            for page in rows:
+                if reason := omissions.reason(page):
+                    left_out[reason] += 1
+                else:
+                    yield page
+
+    return rows if selection.all else sifted()
 
 
-def _with_text(rows: Iterator[Row], left_out: Counter[str]) -> Iterator[Row]:
-    for page in rows:
-        has_text = page.markdown or page.comments
-        if reason := "without text" if not has_text else "duplicate" if page.duplicate_of else None:
-            left_out[reason] += 1
-        else:
-            yield page
+class Omissions:
+    def __init__(self, reader: Reader, selection: Selection) -> None:
+        from salticid.derived.texts import Texts
+
+        self._reader, self._selection, self._texts = reader, selection, Texts(reader)
+        self._text_at = lru_cache(_CACHED)(self._read)
+        self._shown_at = lru_cache(_CACHED // 10)(self._read_all)
+        self._listing_at = lru_cache(_CACHED)(self._listing)
+
+    def close(self) -> None:
+        self._texts.close()
+
+    def reason(self, page: Row) -> str | None:
+        if not (page.markdown or page.comments):
+            return "without text"
+        if page.duplicate_of:
+            return "duplicate"
+        return "machinery" if self.machinery(page.url) else "listing" if self.is_listing(page.url) else None
+
+    def machinery(self, url: str) -> Evidence | None:
+        page = self._text_at(url)
+        if not page or not page.source:
+            return None
+        if "noindex" in page.directives:
+            samples = (other for other in self._samples[self._template(page)] if other != url)
+            sibling = next(map(self._text_at, samples), None)
+            return views.evidence(page, sibling, self._text_at, self._indexable[urls.site(url)] >= views.ENOUGH_CONTENT)
+        is_suspect = not page.is_html or page.canonical not in (None, url)
+        return views.evidence(page, None, self._text_at, False) if is_suspect else None
+
+    def is_listing(self, url: str) -> bool:
+        """Whether all its text is on pages that are not left out themselves."""
+        listing = self._listing_at(url)
+        return listing is not None and all(self._stays(entry, listing) for entry in listing.entries)
+
+    def _stays(self, entry: str, listing: Listing) -> bool:
+        other = self._listing_at(entry)
+        return not self.machinery(entry) and (other is None or other[:2] < listing[:2])
+
+    def _listing(self, url: str) -> Listing | None:
+        page = self._text_at(url)
+        is_chosen = not page or not page.source or not page.is_html  # A seed says what the site is.
+        return listing_of(page, self._text_at, self._shown_at) if page and not is_chosen else None
+
+    @cached_property
+    def _indexable(self) -> Counter[str]:
+        return Counter(urls.site(one.url) for one in self._versions() if "noindex" not in one.flags)
+
+    @cached_property
+    def _samples(self) -> dict[str, list[str]]:
+        """Two pages of each template of those that are marked noindex."""
+        found = defaultdict[str, list[str]](list)
+        marked = (one for one in self._versions() if "noindex" in one.flags and self._indexable[urls.site(one.url)])
+        for page in filter(None, (self._text_at(version.url) for version in marked)):
+            if len(samples := found[self._template(page)]) < 2:
+                samples.append(page.url)
+        return found
+
+    def _template(self, page: PageText) -> str:
+        subject = views.subject_of(page, self._text_at)
+        return url_templates.template(page.url, subject.url if subject else None)
+
+    def _versions(self) -> Iterator[Version]:
+        return self._reader.versions(self._selection.as_of)
+
+    def _version(self, url: str) -> Version | None:
+        version = self._reader.current_version(url, self._selection.as_of)
+        return version if version and (version.score or 0) >= (self._selection.min_score or 0) else None
+
+    def _read(self, url: str) -> PageText | None:
+        version, entry = self._version(url), self._reader.find(url)
+        if not version or not entry:
+            return None
+        ((_, derived),) = self._texts.of([version])
+        fields, visit = derived.fields(), entry.visit
+        if not media.is_html(fields["content_type"]) and not media.is_text(fields["content_type"]):
+            return None
+        return PageText(
+            url,
+            fields["headline"] or "",
+            with_comments(fields["markdown"], fields["comments"]),
+            media.is_html(fields["content_type"]),
+            fields["canonical"],
+            version.flags.split(),
+            self._reader.links(version),
+            None if visit.is_seed else visit.source,
+            visit.text,
+        )
+
+    def _read_all(self, url: str) -> str:
+        from salticid.derived.derive import page_of
+
+        version = self._version(url)
+        if not version or not self._reader.can_read(version):
+            return ""
+        return page_of(version, self._reader.manifest.settings).visible_text

@@ -201,10 +201,10 @@ class Reader:
         """Those that a span of fetches brought, current or not."""
         return self._select_versions(shard, "fetch > ? AND fetch <= ? ORDER BY fetch", (after, last))
 
-    def current_version(self, url: str) -> Version | None:
-        condition = "urls.url = ? AND until IS NULL"
+    def current_version(self, url: str, as_of: float | None = None) -> Version | None:
+        condition, values = f"{_CURRENT} AND urls.url = ?2", (math.inf if as_of is None else as_of, url)
         return next(
-            (found for shard in self.databases() for found in self._select_versions(shard, condition, (url,))), None
+            (one for shard in self.databases() for one in self._select_versions(shard, condition, values)), None
         )
 
     def version(self, shard: int, fetch: int) -> Version | None:

@@ -1,0 +1,23 @@
+"""Lends a policy the pages that its worker has stored, to compare others with."""
+
+from salticid.engine.shards import Shards
+from salticid.model.page import Page
+from salticid.model.settings import Settings
+from salticid.model.visit import State
+from salticid.web import urls
+
+
+class ShardPages:
+    def __init__(self, shards: Shards, settings: Settings) -> None:
+        self._shards, self._settings = shards, settings
+
+    def page(self, url: str) -> Page | None:
+        shard = self._shards.nearest(urls.site(url))
+        entry = shard.queue.find(url)
+        stored = shard.revisits.earlier(entry.visit.id) if entry and entry.state is State.STORED else None
+        if entry and stored and stored.version:
+            return Page(entry.visit, shard.revisits.content(stored.version), self._settings)
+        return None
+
+    def is_known(self, url: str) -> bool:
+        return self._shards.nearest(urls.site(url)).queue.find(url) is not None

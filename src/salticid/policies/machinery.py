@@ -1,0 +1,230 @@
+"""Learns which URL templates are a site's machinery: reply forms, histories, sources, feeds of single pages.
+
+Each sample is compared with the page that it is about and with another sample (`views.py`). A template whose first few
+samples are all machinery is parked, apart from spot checks. One page of content in it, or behind it, opens it for good.
+"""
+
+from collections import OrderedDict
+from typing import NamedTuple, Protocol
+
+from salticid.errors import FetchError
+from salticid.model.page import Page
+from salticid.model.policy import Decision, Follow, Park
+from salticid.model.visit import Kind, Referral, Visit
+from salticid.policies import views
+from salticid.policies.learner import Belief, Learner, is_sample
+from salticid.policies.views import Evidence, PageText
+from salticid.web import media, sitemaps, url_shapes, url_templates, urls
+
+_REPEATS = "a feed or a redirect that leads to nothing new"
+_LOGIN = "a login form"
+# The less the site itself declares, the more samples it takes, and the more spot checks follow.
+_SAMPLES: dict[str, int] = {Evidence.NO_TEXT: 12, Evidence.CANONICAL: 6}
+_FEW = 3
+_RARE = 4  # See `is_sample`: one link in 32.
+_MOST_TEXTS = 6
+_LONGEST_FORM = 1000  # Characters.
+_REMEMBERED, _SHAPES = 2000, 200
+_LATER = Follow(-1e-3)
+
+
+class StoredPages(Protocol):
+    """What the crawl has so far."""
+
+    def page(self, url: str) -> Page | None: ...
+
+    def is_known(self, url: str) -> bool: ...
+
+
+class _Group(NamedTuple):
+    template: str
+    is_loose: bool  # Its pages are marked noindex, and are about no other page.
+
+
+class Machinery(Learner):
+    state_name = "Machinery"
+    reason = "machinery"
+    kinds = frozenset({Kind.PAGE, Kind.LISTING})
+
+    def __init__(self, stored: StoredPages, signs_in: bool) -> None:
+        super().__init__()
+        self._stored, self._signs_in = stored, signs_in
+        # Most templates have one page, or content. They are not worth saving, nor matching every link with.
+        self._firsts: OrderedDict[_Group, str | None] = OrderedDict()  # The first page of each. None for content.
+        self._content: OrderedDict[str, dict[str, list[str]]] = OrderedDict()  # For each site, addresses by shape.
+
+    def judge(self, visit: Visit) -> Decision:
+        for template, belief in self._matching(visit.url):
+            if belief["verdict"] and not _is_check(visit, belief):
+                return Park(self.reason, template)
+        # A page of content is likely to link there too, and then the machinery gets no credit for it.
+        return _LATER if visit.referral is Referral.DOUBTFUL and self._matching(visit.source) else None
+
+    def _matching(self, url: str | None) -> list[tuple[str, Belief]]:
+        """The templates of a URL that are machinery, or may be."""
+        if not url or not (beliefs := self.beliefs(urls.site(url))):
+            return []
+        address = url_templates.address(url)
+        return [
+            (template, belief)
+            for template, belief in beliefs.items()
+            if belief["verdict"] in (None, "machinery")
+            and url_templates.matches(template, address)
+            and not (self._signs_in and belief.get("evidence") == _LOGIN)
+        ]
+
+    def inspect(self, page: Page) -> None:
+        """Count the responses that are no pages."""
+        visit = page.visit
+        if not visit.source or visit.kind not in self.kinds or page.capture.error:
+            return
+        if page.redirect == visit.source and not visit.hops:
+            self._count(visit, url_templates.template(page.url, visit.source), _REPEATS)
+        elif page.redirect and self._matching(page.url) and not self._stored.is_known(page.redirect):
+            self._open(page.url)
+        elif page.status == 200 and sitemaps.looks_like_listing(page.body):
+            self._inspect_feed(page)
+        elif _is_login_form(page) and not self._signs_in:
+            self._count(visit, url_templates.template(page.url, visit.source), _LOGIN)
+
+    def _inspect_feed(self, feed: Page) -> None:
+        source = feed.visit.source or ""
+        if url_templates.name_in(feed.url, source) or self._matching(feed.url):
+            entries = sitemaps.parse(feed.body, feed.url, feed.settings.max_sitemap_size)
+            if all(entry.in_feed and self._stored.is_known(entry.url) for entry in entries):
+                self._count(feed.visit, url_templates.template(feed.url, source), _REPEATS)
+            else:
+                self._open(feed.url)
+
+    def see(self, page: Page) -> None:
+        is_marked = "noindex" in page.directives
+        if is_marked and (urls.site(page.url) not in self._content or _is_login_form(page)):
+            return  # The whole site may be marked.
+        group = None if page.visit.is_seed else self._group_of(page)
+        sample = self._sample(group, page.url) if group else None
+        if sample == page.url:  # It is judged when a second comes.
+            if not is_marked:
+                self._open(page.visit.source)
+        elif group and sample and self._is_machinery(page, group, sample):
+            page.doubtful = True
+        else:
+            self._open(page.url)
+            self._open(page.visit.source)
+            if not is_marked:
+                self._note_content(page.url)
+
+    def _group_of(self, page: Page) -> _Group | None:
+        """None if nothing suggests machinery. Reading a page is costly, so only one that is marked noindex is read."""
+        about, is_loose = page.visit.source, False
+        if "noindex" in page.directives:
+            subject = (text := _text_of(page)) and views.subject_of(text, self._text_at)
+            about, is_loose = subject.url if subject else None, not subject
+        elif not (page.doubtful or url_templates.name_in(page.url, about or "") or self._matching(page.url)):
+            return None
+        known = (template for template, _ in self._matching(page.url))
+        return _Group(next(known, None) or url_templates.template(page.url, about), is_loose)
+
+    def _sample(self, group: _Group, url: str) -> str | None:
+        """The page to compare with, or `url` if there is none yet. None if the group has content."""
+        belief = self.beliefs(urls.site(url)).get(group.template, {})
+        if belief.get("verdict") not in (None, "machinery"):
+            return None
+        if group.is_loose and (not self._has_content(url) or belief.get("is_loose") is False):
+            return url  # As the history of a page that we lack, it tells nothing.
+        if len(self._firsts) > _REMEMBERED:
+            self._firsts.popitem(last=False)
+        return belief.get("sample") or self._firsts.setdefault(group, url)
+
+    def _is_machinery(self, page: Page, group: _Group, sample: str) -> bool:
+        """Count a page for its template, and with the second page also the first."""
+        text, first, site = _text_of(page), self._text_at(sample), urls.site(page.url)
+        pairs = (
+            [(first, text), (text, first)] if first and group.template not in self.beliefs(site) else [(text, first)]
+        )
+        votes = [(one, views.evidence(one, other, self._text_at, group.is_loose)) for one, other in pairs if one]
+        if not text or not all(evidence for _, evidence in votes):
+            self._firsts[group] = None
+            return False
+        for one, evidence in votes:
+            self._count(Visit(one.url, source=one.source, text=one.link_text), group.template, str(evidence))
+        self.update(site, group.template).setdefault("is_loose", group.is_loose)
+        return True
+
+    def _count(self, visit: Visit, template: str, evidence: str) -> None:
+        site = urls.site(visit.url)
+        belief = self.update(site, template)
+        if belief["verdict"] not in (None, "machinery"):
+            return
+        belief.setdefault("sample", visit.url)
+        belief["pages"] = belief.get("pages", 0) + 1
+        if _SAMPLES.get(evidence, _FEW) >= _SAMPLES.get(belief.get("evidence", ""), _FEW):
+            belief["evidence"] = evidence
+        if (label := _label(visit)) not in (texts := belief.setdefault("texts", [])) and len(texts) < _MOST_TEXTS:
+            texts.append(label)
+        if self._matching(visit.source):
+            belief.setdefault("source", visit.source)
+        if not belief["verdict"] and belief["pages"] >= _SAMPLES.get(belief["evidence"], _FEW):
+            addresses = (address for some in self._content.get(site, {}).values() for address in some)
+            has_content = any(url_templates.matches(template, address) for address in addresses)
+            belief["verdict"] = "content" if has_content else "machinery"
+
+    def _open(self, url: str | None) -> None:
+        """A page has content or leads to some, and so does the machinery that led to it."""
+        for template, old in self._matching(url):
+            site, source = urls.site(url or ""), old.get("source")
+            if old["verdict"] == "machinery":
+                self.relent(site)
+            belief = self.update(site, template)
+            belief.clear()
+            belief["verdict"] = "content"
+            self._open(source)
+
+    def _note_content(self, url: str) -> None:
+        shapes = self._content.setdefault(urls.site(url), {})
+        if len(shapes) < _SHAPES and len(some := shapes.setdefault(url_shapes.shape(url), [])) < views.ENOUGH_CONTENT:
+            some.append(url_templates.address(url))
+        if len(self._content) > _REMEMBERED:
+            self._content.popitem(last=False)
+
+    def _has_content(self, url: str) -> bool:
+        return sum(map(len, self._content.get(urls.site(url), {}).values())) >= views.ENOUGH_CONTENT
+
+    def _text_at(self, url: str) -> PageText | None:
+        page = self._stored.page(url)
+        return _text_of(page) if page else None
+
+
+def _label(visit: Visit) -> str:
+    """A link's text, unless that only repeats its address."""
+    return "" if set(views.words(visit.text)) <= set(views.words(url_templates.address(visit.url))) else visit.text
+
+
+def _is_check(visit: Visit, belief: Belief) -> bool:
+    """A link that reads otherwise than the samples' may lead to more, as "Reviews (3)" does after "Reviews (0)"."""
+    texts, evidence = belief.get("texts", ()), belief.get("evidence", "")
+    if texts and len(texts) < _MOST_TEXTS and _label(visit) not in texts:
+        return True
+    checks = max(0, belief.get("pages", 0) - _SAMPLES.get(evidence, _FEW))
+    return is_sample(visit.url, checks // 2 if evidence in _SAMPLES else checks + _RARE)
+
+
+def _is_login_form(page: Page) -> bool:
+    """One that would lead back to the page that links to it."""
+    if "noindex" not in page.directives or not url_templates.name_in(page.url, page.visit.source or ""):
+        return False
+    return page.prose_length < _LONGEST_FORM and page.tree.css_first('input[type="password" i]') is not None
+
+
+def _text_of(page: Page) -> PageText | None:
+    """None for a file that is neither HTML nor text, and for one that cannot be read."""
+    from salticid.extract.document import with_comments
+
+    try:
+        if page.markup is None and not media.is_text(page.content_type):
+            return None
+        document = page.document
+        markdown = with_comments(document.markdown, document.comments_markdown)
+        about = document.headline or "", markdown, page.markup is not None, document.canonical
+        return PageText(page.url, *about, list(page.directives), page.links, page.visit.source, page.visit.text)
+    except FetchError:
+        return None

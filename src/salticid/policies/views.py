@@ -1,0 +1,164 @@
+"""Whether a page is only a view of another or a tool of its site: a history, an old revision, a source, a form.
+
+The crawl asks in order to park a pattern of such pages, and the exports in order to leave out those that were fetched.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from salticid.web import url_templates, urls
+
+ENOUGH_CONTENT = 5  # Pages without `noindex` that show a site to use it for something else than its content.
+MARKDOWN_LINK = re.compile(r"(?<![!\\])\[((?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\]\(<?((?:[^\s()<>]|\([^\s()]*+\))*+)>?\)")
+
+_MOST_TRIED = 4  # Linked pages that may be the subject.
+_SHORTEST_ECHO = 5  # Characters of a headline.
+_FEWEST_WORDS = 5  # In a sentence.
+_WORD = re.compile(r"[^\W_]+")
+_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_DIRECTIVE = re.compile(r"^\s*(?:\.\. |:[\w-]+:(?:\s|$)).*|:[\w:-]+:(?=`)|<[^<>]*+>|\]\([^()]*+\)", re.MULTILINE)
+_PAGER_TEXT = re.compile(r"\W*(?:\d{1,4})?\W*")
+_PAGER_ADDRESS = re.compile(r"(?:pag(?:e|ed|ina)|seite|start|offset|skip|[?&]pg?)[-_=/]?\d{1,6}(?:[/&.]|$)", re.I)
+
+
+class Evidence(StrEnum):
+    NOINDEX = "marked noindex, unlike the site's content"
+    SOURCE = "the source of another page"
+    CANONICAL = "a copy of the page that it names as canonical"
+    NO_TEXT = "about another page, and adds no text"
+
+
+class PageText(NamedTuple):
+    url: str
+    headline: str
+    markdown: str  # With the comments.
+    is_html: bool
+    canonical: str | None
+    directives: Sequence[str]
+    links: Mapping[str, str]
+    source: str | None  # The page that led to it,
+    link_text: str  # and with which words.
+
+
+Lookup = Callable[[str], PageText | None]
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def subject_of(page: PageText, stored: Lookup) -> PageText | None:
+    """The page that this one is about: its canonical page, or one that its address or headline names."""
+    named = [url for url in (page.source, *page.links) if url and url_templates.name_in(page.url, url)]
+    named.sort(key=lambda url: (url != page.source, len(url)))
+    for url in (page.canonical, *named[:_MOST_TRIED]):
+        if url and url != page.url and (other := stored(url)) and _can_be_subject(other, page):
+            return other
+    source = stored(page.source) if page.source else None
+    is_echoed = source and len(source.headline) >= _SHORTEST_ECHO and source.headline in page.headline
+    return source if source and is_echoed and _can_be_subject(source, page) else None
+
+
+def _can_be_subject(other: PageText, page: PageText) -> bool:
+    is_sibling = url_templates.matches(url_templates.template(page.url, other.url), url_templates.address(other.url))
+    is_original = "noindex" not in other.directives and other.canonical != page.url
+    return other.is_html and is_original and not is_sibling
+
+
+def evidence(page: PageText, sibling: PageText | None, stored: Lookup, has_content: bool) -> Evidence | None:
+    """None for content.
+
+    `sibling` is another page of the same pattern, which shows what text they all have. `has_content` says whether
+    the site has `ENOUGH_CONTENT`.
+    """
+    subject = subject_of(page, stored)
+    if not subject and (not has_content or _is_listing(page)):
+        return None
+    if not page.is_html:
+        return Evidence.SOURCE if subject and _is_source(page, subject) else None
+    if "noindex" in page.directives:
+        return None if _is_content_though_noindex(page, subject, sibling) else Evidence.NOINDEX
+    if not subject or any(_own_sentences(page, subject, sibling)) or _leads_to_its_kind(page, subject):
+        return None
+    if page.canonical == subject.url:
+        return Evidence.CANONICAL
+    # With the same text and as many links it may be a version or a translation, which differs on other pages.
+    is_twin = not any(_own_sentences(subject, page, None)) and len(page.links) * 2 > len(subject.links)
+    return None if is_twin else Evidence.NO_TEXT
+
+
+def _is_content_though_noindex(page: PageText, subject: PageText | None, sibling: PageText | None) -> bool:
+    own = list(_own_sentences(page, subject, sibling))
+    if _is_further_page(page):
+        return bool(own)
+    if subject and url_templates.has_number(page.url, subject.url):
+        return False  # An old revision may share no sentence with the page.
+    # Tools show lists of links, and those about another page also tables.
+    prose = (one for one in own if not one.is_navigation and not (subject and one.is_fragment))
+    whole = sum(len(one.words) for one in _sentences(page.markdown) if not one.line.startswith("#"))
+    return 2 * sum(len(one.words) for one in prose) > whole
+
+
+def _is_listing(page: PageText) -> bool:
+    """A site may keep its tag pages out of search engines, and still ask robots to follow their links."""
+    targets = (url.partition("#")[0] for _, url in MARKDOWN_LINK.findall(page.markdown))
+    inward = (url for url in targets if url in page.links and urls.host(url) == urls.host(page.url))
+    return "nofollow" not in page.directives and any(inward)
+
+
+def _is_further_page(page: PageText) -> bool:
+    is_numbered = bool(page.link_text and _PAGER_TEXT.fullmatch(page.link_text))
+    return is_numbered or _PAGER_ADDRESS.search(urls.target(page.url)) is not None
+
+
+def _leads_to_its_kind(page: PageText, subject: PageText) -> bool:
+    """As the pages of another version of a manual do."""
+    template = url_templates.template(page.url, subject.url)
+    return any(url_templates.matches(template, url_templates.address(url)) for url in page.links.keys() - subject.links)
+
+
+def _is_source(page: PageText, subject: PageText) -> bool:
+    """Whether a text file has the page's headline, and apart from markup hardly a word that the page lacks."""
+    theirs, ours = set(words(subject.markdown)), words(_DIRECTIVE.sub("", page.markdown))
+    has_headline = set(words(subject.headline)) <= set(words(page.markdown))
+    return has_headline and 10 * sum(word in theirs for word in ours) >= 9 * len(ours)
+
+
+class _Sentence(NamedTuple):
+    words: tuple[str, ...]
+    line: str
+
+    @property
+    def is_navigation(self) -> bool:
+        linked = sum(len(words(text)) for text, _ in MARKDOWN_LINK.findall(self.line))
+        return self.line.startswith("#") or 3 * linked >= len(words(MARKDOWN_LINK.sub(r"\1", self.line)))
+
+    @property
+    def is_fragment(self) -> bool:
+        return self.line.startswith("|") or len(self.words) < _FEWEST_WORDS
+
+
+def _sentences(markdown: str) -> Iterator[_Sentence]:
+    for line in markdown.splitlines():
+        parts = _BREAK.split(MARKDOWN_LINK.sub(r"\1", line))
+        yield from (_Sentence(tuple(found), line) for part in parts if (found := words(part)))
+
+
+def _own_sentences(page: PageText, subject: PageText | None, sibling: PageText | None) -> Iterator[_Sentence]:
+    """Those that are not the subject's, and not the sibling's with another page's name filled in."""
+    known = {one.words for one in _sentences(subject.markdown)} if subject else set()
+    names = {*words(url_templates.address(page.url)), *words(subject.headline if subject else "")}
+    shared = set()
+    if sibling:
+        theirs = {*words(url_templates.address(sibling.url)), *_only_in(words(sibling.headline), words(page.headline))}
+        shared = {_only_in(one.words, names | theirs) for one in _sentences(sibling.markdown)}
+    for one in _sentences(page.markdown):
+        if one.words not in known and _only_in(one.words, names) not in shared:
+            yield one
+
+
+def _only_in(these: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
+    others = set(others)
+    return tuple(word for word in these if word not in others)
