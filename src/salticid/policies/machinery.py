@@ -110,7 +110,7 @@ class Machinery(Learner):
         else:
             self._open(page.url)
             self._open(page.visit.source)
-            if not is_marked:
+            if page.markup and not is_marked:
                 self._note_content(page.url)
 
     def _group_of(self, page: Page) -> _Group | None:

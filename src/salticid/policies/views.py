@@ -18,7 +18,12 @@ _SHORTEST_ECHO = 5  # Characters of a headline.
 _FEWEST_WORDS = 5  # In a sentence.
 _WORD = re.compile(r"[^\W_]+")
 _BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
-_DIRECTIVE = re.compile(r"^\s*(?:\.\. |:[\w-]+:(?:\s|$)).*|:[\w:-]+:(?=`)|<[^<>]*+>|\]\([^()]*+\)", re.MULTILINE)
+# Markup whose words a page does not show: the directives of reST and MyST, front matter, roles, tags, links' targets.
+_MARKUP = re.compile(
+    r"^[ ]*\.\. .*+(?:\n(?:[ \t].*+)?$)*+|^(?:```+\{|:::+\{|\A---$).*+(?:\n(?!```|:::|---).*+)*+"
+    r"|:[\w:-]{1,30}:|<[^<>]*+>|\]\([^()]*+\)",
+    re.MULTILINE,
+)
 _PAGER_TEXT = re.compile(r"\W*(?:\d{1,4})?\W*")
 _PAGER_ADDRESS = re.compile(r"(?:pag(?:e|ed|ina)|seite|start|offset|skip|[?&]pg?)[-_=/]?\d{1,6}(?:[/&.]|$)", re.I)
 
@@ -58,7 +63,7 @@ def subject_of(page: PageText, stored: Lookup) -> PageText | None:
             return other
     source = stored(page.source) if page.source else None
     is_echoed = source and len(source.headline) >= _SHORTEST_ECHO and source.headline in page.headline
-    return source if source and is_echoed and _can_be_subject(source, page) else None
+    return source if source and (is_echoed or not page.is_html) and _can_be_subject(source, page) else None
 
 
 def _can_be_subject(other: PageText, page: PageText) -> bool:
@@ -121,7 +126,7 @@ def _leads_to_its_kind(page: PageText, subject: PageText) -> bool:
 
 def _is_source(page: PageText, subject: PageText) -> bool:
     """Whether a text file has the page's headline, and apart from markup hardly a word that the page lacks."""
-    theirs, ours = set(words(subject.markdown)), words(_DIRECTIVE.sub("", page.markdown))
+    theirs, ours = set(words(subject.markdown)), words(_MARKUP.sub("", page.markdown))
     has_headline = set(words(subject.headline)) <= set(words(page.markdown))
     return has_headline and 10 * sum(word in theirs for word in ours) >= 9 * len(ours)
 
