@@ -8,7 +8,8 @@ from salticid.cli.summary import summary
 from tests.server import Reply, prose, redirect
 
 NOINDEX = '<meta name="robots" content="noindex">'
-NAMES = [f"{colour}-{bird}" for colour in "red grey pied blue dusky lesser".split() for bird in "owl tit jay wren rail lark crow swan duck teal".split()]  # fmt: skip
+BIRDS = "owl tit jay wren rail lark crow swan duck teal".split()
+NAMES = [f"{colour}-{bird}" for colour in "red grey pied blue dusky lesser".split() for bird in BIRDS]
 MENU = '<a href="/">Home</a> <a href="/about">About</a>'
 
 
@@ -54,11 +55,19 @@ def rss(*paths):
 
 
 MACHINERY = {
-    "reply form": ("/birds/{name}?replyto={number}", lambda name: page(title(name), text(name), MENU + "Cancel", NOINDEX)),
-    "old revision": ("/show?page={name}&rev={number}", lambda name: page(title(name), text(f"old {name}"), "", NOINDEX)),
+    "reply form": (
+        "/birds/{name}?replyto={number}",
+        lambda name: page(title(name), text(name), MENU + "Cancel", NOINDEX),
+    ),
+    "old revision": (
+        "/show?page={name}&rev={number}",
+        lambda name: page(title(name), text(f"old {name}"), "", NOINDEX),
+    ),
     "history by id": (
         "/history/{number}",
-        lambda name: page(f"History of {title(name)}", f"<table><tr><td>3 May<td>{prose([name], 6)}</table>", "", NOINDEX),
+        lambda name: page(
+            f"History of {title(name)}", f"<table><tr><td>3 May<td>{prose([name], 6)}</table>", "", NOINDEX
+        ),
     ),
     "editor": (
         "/edit.cgi/{name}",
@@ -68,13 +77,20 @@ MACHINERY = {
         "/birds/{name}/info",
         lambda name: Reply(page("Info", f"<p>{len(name)} bytes</p>"), headers={"X-Robots-Tag": "noindex"}),
     ),
-    "canonical": ("/amp/{name}", lambda name: page(title(name), text(name), MENU, canonical(name)).replace("<title>", "<title>AMP: ")),
+    "canonical": (
+        "/amp/{name}",
+        lambda name: page(title(name), text(name), MENU, canonical(name)).replace("<title>", "<title>AMP: "),
+    ),
     "print view": ("/print/{name}", lambda name: page(title(name), text(name))),
-    "share box": ("/share?url=%2Fbirds%2F{name}", lambda name: page("Share", f"<p>Tell a friend about {name}.</p>", MENU)),
+    "share box": (
+        "/share?url=%2Fbirds%2F{name}",
+        lambda name: page("Share", f"<p>Tell a friend about {name}.</p>", MENU),
+    ),
     "source": (
         "/_sources/birds/{name}.rst.txt",
         lambda name: Reply(
-            f"{title(name)}\n====\n\n.. index:: bird\n\n*{prose(name)}*\n\n{prose(name + ' more')}", content_type="text/plain"
+            f"{title(name)}\n====\n\n.. index:: bird\n\n*{prose(name)}*\n\n{prose(name + ' more')}",
+            content_type="text/plain",
         ),
     ),
     "feed": ("/birds/{name}/feed", lambda name: rss(f"/birds/{name}#comment-1")),
@@ -83,7 +99,7 @@ MACHINERY = {
         "/account?next=/birds/{name}",
         lambda name: page("Log in", "<form><input type=password></form>", MENU, NOINDEX),
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("kind", MACHINERY)
@@ -114,8 +130,11 @@ CONTENT = {
     ),
     "second page marked noindex": ("/birds/{name}?page=2", lambda name: own(name, NOINDEX + canonical(name))),
     "wrong canonical": ("/notes/{name}", lambda name: own(name, canonical(name))),
-    "text file": ("/files/{name}.txt", lambda name: Reply(f"{title(name)}\n{prose(f'own {name}')}", content_type="text/plain")),
-}  # fmt: skip
+    "text file": (
+        "/files/{name}.txt",
+        lambda name: Reply(f"{title(name)}\n{prose(f'own {name}')}", content_type="text/plain"),
+    ),
+}
 
 
 @pytest.mark.parametrize("kind", CONTENT)
@@ -160,6 +179,38 @@ def test_machinery_that_leads_to_new_content_is_followed(serve, crawl, way):
         )
         routes[f"/hidden/{name}"] = own(name)
     assert sum("/hidden/" in one.url for one in crawl(serve(routes).url).pages()) == 60
+
+
+@pytest.mark.parametrize("index_head", ["", NOINDEX])
+def test_the_numbered_pages_of_a_folder_are_no_revisions_of_its_index(serve, crawl, tmp_path, index_head):
+    routes = blog(
+        "/archive/",
+        lambda _: page("Archive", "".join(link(f"/archive/{n}", f"Year {n}") for n in range(30)), "", index_head),
+    )
+    routes |= {
+        f"/archive/{n}": page(f"Counts of {n + 1900}", f"<table><tr><td>Owls<td>5{n}77</table>", MENU, NOINDEX)
+        for n in range(30)
+    }
+    markdown = exported(crawl(serve(routes).url), tmp_path)
+    assert all(f"5{n}77" in markdown for n in range(30))
+
+
+def test_the_permalinks_of_posts_are_parked_unless_they_lead_to_a_new_thread(serve, crawl, tmp_path):
+    routes = {
+        "/": page(
+            "Forum",
+            "".join(link(f"/show.php?t={t}", f"Topic {t}") for t in range(10)) + link("/show.php?p=205", "Latest"),
+        )
+    }
+    for thread in (*range(10), 20):
+        numbers = range(thread * 10, thread * 10 + 10)
+        posts = "".join(f'<div id="p{n}">{link(f"/show.php?p={n}#p{n}", "#")}<p>{prose(n)}</p></div>' for n in numbers)
+        routes |= dict.fromkeys(
+            [f"/show.php?t={thread}", *(f"/show.php?p={n}" for n in numbers)], page(f"Topic {thread}", posts)
+        )
+    site = serve(routes)
+    markdown = exported(crawl(site.url), tmp_path)
+    assert len(site.asked) <= 24 and all(markdown.count(prose(n)) == 1 for n in (*range(100), *range(200, 210)))
 
 
 def test_a_site_that_is_all_noindex_has_no_machinery(serve, crawl, tmp_path):

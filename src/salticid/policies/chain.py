@@ -9,11 +9,13 @@ from salticid.model.page import Page
 from salticid.model.policy import Follow, Offer, Park, Policy, Render, Skip
 from salticid.model.visit import RANKS, Kind, Visit
 from salticid.policies.filters import Filters
+from salticid.policies.learner import StoredPages
 from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
-from salticid.policies.machinery import Machinery, StoredPages
+from salticid.policies.machinery import Machinery
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
+from salticid.policies.permalinks import Permalinks
 from salticid.policies.read_only import ReadOnly
 from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope
@@ -125,6 +127,7 @@ def _learners(job: Job, stored: StoredPages) -> list[Policy]:
         PathSessions(noise),
         Traps(noise),
         LinkFarms(),
+        Permalinks(stored),
         Machinery(stored, job.signs_in),
     ] * settings.learn
     return learners if settings.render == "never" else [*learners, Rendering(settings)]

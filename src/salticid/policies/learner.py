@@ -3,8 +3,9 @@
 import re
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
+from salticid.model.page import Page
 from salticid.model.policy import Policy
 from salticid.model.visit import ChangeStatus
 from salticid.web import urls
@@ -17,6 +18,14 @@ _MOST_BELIEFS = 400  # For each site.
 _VOLATILE = re.compile(
     r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|(?<!\d)\d++(?:\.\d++)? ?(?:ms|seconds)\b|\b(?=[a-zA-Z]{0,64}+\d)[a-zA-Z0-9]{16,}"
 )
+
+
+class StoredPages(Protocol):
+    """What the crawl has so far."""
+
+    def page(self, url: str) -> Page | None: ...
+
+    def is_known(self, url: str) -> bool: ...
 
 
 class Learner(Policy):

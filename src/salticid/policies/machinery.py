@@ -5,14 +5,14 @@ samples are all machinery is parked, apart from spot checks. One page of content
 """
 
 from collections import OrderedDict
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Follow, Park
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies import views
-from salticid.policies.learner import Belief, Learner, is_sample
+from salticid.policies.learner import Belief, Learner, StoredPages, is_sample
 from salticid.policies.views import Evidence, PageText
 from salticid.web import media, sitemaps, url_shapes, url_templates, urls
 
@@ -26,14 +26,6 @@ _MOST_TEXTS = 6
 _LONGEST_FORM = 1000  # Characters.
 _REMEMBERED, _SHAPES = 2000, 200
 _LATER = Follow(-1e-3)
-
-
-class StoredPages(Protocol):
-    """What the crawl has so far."""
-
-    def page(self, url: str) -> Page | None: ...
-
-    def is_known(self, url: str) -> bool: ...
 
 
 class _Group(NamedTuple):
@@ -80,12 +72,12 @@ class Machinery(Learner):
             return
         if page.redirect == visit.source and not visit.hops:
             self._count(visit, url_templates.template(page.url, visit.source), _REPEATS)
-        elif page.redirect and self._matching(page.url) and not self._stored.is_known(page.redirect):
-            self._open(page.url)
         elif page.status == 200 and sitemaps.looks_like_listing(page.body):
             self._inspect_feed(page)
-        elif _is_login_form(page) and not self._signs_in:
+        elif (_is_login_form(page) or _redirects_to_login(page)) and not self._signs_in:
             self._count(visit, url_templates.template(page.url, visit.source), _LOGIN)
+        elif page.redirect and self._matching(page.url) and not self._stored.is_known(page.redirect):
+            self._open(page.url)
 
     def _inspect_feed(self, feed: Page) -> None:
         source = feed.visit.source or ""
@@ -141,7 +133,9 @@ class Machinery(Learner):
         pairs = (
             [(first, text), (text, first)] if first and group.template not in self.beliefs(site) else [(text, first)]
         )
-        votes = [(one, views.evidence(one, other, self._text_at, group.is_loose)) for one, other in pairs if one]
+        votes = [
+            (one, views.evidence(one, other, self._text_at, self._has_content(page.url))) for one, other in pairs if one
+        ]
         if not text or not all(evidence for _, evidence in votes):
             self._firsts[group] = None
             return False
@@ -213,6 +207,13 @@ def _is_login_form(page: Page) -> bool:
     if "noindex" not in page.directives or not url_templates.name_in(page.url, page.visit.source or ""):
         return False
     return page.prose_length < _LONGEST_FORM and page.tree.css_first('input[type="password" i]') is not None
+
+
+def _redirects_to_login(page: Page) -> bool:
+    """Whether a link about its own page, as to reply, leads to a page that is to send the visitor back to it."""
+    way_back = f"={url_templates.address(page.url).removeprefix(urls.host(page.url))}"
+    is_gate = page.redirect and url_templates.address(page.redirect).endswith(way_back)
+    return bool(is_gate and url_templates.name_in(page.url, page.visit.source or ""))
 
 
 def _text_of(page: Page) -> PageText | None:

@@ -17,6 +17,7 @@ _MOST_TRIED = 4  # Linked pages that may be the subject.
 _SHORTEST_ECHO = 5  # Characters of a headline.
 _FEWEST_WORDS = 5  # In a sentence.
 _WORD = re.compile(r"[^\W_]+")
+_ROW = re.compile(r"\||\s*(?:-|\d+\.) .*\]\(")  # Of a table, or of a list and with a link.
 _BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 # Markup whose words a page does not show: the directives of reST and MyST, front matter, roles, tags, links' targets.
 _MARKUP = re.compile(
@@ -57,19 +58,31 @@ def words(text: str) -> list[str]:
 def subject_of(page: PageText, stored: Lookup) -> PageText | None:
     """The page that this one is about: its canonical page, or one that its address or headline names."""
     named = [url for url in (page.source, *page.links) if url and url_templates.name_in(page.url, url)]
-    named.sort(key=lambda url: (url != page.source, len(url)))
-    for url in (page.canonical, *named[:_MOST_TRIED]):
-        if url and url != page.url and (other := stored(url)) and _can_be_subject(other, page):
+    named.sort(key=lambda url: (-url_templates.end_of_name(page.url, url), len(url)))
+    for url in filter(None, (page.canonical, *named[:_MOST_TRIED], page.source)):
+        if url != page.url and (other := stored(url)) and _is_about(page, other, is_named=url in named):
             return other
-    source = stored(page.source) if page.source else None
-    is_echoed = source and len(source.headline) >= _SHORTEST_ECHO and source.headline in page.headline
-    return source if source and (is_echoed or not page.is_html) and _can_be_subject(source, page) else None
+    return None
 
 
-def _can_be_subject(other: PageText, page: PageText) -> bool:
-    is_sibling = url_templates.matches(url_templates.template(page.url, other.url), url_templates.address(other.url))
-    is_original = "noindex" not in other.directives and other.canonical != page.url
-    return other.is_html and is_original and not is_sibling
+def _is_about(page: PageText, other: PageText, is_named: bool) -> bool:
+    template = url_templates.template(page.url, other.url)
+    if (
+        not other.is_html
+        or other.canonical == page.url
+        or url_templates.matches(template, url_templates.address(other.url))
+    ):
+        return False
+    if "noindex" in other.directives and not page.url.startswith(other.url):
+        return False
+    if page.canonical == other.url or _echoes(page, other) or not page.is_html:
+        return True
+    # A folder's index is named in the address of each of its pages.
+    return is_named and sum(url_templates.template(url, other.url) == template for url in other.links) <= 1
+
+
+def _echoes(page: PageText, other: PageText) -> bool:
+    return len(other.headline) >= _SHORTEST_ECHO and other.headline in page.headline
 
 
 def evidence(page: PageText, sibling: PageText | None, stored: Lookup, has_content: bool) -> Evidence | None:
@@ -79,13 +92,16 @@ def evidence(page: PageText, sibling: PageText | None, stored: Lookup, has_conte
     the site has `ENOUGH_CONTENT`.
     """
     subject = subject_of(page, stored)
-    if not subject and (not has_content or _is_listing(page)):
+    is_among_marked = not subject or "noindex" in subject.directives
+    if (is_among_marked and not has_content) or (not subject and _is_listing(page)):
         return None
     if not page.is_html:
         return Evidence.SOURCE if subject and _is_source(page, subject) else None
     if "noindex" in page.directives:
         return None if _is_content_though_noindex(page, subject, sibling) else Evidence.NOINDEX
-    if not subject or any(_own_sentences(page, subject, sibling)) or _leads_to_its_kind(page, subject):
+    if not subject or _is_further_page(page) or _leads_to_its_kind(page, subject):
+        return None
+    if any(_own_sentences(page, subject, sibling)):
         return None
     if page.canonical == subject.url:
         return Evidence.CANONICAL
@@ -98,12 +114,12 @@ def _is_content_though_noindex(page: PageText, subject: PageText | None, sibling
     own = list(_own_sentences(page, subject, sibling))
     if _is_further_page(page):
         return bool(own)
-    if subject and url_templates.has_number(page.url, subject.url):
+    if subject and _echoes(page, subject) and url_templates.has_number(page.url, subject.url):
         return False  # An old revision may share no sentence with the page.
-    # Tools show lists of links, and those about another page also tables.
-    prose = (one for one in own if not one.is_navigation and not (subject and one.is_fragment))
-    whole = sum(len(one.words) for one in _sentences(page.markdown) if not one.line.startswith("#"))
-    return 2 * sum(len(one.words) for one in prose) > whole
+    # Tools show lists of links, and those about another page also tables and that page's text.
+    prose = [one for one in own if not one.is_navigation and not (subject and one.is_fragment)]
+    whole = (one for one in (_sentences(page.markdown) if subject else own) if not one.line.startswith("#"))
+    return 2 * sum(len(one.words) for one in prose) > sum(len(one.words) for one in whole)
 
 
 def _is_listing(page: PageText) -> bool:
@@ -142,7 +158,7 @@ class _Sentence(NamedTuple):
 
     @property
     def is_fragment(self) -> bool:
-        return self.line.startswith("|") or len(self.words) < _FEWEST_WORDS
+        return len(self.words) < _FEWEST_WORDS or _ROW.match(self.line) is not None
 
 
 def _sentences(markdown: str) -> Iterator[_Sentence]:

@@ -1,6 +1,7 @@
 """Tells a listing, such as a page of a tag or a month, whose text is all on the pages that it links to."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from salticid.extract import dates
@@ -36,20 +37,18 @@ def listing_of(page: PageText, stored: Lookup, shown_at: Callable[[str], str]) -
     if not links:
         return None
     for index, piece in sorted(enumerate(pieces), key=lambda item: -len(item[1].text)):  # Most pages fail at once.
-        found = words(piece.text)
-        nearest = sorted(links, key=lambda link: abs(link[0] - index + 0.5))[: 2 * _NEARBY]
-        candidates = [piece.url] if piece.url else list(dict.fromkeys(url for _, url in nearest))
-        if holder := next(filter(None, (_holder(piece, stored(url)) for url in candidates)), None):
-            if piece.url or len(found) > _LONGEST_LABEL:
-                entries[holder] = entries.get(holder, False) or piece.is_heading
-        elif piece.url and piece.url not in page.links:
+        if piece.url and piece.url not in page.links:
             continue  # It leads to a part of the page itself.
-        elif piece.url and not stored(piece.url):
+        nearest = (url for _, url in sorted(links, key=lambda link: abs(link[0] - index + 0.5))[: 2 * _NEARBY])
+        linked = list(filter(None, map(stored, [piece.url] if piece.url else dict.fromkeys(nearest))))
+        if piece.url and not linked:
             return None  # What it lists is not here.
-        elif not _is_label(piece) and not _is_byline(piece, candidates, shown_at):
+        # One with the same headline is a copy, or another part of the same thing.
+        holder = next((one for one in linked if one.headline != page.headline and _holds(one, piece)), None)
+        if holder and (piece.url or len(words(piece.text)) > _LONGEST_LABEL):
+            entries[holder.url] = entries.get(holder.url, False) or piece.is_heading
+        elif not holder and not _is_label(piece) and not _is_byline(piece, [one.url for one in linked], shown_at):
             return None
-    if any((entry := stored(url)) and entry.markdown == page.markdown for url in entries):
-        return None  # Duplicates are told apart elsewhere.
     return Listing(len(entries), sum(entries.values()), frozenset(entries)) if entries else None
 
 
@@ -65,15 +64,17 @@ def _pieces(page: PageText) -> Iterator[_Piece]:
                 yield _Piece(parts[start + 1], parts[start + 2].partition("#")[0], is_heading)
 
 
-def _holder(piece: _Piece, page: PageText | None) -> str | None:
-    """The page's URL if it has the text. An excerpt may end within a word, and a link add a label to the headline."""
-    if not page:
-        return None
+def _holds(page: PageText, piece: _Piece) -> bool:
+    """An excerpt may end within a word, and a link may add a label to the headline."""
     text, headline = " ".join(words(piece.text)), " ".join(words(page.headline))
     if piece.url and headline and headline in text and len(text.replace(headline, "").split()) <= _LONGEST_LABEL:
-        return page.url
-    whole = " ".join(words(page.headline + " " + MARKDOWN_LINK.sub(r"\1", page.markdown)))
-    return page.url if text and f" {text}{' ' * text[-1].isdecimal()}" in f" {whole} " else None
+        return True
+    return bool(text) and f" {text}{' ' * text[-1].isdecimal()}" in f" {headline} {_plain(page.markdown)} "
+
+
+@lru_cache(maxsize=100)
+def _plain(markdown: str) -> str:
+    return " ".join(words(MARKDOWN_LINK.sub(r"\1", markdown)))
 
 
 def _is_label(piece: _Piece) -> bool:

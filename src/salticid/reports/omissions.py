@@ -9,7 +9,9 @@ from contextlib import closing
 from functools import cached_property, lru_cache
 
 from salticid.extract.document import with_comments
+from salticid.model.visit import State
 from salticid.policies import views
+from salticid.policies.permalinks import PART_OF
 from salticid.policies.views import Evidence, PageText
 from salticid.reports.listings import Listing, listing_of
 from salticid.reports.rows import Row, Selection
@@ -77,7 +79,14 @@ class Omissions:
     def _listing(self, url: str) -> Listing | None:
         page = self._text_at(url)
         is_chosen = not page or not page.source or not page.is_html  # A seed says what the site is.
-        return listing_of(page, self._text_at, self._shown_at) if page and not is_chosen else None
+        return listing_of(page, self._text_behind, self._shown_at) if page and not is_chosen else None
+
+    def _text_behind(self, link: str) -> PageText | None:
+        """Of the page that a link leads to, also through a redirect or a permalink that was not fetched."""
+        if (page := self._text_at(link)) or not (entry := self._reader.find(link)):
+            return page
+        is_pointer = entry.state is State.REDIRECTED or entry.detail.startswith(PART_OF)
+        return self._text_at(entry.detail.removeprefix(PART_OF)) if is_pointer else None
 
     @cached_property
     def _indexable(self) -> Counter[str]:

@@ -19,7 +19,7 @@ from salticid.web.encoding import decode_file
 
 FOLDER = "learned"
 PLAN = ".plan.json"
-_LEARNERS = ("SoftErrors", "Parameters", "PathSessions", "Traps", "Farms", "Machinery", "Rendering")
+_LEARNERS = ("SoftErrors", "Parameters", "PathSessions", "Traps", "Farms", "Permalinks", "Machinery", "Rendering")
 _COUNTS = ("barren", "checks", "pages")
 
 Verdicts = dict[str, dict[str, dict[str, Any]]]  # By learner, then by pattern.

@@ -38,11 +38,18 @@ def name_in(url: str, page: str) -> str | None:
     return next((name for name in _names(page) if _place_of(name, target) >= 0), None)
 
 
+def end_of_name(url: str, page: str) -> int:
+    """Where in a URL the name of `page` ends. Of several pages that it names, the last is the most particular."""
+    name = name_in(url, page)
+    return _place_of(name, _target(url)) + len(name) if name else 0
+
+
 @lru_cache(maxsize=256)
 def _names(url: str) -> list[str]:
     path, _, query = _target(url).partition("?")
     values = [pair.partition("=")[2] for pair in query.split("&")]
-    return sorted(filter(None, values if query else _tails(path)), key=len, reverse=True)
+    is_script = bool(query and _EXTENSION.search(path))
+    return sorted(filter(None, values if is_script else [*values, *_tails(path)]), key=len, reverse=True)
 
 
 def _tails(path: str) -> Iterator[str]:
@@ -74,7 +81,11 @@ def template(url: str, subject: str | None = None) -> str:
 
 def has_number(url: str, subject: str) -> bool:
     """Whether a URL has a number that the address of its subject lacks, as that of a revision does."""
-    return len(_ANY_NUMBER.findall(_target(url).replace(name_in(url, subject) or "\0", "", 1))) > 0
+    return bool(_ANY_NUMBER.search(_target(url).replace(name_in(url, subject) or "\0", "", 1)))
+
+
+def last_number(url: str) -> str:
+    return next(reversed(_ANY_NUMBER.findall(_target(url))), "")
 
 
 def matches(template: str, address: str) -> bool:
