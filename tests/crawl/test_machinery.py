@@ -258,6 +258,7 @@ def test_a_listing_is_fetched_and_left_out_if_all_its_text_is_elsewhere(serve, c
     markdown = exported(folder, tmp_path)
     assert (source in markdown) == is_kept and f"Source: {site.url}birds/{NAMES[0]}" in markdown
     assert source in exported(folder, tmp_path, all=True)
+    assert ("a listing" in folder.why(site.url + "tag/owls").explanation) != is_kept
 
 
 def test_tag_pages_that_are_marked_noindex_are_all_fetched(serve, crawl):

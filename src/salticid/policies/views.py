@@ -114,7 +114,7 @@ def _is_content_though_noindex(page: PageText, subject: PageText | None, sibling
     own = list(_own_sentences(page, subject, sibling))
     if _is_further_page(page):
         return bool(own)
-    if subject and _echoes(page, subject) and url_templates.has_number(page.url, subject.url):
+    if subject and ("?" in page.url or _echoes(page, subject)) and url_templates.has_number(page.url, subject.url):
         return False  # An old revision may share no sentence with the page.
     # Tools show lists of links, and those about another page also tables and that page's text.
     prose = [one for one in own if not one.is_navigation and not (subject and one.is_fragment)]

@@ -2,10 +2,13 @@
 
 import itertools
 from collections import Counter
+from contextlib import closing
 
 from salticid.model import reasons, units
 from salticid.model.visit import Kind, State
-from salticid.reports.rows import Row
+from salticid.reports.omissions import Omissions
+from salticid.reports.rows import Row, Selection
+from salticid.spelling import Opt
 from salticid.store import last_run, learned, verify
 from salticid.store.queue import QueueEntry
 from salticid.store.reader import Reader
@@ -73,9 +76,17 @@ def why(reader: Reader, url: str) -> Row:
     if version := reader.current_version(url):
         row |= {"score": version.score, "status": version.status, "fetched_at": units.iso(version.fetched_at)}
         row["explanation"] += f", marked {version.flags.replace(' ', ', ')}" if version.flags else ""
+        if omission := _omission(reader, url):
+            row["explanation"] += f". The Markdown exports leave it out, since it is {omission}"
+            row["remedy"] = f"export with {Opt('all', True)}"
     if state in (State.STORED, State.FETCHED) and not detail and (warning := reader.last_error(url)):
         row |= {"detail": warning, "explanation": f"{row['explanation']} ({warning})"}
     return row
+
+
+def _omission(reader: Reader, url: str) -> str | None:
+    with closing(Omissions(reader, Selection())) as omissions:
+        return omissions.machinery(url) or ("a listing of other pages' text" if omissions.is_listing(url) else None)
 
 
 def _explain(entry: QueueEntry, reason: str, detail: str) -> str:
