@@ -29,6 +29,7 @@ class MixedSite:
     def __init__(self, seed):
         self.rng = rng = random.Random(seed)
         self.pages, self.facts, self.doors = {}, {}, []  # Pages are (title, text, links), by path.
+        self.noindex = set()
         self._numbers = iter(rng.sample(range(100_000, 1_000_000, 10), 1000))
         self.kinds = rng.sample(KINDS, 2)
         for kind in self.kinds:
@@ -77,8 +78,9 @@ class MixedSite:
             noise[place] += NOISES[name](turn, self.rng)
         anchors = " ".join(f'<a href="{link}">{prose(link, 2)}</a>' for link in links)
         content = f"<h1>{title}</h1>{text if text.startswith('<') else f'<p>{text}</p>'}{noise['main']}"
+        head = "<meta charset=utf-8>" + "<meta name=robots content=noindex>" * (path in self.noindex)
         return (
-            f"<!doctype html><meta charset=utf-8><title>{title}</title><main>{content}</main><nav>{anchors}</nav>"
+            f"<!doctype html>{head}<title>{title}</title><main>{content}</main><nav>{anchors}</nav>"
             f"<footer>{noise['footer']}</footer>"
         )
 
@@ -157,4 +159,35 @@ def articles_about_errors(site):
         site.doors.append(f"/virheet/{number}")
 
 
+def articles_with_tools(site):
+    """Each has a history and a print view, which are machinery, and notes that only a robots tag calls so."""
+    for name in _names("tools", site.rng.randint(15, 25)):
+        path, history, printed, notes = (
+            f"/juttu/{name}",
+            f"/historia?sivu={name}",
+            f"/tulosta/{name}",
+            f"/juttu/{name}/muistio",
+        )
+        site.add(path, name.title(), f"{prose(path)} Vuonna {{}}.", "/", history, printed, notes)
+        site.add(history, f"Historia: {name.title()}", f"<p>{prose('history')}</p>", path)
+        site.add(printed, name.title(), prose(path))
+        site.add(notes, "Muistio", f"{prose(notes)} Asian numero on nyt {{}}.", path)
+        site.noindex |= {history, notes}
+        site.doors.append(path)
+
+
+def listings(site):
+    """Tags list excerpts of posts, and some also say something of their own."""
+    names = _names("posts", 20)
+    for name in names:
+        site.add(f"/blogi/{name}", name.title(), f"{prose([name])} Luku {{}}.", "/")
+    for tag in range(10):
+        entries = (
+            f"<h2><a href='/blogi/{name}'>{name.title()}</a></h2><p>{prose([name])[:70]}…</p>" for name in names[tag::5]
+        )
+        site.add(f"/aihe/{tag}", f"Aihe {tag}", site.rng.choice(["", "<p>{}</p>"]) + "".join(entries))
+        site.doors.append(f"/aihe/{tag}")
+
+
 KINDS = [versions, sizes, sizes_and_colours, translations, tables, bare_pages, talks, articles_about_errors]
+KINDS += [articles_with_tools, listings]
