@@ -13,7 +13,7 @@ from salticid.model.visit import State
 from salticid.policies import views
 from salticid.policies.permalinks import PART_OF
 from salticid.policies.views import Evidence, PageText
-from salticid.reports.listings import Listing, listing_of
+from salticid.reports.listings import Listing, listing_of, may_be_listing
 from salticid.reports.rows import Row, Selection
 from salticid.reports.tables import pages
 from salticid.store.reader import Reader, Version
@@ -43,7 +43,7 @@ class Omissions:
 
         self._reader, self._selection, self._texts = reader, selection, Texts(reader)
         self._text_at = lru_cache(_CACHED)(self._read)
-        self._shown_at = lru_cache(_CACHED // 10)(self._read_all)
+        self._words_at = lru_cache(_CACHED // 10)(self._read_words)
         self._listing_at = lru_cache(_CACHED)(self._listing)
 
     def close(self) -> None:
@@ -54,7 +54,10 @@ class Omissions:
             return "without text"
         if page.duplicate_of:
             return "duplicate"
-        return "machinery" if self.machinery(page.url) else "listing" if self.is_listing(page.url) else None
+        is_suspect = page.noindex or page.canonical not in (None, page.url) or not media.is_html(page.content_type)
+        if is_suspect and self.machinery(page.url):
+            return "machinery"
+        return "listing" if may_be_listing(page.url, page.markdown) and self.is_listing(page.url) else None
 
     def machinery(self, url: str) -> Evidence | None:
         page = self._text_at(url)
@@ -79,7 +82,7 @@ class Omissions:
     def _listing(self, url: str) -> Listing | None:
         page = self._text_at(url)
         is_chosen = not page or not page.source or not page.is_html  # A seed says what the site is.
-        return listing_of(page, self._text_behind, self._shown_at) if page and not is_chosen else None
+        return listing_of(page, self._text_behind, self._words_at) if page and not is_chosen else None
 
     def _text_behind(self, link: str) -> PageText | None:
         """Of the page that a link leads to, also through a redirect or a permalink that was not fetched."""
@@ -133,10 +136,10 @@ class Omissions:
             visit.text,
         )
 
-    def _read_all(self, url: str) -> str:
+    def _read_words(self, url: str) -> set[str]:
         from salticid.derived.derive import page_of
 
         version = self._version(url)
         if not version or not self._reader.can_read(version):
-            return ""
-        return page_of(version, self._reader.manifest.settings).visible_text
+            return set()
+        return set(views.words(page_of(version, self._reader.manifest.settings).visible_text))
