@@ -7,6 +7,7 @@ import pytest
 
 import salticid
 from tests.conftest import paths
+from tests.extract.documents import files
 from tests.server import Reply, html, in_turn, redirect, tree
 
 
@@ -199,6 +200,81 @@ def test_sitemaps_can_be_turned_on_later(serve, crawl, first, then):
     site.routes["/sitemap.xml"] = site.url + "unlinked"
     assert paths(crawl(site.url, **first)) == ["/"]
     assert paths(crawl([], **then)) == ["/", "/unlinked"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_sitemap_that_robots_txt_names_may_be_on_another_domain(serve, crawl, workers):
+    site = serve({"/": html("Home"), "/unlinked": html("Unlinked")})
+    cdn = serve({"/index.xml": redirect("/v2.xml"), "/own": html("Own")}, address="127.0.0.2")
+    cdn.routes["/v2.xml"] = "<sitemapindex><sitemap><loc>/part.txt</loc></sitemap></sitemapindex>"
+    cdn.routes["/part.txt"] = f"{site.url}unlinked\n{cdn.url}own"
+    cdn.routes["/robots.txt"] = f"Sitemap: {cdn.url}its-own.xml"
+    site.routes["/robots.txt"] = f"Sitemap: {cdn.url}index.xml"
+    assert paths(crawl(site.url, workers=workers)) == ["/", "/unlinked"]
+    assert cdn.asked == ["/index.xml", "/v2.xml", "/part.txt"]
+
+
+def test_the_sitemaps_of_a_sister_site_are_soon_left(serve, crawl):
+    sister = serve(otherwise=lambda request: f"{sister.origin}/page{request.path}", address="127.0.0.2")
+    site = serve({"/": html("Home"), "/robots.txt": "".join(f"Sitemap: {sister.url}{n}.txt\n" for n in range(20))})
+    assert paths(crawl(site.url, per_host=1)) == ["/"]
+    assert len(sister.asked) == 3
+
+
+def test_a_link_header_leads_on_from_pages_files_and_feeds(serve, crawl):
+    def linked(body, value, kind="text/html"):
+        return Reply(body, headers={"Link": value}, content_type=kind)
+
+    site = serve(
+        {
+            "/": linked(html("Home"), '</2>; rel="next", </s.css>; rel=preload, </feed>; type="application/atom+xml"'),
+            "/2": linked("[2]", "</3>; rel=next", "application/json"),
+            "/3": linked(html("Three"), "</?p=3>; rel=shortlink, </xmlrpc>; rel=pingback"),
+            "/feed": linked("<feed></feed>", "</feed2>; rel=next"),
+            "/feed2": "<feed><entry><link href='/4'/></entry></feed>",
+            "/4": html("Four"),
+        }
+    )
+    crawl(site.url)
+    assert sorted(site.asked) == ["/", "/2", "/3", "/4", "/feed", "/feed2"]
+
+
+def annotated_pdf(url, label="The annex"):
+    link = f"/Annots[<</Subtype/Link/Rect[15 90 200 115]/A<</S/URI/URI({url})>>>>]"
+    return files.pdf(label).replace(b"/Type/Page/", f"{link}/Type/Page/".encode())
+
+
+def docx_with_link(url):
+    link = files.paragraph(f'<w:hyperlink r:id="hyperlink">{files.run("The annex")}</w:hyperlink>')
+    return files.docx(link, {"word/_rels/document.xml.rels": files.relations(hyperlink=url)})
+
+
+DOCUMENTS = {
+    "a.pdf": annotated_pdf,
+    "relative.pdf": lambda url: annotated_pdf("../annex"),
+    "written.pdf": lambda url: files.pdf(f"See {url} for more."),
+    "a.docx": docx_with_link,
+    "a.odt": lambda url: files.odf("text", f'<text:p><text:a xlink:href="{url}">The annex</text:a></text:p>'),
+    "a.epub": lambda url: files.epub(f'<p><a href="{url}">The annex</a> <a href="part%201.xhtml">On</a></p>', "Two"),
+    "a.md": lambda url: "[The annex][1], but not `[this](/code)` or ![this](/image)\n\n[1]: ../annex",
+}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_the_links_of_a_document_are_followed(serve, crawl, name):
+    site = serve({"/": html("Home", f"/files/{name}"), "/annex": html("Annex")})
+    site.routes[f"/files/{name}"] = Reply(DOCUMENTS[name](site.url + "annex"), content_type=None)
+    folder = crawl(site.url)
+    assert site.asked == ["/", f"/files/{name}", "/annex"]
+    assert folder.why(site.url + "annex").text == (None if name == "written.pdf" else "The annex")
+
+
+def test_a_document_is_kept_if_it_is_damaged_and_its_actions_are_left(serve, crawl):
+    site = serve({"/": html("Home", "/a.pdf", "/cut.pdf", "/cut.docx"), "/a.pdf": annotated_pdf("/do?id=7", "Delete")})
+    site.routes |= {"/cut.pdf": b"%PDF-1.4 and no more", "/cut.docx": docx_with_link(site.url)[:200]}
+    folder = crawl(site.url)
+    assert paths(folder) == ["/", "/a.pdf", "/cut.docx", "/cut.pdf"]
+    assert folder.why(site.url + "do?id=7").reason == "write"
 
 
 def test_assets_are_stored_beyond_the_scope_and_the_budget_but_are_no_pages(serve, crawl):

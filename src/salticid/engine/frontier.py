@@ -1,29 +1,38 @@
 """The crawl frontier: each link is routed to its shard, deduplicated, judged by the policies, and queued."""
 
 import dataclasses
+import itertools
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, cast
 
+from salticid.engine import form_trials
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
+from salticid.model.page import Page
 from salticid.model.policy import Offer, Park, Skip
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Rank, Referral, State, Visit
 from salticid.policies import read_only
 from salticid.policies.chain import PolicyChain
+from salticid.policies.scope import Scope
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
 from salticid.web import urls
+from salticid.web.actions.forms import signs_of
 from salticid.web.actions.links import LinkSigns, Signs
+from salticid.web.forms import Form
 
 _REMEMBERED = 60_000
 _LONGEST_REMEMBERED = 500
+_FORMS_REMEMBERED = 200
 _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at a time.
 _SAME_RANK = 0.02
+_MOST_SUBMISSIONS = 100  # Of one form.
+_FORM_LIMIT = "form-limit"
 HELD = (State.SKIPPED, State.PARKED)
 
 _Sighting = tuple[Kind, Referral, int, Signs]
@@ -40,8 +49,11 @@ class Frontier:
     ) -> None:
         self._settings, self._shards, self._policy_chain = settings, shards, policy_chain
         self._robots_cache, self._scheduler = robots_cache, scheduler
+        self.scope = cast(Scope, policy_chain.by_name[Scope.state_name])
+        self._form_trials = form_trials.FormTrials()
         # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
         self._recent: dict[int, dict[str, _Sighting]] = {}
+        self._recent_forms: dict[Form, int] = {}  # With their depths.
 
     def offer_links(
         self,
@@ -53,7 +65,7 @@ class Frontier:
         clues: Mapping[str, Sequence[Any]] = MappingProxyType({}),
     ) -> None:
         """`offer` for the links of a page, most of which need not even be made into visits."""
-        depth, recent = source.depth + 1, self._recent.get(shard.number, {})
+        depth, recent = source.clicks + 1, self._recent.get(shard.number, {})
         page, ordinary, site = Kind.PAGE, Signs.ORDINARY, urls.site(source.url)  # Looked up once, for speed.
         fresh = [
             Visit(url, depth, source.url, text, page, 0, referral, clues=clues.get(url), signs=signs.of(url, text))
@@ -68,6 +80,37 @@ class Frontier:
         if fresh:
             self.offer(shard, sorted(fresh, key=lambda visit: not visit.clues) if clues else fresh)
 
+    def offer_form(self, shard: Shard, page: Page, form: Form) -> None:
+        """Offer the URLs of a form's choices. The first one past the limit is recorded, to stand for the rest."""
+        depth, visits = page.visit.clicks + 1, []
+        if urls.site(form.action) != urls.site(page.url) or self._recent_forms.get(form, math.inf) <= depth:
+            return
+        if len(self._recent_forms) > _FORMS_REMEMBERED:
+            self._recent_forms.clear()
+        self._recent_forms[form] = depth
+        for submission in itertools.islice(form.submissions(), _MOST_SUBMISSIONS + 1):
+            url, label = submission.url, ", ".join(submission.labels) or submission.button
+            signs = signs_of(form, submission) | (Signs.PLAIN_ACTION if page.link_signs.has_token(url) else Signs.NONE)
+            visits.append(Visit(url, depth, page.url, label, referral=Referral.FORM, signs=signs))
+        if len(visits) > _MOST_SUBMISSIONS and not shard.queue.find((left := visits[-1]).url):
+            detail = f"{_MOST_SUBMISSIONS} of the {form.size:,} choices of a form on {page.url} are followed"
+            shard.queue.add([QueueEntry(left, State.SKIPPED, _FORM_LIMIT, detail)])
+        self.offer(shard, [visit for visit in visits[:_MOST_SUBMISSIONS] if visit.url != page.url])
+
+    def see_result(self, shard: Shard, page: Page, links: Iterable[str]) -> None:
+        """Learn from the answer to a form, if the page is one. Call it before its links are offered."""
+
+        def is_wanted(url: str) -> bool:
+            visit = Visit(url, page.visit.clicks + 1, page.url, signs=Signs.ORDINARY)
+            visit.referral = Referral.DOUBTFUL if page.doubtful else Referral.LINK
+            return self._judge(shard, visit)[0].state is State.QUEUED
+
+        if self._is_on_trial(page.visit):
+            self._form_trials.see(shard, page, links, is_wanted)
+
+    def _is_on_trial(self, visit: Visit) -> bool:
+        return self._settings.learn and form_trials.is_submission(visit)
+
     def offer(self, shard: Shard, visits: Iterable[Visit]) -> None:
         """Take links that `shard` has found or received."""
         if sum(map(len, self._recent.values())) > _REMEMBERED:
@@ -78,6 +121,8 @@ class Frontier:
         admitted = 0
         while pending:
             visit = pending.popleft()
+            if visit.kind is Kind.LISTING and not self._vouch_for(visit):
+                continue
             seen = recent.get(visit.url)
             if seen and not _is_news(visit, *seen):
                 continue
@@ -99,6 +144,13 @@ class Frontier:
                 new[visit.url], other = self._judge(shard, visit)
                 pending += other
         self._add(shard, new)
+
+    def _vouch_for(self, listing: Visit) -> bool:
+        """Whether to offer a sitemap. A host's own may be on another site, whose shard does not know the scope."""
+        if listing.nesting or (listing.source and urls.target(listing.source) != "/robots.txt"):
+            return True
+        listing.nesting = int(self.scope.has_host(listing.source or listing.url))
+        return bool(listing.nesting)
 
     def grant(self, offer: Offer) -> None:
         """Queue a URL that a policy asks for, if none objects: also a skipped one, and with `again` a fetched one.
@@ -137,6 +189,8 @@ class Frontier:
         if entry.state is not State.QUEUED:
             shard.queue.settle(entry)
             self.offer(shard, other)
+        elif self._is_on_trial(visit):
+            self._form_trials.start(shard, visit)
         return entry.state is State.QUEUED
 
     def allows(self, shard: Shard, visit: Visit) -> bool:
@@ -146,6 +200,8 @@ class Frontier:
 
     def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""
+        if entry.reason == _FORM_LIMIT:
+            return
         before = entry.visit.precedence
         judged, other = self._judge(shard, entry.visit)
         if judged[1:] != entry[1:] or entry.visit.precedence != before:
@@ -185,6 +241,9 @@ class Frontier:
     def _judge(self, shard: Shard, visit: Visit) -> tuple[QueueEntry, list[Visit]]:
         """Where the visit stands, and another to offer in its place, if there is one."""
         objection = self._policy_chain.judge(visit)
+        if objection is None and visit.referral is Referral.FORM and not visit.is_revisit:
+            visit.rank = Rank.LISTING
+            objection = self._form_trials.judge(shard, visit) if self._is_on_trial(visit) else None
         if objection is None:
             rules = self._robots_cache.rules(shard, urls.origin(visit.url))
             line = rules and rules.forbids(urls.target(visit.url))
@@ -218,11 +277,8 @@ class Frontier:
                     visit.id = old.id
                     self.replace(shard, entry)
             return
-        if not visit.improves_on(old.referral, old.depth):
+        if not _take_best_way(visit, known):
             return
-        if old.referral is not Referral.NOFOLLOW and (visit.depth > old.depth or visit.referral is Referral.LISTED):
-            visit.depth = old.depth
-        visit.referral = min(visit.referral, old.referral)
         entry, other = self._judge(shard, visit)  # Before it has an id, so that a new seed counts as new.
         visit.id, visit.attempts = old.id, old.attempts
         if known.state is State.QUEUED and old.rank == Rank.KNOWN_PAGE:  # One that is asked for again keeps its place.
@@ -234,9 +290,11 @@ class Frontier:
         shard.queue.replace(known._replace(visit=visit))
         if known.state is State.REDIRECTED:
             yield visit.redirected_to(known.detail)
-        elif known.state is State.STORED and self._settings.max_depth is not None and visit.depth < old.depth:
+        elif known.state is State.STORED and self._settings.max_depth is not None and visit.clicks < old.clicks:
             for url, text in shard.followed_links(visit).items():
-                yield Visit(url, visit.depth + 1, visit.url, text)
+                linked = shard.queue.find(url)
+                is_part = linked and linked.visit.nesting and linked.visit.source == visit.url
+                yield Visit(url, visit.clicks + 1, visit.url, text, nesting=visit.nesting + 1 if is_part else 0)
 
     def _add_signs(self, shard: Shard, known: QueueEntry, signs: Signs) -> QueueEntry:
         """Another link may show a waiting URL to be an action, or a skipped one to be a page after all."""
@@ -248,9 +306,27 @@ class Frontier:
         return known
 
 
+def _take_best_way(visit: Visit, known: QueueEntry) -> bool:
+    """Give a visit the best of its own way to its URL and the known one. False if that is no better than the known."""
+    old = known.visit
+    is_done = known.state in (State.STORED, State.FETCHED, State.FAILED)
+    is_nearer = visit.clicks < old.clicks
+    is_new_part = visit.nesting and not old.is_seed and (is_nearer or not (old.nesting or is_done))
+    if not is_new_part and not visit.improves_on(old.referral, old.depth):
+        return False
+    clicks = visit.clicks
+    if old.referral is not Referral.NOFOLLOW and (clicks > old.clicks or visit.referral is Referral.LISTED):
+        clicks = old.clicks
+    visit.referral = min(visit.referral, old.referral)
+    visit.nesting = 0 if visit.is_seed else min(filter(None, (visit.nesting, old.nesting)), default=0)
+    visit.depth += clicks - visit.clicks
+    return True
+
+
 def _is_news(visit: Visit, kind: Kind, referral: Referral, depth: int, signs: Signs) -> bool:
     """Whether a link tells more of its URL than the last sighting did."""
-    return visit.kind is not kind or visit.improves_on(referral, depth) or bool(visit.clues) or visit.signs not in signs
+    is_better = visit.improves_on(referral, depth) or bool(visit.nesting)
+    return is_better or visit.kind is not kind or bool(visit.clues) or visit.signs not in signs
 
 
 def _sighting(visit: Visit, last: _Sighting | None) -> _Sighting:

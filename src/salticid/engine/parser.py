@@ -10,8 +10,9 @@ from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.spelling import Opt
-from salticid.web import link_tables, media, sitemaps, tree, urls
+from salticid.web import embeds, link_headers, link_tables, media, sitemaps, tree, urls
 from salticid.web.actions.links import Signs
+from salticid.web.forms import Form
 from salticid.web.link_extractor import refresh_target
 
 _LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
@@ -25,6 +26,7 @@ class ParseResult:
     is_page: bool = False
     links: dict[str, str] = field(default_factory=dict)
     others: list[Visit] = field(default_factory=list)  # Whatever else to visit.
+    forms: list[Form] = field(default_factory=list)
     warning: str | None = None
 
 
@@ -61,16 +63,19 @@ def _read_content(page: Page) -> ParseResult:
         return ParseResult(others=_assets(page, tree.css_references(page.source)) if is_style else [])
     if visit.kind is Kind.LISTING or sitemaps.looks_like_listing(page.body) or _is_sitemap_seed(visit):
         return _listed(page) if settings.sitemaps or visit.is_seed else ParseResult()
-    parsed = ParseResult(is_page=True, links=page.links)
-    if len(page.links) > settings.max_links:
-        parsed.links = dict(itertools.islice(page.links.items(), settings.max_links))
-        parsed.warning = f"{len(page.links):,} links, of which the first {settings.max_links:,} are followed"
+    links = page.links
+    for frame in page.inline_frames:
+        links = links | {url: text for url, text in frame.links().items() if url not in links and url != page.url}
+    parsed = ParseResult(is_page=True, links=links, others=_embedded(page), forms=page.outline.choice_forms())
+    if len(links) > settings.max_links:
+        parsed.links = dict(itertools.islice(links.items(), settings.max_links))
+        parsed.warning = f"{len(links):,} links, of which the first {settings.max_links:,} are followed"
         parsed.warning += f" ({Opt('max_links')})"
     if settings.render == "never" and any("#" in url for url in parsed.links):
         parsed.links = {urls.without_route(url): text for url, text in parsed.links.items()}
     if target := _signposted(page):
         parsed.others.append(visit.redirected_to(target))
-    if feeds := page.outline.feeds():
+    if feeds := page.outline.feeds() + [url for url, own in page.header_links if link_headers.is_feed(own.get("type"))]:
         referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
         parsed.others += [Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in feeds]
     if settings.assets:
@@ -85,6 +90,19 @@ def _signposted(page: Page) -> str | None:
         return None
     target = page.outline.resolve(reference)
     return target if target != page.url else None
+
+
+def _embedded(page: Page) -> list[Visit]:
+    """A browser may have replaced a frame with its content, so the page as it came counts too."""
+    visit, found = page.visit, dict[str, Visit]()
+    outlines = [page.outline, *page.inline_frames, *([page.raw.outline] if page.raw else ())]
+    for outline in outlines if visit.nesting < embeds.MOST_NESTING else ():
+        for address, title in outline.embedded().items():
+            url = urls.without_route(address) if page.settings.render == "never" else address
+            signs = page.link_signs.of(url)
+            found.setdefault(url, Visit(url, visit.clicks + 1, page.url, title, signs=signs, nesting=visit.nesting + 1))
+    found.pop(page.url, None)
+    return list(found.values())[: page.settings.max_links]
 
 
 def _assets(page: Page, references: list[str]) -> list[Visit]:
@@ -104,10 +122,13 @@ def _is_sitemap_seed(visit: Visit) -> bool:
 
 def _listed(page: Page) -> ParseResult:
     depth, limit, warnings = page.depth, page.settings.max_sitemap_size, list[str]()
+    nesting = page.visit.nesting if page.visit.kind is Kind.LISTING else int(page.visit.is_seed)
     visits = [
-        Visit(entry.url, depth, page.url, kind=Kind.LISTING)
+        Visit(entry.url, depth, page.url, kind=Kind.LISTING, nesting=nesting)
         if entry.is_listing
         else Visit(entry.url, depth + 1, page.url, entry.title, referral=Referral.LISTED, signs=Signs.ORDINARY)
         for entry in sitemaps.parse(page.body, page.url, limit, page.capture.header("content-type"), warnings.append)
     ]
+    sequels = (url for url, own in page.header_links if "next" in own.get("rel", "").lower().split())
+    visits += [Visit(url, depth, page.url, kind=Kind.LISTING, nesting=nesting) for url in sequels]
     return ParseResult(others=visits, warning=warnings[-1] if warnings else None)

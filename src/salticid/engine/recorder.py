@@ -35,6 +35,8 @@ class Recorder:
 
     def render_request(self, page: Page, parsed: ParseResult) -> Render | None:
         """Whether a policy wants the page rendered before it is recorded."""
+        if self._frontier.scope.is_foreign(page.visit) and page.settings.render != "always":
+            return None  # An advertisement or a player would load much of its own site.
         try:
             return self._policy_chain.preview(page) if parsed.is_page and page.markup else None
         except FetchError:
@@ -53,7 +55,7 @@ class Recorder:
         except FetchError as refusal:
             objection, parsed = None, ParseResult(refusal)
         yield
-        if page.probes:
+        if page.probes and not self._frontier.scope.is_foreign(visit):
             self._frontier.offer(shard, [Visit(url, visit.depth + 1, page.url, kind=Kind.PROBE) for url in page.probes])
         if parsed.fault:
             self._record_fault(shard, page, parsed.fault, exchange)
@@ -71,6 +73,7 @@ class Recorder:
         if objection:
             shard.queue.settle(QueueEntry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
+        self._frontier.see_result(shard, page, [page.redirect] if page.redirect else parsed.links)
         if page.redirect:
             redirects.follow(self._frontier, shard, visit, page.redirect, page.settings.max_redirects)
             if visit.is_seed:
@@ -92,12 +95,17 @@ class Recorder:
         return parsed.is_page
 
     def pass_on(self, shard: Shard, page: Page, parsed: ParseResult) -> None:
+        if page.visit.kind is Kind.LISTING:
+            self._frontier.scope.see_listing(page.visit, parsed.others)
         if parsed.others:
             self._frontier.offer(shard, parsed.others)
         if parsed.links:
             referral = Referral.DOUBTFUL if page.doubtful else Referral.LINK
             referral = Referral.NOFOLLOW if "nofollow" in page.directives else referral
             self._frontier.offer_links(shard, page.visit, parsed.links, referral, page.link_signs, page.clues)
+        if parsed.forms and "nofollow" not in page.directives:
+            for form in parsed.forms:
+                self._frontier.offer_form(shard, page, form)
 
     def _record_fault(self, shard: Shard, page: Page, fault: FetchError, exchange: Exchange) -> None:
         visit = page.visit
@@ -128,4 +136,6 @@ def _end_version(shard: Shard, fetch: int, page: Page) -> None:
 def _unseen(parsed: ParseResult, followed: dict[str, str], revisit: Revisit) -> ParseResult:
     """Only the links that the last version lacked. Offering the others again could release them from a trap."""
     links = {url: text for url, text in parsed.links.items() if url not in followed}
-    return ParseResult(links=links, others=[] if revisit.is_repeat and not revisit.needs_browser else parsed.others)
+    if revisit.is_repeat and not revisit.needs_browser:
+        return ParseResult(links=links)
+    return ParseResult(links=links, others=parsed.others, forms=parsed.forms)

@@ -75,7 +75,7 @@ class Scheduler:
         if host := self._hosts.get(name):
             host.window.clear()
             if leased := host.leased.get(visit.id):
-                leased.depth, leased.referral = visit.depth, visit.referral
+                leased.depth, leased.referral, leased.nesting = visit.depth, visit.referral, visit.nesting
 
     def lease(self, least: Precedence = ANY) -> tuple[Host, Visit] | None:
         """The best visit that may start now, unless it is below `least`. `start` or `release` must follow."""

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_plus
 
 from salticid.extract.times import Dated, tell_same_time
+from salticid.web import embeds
 from salticid.web.tree import Tree
 
 _UNSEEN = frozenset({"script", "style", "template", "-comment", "-doctype"})
 _CODE = frozenset({"pre", "code", "kbd", "samp"})
-_ADDRESSES = {"a": "href", "img": "src", "iframe": "src", "video": "src", "audio": "src", "source": "src"}
+_ADDRESSES = {"a": "href", "img": "src", "video": "src", "audio": "src", "source": "src"} | embeds.ADDRESS_ATTRIBUTES
 _LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"  # Of a script that parts its words.
 _TOKEN = re.compile(rf"{_LETTER}+(?:[:.,-]{_LETTER}+)*|.", re.DOTALL)
 _DIGIT = re.compile(r"\d")
@@ -49,7 +50,7 @@ def pieces_of(tree: Tree, address: Callable[[str], str | None]) -> list[Piece]:
             name = next(iter((own.get("class") or "").split()), "") if tag not in ("html", "body") else ""
             place = zlib.crc32(f"{tag}.{'' if _DIGIT.search(name) else name}".encode(errors="replace"), place)
             is_navigation = is_navigation or tag == "nav" or own.get("role") == "navigation"
-            if tag in _ADDRESSES and (url := address(own.get("data-src") or own.get(_ADDRESSES[tag]) or "#")):
+            if tag in _ADDRESSES and (url := address(_reference(tag, own))):
                 found.append(Piece(place ^ 1, url, True, is_navigation))
             if label := _label(tag, own):
                 found.append(Piece(place, label, False, is_navigation))
@@ -59,10 +60,18 @@ def pieces_of(tree: Tree, address: Callable[[str], str | None]) -> list[Piece]:
     return found
 
 
+def _reference(tag: str, attributes: dict[str, str | None]) -> str:
+    if tag in embeds.ADDRESS_ATTRIBUTES and (references := embeds.references(tag, attributes)):
+        return references[0]
+    return attributes.get("data-src") or attributes.get(_ADDRESSES[tag]) or "#"
+
+
 def _label(tag: str, attributes: dict[str, str | None]) -> str | None:
     """What an element says through an attribute. The text of a `<time>` only puts that in other words."""
     if tag == "input" and attributes.get("type") in ("submit", "button"):
         return attributes.get("value")
+    if tag == "iframe":
+        return embeds.inline_markup(attributes)
     return attributes.get("alt" if tag == "img" else "datetime") if tag in ("img", "time") else None
 
 

@@ -22,7 +22,7 @@ from salticid.extract.markup import maths
 from salticid.extract.metadata import Metadata
 from salticid.extract.reader import lay_out
 
-VERSION = 4  # A cache key: raise it whenever the output changes.
+VERSION = 5  # A cache key: raise it whenever the output changes.
 
 MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
 LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")

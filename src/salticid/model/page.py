@@ -10,7 +10,7 @@ from salticid.model.capture import Capture
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
-from salticid.web import cache_headers, compression, encoding, media, nesting, robots, tree, urls
+from salticid.web import cache_headers, compression, embeds, encoding, link_headers, media, nesting, robots, tree, urls
 from salticid.web.actions.links import LinkSigns
 from salticid.web.link_extractor import Outline
 from salticid.web.tree import Tree
@@ -86,8 +86,39 @@ class Page:
     @lazy
     def links(self) -> dict[str, str]:
         """The text of the link to each URL that the page points to."""
-        found = self.outline.links()
+        found = self.outline.links() if self.markup is not None else self._links_of_document()
+        if self.header_links:
+            found |= {url: text for url, text in link_headers.pages(self.header_links).items() if url not in found}
         found.pop(self.url, None)
+        return found
+
+    def _links_of_document(self) -> dict[str, str]:
+        if self.content_type != media.MARKDOWN and self.content_type not in media.DOCUMENTS:
+            return {}
+        from salticid.extract.documents import links
+
+        if self.content_type == media.MARKDOWN:
+            return links.of_markdown(self.source, self.url, self.settings.max_nesting)
+        return links.of_file(self.body, self.content_type, self.url, self.settings.max_nesting)
+
+    @lazy
+    def header_links(self) -> list[tuple[str, dict[str, str]]]:
+        """The target and the parameters of each link in the `Link` header."""
+        values = self.capture.values("link")
+        return list(link_headers.parse(values, self.url)) if values else []
+
+    @lazy
+    def inline_frames(self) -> list[Outline]:
+        """The frames whose HTML is in the page itself, and those within them."""
+        found: list[Outline] = []
+        level = [self.outline]
+        for _ in range(embeds.MOST_NESTING):
+            held = [(html.encode(errors="replace"), one.base) for one in level for html in one.inline_frames()]
+            if not held:
+                break
+            for markup, _base in held:
+                nesting.check(markup, self.settings.max_nesting)
+            found += (level := [Outline(markup, base) for markup, base in held])
         return found
 
     @lazy
@@ -125,7 +156,8 @@ class Page:
         """What the page tells robots, such as `noindex`."""
         token = robots.token_of(self.settings.user_agent)
         values = [*self.capture.values("x-robots-tag"), *self.outline.robots_values(token)]
-        return robots.directives(values, token) if values else set()
+        found = robots.directives(values, token) if values else set()
+        return found - {"noindex"} if self.visit.nesting and "indexifembedded" in found else found
 
     @lazy
     def redirect(self) -> str | None:

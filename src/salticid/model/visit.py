@@ -34,7 +34,11 @@ class Referral(IntEnum):
     LINK = 0
     LISTED = 1  # In a sitemap or a feed, which says nothing of its depth.
     DOUBTFUL = 2  # On a page that brought nothing new.
-    NOFOLLOW = 3  # On a page that asks robots not to follow its links.
+    FORM = 3  # As one of the choices of a form.
+    NOFOLLOW = 4  # On a page that asks robots not to follow its links.
+
+
+_WITHOUT_DEPTH = (Referral.LISTED, Referral.NOFOLLOW)
 
 
 class ChangeStatus(IntEnum):
@@ -48,7 +52,7 @@ class ChangeStatus(IntEnum):
 class Rank(IntEnum):
     """Visits go by rank, and within a rank by priority."""
 
-    LISTING = -1  # Last, so that sitemaps and feeds add only what links do not reach.
+    LISTING = -1  # Last, so that sitemaps, feeds and forms add only what links do not reach.
     PAGE = 0
     PROBE = 1
     KNOWN_PAGE = 2  # One that is asked for again. From here up, a visit needs no room under --max-pages.
@@ -86,6 +90,9 @@ class Visit:
     clues: Sequence[Any] | None = field(default=None, repr=False)  # What a policy knows of the link, as JSON values.
     signs: Signs = Signs.NONE  # Whether the links to it look like actions.
     rank: int = Rank.PAGE
+    # How many frames deep it lies in a page that embeds it. For a sitemap, 1 if it is a crawled host's own.
+    # Either way it is part of something in the scope, wherever it is itself.
+    nesting: int = 0
     # Set while it is being made.
     is_revisit: bool = False
     conditions: Mapping[str, str] | None = None  # Headers that ask whether the stored response still stands.
@@ -105,10 +112,15 @@ class Visit:
         """Given by the user, or where such a URL redirects."""
         return self.depth == 0 and self.kind is Kind.PAGE
 
+    @property
+    def clicks(self) -> int:
+        """The links that a visitor follows from a seed to see it. What a page embeds takes no more than the page."""
+        return self.depth - 1 if self.nesting and self.kind is Kind.PAGE else self.depth
+
     def redirected_to(self, url: str) -> "Visit":
         found_by = self.text, self.kind, self.hops + 1, self.referral
-        return Visit(url, self.depth, self.url, *found_by, clues=self.clues, signs=self.signs)
+        return Visit(url, self.depth, self.url, *found_by, clues=self.clues, signs=self.signs, nesting=self.nesting)
 
     def improves_on(self, referral: Referral, depth: int) -> bool:
         """Whether this is a better way to the URL than one that is known."""
-        return self.referral < referral or (self.depth < depth and self.referral in (Referral.LINK, Referral.DOUBTFUL))
+        return self.referral < referral or (self.depth < depth and self.referral not in _WITHOUT_DEPTH)

@@ -53,12 +53,14 @@ class Filters(Policy):
         if visit.kind is Kind.LISTING:
             # A listing reaches the whole site in one step, which would make a limit on depth meaningless.
             return None if settings.sitemaps and settings.max_depth is None else Skip("listings-off")
-        if settings.max_depth is not None and visit.depth > settings.max_depth:
-            return Skip("depth", f"depth {visit.depth}")
+        if settings.max_depth is not None and visit.clicks > settings.max_depth:
+            return Skip("depth", f"depth {visit.clicks}")
         if visit.kind is Kind.PROBE:
             return None
         if urls.target(url) == "/robots.txt":
             return Skip("robots-file")
-        if self._include:
-            return None if _first_match(self._include, url) else Skip("not-included")
+        if self._include and _first_match(self._include, url):
+            return None
+        if self._include and not visit.nesting:
+            return Skip("not-included")
         return Skip("media") if media.has_media_extension(urls.path(url)) else None

@@ -1,6 +1,7 @@
 """How far from its seeds a crawl goes.
 
-Each seed is a root of the scope. Where a seed redirects, the target becomes a root in its place.
+Each seed is a root of the scope. Where a seed redirects, the target becomes a root in its place. What a page
+embeds is part of it, and so is within the scope wherever it is. So is a sitemap that a crawled host's robots.txt names.
 """
 
 from collections import Counter
@@ -10,9 +11,12 @@ from typing import Any
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Policy, Skip
 from salticid.model.visit import ChangeStatus, Kind, Visit
-from salticid.web import urls
+from salticid.web import media, urls
 
 _OUTSIDE = Skip("scope")
+_WIDGET = "widget"
+_MOST_SELF_LISTINGS = 3
+_MOST_WIDGETS = 5  # In a row, from one section of another site.
 
 
 class Scope(Policy):
@@ -25,6 +29,17 @@ class Scope(Policy):
         self._roots: dict[str, Counter[str]] = {}  # For each site, how many seeds lie in each folder.
         self._changed: set[str] = set()
         self._widened: set[str] = set()
+        self._widgets = Counter[str]()  # For each section of another site, its frames in a row that had no text.
+        self._self_listings = Counter[str]()  # For each other site, its sitemaps in a row that listed only itself.
+
+    def is_foreign(self, visit: Visit) -> bool:
+        """Whether a URL is on another site, and is fetched only as a part of one of ours."""
+        return bool(visit.nesting) and self._mode != "any" and not self._roots.get(urls.site(visit.url))
+
+    def has_host(self, url: str) -> bool:
+        """Whether the URL's host is crawled for its own sake, and so whether its sitemaps are of use."""
+        roots = self._roots.get(urls.site(url))
+        return bool(roots) and (self._mode in ("domain", "any") or urls.hostname(url) in (roots or ()))
 
     def judge(self, visit: Visit) -> Decision:
         if visit.is_revisit:
@@ -32,6 +47,8 @@ class Scope(Policy):
         site = urls.site(visit.url)
         if visit.is_seed and not visit.id:  # With an id it has been here before.
             self._count(visit.url, +1)
+        if visit.nesting:
+            return self._judge_part(visit)
         roots = self._roots.get(site)
         if self._mode == "any":
             # Any page may be reached, but that is no reason to read every site's sitemaps.
@@ -44,9 +61,30 @@ class Scope(Policy):
             return None if urls.hostname(visit.url) in roots else _OUTSIDE
         return None if _is_under(visit.url, roots) else _OUTSIDE
 
-    def inspect(self, page: Page) -> None:
+    def _judge_part(self, visit: Visit) -> Decision:
+        if visit.kind is Kind.LISTING:
+            return _OUTSIDE if self._self_listings[urls.site(visit.url)] >= _MOST_SELF_LISTINGS else None
+        section = _section(visit.url)
+        if self._widgets[section] >= _MOST_WIDGETS and not media.has_document_extension(urls.path(visit.url)):
+            return Skip(_WIDGET, f"like the last {_MOST_WIDGETS} under {section}")
+        return None
+
+    def see_listing(self, listing: Visit, entries: Iterable[Visit]) -> None:
+        """Sister sites share a robots.txt, which then names the sitemaps of all. Those list only their own site."""
+        site = urls.site(listing.url)
+        if self.is_foreign(listing) and (sites := {urls.site(one.url) for one in entries if one.kind is Kind.PAGE}):
+            self._self_listings[site] = self._self_listings[site] + 1 if sites == {site} else 0
+
+    def inspect(self, page: Page) -> Skip | None:
         if page.visit.is_seed and page.redirect and not page.visit.attempts:
             self._count(page.url, -1)
+        if page.status != 200 or page.visit.kind is not Kind.PAGE or not self.is_foreign(page.visit):
+            return None
+        if _is_widget(page):
+            self._widgets[_section(page.url)] += 1
+            return Skip(_WIDGET)
+        del self._widgets[_section(page.url)]
+        return None
 
     def see(self, page: Page) -> None:
         """A seed that once redirected, as to a login page, may since have become a page."""
@@ -86,6 +124,18 @@ def describe(mode: str, seed: str) -> str:
         "domain": f"the domain {urls.site(seed)}",
         "any": "any host",
     }[mode]
+
+
+def _is_widget(page: Page) -> bool:
+    """Whether a frame has nothing to read but links, as a player, a map or an advertisement has."""
+    if page.markup is None or page.prose_length > 0:
+        return False
+    return not (page.outline.refresh or page.outline.embedded() or page.inline_frames)
+
+
+def _section(url: str) -> str:
+    """The host and the first folder."""
+    return "/".join(_without_scheme(urls.folder(url)).split("/")[:2])
 
 
 def _is_under(url: str, roots: Counter[str]) -> bool:

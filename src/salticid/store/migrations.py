@@ -9,11 +9,14 @@ UPGRADED_AT = "format", "upgraded at"  # From format 1. Its owner and key in the
 
 # Format 1 added these to a visit's priority, in place of a rank.
 _BANDS = {-1: -1e15, 1: 1e15, 2: 1.6e15, 3: 1.8e15, 4: 2e15}
+_REFERRALS = {3: 4}  # Nofollow, which is still the last.
 
 
 def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE urls ADD COLUMN signs INTEGER NOT NULL DEFAULT 0")
     db.execute("ALTER TABLE urls ADD COLUMN rank INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE urls ADD COLUMN nesting INTEGER NOT NULL DEFAULT 0")
+    db.executemany("UPDATE urls SET referral = ?2 WHERE referral = ?1", _REFERRALS.items())
     db.execute("ALTER TABLE apps ADD COLUMN untried TEXT")
     db.execute("DROP INDEX queue")
     for band in _BANDS.items():
@@ -30,7 +33,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("INSERT INTO memory VALUES (?, ?, ?)", (*UPGRADED_AT, orjson.dumps(time.time())))
     for (batch,) in db.execute("SELECT id FROM outbox").fetchall():
         (packed,) = db.execute("SELECT visits FROM outbox WHERE id = ?", (batch,)).fetchone()
-        visits = [[*fields, 0, 0] for fields in orjson.loads(packed)]
+        visits = [[*old[:6], _REFERRALS.get(old[6], old[6]), *old[7:], 0, 0, 0] for old in orjson.loads(packed)]
         db.execute("UPDATE outbox SET visits = ? WHERE id = ?", (orjson.dumps(visits), batch))
 
 

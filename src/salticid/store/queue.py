@@ -11,8 +11,8 @@ from salticid.model.visit import Kind, Precedence, Referral, State, Visit
 from salticid.web import urls
 from salticid.web.actions.links import Signs
 
-_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank"
-_MARKS = ",".join("?" * 17)
+_VISIT = "url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank, nesting"
+_MARKS = ",".join("?" * 18)
 _ENTRIES = f"SELECT {_VISIT}, id, state, reason, detail FROM urls WHERE"
 _IS_REVISIT = "id IN (SELECT url FROM versions) OR id IN (SELECT url FROM revisits)"
 _KINDS = {kind.value: kind for kind in Kind}
@@ -35,13 +35,13 @@ class QueueEntry(NamedTuple):
 def fields_of(visit: Visit) -> tuple[Any, ...]:
     v, clues = visit, _packed(visit.clues)
     found_by = v.depth, v.source, v.text, str(v.kind), v.hops, int(v.referral)
-    return v.url, *found_by, v.priority, v.attempts, clues, int(v.signs), int(v.rank)
+    return v.url, *found_by, v.priority, v.attempts, clues, int(v.signs), int(v.rank), v.nesting
 
 
 def visit_from(row: Any) -> Visit:
-    url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank, *stored = row
+    url, depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank, nesting, *stored = row
     visit = Visit(url, depth, source, text, _KINDS[kind], hops, _REFERRALS[referral], priority, attempts)
-    visit.signs, visit.rank = _signs(signs), rank
+    visit.signs, visit.rank, visit.nesting = _signs(signs), rank, nesting
     if stored:
         visit.id, visit.is_revisit = stored[0], any(stored[1:])
     if clues:
@@ -55,7 +55,7 @@ def _entry_from(row: Any) -> QueueEntry:
 
 def find_entry(db: sqlite3.Connection, url: str) -> QueueEntry | None:
     """For a reader, which has no use for the columns that format 1 lacks."""
-    row = db.execute(f"{_ENTRIES.replace('signs, rank', '0, 0')} url = ?", (url,)).fetchone()
+    row = db.execute(f"{_ENTRIES.replace('signs, rank, nesting', '0, 0, 0')} url = ?", (url,)).fetchone()
     return row and _entry_from(row)
 
 
@@ -95,7 +95,7 @@ class Queue:
         visit, state, reason, detail = entry
         self._db.execute(
             "UPDATE urls SET (depth, source, text, kind, hops, referral, priority, attempts, clues, signs, rank,"
-            " state, reason, detail) = (?,?,?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
+            " nesting, state, reason, detail) = (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?), again = again AND ? WHERE id = ?",
             (*fields_of(visit)[1:], str(state), reason, detail, state is not State.QUEUED, visit.id),
         )
 

@@ -36,7 +36,8 @@ CREATE TABLE urls (
     detail   TEXT NOT NULL,              -- For a redirect, its target.
     again    INTEGER NOT NULL DEFAULT 0, -- The next run queues it again.
     signs    INTEGER NOT NULL DEFAULT 0, -- Whether its links look like actions: see web/actions/links.py.
-    rank     INTEGER NOT NULL DEFAULT 0  -- See model/visit.py.
+    rank     INTEGER NOT NULL DEFAULT 0, -- For these two, see model/visit.py.
+    nesting  INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX queue ON urls (host, rank DESC, priority DESC) WHERE state = 'queued';
 CREATE INDEX urls_by_reason ON urls (host, reason) WHERE reason != '';

@@ -8,19 +8,28 @@ from typing import NamedTuple
 import turbohtml
 from turbohtml import Element
 
-from salticid.web import media, urls
+from salticid.web import embeds, forms, link_headers, urls
 
 Attributes = dict[str, str]
 
 _LONGEST_TEXT = 300
 _LONGEST_INNER = 4096
 _MOST_ANCHORS = 10
-_FEEDS = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-_PAGE_RELATIONS = frozenset({"next", "prev", "previous"})
-_EMBEDDED = (("area", "href"), ("frame", "src"), ("iframe", "src"))
-_NOT_TEXT = ("script", "style", "title", "textarea", "iframe", "noembed", "noframes", "desc")  # The last is SVG's.
+_NOT_TEXT = ("script", "style", "title", "iframe", "noembed", "noframes", "desc")  # The last is SVG's.
 _TO_OTHER_PAGES = 'a[href]:not([href^="#"]), a[href^="#/"], a[href^="#!"]'
-_TAGS = ("area", "base", "details", "form", "frame", "input", "link", "meta", "template", *_NOT_TEXT)
+_TAGS: tuple[str, ...] = (
+    "area",
+    "base",
+    "details",
+    "form",
+    "input",
+    "link",
+    "meta",
+    "template",
+    "textarea",
+    *_NOT_TEXT,
+)
+_TAGS += tuple(embeds.ADDRESS_ATTRIBUTES)
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
@@ -37,7 +46,7 @@ class Outline:
 
     def __init__(self, markup: bytes, url: str, encoding: str = "utf-8") -> None:
         """`markup` is UTF-8. `encoding` is the one that the page came in, which the queries of its links keep."""
-        self._markup = markup
+        self._markup, self._url, self._encoding = markup, url, encoding
         self._tree = turbohtml.parse(markup, encoding="utf-8", positions=False, allow_declarative_shadow_roots=False)
         self._tags = self._by_tag()
         self._tag_names = set(self._tags)
@@ -50,11 +59,14 @@ class Outline:
         for fallback in self._tags["noframes"] + self._tags["iframe"]:
             self._tags["a"] += turbohtml.parse_fragment(fallback.text).select(_TO_OTHER_PAGES)
         self.title = next((_collapsed(title.text) for title in self._tags["title"] if not title.closest("svg")), None)
+        for area in self._tags["textarea"]:  # It stays, since its form has it.
+            area.clear()
         for tag in _NOT_TEXT:
             for element in self._tags.get(tag, ()):
                 element.extract()
         base = next((href for element in self._tags["base"] if (href := element.attr("href")) is not None), None)
-        self.resolve = urls.resolver((base and urls.resolve(base, url, encoding)) or url, encoding)
+        self.base = (base and urls.resolve(base, url, encoding)) or url
+        self.resolve = urls.resolver(self.base, encoding)
         self.refresh = refresh_target(next(iter(self._meta_contents("http-equiv", "refresh")), ""))
 
     def _by_tag(self) -> dict[str, list[Element]]:
@@ -114,11 +126,36 @@ class Outline:
 
     def _other_references(self) -> list[str | None]:
         tags = self._tags
-        found = [element.attr(name) for tag, name in _EMBEDDED for element in tags.get(tag, ())]
+        found = [area.attr("href") for area in tags["area"]]
+        found += [reference for frame in self._frames for reference in embeds.references(*frame)]
         for link in tags["link"]:
-            if link.attr("hreflang") or not _PAGE_RELATIONS.isdisjoint((link.attr("rel") or "").lower().split()):
+            if link_headers.is_navigation(link.attr("rel"), link.attr("hreflang")):
                 found.append(link.attr("href"))
         return [*found, self.refresh]
+
+    @cached_property
+    def _frames(self) -> list[tuple[str, Attributes]]:
+        """The tag and the attributes of each element that embeds something."""
+        return [(tag, _attributes(one)) for tag in embeds.ADDRESS_ATTRIBUTES for one in self._tags.get(tag, ())]
+
+    def embedded(self) -> dict[str, str]:
+        """The documents that the page shows as a part of itself, each with the title that it gives them."""
+        site = urls.site(self._url) if self._frames else ""
+        return {
+            url: _collapsed(attributes.get("title", ""))
+            for tag, attributes in self._frames
+            for url in embeds.documents(tag, attributes, self.resolve, site)
+        }
+
+    def inline_frames(self) -> list[str]:
+        """The HTML of each frame that has no URL."""
+        return [markup for _, attributes in self._frames if (markup := embeds.inline_markup(attributes))]
+
+    def choice_forms(self) -> list[forms.Form]:
+        """The GET forms in which nothing is typed."""
+        if all(_lower(form, "method") == "post" for form in self._tags["form"]):
+            return []
+        return list(forms.read(self._tree.iter_elements(forms.TAGS), self._url, self.resolve, self._encoding))
 
     def tags_match(self, url: str, pattern: re.Pattern[bytes]) -> bool:
         """Whether one of the first few anchors to a URL has a pattern in its start tag, in lower case."""
@@ -153,7 +190,7 @@ class Outline:
         return [form.attr("action") or "" for form in self._tree.select("form")]
 
     def feeds(self) -> list[str]:
-        links = [link for link in self._tags["link"] if (kind := link.attr("type")) and media.essence(kind) in _FEEDS]
+        links = [link for link in self._tags["link"] if link_headers.is_feed(link.attr("type"))]
         return [url for link in links if (reference := link.attr("href")) and (url := self.resolve(reference))]
 
     def robots_values(self, token: str) -> list[str]:

@@ -5,7 +5,7 @@ import math
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -55,6 +55,29 @@ def convert(data: bytes) -> Converted:
     if not problems and not any(sheet.words for sheet in sheets):
         problems.append("the PDF has no text (if it is scanned, there is no OCR)")
     return Converted(pdf_layout.write(sheets), problems, *entries)
+
+
+def links(data: bytes) -> list[tuple[str, str]]:
+    """The target and the text of each link, also of the addresses that are only written out, which viewers link."""
+    found: list[tuple[str, str]] = []
+    with _PDFIUM_LOCK, pypdfium2.PdfDocument(data[max(0, data.find(b"%PDF-")) :]) as pdf:
+        for index in range(min(len(pdf), MAX_PAGES)):
+            with suppress(pypdfium2.PdfiumError), closing(pdf[index]) as page, closing(page.get_textpage()) as text:
+                found += [(url, text.get_text_bounded(*area)) for area, url in islice(_links(pdf, page), MAX_LINKS)]
+                found += [(url, "") for url in _written_addresses(text)]
+    return found
+
+
+def _written_addresses(textpage: pypdfium2.PdfTextPage) -> list[str]:
+    found, buffer = [], (ctypes.c_ushort * 2048)()
+    addresses = raw.FPDFLink_LoadWebLinks(textpage)
+    try:
+        for index in range(min(raw.FPDFLink_CountWebLinks(addresses), MAX_LINKS)):
+            size = raw.FPDFLink_GetURL(addresses, index, buffer, len(buffer))
+            found.append(bytes(buffer)[: 2 * size].decode("utf-16-le", "replace").rstrip("\0"))
+    finally:
+        raw.FPDFLink_CloseWebLinks(addresses)
+    return found
 
 
 def _entry(pdf: pypdfium2.PdfDocument, key: str) -> str:

@@ -28,7 +28,7 @@ _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")  # With a password, O
 def from_file(data: bytes, media_type: str, url: str, max_nesting: int, language: str | None = None) -> Document:
     """`media_type` is what `media.sniff` says. Whatever can't be read is told in the document's `error`."""
     try:
-        converted = _convert(data, media_type, max_nesting)
+        converted = convert(data, media_type, max_nesting)
     except Unreadable as error:
         return Document(error=str(error))
     return _document(converted, url, language, titled_by_heading=media_type not in (media.XLSX, media.ODS))
@@ -40,7 +40,7 @@ def from_markdown(text: str, url: str, max_nesting: int, language: str | None = 
     return _document(markdown.convert(text, max_nesting), url, language)
 
 
-def _convert(data: bytes, media_type: str, max_nesting: int) -> Converted:
+def convert(data: bytes, media_type: str, max_nesting: int) -> Converted:
     if not data:
         raise Unreadable("the file is empty")
     if media_type == media.PDF:

@@ -1,15 +1,16 @@
-"""Rewrites the many ways in which sites mark up formulas, code, footnotes, tabs and images into one way each.
+"""Rewrites the many ways in which sites mark up formulas, code, footnotes, tabs, frames and images into one way each.
 
 The reader then needs to know only plain HTML. Each module's docstring says what it leaves in the tree.
 """
 
 from selectolax.lexbor import LexborHTMLParser
 
-from salticid.extract.markup import code, footnotes, headings, images, maths, menus, own_address, tabs
+from salticid.extract.markup import code, footnotes, frames, headings, images, maths, menus, own_address, tabs
 
 
 def normalize(tree: LexborHTMLParser, url: str | None = None) -> None:
     """`url` is given for a whole page, and not for a piece of one."""
+    frames.normalize(tree)
     maths.normalize(tree)
     for name in ("script", "style"):  # Or they would count as the text of the elements around them.
         for node in tree.tags(name):
