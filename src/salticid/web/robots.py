@@ -10,6 +10,7 @@ from urllib.parse import quote_from_bytes
 
 PRODUCT = "salticid"
 SIZE_LIMIT = 1024 * 1024  # The RFC asks for at least 500 KiB.
+CONTENT_SIGNAL, CONTENT_USAGE = "content-signal", "content-usage"  # See `usage.py`.
 
 _FIELDS = {
     "user-agent": ("user-agent", "useragent", "user agent"),
@@ -17,6 +18,8 @@ _FIELDS = {
     "disallow": ("disallow", "dissallow", "dissalow", "disalow"),
     "crawl-delay": ("crawl-delay", "crawl delay"),
     "sitemap": ("sitemap", "site-map"),
+    CONTENT_SIGNAL: (CONTENT_SIGNAL, "content-signals"),
+    CONTENT_USAGE: (CONTENT_USAGE,),
 }
 _FIELD_OF = {spelling: name for name, spellings in _FIELDS.items() for spelling in spellings}
 _RECORD = re.compile(rf"\s*+({'|'.join(_FIELD_OF)})(?:\s*+:|\s)([^#]*)", re.IGNORECASE | re.ASCII)
@@ -57,16 +60,24 @@ class Robots:
     rules: list[Rule] = field(default_factory=list)  # The rule that wins comes first.
     delay: float = 0.0
     sitemaps: list[str] = field(default_factory=list)
+    preferences: list[tuple[str, Rule, str]] = field(default_factory=list)  # Each one's field, path and statement.
 
     def forbids(self, target: str) -> str | None:
         """The line that forbids a path and query, if one does."""
         if not self.rules or target == "/robots.txt":
             return None
-        target = _normalized(target.encode().decode("latin-1")).replace("*", "%2A").replace("$", "%24")
+        target = _comparable(target)
         for rule in self.rules:
             if target.startswith(rule.pieces[0]) and rule.matches(target):
                 return None if rule.allows else rule.line
         return None
+
+    def statements(self, name: str, target: str) -> list[str]:
+        """Those of one field of preferences that have the longest match with a path and query."""
+        target = _comparable(target)
+        found = [(path.length, text) for key, path, text in self.preferences if key == name and path.matches(target)]
+        longest = max((length for length, _ in found), default=0)
+        return [text for length, text in found if length == longest]
 
 
 def parse(body: bytes, token: str = PRODUCT) -> Robots:
@@ -74,29 +85,35 @@ def parse(body: bytes, token: str = PRODUCT) -> Robots:
     groups: dict[str, Robots] = {}
     current: dict[str, Robots] = {}
     sitemaps = []
-    has_rules = delayed = False
+    is_complete = False
     for name, value in _records(body):
         if name == "sitemap":
             sitemaps.append(value.encode("latin-1").decode(errors="replace"))
         elif name == "user-agent":
-            # A group with only a Crawl-delay is complete too: its author did not mean the next group's rules.
-            if has_rules or delayed:
-                current, has_rules, delayed = {}, False, False
+            if is_complete:
+                current, is_complete = {}, False
             agent = _leading_token(value)
             if agent in ("*", token.lower()):
                 current[agent] = groups.setdefault(agent, Robots())
-        elif name == "crawl-delay":
-            delayed = True
-            for group in current.values():
-                group.delay = max(group.delay, _seconds(value))
         else:
-            has_rules = True
+            # A Crawl-delay or a preference is enough: its author did not mean the next group's rules.
+            is_complete = True
             for group in current.values() if value else ():
-                group.rules.append(_rule(name, value))
+                _add(group, name, value)
     robots = groups.get(token.lower()) or groups.get("*") or Robots()
     robots.rules.sort(reverse=True)
     robots.sitemaps = sitemaps
     return robots
+
+
+def _add(group: Robots, name: str, value: str) -> None:
+    if name == "crawl-delay":
+        group.delay = max(group.delay, _seconds(value))
+    elif name in (CONTENT_SIGNAL, CONTENT_USAGE):
+        path, _, statement = value.replace("\t", " ").partition(" ") if value.startswith("/") else ("", "", value)
+        group.preferences.append((name, _rule(name, path), statement))
+    else:
+        group.rules.append(_rule(name, value))
 
 
 @cache
@@ -142,6 +159,10 @@ def _rule(name: str, value: str) -> Rule:
     pieces = pattern.removesuffix("$").replace("$", "%24").split("*")
     line = f"{name.title()}: {value.encode('latin-1').decode(errors='replace')}"
     return Rule(len(pattern), name == "allow", tuple(pieces), pattern.endswith("$"), line)
+
+
+def _comparable(target: str) -> str:
+    return _normalized(target.encode().decode("latin-1")).replace("*", "%2A").replace("$", "%24")
 
 
 def _normalized(octets: str) -> str:
