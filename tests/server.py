@@ -106,9 +106,9 @@ class Site(ThreadingHTTPServer):
 
     @property
     def asked(self):
-        """The paths requested, apart from robots.txt, the guess at a sitemap, and probes."""
-        aids = ("/robots.txt", "/sitemap.xml")
-        return [entry.path for entry in self.log if entry.path not in aids and "salticidprobe" not in entry.path]
+        """The paths requested, apart from robots.txt, the guesses at a sitemap and an llms.txt, and probes."""
+        paths = (entry.path for entry in self.log if entry.path not in ("/robots.txt", "/sitemap.xml"))
+        return [path for path in paths if not path.endswith("/llms.txt") and "salticidprobe" not in path]
 
 
 def tree(count, fan=5, name=""):

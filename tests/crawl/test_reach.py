@@ -306,7 +306,7 @@ class TestRobots:
     def test_no_rules_allow_everything(self, site, crawl, answer):
         site.routes["/robots.txt"] = answer
         assert paths(crawl(site.url)) == ["/", "/private"]
-        assert len(site.log) <= 10
+        assert len(site.log) <= 11
 
     @pytest.mark.parametrize("status", [500, 503, 429])
     def test_a_failing_one_closes_the_host_while_it_lasts(self, site, crawl, status):

@@ -3,12 +3,12 @@
 import dataclasses
 import itertools
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, cast
 
-from salticid.engine import form_trials
+from salticid.engine import form_trials, twins
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
@@ -21,7 +21,7 @@ from salticid.policies.chain import PolicyChain
 from salticid.policies.scope import Scope
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
-from salticid.web import urls
+from salticid.web import llms_txt, urls
 from salticid.web.actions.forms import signs_of
 from salticid.web.actions.links import LinkSigns, Signs
 from salticid.web.forms import Form
@@ -29,6 +29,7 @@ from salticid.web.forms import Form
 _REMEMBERED = 60_000
 _LONGEST_REMEMBERED = 500
 _FORMS_REMEMBERED = 200
+_MOST_GUESSES = 3
 _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at a time.
 _SAME_RANK = 0.02
 _MOST_SUBMISSIONS = 100  # Of one form.
@@ -54,6 +55,7 @@ class Frontier:
         # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
         self._recent: dict[int, dict[str, _Sighting]] = {}
         self._recent_forms: dict[Form, int] = {}  # With their depths.
+        self._guesses = Counter[str]()  # For each host, of listings below its root.
 
     def offer_links(
         self,
@@ -149,8 +151,20 @@ class Frontier:
         """Whether to offer a sitemap. A host's own may be on another site, whose shard does not know the scope."""
         if listing.nesting or (listing.source and urls.target(listing.source) != "/robots.txt"):
             return True
+        if listing.is_guess and not self._may_guess(listing.url):
+            return False
         listing.nesting = int(self.scope.has_host(listing.source or listing.url))
         return bool(listing.nesting)
+
+    def _may_guess(self, url: str) -> bool:
+        """A guess that robots.txt forbids is no loss. And many seeds must not cost a guess in each of their folders."""
+        shard = self._shards.nearest(urls.site(url))
+        if (rules := self._robots_cache.rules(shard, urls.origin(url))) and rules.forbids(urls.target(url)):
+            return False
+        if urls.folder(url) == urls.origin(url) + "/":
+            return True
+        self._guesses[urls.host(url)] += not shard.queue.find(url)
+        return self._guesses[urls.host(url)] <= _MOST_GUESSES
 
     def grant(self, offer: Offer) -> None:
         """Queue a URL that a policy asks for, if none objects: also a skipped one, and with `again` a fetched one.
@@ -244,6 +258,10 @@ class Frontier:
         if objection is None and visit.referral is Referral.FORM and not visit.is_revisit:
             visit.rank = Rank.LISTING
             objection = self._form_trials.judge(shard, visit) if self._is_on_trial(visit) else None
+        if objection is None and visit.url.endswith((".md", llms_txt.NAME)):
+            if visit.rank == Rank.LISTING or visit.referral is Referral.LISTED:  # After the pages that it may repeat.
+                visit.rank, visit.priority = Rank.LISTING, visit.priority - 1
+            objection = twins.judge(shard, visit) if self._settings.learn else None
         if objection is None:
             rules = self._robots_cache.rules(shard, urls.origin(visit.url))
             line = rules and rules.forbids(urls.target(visit.url))

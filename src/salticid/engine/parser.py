@@ -10,7 +10,7 @@ from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.spelling import Opt
-from salticid.web import embeds, link_headers, link_tables, media, sitemaps, tree, urls
+from salticid.web import embeds, link_headers, link_tables, llms_txt, media, sitemaps, tree, urls
 from salticid.web.actions.links import Signs
 from salticid.web.forms import Form
 from salticid.web.link_extractor import refresh_target
@@ -63,6 +63,9 @@ def _read_content(page: Page) -> ParseResult:
         return ParseResult(others=_assets(page, tree.css_references(page.source)) if is_style else [])
     if visit.kind is Kind.LISTING or sitemaps.looks_like_listing(page.body) or _is_sitemap_seed(visit):
         return _listed(page) if settings.sitemaps or visit.is_seed else ParseResult()
+    index = _listed(page) if _is_llms_txt(page) else None
+    if index and llms_txt.is_index(page.source, len(index.others)):
+        return index if settings.sitemaps or visit.is_seed else ParseResult()
     links = page.links
     for frame in page.inline_frames:
         links = links | {url: text for url, text in frame.links().items() if url not in links and url != page.url}
@@ -78,6 +81,8 @@ def _read_content(page: Page) -> ParseResult:
     if feeds := page.outline.feeds() + [url for url, own in page.header_links if link_headers.is_feed(own.get("type"))]:
         referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
         parsed.others += [Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in feeds]
+    if settings.sitemaps and settings.max_depth is None:
+        parsed.others += index.others if index else _indexes(page)
     if settings.assets:
         parsed.others += _assets(page, tree.asset_references(page.tree))
     return parsed
@@ -103,6 +108,17 @@ def _embedded(page: Page) -> list[Visit]:
             found.setdefault(url, Visit(url, visit.clicks + 1, page.url, title, signs=signs, nesting=visit.nesting + 1))
     found.pop(page.url, None)
     return list(found.values())[: page.settings.max_links]
+
+
+def _is_llms_txt(page: Page) -> bool:
+    return llms_txt.is_named(page.url) and page.markup is None
+
+
+def _indexes(page: Page) -> list[Visit]:
+    """The llms.txt files that a page names, and for a seed those that may cover it."""
+    named = page.outline.indexes() + [url for url, _ in page.header_links if llms_txt.is_named(url)]
+    found = [Visit(url, page.depth, page.url, kind=Kind.LISTING) for url in named if "nofollow" not in page.directives]
+    return found + [Visit(url, kind=Kind.LISTING) for url in (llms_txt.guesses(page.url) if page.visit.is_seed else ())]
 
 
 def _assets(page: Page, references: list[str]) -> list[Visit]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from salticid.engine import redirects, response_errors
+from salticid.engine import redirects, response_errors, twins
 from salticid.engine.frontier import Frontier
 from salticid.engine.lockstep import Steps
 from salticid.engine.parser import ParseResult
@@ -49,6 +49,8 @@ class Recorder:
         visit = page.visit
         try:
             objection = self._policy_chain.inspect(page) if page.status else None
+            if parsed.is_page and not objection and page.settings.learn:
+                objection = twins.inspect(shard, page)
             yield
             if parsed.is_page and not objection:
                 self._policy_chain.see(page)

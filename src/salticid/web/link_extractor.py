@@ -8,7 +8,7 @@ from typing import NamedTuple
 import turbohtml
 from turbohtml import Element
 
-from salticid.web import embeds, forms, link_headers, urls
+from salticid.web import embeds, forms, link_headers, media, urls
 
 Attributes = dict[str, str]
 
@@ -190,7 +190,19 @@ class Outline:
         return [form.attr("action") or "" for form in self._tree.select("form")]
 
     def feeds(self) -> list[str]:
-        links = [link for link in self._tags["link"] if link_headers.is_feed(link.attr("type"))]
+        return self._targets([link for link in self._tags["link"] if link_headers.is_feed(link.attr("type"))])
+
+    def twins(self) -> list[str]:
+        """The Markdown that the page names as another form of itself."""
+        return self._targets(
+            [one for one in self._tags["link"] if media.essence(_lower(one, "type")) == media.MARKDOWN]
+        )
+
+    def indexes(self) -> list[str]:
+        """The llms.txt that the page names."""
+        return self._targets([link for link in self._tags["link"] if (link.attr("href") or "").endswith("llms.txt")])
+
+    def _targets(self, links: list[Element]) -> list[str]:
         return [url for link in links if (reference := link.attr("href")) and (url := self.resolve(reference))]
 
     def robots_values(self, token: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Parses listings of URLs: sitemaps (XML, index or plain text) and feeds (RSS, RDF or Atom)."""
+"""Parses listings of URLs: sitemaps (XML, index, plain text or llms.txt) and feeds (RSS, RDF or Atom)."""
 
 import html.entities
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from salticid.errors import FetchError
-from salticid.web import compression, encoding, urls
+from salticid.web import compression, encoding, llms_txt, media, urls
 
 _ROOT = re.compile(
     rb"(?:\xef\xbb\xbf|\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\])?\s*>)*+"
@@ -57,6 +57,8 @@ def parse(
     if len(body) > limit:
         raise FetchError("sitemap-too-large", f"more than {limit:,} bytes")
     text = encoding.decode(body, encoding.sniff(body, content_type)).lstrip()
+    if llms_txt.is_named(url) and not media.is_html(media.sniff("", body)):
+        return [SitemapEntry(one, name, llms_txt.is_named(one)) for one, name in llms_txt.links(text, url).items()]
     if text.startswith("<"):
         listing = _XmlListing(url)
         entries = listing.read(text)
