@@ -6,6 +6,7 @@ from html import escape
 
 import pytest
 
+import salticid
 from tests.conftest import paths
 from tests.extract.documents.files import pdf
 from tests.server import Reply, html, prose, redirect
@@ -105,6 +106,17 @@ def test_a_waiting_frame_outlasts_a_resume_with_other_options(serve, crawl):
     folder = crawl([], max_pages=None, include="/docs/*", exclude="/b")
     assert paths(folder) == ["/a", "/docs/"]
     assert site.asked == ["/docs/", "/a"]
+
+
+def test_a_refresh_checks_frames_and_finds_new_ones(serve, crawl, out):
+    other = serve({"/a": html("A"), "/b": html("B")}, address="127.0.0.2")
+    site = serve({"/": html("Home") + frame(other.url + "a")})
+    crawl(site.url, render="never")
+    site.routes["/"] += frame(other.url + "b")
+    other.routes["/a"] = html("A", text=RULES)
+    salticid.refresh(out, all=True)
+    assert paths(folder := salticid.open(out)) == ["/", "/a", "/b"]
+    assert finds(folder, "lanterns") == [other.url + "a"]
 
 
 def test_a_frame_that_asks_to_be_indexed_only_there_is_found(serve, crawl):

@@ -1,18 +1,18 @@
 """The crawl frontier: each link is routed to its shard, deduplicated, judged by the policies, and queued."""
 
 import dataclasses
-import itertools
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, cast
 
-from salticid.engine import form_trials, twins
+from salticid.engine import twins
+from salticid.engine.form_submissions import PAST_LIMIT, FormSubmissions
+from salticid.engine.own_listings import OwnListings
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
-from salticid.model.page import Page
 from salticid.model.policy import Offer, Park, Skip
 from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Rank, Referral, State, Visit
@@ -22,18 +22,12 @@ from salticid.policies.scope import Scope
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
 from salticid.web import llms_txt, urls
-from salticid.web.actions.forms import signs_of
 from salticid.web.actions.links import LinkSigns, Signs
-from salticid.web.forms import Form
 
 _REMEMBERED = 60_000
 _LONGEST_REMEMBERED = 500
-_FORMS_REMEMBERED = 200
-_MOST_GUESSES = 3
 _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at a time.
 _SAME_RANK = 0.02
-_MOST_SUBMISSIONS = 100  # Of one form.
-_FORM_LIMIT = "form-limit"
 HELD = (State.SKIPPED, State.PARKED)
 
 _Sighting = tuple[Kind, Referral, int, Signs]
@@ -51,11 +45,10 @@ class Frontier:
         self._settings, self._shards, self._policy_chain = settings, shards, policy_chain
         self._robots_cache, self._scheduler = robots_cache, scheduler
         self.scope = cast(Scope, policy_chain.by_name[Scope.state_name])
-        self._form_trials = form_trials.FormTrials()
+        self.forms = FormSubmissions(settings.learn, self._would_queue)
+        self._own_listings = OwnListings(self.scope, robots_cache)
         # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
         self._recent: dict[int, dict[str, _Sighting]] = {}
-        self._recent_forms: dict[Form, int] = {}  # With their depths.
-        self._guesses = Counter[str]()  # For each host, of listings below its root.
 
     def offer_links(
         self,
@@ -82,37 +75,6 @@ class Frontier:
         if fresh:
             self.offer(shard, sorted(fresh, key=lambda visit: not visit.clues) if clues else fresh)
 
-    def offer_form(self, shard: Shard, page: Page, form: Form) -> None:
-        """Offer the URLs of a form's choices. The first one past the limit is recorded, to stand for the rest."""
-        depth, visits = page.visit.clicks + 1, []
-        if urls.site(form.action) != urls.site(page.url) or self._recent_forms.get(form, math.inf) <= depth:
-            return
-        if len(self._recent_forms) > _FORMS_REMEMBERED:
-            self._recent_forms.clear()
-        self._recent_forms[form] = depth
-        for submission in itertools.islice(form.submissions(), _MOST_SUBMISSIONS + 1):
-            url, label = submission.url, ", ".join(submission.labels) or submission.button
-            signs = signs_of(form, submission) | (Signs.PLAIN_ACTION if page.link_signs.has_token(url) else Signs.NONE)
-            visits.append(Visit(url, depth, page.url, label, referral=Referral.FORM, signs=signs))
-        if len(visits) > _MOST_SUBMISSIONS and not shard.queue.find((left := visits[-1]).url):
-            detail = f"{_MOST_SUBMISSIONS} of the {form.size:,} choices of a form on {page.url} are followed"
-            shard.queue.add([QueueEntry(left, State.SKIPPED, _FORM_LIMIT, detail)])
-        self.offer(shard, [visit for visit in visits[:_MOST_SUBMISSIONS] if visit.url != page.url])
-
-    def see_result(self, shard: Shard, page: Page, links: Iterable[str]) -> None:
-        """Learn from the answer to a form, if the page is one. Call it before its links are offered."""
-
-        def is_wanted(url: str) -> bool:
-            visit = Visit(url, page.visit.clicks + 1, page.url, signs=Signs.ORDINARY)
-            visit.referral = Referral.DOUBTFUL if page.doubtful else Referral.LINK
-            return self._judge(shard, visit)[0].state is State.QUEUED
-
-        if self._is_on_trial(page.visit):
-            self._form_trials.see(shard, page, links, is_wanted)
-
-    def _is_on_trial(self, visit: Visit) -> bool:
-        return self._settings.learn and form_trials.is_submission(visit)
-
     def offer(self, shard: Shard, visits: Iterable[Visit]) -> None:
         """Take links that `shard` has found or received."""
         if sum(map(len, self._recent.values())) > _REMEMBERED:
@@ -123,7 +85,7 @@ class Frontier:
         admitted = 0
         while pending:
             visit = pending.popleft()
-            if visit.kind is Kind.LISTING and not self._vouch_for(visit):
+            if visit.kind is Kind.LISTING and not self._own_listings.vet(shard, visit):
                 continue
             seen = recent.get(visit.url)
             if seen and not _is_news(visit, *seen):
@@ -146,25 +108,6 @@ class Frontier:
                 new[visit.url], other = self._judge(shard, visit)
                 pending += other
         self._add(shard, new)
-
-    def _vouch_for(self, listing: Visit) -> bool:
-        """Whether to offer a sitemap. A host's own may be on another site, whose shard does not know the scope."""
-        if listing.nesting or (listing.source and urls.target(listing.source) != "/robots.txt"):
-            return True
-        if listing.is_guess and not self._may_guess(listing.url):
-            return False
-        listing.nesting = int(self.scope.has_host(listing.source or listing.url))
-        return bool(listing.nesting)
-
-    def _may_guess(self, url: str) -> bool:
-        """A guess that robots.txt forbids is no loss. And many seeds must not cost a guess in each of their folders."""
-        shard = self._shards.nearest(urls.site(url))
-        if (rules := self._robots_cache.rules(shard, urls.origin(url))) and rules.forbids(urls.target(url)):
-            return False
-        if urls.folder(url) == urls.origin(url) + "/":
-            return True
-        self._guesses[urls.host(url)] += not shard.queue.find(url)
-        return self._guesses[urls.host(url)] <= _MOST_GUESSES
 
     def grant(self, offer: Offer) -> None:
         """Queue a URL that a policy asks for, if none objects: also a skipped one, and with `again` a fetched one.
@@ -203,18 +146,21 @@ class Frontier:
         if entry.state is not State.QUEUED:
             shard.queue.settle(entry)
             self.offer(shard, other)
-        elif self._is_on_trial(visit):
-            self._form_trials.start(shard, visit)
+        elif visit.referral is Referral.FORM:
+            self.forms.start(shard, visit)
         return entry.state is State.QUEUED
 
     def allows(self, shard: Shard, visit: Visit) -> bool:
         """Whether this shard may fetch a URL now. Nothing is queued."""
         is_own = self._shards.number_of(urls.site(visit.url)) == shard.number
-        return is_own and self._judge(shard, dataclasses.replace(visit, is_revisit=True))[0].state is State.QUEUED
+        return is_own and self._would_queue(shard, dataclasses.replace(visit, is_revisit=True))
+
+    def _would_queue(self, shard: Shard, visit: Visit) -> bool:
+        return self._judge(shard, visit)[0].state is State.QUEUED
 
     def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""
-        if entry.reason == _FORM_LIMIT:
+        if entry.reason == PAST_LIMIT:
             return
         before = entry.visit.precedence
         judged, other = self._judge(shard, entry.visit)
@@ -257,7 +203,7 @@ class Frontier:
         objection = self._policy_chain.judge(visit)
         if objection is None and visit.referral is Referral.FORM and not visit.is_revisit:
             visit.rank = Rank.LISTING
-            objection = self._form_trials.judge(shard, visit) if self._is_on_trial(visit) else None
+            objection = self.forms.judge(shard, visit)
         if objection is None and visit.url.endswith((".md", llms_txt.NAME)):
             if visit.rank == Rank.LISTING or visit.referral is Referral.LISTED:  # After the pages that it may repeat.
                 visit.rank, visit.priority = Rank.LISTING, visit.priority - 1

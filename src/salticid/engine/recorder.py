@@ -75,7 +75,8 @@ class Recorder:
         if objection:
             shard.queue.settle(QueueEntry(visit, State.SKIPPED, objection.reason, objection.detail))
             return False
-        self._frontier.see_result(shard, page, [page.redirect] if page.redirect else parsed.links)
+        if visit.referral is Referral.FORM:
+            self._frontier.forms.see(shard, page, [page.redirect] if page.redirect else parsed.links)
         if page.redirect:
             redirects.follow(self._frontier, shard, visit, page.redirect, page.settings.max_redirects)
             if visit.is_seed:
@@ -107,7 +108,7 @@ class Recorder:
             self._frontier.offer_links(shard, page.visit, parsed.links, referral, page.link_signs, page.clues)
         if parsed.forms and "nofollow" not in page.directives:
             for form in parsed.forms:
-                self._frontier.offer_form(shard, page, form)
+                self._frontier.offer(shard, self._frontier.forms.visits(shard, page, form))
 
     def _record_fault(self, shard: Shard, page: Page, fault: FetchError, exchange: Exchange) -> None:
         visit = page.visit

@@ -7,7 +7,6 @@ exception, a host's other such files are not fetched.
 import re
 from contextlib import suppress
 
-from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.policy import Skip
 from salticid.model.visit import State, Visit
@@ -49,7 +48,7 @@ def _count(shard: Shard, visit: Visit) -> int:
 
 
 def _is_twin(file: Page, page: Page) -> bool:
-    with suppress(FetchError):
+    with suppress(Exception):  # Then it is stored, and its export names the fault.
         if file.content_type == media.MARKDOWN and page.markup and page.prose_length > 0:
             named = [url for url, own in page.header_links if media.essence(own.get("type", "")) == media.MARKDOWN]
             words = set(_WORD.findall(f"{page.visible_text} {page.visible_text.replace(chr(0), '')}".casefold()))

@@ -48,9 +48,9 @@ class Rescoring:
 
     def _read_listing(self, shard: Shard, host: str) -> None:
         """A plain crawl leaves sitemaps to the end. Here the words in their URLs may lead straight to the topic."""
-        if (last := shard.queue.worst(host)) and last.kind is Kind.LISTING:
-            last.rank, last.priority = Rank.PAGE, FIRST
-            self._frontier.reorder(shard, last)
+        if listing := shard.queue.next_listing(host):
+            listing.rank, listing.priority = Rank.PAGE, FIRST
+            self._frontier.reorder(shard, listing)
 
     def _sweep(self, shard: Shard, count: int) -> None:
         visits, self._cursors[shard.number] = shard.queue.stretch(self._cursors.get(shard.number, 0), count)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from salticid.model.visit import Kind, Precedence, Referral, State, Visit
+from salticid.model.visit import Kind, Precedence, Rank, Referral, State, Visit
 from salticid.web import urls
 from salticid.web.actions.links import Signs
 
@@ -115,9 +115,10 @@ class Queue:
         )
         return [visit_from(row) for row in rows]
 
-    def worst(self, host: str) -> Visit | None:
-        condition = "state = 'queued' AND host = ? ORDER BY rank, priority LIMIT 1"
-        return next((entry.visit for entry in self._entries(condition, (self.host_id(host),))), None)
+    def next_listing(self, host: str) -> Visit | None:
+        """Of those that wait for the host's pages."""
+        condition = "state = 'queued' AND host = ? AND rank = ? AND kind = 'listing' ORDER BY priority DESC LIMIT 1"
+        return next((entry.visit for entry in self._entries(condition, (self.host_id(host), int(Rank.LISTING)))), None)
 
     def stretch(self, after: int, count: int) -> tuple[list[Visit], int]:
         """Up to `count` queued visits after row `after`, and the row to go on from. At the end it starts over."""

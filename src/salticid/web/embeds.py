@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Iterator, Mapping
-from urllib.parse import parse_qsl, unquote_to_bytes, urlsplit
+from urllib.parse import parse_qsl, unquote_to_bytes
 
 from salticid.web import encoding, media, urls
 
@@ -13,7 +13,8 @@ ADDRESS_ATTRIBUTES = {"iframe": "src", "frame": "src", "embed": "src", "object":
 MOST_NESTING = 5  # Frames within frames.
 
 _LAZY_SOURCE = re.compile(r"data-(?:[\w-]*-)?(?:src|url|original|lazy|lazyload)(?:-[\w-]*)?")
-_NO_ADDRESS = re.compile(r"\s*(?:$|#|true$|false$|\d+$|[{\[]|(?:about|data|javascript):)")
+_PATH = re.compile(r"\s*+[^\s/.?]*+[/.?]\S")  # Other lazy attributes hold flags and captions.
+_NO_ADDRESS = re.compile(r"\s*(?:$|#|[{\[]|(?:about|data|javascript):)")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01](?:px)?\s*(?:;|$)", re.IGNORECASE)
 _PLAYER_PERMISSION = re.compile(r"encrypted-media|picture-in-picture")
 
@@ -23,8 +24,8 @@ def references(tag: str, attributes: Attributes) -> list[str]:
     kind = attributes.get("type") or ""
     if media.is_media_type(kind) or "flash" in kind:
         return []
-    lazy = [value for name, value in attributes.items() if _LAZY_SOURCE.fullmatch(name)]
-    written = [*lazy, attributes.get(ADDRESS_ATTRIBUTES[tag])]
+    lazy = [value for name, value in attributes.items() if _LAZY_SOURCE.fullmatch(name) and _PATH.match(value or "")]
+    written = [*lazy, attributes.get("data-src"), attributes.get(ADDRESS_ATTRIBUTES[tag])]
     return [reference for reference in written if reference and not _NO_ADDRESS.match(reference)]
 
 
@@ -46,7 +47,7 @@ def _is_player_or_tracker(attributes: Attributes) -> bool:
 
 def _viewed(viewer: str) -> Iterator[str]:
     """The file that a viewer's script would draw, as in `viewer.html?file=/report.pdf`."""
-    for _, value in parse_qsl(urlsplit(viewer).query):
+    for _, value in parse_qsl(urls.target(viewer).partition("?")[2]):
         if "/" in value and (url := urls.resolve(value, viewer)) and media.has_document_extension(urls.path(url)):
             yield url
 

@@ -14,6 +14,7 @@ from salticid.web.encoding import codec_of
 
 TAGS = ("form", "input", "select", "button", "textarea")
 
+_MOST_ACTIONS = 100  # Of one form's buttons.
 _CHOSEN = frozenset({"hidden", "radio", "checkbox", "submit", "image", "button", "reset"})  # The rest are typed in.
 _GUARDS = re.compile(r"confirm|method|hx-(?:post|put|patch|delete)", re.IGNORECASE)
 
@@ -64,13 +65,18 @@ class Form(NamedTuple):
         return quote_plus(text, safe="*", encoding=codec, errors="xmlcharrefreplace")
 
 
+def may_be_chosen(form: Element) -> bool:
+    """False for the forms of most pages, which post or search, and much quicker than `read`."""
+    return _lower(form, "method") != "post" and not any(map(_is_typed, form.iter_elements(("input", "textarea"))))
+
+
 def read(elements: Iterable[Element], url: str, resolve: Callable[[str], str | None], encoding: str) -> Iterator[Form]:
     """`elements` are the page's of `TAGS`, in order."""
     for form, controls in _controls_by_form(elements).items():
         if any(map(_is_typed, controls)):
             continue
         controls = [control for control in controls if control.attr("disabled") is None]
-        for (method, action), buttons in _buttons_by_target(form, controls).items():
+        for (method, action), buttons in itertools.islice(_buttons_by_target(form, controls).items(), _MOST_ACTIONS):
             target = resolve(action) if action.strip() and action[0] != "#" else url
             fields = _fields(controls, buttons)
             if target and method not in ("post", "dialog") and all(fields) and _is_usable(fields, buttons, action):
@@ -86,7 +92,7 @@ def _controls_by_form(elements: Iterable[Element]) -> dict[Element, list[Element
     emptied = None  # A parser closes a form that starts between the rows of a table, but its controls still count.
     for element in elements:
         if element.tag == "form":
-            emptied = element if element.parent and not element.inner_html and element.closest("table") else None
+            emptied = element if element.closest("table") and not element.children else None
             continue
         name = element.attr("form")
         owner = by_id.get(name) if name is not None else element.closest("form")
@@ -118,9 +124,10 @@ def _buttons_by_target(form: Element, controls: Sequence[Element]) -> dict[tuple
 
 def _fields(controls: Sequence[Element], buttons: Sequence[Element]) -> tuple[tuple[Choice, ...], ...]:
     fields: dict[object, list[Choice]] = {}
+    pressed = set(buttons)
     for control in controls:
         name, kind, value = control.attr("name") or "", _type_of(control), control.attr("value")
-        if control in buttons:
+        if control in pressed:
             pairs = ((name, value or ""),) if name and kind == "submit" else ()
             fields.setdefault("buttons", []).append(Choice(pairs, _button_label(control), is_button=True))
         elif not name:

@@ -153,7 +153,7 @@ class Outline:
 
     def choice_forms(self) -> list[forms.Form]:
         """The GET forms in which nothing is typed."""
-        if all(_lower(form, "method") == "post" for form in self._tags["form"]):
+        if not any(map(forms.may_be_chosen, self._tags["form"])):
             return []
         return list(forms.read(self._tree.iter_elements(forms.TAGS), self._url, self.resolve, self._encoding))
 

@@ -7,7 +7,7 @@ from salticid.web import media, urls
 
 _NAVIGATION = frozenset({"next", "prev", "previous", "first", "last", "up", "contents", "chapter", "section"})
 _FEEDS = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED = r'"(?:[^"\\]|\\.)*+"?'
 _LINK = re.compile(rf"<([^<>]*+)>((?:{_QUOTED}|[^,<])*+)")
 _PARAMETER = re.compile(rf";\s*+([\w*-]++)\s*+(?:=\s*+({_QUOTED}|[^;]*+))?")
 
@@ -17,7 +17,7 @@ def parse(values: Iterable[str], url: str) -> Iterator[tuple[str, dict[str, str]
     for reference, written in (link for value in values for link in _LINK.findall(value)):
         # Of a repeated parameter, the first counts.
         parameters = {name.lower(): value.strip().strip("\"'") for name, value in reversed(_PARAMETER.findall(written))}
-        is_ours = urls.from_header(parameters.get("anchor", ""), url) == url
+        is_ours = "anchor" not in parameters or urls.from_header(parameters["anchor"], url) == url
         if is_ours and (target := urls.from_header(reference.strip(), url)):
             yield target, parameters
 

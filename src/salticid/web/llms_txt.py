@@ -7,8 +7,10 @@ from salticid.web.link_extractor import Outline
 
 NAME = "llms.txt"
 
-_BASE = re.compile(r"^\W*Base URL\W*:\W*?(https?://[^\s<>`*]+|/\S*)", re.IGNORECASE | re.MULTILINE)
-_BARE_ITEM = re.compile(r"^[ \t]*+(?:[-*+] [^\n\[\]<>`]*?)?(https?://[^\s<>]+?)[:.,;]?(?:\s|$)", re.MULTILINE)
+_BASE = re.compile(r"^[ >*_-]*+Base URL[*_]*+:[ *_`<]*+(https?://[^\s<>`*]+|/\S*)", re.IGNORECASE | re.MULTILINE)
+_BARE_ITEM = re.compile(
+    r"^[ \t]*+(?:[-*+] [^\n\[\]<>`]{0,200}?)?(https?://[^\s<>]{1,2000}?)[:.,;]?(?:\s|$)", re.MULTILINE
+)
 _MOST_PROSE = 5  # Lines for each link.
 _PREFACE = 40  # Lines.
 

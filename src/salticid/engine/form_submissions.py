@@ -1,10 +1,12 @@
-"""Decides how far to go with each kind of form: those of one site that have the same fields.
+"""Makes visits of the choices of forms, and decides how far to go with each kind: a site's that have the same fields.
 
 A site may have a form on every page, to sort it or to choose its language, whose results show nothing new. So a kind is
 tried on a few pages, and then parked but for spot checks, until a result brings new text or a link to a new page.
 This is no `Policy`, since it asks the shard which links are new, and what the form's own page said.
 """
 
+import itertools
+import math
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -13,48 +15,81 @@ from urllib.parse import unquote_plus
 from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.policy import Park
-from salticid.model.visit import Referral, Visit
+from salticid.model.visit import Referral, State, Visit
 from salticid.policies.learner import is_sample, steady
+from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
 from salticid.web import urls
+from salticid.web.actions.forms import signs_of
+from salticid.web.actions.links import Signs
+from salticid.web.forms import Form
 
-REASON = "form"
+REASON, PAST_LIMIT = "form", "form-limit"
 
 _OWNER = "forms"  # In the shard's memory.
+_MOST_SUBMISSIONS = 100  # Of one form.
+_COUNTED = 10**9
+_FORMS_REMEMBERED = 200
 _MOST_PAGES = 3  # In a row, on which a kind of form is tried in vain.
 _REMEMBERED = 100_000
 _WORD = re.compile(r"\w+")
 
 
-def is_submission(visit: Visit) -> bool:
-    return visit.referral is Referral.FORM and not visit.hops and not visit.is_revisit
-
-
-class FormTrials:
-    def __init__(self) -> None:
+class FormSubmissions:
+    def __init__(self, learns: bool, would_queue: Callable[[Shard, Visit], bool]) -> None:
+        self._learns, self._would_queue = learns, would_queue
+        self._recent: dict[Form, int] = {}  # With their depths.
         self._seen: set[int] = set()  # The pieces of text of each kind's results.
 
+    def visits(self, shard: Shard, page: Page, form: Form) -> list[Visit]:
+        """Those up to the limit. The next one is recorded as skipped, to stand for the rest."""
+        depth, visits = page.visit.clicks + 1, []
+        if urls.site(form.action) != urls.site(page.url) or self._recent.get(form, math.inf) <= depth:
+            return []
+        if len(self._recent) > _FORMS_REMEMBERED:
+            self._recent.clear()
+        self._recent[form] = depth
+        for submission in itertools.islice(form.submissions(), _MOST_SUBMISSIONS + 1):
+            url, label = submission.url, ", ".join(submission.labels) or submission.button
+            signs = signs_of(form, submission) | (Signs.PLAIN_ACTION if page.link_signs.has_token(url) else Signs.NONE)
+            visits.append(Visit(url, depth, page.url, label, referral=Referral.FORM, signs=signs))
+        if len(visits) > _MOST_SUBMISSIONS and not shard.queue.find(visits[-1].url):
+            size = f"{form.size:,}" if form.size < _COUNTED else "countless"
+            detail = f"{_MOST_SUBMISSIONS} of the {size} choices of a form on {page.url} are followed"
+            shard.queue.add([QueueEntry(visits[-1], State.SKIPPED, PAST_LIMIT, detail)])
+        return [visit for visit in visits[:_MOST_SUBMISSIONS] if visit.url != page.url]
+
+    def _is_on_trial(self, visit: Visit) -> bool:
+        return self._learns and not visit.hops and not visit.is_revisit
+
     def judge(self, shard: Shard, visit: Visit) -> Park | None:
-        tried = _tried(shard, visit)
+        tried = _tried(shard, visit) if self._is_on_trial(visit) else []
         if len(tried) < _MOST_PAGES or visit.source in tried or is_sample(visit.url, 2 * (len(tried) - _MOST_PAGES)):
             return None
         return Park(REASON, f"its fields are {_fields(visit.url) or 'none'}")
 
     def start(self, shard: Shard, visit: Visit) -> None:
         """A page's form counts as tried in vain, until a result shows otherwise."""
-        if visit.source not in (tried := _tried(shard, visit)):
+        if self._is_on_trial(visit) and visit.source not in (tried := _tried(shard, visit)):
             shard.remember(_OWNER, _kind(visit.url), [*tried, visit.source])
 
-    def see(self, shard: Shard, result: Page, links: Iterable[str], is_wanted: Callable[[str], bool]) -> None:
-        """Call it before the links are offered. `is_wanted` says whether a URL would be queued."""
+    def see(self, shard: Shard, result: Page, links: Iterable[str]) -> None:
+        """Learn from the answer to a form. Call it before its links are offered."""
+        if not self._is_on_trial(result.visit):
+            return
         pairs, site = set(_pairs(result.url)), urls.site(result.url)
         # A list's next page, and the site's pages in the chosen language, only carry the choice along.
         targets = {_without(url, pairs) for url in _leading_away(result, links) if urls.site(url) == site}
         has_text = not result.redirect and self._has_new_text(result, _page_of_form(shard, result))
-        if has_text or any(not shard.queue.find(url) and is_wanted(url) for url in targets):
+        if has_text or any(self._is_new_page(shard, result, url) for url in targets):
             if len(_tried(shard, result.visit)) >= _MOST_PAGES:
                 shard.ask_review(site, REASON)
             shard.remember(_OWNER, _kind(result.url), [])
+
+    def _is_new_page(self, shard: Shard, result: Page, url: str) -> bool:
+        referral = Referral.DOUBTFUL if result.doubtful else Referral.LINK
+        visit = Visit(url, result.visit.clicks + 1, result.url, referral=referral, signs=Signs.ORDINARY)
+        return not shard.queue.find(url) and self._would_queue(shard, visit)
 
     def _has_new_text(self, result: Page, origin: Page | None) -> bool:
         """Text that neither the form's page nor another result had. Numbers count, but no echo of the choice."""
