@@ -5,8 +5,11 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, cast
 
+from salticid.engine import twins
+from salticid.engine.form_submissions import PAST_LIMIT, FormSubmissions
+from salticid.engine.own_listings import OwnListings
 from salticid.engine.robots_cache import RobotsCache
 from salticid.engine.scheduler import Scheduler
 from salticid.engine.shards import Shards
@@ -15,9 +18,10 @@ from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Rank, Referral, State, Visit
 from salticid.policies import read_only
 from salticid.policies.chain import PolicyChain
+from salticid.policies.scope import Scope
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
-from salticid.web import urls
+from salticid.web import llms_txt, urls
 from salticid.web.actions.links import LinkSigns, Signs
 
 _REMEMBERED = 60_000
@@ -40,6 +44,9 @@ class Frontier:
     ) -> None:
         self._settings, self._shards, self._policy_chain = settings, shards, policy_chain
         self._robots_cache, self._scheduler = robots_cache, scheduler
+        self.scope = cast(Scope, policy_chain.by_name[Scope.state_name])
+        self.forms = FormSubmissions(settings.learn, self._would_queue)
+        self._own_listings = OwnListings(self.scope, robots_cache)
         # Most links were seen a moment ago. Each shard has its own memory of them, since each commits alone.
         self._recent: dict[int, dict[str, _Sighting]] = {}
 
@@ -53,7 +60,7 @@ class Frontier:
         clues: Mapping[str, Sequence[Any]] = MappingProxyType({}),
     ) -> None:
         """`offer` for the links of a page, most of which need not even be made into visits."""
-        depth, recent = source.depth + 1, self._recent.get(shard.number, {})
+        depth, recent = source.clicks + 1, self._recent.get(shard.number, {})
         page, ordinary, site = Kind.PAGE, Signs.ORDINARY, urls.site(source.url)  # Looked up once, for speed.
         fresh = [
             Visit(url, depth, source.url, text, page, 0, referral, clues=clues.get(url), signs=signs.of(url, text))
@@ -78,6 +85,8 @@ class Frontier:
         admitted = 0
         while pending:
             visit = pending.popleft()
+            if visit.kind is Kind.LISTING and not self._own_listings.vet(shard, visit):
+                continue
             seen = recent.get(visit.url)
             if seen and not _is_news(visit, *seen):
                 continue
@@ -137,15 +146,22 @@ class Frontier:
         if entry.state is not State.QUEUED:
             shard.queue.settle(entry)
             self.offer(shard, other)
+        elif visit.referral is Referral.FORM:
+            self.forms.start(shard, visit)
         return entry.state is State.QUEUED
 
     def allows(self, shard: Shard, visit: Visit) -> bool:
         """Whether this shard may fetch a URL now. Nothing is queued."""
         is_own = self._shards.number_of(urls.site(visit.url)) == shard.number
-        return is_own and self._judge(shard, dataclasses.replace(visit, is_revisit=True))[0].state is State.QUEUED
+        return is_own and self._would_queue(shard, dataclasses.replace(visit, is_revisit=True))
+
+    def _would_queue(self, shard: Shard, visit: Visit) -> bool:
+        return self._judge(shard, visit)[0].state is State.QUEUED
 
     def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""
+        if entry.reason == PAST_LIMIT:
+            return
         before = entry.visit.precedence
         judged, other = self._judge(shard, entry.visit)
         if judged[1:] != entry[1:] or entry.visit.precedence != before:
@@ -185,6 +201,13 @@ class Frontier:
     def _judge(self, shard: Shard, visit: Visit) -> tuple[QueueEntry, list[Visit]]:
         """Where the visit stands, and another to offer in its place, if there is one."""
         objection = self._policy_chain.judge(visit)
+        if objection is None and visit.referral is Referral.FORM and not visit.is_revisit:
+            visit.rank = Rank.LISTING
+            objection = self.forms.judge(shard, visit)
+        if objection is None and visit.url.endswith((".md", llms_txt.NAME)):
+            if visit.rank == Rank.LISTING or visit.referral is Referral.LISTED:  # After the pages that it may repeat.
+                visit.rank, visit.priority = Rank.LISTING, visit.priority - 1
+            objection = twins.judge(shard, visit) if self._settings.learn else None
         if objection is None:
             rules = self._robots_cache.rules(shard, urls.origin(visit.url))
             line = rules and rules.forbids(urls.target(visit.url))
@@ -218,11 +241,8 @@ class Frontier:
                     visit.id = old.id
                     self.replace(shard, entry)
             return
-        if not visit.improves_on(old.referral, old.depth):
+        if not _take_best_way(visit, known):
             return
-        if old.referral is not Referral.NOFOLLOW and (visit.depth > old.depth or visit.referral is Referral.LISTED):
-            visit.depth = old.depth
-        visit.referral = min(visit.referral, old.referral)
         entry, other = self._judge(shard, visit)  # Before it has an id, so that a new seed counts as new.
         visit.id, visit.attempts = old.id, old.attempts
         if known.state is State.QUEUED and old.rank == Rank.KNOWN_PAGE:  # One that is asked for again keeps its place.
@@ -234,9 +254,11 @@ class Frontier:
         shard.queue.replace(known._replace(visit=visit))
         if known.state is State.REDIRECTED:
             yield visit.redirected_to(known.detail)
-        elif known.state is State.STORED and self._settings.max_depth is not None and visit.depth < old.depth:
+        elif known.state is State.STORED and self._settings.max_depth is not None and visit.clicks < old.clicks:
             for url, text in shard.followed_links(visit).items():
-                yield Visit(url, visit.depth + 1, visit.url, text)
+                linked = shard.queue.find(url)
+                is_part = linked and linked.visit.nesting and linked.visit.source == visit.url
+                yield Visit(url, visit.clicks + 1, visit.url, text, nesting=visit.nesting + 1 if is_part else 0)
 
     def _add_signs(self, shard: Shard, known: QueueEntry, signs: Signs) -> QueueEntry:
         """Another link may show a waiting URL to be an action, or a skipped one to be a page after all."""
@@ -248,9 +270,27 @@ class Frontier:
         return known
 
 
+def _take_best_way(visit: Visit, known: QueueEntry) -> bool:
+    """Give a visit the best of its own way to its URL and the known one. False if that is no better than the known."""
+    old = known.visit
+    is_done = known.state in (State.STORED, State.FETCHED, State.FAILED)
+    is_nearer = visit.clicks < old.clicks
+    is_new_part = visit.nesting and not old.is_seed and (is_nearer or not (old.nesting or is_done))
+    if not is_new_part and not visit.improves_on(old.referral, old.depth):
+        return False
+    clicks = visit.clicks
+    if old.referral is not Referral.NOFOLLOW and (clicks > old.clicks or visit.referral is Referral.LISTED):
+        clicks = old.clicks
+    visit.referral = min(visit.referral, old.referral)
+    visit.nesting = 0 if visit.is_seed else min(filter(None, (visit.nesting, old.nesting)), default=0)
+    visit.depth += clicks - visit.clicks
+    return True
+
+
 def _is_news(visit: Visit, kind: Kind, referral: Referral, depth: int, signs: Signs) -> bool:
     """Whether a link tells more of its URL than the last sighting did."""
-    return visit.kind is not kind or visit.improves_on(referral, depth) or bool(visit.clues) or visit.signs not in signs
+    is_better = visit.improves_on(referral, depth) or bool(visit.nesting)
+    return is_better or visit.kind is not kind or bool(visit.clues) or visit.signs not in signs
 
 
 def _sighting(visit: Visit, last: _Sighting | None) -> _Sighting:
