@@ -213,6 +213,16 @@ def test_the_permalinks_of_posts_are_parked_unless_they_lead_to_a_new_thread(ser
     assert len(site.asked) <= 24 and all(markdown.count(prose(n)) == 1 for n in (*range(100), *range(200, 210)))
 
 
+def test_frames_are_content_whatever_they_tell_robots(serve, crawl, tmp_path):
+    routes = blog("/embed/{name}?v=1", lambda name: page(title(name), f"<p>€{NAMES.index(name)}.50</p>", "", NOINDEX))
+    routes = {
+        path: body.replace('<a href="/embed', '<iframe src="/embed').replace("More</a>", "</iframe>")
+        for path, body in routes.items()
+    }
+    markdown = exported(crawl(serve(routes).url), tmp_path)
+    assert all(f"€{number}.50" in markdown for number in range(60))
+
+
 def test_a_site_that_is_all_noindex_has_no_machinery(serve, crawl, tmp_path):
     routes = blog("/birds/{name}/size", lambda name: page("Size", f"<table><tr><td>{name}<td>9 cm</table>"))
     site = serve({path: body.replace("<main>", NOINDEX + "<main>") for path, body in routes.items()})

@@ -40,6 +40,10 @@ REASONS = {
     "parameter": Reason("another address of the same content", "{} fetches them", _NO_LEARN),
     "trap": Reason("part of a pattern that brought nothing new", "{} fetches them", _NO_LEARN),
     "machinery": Reason("a view of another page, or a tool of the site", "{} fetches them", _NO_LEARN),
+    "form": Reason("a choice of a form that brought nothing new on other pages", "{} fetches them", _NO_LEARN),
+    "form-limit": Reason("the rest of a form with over 100 choices", "give them as seeds"),
+    "widget": Reason("a frame from another site with no text", "give it as a seed"),
+    "twin": Reason("a Markdown copy of a stored page", "{} fetches them", _NO_LEARN),
     "soft-404": Reason("the site's not-found page, sent as a success", "{} keeps them", _NO_LEARN),
     "off-plan": Reason(
         "not on the way to what was asked for", "add a step to the plan in learned/, or give the URL as a seed"

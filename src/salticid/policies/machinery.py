@@ -46,7 +46,7 @@ class Machinery(Learner):
         self._content: OrderedDict[str, dict[str, list[str]]] = OrderedDict()  # For each site, addresses by shape.
 
     def judge(self, visit: Visit) -> Decision:
-        for template, belief in self._matching(visit.url):
+        for template, belief in () if _is_embedded(visit) else self._matching(visit.url):
             if belief["verdict"] and not _is_check(visit, belief):
                 return Park(self.reason, template)
         # A page of content is likely to link there too, and then the machinery gets no credit for it.
@@ -92,7 +92,7 @@ class Machinery(Learner):
         is_marked = "noindex" in page.directives
         if is_marked and (urls.site(page.url) not in self._content or _is_login_form(page)):
             return  # The whole site may be marked.
-        group = None if page.visit.is_seed else self._group_of(page)
+        group = None if page.visit.is_seed or _is_embedded(page.visit) else self._group_of(page)
         sample = self._sample(group, page.url) if group else None
         if sample == page.url:  # It is judged when a second comes.
             if not is_marked:
@@ -107,11 +107,14 @@ class Machinery(Learner):
 
     def _group_of(self, page: Page) -> _Group | None:
         """None if nothing suggests machinery. Reading a page is costly, so only one that is marked noindex is read."""
-        about, is_loose = page.visit.source, False
+        about, is_loose, is_suspect = page.visit.source, False, True
         if "noindex" in page.directives:
             subject = (text := _text_of(page)) and views.subject_of(text, self._text_at)
             about, is_loose = subject.url if subject else None, not subject
         elif not (page.doubtful or url_templates.name_in(page.url, about or "") or self._matching(page.url)):
+            about = page.outline.canonical()
+            is_suspect = about not in (None, page.url)
+        if not is_suspect:
             return None
         known = (template for template, _ in self._matching(page.url))
         return _Group(next(known, None) or url_templates.template(page.url, about), is_loose)
@@ -186,6 +189,11 @@ class Machinery(Learner):
     def _text_at(self, url: str) -> PageText | None:
         page = self._stored.page(url)
         return _text_of(page) if page else None
+
+
+def _is_embedded(visit: Visit) -> bool:
+    """A frame is a part of its page, whatever it tells robots."""
+    return visit.kind is Kind.PAGE and visit.nesting > 0
 
 
 def _label(visit: Visit) -> str:

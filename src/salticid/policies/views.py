@@ -44,7 +44,7 @@ class PageText(NamedTuple):
     canonical: str | None
     directives: Sequence[str]
     links: Mapping[str, str]
-    source: str | None  # The page that led to it,
+    source: str | None  # The page that led to it, unless it is a seed or a frame, which always stay,
     link_text: str  # and with which words.
 
 

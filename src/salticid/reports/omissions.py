@@ -81,8 +81,7 @@ class Omissions:
 
     def _listing(self, url: str) -> Listing | None:
         page = self._text_at(url)
-        is_chosen = not page or not page.source or not page.is_html  # A seed says what the site is.
-        return listing_of(page, self._text_behind, self._words_at) if page and not is_chosen else None
+        return listing_of(page, self._text_behind, self._words_at) if page and page.source and page.is_html else None
 
     def _text_behind(self, link: str) -> PageText | None:
         """Of the page that a link leads to, also through a redirect or a permalink that was not fetched."""
@@ -132,7 +131,7 @@ class Omissions:
             fields["canonical"],
             version.flags.split(),
             self._reader.links(version),
-            None if visit.is_seed else visit.source,
+            None if visit.is_seed or visit.nesting else visit.source,
             visit.text,
         )
 

@@ -198,6 +198,9 @@ class Outline:
             [one for one in self._tags["link"] if media.essence(_lower(one, "type")) == media.MARKDOWN]
         )
 
+    def canonical(self) -> str | None:
+        return next(iter(self._targets([one for one in self._tags["link"] if _lower(one, "rel") == "canonical"])), None)
+
     def indexes(self) -> list[str]:
         """The llms.txt that the page names."""
         return self._targets([link for link in self._tags["link"] if (link.attr("href") or "").endswith("llms.txt")])
