@@ -7,6 +7,7 @@ import pytest
 
 import salticid
 from salticid.model.policy import Render
+from salticid.web import urls
 from tests.browser.pages import app, data, page_at, texts
 from tests.conftest import paths, run
 from tests.server import Reply, html, prose
@@ -69,32 +70,54 @@ def test_a_policy_can_have_a_button_clicked_until_it_brings_no_more(serve, crawl
     assert next(folder.pages()).rows.split("\n") == rows
 
 
-def test_auto_keeps_the_browser_for_the_kinds_that_gain_by_it(serve, crawl):
+@pytest.fixture
+def opened(monkeypatch):
+    """The path of each page that is opened in the browser."""
+    from salticid.browser.tab import Tab
+
+    found, original = [], Tab.open
+    monkeypatch.setattr(
+        Tab, "open", lambda tab, page, *rest: found.append(urls.target(page.url)) or original(tab, page, *rest)
+    )
+    return found
+
+
+def test_auto_samples_each_kind_and_renders_those_that_gain(serve, crawl, opened):
+    shared = '<script src="/site.js"></script>'
+    heads = {"view": '<link rel="canonical" href="/idle/1">', "tool": '<meta name="robots" content="noindex">'}
+
     def page(request):
         kind = request.path.split("/")[1]
+        if kind not in ("shell", "idle", "plain", *heads):
+            return None
         if kind == "shell":
             return app(f"show({json.dumps(prose(request.path))})")
-        extra = '<div id="comments"></div><script src="/idle.js"></script>' if kind == "idle" else ""
-        return html(request.path, text=prose(request.path, 100)) + extra if kind in ("idle", "plain") else None
+        extra = '<div id="reviews"></div>' if request.path == "/idle/39" else ""
+        script = "" if kind == "plain" else shared if kind == "idle" else f'<script src="/{kind}.js"></script>'
+        return html(request.path, text=prose(request.path, 100), head=heads.get(kind, "")) + extra + script
 
-    links = [
-        f"/{kind}/{number}" for kind, count in (("shell", 6), ("idle", 40), ("plain", 6)) for number in range(count)
-    ]
-    site = serve({"/": html("Home", *links), "/idle.js": Reply("let idle", content_type="text/javascript")}, page)
-    rendered = [page.url.split("/")[3] for page in crawl(site.url).pages() if page.rendered]
-    assert rendered.count("shell") == 6 and 3 <= rendered.count("idle") <= 10 and set(rendered) == {"shell", "idle"}
-    assert site.asked.count("/idle.js") == 1
+    counts = {"idle": 40, "shell": 6, "plain": 3, "view": 2, "tool": 2}
+    links = [f"/{kind}/{number}" for kind, count in counts.items() for number in range(count)]
+    script = Reply(f"if (window.reviews) reviews.append('{prose(1)}')", content_type="text/javascript")
+    site = serve({"/": html("Home", *links), "/site.js": script}, page)
+    folder = crawl(site.url, per_host=1, learn=False)
+    assert sorted(urls.target(page.url) for page in folder.pages() if page.rendered) == ["/idle/39", *links[40:46]]
+    assert prose(1) in page_at(folder, site.url + "idle/39").text
+    assert {path.split("/")[1] for path in opened} == {"idle", "shell"} and len(opened) < 20
+    assert [path for path in site.asked if path.endswith(".js")] == ["/site.js"]
 
 
-def test_pages_with_no_sign_never_start_a_browser(serve, crawl, tmp_path):
-    trap = tmp_path / "chromium"
-    trap.write_text(f"#!/bin/sh\ntouch {tmp_path}/started\n")
-    trap.chmod(0o755)
-    tracker = "<script>var s = document.createElement('script'); s.src = '/t.js'; document.head.appendChild(s)</script>"
-    search = '<form><input name="q"></form><div id="search-results"></div><script src="/search.js"></script>'
-    site = serve({"/": html("Home", "/a", "/b") + tracker, "/a": html("A") + search, "/b": "<p>Short</p>"})
-    assert crawl(site.url, browser=str(trap)).status().pages == 3
-    assert not (tmp_path / "started").exists()
+def test_pages_with_no_script_never_start_a_browser(serve, crawl, opened):
+    data_only = '<script type="application/ld+json">{}</script><form><input name="q"></form><div id="results"></div>'
+    site = serve({"/": html("Home", "/a", "/b"), "/a": html("A") + data_only, "/b": "<p>Short</p>"})
+    assert crawl(site.url).status().pages == 3 and not opened
+
+
+def test_with_no_browser_nothing_is_said_of_an_ordinary_site_with_scripts(serve, out):
+    script = '<button onclick="menu()">Menu</button><script src="/site.js"></script>'
+    site = serve({"/": html("Home", "/a") + script, "/a": html("A") + script})
+    result = run("crawl", site.url, "-o", out, "--delay", 0, env=os.environ | {"SALTICID_BROWSER": "/no/such/one"})
+    assert "Done: 2 pages" in result.stderr and "need a" not in result.stderr and "/no/such" not in result.stderr
 
 
 def test_with_no_browser_the_summary_names_the_pages_and_a_later_run_renders_them(serve, out):

@@ -33,7 +33,8 @@ def test_robots_txt_binds_every_request_and_every_hop(serve, explore):
     routes |= {"/worker.js": Reply("fetch('/no/worker')", content_type="text/javascript")}
     site = serve(routes)
     folder = explore(site.url)
-    assert sorted(site.asked) == ["/", "/hop", "/moved", "/worker.js", "/yes"] and other.asked == ["/lib.js"]
+    assert sorted(site.asked) == ["/", "/hop", "/moved", "/socket", "/worker.js", "/yes"]
+    assert other.asked == ["/lib.js"]
     assert not missing(folder, [prose(1)])
     first = next(row for row in folder.transitions() if "One" in row.event)
     assert first.requests == [{"method": "GET", "url": site.url + "no/data", "outcome": "robots"}]

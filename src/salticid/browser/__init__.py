@@ -3,7 +3,9 @@
 discovery, chromium      the executable, the process and its pool of tabs
 tab                      load a page, act on it, and wait until it is idle
 network                  a tab's requests, which the crawler answers
+sockets, agent/sockets   its WebSockets, which the crawler holds
 render                   a whole page for `crawl`
+ways, agent/probes       the controls that lead to other pages, or to more of a list
 agent/main.js            the commands that `tab` can call in a page
 agent/hooks, clock       what the page does while it runs, and its timers
 agent/look               a snapshot of the text (survey) and of what can be done (controls, handlers, fields)

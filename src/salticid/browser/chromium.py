@@ -12,7 +12,7 @@ from salticid.browser.tab import Tab
 from salticid.model.job import Job
 
 _FLAGS = [
-    # Every request is answered by the crawler. Whatever slips past that, such as a WebSocket, finds no network.
+    # Every request is answered by the crawler. Whatever slips past, such as a worker's WebSocket, finds no network.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--disable-background-networking",
@@ -46,7 +46,7 @@ class Chromium:
             tab.is_sound = False
             raise
         finally:
-            tab.network.drop_all()
+            tab.hang_up()
             if tab.is_sound and tab.loads < _LOADS_FOR_A_TAB:
                 self._idle.append(tab)
             else:

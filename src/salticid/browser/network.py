@@ -51,6 +51,7 @@ class Network:
         self._slowest = 0.0
         self.loading = False  # Requests are part of loading the page, and so need not wait their turn.
         self.offline = False
+        self.submit: Answer | None = None  # If set, it gets the POSTs by which a script sends the page's own form.
         self.calls: list[Call] = []
         self.departures: list[str] = []  # Where the page has tried to go since the action began.
         session.on("Fetch.requestPaused", self._paused)
@@ -63,6 +64,7 @@ class Network:
     def begin_page(self, document: Page, answer: Answer) -> None:
         self.drop_all()
         self._document, self._answer, self.loading, self.offline = document, answer, True, False
+        self.submit = None
         self._polls.clear()
         self.begin_action()
 
@@ -158,13 +160,18 @@ class Network:
             self._round.add(request.gist)
         began = time.time()
         try:
-            page = await self._answer(request)
+            is_postback = request.method == "POST" and _address(request.url) == _address(document.url)
+            page = await (self.submit if self.submit and is_postback else self._answer)(request)
             self._slowest = max(self._slowest, time.time() - max(began, page.capture.fetched_at))
             reply, outcome = _response_to(page, request.is_static), str(page.status)
         except FetchError as refusal:
             reply, outcome = None, refusal.reason
         self.calls.append(Call(request, outcome))
         return reply
+
+
+def _address(url: str) -> str:
+    return urls.without_route(url).partition("?")[0]
 
 
 def _request_of(event: dict[str, Any], loading: bool) -> Request:

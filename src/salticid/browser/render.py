@@ -1,26 +1,48 @@
-"""Renders a page for `crawl`: runs its scripts, scrolls its lists to their ends, and finds script-only links."""
+"""Renders a page for `crawl`: runs its scripts, reads its lists to their ends, and finds script-only links."""
 
 import dataclasses
+from contextlib import suppress
+from typing import NamedTuple
 
-import orjson
-
+from salticid.browser import ways
 from salticid.browser.network import Answer
+from salticid.browser.sockets import Connect
 from salticid.browser.tab import Tab, TabLost
+from salticid.errors import FetchError
+from salticid.model.capture import Request
 from salticid.model.page import Page
-from salticid.policies.read_only import is_harmful
 from salticid.web import urls
+from salticid.web.grafting import Graft
 
-_MOST_CLICKS = 300
+_MOST_PROBES = 1000
+_PROBES_AT_ONCE = 100
 _FRUITLESS = 2  # Clicks on "more" in a row that bring nothing.
+_FRUITLESS_CONTROLS = 8  # In a row.
 _CHANGES_FOR_A_LOAD = 10  # A list that redraws its rows as it moves changes many times for each time that it loads.
 _REPLACED = (b"content-encoding", b"content-length", b"content-type")
 
 
-async def render(tab: Tab, raw: Page, answer: Answer, more: str | None) -> Page:
-    await tab.open(raw, answer)
+class Gateway(NamedTuple):
+    """The crawler's side of a page's traffic."""
+
+    answer: Answer
+    submit: Answer  # For a form that is sent by POST.
+    connect: Connect
+
+
+async def render(tab: Tab, raw: Page, gateway: Gateway, more: str | None) -> Page:
+    reading = _Reading(tab, raw, gateway)
+    await reading.open(raw)
     redirects = [url for url in tab.departures if url != raw.url]
     await _load_all(tab, raw.settings.max_scrolls, more)
     markup = await tab.ask("wholePage")
+    controls = await reading.controls()
+    try:
+        await reading.probe(controls)
+        if reading.leads and not more:
+            markup = await reading.read_on(markup)
+    except TabLost:  # A control that hangs or crashes the tab must not cost the page, which has been read already.
+        tab.is_sound = False
 
     headers = [pair for pair in raw.capture.headers if pair[0].lower() not in _REPLACED]
     headers.append((b"Content-Type", b"text/html; charset=utf-8"))
@@ -30,17 +52,17 @@ async def render(tab: Tab, raw: Page, answer: Answer, more: str | None) -> Page:
     page.raw = raw
     # A script may remove links. But only the page that it leaves can say what a template or a route stands for.
     sent = {url: text for url, text in raw.links.items() if not ("{{" in url or "%7B%7B" in url or urls.route(url))}
-    page.links = await _scripted_links(tab) | sent | page.links
+    page.links = dict.fromkeys(redirects, "") | reading.links | sent | page.links
     page.links.pop(page.url, None)
     return page
 
 
-async def _load_all(tab: Tab, most: int, more: str | None) -> None:
+async def _load_all(tab: Tab, most: int, more: str | None = None) -> None:
     """Scroll, and click the control that `more` selects, until nothing comes or the page has loaded `most` times."""
     texts = await tab.ask("keepRows")
     loads = fruitless = 0
     for _ in range(most * _CHANGES_FOR_A_LOAD):
-        tab.network.begin_action()
+        tab.begin_action()
         elements = await tab.ask("countElements")
         if not await tab.scroll():
             if not more or fruitless == _FRUITLESS or not await tab.ask("clickMore", more):
@@ -55,21 +77,113 @@ async def _load_all(tab: Tab, most: int, more: str | None) -> None:
             return
 
 
-async def _scripted_links(tab: Tab) -> dict[str, str]:
-    """Where a script would send a visitor who clicked. With the network off, clicking has no other effect."""
-    controls = orjson.loads(await tab.look())["controls"]
-    chosen = {
-        number: control["label"]
-        for number, control in enumerate(controls)
-        if control["action"] == "click"
-        and not (control.get("link") or control["fields"] or control["discloses"])
-        and not is_harmful(control["label"], control["hint"])
-    }
-    numbers = list(chosen)[:_MOST_CLICKS]
-    tab.network.offline = True
-    try:
-        found = zip(numbers, await tab.ask("destinations", numbers), strict=True)
-    except TabLost:  # A control that hangs or crashes the tab must not cost the page, which has been read already.
-        tab.is_sound = False
-        return {}
-    return {url: chosen[number] for number, addresses in found for url in filter(None, map(urls.resolve, addresses))}
+class _Reading:
+    """The use of one page's controls: first all with the network off, and then those that may bring more."""
+
+    def __init__(self, tab: Tab, raw: Page, gateway: Gateway) -> None:
+        self._tab, self._raw, self._gateway = tab, raw, gateway
+        self._most = raw.settings.max_scrolls
+        self.links: dict[str, str] = {}
+        self.leads: set[int] = set()  # The kinds of control that load, draw or post something.
+        self._plain_links: set[int] = set()  # The kinds that only go elsewhere.
+
+    async def open(self, document: Page) -> None:
+        await self._tab.open(document, self._gateway.answer, self._gateway.connect)
+
+    async def controls(self) -> list[ways.Control]:
+        return list(await self._tab.ask("lookForWays"))
+
+    async def probe(self, controls: list[ways.Control]) -> None:
+        """Find where the controls and the late timers lead. It leaves the page unfit for more."""
+        self._tab.network.offline = True
+        onward = set(ways.onward(controls))
+        for number, outcome in (await self._try(controls, None)).items():
+            control = controls[number]
+            if outcome and outcome["addresses"]:
+                self._plain_links |= set() if outcome["works"] else {ways.kind(control)}
+            elif number in onward:
+                works = ways.is_beside_list(control) and (not outcome or outcome["works"])
+                self.leads |= {ways.kind(control)} if works or (outcome and outcome["posts"]) else set()
+        self._note(await self._tab.ask("laterDestinations"), "")
+
+    async def _try(self, controls: list[ways.Control], kinds: set[int] | None) -> dict[int, ways.Control | None]:
+        numbers = [number for number, one in enumerate(controls) if kinds is None or ways.kind(one) in kinds]
+        numbers = [number for number in numbers if ways.may_link(controls[number])][:_MOST_PROBES]
+        outcomes = {}
+        for start in range(0, len(numbers), _PROBES_AT_ONCE):
+            batch = numbers[start : start + _PROBES_AT_ONCE]
+            for number, outcome in zip(batch, await self._tab.ask("destinations", batch), strict=True):
+                outcomes[number] = outcome
+                self._note(outcome["addresses"] if outcome else [], controls[number]["label"])
+        return outcomes
+
+    def _note(self, addresses: list[str], label: str) -> None:
+        for url in filter(None, map(urls.resolve, addresses)):
+            self.links.setdefault(url, label)
+
+    async def read_on(self, markup: str) -> str:
+        """The page with all that its "load more" buttons and pagers bring."""
+        whole = Graft(markup, self._raw.settings.max_nesting)
+        try:
+            await self.open(self._raw)
+            await _load_all(self._tab, self._most)
+            whole.ignore(await self._tab.ask("wholePage"))  # What differs between two loads is no click's doing.
+            if await self._click_through(whole):
+                await self.probe(await self.controls())
+        except TabLost:
+            self._tab.is_sound = False
+        return whole.markup
+
+    async def _click_through(self, whole: Graft) -> int:
+        """Click each lead for as long as it brings something. Gives how many times one did."""
+        itinerary = ways.Itinerary(self.leads)
+        loads = fruitless = 0
+        while loads < self._most and fruitless < _FRUITLESS_CONTROLS:
+            controls = await self.controls()
+            if loads and not fruitless:  # The next page may replace these rows.
+                self._tab.network.offline = True
+                await self._try(controls, self._plain_links - self.leads)
+                self._tab.network.offline = False
+            number = itinerary.choose(controls)
+            if number is None or not await self._click(number, controls[number]["label"]):
+                break
+            if whole.add(await self._tab.ask("wholePage")):
+                loads, fruitless = loads + 1, 0
+            else:
+                itinerary.drop_last()
+                fruitless += 1
+        return loads
+
+    async def _click(self, number: int, label: str) -> bool:
+        """False if it has led to another page of an application, from which there is no way back."""
+        tab = self._tab
+        url = await tab.ask("address")
+        tab.begin_action()
+        tab.network.submit = self._gateway.submit
+        await tab.ask("click", number)
+        await tab.settle()
+        tab.network.submit = None
+        self._note(tab.departures, label)
+        if form := await tab.posted_form():
+            with suppress(FetchError):
+                await self._post(form, label)
+        elif _place(now := await tab.ask("address")) != _place(url):
+            self._note([now], label)
+            return False
+        await _load_all(tab, self._most)
+        return True
+
+    async def _post(self, form: Request, label: str) -> None:
+        """A site may answer with the next page, or send us on to it: even to the same address, which now shows it."""
+        page = await self._gateway.submit(form)
+        if page.redirect == urls.without_route(self._raw.url):
+            page = await self._gateway.answer(form._replace(url=page.redirect, method="GET", body=b""))
+        if page.redirect:
+            self._note([page.redirect], label)
+        elif page.status == 200 and page.markup:
+            await self.open(page)
+
+
+def _place(url: str) -> tuple[str, str]:
+    """A list may add its page's number to the address."""
+    return urls.path(url).rstrip("/0123456789").removesuffix("/page"), urls.route(url).partition("?")[0]

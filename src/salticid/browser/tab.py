@@ -1,6 +1,7 @@
 """One tab: loads a page afresh, acts on it, and waits until its requests, timers and DOM changes have ended."""
 
 import asyncio
+import codecs
 import re
 import time
 from collections.abc import Awaitable, Sequence
@@ -8,12 +9,15 @@ from contextlib import suppress
 from functools import cache
 from importlib import resources
 from typing import Any, Protocol, TypeVar
+from urllib.parse import urlencode
 
 import orjson
 from playwright.async_api import Browser, BrowserContext, CDPSession, ViewportSize
 
 from salticid.browser.network import Answer, Network
+from salticid.browser.sockets import Connect, Sockets
 from salticid.errors import FetchError
+from salticid.model.capture import Request
 from salticid.model.guide import Target
 from salticid.model.job import Job
 from salticid.model.page import Page
@@ -53,6 +57,8 @@ class Tab:
         self._origin: str | None = None
         self._lost: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.network = Network(session, frame)
+        self._sockets = Sockets()
+        self._socket_calls: list[tuple[int, str, Any]] = []
         self.is_sound = True
         self.loads = 0
         self.command_limit = min(_LONGEST_COMMAND, max(3.0, job.settings.timeout))  # Seconds, after which it has hung.
@@ -85,10 +91,19 @@ class Tab:
         with suppress(Exception):
             await asyncio.wait_for(self._context.close(), 2)
 
-    async def open(self, document: Page, answer: Answer) -> None:
+    def hang_up(self) -> None:
+        """End the page's traffic."""
+        self.network.drop_all()
+        self._sockets.close()
+
+    def begin_action(self) -> None:
+        self.network.begin_action()
+        self._sockets.begin_action()
+
+    async def open(self, document: Page, answer: Answer, connect: Connect | None = None) -> None:
         """Load a page as a new visitor would, with nothing left from the last."""
         if self._origin:
-            self.network.drop_all()
+            self.hang_up()
             await self._send("Page.navigate", url="about:blank")
             await asyncio.gather(
                 self._send("Storage.clearDataForOrigin", origin=self._origin, storageTypes="local_storage,indexeddb"),
@@ -98,6 +113,7 @@ class Tab:
         self.loads += 1
         await asyncio.gather(*map(self._add_cookie, document.capture.cookies))
         self.network.begin_page(document, answer)
+        self._sockets, self._socket_calls = Sockets(connect), []
         if failure := (await self._send("Page.navigate", url=document.url)).get("errorText"):
             raise TabLost(f"the page did not load ({failure})")
         await self.settle()
@@ -117,11 +133,11 @@ class Tab:
 
     async def act(self, action: Act, targets: Sequence[Target]) -> bytes:
         """On a control of the last look. Gives the next look."""
-        self.network.begin_action()
+        self.begin_action()
         look = await self._call("act", action.control, action.values, targets)
         if action.verb == "scroll":
             await self.scroll()
-        elif look == _BUSY or self.network.is_busy:
+        elif look == _BUSY or self.network.is_busy or self._socket_calls:
             await self.settle()
         else:
             return look  # Most events are over at once, and so take one call.
@@ -151,7 +167,7 @@ class Tab:
             began = time.monotonic()
             state = await self.ask("run", may_wait)
             patience -= time.monotonic() - began
-            may_wait = not self.network.is_busy
+            may_wait = not await self._relay_sockets() and not self.network.is_busy
             busy_runs += may_wait and state == "busy"
             if may_wait and (state == "calm" or busy_runs >= _MOST_BUSY_RUNS):
                 return
@@ -160,6 +176,37 @@ class Tab:
             patience -= await self._guard(self.network.finish_round(), None)
             if patience < 0:
                 return
+
+    async def _relay_sockets(self) -> bool:
+        """Pass on what the page has done with its sockets, and what has come on them. False if nothing has."""
+        calls, self._socket_calls = self._socket_calls, []
+        for number, call, data in calls:
+            if call == "open":
+                url = "http" + data["url"].removeprefix("ws")
+                headers = {"sec-websocket-protocol": data["protocols"]} if data["protocols"] else {}
+                self._sockets.open(number, await self._request(url, "GET", headers, b""))
+            elif call == "send":
+                await self._sockets.send(number, data, self.network.loading)
+            else:
+                self._sockets.hang_up(number)
+        if events := await self._guard(self._sockets.events(), None):
+            await self.ask("hearSockets", events)
+        return bool(events)
+
+    async def posted_form(self) -> Request | None:
+        """The form that the page has tried to send by POST since the last click."""
+        if not (form := await self.ask("postedForm")):
+            return None
+        fields = [(name, re.sub(r"\r?\n", "\r\n", value)) for name, value in form["fields"]]
+        body = urlencode(fields, encoding=_codec(form["encoding"]), errors="xmlcharrefreplace").encode()
+        return await self._request(form["url"], "POST", {"content-type": "application/x-www-form-urlencoded"}, body)
+
+    async def _request(self, url: str, method: str, headers: dict[str, str], body: bytes) -> Request:
+        """One that the crawler makes in the page's stead, with the cookies that the browser would send."""
+        cookies = (await self._send("Network.getCookies", urls=[url])).get("cookies", ())
+        pairs = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
+        headers = headers | {"cookie": pairs, "origin": self._origin or ""}
+        return Request(url, method, headers, body, is_static=False, loading=self.network.loading)
 
     async def ask(self, command: str, *arguments: object) -> Any:
         return orjson.loads(await self._call(command, *arguments))
@@ -172,7 +219,8 @@ class Tab:
         if "exceptionDetails" in reply or "result" not in reply:
             cause = reply.get("exceptionDetails", {}).get("exception", {}).get("description") or "it was replaced"
             raise TabLost(f"the page could not be read ({cause.splitlines()[0][:200]})")
-        json, *departures = reply["result"]["value"]
+        json, socket_calls, *departures = reply["result"]["value"]
+        self._socket_calls += orjson.loads(socket_calls)
         self.network.departures += departures
         return str(json).encode()
 
@@ -201,6 +249,13 @@ class Tab:
         self.is_sound = False
         if not self._lost.done():
             self._lost.set_result(None)
+
+
+def _codec(label: str) -> str:
+    try:
+        return codecs.lookup(label).name
+    except LookupError:
+        return "utf-8"
 
 
 @cache

@@ -1,12 +1,16 @@
 """Makes the browser's requests as the crawl's own: under robots.txt and the crawl delay, cached, and archived."""
 
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import AsyncIterator, Callable, Hashable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 
 from salticid.engine.context import CrawlContext
 from salticid.engine.side_requests import SideRequests
-from salticid.errors import FetchError
-from salticid.model.capture import Request
+from salticid.errors import NOT_SENT, FetchError
+from salticid.fetch import websocket
+from salticid.fetch.http import HttpFetcher
+from salticid.model.capture import Capture, Request
 from salticid.model.page import Page
 from salticid.model.policy import Skip
 from salticid.model.visit import Kind, State, Visit
@@ -15,7 +19,7 @@ from salticid.policies.read_only import WRITE
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
 from salticid.web import urls
-from salticid.web.actions import api_calls
+from salticid.web.actions import api_calls, messages
 from salticid.web.actions.links import Signs
 
 _CACHE_SIZE = 64 << 20
@@ -34,19 +38,12 @@ class BrowserRequests(SideRequests):
 
     async def answer(self, shard: Shard, asker: Page, request: Request) -> Page:
         """Send a request of the page `asker`. Raises `FetchError` if it may not be sent, or fails."""
-        url = urls.resolve(request.url)
-        if url is None or any(glob.matches(url) for glob in self._excluded):
-            raise FetchError("excluded", request.url)
-        request = request._replace(url=url, page=asker.url)
+        request = self._checked(request, asker)
         if objection := self._read_only.judge_request(request, asker):
-            is_guided = self._job.permits("guide", asker.url) and any(glob.matches(url) for glob in self._allowed)
-            if not is_guided and (objection.reason != WRITE or not self._job.permits("allow_writes", asker.url)):
-                _note_skipped(shard, asker, url, objection)
-                raise FetchError(WRITE, url)
-            page = await self._send(shard, request, retries=0)
-            self._forget_data()  # What was read before may be different now.
-            return page
-        key = url if request.is_static else (request.gist, *map(request.headers.get, _VARIES_BY))
+            if not self._overrules(shard, asker, request.url, objection):
+                raise FetchError(WRITE, request.url)
+            return await self._write(shard, request)
+        key = request.url if request.is_static else (request.gist, *map(request.headers.get, _VARIES_BY))
         try:
             async with self._locks[key]:  # Another tab may be asking for the same.
                 if key not in self._cache:
@@ -58,6 +55,72 @@ class BrowserRequests(SideRequests):
                 return self._cache[key]
         finally:
             self._locks.pop(key, None)
+
+    async def submit(self, shard: Shard, asker: Page, request: Request) -> Page:
+        """Send a form by POST, which takes leave to write, however it reads. Raises `FetchError`."""
+        request = self._checked(request, asker)
+        objection = self._read_only.judge_request(request._replace(method="GET"), asker)
+        if urls.origin(request.url) != urls.origin(asker.url) or (objection and objection.reason != WRITE):
+            raise FetchError("excluded", request.url)
+        if not self._may_write(asker, request.url):
+            raise FetchError(WRITE, request.url)
+        headers = {"referer": urls.without_route(asker.url), **request.headers}
+        page = await self._write(shard, request._replace(headers=headers))
+        page.capture.cookies = self._fetcher.cookies_at(request.url)
+        return page
+
+    @asynccontextmanager
+    async def connect(self, shard: Shard, asker: Page, request: Request) -> AsyncIterator["_Socket"]:
+        """Open a WebSocket, if it is of the page's own origin. Raises `FetchError`."""
+        request = self._checked(request, asker)
+        url = request.url
+        if urls.origin(url) != urls.origin(asker.url) or not isinstance(self._fetcher, HttpFetcher):
+            raise FetchError("excluded", url)
+        objection = self._read_only.judge_request(request, asker)
+        if objection and not self._overrules(shard, asker, url, objection):
+            raise FetchError(WRITE, url)
+
+        def may_send(message: str | bytes, loading: bool) -> bool:
+            sign = messages.objection(message, is_trusted=loading and not self._job.signs_in_at(url))
+            return not sign or self._overrules(shard, asker, url, Skip(WRITE, f"on a WebSocket, {sign}"))
+
+        await self._check_robots(shard, url)
+        visit = Visit(url, kind=Kind.ASSET)
+        async with AsyncExitStack() as stack:
+            host = await self._turn(shard, visit, paced=not request.loading)
+            capture = Capture(url, self._clock())
+            try:
+                self._scheduler.sent(host, visit, False)
+                socket = await stack.enter_async_context(websocket.connect(self._fetcher, self._job, request, capture))
+            finally:
+                self._scheduler.finish(host, visit)
+                if capture.status or (capture.error and capture.error.reason not in NOT_SENT):
+                    shard.add_fetch(capture, None, capture.error)
+            yield _Socket(socket, may_send)
+
+    def _checked(self, request: Request, asker: Page) -> Request:
+        url = urls.resolve(request.url)
+        if url is None or any(glob.matches(url) for glob in self._excluded):
+            raise FetchError("excluded", request.url)
+        return request._replace(url=url, page=asker.url)
+
+    def _may_write(self, asker: Page, url: str) -> bool:
+        return self._job.permits("allow_writes", asker.url) or self._is_guided(asker, url)
+
+    def _is_guided(self, asker: Page, url: str) -> bool:
+        return self._job.permits("guide", asker.url) and any(glob.matches(url) for glob in self._allowed)
+
+    def _overrules(self, shard: Shard, asker: Page, url: str, objection: Skip) -> bool:
+        """Whether the user has allowed it. If not, it is recorded as skipped."""
+        is_allowed = self._may_write(asker, url) if objection.reason == WRITE else self._is_guided(asker, url)
+        if not is_allowed:
+            _note_skipped(shard, asker, url, objection)
+        return is_allowed
+
+    async def _write(self, shard: Shard, request: Request) -> Page:
+        page = await self._send(shard, request, retries=0)
+        self._forget_data()  # What was read before may be different now.
+        return page
 
     def _keep(self, key: Hashable, page: Page) -> None:
         self._cache[key] = page
@@ -74,6 +137,26 @@ class BrowserRequests(SideRequests):
         if not self._job.guide_signs_in or request.method != "POST":
             return True
         return api_calls.only_reads(request.url, request.body)
+
+
+@dataclass(slots=True)
+class _Socket:
+    """A WebSocket on which only what is permitted is sent."""
+
+    _socket: websocket.WebSocket
+    _may_send: Callable[[str | bytes, bool], bool]
+
+    @property
+    def protocol(self) -> str:
+        return self._socket.protocol
+
+    async def send(self, message: str | bytes, loading: bool) -> bool:
+        if may_send := self._may_send(message, loading):
+            await self._socket.send(message)
+        return may_send
+
+    async def receive(self) -> str | bytes | None:
+        return await self._socket.receive()
 
 
 def _size(page: Page) -> int:

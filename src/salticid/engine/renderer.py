@@ -5,14 +5,21 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from salticid.browser import discovery
+from salticid.engine import left_posts
 from salticid.engine.context import CrawlContext
 from salticid.engine.coordinator import Report
-from salticid.engine.extension import Extension
+from salticid.engine.extension import Extension, Outcome
 from salticid.engine.scheduler import Host
 from salticid.errors import FetchError
+from salticid.model.capture import Request
 from salticid.model.lazy import lazy
 from salticid.model.page import Page
 from salticid.model.policy import Render
+from salticid.model.visit import ChangeStatus
+from salticid.policies.read_only import WRITE
+from salticid.policies.rendering import Trial
+from salticid.store.shard import Shard
+from salticid.web import spa_detection
 
 if TYPE_CHECKING:  # These are imported when a page first needs them, which in most crawls is never.
     from salticid.browser.chromium import Chromium
@@ -26,7 +33,9 @@ class Renderer(Extension):
     def __init__(self, context: CrawlContext) -> None:
         self._context, self._settings = context, context.job.settings
         self._tabs = asyncio.Semaphore(_RENDERS_AT_ONCE)
-        self._lacks_browser = False
+        self._lack: discovery.NoBrowser | None = None
+        self._has_told = False
+        self._held_back: set[str] = set()  # Pages under way whose POST may not be sent.
 
     @lazy
     def chromium(self) -> "Chromium":
@@ -45,41 +54,75 @@ class Renderer(Extension):
         for shard in self._context.shards:
             if self._settings.render != "never" and shard.has_shells() and self._has_browser():
                 shard.queue_shells()
+            left_posts.take_up(shard, self._context.job)
 
     def report(self, report: Report) -> None:
-        if "traffic" in vars(self):
+        if "requests" in vars(self):
             report.counts["bytes"] += self.requests.received
 
     async def close(self) -> None:
         if "chromium" in vars(self):
             await self.chromium.close()
 
-    async def render(self, host: Host, raw: Page, wish: Render) -> Page:
-        """The rendered page. If the browser fails, the page as it came, with the reason in `unrendered`."""
-        if not self._has_browser():
-            raw.unrendered = "no browser"
-            return raw
-        from salticid.browser.render import render
+    def recorded(self, outcome: Outcome) -> None:
+        url = outcome.page.url
+        if url in self._held_back:
+            self._held_back.remove(url)
+            left_posts.note(outcome.shard, url)
 
+    async def render(self, host: Host, raw: Page, wish: Render) -> Page:
+        """The rendered page, or the page as it came: if a trial added nothing, or with the reason in `unrendered`."""
+        page = await self._in_browser(host, raw, wish.more) if self._has_browser() else None
+        if page is None and self._lack:
+            self._go_without(raw, wish)
+            return raw
+        if page and page.text_length * 2 < raw.prose_length:  # A script has failed halfway.
+            page = None
+        if isinstance(wish, Trial) and not wish.assess(page, raw.url in self._held_back) and not _is_compared(raw):
+            return raw
+        return page or raw
+
+    async def _in_browser(self, host: Host, raw: Page, more: str | None) -> Page | None:
+        from salticid.browser.render import Gateway, render
+
+        answer, submit = partial(self.requests.answer, host.shard, raw), partial(self._submit, host.shard, raw)
+        gateway = Gateway(answer, submit, partial(self.requests.connect, host.shard, raw))
         raw.capture.cookies = self._context.fetcher.cookies_at(raw.url)
         with self._context.scheduler.lending(host):
             for _ in range(_TRIES):
                 try:
                     async with self._tabs, self.chromium.tab() as tab:
-                        page = await render(tab, raw, partial(self.requests.answer, host.shard, raw), wish.more)
+                        page = await render(tab, raw, gateway, more)
                     raw.unrendered = None
-                    return page if page.text_length * 2 >= raw.prose_length else raw  # A script may fail halfway.
+                    return page
                 except FetchError as failure:
                     raw.unrendered = f"not rendered: {failure}"
                 except discovery.NoBrowser as problem:
                     self._do_without(problem)
-                    raw.unrendered = "no browser"
                     break
-        return raw
+        return None
+
+    async def _submit(self, shard: Shard, asker: Page, request: Request) -> Page:
+        try:
+            return await self.requests.submit(shard, asker, request)
+        except FetchError as refusal:
+            if refusal.reason == WRITE:
+                self._held_back.add(asker.url)
+            raise
+
+    def _go_without(self, raw: Page, wish: Render) -> None:
+        """A page that was only to be a sample is an ordinary one, and nothing is said of it."""
+        if isinstance(wish, Trial) and not wish.is_proven and not _shows_need(raw):
+            raw.unrendered = None
+            return
+        raw.unrendered = "no browser"
+        if not self._has_told:
+            self._context.notify(f"Some pages seem to need a browser, and are stored as they came. {self._lack}")
+        self._has_told = True
 
     def _has_browser(self) -> bool:
         try:
-            return not self._lacks_browser and bool(self.chromium)
+            return not self._lack and bool(self.chromium)
         except discovery.NoBrowser as problem:
             self._do_without(problem)
             return False
@@ -87,6 +130,13 @@ class Renderer(Extension):
     def _do_without(self, problem: discovery.NoBrowser) -> None:
         if self._settings.render == "always" or any(plugin.needs_browser for plugin in self._context.job.plugins):
             raise problem
-        if not self._lacks_browser:
-            self._context.notify(f"Some pages seem to need a browser, and are stored as they came. {problem}")
-        self._lacks_browser = True
+        self._lack = problem
+
+
+def _shows_need(page: Page) -> bool:
+    return _is_compared(page) or bool(spa_detection.sign(page.markup or b"", page.prose_length))
+
+
+def _is_compared(page: Page) -> bool:
+    """Whether it is rendered in order to be compared with a stored version that was."""
+    return page.visit.is_revisit and page.visit.change is ChangeStatus.NEW

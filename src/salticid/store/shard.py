@@ -96,6 +96,11 @@ class Shard:
         cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)", (*row, *place, original))
         return cursor.lastrowid or 0
 
+    def add_warning(self, url: str, warning: str) -> None:
+        """To the last fetch of a URL, unless that has one."""
+        last = "SELECT max(id) FROM fetches WHERE url = ?"
+        self._db.execute(f"UPDATE fetches SET error = coalesce(error, ?) WHERE id = ({last})", (warning, url))
+
     def add_version(self, fetch: int, page: Page, links: Mapping[str, str] | None) -> None:
         """Put a version in its place in the page's history. With no links, the page is gone."""
         url, since = page.visit.id, page.capture.fetched_at

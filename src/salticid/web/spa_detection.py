@@ -1,64 +1,92 @@
-"""Detects from its HTML that a page needs a browser, because scripts add content or links to it."""
+"""What a page's HTML tells of its scripts: the traits that sort pages into kinds, and the plain need of a browser."""
 
 import re
+import zlib
+from functools import lru_cache
 
-_EMPTY_ELEMENT = re.compile(
-    rb"<(div|main|section|article|ul|ol|table|tbody|nav|[a-z]++-[a-z-]++)(\s[^<>]{0,500}+)?>\s*+"
-    rb"((?:<(?!a\s)[^<>]{1,200}>\s*+){0,3}"  # A link is not a placeholder, even to "Loading libraries".
-    rb"(?:loading|please wait|laden|l\xc3\xa4dt|chargement|cargando|caricamento|carregando)[^<]{0,40}+)?<(?(3)/|/\1>)"
+# All of these read markup in lower case.
+_SCRIPT = re.compile(rb"<script([^>]*+)>((?:[^<]++|<(?!/script))*+)")
+_SOURCE = re.compile(rb"""\ssrc\s*=\s*["']?([^"'\s>?#]*)""")
+_IS_DATA = re.compile(rb"""\stype\s*=\s*["']?[^"'\s>]*(?:json|template|html|math|plain|importmap|rules)""")
+_HANDLER = re.compile(  # It starts with a rare character, and so is fast.
+    rb"""=(?:(?<=\sonload=)|(?<=\sonclick=)|(?<=\sonchange=)|(?<=\sonsubmit=)|(?<=\sonmousedown=)|(?<=\sondblclick=))"""
+    rb"""(?:"([^"]*+)|'([^']*+)|([^\s>]*+))"""
 )
-_NAME = re.compile(rb"""\s(?:id|class)=["']?([\w-]+)""")
-_HIDDEN = re.compile(rb"""\s(?:aria-)?hidden\b|display:\s*none""")
-_MOUNT_POINT = re.compile(
-    rb"_*(?:[a-z]+[-_])?(?:app|application|root|next|nuxt|gatsby|svelte|react|main|content|view|outlet|mount"
-    rb"|list|feed|posts|items|products|comments|replies|reviews|articles|ui)"
+_SCRIPT_URL = re.compile(rb"""javascript:(?:(?<="javascript:)([^"]*+)|(?<=['=]javascript:)([^'>]*+))""")
+_POST_FORM = re.compile(rb"""<form\s[^>]*?method\s*=\s*["']?post[^>]*+>((?:[^<]++|<(?!/form))*+)""")
+_FIELD = re.compile(rb"""<textarea|<input(?![^>]*type\s*=\s*["']?(?:hidden|submit|image|button))""")
+_BUTTON = re.compile(rb"""<button|type\s*=\s*["']?(?:submit|image)""")
+# What a script may listen to or fill: a control, or a box with no elements and next to no text.
+_HOOK = re.compile(
+    rb"""<(?:(button|select|a(?=\s[^>]{0,200}?href=["']?#!?["'\s>])|input(?=[^>]*?type=["']?button))([^>]*+)"""
+    rb"|(div|main|section|article|ul|ol|table|tbody|nav|[a-z]++-[a-z-]++)([^>]*+)>[^<]{0,60}+</)"
 )
-_WIDGET = re.compile(rb"search|suggest|complete|modal|portal|popup|toast|tooltip|overlay|cookie|consent")
-_INLINE_SCRIPT = re.compile(rb"<script(?![^>]*(?:\ssrc=|json|template))[^>]*+>((?:[^<]++|<(?!/script))*+)")
-_WRITES_DOM = re.compile(
-    rb"innerhtml|insertadjacent|innertext|textcontent|\.html\(|\.append\(|attachshadow"
-    rb"|createelement\(.(?!script|link|style|i?frame|img)|document\.write(?:ln)?\((?![^)]*(?:scr|@|date|style))"
-)
-_WRITES_WIDGET = re.compile(rb"search[-_]?results?|cookie[-_ ]?(?:consent|notice|banner)")
-_SCRIPT_LINK = re.compile(
-    rb"""href=["']?(?:#!?/\w|#!\w|javascript:(?!\s*(?:void|;|["'>]|(?:window\.)?(?:history|print|close))))"""
-    rb"""|onclick=["'][^>]{0,200}?(?:location\b|window\.open|\b(?:go|nav|open|load)\w*\(['"\d])|\srole=["']?link\b"""
-)
-_TEMPLATE = re.compile(rb"\s(?:data-)?(?:ng-app|ng-repeat|v-for|v-cloak|x-for)\b|hx-trigger=.(?:load|revealed)")
-# These rule out most pages. Each starts with a fixed character, which makes it far faster than the expressions above.
-_SCRIPT_LINK_HINTS = (
-    re.compile(rb"#[/!]"),
-    re.compile(rb":(?<=javascript:)"),
-    re.compile(rb"k(?:(?<=onclick)|(?<=role=link)|(?<=role=.link))"),
-)
-_TEMPLATE_HINT = re.compile(rb"-(?<=[gvx]-)(?:app|repeat|for|cloak|trigger)\b")
+_NAME = re.compile(rb"""\s(?:id|class)\s*=\s*["']?([\w-]+)""")
+_LITERAL = re.compile(rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|&quot;.*?&quot;|&#39;.*?&#39;""")
+_USED_NAME = re.compile(rb"(?<![\w$])[a-z_$][\w$]*+(?=\s*+[(=.])")
+_CHECKSUM = re.compile(rb"(?<![a-z0-9])(?=[a-z]*+\d)[a-z0-9]{8,}")
+_VARYING = re.compile(_CHECKSUM.pattern + rb"|\d+")
+_LONGEST_CODE = 20_000  # Bytes. The rest is data.
 
+_EMPTY_BOX = re.compile(rb"<(?:(?:div|main|section)\s[^<>]*?\bid=|[a-z]++-)[^<>]*+>\s*+</")
+_WRITES = re.compile(rb"\.innerhtml\s*\+?=|\.insertadjacenthtml\(|\.html\([^)]")
+_LEAVES = re.compile(rb"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign)\(")
 _EMPTY_PAGE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
-_SHORT_PAGE = 400  # With less than this, any empty element with an id may be waiting for content.
+_SHORT_PAGE = 400  # With less than this, an empty box may be waiting for the content.
+
+
+def traits(lower: bytes) -> tuple[set[str], set[str]]:
+    """The code that a page runs, and the elements that code may work on. Pages from one template have the same.
+
+    A form that is only a button to POST with counts as code, since it too takes a browser.
+    """
+    code = {f"the handler {_gist(text)}" for text in set(_handlers(lower))}
+    for attributes, text in _SCRIPT.findall(lower):
+        if source := _SOURCE.search(attributes):
+            code.add(f"the script {_file_name(source[1])}")
+        elif text.strip() and not _IS_DATA.search(attributes):
+            code.add(f"the script {_gist(text[:_LONGEST_CODE])}")
+    for form in _POST_FORM.findall(lower):
+        if _BUTTON.search(form) and not _FIELD.search(form):
+            code.add("a button that posts")
+    hooks = {_element(b"".join(found[::2]), b"".join(found[1::2])) for found in _HOOK.findall(lower)} if code else set()
+    return code, hooks
 
 
 def sign(markup: bytes, prose_length: int) -> str | None:
-    """Why the page seems to need a browser, or None. Pages from one template give the same reason."""
-    markup = markup.lower()
-    if any(hint.search(markup) for hint in _SCRIPT_LINK_HINTS) and _SCRIPT_LINK.search(markup):
-        return "script links"
-    if b"<script" not in markup:
-        return None
-    scripts = _INLINE_SCRIPT.findall(markup)
-    inline = b"\n".join(scripts)
-    writes, loads_more = _WRITES_DOM.search(inline), b"src=" in markup or b"import" in inline
-    if prose_length < _EMPTY_PAGE and (writes or loads_more or b"location" in inline):
+    """Why the page plainly needs a browser, or None. Many that need one show no sign: only rendering them tells."""
+    lower = markup.lower()
+    scripts = [(attributes, text) for attributes, text in _SCRIPT.findall(lower) if not _IS_DATA.search(attributes)]
+    if scripts and (prose_length < _EMPTY_PAGE or (prose_length < _SHORT_PAGE and _EMPTY_BOX.search(lower))):
         return "an empty shell"
-    for tag, attributes, placeholder in _EMPTY_ELEMENT.findall(markup):
-        names = [tag, *_NAME.findall(attributes)]
-        if _HIDDEN.search(attributes) or any(map(_WIDGET.search, names)):
-            continue
-        is_slot = placeholder or any(map(_MOUNT_POINT.fullmatch, names)) or tag == b"tbody"
-        is_likely = prose_length < _SHORT_PAGE and (b"-" in tag or b" id=" in attributes)
-        if (is_slot or is_likely) and (writes or loads_more):
-            return f"an empty {names[-1].decode(errors='replace')}"
-    if _TEMPLATE_HINT.search(markup) and _TEMPLATE.search(markup):
-        return "a template"
-    if writes and any(_WRITES_DOM.search(script) and not _WRITES_WIDGET.search(script) for script in scripts):
-        return "a script that writes"
-    return None
+    return "a script that writes" if any(_WRITES.search(text) for _, text in scripts) else None
+
+
+def may_redirect(lower: bytes) -> bool:
+    """Whether the page's own code names another address to go to."""
+    return any(map(_LEAVES.search, [*_handlers(lower), *(text for _, text in _SCRIPT.findall(lower))]))
+
+
+def _handlers(lower: bytes) -> list[bytes]:
+    return [b"".join(found) for found in _HANDLER.findall(lower) + _SCRIPT_URL.findall(lower)]
+
+
+@lru_cache(maxsize=256)
+def _gist(code: bytes) -> str:
+    """A name for a piece of code, which is the same whatever its strings and numbers."""
+    names = dict.fromkeys(_steady(name) for name in _USED_NAME.findall(_LITERAL.sub(b"", code)))
+    return f"{'.'.join(list(names)[:3])[:40]}…{zlib.crc32(' '.join(sorted(names)).encode()):08x}"
+
+
+@lru_cache(maxsize=1024)
+def _element(tag: bytes, attributes: bytes) -> str:
+    return f"<{_steady(b' '.join([tag, *_NAME.findall(attributes)]))}>"
+
+
+def _file_name(address: bytes) -> str:
+    """With its folder, and so the same however it is reached."""
+    return _CHECKSUM.sub(b"*", b"/".join(address.lstrip(b"./").split(b"/")[-2:])[-200:]).decode(errors="replace")
+
+
+def _steady(name: bytes) -> str:
+    return _VARYING.sub(b"*", name[-200:]).decode(errors="replace")

@@ -89,19 +89,6 @@ async function unfold(branch) {
   if (branch.matches(CLOSED_BRANCH)) press(branch, "ArrowRight", 39);
 }
 
-// Where the controls with these numbers would take a visitor. None of them gets to go there.
-async function destinations(numbers) {
-  const found = [];
-  shared.holding = true;
-  for (const number of numbers) {
-    shared.departures.clear();
-    if (offered[number].element.isConnected) point(offered[number].element, PRESS);
-    await nextTask();
-    found.push([...shared.departures]);
-  }
-  return found;
-}
-
 function clickMore(selector) {
   const element = select(document, selector).find((one) => one.checkVisibility() && !one.matches(DISABLED));
   if (element) point(element, PRESS);

@@ -10,6 +10,10 @@ function createShared() {
     shadows: new WeakMap(), // Closed ones too.
     asked: new Set(), // Selectors that handlers have tested an event's target against.
     departures: new Set(), // Addresses that the page has tried to go to.
+    posts: [], // Forms that it has tried to send by POST.
+    sockets: [], // For each WebSocket, the function that tells it what has happened.
+    socketCalls: [], // What the page has done with them, and the crawler has not yet heard.
+    requests: 0, // Counts the calls for data.
     promises: new Set(), // Work that goes on outside the page's own thread.
     timers: new Map(),
     lastTimer: 0,
@@ -18,12 +22,13 @@ function createShared() {
     stirs: 0, // Counts every sign of work,
     changes: 0, // every change to the DOM,
     edits: 0, // and the changes to its nodes and text.
+    writings: 0, // Changes that bring content, while `holding`.
     watchesAnimations: false,
     watchesLayout: false,
     hasScrolled: false, // Since the browser last drew.
     watchesScrolling: false,
     dispatching: false, // Or the element that we are clicking.
-    holding: false, // No navigation may go ahead, even within the document.
+    holding: false, // No call for data may go ahead, and no navigation, even within the document.
   };
 }
 
@@ -32,10 +37,18 @@ function wrap(owner, name, wrapper) {
   if (original) owner[name] = new Proxy(original, { apply: wrapper });
 }
 
+// More than a word or two, such as a button's new label or "Copied".
+function writesContent({ type, target, addedNodes }) {
+  const isContent = (node) => node.textContent.length > 40 || node.matches?.("li, tr, article, a[href], :has(li, tr, a[href])");
+  const nodes = type === "characterData" ? [target] : [...addedNodes];
+  return nodes.some(isContent) || nodes.filter((node) => node.childElementCount || node.matches?.("p, div")).length > 1;
+}
+
 function watchChanges(root) {
   new MutationObserver((records) => {
     shared.stirs++;
     shared.changes++;
+    if (shared.holding) shared.writings += records.some(writesContent);
     shared.edits += records.some((record) => record.type !== "attributes");
   }).observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 }
@@ -80,6 +93,9 @@ function hookWork() {
   const stir = (call, target, args) => (shared.stirs++, call.apply(target, args));
   wrap(MessagePort.prototype, "postMessage", stir);
   wrap(window, "postMessage", stir);
+  const request = (call, target, args) => (shared.requests++, shared.holding ? new Promise(() => {}) : call.apply(target, args));
+  wrap(window, "fetch", request);
+  wrap(XMLHttpRequest.prototype, "send", request);
 
   const promising = [
     [Response.prototype, "json", "text", "arrayBuffer", "blob"],
@@ -129,6 +145,10 @@ function hookExits() {
   window.confirm = () => false;
   window.prompt = () => null;
   window.navigation?.addEventListener("navigate", (event) => {
+    if (event.formData) {
+      const fields = [...event.formData].filter(([, value]) => typeof value === "string");
+      shared.posts.splice(0, 1, { url: event.destination.url, fields, encoding: document.characterSet });
+    }
     if (!shared.holding) return;
     if (!event.formData && !event.downloadRequest) shared.departures.add(event.destination.url);
     event.preventDefault();

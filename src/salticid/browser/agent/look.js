@@ -5,9 +5,8 @@ const MOST_HIDDEN = 20; // Lines for one control, and controls for one line. The
 
 let offered = []; // The controls of the last look, each with its element and its fields.
 
-function look(targets) {
+function look(targets, survey = new Survey()) {
   learnAnchors();
-  const survey = new Survey();
   const names = findNamed(survey, targets);
   const namedAt = (box) => names.get(box) ?? [];
   const actions = findActions(survey, names);
@@ -25,7 +24,7 @@ function look(targets) {
       const own = fieldsFor(box, found.action, fields);
       const sent = own.length || !names.has(box) ? own : fields.filter((field) => names.has(field));
       controls.push({ ...common, ...found, fields: sent.map((field) => describeField(field, namedAt(field))) });
-      offered.push({ element: box.element, ...found, fields: sent.map((field) => field.element) });
+      offered.push({ box, element: box.element, ...found, fields: sent.map((field) => field.element) });
     }
   }
   return { url: withoutAnchor(location), title: document.title, lines: survey.lines, controls };

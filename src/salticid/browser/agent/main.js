@@ -7,6 +7,7 @@ hookListeners();
 hookWork();
 hookExits();
 hookClock();
+hookSockets();
 hidePage();
 // A reset must forget this too. A page that reloads itself keeps it.
 const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
@@ -20,7 +21,13 @@ const commands = {
     await act(control, values);
     return (await run(false)) === "calm" ? look(targets) : "busy";
   },
+  lookForWays,
   destinations,
+  laterDestinations,
+  click,
+  postedForm: () => shared.posts.pop(),
+  address: () => withoutAnchor(location),
+  hearSockets,
   clickMore,
   scrollOn,
   keepRows,
@@ -38,9 +45,9 @@ function jsonOf(value) {
   return json;
 }
 
-// Gives the command's result, and then each address that the page has tried to go to meanwhile.
+// Gives the command's result, what the page has done with its sockets, and each address that it has tried to go to.
 async function call(name, args) {
-  const reply = [jsonOf(await commands[name](...args)), ...shared.departures];
+  const reply = [jsonOf(await commands[name](...args)), jsonOf(shared.socketCalls.splice(0)), ...shared.departures];
   shared.departures.clear();
   return reply;
 }

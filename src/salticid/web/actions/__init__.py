@@ -6,6 +6,7 @@ addresses    actions in a URL's path and query
 links        actions in a link's label and markup
 tokens       a session's tokens in a URL
 api_calls    POST requests that only read
+messages     WebSocket messages that only read
 
 An action is *plain* if it logs out, removes, buys or votes, and has something to act on. Anything less is only
 cause for suspicion.
