@@ -52,6 +52,13 @@ def rows_in_the_script():
     return site_of(wordy(f'<ul>{rows(0)}</ul><a id="m" href="#">さらに</a>', script))
 
 
+def link_with_a_handler():
+    """It leads to its own page, and the script notes each page in the address."""
+    script = f"""{GET} let page = 0; $('#m').onclick = (event) => {{ event.preventDefault();
+        history.replaceState(null, '', '#' + ++page); get(page).then((rows) => $('ul').innerHTML += rows) }}"""
+    return site_of(wordy(f'<ul>{rows(0)}</ul><a id="m" href="/" aria-expanded="false">+</a>', script))
+
+
 def numbered_pager():
     """Its rows are replaced, and only a script knows their addresses."""
     script = f"""{GET} const draw = async (page) => $('table').innerHTML = (await get(page))
@@ -105,7 +112,7 @@ def actions():
     return site_of(wordy(f"<ul>{each}</ul>{buttons}", script))
 
 
-LISTS = [load_more, rows_in_the_script, numbered_pager, next_and_previous]
+LISTS = [load_more, link_with_a_handler, rows_in_the_script, numbered_pager, next_and_previous]
 SITES = [*LISTS, selects, redirects, actions]
 
 
@@ -170,6 +177,7 @@ def plain_form():
             place[0] += 1
             return redirect("/", 303)
         form = '<form method="post"><input type="hidden" name="page" value="next"><button>Weiter</button></form>'
+        form = '<form method="post" action="/act"><button>Archive</button></form>' + form
         return f"<title>List</title><main><p>{prose(2, 80)}</p><ul>{rows(place[0])}</ul>{form * (place[0] < 2)}</main>"
 
     return route
@@ -189,4 +197,5 @@ def test_a_post_is_left_and_told_of_until_writes_are_allowed(serve, crawl, out):
     for site in sites:
         assert [page_at(folder, site.url).text.count(teaser) for teaser in TEASERS] == [1] * 9
         assert "POST" not in folder.why(site.url).explanation
+    assert "/act" not in sites[1].asked
     assert not any(b"find" in entry.body for entry in sites[0].log)

@@ -1,7 +1,6 @@
 """Renders a page for `crawl`: runs its scripts, reads its lists to their ends, and finds script-only links."""
 
 import dataclasses
-from contextlib import suppress
 from typing import NamedTuple
 
 from salticid.browser import ways
@@ -34,12 +33,15 @@ async def render(tab: Tab, raw: Page, gateway: Gateway, more: str | None) -> Pag
     reading = _Reading(tab, raw, gateway)
     await reading.open(raw)
     redirects = [url for url in tab.departures if url != raw.url]
+    form = await tab.posted_form()
     await _load_all(tab, raw.settings.max_scrolls, more)
     markup = await tab.ask("wholePage")
     controls = await reading.controls()
     try:
         await reading.probe(controls)
-        if reading.leads and not more:
+        if form:
+            markup = await reading.pass_through(markup, form)
+        elif reading.leads and not more:
             markup = await reading.read_on(markup)
     except TabLost:  # A control that hangs or crashes the tab must not cost the page, which has been read already.
         tab.is_sound = False
@@ -99,14 +101,15 @@ class _Reading:
         onward = set(ways.onward(controls))
         for number, outcome in (await self._try(controls, None)).items():
             control = controls[number]
-            if outcome and outcome["addresses"]:
-                self._plain_links |= set() if outcome["works"] else {ways.kind(control)}
-            elif number in onward:
-                works = ways.is_beside_list(control) and (not outcome or outcome["works"])
-                self.leads |= {ways.kind(control)} if works or (outcome and outcome["posts"]) else set()
+            addresses = outcome["addresses"] if outcome else []
+            if outcome and addresses and not outcome["works"]:
+                self._plain_links.add(ways.kind(control))
+            stays = all(_place(url) == _place(self._raw.url) for url in addresses)
+            if stays and number in onward and ways.is_lead(control, outcome):
+                self.leads.add(ways.kind(control))
         self._note(await self._tab.ask("laterDestinations"), "")
 
-    async def _try(self, controls: list[ways.Control], kinds: set[int] | None) -> dict[int, ways.Control | None]:
+    async def _try(self, controls: list[ways.Control], kinds: set[int] | None) -> dict[int, ways.Outcome | None]:
         numbers = [number for number, one in enumerate(controls) if kinds is None or ways.kind(one) in kinds]
         numbers = [number for number in numbers if ways.may_link(controls[number])][:_MOST_PROBES]
         outcomes = {}
@@ -132,6 +135,13 @@ class _Reading:
                 await self.probe(await self.controls())
         except TabLost:
             self._tab.is_sound = False
+        return whole.markup
+
+    async def pass_through(self, markup: str, form: Request) -> str:
+        """For a page that posts a form as it loads: the page, with what the answer adds."""
+        whole = Graft(markup, self._raw.settings.max_nesting)
+        if await self._post(form, ""):
+            whole.add(await self._tab.ask("wholePage"))
         return whole.markup
 
     async def _click_through(self, whole: Graft) -> int:
@@ -165,23 +175,27 @@ class _Reading:
         tab.network.submit = None
         self._note(tab.departures, label)
         if form := await tab.posted_form():
-            with suppress(FetchError):
-                await self._post(form, label)
+            if not await self._post(form, label):
+                return True
         elif _place(now := await tab.ask("address")) != _place(url):
             self._note([now], label)
             return False
         await _load_all(tab, self._most)
         return True
 
-    async def _post(self, form: Request, label: str) -> None:
-        """A site may answer with the next page, or send us on to it: even to the same address, which now shows it."""
-        page = await self._gateway.submit(form)
-        if page.redirect == urls.without_route(self._raw.url):
-            page = await self._gateway.answer(form._replace(url=page.redirect, method="GET", body=b""))
-        if page.redirect:
-            self._note([page.redirect], label)
-        elif page.status == 200 and page.markup:
+    async def _post(self, form: Request, label: str) -> bool:
+        """Whether the tab now shows the answer. A site may instead redirect: even to the same address, to show it."""
+        try:
+            page = await self._gateway.submit(form)
+            if page.redirect == urls.without_route(self._raw.url):
+                page = await self._gateway.answer(form._replace(url=page.redirect, method="GET", body=b""))
+            is_shown = page.status == 200 and bool(page.markup)
+        except FetchError:
+            return False
+        self._note([page.redirect] if page.redirect else [], label)
+        if is_shown:
             await self.open(page)
+        return is_shown
 
 
 def _place(url: str) -> tuple[str, str]:

@@ -5,9 +5,10 @@ from collections.abc import Hashable
 from typing import Any
 
 from salticid.policies.read_only import is_harmful
-from salticid.web.actions.commands import is_command
+from salticid.web.actions import commands
 
 Control = dict[str, Any]  # As `lookForWays` in agent/probes.js describes it.
+Outcome = dict[str, Any]  # Of using one with the network off, as `probe` there gives it.
 
 _IN_EACH_ROW = 3  # So many copies of a control, each beside other text, belong to the rows and not to the list.
 
@@ -23,8 +24,11 @@ def may_link(control: Control) -> bool:
     return is_tried and not is_harmful(control["label"], control["hint"])
 
 
-def is_beside_list(control: Control) -> bool:
-    return bool(control["rowsAbove"] or control["rowsBelow"])
+def is_lead(control: Control, outcome: Outcome | None) -> bool:
+    """Whether it is worth a click with the network on. With no outcome, it had gone before its turn came."""
+    if outcome and outcome["posts"]:
+        return not control["isAside"] and not commands.parse(control["label"], is_label=True)
+    return bool(control["rowsAbove"] or control["rowsBelow"]) and (not outcome or outcome["works"])
 
 
 def onward(controls: list[Control]) -> list[int]:
@@ -36,8 +40,8 @@ def onward(controls: list[Control]) -> list[int]:
     return [
         number
         for number, control in clicks.items()
-        if not (control["sendsText"] or is_command(control["label"]))
-        and (is_beside_list(control) or not control["isAside"])
+        if not (control["sendsText"] or commands.is_command(control["label"]))
+        and (control["rowsAbove"] or not control["isAside"])
         and (len(contexts[kind(control), control["kind"]]) < _IN_EACH_ROW or _ends_a_list(control, clicks))
     ]
 

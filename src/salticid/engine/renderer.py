@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # These are imported when a page first needs them, which in m
     from salticid.engine.browser_requests import BrowserRequests
 
 _RENDERS_AT_ONCE = 4
+_PARAGRAPHS = 20
 _TRIES = 2  # A tab may crash through no fault of its page.
 
 
@@ -134,7 +135,9 @@ class Renderer(Extension):
 
 
 def _shows_need(page: Page) -> bool:
-    return _is_compared(page) or bool(spa_detection.sign(page.markup or b"", page.prose_length))
+    markup = page.markup or b""
+    is_wordy = markup.count(b"</p>") > _PARAGRAPHS  # Its text is costly to measure, and is plainly enough.
+    return _is_compared(page) or bool(spa_detection.sign(markup, len(markup) if is_wordy else page.prose_length))
 
 
 def _is_compared(page: Page) -> bool:

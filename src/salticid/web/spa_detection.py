@@ -5,7 +5,7 @@ import zlib
 from functools import lru_cache
 
 # All of these read markup in lower case.
-_SCRIPT = re.compile(rb"<script([^>]*+)>((?:[^<]++|<(?!/script))*+)")
+_SCRIPT = re.compile(rb"<script([^>]{0,4000}+)>((?:[^<]++|<(?!/script))*+)")
 _SOURCE = re.compile(rb"""\ssrc\s*=\s*["']?([^"'\s>?#]*)""")
 _IS_DATA = re.compile(rb"""\stype\s*=\s*["']?[^"'\s>]*(?:json|template|html|math|plain|importmap|rules)""")
 _HANDLER = re.compile(  # It starts with a rare character, and so is fast.
@@ -13,13 +13,13 @@ _HANDLER = re.compile(  # It starts with a rare character, and so is fast.
     rb"""(?:"([^"]*+)|'([^']*+)|([^\s>]*+))"""
 )
 _SCRIPT_URL = re.compile(rb"""javascript:(?:(?<="javascript:)([^"]*+)|(?<=['=]javascript:)([^'>]*+))""")
-_POST_FORM = re.compile(rb"""<form\s[^>]*?method\s*=\s*["']?post[^>]*+>((?:[^<]++|<(?!/form))*+)""")
-_FIELD = re.compile(rb"""<textarea|<input(?![^>]*type\s*=\s*["']?(?:hidden|submit|image|button))""")
+_POST_FORM = re.compile(rb"""<form\s[^<>]*?method\s*=\s*["']?post[^<>]*+>((?:[^<]++|<(?!/form))*+)""")
+_FIELD = re.compile(rb"""<textarea|<input(?![^<>]*type\s*=\s*["']?(?:hidden|submit|image|button))""")
 _BUTTON = re.compile(rb"""<button|type\s*=\s*["']?(?:submit|image)""")
 # What a script may listen to or fill: a control, or a box with no elements and next to no text.
 _HOOK = re.compile(
-    rb"""<(?:(button|select|a(?=\s[^>]{0,200}?href=["']?#!?["'\s>])|input(?=[^>]*?type=["']?button))([^>]*+)"""
-    rb"|(div|main|section|article|ul|ol|table|tbody|nav|[a-z]++-[a-z-]++)([^>]*+)>[^<]{0,60}+</)"
+    rb"""<(?:(button|select|a(?=\s[^>]{0,200}?href=["']?#!?["'\s>])|input(?=[^<>]*?type=["']?button))([^<>]*+)"""
+    rb"|(div|main|section|article|ul|ol|table|tbody|nav|[a-z]++-[a-z-]++)([^<>]*+)>[^<]{0,60}+</)"
 )
 _NAME = re.compile(rb"""\s(?:id|class)\s*=\s*["']?([\w-]+)""")
 _LITERAL = re.compile(rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|&quot;.*?&quot;|&#39;.*?&#39;""")
@@ -40,7 +40,7 @@ def traits(lower: bytes) -> tuple[set[str], set[str]]:
 
     A form that is only a button to POST with counts as code, since it too takes a browser.
     """
-    code = {f"the handler {_gist(text)}" for text in set(_handlers(lower))}
+    code = {f"the handler {_gist(text[:_LONGEST_CODE])}" for text in set(_handlers(lower))}
     for attributes, text in _SCRIPT.findall(lower):
         if source := _SOURCE.search(attributes):
             code.add(f"the script {_file_name(source[1])}")

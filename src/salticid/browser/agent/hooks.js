@@ -39,7 +39,7 @@ function wrap(owner, name, wrapper) {
 
 // More than a word or two, such as a button's new label or "Copied".
 function writesContent({ type, target, addedNodes }) {
-  const isContent = (node) => node.textContent.length > 40 || node.matches?.("li, tr, article, a[href], :has(li, tr, a[href])");
+  const isContent = (node) => node.textContent.length > 40 || node.matches?.("li, tr, article, a[href], script[src], :has(li, tr, a[href])");
   const nodes = type === "characterData" ? [target] : [...addedNodes];
   return nodes.some(isContent) || nodes.filter((node) => node.childElementCount || node.matches?.("p, div")).length > 1;
 }

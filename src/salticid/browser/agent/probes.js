@@ -3,6 +3,7 @@
 const SCRIPTED = `button, [role=button], input:is([type=button], [type=submit]), a:is([href^="javascript:" i], [href="#"])`;
 const FRAME_OF_PAGE = ":is(header, footer, aside):not(main *, article *, section *), dialog, [role=dialog]";
 const NEAR = 15; // Runs of text between a list and its control. A pager's other buttons are among them.
+const FIELD_RUNS = 3; // In a box that holds just a field, its label and its button.
 const LATEST_REDIRECT = 120_000; // Milliseconds.
 
 // Do something with every exit closed. Gives where the page tried to go, and whether it did any other work.
@@ -88,19 +89,21 @@ function listsIn(survey) {
 // The controls of a look, each of which also says how it stands to the page's lists and fields.
 function lookForWays() {
   const survey = new Survey();
-  const { controls } = look([], survey);
+  const { url, controls } = look([], survey);
   const lists = listsIn(survey);
   const fields = survey.boxes.filter((box) => box.isShown && "form" in box.element && box.element.matches(FIELDS));
   const most = (found) => Math.max(0, ...found.map((list) => list.rows));
   controls.forEach((control, number) => {
     const { box, element } = offered[number];
+    if (control.link === url && !element.hash) delete control.link; // It leads nowhere, unless by its handler.
     if (control.action !== "click" || control.link) return;
-    const close = ancestorsOf(box).filter((above) => above.end - above.start <= FORM_RUNS).slice(0, 2);
+    const close = ancestorsOf(box).filter((above) => above.end - above.start <= FIELD_RUNS).slice(0, 2);
     const isForText = ({ element: field }) => !/^\d+$/.test(field.value) && close.some((one) => one.element.contains(field));
     const isPersonal = ({ element: field }) => field.form && field.form === element.form && field.matches("textarea, [type=password]");
     control.sendsText = fields.some((field) => isForText(field) || isPersonal(field));
     control.rowsAbove = most(lists.filter((list) => list.end <= box.start && box.start - list.end <= NEAR));
     control.rowsBelow = most(lists.filter((list) => box.end <= list.start && list.start - box.end <= NEAR));
+    control.discloses &&= !control.rowsAbove || element.matches("summary, [role=tab], [aria-haspopup]");
     control.isAside = Boolean(element.closest(`${FRAME_OF_PAGE}, th`));
   });
   return controls;
