@@ -155,7 +155,7 @@ class _Reading:
                 await self._try(controls, self._plain_links - self.leads)
                 self._tab.network.offline = False
             number = itinerary.choose(controls)
-            if number is None or not await self._click(number, controls[number]["label"]):
+            if number is None or not await self._click(number, controls[number]):
                 break
             if whole.add(await self._tab.ask("wholePage")):
                 loads, fruitless = loads + 1, 0
@@ -164,9 +164,9 @@ class _Reading:
                 fruitless += 1
         return loads
 
-    async def _click(self, number: int, label: str) -> bool:
+    async def _click(self, number: int, control: ways.Control) -> bool:
         """False if it has led to another page of an application, from which there is no way back."""
-        tab = self._tab
+        tab, label = self._tab, control["label"]
         url = await tab.ask("address")
         tab.begin_action()
         tab.network.submit = self._gateway.submit
@@ -175,7 +175,7 @@ class _Reading:
         tab.network.submit = None
         self._note(tab.departures, label)
         if form := await tab.posted_form():
-            if not await self._post(form, label):
+            if not ways.may_post(control) or not await self._post(form, label):
                 return True
         elif _place(now := await tab.ask("address")) != _place(url):
             self._note([now], label)
@@ -200,4 +200,5 @@ class _Reading:
 
 def _place(url: str) -> tuple[str, str]:
     """A list may add its page's number to the address."""
+    url = urls.resolve(url) or url  # Without a fragment that is no route.
     return urls.path(url).rstrip("/0123456789").removesuffix("/page"), urls.route(url).partition("?")[0]

@@ -24,10 +24,15 @@ def may_link(control: Control) -> bool:
     return is_tried and not is_harmful(control["label"], control["hint"])
 
 
+def may_post(control: Control) -> bool:
+    """Even a doubtful command, such as "Archive", is not sent in search of more."""
+    return not control["isAside"] and not commands.parse(control["label"], is_label=True)
+
+
 def is_lead(control: Control, outcome: Outcome | None) -> bool:
     """Whether it is worth a click with the network on. With no outcome, it had gone before its turn came."""
     if outcome and outcome["posts"]:
-        return not control["isAside"] and not commands.parse(control["label"], is_label=True)
+        return may_post(control)
     return bool(control["rowsAbove"] or control["rowsBelow"]) and (not outcome or outcome["works"])
 
 
