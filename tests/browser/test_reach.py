@@ -99,6 +99,13 @@ def redirects():
     )
 
 
+def shortened():
+    script = "[...document.querySelectorAll('p')].slice(-3).forEach((one) => one.remove()); $('ul').append('Showing the first few')"
+    return site_of(
+        wordy(f"<ul>{''.join(ROWS)}</ul>" + "".join(f"<p>{prose(number)}</p>" for number in range(3)), script)
+    )
+
+
 def actions():
     """Each button would add to the list, or is one of those in every row."""
     script = (
@@ -113,7 +120,7 @@ def actions():
 
 
 LISTS = [load_more, link_with_a_handler, rows_in_the_script, numbered_pager, next_and_previous]
-SITES = [*LISTS, selects, redirects, actions]
+SITES = [*LISTS, selects, redirects, shortened, actions]
 
 
 @pytest.fixture(scope="module")
@@ -143,6 +150,11 @@ def test_the_list_has_each_row_once_and_in_order(crawled, make):
     text = page_at(folder, site.url).text
     assert [text.count(teaser) for teaser in TEASERS] == [1] * 9
     assert sorted(TEASERS, key=text.index) == TEASERS
+
+
+def test_a_sample_that_loses_more_than_it_gains_is_stored_as_it_came(crawled):
+    folder, site = crawled(shortened)
+    assert prose(2) in page_at(folder, site.url).text
 
 
 def test_no_action_is_clicked_in_search_of_more(crawled):

@@ -34,3 +34,13 @@ def test_a_row_of_known_numbers_is_new_but_a_remark_or_a_dialog_is_not():
     assert not graft.add(first.replace("<span>", "<span>Copied") + f"<dialog>{cards('x')}</dialog>")
     assert graft.markup == first
     assert graft.add(page("<table><tr><td>2<td>1</table>"))
+
+
+def test_boxes_that_lay_out_a_table_are_not_taken_for_rows():
+    def view(number):
+        table = f"<table id=t><tr><th>Name<tr><td>Row {number}</table>"
+        return f"<div class=row>{table}</div><div class=row><i>Page {number}</i><ul id=p><li>Next</ul></div>"
+
+    graft = Graft(view(1), 100)
+    assert graft.add(view(2))
+    assert re.findall(r">([^<]+)", graft.markup) == ["Name", "Row 1", "Row 2", "Page 1", "Next"]

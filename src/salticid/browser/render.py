@@ -29,8 +29,9 @@ class Gateway(NamedTuple):
     connect: Connect
 
 
-async def render(tab: Tab, raw: Page, gateway: Gateway, more: str | None) -> Page:
-    reading = _Reading(tab, raw, gateway)
+async def render(tab: Tab, raw: Page, gateway: Gateway, more: str | None, is_explored: bool) -> Page:
+    """If the page is explored afterwards, the clicks are left to that, apart from those that POST."""
+    reading = _Reading(tab, raw, gateway, is_explored)
     await reading.open(raw)
     redirects = [url for url in tab.departures if url != raw.url]
     form = await tab.posted_form()
@@ -82,8 +83,8 @@ async def _load_all(tab: Tab, most: int, more: str | None = None) -> None:
 class _Reading:
     """The use of one page's controls: first all with the network off, and then those that may bring more."""
 
-    def __init__(self, tab: Tab, raw: Page, gateway: Gateway) -> None:
-        self._tab, self._raw, self._gateway = tab, raw, gateway
+    def __init__(self, tab: Tab, raw: Page, gateway: Gateway, only_posts: bool) -> None:
+        self._tab, self._raw, self._gateway, self._only_posts = tab, raw, gateway, only_posts
         self._most = raw.settings.max_scrolls
         self.links: dict[str, str] = {}
         self.leads: set[int] = set()  # The kinds of control that load, draw or post something.
@@ -102,10 +103,11 @@ class _Reading:
         for number, outcome in (await self._try(controls, None)).items():
             control = controls[number]
             addresses = outcome["addresses"] if outcome else []
-            if outcome and addresses and not outcome["works"]:
+            if outcome and not outcome["works"] and set(map(urls.resolve, addresses)) - {self._raw.url}:
                 self._plain_links.add(ways.kind(control))
             stays = all(_place(url) == _place(self._raw.url) for url in addresses)
-            if stays and number in onward and ways.is_lead(control, outcome):
+            is_ours = not self._only_posts or (outcome and outcome["posts"])
+            if stays and is_ours and number in onward and ways.is_lead(control, outcome):
                 self.leads.add(ways.kind(control))
         self._note(await self._tab.ask("laterDestinations"), "")
 
@@ -180,7 +182,8 @@ class _Reading:
         elif _place(now := await tab.ask("address")) != _place(url):
             self._note([now], label)
             return False
-        await _load_all(tab, self._most)
+        if await tab.scroll():
+            await _load_all(tab, self._most)
         return True
 
     async def _post(self, form: Request, label: str) -> bool:

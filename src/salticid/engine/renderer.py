@@ -36,6 +36,7 @@ class Renderer(Extension):
         self._tabs = asyncio.Semaphore(_RENDERS_AT_ONCE)
         self._lack: discovery.NoBrowser | None = None
         self._has_told = False
+        self._explores = any(plugin.needs_browser for plugin in context.job.plugins)
         self._held_back: set[str] = set()  # Pages under way whose POST may not be sent.
 
     @lazy
@@ -93,7 +94,7 @@ class Renderer(Extension):
             for _ in range(_TRIES):
                 try:
                     async with self._tabs, self.chromium.tab() as tab:
-                        page = await render(tab, raw, gateway, more)
+                        page = await render(tab, raw, gateway, more, self._explores)
                     raw.unrendered = None
                     return page
                 except FetchError as failure:
@@ -129,7 +130,7 @@ class Renderer(Extension):
             return False
 
     def _do_without(self, problem: discovery.NoBrowser) -> None:
-        if self._settings.render == "always" or any(plugin.needs_browser for plugin in self._context.job.plugins):
+        if self._settings.render == "always" or self._explores:
             raise problem
         self._lack = problem
 

@@ -26,7 +26,7 @@ _MOST_TRIALS = 20
 _FAMILY_TRIALS = {_SHAPES: 30, _CODE: 100, _ELEMENTS: 40}
 _FIRST_CHECKS = 4  # So that spot checks begin at one page in 32.
 _WORTH_IT = 3  # Letters and digits.
-_EMPTY_PAGE = 40
+_EMPTY_PAGE, _MUCH = 40, 300  # Characters.
 _REMEMBERED = 50_000
 _NOT_WORDS = re.compile(r"\W+")
 # Controls, and what only redraws text that was sent: a time, a formula or a diagram.
@@ -143,11 +143,16 @@ def _names_another(page: Page) -> bool:
 
 
 def _additions(page: Page, raw: Page) -> set[str]:
-    """The pieces of text, and the links within the site, that only the rendered page has."""
+    """The pieces of text, and the links within the site, that only the rendered page has.
+
+    Text is no addition if far more has gone, as when a script shows only the start of a long table.
+    """
     sent = _NOT_WORDS.sub("", steady(raw.visible_text.replace("\0", " ")))
     shown = tree.parse(page.markup or b"", page.settings.max_nesting)
     for node in reversed(shown.css(_NOT_CONTENT)):
         node.decompose()
     pieces = {_NOT_WORDS.sub("", steady(piece)) for piece in (shown.body or shown).text(separator="\0").split("\0")}
     links = {url for url in page.links.keys() - raw.links.keys() if urls.site(url) == urls.site(page.url)}
-    return {piece for piece in pieces if piece not in sent} | links
+    added = {piece for piece in pieces if piece not in sent}
+    gone = raw.prose_length - page.text_length
+    return links if gone > max(_MUCH, sum(map(len, added))) else added | links

@@ -65,7 +65,8 @@ class Graft:
             place = [one.mem_id for one in _children(new) if _kind(one) == _kind(child)].index(child.mem_id)
             counterpart = others[min(place, len(others) - 1)]
             is_one_more = old_builds[_build(child)] > 1 and _opening(child) != _opening(counterpart)
-            is_row = _is_plain_row(child) or fresh_builds[_build(child)] > 1 or is_one_more
+            is_repeated = fresh_builds[_build(child)] > 1 or is_one_more
+            is_row = _is_plain_row(child) or (is_repeated and not _is_same_box(child, counterpart))
             if not is_row and depth < _DEEPEST and not _has_own_text(child):
                 is_added |= self._graft(counterpart, child, depth + 1)
             elif is_row or not _is_remark(child):
@@ -89,12 +90,32 @@ def _kind(node: LexborNode) -> str:
 
 
 def _build(node: LexborNode) -> tuple[str | None, ...]:
-    """The same for the rows of a list, and seldom for the boxes that lay out a page."""
-    return _kind(node), *(node.attrs.get("class") or "").split()[:1], *(child.tag for child in _children(node)[:1])
+    """The same for the rows of a list."""
+    classes = (node.attrs.get("class") or "").split()
+    return _kind(node), *(classes or [child.tag for child in _children(node)])[:1]
 
 
 def _opening(node: LexborNode) -> list[str]:
     return node.text(separator=" ").split()[:_OPENING_WORDS]
+
+
+def _is_same_box(node: LexborNode, earlier: LexborNode) -> bool:
+    """Boxes that lay out a page may be as alike as rows. But one that holds a list keeps its ids or its heading."""
+    if not (node.css_first(_LISTS) or _is_list(node)):
+        return False
+    ours, theirs = ({*(one.id for one in box.css("[id]")), _heading(box)} - {None} for box in (node, earlier))
+    return not ours.isdisjoint(theirs)
+
+
+def _is_list(node: LexborNode) -> bool:
+    """Whether it is, or has in it, a box with several boxes that are alike."""
+    inner = (Counter(_build(one) for one in _children(box) if _children(one)) for box in node.css("div, section"))
+    return any(count > 1 for builds in inner for count in builds.values())
+
+
+def _heading(node: LexborNode) -> str | None:
+    heading = node.css_first("h1, h2, h3, h4")
+    return heading.text() if heading else None
 
 
 def _is_plain_row(node: LexborNode) -> bool:
@@ -104,7 +125,7 @@ def _is_plain_row(node: LexborNode) -> bool:
 
 def _is_pager(row: LexborNode) -> bool:
     """A row that is only a few numbers, with scripts for links."""
-    links = row.css("a[href^='javascript:']") if row.tag in _ROWS else []
+    links = row.css("a[href^='javascript:'], a[href='#']") if row.tag in _ROWS else []
     return bool(links) and all(text.isdigit() or not text.isalnum() for text in row.text(separator=" ").split())
 
 

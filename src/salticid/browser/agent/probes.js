@@ -89,13 +89,14 @@ function listsIn(survey) {
 // The controls of a look, each of which also says how it stands to the page's lists and fields.
 function lookForWays() {
   const survey = new Survey();
-  const { url, controls } = look([], survey);
+  const { controls } = look([], survey);
   const lists = listsIn(survey);
   const fields = survey.boxes.filter((box) => box.isShown && "form" in box.element && box.element.matches(FIELDS));
   const most = (found) => Math.max(0, ...found.map((list) => list.rows));
   controls.forEach((control, number) => {
     const { box, element } = offered[number];
-    if (control.link === url && !element.hash) delete control.link; // It leads nowhere, unless by its handler.
+    const isHere = element.pathname === location.pathname && !element.hash && ["", location.search].includes(element.search);
+    if (isHere) delete control.link; // It leads nowhere, unless by its handler.
     if (control.action !== "click" || control.link) return;
     const close = ancestorsOf(box).filter((above) => above.end - above.start <= FIELD_RUNS).slice(0, 2);
     const isForText = ({ element: field }) => !/^\d+$/.test(field.value) && close.some((one) => one.element.contains(field));
@@ -104,7 +105,8 @@ function lookForWays() {
     control.rowsAbove = most(lists.filter((list) => list.end <= box.start && box.start - list.end <= NEAR));
     control.rowsBelow = most(lists.filter((list) => box.end <= list.start && list.start - box.end <= NEAR));
     control.discloses &&= !control.rowsAbove || element.matches("summary, [role=tab], [aria-haspopup]");
-    control.isAside = Boolean(element.closest(`${FRAME_OF_PAGE}, th`));
+    control.isAside = Boolean(element.closest(FRAME_OF_PAGE));
+    if (element.closest("thead, th")) Object.assign(control, { isAside: true, rowsAbove: 0 }); // It only sorts.
   });
   return controls;
 }
