@@ -71,9 +71,10 @@ class Rendering(Learner):
         checks = _FIRST_CHECKS + beliefs.get(shape, {}).get("checks", 0)
         if set(verdicts.values()) == {"plain"} and not is_sample(page.url, checks) and not _is_empty(page):
             return None
-        if verdicts[shape] != "render" and self._is_machinery(page):
+        is_proven = all(verdicts[trait] == "render" for trait in (shape, *code))
+        if not is_proven and self._is_machinery(page):
             return None
-        return Trial(assess=partial(self._assess, page, traits), is_proven=verdicts[shape] == "render")
+        return Trial(assess=partial(self._assess, page, traits), is_proven=is_proven)
 
     def _is_machinery(self, page: Page) -> bool:
         """An application's shell and a notice of a move often name a canonical page too, and may be the only way on."""

@@ -92,7 +92,7 @@ def _kind(node: LexborNode) -> str:
 def _build(node: LexborNode) -> tuple[str | None, ...]:
     """The same for the rows of a list."""
     classes = (node.attrs.get("class") or "").split()
-    return _kind(node), *(classes or [child.tag for child in _children(node)])[:1]
+    return _kind(node), *(classes or [str(child.tag) for child in _children(node)])[:1]
 
 
 def _opening(node: LexborNode) -> list[str]:
