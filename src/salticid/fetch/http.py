@@ -19,8 +19,10 @@ from salticid.fetch.lenient_http import LenientHttp
 from salticid.fetch.limits import Bandwidth, CountedSocket, most_requests
 from salticid.fetch.proxies import Proxies, is_socks
 from salticid.fetch.threads import in_thread
+from salticid.fetch.tls import Tls
 from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
+from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
 from salticid.web import compression, media, robots, urls
 from salticid.web.cookies import Cookie
@@ -28,6 +30,7 @@ from salticid.web.cookies import Cookie
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
+_MOST_HOPS = 3  # On the way to a certificate.
 _SLOW_TO_DECOMPRESS = 200_000  # Bytes.
 _TRUNCATIONS = {"timeout": "time", "disconnect": "disconnect", "too-large": "length", "sitemap-too-large": "length"}
 
@@ -79,6 +82,7 @@ class HttpFetcher:
         rate = job.settings.max_bandwidth
         self._bandwidth = Bandwidth(rate) if rate else None
         self._sessions: dict[URL | None, aiohttp.ClientSession] = {}  # By proxy.
+        self._tls = Tls(self._download)
 
     def cookies_at(self, url: str) -> list[Cookie]:
         return self._credentials.cookies_at(url)
@@ -134,6 +138,16 @@ class HttpFetcher:
                 capture.truncated = _TRUNCATIONS.get(capture.error.reason, "unspecified")
         return capture
 
+    async def _download(self, url: str) -> bytes:
+        for _ in range(_MOST_HOPS + 1):
+            capture = await self.fetch(visit := Visit(url, kind=Kind.ASSET), lambda: None)
+            page = Page(visit, capture, self._settings)
+            if capture.status == 200 and not capture.error:
+                return page.body
+            if not (url := page.redirect or "").startswith("http:"):
+                break
+        raise capture.error or FetchError(f"http-{capture.status}", f"HTTP {capture.status}")
+
     async def _exchange(
         self, visit: Visit, capture: Capture, deadline: asyncio.Timeout, request: Request | None
     ) -> None:
@@ -143,11 +157,9 @@ class HttpFetcher:
         await self._resolver.check(url, is_proxied=proxy is not None)
         if proxy not in self._sessions:
             self._sessions[proxy] = self._session(proxy)
-        verifies = not self._job.permits("verify_tls", url)
+        send = partial(self._sessions[proxy].request, method, headers=headers, data=body or None, allow_redirects=False)
         await _in_step()
-        async with self._sessions[proxy].request(
-            method, URL(url, encoded=True), headers=headers, data=body or None, ssl=verifies, allow_redirects=False
-        ) as response:
+        async with await self._open(url, send) as response:
             await _in_step()
             self._note_head(capture, response)
             self._credentials.receive(url, response.headers.getall("Set-Cookie", ()))
@@ -163,6 +175,17 @@ class HttpFetcher:
             check = partial(capture.shortfall, self._settings.max_decompressed)
             if shortfall := await in_thread(check) if len(capture.body) > _SLOW_TO_DECOMPRESS else check():
                 raise FetchError("disconnect", shortfall)
+
+    async def _open(self, url: str, send: Callable[..., Awaitable[aiohttp.ClientResponse]]) -> aiohttp.ClientResponse:
+        if url.startswith("http:"):
+            return await send(URL(url, encoded=True))
+        while True:
+            context = self._tls.context(urls.host(url), verifies=not self._job.permits("verify_tls", url))
+            try:
+                return await send(URL(url, encoded=True), ssl=context)
+            except aiohttp.ClientError as error:
+                if not await self._tls.complete_chain(urls.host(url), error.__cause__, context):
+                    raise
 
     def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
         major, minor = response.version or (1, 1)
