@@ -1,5 +1,7 @@
 """Cookies are kept and sent as a browser does."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,3 +74,31 @@ def test_a_file_that_signs_nobody_in_is_pointed_out(serve, out, tmp_path, line, 
     site = serve({"/": html("Home")})
     assert said in invoke("crawl", site.url, "-o", out, "--cookies", cookies).stderr
     assert not any("sid" in (entry.headers["Cookie"] or "") for entry in site.log)
+
+
+def test_playwrights_storage_state(serve, crawl, tmp_path):
+    entry = {"domain": "127.0.0.1", "path": "/", "expires": -1, "httpOnly": True, "secure": False, "sameSite": "Lax"}
+    others = [{"expires": 1.5}, {"secure": True}, {"path": "/else"}, {"domain": ".other.example"}]
+    cookies = [entry | {"name": "sid", "value": "in"}, *(entry | {"name": "no", "value": "1"} | one for one in others)]
+    (state := tmp_path / "state.json").write_text(json.dumps({"cookies": cookies, "origins": []}, indent=2), "utf-16")
+    site = serve({"/": html("Home")})
+    crawl(site.url, cookies=state)
+    assert {entry.headers["Cookie"] for entry in site.log} == {"sid=in"}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('{"cookies": [], "origins": []}', "no cookies and no local storage"),
+        ('{"cookies": [\n{"value": "s3cret"', "line 2: this is not valid JSON"),
+        ('{"cookies": [{"name": "a", "value": "s3cret"}]}', "cookie 1: it has no 'domain'"),
+        (
+            '{"cookies": [{"domain": "a.example", "name": "a", "value": ["s3cret"]}]}',
+            "cookie 1: a value is of the wrong",
+        ),
+    ],
+)
+def test_a_bad_storage_state_is_explained(out, tmp_path, text, said):
+    (state := tmp_path / "state.json").write_text(text)
+    result = invoke("crawl", "http://127.0.0.1:1/", "-o", out, "--cookies", state)
+    assert said in result.stderr and "s3cret" not in result.stderr

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salticid import features
-from salticid.api import checks, cluster_setup, messages
+from salticid.api import checks, cluster_setup, login, messages
 from salticid.api.inject_seeds import inject, take_login
 from salticid.engine.run import Run, Running
 from salticid.engine.workers import WorkerFactory
@@ -50,6 +50,7 @@ def launch(
         with disk.plain_errors(root):
             manifest = folder.manifest_for_writing(root)
             start = Launch(root, manifest, dict(options), features.OPTIONS, first, access, say, list(plugins))
+            access = start.access = login.access_for(start)
             guide = _prepare(start, has_own_workers=bool(make_worker))
             settings = start.settings
             nodes = cluster_setup.connect(stack, settings.cluster, say) if settings.cluster else 0

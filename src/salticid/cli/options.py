@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from salticid.features import OPTIONS
+from salticid.model.settings import SIGNING_IN
 from salticid.spelling import flag_of
 
 if TYPE_CHECKING:
     from salticid.model.access import Access
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_SIGNING_IN = "Signing in (sent only to the origins of this command's seeds, and never saved)"
 
 out_option = click.option("-o", "--out", required=True, metavar="DIR", type=Path, help="The crawl folder.")
 as_of_option = click.option("--as-of", metavar="TIME", help="As it was then, such as 2026-03 or 30d.")
@@ -89,17 +88,17 @@ def _shown(default: Any, metavar: str) -> str:
 
 
 def _secrets() -> list[Callable[[F], F]]:
-    common: dict[str, Any] = {"cls": GroupedOption, "group": _SIGNING_IN}
+    common: dict[str, Any] = {"cls": GroupedOption, "group": SIGNING_IN}
     return [
         click.option(
             "-H", "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="A header. Repeatable.", **common
         ),
-        click.option("--cookies", metavar="FILE", help="Cookies in Netscape format.", **common),
+        click.option("--cookies", metavar="FILE", help="A cookies.txt, or Playwright's storage state.", **common),
         click.option(
             "--auth",
             metavar="USER:PASSWORD",
             envvar="SALTICID_AUTH",
-            help="Basic authentication. Or set SALTICID_AUTH.",
+            help="For --login, or else Basic authentication. Or set SALTICID_AUTH.",
             **common,
         ),
         click.option(

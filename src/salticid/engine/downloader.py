@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from salticid.engine import redirects, response_errors, throttle
+from salticid.engine import redirects, referrers, response_errors, throttle
 from salticid.engine.backoff import Backoff
 from salticid.engine.context import CrawlContext
 from salticid.engine.extension import Extension, Outcome
@@ -15,7 +15,7 @@ from salticid.engine.recorder import Exchange
 from salticid.engine.renderer import Renderer
 from salticid.engine.revisit import Revisit
 from salticid.engine.scheduler import Host
-from salticid.engine.side_requests import SideRequests
+from salticid.engine.sessions.keeper import SIGNED_OUT, KeptRequests, SessionKeeper
 from salticid.fetch.threads import in_thread
 from salticid.model.capture import Capture
 from salticid.model.page import Page
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _LARGE = 4 << 20
 _MOST_LOOKS = 5
+_MOST_LAPSES = 5  # Of the session, while one page is being rendered.
 
 
 class Downloader:
@@ -43,7 +44,8 @@ class Downloader:
         self._robots_cache, self._scheduler = context.robots_cache, context.scheduler
         self._frontier, self._recorder = context.frontier, context.recorder
         self._context, self._renderer, self._extensions = context, renderer, extensions
-        self._requests = SideRequests(context)
+        self._sessions = SessionKeeper(context, lambda: renderer.chromium.tab())
+        self._requests = KeptRequests(context, self._sessions)
         self._recheck: Recheck | None = None
         self._reading, self._recording = Lockstep(context.tasks.fail), Lockstep(context.tasks.fail)
         self._aside = asyncio.Lock()
@@ -54,9 +56,10 @@ class Downloader:
         """Gives the seconds after which to try again, or None if the visit is settled and its lease is over."""
         earlier = host.shard.revisits.earlier(visit.id) if visit.is_revisit else None
         revisit = earlier and Revisit(visit, earlier, self._job)
-        answer = await self._fetcher.fetch(visit, partial(self._scheduler.sent, host, visit, alone))
+        page = await self._sessions.fetch(host, visit, alone)
+        answer = page.capture
         self.received += len(answer.body)
-        page = Page(visit, revisit.take(answer) if revisit else answer, self._job.settings)
+        page = Page(visit, revisit.take(answer), self._job.settings) if revisit else page
         parsed, packed = await self._read(page, answer)
         fault, attempts = parsed.fault, visit.attempts
         self.backoff.heed(host, page, fault, attempts)
@@ -72,6 +75,13 @@ class Downloader:
             parsed = ParseResult(response_errors.UNAVAILABLE)
         if not revisit and not parsed.fault and page.status == 200:
             await self._look_again(host, page)
+        if page.raw and not parsed.fault and await self._sessions.has_lapsed(host, page):
+            if attempts < _MOST_LAPSES:
+                host.shard.add_fetch(answer, None)
+                visit.attempts += 1
+                host.shard.queue.settle(QueueEntry(visit, State.QUEUED))
+                return 0.0
+            parsed = ParseResult(SIGNED_OUT)
         if parsed.is_page and visit.change is not ChangeStatus.SAME:
             for extension in self._extensions:
                 await extension.prepare(page)
@@ -107,6 +117,8 @@ class Downloader:
         self, host: Host, page: Page, parsed: ParseResult, exchange: Exchange, revisit: Revisit | None
     ) -> Steps[bool]:
         is_stored = yield from self._recorder.record(host.shard, page, parsed, exchange, revisit)
+        if is_stored or page.redirect:
+            referrers.note_policies(self._context, host.shard, page)
         outcome = Outcome(host.shard, page, parsed, revisit, is_stored)
         for extension in self._extensions:
             extension.recorded(outcome)

@@ -6,6 +6,7 @@ from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.visit import Kind
 from salticid.web import urls
+from salticid.web.login_forms import LOGIN
 
 HOST_REFUSALS = frozenset({"http-429", "http-503", "connect", "dns", "proxy"})  # About the host, not one URL.
 _PASSING = HOST_REFUSALS | {"timeout", "disconnect", "bad-response", "http-408", "http-500", "http-502", "http-504"}
@@ -81,11 +82,6 @@ _LARGEST_LOGIN = 30_000  # Bytes. A larger page is searched for a form only if i
 _PASSWORD_FIELD = re.compile(rb"""assword(?:["'>]|\s+\w+=)""")
 _ACTIVE = ("script", "iframe", "form")  # A challenge needs one of these to be answered with.
 _CAPTCHA = re.compile(rb"captcha|turnstile|challenge", re.IGNORECASE)
-_LOGIN = re.compile(
-    r"\b(?:log|sign)[ _-]?(?:in|on)\b|\bauth(?:enticat\w+)?\b|\bsso\b|anmeld|connexion|iniciar[ _-]sesi|accedi|inloggen"
-    r"|logowanie|zaloguj|entrar|вход|войти|登录|登入|ログイン|로그인",
-    re.IGNORECASE,
-)
 
 
 def is_challenge(page: Page) -> bool:
@@ -100,17 +96,15 @@ def is_challenge(page: Page) -> bool:
 
 def is_login_wall(page: Page) -> bool:
     """A login form in place of another page. The login page, asked for by its own name, is just a page."""
-    if not page.outline.has_any("input") or (len(page.body) > _LARGEST_LOGIN and not _LOGIN.search(page.title)):
+    if not page.outline.has_any("input") or (len(page.body) > _LARGEST_LOGIN and not LOGIN.search(page.title)):
         return False
     if not _PASSWORD_FIELD.search(page.body) or not page.tree.css_first('input[type="password" i]'):
         return False
     if is_login_url(page.url):
         return page.visit.hops > 0 and page.text_length <= _LONGEST_WALL
     heading = page.tree.css_first("h1")
-    return (
-        bool(_LOGIN.search(f"{page.title} {heading.text() if heading else ''}")) and page.text_length <= _LONGEST_WALL
-    )
+    return bool(LOGIN.search(f"{page.title} {heading.text() if heading else ''}")) and page.text_length <= _LONGEST_WALL
 
 
 def is_login_url(url: str) -> bool:
-    return _LOGIN.search(urls.target(url)) is not None
+    return LOGIN.search(urls.target(url)) is not None

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
 
-from salticid.engine import throttle
+from salticid.engine import referrers, throttle
 from salticid.engine.context import CrawlContext
 from salticid.engine.scheduler import Host
 from salticid.errors import NOT_SENT, FetchError
@@ -24,6 +24,7 @@ _DATA_TIMEOUT = 1 / 3  # Of --timeout, for a call for data: it may be one that t
 
 class SideRequests:
     def __init__(self, context: CrawlContext) -> None:
+        self._context = context
         self._job, self._fetcher, self._clock = context.job, context.fetcher, context.clock
         self._robots_cache, self._scheduler = context.robots_cache, context.scheduler
         self._locks: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -33,7 +34,8 @@ class SideRequests:
 
     async def document(self, shard: Shard, url: str) -> Page:
         """Fetch a page of the crawl again. Raises `FetchError`."""
-        request = Request(urls.without_route(url), "GET", {}, b"", is_static=False, loading=False)
+        known = shard.queue.find(url)
+        request = Request.for_page(url, known and referrers.headers_for(self._context, known.visit))
         return await self._send(shard, request, self._job.settings.retries)
 
     async def look(self, host: Host, url: str) -> Page | None:

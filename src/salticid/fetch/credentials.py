@@ -1,12 +1,14 @@
 """The headers and cookies that go with each request, and which headers of an exchange must not be stored."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from salticid.errors import FetchError
+from salticid.model.access import LOGIN
 from salticid.model.capture import Headers, Request
 from salticid.model.job import Job
+from salticid.model.visit import Kind, Visit
 from salticid.web import cookies, secret_headers, urls
 from salticid.web.actions.tokens import random_values
 from salticid.web.cookies import Cookie, Jar
@@ -24,13 +26,18 @@ class Credentials:
         self._own: dict[str, Jar] = {}
         origins = filter(job.sends_cookies_to, job.origins) if job.access.cookies else ()
         given = (cookie for origin in origins for cookie in job.cookies_for(origin + "/"))
-        self._secrets = {(cookie.domain, cookie.name): cookie for cookie in given if _is_secret(cookie)}
+        self._secrets = {(cookie.domain, cookie.name): cookie for cookie in given if cookie.is_opaque}
+        for origin, items in job.access.storage.items():
+            stored = (Cookie(origin, False, "/", False, *item) for item in items.items())
+            self._secrets |= {(origin, item.name): item for item in stored if random_values(item.value)}
+        self._arrived: set[str] = set()  # The hosts where a seed has given a page.
 
     def headers(self, url: str, request: Request | None) -> dict[str, str]:
         """The headers to add to a request. `request` is the browser's, if it comes from one."""
         origin = urls.origin(url)
         headers = {name: value for name, value in (request.headers.items() if request else ()) if _is_passed_on(name)}
-        if self._secrets and not self._job.sends_cookies_to(origin):
+        is_trusted = self._job.sends_cookies_to(origin) or self._job.logs_in_at(url) or (request and request.jar)
+        if self._secrets and not is_trusted:
             body = request.body.decode(errors="replace") if request else ""
             self._refuse_leak(" ".join([urls.target(url), body, *_private_values(headers)]))
         if self._job.access.has_credentials:
@@ -45,12 +52,12 @@ class Credentials:
             raise FetchError("secret", f"it would give away the cookie {leaked.name}")
 
     def _cookie_header(self, url: str, request: Request | None) -> str:
-        jar, now = self._jar(url), time.time()
+        jar, now = (request and request.jar) or self.jar(url), time.time()
         if request is None or not request.page:
             return jar.header(url, now)
         # The browser knows whether the script wants cookies sent, and has those that scripts have set.
         sent = request.headers.get("cookie", "")
-        if sent and jar is not self._jar(request.page):
+        if sent and jar is not self.jar(request.page):
             return jar.header(url, now)
         if url.startswith("https:"):
             return sent
@@ -59,26 +66,41 @@ class Credentials:
 
     def cookies_at(self, url: str) -> list[Cookie]:
         """What a browser would hold when it opens a page."""
-        return [one for one in self._jar(url).of_site(url, time.time()) if url.startswith("https:") or not one.secure]
+        return [one for one in self.jar(url).of_site(url, time.time()) if url.startswith("https:") or not one.secure]
 
-    def receive(self, url: str, set_cookies: Iterable[str]) -> None:
-        for set_cookie in set_cookies:
-            cookie = self._jar(url).receive(url, set_cookie, time.time())
-            if cookie and (cookie.domain, cookie.name) in self._secrets:  # The site has renewed it.
-                self._secrets[cookie.domain, cookie.name] = cookie
+    def receive(self, visit: Visit, request: Request | None, status: int, set_cookies: Sequence[str]) -> None:
+        """Cookies are taken as they come on arriving at a site, and where the user has asked for the request."""
+        url, now = visit.url, time.time()
+        is_arrival = (visit.is_seed or visit.kind is Kind.ROBOTS) and urls.host(url) not in self._arrived
+        if is_arrival and visit.is_seed and status == 200:
+            self._arrived.add(urls.host(url))
+        if not set_cookies:
+            return
+        jar = (request and request.jar) or self.jar(url)
+        is_meant = request and (request.jar or request.method != "GET" or (request.page and self._job.guide_signs_in))
+        if is_arrival or is_meant:
+            for set_cookie in set_cookies:
+                jar.receive(url, set_cookie, now)
+        else:
+            jar.receive_warily(url, set_cookies, now)
+        if self._job.signs_in and jar is self.jar(url):
+            for cookie in jar.of_site(url, now):
+                if (cookie.domain, cookie.name) in self._secrets or (self._job.logs_in_at(url) and cookie.is_opaque):
+                    self._secrets[cookie.domain, cookie.name] = cookie
 
-    def _jar(self, url: str) -> Jar:
+    def jar(self, url: str) -> Jar:
         if not self._job.signs_in_at(url):
             return self._anonymous
         origin = urls.origin(url)
         header = self._job.headers_for(origin).get("Cookie")
         has_file = self._job.sends_cookies_to(origin)
-        if has_file and not header:
+        key = LOGIN if self._job.logs_in_at(url) else urls.without_tls(origin)  # A login may be for several hosts.
+        if has_file and not header and key != LOGIN:
             return self._from_file
-        if (key := urls.without_tls(origin)) not in self._own:
+        if key not in self._own:
             pairs = [cookies.split_pair(pair) for pair in (header or "").split(";") if pair.strip()]
             typed = [Cookie(urls.hostname(url), False, "/", False, *pair, http_only=True) for pair in pairs]
-            self._own[key] = Jar([*(self._job.access.cookies if has_file else ()), *typed])
+            self._own[key] = Jar([*(self._job.access.cookies if has_file or key == LOGIN else ()), *typed])
         return self._own[key]
 
     def is_secret_request_header(self, name: str) -> bool:
@@ -92,10 +114,6 @@ class Credentials:
             return headers, ()
         stored = [pair for pair in headers if secret_headers.is_plain_response_header(*map(_text, pair))]
         return stored, [pair for pair in headers if pair not in stored]
-
-
-def _is_secret(cookie: Cookie) -> bool:
-    return cookie.is_session or bool(random_values(cookie.value))
 
 
 def _is_passed_on(name: str) -> bool:

@@ -25,7 +25,7 @@ from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
 from salticid.web import compression, media, robots, urls
-from salticid.web.cookies import Cookie
+from salticid.web.cookies import Cookie, Jar
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _LONGEST_HEADER = 128 * 1024
@@ -86,6 +86,9 @@ class HttpFetcher:
 
     def cookies_at(self, url: str) -> list[Cookie]:
         return self._credentials.cookies_at(url)
+
+    def jar(self, url: str) -> Jar:
+        return self._credentials.jar(url)
 
     def _connector(self, proxy: URL | None) -> aiohttp.TCPConnector:
         if proxy and is_socks(proxy):
@@ -162,7 +165,7 @@ class HttpFetcher:
         async with await self._open(url, send) as response:
             await _in_step()
             self._note_head(capture, response)
-            self._credentials.receive(url, response.headers.getall("Set-Cookie", ()))
+            self._credentials.receive(visit, request, response.status, response.headers.getall("Set-Cookie", ()))
             if proxy:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
@@ -171,7 +174,7 @@ class HttpFetcher:
         # Browsers forgive a server that never ends its compression. A script or a robots.txt is refused if it is cut,
         # which would cost a page or a whole site, so for those the server's word that it has sent all is enough.
         is_framed = capture.values("content-length") or capture.values("transfer-encoding")
-        if not (is_framed and (request or (visit.kind is Kind.ROBOTS and capture.status != 206))):
+        if not (is_framed and ((request and request.page) or (visit.kind is Kind.ROBOTS and capture.status != 206))):
             check = partial(capture.shortfall, self._settings.max_decompressed)
             if shortfall := await in_thread(check) if len(capture.body) > _SLOW_TO_DECOMPRESS else check():
                 raise FetchError("disconnect", shortfall)

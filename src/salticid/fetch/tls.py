@@ -97,7 +97,7 @@ def _missing_issuers(chain: Chain) -> list[str]:
         subjects = {certificate.subject for certificate in certificates}
         for extension in (one.value for each in certificates if each.issuer not in subjects for one in each.extensions):
             for access in extension if isinstance(extension, x509.AuthorityInformationAccess) else ():
-                if access.access_method == x509.AuthorityInformationAccessOID.CA_ISSUERS:
+                if access.access_method == x509.oid.AuthorityInformationAccessOID.CA_ISSUERS:
                     found.append(urls.resolve(str(access.access_location.value)))
     return [url for url in found if url and url.startswith("http:")]
 

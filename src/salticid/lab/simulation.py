@@ -15,9 +15,10 @@ from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.visit import Visit
 from salticid.web import urls
-from salticid.web.cookies import Cookie
+from salticid.web.cookies import Cookie, Jar
 
 EPOCH = 1_800_000_000
+_NO_COOKIES = Jar()
 _INSTANT = 1e-6  # Passes in each turn of the loop, so that nothing waits for ever for a rounding error.
 
 
@@ -85,6 +86,9 @@ class Simulation:
 
     def cookies_at(self, url: str) -> list[Cookie]:
         return []
+
+    def jar(self, url: str) -> Jar:
+        return _NO_COOKIES
 
     async def close(self) -> None:
         pass

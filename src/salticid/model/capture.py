@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 
 from salticid.errors import FetchError
 from salticid.model.visit import Visit
-from salticid.web import compression
-from salticid.web.cookies import Cookie
+from salticid.web import compression, urls
+from salticid.web.cookies import Cookie, Jar
 
 Headers = Sequence[tuple[bytes, bytes]]
 
@@ -16,7 +16,7 @@ _CACHE_BUSTER = re.compile(r"(?<==)(?:1\d{12}|0\.\d{8,})\b")
 
 
 class Request(NamedTuple):
-    """What a browser asks for."""
+    """What a browser asks for, or the crawler in its place."""
 
     url: str
     method: str
@@ -25,6 +25,11 @@ class Request(NamedTuple):
     is_static: bool  # A script or a style.
     loading: bool  # It is part of loading the page, and not caused by a click or by time passing.
     page: str = ""  # The URL of the page that asks.
+    jar: Jar | None = None  # In place of the crawl's. It is given every cookie that the response sets.
+
+    @classmethod
+    def for_page(cls, url: str, headers: Mapping[str, str] | None = None, jar: Jar | None = None) -> "Request":
+        return cls(urls.without_route(url), "GET", headers or {}, b"", is_static=False, loading=False, jar=jar)
 
     @property
     def gist(self) -> str:
@@ -80,5 +85,8 @@ class Fetcher(Protocol):
 
     def cookies_at(self, url: str) -> list[Cookie]:
         """What a browser would hold when it opens a page."""
+
+    def jar(self, url: str) -> Jar:
+        """The one that the crawl uses there."""
 
     async def close(self) -> None: ...

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from salticid.errors import UsageError
-from salticid.model.access import COOKIES, Access, header_secret
+from salticid.model.access import COOKIES, LOGIN, Access, header_secret
 from salticid.model.settings import DEFAULTS, Settings
 from salticid.spelling import Opt
 
@@ -46,11 +46,11 @@ def cover(
         # Another guide may hold another site's password, so it does not inherit the sites of the last.
         is_guide = name == "guide"
         covered[name] = _group(grants, name, seeds, earlier) if is_guide else covered[name] | (seeds or earlier)
-    if access.cookies:  # Each names its own domain, so one file serves all its sites.
+    if access.has_browser_state:  # Each names its own domain, so one file serves all its sites.
         covered[COOKIES] = _all_of(grants, COOKIES) | seeds or earlier
     grants = [grant for grant in grants if grant.name not in covered] + [Grant(*pair) for pair in covered.items()]
 
-    for name in map(header_secret, access.headers):
+    for name in [*map(header_secret, access.headers), *([LOGIN] if access.account else [])]:
         covered[name] = _group(grants, name, seeds, earlier)
         grants = _regrouped(grants, Grant(name, covered[name]))
     for origin, headers in access.headers_by_origin.items():

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from salticid.model.access import COOKIES, Access, header_secret
+from salticid.model.access import COOKIES, LOGIN, Access, header_secret
 from salticid.model.grants import permissions
 from salticid.model.guide import Guide
 from salticid.model.plugin import Plugin
@@ -76,7 +76,24 @@ class Job:
 
     def sends_cookies_to(self, origin: str) -> bool:
         """Whether an origin gets the user's cookies. A browser would also send them to other ports."""
-        return _has(self._granted(COOKIES), origin) and bool(self.cookies_for(origin + "/"))
+        has_some = bool(self.cookies_for(origin + "/")) or origin in self.access.storage
+        return _has(self._granted(COOKIES), origin) and has_some
+
+    @property
+    def local_storage(self) -> dict[str, dict[str, str]]:
+        """What the browser starts with, by origin."""
+        return {origin: items for origin, items in self.access.storage.items() if self.signs_in_at(origin + "/")}
+
+    def logs_in_at(self, url: str) -> bool:
+        """Whether a URL is fetched in the session that `--login` opens."""
+        return self.access.account is not None and _bare_host(url) in self._login_hosts
+
+    @cached_property
+    def _login_hosts(self) -> set[str]:
+        """A login is for one site, so that one worker holds its session."""
+        login, homes = self.settings.login or "", [origin + "/" for origin in sorted(self._granted(LOGIN))]
+        own = [home for home in homes if urls.site(home) == urls.site(login)]
+        return {_bare_host(url) for url in (login, *(own or homes))}
 
     @cached_property
     def signs_in(self) -> bool:
@@ -85,6 +102,8 @@ class Job:
     def signs_in_at(self, url: str) -> bool:
         if not self.signs_in:
             return False
+        if self.logs_in_at(url):
+            return True
         origin = urls.origin(url)
         if self.guide_signs_in and self.is_seed_origin(origin) and self.permits("guide", url):
             return True

@@ -8,6 +8,7 @@ from typing import Any, Self
 from salticid.model import units, values
 from salticid.model.options import Option, declared, option, parsed
 from salticid.version import __version__
+from salticid.web import urls
 
 LIMITS, REACH, POLITENESS, RESPONSES, OUTPUT = (
     "Limits",
@@ -17,6 +18,7 @@ LIMITS, REACH, POLITENESS, RESPONSES, OUTPUT = (
     "Output",
 )
 BROWSER, ORDER, SCALE = "The browser", "What to fetch first", "Scale"
+SIGNING_IN = "Signing in (secrets are sent only to the origins of this command's seeds, and never saved)"
 
 PAGE_FIELDS: Mapping[str, Any] = {
     "url": str,
@@ -75,6 +77,12 @@ def _pins(value: object) -> tuple[str, ...]:
 def split_pin(pin: str) -> tuple[str, str]:
     pattern, label = split_selection(pin)
     return pattern.lower(), label
+
+
+def _address(value: object) -> str:
+    if url := urls.resolve(urls.with_scheme(values.line(value))) if not str(value).startswith("/") else None:
+        return url
+    raise ValueError("expected the whole address of the form, as in https://example.org/login")
 
 
 @dataclass(frozen=True)
@@ -145,6 +153,9 @@ class Settings:
         "Keep the domains that match, such as *.de, on nodes with this label.", judging=False)
     link_tables: bool = option(False, SCALE, values.switch, "",
         "Start on a page's links from its .TOL file, where a site has such files.", judging=False)
+
+    login: str | None = option(None, SIGNING_IN, _address, "URL",
+        "Sign in through the form there, with --auth, and again whenever the session ends.", judging=False)
     # fmt: on
 
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)  # The values of the features' options.

@@ -3,14 +3,17 @@
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from salticid.web import urls
+from salticid.web.actions.tokens import random_values
 
 _LONGEST = 4096  # Of a name and its value together.
 _MOST_FOR_A_SITE = 180  # Of those that the site sets, as in Chromium.
 _MOST_SITES = 10_000
+_MOST_OFFERS = 12  # For a site, and a third of that with the same names.
 _SHORTEST_SECRET = 8
 _SESSION = re.compile(r"sess|sid\b|auth(?!or)|token|logged|jwt|[cx]srf", re.IGNORECASE)
 CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -36,6 +39,11 @@ class Cookie(NamedTuple):
         """By its name."""
         return bool(_SESSION.search(self.name))
 
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it may be the key to a session, and not a choice that is spelled out."""
+        return self.is_session or bool(random_values(unquote(self.value)))
+
     def is_in(self, text: str) -> bool:
         """Whether a text, with its percent escapes undone, gives the value away."""
         value = unquote(self.value.strip('"'))
@@ -59,14 +67,92 @@ class Cookie(NamedTuple):
 _Cookies = dict[tuple[str, bool, str, str], Cookie]
 
 
+@dataclass(eq=False)
+class Offer:
+    """Cookies that one response set, and that are held back."""
+
+    source: str
+    cookies: list[Cookie]
+    openings: int = 0  # Of pages that needed them.
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(cookie.name for cookie in self.cookies)
+
+
 class Jar:
     def __init__(self, given: Iterable[Cookie] = ()) -> None:
         """The cookies that are given are all kept, however many they are."""
+        self._given = {_key(cookie): cookie for cookie in given}
         self._sites: OrderedDict[str, _Cookies] = OrderedDict()
-        for cookie in given:
-            self._sites.setdefault(urls.listed_site(cookie.domain), {})[_key(cookie)] = cookie
-        self._given = {key for cookies in self._sites.values() for key in cookies}
+        self._held: OrderedDict[str, list[Offer]] = OrderedDict()  # By site, the latest first.
+        self._needed: set[tuple[str, bool, str, str]] = set()
+        self.forget()
         self._most_sites = _MOST_SITES + len(self._sites)
+
+    def forget(self) -> None:
+        """Go back to the cookies that were given."""
+        self._sites.clear()
+        self._put(self._given.values())
+
+    def _put(self, cookies: Iterable[Cookie]) -> None:
+        for cookie in cookies:
+            self._sites.setdefault(urls.listed_site(cookie.domain), {})[_key(cookie)] = cookie
+
+    def all(self) -> list[Cookie]:
+        return [cookie for cookies in self._sites.values() for cookie in cookies.values()]
+
+    def sessions(self, url: str) -> list[Cookie]:
+        """The opaque cookies of the URL's host."""
+        hostname = urls.hostname(url)
+        return [cookie for cookie in self.of_site(url, 0) if cookie.matches(hostname) and cookie.is_opaque]
+
+    def copy(self, url: str, more: Iterable[Cookie] = (), with_sessions: bool = True) -> "Jar":
+        """A jar of its own for the URL's site."""
+        return Jar([*(cookie for cookie in self.of_site(url, 0) if with_sessions or not cookie.is_opaque), *more])
+
+    def replace_sessions(self, url: str, other: "Jar") -> None:
+        """The old ones are held, since a page may need what they have been allowed."""
+        self._hold(Offer(url, old := self.sessions(url)))
+        for cookie in old:
+            del self._sites[urls.listed_site(cookie.domain)][_key(cookie)]
+        self._put(other.sessions(url))
+
+    def held(self, url: str) -> list[Offer]:
+        offers = self._held.get(urls.listed_site(urls.hostname(url)), ()) if self._held else ()
+        return [offer for offer in offers if any(cookie.is_for(url) for cookie in offer.cookies)]
+
+    def adopt(self, offer: Offer, tried: "Jar") -> None:
+        """Send an offer's cookies from now on, with the values that they have by now in the jar that tried them."""
+        keys = set(map(_key, offer.cookies))
+        self._needed |= keys
+        self._put(cookie for cookie in tried.all() if _key(cookie) in keys or cookie.is_opaque)
+        offers = self._held.get(urls.listed_site(offer.cookies[0].domain), [])
+        offers[:] = [other for other in offers if not other.names <= offer.names]
+
+    def receive_warily(self, url: str, set_cookies: Iterable[str], now: float) -> None:
+        """Hold back the cookies that spell out a choice, which might change what other pages say."""
+        held = []
+        for set_cookie in set_cookies:
+            if cookie := parse(set_cookie, url, now):
+                old = self._sites.get(urls.listed_site(cookie.domain), {}).get(_key(cookie))
+                is_same = old is not None and old.value == cookie.value and cookie.is_live(now)
+                if is_same or cookie.is_opaque or (old and old.is_opaque) or _key(cookie) in self._needed:
+                    self.receive(url, set_cookie, now)
+                elif cookie.is_live(now):
+                    held.append(cookie)
+        self._hold(Offer(url, held))
+
+    def _hold(self, offer: Offer) -> None:
+        if not offer.cookies:
+            return
+        offers = self._held.setdefault(urls.listed_site(offer.cookies[0].domain), [])
+        alike = [other for other in offers if other.names == offer.names]
+        if not any({one.pair for one in other.cookies} == {one.pair for one in offer.cookies} for other in alike):
+            offers[:] = [offer, *(other for other in offers if other not in alike[_MOST_OFFERS // 3 - 1 :])]
+            del offers[_MOST_OFFERS:]
+        if len(self._held) > _MOST_SITES:
+            self._held.popitem(last=False)
 
     def of_site(self, url: str, now: float) -> list[Cookie]:
         """All the cookies of the URL's registered domain."""
@@ -93,7 +179,7 @@ class Jar:
             del cookies[evictable[0]]
         self._sites.move_to_end(site)
         if len(self._sites) > self._most_sites:
-            del self._sites[next(site for site, cookies in self._sites.items() if self._given.isdisjoint(cookies))]
+            del self._sites[next(site for site, cookies in self._sites.items() if not self._given.keys() & cookies)]
         return cookie
 
 

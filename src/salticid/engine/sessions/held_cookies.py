@@ -1,0 +1,100 @@
+"""Tries the cookies that the jar holds back, on pages that may need them.
+
+A link can set a cookie that changes every other page, as `?lang=fr` does, so the jar sends none with a plain value
+unless it came with the seed. But such a cookie may also be a consent that the site asks for. So a response that may be
+a wall is asked for again with it. It is then sent to all pages if that leaves the seed's page as it is.
+"""
+
+from collections import Counter, OrderedDict
+
+from salticid.engine.sessions import views
+from salticid.engine.sessions.session import SessionRequests, seed_of
+from salticid.model.capture import Fetcher, Request
+from salticid.model.page import Page
+from salticid.model.visit import Kind
+from salticid.store.shard import Shard
+from salticid.web import urls
+from salticid.web.cookies import Jar, Offer
+
+_MOST_OFFERS = 3  # That one page is tried with.
+_FRUITLESS = 2  # Tries of the same cookies on the same kind of response.
+_REMEMBERED = 20_000
+
+
+class HeldCookies:
+    def __init__(self, fetcher: Fetcher, requests: SessionRequests) -> None:
+        self._fetcher, self._requests = fetcher, requests
+        self._fruitless: Counter[tuple[str, frozenset[str], str]] = Counter()
+        self._texts: OrderedDict[int, str] = OrderedDict()  # The address that first gave each, by its hash.
+
+    async def try_on(self, shard: Shard, page: Page, request: Request) -> Page:
+        """The page, or a better one that some cookies bring."""
+        jar, visit = self._fetcher.jar(page.url), page.visit
+        offers = [offer for offer in jar.held(page.url) if offer.source != page.url or views.is_refusal(page)]
+        if visit.kind not in (Kind.PAGE, Kind.ASSET) or not offers:
+            return page
+        is_repeated = self._is_repeated(page)
+        suspicion = _suspicion(page, is_repeated)
+        if len(self._fruitless) > _REMEMBERED:
+            self._fruitless.clear()
+        keyed = (
+            (offer, (urls.host(page.url), offer.names, suspicion or "linked"))
+            for offer in [
+                *sorted(offers, key=lambda one: (one.source != visit.source, not one.openings)),
+                *_all(offers),
+            ]
+            if suspicion or offer.openings or offer.source == visit.source
+        )
+        for offer, key in [pair for pair in keyed if self._fruitless[pair[1]] < _FRUITLESS][:_MOST_OFFERS]:
+            trial = jar.copy(page.url, offer.cookies)
+            other = await self._requests.exchange(shard, visit, request._replace(jar=trial))
+            if views.opens(page, other, is_repeated):
+                self._requests.discard(shard, page.capture)
+                self._fruitless[key] = -_FRUITLESS
+                offer.openings += 1
+                if offer.openings == 1 and await self._is_harmless(shard, page, jar, trial):
+                    jar.adopt(offer, trial)
+                return other
+            self._requests.discard(shard, other.capture)
+            self._fruitless[key] += 1
+        return page
+
+    def _is_repeated(self, page: Page) -> bool:
+        if not views.is_html(page):
+            return False
+        first = self._texts.setdefault(hash((urls.host(page.url), page.visible_text)), page.url)
+        if len(self._texts) > _REMEMBERED:
+            self._texts.popitem(last=False)
+        return urls.path(first) != urls.path(page.url)
+
+    async def _is_harmless(self, shard: Shard, page: Page, jar: Jar, trial: Jar) -> bool:
+        """Whether the cookies only add to the seed's page or take from it, as they do with a banner."""
+        if (seed := seed_of(shard, page.visit)) in (None, page.url):
+            return True
+        assert seed
+        without = await self._requests.view(shard, seed, jar.copy(seed))
+        with_them = await self._requests.view(shard, seed, trial)
+        before, after = views.whole(without), views.whole(with_them)
+        return before <= after or after <= before or views.opens(without, with_them)
+
+
+def _suspicion(page: Page, is_repeated: bool) -> str | None:
+    """The kind of wall that a response may be."""
+    if page.redirect:
+        is_respelled = page.redirect != page.url and _spelling(page.redirect) == _spelling(page.url)
+        return None if is_respelled else urls.path(page.redirect)
+    if views.is_refusal(page):
+        return f"{page.status} {urls.folder(page.url) if page.status != 404 else ''}"
+    if is_repeated:
+        return f"repeated {page.title}"
+    return "notice" if views.is_notice(page) else None
+
+
+def _spelling(url: str) -> str:
+    return urls.target(url).lower().replace("/", "")
+
+
+def _all(offers: list[Offer]) -> list[Offer]:
+    """As one, since a page may need several."""
+    is_mixed = len({offer.names for offer in offers}) > 1
+    return [Offer("", [cookie for offer in reversed(offers) for cookie in offer.cookies])] if is_mixed else []

@@ -1,0 +1,116 @@
+"""A link that switches the language or the like changes no other page, and a site that needs a cookie gets it."""
+
+import hashlib
+import itertools
+from http.cookies import SimpleCookie
+
+import pytest
+
+import salticid
+from tests.conftest import paths
+from tests.server import Reply, html, prose, redirect
+
+PAGES = [f"/page/{number}" for number in range(12)]
+
+
+def cookie(request, name):
+    morsel = SimpleCookie(request.headers["Cookie"] or "").get(name)
+    return morsel and morsel.value
+
+
+class Shop:
+    """Each page links to `switch` and to two more pages. The choice is kept in a cookie, or in a session."""
+
+    def __init__(self, switch, in_session=False, needs_session=False, declares=True):
+        self.switch, self.in_session, self.needs_session, self.declares = switch, in_session, needs_session, declares
+        self.sessions, self.numbers = {}, itertools.count()
+
+    def __call__(self, request):
+        path, key, headers = request.path, cookie(request, "k"), {}
+        is_switch = path == self.switch or path.startswith("/fr/")
+        if not is_switch and path not in ("/", *PAGES):
+            return None
+        if self.in_session and key not in self.sessions:
+            key = hashlib.md5(b"%d" % next(self.numbers)).hexdigest()
+            self.sessions[key], headers["Set-Cookie"] = "en", f"k={key}; Path=/"
+            if self.needs_session:
+                return redirect(path, **headers)
+        if is_switch and self.in_session:
+            self.sessions[key] = "fr"
+        elif is_switch:
+            key, headers["Set-Cookie"] = "fr", "k=fr; Path=/"
+        if path.startswith("/go"):
+            return redirect(PAGES[-1], **headers)
+        choice = self.sessions[key] if self.in_session else key or "en"
+        number = PAGES.index(path) + 1 if path in PAGES else 0
+        links = [self.switch, *PAGES[number : number + 2], *(["/fr/only"] if path == "/fr/" else [])]
+        page = html(f"{choice} {path}", *links)
+        return Reply(f'<html lang="{choice}">{page}' if self.declares else page, headers=headers)
+
+
+def french(folder):
+    return sorted(page.title[3:] for page in folder.pages() if page.title.startswith("fr"))
+
+
+@pytest.mark.parametrize(
+    "kept", [{}, {"in_session": True}, {"in_session": True, "needs_session": True, "declares": False}]
+)
+@pytest.mark.parametrize(
+    ("switch", "own"), [("/?x=fr", ["/?x=fr"]), ("/fr/", ["/fr/", "/fr/only"]), ("/go/2", [])], ids=str
+)
+def test_a_switch_changes_only_its_own_pages(serve, crawl, out, switch, own, kept):
+    site = serve(otherwise=Shop(switch, **kept))
+    folder = crawl(site.url, per_host=4)
+    assert (french(folder), paths(folder)) == (own, sorted(["/", *PAGES, *own]))
+    assert salticid.refresh(out, all=True).changes == []
+
+
+def test_the_seeds_own_choice_holds_for_the_site(serve, crawl):
+    site = serve(otherwise=Shop("/?x=fr"))
+    assert len(french(crawl(site.url + "?x=fr"))) == 13
+
+
+def test_a_page_that_needs_the_other_choice_gets_it_alone(serve, crawl):
+    def needy(request):
+        return html("fr /fr/only") if cookie(request, "k") == "fr" else redirect("/")
+
+    site = serve({"/fr/only": needy}, Shop("/fr/"))
+    assert french(crawl(site.url, per_host=1)) == ["/fr/", "/fr/only"]
+
+
+@pytest.mark.parametrize(
+    "wall",
+    [
+        Reply("No", 403),
+        Reply("No", 404),
+        redirect("/enter"),
+        html("One moment", text=prose(0) + " Please accept our cookies."),
+        html("Halt", text="Erst zustimmen."),
+    ],
+    ids=["403", "404", "redirect", "notice", "short"],
+)
+def test_a_consent_is_kept_where_a_language_is_not(serve, crawl, wall):
+    def guarded(request):
+        return html(f"{cookie(request, 'k') or 'en'} {request.path}") if cookie(request, "ok") else wall
+
+    enter = Reply(html("Enter", *PAGES), headers={"Set-Cookie": "ok=yes"})
+    switch = Reply(html("Accueil"), headers={"Set-Cookie": "k=fr"})
+    site = serve(
+        {"/": html("Home", "/?k=fr", "/enter"), "/?k=fr": switch, "/enter": enter} | dict.fromkeys(PAGES, guarded)
+    )
+    assert {page.title for page in crawl(site.url).pages()} >= {f"en {path}" for path in PAGES}
+    assert len(site.asked) < len(PAGES) + 16
+
+
+def test_a_cookie_that_counts_is_kept_up_to_date(serve, crawl):
+    last = [0]
+
+    def counting(request):
+        if request.path not in ("/", *PAGES):
+            return None
+        if request.path != "/" and cookie(request, "n") != str(last[0]):
+            return Reply("Out of step", 400)
+        last[0] += request.path != "/" or not last[0]
+        return Reply(html(request.path, *PAGES), headers={"Set-Cookie": f"n={last[0]}; Path=/"})
+
+    assert len(paths(crawl(serve(otherwise=counting).url, per_host=1))) == 13
