@@ -142,6 +142,37 @@ def test_a_wrong_password_is_an_error_after_one_try(serve, out, workers, monkeyp
     assert "wr0ng" not in result.stderr and b"wr0ng" not in stored(out)
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Reply(html("Sorry", text="Mot de passe erroné."), headers={"Set-Cookie": "flash=1"}),
+        redirect("/?error=1", **{"Set-Cookie": "flash=1"}),
+        redirect("/"),
+        Reply("", 403),
+    ],
+    ids=["message", "query", "silence", "status"],
+)
+def test_a_refusal_without_the_form_is_one_too(serve, crawl, answer):
+    form = Reply(html("Door") + FORM, headers={"Set-Cookie": "sid=1"})
+    routes = {"/door": lambda request: answer if request.body else form, "/inner": redirect("/door")}
+    site = serve(routes, html("Home", "/inner"))
+    with pytest.raises(salticid.Error, match="did not accept"):
+        crawl(site.url, login=site.url + "door", auth=AUTH)
+    assert [entry.method for entry in site.log].count("POST") == 1
+
+
+def test_a_login_on_another_host_of_the_site(serve, crawl, names):
+    names.update({"id.club.example": "127.0.0.1", "docs.club.example": "127.0.0.1"})
+
+    def route(request):
+        if request.body:
+            return redirect(home, **{"Set-Cookie": "in=1; Domain=club.example"})
+        return html("Door") + FORM if request.path == "/door" else html("Member" if cookie(request, "in") else "Public")
+
+    home = f"http://docs.club.example:{serve(otherwise=route).server_port}/"
+    assert members(crawl(home, login=home.replace("docs", "id") + "door", auth=AUTH)) == 1
+
+
 def test_two_steps(sign_in):
     assert members(sign_in(Club(form=FORM.replace("<input type=password name=f2>", "")))) == 13
 

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -28,6 +28,15 @@ _USER = re.compile(r"user|login|mail|account|ident|nick|benutzer|usuario|utilisa
 _CODE = re.compile(r"one-time-code|(?<![a-z])(?:t?otp|2fa|mfa)|captcha|verification.?code", re.IGNORECASE)
 _TOKEN = re.compile(r"token|[cx]srf|nonce", re.IGNORECASE)
 _UNSEEN = re.compile(r"display:\s*none|visibility:\s*hidden|(?:left|top):\s*-\d{3}", re.IGNORECASE)
+_FAILURE = re.compile(
+    r"invalid|incorrect|wrong|fail|denied|\bbad\b|error|falsch|ungültig|fehl|erron|inválid|errat|onjuist|nieprawid|неверн"
+    r"|错误|違い|正しくありません|올바르지",
+    re.IGNORECASE,
+)
+_PASSWORD = re.compile(
+    r"passw|credent|kennw|passe|contrase|senha|wachtw|hasło|парол|密码|パスワード|비밀번호", re.IGNORECASE
+)
+_LONGEST_MESSAGE = 120  # Characters.
 _TYPED = ("text", "email", "tel", "number")
 
 
@@ -154,6 +163,14 @@ def forms_of(tree: Tree) -> list[LoginForm]:
 def position(tree: Tree, control: Node | None) -> int | None:
     """Among the page's `CONTROLS`, by which a browser can find it."""
     return _index(tree.css(CONTROLS), control) if control else None
+
+
+def tells_of_failure(url: str, texts: Iterable[str]) -> bool:
+    """Whether the page that a login leads to seems to say that it has failed."""
+    messages = (text for text in texts if len(text) < _LONGEST_MESSAGE and _FAILURE.search(text))
+    return bool(_FAILURE.search(urls.target(url))) or any(
+        _PASSWORD.search(one) or LOGIN.search(one) for one in messages
+    )
 
 
 def is_own_site(login: str, url: str) -> bool:

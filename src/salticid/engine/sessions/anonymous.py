@@ -27,26 +27,27 @@ class Switches:
     """Which responses are worth a check. Each sign of a switch is checked a few times, or for good if it was one."""
 
     def __init__(self) -> None:
-        self._checked: defaultdict[str, set[str]] = defaultdict(set)
+        self._checked: defaultdict[str, set[tuple[str, bool]]] = defaultdict(set)
         self._proven: set[str] = set()
         self.language: str | None = None  # The seed's.
 
     def suspects(self, page: Page) -> bool:
         signs = dict(self._signs(page))
-        if len(self._checked) < _MOST_SIGNS:
-            is_new = [self._note(sign, value) for sign, value in signs.items()]
-            return any(is_new) or not self._proven.isdisjoint(signs)
-        return not self._proven.isdisjoint(signs)
+        sets_cookie = bool(page.capture.values("set-cookie"))  # Then the request may have had no session to change.
+        is_new = [self._note(sign, value, sets_cookie) for sign, value in signs.items()]
+        return any(is_new) or not self._proven.isdisjoint(signs)
 
     def convict(self, page: Page) -> None:
         self._proven.update(sign for sign, _ in self._signs(page))
 
-    def _note(self, sign: str, value: str) -> bool:
+    def _note(self, sign: str, value: str, sets_cookie: bool) -> bool:
+        if sign not in self._checked and len(self._checked) >= _MOST_SIGNS:
+            return False
         values = self._checked[sign]
         most = _VALUES_CHECKED * (3 if _SWITCH.search(sign.partition(" ")[2]) and sign[0] == "?" else 1)
-        if value in values or len(values) >= most:
+        if (value, sets_cookie) in values or len({value, *(one for one, _ in values)}) > most:
             return False
-        values.add(value)
+        values.add((value, sets_cookie))
         return True
 
     def _signs(self, page: Page) -> Iterator[tuple[str, str]]:

@@ -3,6 +3,7 @@
 These requests were asked for by name, so robots.txt has no say in them. None is archived.
 """
 
+import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,13 +32,13 @@ if TYPE_CHECKING:
 OpenTab = Callable[[], AbstractAsyncContextManager["Tab"]]
 
 _MOST_STEPS = 2  # The name, and then the password.
-_REFUSED = "the site did not accept the user name and password"
+REFUSED = "the site did not accept the user name and password"
 
 
 class Attempt(NamedTuple):
-    landing: str | None = None  # Where the site sent us afterwards.
+    landing: Page | None = None  # Where the site sent us afterwards.
     refusal: str | None = None  # Why it seems to have failed.
-    doubt: str | None = None  # Why it has failed, unless some page is now different.
+    is_doubtful: bool = False  # Nothing says that it has failed, but it has brought no cookie.
 
 
 class Login:
@@ -45,13 +46,13 @@ class Login:
         self._job, self._requests, self._open_tab = context.job, requests, open_tab
         assert self._job.settings.login and self._job.access.account
         self.url, (self._user, self._password) = self._job.settings.login, self._job.access.account
-        self.shown = _shown(self.url)
         self.jar, self._read_only = context.fetcher.jar(self.url), context.policy_chain.read_only
         self._failure: Error | None = None
         self._has_sent_password = False
+        self._keys: set[str] = set()  # The cookies that the password brought.
 
     def error(self, problem: str) -> Error:
-        self._failure = Error(f"Cannot sign in at {self.shown}: {problem}.")
+        self._failure = Error(f"Cannot sign in at {self.url}: {problem}.")
         return self._failure
 
     def _by_hand(self, problem: str) -> Error:
@@ -61,18 +62,25 @@ class Login:
         if self._failure:  # Other visits are waiting to try, and a second wrong password may lock the account.
             raise self._failure
         self.jar.forget()
-        self._has_sent_password = False
+        self._has_sent_password, self._keys = False, set()
         page = await self._navigate(shard, Request.for_page(self.url))
         for _ in range(_MOST_STEPS):
             form = _form_on(page)
-            if not form and any(kind == views.SIGN_OUT for kind, _ in views.access(page)):
-                return Attempt(page.url)  # By the user's own cookies.
+            if not form and views.offers_sign_out(page):
+                return Attempt(page)  # By the user's own cookies.
             self._check_form_page(page, form)
-            before = self._state()
+            before, cookies = self._state(), self.jar.all()
             page = await self._submit(shard, page, form)
             if self._has_sent_password:
+                self._keys = {cookie.name for cookie in self.jar.all() if cookie not in cookies}
                 return self._outcome(page, has_changed=self._state() != before)
         raise self.error("the site did not accept the user name, or asks for no password")
+
+    @property
+    def has_lost_cookies(self) -> bool:
+        """Whether all those that the password brought have expired or been deleted."""
+        now = time.time()
+        return bool(self._keys) and not any(one.name in self._keys and one.is_live(now) for one in self.jar.all())
 
     def _state(self) -> object:
         return self.jar.all(), dict(self._job.access.storage)
@@ -87,7 +95,7 @@ class Login:
             raise self._by_hand("the form asks for a code or a CAPTCHA")
 
     def _outcome(self, page: Page, has_changed: bool) -> Attempt:
-        is_out = not any(kind == views.SIGN_OUT for kind, _ in views.access(page))
+        is_out = not views.offers_sign_out(page)
         is_answer = page.visit.hops == 0  # To the form itself, and not at a page that it leads to.
         if is_out and _is_readable(page) and any(form.asks_for_code for form in login_forms.forms_of(page.tree)):
             return Attempt(refusal=f"the site asks for a code or a CAPTCHA, so sign in with {Opt('cookies')}")
@@ -95,9 +103,12 @@ class Login:
             return Attempt(refusal=f"the form was answered with HTTP {page.status}")
         form = _form_on(page)
         if is_out and ((is_answer and page.status >= 400) or (form and (form.password or page.url == self.url))):
-            return Attempt(refusal=_REFUSED)
-        is_page = not is_answer and page.status == 200 and not self._has_password(page.url)
-        return Attempt(page.url if is_page else None, doubt=None if has_changed or not is_out else _REFUSED)
+            return Attempt(refusal=REFUSED)
+        is_plain, texts = not self._has_password(page.url), page.visible_text if _is_readable(page) else ""
+        if is_out and login_forms.tells_of_failure(page.url if is_plain else _shown(page.url), texts.split("\0")):
+            return Attempt(refusal=REFUSED)
+        is_page = not is_answer and page.status == 200 and is_plain
+        return Attempt(page if is_page else None, is_doubtful=is_out and not has_changed)
 
     async def _submit(self, shard: Shard, page: Page, form: LoginForm | None) -> Page:
         is_plain = form is not None and form.works_without_script

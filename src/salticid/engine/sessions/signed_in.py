@@ -11,7 +11,7 @@ from typing import NamedTuple
 from salticid.engine import response_errors
 from salticid.engine.context import CrawlContext
 from salticid.engine.sessions import views
-from salticid.engine.sessions.login import Attempt, Login
+from salticid.engine.sessions.login import REFUSED, Attempt, Login
 from salticid.engine.sessions.session import Session, SessionRequests, Verdict, seed_of
 from salticid.engine.sessions.views import SIGN_OUT, View
 from salticid.model.page import Page
@@ -45,7 +45,7 @@ class SignedInSession(Session):
         self._marks: View = frozenset()
         self._marked_pages = self._candidates = self._useless_logins = 0
         self._folders: set[str] = set()
-        self._began = 0.0
+        self._began, self._is_doubtful = 0.0, False
         self._checks = 0  # Since it began.
 
     async def renew(self, shard: Shard, visit: Visit) -> None:
@@ -60,16 +60,20 @@ class SignedInSession(Session):
             await self._confirm(shard, attempt, seed_of(shard, visit) or urls.origin(visit.url) + "/")
         if is_first:
             doubt = "" if self._witness else ", though no page so far differs from what anyone is shown"
-            self._notify(f"Signed in at {self._login.shown}{doubt}")
+            self._notify(f"Signed in at {self._login.url}{doubt}")
 
     async def _confirm(self, shard: Shard, attempt: Attempt, seed: str) -> None:
         """Find a witness. Without one, what became of the login has to be taken at its word."""
-        jar = self._login.jar
-        await self._try_as_witness(shard, await self._requests.arrive(shard, seed, jar), bool(attempt.refusal))
-        if not self._witness and not attempt.refusal and attempt.landing and self._job.logs_in_at(attempt.landing):
-            await self._try_as_witness(shard, await self._requests.view(shard, attempt.landing))
-        if not self._witness and (problem := attempt.refusal or attempt.doubt):
-            raise self._login.error(problem)
+        home = await self._requests.arrive(shard, seed, self._login.jar)
+        await self._try_as_witness(shard, home, must_be_plain=bool(attempt.refusal))
+        if not self._witness and (landing := attempt.landing) and self._job.logs_in_at(landing.url):
+            if landing.url != home.url:  # It may be shown only once.
+                await self._try_as_witness(shard, await self._requests.view(shard, landing.url))
+            elif views.offers_sign_out(landing):  # The session has ended already.
+                await self._try_as_witness(shard, landing)
+        self._is_doubtful = attempt.is_doubtful
+        if not self._witness and (attempt.refusal or (attempt.is_doubtful and not self._login.jar.all())):
+            raise self._login.error(attempt.refusal or REFUSED)
 
     async def _try_as_witness(self, shard: Shard, page: Page, must_be_plain: bool = False) -> None:
         if page.status != 200 or page.capture.error or views.is_refusal(page):
@@ -137,8 +141,10 @@ class SignedInSession(Session):
         return Verdict.SWITCHED if is_switched and not views.is_refusal(page) else Verdict.SIGNED_OUT
 
     async def _check_unaided(self, shard: Shard, page: Page) -> Verdict:
-        """With no witness, only a wall shows that the session has ended."""
-        if self._is_wall(page):
+        """With no witness, only a wall or the loss of its cookies shows that the session has ended."""
+        if self._is_wall(page) or self._login.has_lost_cookies:
+            if self._is_doubtful and self._leads_to_login(page):
+                raise self._login.error(REFUSED)
             if self._checks == 1 and not self.is_stale:  # It is there for those who have just signed in too.
                 self._useless_logins += 1
             elif self._useless_logins < _USELESS_LOGINS:
@@ -153,6 +159,12 @@ class SignedInSession(Session):
         return Verdict.SOUND
 
     def _is_wall(self, page: Page) -> bool:
+        return self._leads_to_login(page) or page.status == 403
+
+    def _leads_to_login(self, page: Page) -> bool:
+        if urls.path(page.url) == urls.path(self._login.url) and response_errors.is_login_url(page.url):
+            return False
         if page.redirect:
             return response_errors.is_login_url(page.redirect) or urls.path(page.redirect) == urls.path(self._login.url)
-        return page.status != 404 and views.is_refusal(page)
+        is_form = views.is_html(page) and page.url != self._login.url and response_errors.is_login_wall(page)
+        return page.status == 401 or is_form

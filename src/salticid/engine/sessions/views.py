@@ -47,6 +47,10 @@ def access(page: Page) -> View:
     return frozenset(found)
 
 
+def offers_sign_out(page: Page) -> bool:
+    return any(kind == SIGN_OUT for kind, _ in access(page))
+
+
 def _effects(text: str | None) -> set[Effect]:
     return commands.effects(text or "")
 
