@@ -253,7 +253,8 @@ NEWS = "<form method=post><input type=email name=e><button>Subscribe</button></f
         (NEWS + "<form method=post><input type=email name=m><button>Next</button></form>", "m=U"),
         (
             """<form method=post id=f><input name=company value=c><input name=email style="display: none">
-            <input name=who><input type=password name=p><input type=checkbox name=no><input type=checkbox name=yes checked>
+            <input name=who><input type=password name=p>
+            <input type=checkbox name=no><input type=checkbox name=yes checked>
             <select name=s><option>1<option selected value=2>two</select><input name=off disabled>
             <button name=b value=new>Register</button><button name=b value=in>Log in</button></form>
             <input type=hidden form=f name=t value=é>""",

@@ -20,7 +20,7 @@ from salticid.web.encoding import decode_file
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FOR_A_SITE = re.compile(r"\s*(https?://\S+)\s+(.*)", re.DOTALL | re.IGNORECASE)
-_JSON = re.compile(r"\s*(?:\{|\[\s*(?:[{\]]|$))")
+_JSON = re.compile(r'\A\s*(?:\{|\[\s*[{\]])|^[ \t{]*"cookies"\s*:', re.MULTILINE)
 _BOOLEANS = {"true": True, "false": False}
 _FIELDS = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
 
@@ -82,7 +82,7 @@ def _read_cookies(path: Path) -> tuple[list[Cookie], storage_state.Storage]:
             data = file.read()  # Once, since it may be a pipe.
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
-    if _JSON.match(text := decode_file(data).lstrip("\ufeff")):
+    if _JSON.search(text := decode_file(data).lstrip("\ufeff")):
         cookies, storage = storage_state.parse(text, path)
         if not cookies and not storage:
             raise UsageError(f"{path} has no cookies and no local storage. Sign in, and save the storage state again.")
