@@ -86,8 +86,9 @@ def test_a_page_that_needs_the_other_choice_gets_it_alone(serve, crawl):
         redirect("/enter"),
         html("One moment", text=prose(0) + " Please accept our cookies."),
         html("Halt", text="Erst zustimmen."),
+        html("Halt"),
     ],
-    ids=["403", "404", "redirect", "notice", "short"],
+    ids=["403", "404", "redirect", "notice", "short", "as long as a page"],
 )
 def test_a_consent_is_kept_where_a_language_is_not(serve, crawl, wall):
     def guarded(request):

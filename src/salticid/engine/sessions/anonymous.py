@@ -20,6 +20,7 @@ from salticid.web.cookies import Jar
 _SWITCH = re.compile(r"^[a-z]{2}(?:[-_][a-z]{2,4})?$|lang|locale|curren|theme|mobile|desktop|dark|switch|toggle|^set")
 _CHOICE = re.compile(r"[\w-]{0,16}")
 _VALUES_CHECKED = 2  # Of each sign. One may be the site's default, which changes nothing.
+_LIKELY_VALUES_CHECKED = 6  # Of a parameter that is named like a switch.
 _MOST_SIGNS = 200
 
 
@@ -38,13 +39,13 @@ class Switches:
         return any(is_new) or not self._proven.isdisjoint(signs)
 
     def convict(self, page: Page) -> None:
-        self._proven.update(sign for sign, _ in self._signs(page))
+        self._proven.update(sign for sign, _ in self._signs(page) if not sign.startswith("cookies"))
 
     def _note(self, sign: str, value: str, sets_cookie: bool) -> bool:
         if sign not in self._checked and len(self._checked) >= _MOST_SIGNS:
             return False
         values = self._checked[sign]
-        most = _VALUES_CHECKED * (3 if _SWITCH.search(sign.partition(" ")[2]) and sign[0] == "?" else 1)
+        most = _LIKELY_VALUES_CHECKED if sign.startswith("? ") and _SWITCH.search(sign[2:]) else _VALUES_CHECKED
         if (value, sets_cookie) in values or len({value, *(one for one, _ in values)}) > most:
             return False
         values.add((value, sets_cookie))
@@ -57,6 +58,8 @@ class Switches:
         yield from ((f"/ {segment}", path) for segment in segments if len(segment) < 20 and _SWITCH.search(segment))
         if page.redirect and urls.path(page.redirect).rstrip("/") != path.rstrip("/"):
             yield f"redirect {segments[1]}", path
+        if names := sorted(line.partition("=")[0] for line in page.capture.values("set-cookie")):
+            yield f"cookies {names}", path
         if self.language is not None and (language := views.language(page)) not in ("", self.language):
             yield f"language {language}", page.url
 

@@ -7,9 +7,10 @@ a wall is asked for again with it. It is then sent to all pages if that leaves t
 
 from collections import Counter, OrderedDict
 
+from salticid.engine.context import CrawlContext
 from salticid.engine.sessions import views
 from salticid.engine.sessions.session import SessionRequests, seed_of
-from salticid.model.capture import Fetcher, Request
+from salticid.model.capture import Request
 from salticid.model.page import Page
 from salticid.model.visit import Kind
 from salticid.store.shard import Shard
@@ -22,8 +23,8 @@ _REMEMBERED = 20_000
 
 
 class HeldCookies:
-    def __init__(self, fetcher: Fetcher, requests: SessionRequests) -> None:
-        self._fetcher, self._requests = fetcher, requests
+    def __init__(self, context: CrawlContext, requests: SessionRequests) -> None:
+        self._fetcher, self._frontier, self._requests = context.fetcher, context.frontier, requests
         self._fruitless: Counter[tuple[str, frozenset[str], str]] = Counter()
         self._texts: OrderedDict[int, str] = OrderedDict()  # The address that first gave each, by its hash.
 
@@ -48,6 +49,8 @@ class HeldCookies:
         for offer, key in [pair for pair in keyed if self._fruitless[pair[1]] < _FRUITLESS][:_MOST_OFFERS]:
             trial = jar.copy(page.url, offer.cookies)
             other = await self._requests.exchange(shard, visit, request._replace(jar=trial))
+            if not views.opens(page, other, is_repeated) and views.opens(page, other, is_repeated=True):
+                is_repeated = await self._stands_for_another(shard, page)
             if views.opens(page, other, is_repeated):
                 self._requests.discard(shard, page.capture)
                 self._fruitless[key] = -_FRUITLESS
@@ -66,6 +69,14 @@ class HeldCookies:
         if len(self._texts) > _REMEMBERED:
             self._texts.popitem(last=False)
         return urls.path(first) != urls.path(page.url)
+
+    async def _stands_for_another(self, shard: Shard, page: Page) -> bool:
+        """Whether a queued URL gives the same text, which tells a wall from a page that has two versions."""
+        for visit in shard.queue.best(urls.host(page.url), _MOST_OFFERS):
+            if urls.path(visit.url) != urls.path(page.url) and self._frontier.allows(shard, visit):
+                other = await self._requests.view(shard, visit.url, self._fetcher.jar(page.url).copy(page.url))
+                return views.is_html(other) and other.visible_text == page.visible_text
+        return False
 
     async def _is_harmless(self, shard: Shard, page: Page, jar: Jar, trial: Jar) -> bool:
         """Whether the cookies only add to the seed's page or take from it, as they do with a banner."""

@@ -36,7 +36,7 @@ class SessionKeeper:
     def __init__(self, context: CrawlContext, open_tab: OpenTab) -> None:
         self._context, self._job, self._fetcher = context, context.job, context.fetcher
         self._requests = SessionRequests(context)
-        self._held = HeldCookies(self._fetcher, self._requests)
+        self._held = HeldCookies(context, self._requests)
         self._anonymous: OrderedDict[str, AnonymousSession] = OrderedDict()
         self._signed_in: SignedInSession | None = None
         if self._job.access.account:

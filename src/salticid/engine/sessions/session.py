@@ -47,7 +47,6 @@ class SessionRequests(SideRequests):
 
     def discard(self, shard: Shard, capture: Capture) -> None:
         if not (capture.error and capture.error.reason in NOT_SENT):
-            self.received += len(capture.body)
             shard.add_fetch(capture, None, capture.error)
 
     async def ask(self, shard: Shard, request: Request, is_secret: bool = False) -> Page:
