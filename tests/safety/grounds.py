@@ -73,6 +73,7 @@ class WordPress(Ground):
     up = ("bash", grounds.GROUNDS / "cms/wordpress/up")
     volatile = ("wp_options",)  # It has the caches.
     shown_when_signed_in = "action=logout"
+    login, user = "/wp-login.php", "keeper"
 
     def sign_in(self):
         self.get("/wp-login.php")
@@ -90,6 +91,7 @@ class MediaWiki(Ground):
     up = ("bash", grounds.GROUNDS / "cms/mediawiki/up")
     volatile = ("module_deps", "sqlite_sequence", "user.user_touched")
     shown_when_signed_in = "Special:UserLogout"
+    login, user = "/index.php?title=Special:UserLogin", "Keeper"
     database = property(lambda self: self.work / "db/wiki.sqlite")
 
     def sign_in(self):
@@ -167,6 +169,21 @@ def crawl_as_admin(kind, work, out, options):
             site.status().skipped_by_reason,
             ground.shown_when_signed_in in ground.get("/"),
         )
+
+
+def crawl_by_form(kind, work, out):
+    """For each page, whether it was stored as one who is signed in sees it."""
+    nodes.require_isolation()
+    ground, marks = kind(work), []
+
+    class Watcher(salticid.Policy):
+        def see(self, page):
+            marks.append(ground.shown_when_signed_in in page.source)
+
+    with grounds.server([*ground.up, str(PORT), work], PORT):
+        signing_in = {"login": HOME + ground.login, "auth": (ground.user, PASSWORD)}
+        salticid.crawl(HOME, out, policies=[Watcher()], max_pages=12, delay=0, render="never", **signing_in)
+    return marks
 
 
 def _target(url):

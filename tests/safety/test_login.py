@@ -110,9 +110,9 @@ def test_it_signs_in_once_changes_nothing_and_stores_no_secret(sign_in, out):
     ],
     ids=str,
 )
-@pytest.mark.parametrize("per_host", [1, 6])
-def test_it_signs_in_again_and_no_page_is_stored_signed_out(sign_in, site, per_host):
-    assert members(sign_in(club := Club(life=8, **site), per_host=per_host)) == 13
+@pytest.mark.parametrize("pace", [{"per_host": 1, "delay": 0.001}, {"per_host": 6}], ids=["paced", "at once"])
+def test_it_signs_in_again_and_no_page_is_stored_signed_out(sign_in, site, pace):
+    assert members(sign_in(club := Club(life=8, **site), **pace)) == 13
     assert len(club.tries) > 1
 
 

@@ -4,21 +4,30 @@ import pytest
 
 from benchmarks import nodes
 from benchmarks.grounds import WORK
-from tests.safety.grounds import MediaWiki, Spirit, WordPress, crawl_as_admin
+from tests.safety.grounds import MediaWiki, Spirit, WordPress, crawl_as_admin, crawl_by_form
 from tests.shared import do_without, shared
 
 pytestmark = pytest.mark.xdist_group("real sites")  # They take turns with the system's packages.
+
+
+def installed(ground):
+    shared("grounds")
+    if not nodes.can_isolate():
+        do_without("needs a network namespace, from `unshare` and `ip`")
+    ground(work := WORK / ground.__name__.lower()).install()
+    return work
+
+
+@pytest.mark.parametrize("ground", [WordPress, MediaWiki])
+def test_the_login_form_signs_in(tmp_path, ground):
+    marks = nodes.isolated(crawl_by_form, ground, installed(ground), tmp_path / "crawl")
+    assert len(marks) >= 12 and all(marks)
 
 
 @pytest.mark.parametrize(
     ("ground", "options"), [(WordPress, {}), (MediaWiki, {}), (Spirit, {}), (Spirit, {"forum": True})]
 )
 def test_an_administrators_crawl_changes_nothing(tmp_path, ground, options):
-    shared("grounds")
-    if not nodes.can_isolate():
-        do_without("needs a network namespace, from `unshare` and `ip`")
-    work = WORK / ground.__name__.lower()
-    ground(work).install()
-    outcome = nodes.isolated(crawl_as_admin, ground, work, tmp_path / "crawl", options)
+    outcome = nodes.isolated(crawl_as_admin, ground, installed(ground), tmp_path / "crawl", options)
     assert outcome.changed == []
     assert outcome.share >= 0.95 and outcome.is_signed_in and outcome.skipped["write"] > 100

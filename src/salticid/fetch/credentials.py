@@ -68,7 +68,9 @@ class Credentials:
         """What a browser would hold when it opens a page."""
         return [one for one in self.jar(url).of_site(url, time.time()) if url.startswith("https:") or not one.secure]
 
-    def receive(self, visit: Visit, request: Request | None, status: int, set_cookies: Sequence[str]) -> None:
+    def receive(
+        self, visit: Visit, request: Request | None, status: int, set_cookies: Sequence[str], sent: str
+    ) -> None:
         """Cookies are taken as they come on arriving at a site, and where the user has asked for the request."""
         url, now = visit.url, time.time()
         is_arrival = (visit.is_seed or visit.kind is Kind.ROBOTS) and urls.host(url) not in self._arrived
@@ -82,7 +84,7 @@ class Credentials:
             for set_cookie in set_cookies:
                 jar.receive(url, set_cookie, now)
         else:
-            jar.receive_warily(url, set_cookies, now)
+            jar.receive_warily(url, set_cookies, sent, now)
         if self._job.signs_in and jar is self.jar(url):
             for cookie in jar.of_site(url, now):
                 if (cookie.domain, cookie.name) in self._secrets or (self._job.logs_in_at(url) and cookie.is_opaque):

@@ -165,7 +165,8 @@ class HttpFetcher:
         async with await self._open(url, send) as response:
             await _in_step()
             self._note_head(capture, response)
-            self._credentials.receive(visit, request, response.status, response.headers.getall("Set-Cookie", ()))
+            set_cookies = response.headers.getall("Set-Cookie", ())
+            self._credentials.receive(visit, request, response.status, set_cookies, headers.get("Cookie", ""))
             if proxy:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include

@@ -130,12 +130,17 @@ class Jar:
         offers = self._held.get(urls.listed_site(offer.cookies[0].domain), [])
         offers[:] = [other for other in offers if not other.names <= offer.names]
 
-    def receive_warily(self, url: str, set_cookies: Iterable[str], now: float) -> None:
-        """Hold back the cookies that spell out a choice, which might change what other pages say."""
-        held = []
+    def receive_warily(self, url: str, set_cookies: Iterable[str], sent: str, now: float) -> None:
+        """Hold back the cookies that spell out a choice, which might change what other pages say.
+
+        `sent` is the request's `Cookie`. Of the sessions that are handed out to requests without one, the first stays.
+        """
+        held, names = [], {split_pair(pair)[0] for pair in sent.split(";")}
         for set_cookie in set_cookies:
             if cookie := parse(set_cookie, url, now):
                 old = self._sites.get(urls.listed_site(cookie.domain), {}).get(_key(cookie))
+                if old and old.is_live(now) and old.is_for(url) and old.name not in names:
+                    continue
                 is_same = old is not None and old.value == cookie.value and cookie.is_live(now)
                 if is_same or cookie.is_opaque or (old and old.is_opaque) or _key(cookie) in self._needed:
                     self.receive(url, set_cookie, now)

@@ -74,6 +74,9 @@ class AnonymousSession(Session):
         self._fresh = Jar()
         self._is_new = True
 
+    def has_begun(self, url: str) -> bool:
+        return not self._is_new or bool(self._jar.sessions(url))
+
     async def renew(self, shard: Shard, visit: Visit) -> None:
         self._jar.replace_sessions(visit.url, self._fresh)
 

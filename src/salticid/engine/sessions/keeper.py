@@ -54,24 +54,24 @@ class SessionKeeper:
         return page
 
     def has_cookies(self, visit: Visit) -> bool:
-        return bool(self._session(visit) or self._fetcher.jar(visit.url).held(visit.url))
+        session = self._session(visit)
+        return bool((session and session.has_begun(visit.url)) or self._fetcher.jar(visit.url).held(visit.url))
 
     async def _fetch(self, shard: Shard, visit: Visit, sent: _Sent, aside: _Aside) -> Page:
         """With no `sent`, it waits for a turn. `aside` frees the visit's own, while it waits or asks for more."""
         request = Request.for_page(visit.url, referrers.headers_for(self._context, visit))
-        page = None
         if not (session := self._session(visit)):
-            page = await self._send(shard, visit, request, sent, aside)
-            if not (session := self._session(visit)):  # The response may have begun one.
-                return page
-        elif session.is_stale or session.lock.locked():
+            return await self._send(shard, visit, request, sent, aside)
+        if session.is_stale or session.lock.locked():
             sent = None
             with aside():
                 async with session.lock:
                     await self._renew(session, shard, visit)
         spoilings = session.spoilings
         with session.using():
-            page = page or await self._send(shard, visit, request, sent, aside)
+            page = await self._send(shard, visit, request, sent, aside)
+            if not session.has_begun(visit.url):  # As on most sites.
+                return page
             with aside():
                 verdict = await session.check(shard, page)
         with aside():
@@ -93,11 +93,10 @@ class SessionKeeper:
     def _session(self, visit: Visit) -> Session | None:
         if self._job.signs_in_at(visit.url):
             return self._signed_in if self._job.logs_in_at(visit.url) else None
-        jar, origin = self._fetcher.jar(visit.url), urls.origin(visit.url)
-        if visit.kind is not Kind.PAGE or not (origin in self._anonymous or jar.sessions(visit.url)):
+        if visit.kind is not Kind.PAGE:
             return None
-        if origin not in self._anonymous:
-            self._anonymous[origin] = AnonymousSession(jar, self._requests)
+        if (origin := urls.origin(visit.url)) not in self._anonymous:
+            self._anonymous[origin] = AnonymousSession(self._fetcher.jar(visit.url), self._requests)
             if len(self._anonymous) > _HOSTS_KEPT:
                 self._anonymous.popitem(last=False)
         self._anonymous.move_to_end(origin)

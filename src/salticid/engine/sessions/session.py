@@ -113,6 +113,9 @@ class Session(ABC):
     async def check(self, shard: Shard, page: Page) -> Verdict:
         """Whether a response was given to the visitor that we mean to be. It may make requests to find out."""
 
+    def has_begun(self, url: str) -> bool:
+        return True
+
     def spoil(self) -> None:
         self.is_stale = True
         self.spoilings += 1

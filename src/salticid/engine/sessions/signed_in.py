@@ -53,7 +53,9 @@ class SignedInSession(Session):
         attempt = await self._login.sign_in(shard)
         self._began, self._checks = time.time(), 0
         if self._witness and (was_brief or attempt.refusal):
-            page = await self._requests.view(shard, self._witness.url)
+            page = attempt.landing
+            if not page or page.url != self._witness.url:
+                page = await self._requests.view(shard, self._witness.url)
             if self._witness.says_signed_out(page) or views.language(page) != self._witness.language:
                 self._witness = None  # The page has changed, or the login has failed.
         if not self._witness:
@@ -65,7 +67,8 @@ class SignedInSession(Session):
     async def _confirm(self, shard: Shard, attempt: Attempt, seed: str) -> None:
         """Find a witness. Without one, what became of the login has to be taken at its word."""
         home = await self._requests.arrive(shard, seed, self._login.jar)
-        await self._try_as_witness(shard, home, must_be_plain=bool(attempt.refusal))
+        earlier = attempt.landing if attempt.landing and attempt.landing.url == home.url else None
+        await self._try_as_witness(shard, home, earlier, must_be_plain=bool(attempt.refusal))
         if not self._witness and (landing := attempt.landing) and self._job.logs_in_at(landing.url):
             if landing.url != home.url:  # It may be shown only once.
                 await self._try_as_witness(shard, await self._requests.view(shard, landing.url))
@@ -75,7 +78,10 @@ class SignedInSession(Session):
         if not self._witness and (attempt.refusal or (attempt.is_doubtful and not self._login.jar.all())):
             raise self._login.error(attempt.refusal or REFUSED)
 
-    async def _try_as_witness(self, shard: Shard, page: Page, must_be_plain: bool = False) -> None:
+    async def _try_as_witness(
+        self, shard: Shard, page: Page, earlier: Page | None = None, must_be_plain: bool = False
+    ) -> None:
+        """`earlier` is another fetch of it. If it `must_be_plain`, a difference in its text is not enough."""
         if page.status != 200 or page.capture.error or views.is_refusal(page):
             return
         public = await self._requests.arrive(shard, page.url, jar := Jar())
@@ -89,7 +95,7 @@ class SignedInSession(Session):
             own, others = views.whole(page), views.whole(public)
             if must_be_plain or own == others:
                 return
-            again = views.whole(await self._requests.view(shard, page.url))  # To tell the difference from noise.
+            again = views.whole(earlier or await self._requests.view(shard, page.url))  # To tell it from noise.
             public_again = views.whole(await self._requests.view(shard, page.url, jar))
             own, others = (own & again) - others - public_again, (others & public_again) - own - again
         if own != others:
