@@ -32,6 +32,8 @@ _MOST_ROUNDS = 200  # Of requests or long timers, after one action.
 _MOST_BUSY_RUNS = 3
 _LONGEST_SCROLL = 60  # Screens without a change.
 _BUSY = b'"busy"'
+_RESTORE_STORAGE = """for (const [name, value] of Object.entries(%s[location.origin] ?? {}))
+  if (localStorage.getItem(name) === null) localStorage.setItem(name, value);"""
 _RELOADED = re.compile(r"navigated|^.*\):.*context")  # DevTools' errors when the document goes during a command.
 
 
@@ -81,6 +83,9 @@ class Tab:
         page.on("close", tab._lose)
         context.on("page", lambda popup: popup.close())
         await tab._send("Page.enable")
+        if storage := job.local_storage:
+            restore = _RESTORE_STORAGE % orjson.dumps(storage).decode()
+            await tab._send("Page.addScriptToEvaluateOnNewDocument", source=restore)
         await tab._send("Page.addScriptToEvaluateOnNewDocument", source=_agent())
         await tab._send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
         await tab._send("Fetch.enable")

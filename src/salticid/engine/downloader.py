@@ -23,7 +23,7 @@ from salticid.model.policy import Render
 from salticid.model.visit import ChangeStatus, Kind, State, Visit
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
-from salticid.web import urls
+from salticid.web import media, urls
 
 if TYPE_CHECKING:
     from salticid.engine.recheck import Recheck
@@ -185,5 +185,7 @@ class Downloader:
 
 def _is_slow_to_read(page: Page) -> bool:
     """Whether reading it might hold up the loop. Sitemaps are read in Python, and compressed bodies can be huge."""
+    if media.starts_like_document(page.capture.body):  # Its links take some milliseconds a page.
+        return True
     cheap = page.visit.kind is not Kind.LISTING and not page.capture.values("content-encoding")
     return len(page.capture.body) > (_LARGE if cheap else _LARGE // 20)

@@ -59,7 +59,7 @@ async def connect(fetcher: HttpFetcher, job: Job, request: Request, capture: Cap
                     protocols=headers.pop("Sec-Websocket-Protocol", "").replace(",", " ").split(),
                     headers=headers,
                     proxy=None if proxy and is_socks(proxy) else proxy,
-                    ssl=not job.permits("verify_tls", url),
+                    ssl=fetcher._tls.context(urls.host(url), verifies=not job.permits("verify_tls", url)),
                     max_msg_size=settings.max_size,
                 )
         except Exception as error:

@@ -134,9 +134,7 @@ class SitePlanner:
         self._previewed = page, links
         is_shell = len(links) < _FEW and page.text_length < _SHELL
         is_aside = record.sampled and progress.found and progress.idle_renders >= 0  # The site has needed none so far.
-        if (progress.in_browser or (is_shell and not is_aside)) and spa_detection.sign(
-            page.markup or b"", page.text_length
-        ):
+        if (progress.in_browser or (is_shell and not is_aside)) and spa_detection.traits(page.outline.lower)[0]:
             return Render()
         return pagination.render_request(page, links)
 
