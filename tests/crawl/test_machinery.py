@@ -231,7 +231,7 @@ def test_a_site_that_is_all_noindex_has_no_machinery(serve, crawl, tmp_path):
 
 def test_the_verdict_outlasts_a_run_and_can_be_overruled(serve, crawl, out):
     site = serve(blog(*MACHINERY["editor"]))
-    crawl(site.url, max_pages=68)
+    crawl(site.url, max_pages=63)
     folder = crawl([], max_pages=500)
     parked = next(why for name in NAMES if (why := folder.why(f"{site.url}edit.cgi/{name}")).state == "parked")
     assert folder.status().pages < 75 and parked.detail.endswith("/edit.cgi/{*}")

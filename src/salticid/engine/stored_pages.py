@@ -21,3 +21,6 @@ class ShardPages:
 
     def is_known(self, url: str) -> bool:
         return self._shards.nearest(urls.site(url)).queue.find(url) is not None
+
+    def indexable(self, host: str, most: int) -> list[str]:
+        return self._shards.nearest(urls.site_of_host(host)).indexable(host, most)

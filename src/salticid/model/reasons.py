@@ -14,7 +14,7 @@ class Reason:
 
 
 _AGAIN = "the same command tries again"
-_SIGN_IN = Opt("cookies"), Opt("headers"), Opt("auth")
+_SIGN_IN = Opt("login"), Opt("cookies"), Opt("headers"), Opt("auth")
 _OWN_SITE, _IGNORE = "on your own site, use {}", Opt("ignore_robots", True)
 _NO_LEARN = Opt("learn", False)
 _GUIDE, _EVERY_CONTROL = Opt("guide"), Opt("strategy", "click-once")
@@ -40,6 +40,7 @@ REASONS = {
     "parameter": Reason("another address of the same content", "{} fetches them", _NO_LEARN),
     "trap": Reason("part of a pattern that brought nothing new", "{} fetches them", _NO_LEARN),
     "machinery": Reason("a view of another page, or a tool of the site", "{} fetches them", _NO_LEARN),
+    "post": Reason("behind a button that leads on by POST", "{} follows it", Opt("allow_writes", True)),
     "form": Reason("a choice of a form that brought nothing new on other pages", "{} fetches them", _NO_LEARN),
     "form-limit": Reason("the rest of a form with over 100 choices", "give them as seeds"),
     "widget": Reason("a frame from another site with no text", "give it as a seed"),
@@ -49,7 +50,7 @@ REASONS = {
         "not on the way to what was asked for", "add a step to the plan in learned/, or give the URL as a seed"
     ),
     "challenge": Reason("a bot challenge", "ask the site's owner for access"),
-    "login": Reason("a login wall", "sign in with {}, {} or {}", *_SIGN_IN),
+    "login": Reason("a login wall", "sign in with {}, {}, {} or {}", *_SIGN_IN),
     "unavailable": Reason("a notice or a login form that stands in for many pages", f"later, {_AGAIN}"),
     "credentials": Reason("crawled with credentials that this run lacks", "give them again, with its seed"),
     "dns": Reason("the host name was not found", "check its spelling and the network"),
@@ -80,7 +81,7 @@ REASONS = {
     "http-407": Reason(
         "HTTP 407, the proxy wants a password", "give it as in {}", Opt("proxy", "http://user:password@host:3128")
     ),
-    "http-403": Reason("HTTP 403, forbidden", "if it needs an account, sign in with {}, {} or {}", *_SIGN_IN),
+    "http-403": Reason("HTTP 403, forbidden", "if it needs an account, sign in with {}, {}, {} or {}", *_SIGN_IN),
     "control-limit": Reason("still waiting at the limit", "raise {}", Opt("max_events")),
     "control-unsafe": Reason("might change something", "if one only reads, name it under `click` in a {}", _GUIDE),
     "control-password": Reason("need a password", "give it under `type` in a {}", _GUIDE),

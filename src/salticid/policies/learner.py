@@ -27,6 +27,9 @@ class StoredPages(Protocol):
 
     def is_known(self, url: str) -> bool: ...
 
+    def indexable(self, host: str, most: int) -> list[str]:
+        """The latest HTML pages that are not marked noindex."""
+
 
 class Learner(Policy):
     reason: ClassVar[str]  # That it gives when it holds a link back.

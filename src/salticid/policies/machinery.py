@@ -14,7 +14,7 @@ from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies import views
 from salticid.policies.learner import Belief, Learner, StoredPages, is_sample
 from salticid.policies.views import Evidence, PageText
-from salticid.web import media, sitemaps, url_shapes, url_templates, urls
+from salticid.web import media, sitemaps, url_templates, urls
 
 _REPEATS = "a feed or a redirect that leads to nothing new"
 _LOGIN = "a login form"
@@ -24,7 +24,8 @@ _FEW = 3
 _RARE = 4  # See `is_sample`: one link in 32.
 _MOST_TEXTS = 6
 _LONGEST_FORM = 1000  # Characters.
-_REMEMBERED, _SHAPES = 2000, 200
+_REMEMBERED = 2000  # Templates.
+_MOST_COMPARED = 5000  # Stored pages.
 _LATER = Follow(-1e-3)
 
 
@@ -43,7 +44,7 @@ class Machinery(Learner):
         self._stored, self._signs_in = stored, signs_in
         # Most templates have one page, or content. They are not worth saving, nor matching every link with.
         self._firsts: OrderedDict[_Group, str | None] = OrderedDict()  # The first page of each. None for content.
-        self._content: OrderedDict[str, dict[str, list[str]]] = OrderedDict()  # For each site, addresses by shape.
+        self._indexable: dict[str, int] = {}  # Pages of each host that has one marked noindex, up to enough.
 
     def judge(self, visit: Visit) -> Decision:
         for template, belief in () if _is_embedded(visit) else self._matching(visit.url):
@@ -89,21 +90,22 @@ class Machinery(Learner):
                 self._open(feed.url)
 
     def see(self, page: Page) -> None:
-        is_marked = "noindex" in page.directives
-        if is_marked and (urls.site(page.url) not in self._content or _is_login_form(page)):
+        is_marked, host = "noindex" in page.directives, urls.host(page.url)
+        if is_marked and (not self._count_indexable(host) or _is_login_form(page)):
             return  # The whole site may be marked.
+        if not is_marked and host in self._indexable:
+            self._indexable[host] += 1
         group = None if page.visit.is_seed or _is_embedded(page.visit) else self._group_of(page)
         sample = self._sample(group, page.url) if group else None
-        if sample == page.url:  # It is judged when a second comes.
+        first = self._text_at(sample) if sample and sample != page.url else None
+        if sample and not first:  # There is nothing to compare it with yet.
             if not is_marked:
                 self._open(page.visit.source)
-        elif group and sample and self._is_machinery(page, group, sample):
+        elif group and first and self._is_machinery(page, group, first):
             page.doubtful = True
         else:
             self._open(page.url)
             self._open(page.visit.source)
-            if page.markup and not is_marked:
-                self._note_content(page.url)
 
     def _group_of(self, page: Page) -> _Group | None:
         """None if nothing suggests machinery. Reading a page is costly, so only one that is marked noindex is read."""
@@ -130,15 +132,11 @@ class Machinery(Learner):
             self._firsts.popitem(last=False)
         return belief.get("sample") or self._firsts.setdefault(group, url)
 
-    def _is_machinery(self, page: Page, group: _Group, sample: str) -> bool:
+    def _is_machinery(self, page: Page, group: _Group, first: PageText) -> bool:
         """Count a page for its template, and with the second page also the first."""
-        text, first, site = _text_of(page), self._text_at(sample), urls.site(page.url)
-        pairs = (
-            [(first, text), (text, first)] if first and group.template not in self.beliefs(site) else [(text, first)]
-        )
-        votes = [
-            (one, views.evidence(one, other, self._text_at, self._has_content(page.url))) for one, other in pairs if one
-        ]
+        text, site, has_content = _text_of(page), urls.site(page.url), self._has_content(page.url)
+        pairs = [(text, first)] if group.template in self.beliefs(site) else [(first, text), (text, first)]
+        votes = [(one, views.evidence(one, other, self._text_at, has_content)) for one, other in pairs if one]
         if not text or not all(evidence for _, evidence in votes):
             self._firsts[group] = None
             return False
@@ -160,9 +158,13 @@ class Machinery(Learner):
             texts.append(label)
         if self._matching(visit.source):
             belief.setdefault("source", visit.source)
-        if not belief["verdict"] and belief["pages"] >= _SAMPLES.get(belief["evidence"], _FEW):
-            addresses = (address for some in self._content.get(site, {}).values() for address in some)
-            has_content = any(url_templates.matches(template, address) for address in addresses)
+        if belief["verdict"]:
+            return
+        belief.setdefault("samples", []).append(visit.url)
+        if belief["pages"] >= _SAMPLES.get(belief["evidence"], _FEW):
+            # Pages that came before anything raised a suspicion were not examined.
+            others = set(self._stored.indexable(urls.host(visit.url), _MOST_COMPARED)) - set(belief.pop("samples"))
+            has_content = any(url_templates.matches(template, url_templates.address(url)) for url in others)
             belief["verdict"] = "content" if has_content else "machinery"
 
     def _open(self, url: str | None) -> None:
@@ -176,15 +178,13 @@ class Machinery(Learner):
             belief["verdict"] = "content"
             self._open(source)
 
-    def _note_content(self, url: str) -> None:
-        shapes = self._content.setdefault(urls.site(url), {})
-        if len(shapes) < _SHAPES and len(some := shapes.setdefault(url_shapes.shape(url), [])) < views.ENOUGH_CONTENT:
-            some.append(url_templates.address(url))
-        if len(self._content) > _REMEMBERED:
-            self._content.popitem(last=False)
+    def _count_indexable(self, host: str) -> int:
+        if host not in self._indexable:
+            self._indexable[host] = len(self._stored.indexable(host, views.ENOUGH_CONTENT))
+        return self._indexable[host]
 
     def _has_content(self, url: str) -> bool:
-        return sum(map(len, self._content.get(urls.site(url), {}).values())) >= views.ENOUGH_CONTENT
+        return self._count_indexable(urls.host(url)) >= views.ENOUGH_CONTENT
 
     def _text_at(self, url: str) -> PageText | None:
         page = self._stored.page(url)

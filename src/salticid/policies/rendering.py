@@ -32,7 +32,6 @@ _NOT_WORDS = re.compile(r"\W+")
 # Controls, and what only redraws text that was sent: a time, a formula or a diagram.
 _NOT_CONTENT = """script, style, textarea, iframe, button, select, dialog, [role=button], [role=dialog], [role=tooltip],
     time, svg, math, mjx-container, :is(span, nobr)[aria-hidden=true]"""
-_CANONICAL = re.compile(rb"""<link\s[^<>]*?\brel=["']?canonical\b[^<>]*+>""", re.IGNORECASE)
 _INDEX = re.compile(r"/(?:index\.\w+)?(?=\?|$)")
 
 
@@ -137,9 +136,7 @@ def _is_empty(page: Page) -> bool:
 
 def _names_another(page: Page) -> bool:
     """Whether its canonical address has another path or query. A copy of a site names the original's host."""
-    tag = _CANONICAL.search(page.markup or b"")  # The tree of the whole page would cost more than the visit.
-    links = tree.parse(tag[0], page.settings.max_nesting).css("link[href]") if tag else []
-    named = page.outline.resolve(links[0].attrs.get("href") or "") if links else None
+    named = page.outline.canonical()
     return named is not None and len({_INDEX.sub("", unquote(urls.target(url))) for url in (named, page.url)}) > 1
 
 

@@ -54,8 +54,10 @@ def _entry_from(row: Any) -> QueueEntry:
 
 
 def find_entry(db: sqlite3.Connection, url: str) -> QueueEntry | None:
-    """For a reader, which has no use for the columns that format 1 lacks."""
-    row = db.execute(f"{_ENTRIES.replace('signs, rank, nesting', '0, 0, 0')} url = ?", (url,)).fetchone()
+    """For a reader, which may have a folder of format 1 before it."""
+    is_old = db.execute("PRAGMA user_version").fetchone()[0] < 2
+    query = _ENTRIES.replace("signs, rank, nesting", "0, 0, 0") if is_old else _ENTRIES
+    row = db.execute(f"{query} url = ?", (url,)).fetchone()
     return row and _entry_from(row)
 
 

@@ -160,6 +160,15 @@ class Shard:
         ).fetchone()
         return orjson.loads(row[0]) if row else {}
 
+    def indexable(self, host: str, most: int) -> list[str]:
+        """The URLs of a host's latest HTML pages that are not marked noindex."""
+        query = (
+            "SELECT urls.url FROM versions JOIN urls ON urls.id = versions.url JOIN fetches ON fetches.id = fetch"
+            " WHERE versions.host = ? AND until IS NULL AND NOT gone AND flags NOT LIKE '%noindex%'"
+            " AND content_type LIKE '%html%' ORDER BY fetch DESC LIMIT ?"
+        )
+        return [url for (url,) in self._db.execute(query, (self.queue.host_id(host), most))]
+
     def stored_pages(self) -> Iterator[tuple[str, Capture]]:
         """The pages that are stored now, each as the browser made it if it was rendered."""
         query = (
