@@ -1,4 +1,4 @@
-"""One round of a refresh: queue the listings, then the pages wave by wave, and leave what remains to new links."""
+"""One round of a refresh: read the site's news, queue the pages wave by wave, and leave what remains to new links."""
 
 import math
 from collections import Counter
@@ -14,13 +14,15 @@ from salticid.model.page import Page
 from salticid.model.visit import ChangeStatus, Kind, Rank, Visit
 from salticid.refresher.backlog import KNOWN_URLS
 from salticid.refresher.forecaster import Forecaster
+from salticid.refresher.news import News
+from salticid.refresher.news_sources import Listings, NewsPages
 from salticid.refresher.round import Round
 from salticid.refresher.schedule import Schedule
 from salticid.refresher.store import RefreshTables
 from salticid.store.shard import Shard
 
 _LEAST_LISTINGS, _LISTINGS_PER_PAGE = 10, 0.2
-_TELLING = 5  # Entries. A feed with fewer, such as one page's comments, costs as much as it saves.
+_NEWS_SHARE, _SMALL_ROUND = 0.25, 10  # Of a round's requests may go to news pages. A watch may draw on its reserve.
 
 
 class RefreshExtension(Extension):
@@ -28,9 +30,11 @@ class RefreshExtension(Extension):
         self._context, self._round = context, round
         self._shards, self._scheduler, self._clock = context.shards, context.scheduler, context.clock
         self._forecasting = Forecaster(context.job, context.shards, context.clock)
+        self._news_pages = NewsPages(context.shards, context.job.settings)
+        self._news = News(self._forecasting, self._news_pages, context.frontier, context.clock)
         self._limit = math.inf if round.budget is None else round.budget + round.reserve
         self._steps: Iterator[None] | None = self._plan()
-        self._is_loading, self._is_following_plan = True, False
+        self._is_loading, self._is_following_links = True, False
         self._counts: Counter[str] = Counter()
 
     @property
@@ -39,7 +43,7 @@ class RefreshExtension(Extension):
             return max(Rank) + 1
         if self._counts["spent"] >= self._limit:
             return Rank.KNOWN_LISTING  # From here up, visits are not for pages.
-        return Rank.PROBE if self._steps and not self._is_following_plan else min(Rank)
+        return Rank.PROBE if self._steps and not self._is_following_links else min(Rank)
 
     def stalled(self) -> None:
         if self._steps:
@@ -60,6 +64,7 @@ class RefreshExtension(Extension):
     def recorded(self, outcome: Outcome) -> None:
         """A known URL that has no `revisit` was gone."""
         shard, page, parsed, revisit, is_stored = outcome
+        self._news.followed(shard, page)
         if not page.visit.is_revisit:
             return
         changed: bool | None = page.visit.change is not ChangeStatus.SAME
@@ -69,11 +74,13 @@ class RefreshExtension(Extension):
             changed = None
         if page.visit.kind is Kind.PAGE:
             self._counts["unanswered" if changed is None else "checked"] += 1
-            self._forecasting.visited(shard, page, revisit, changed)
+            self._forecasting.visited(shard, page, changed)
+            if changed is not None:
+                self._news_pages.checked(page.url, changed)
+            if revisit and changed is not None and is_stored:
+                self._news.read_page(shard, page, revisit)
         elif page.visit.kind is Kind.LISTING and revisit and changed is not None:
-            self._queue(
-                [(shard, child) for child in self._forecasting.listed(shard, page, revisit)], Rank.KNOWN_LISTING
-            )
+            self._queue([(shard, child) for child in self._news.read_listing(shard, page, revisit)], Rank.KNOWN_LISTING)
 
     def save(self) -> None:
         self._forecasting.save()
@@ -88,18 +95,37 @@ class RefreshExtension(Extension):
             if not shard.recall("refresh", KNOWN_URLS):
                 shard.remember("refresh", KNOWN_URLS, shard.tables(RefreshTables).last_url())
         yield from self._forecasting.load()
+        yield from self._news_pages.load(self._forecasting.has_grown)
         self._is_loading = False
         if not self._round.sweep and any(plugin.replaces_learners for plugin in self._context.job.plugins):
-            self._is_following_plan = True  # It knows where the news is, so it goes first. An edit it cannot know of.
-            yield
-            self._is_following_plan = False
-        yield from self._sweep() if self._round.sweep else self._waves()
+            yield from self._follow_links()  # A plan knows where the news is, so it goes first. It knows of no edits.
+        yield from self._sweep() if self._round.sweep else self._sample()
+        self._news_pages.settle()
 
-    def _waves(self) -> Iterator[None]:
+    def _follow_links(self) -> Iterator[None]:
+        self._is_following_links = True
+        yield
+        self._is_following_links = False
+
+    def _sample(self) -> Iterator[None]:
         schedule = Schedule(self._forecasting.forecast, self._round)
-        self._queue(self._listings(max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget))), Rank.KNOWN_LISTING)
+        most = max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget)) + len(
+            self._forecasting.forecast.hosts.keys
+        )
+        self._queue(Listings(self._shards, self._context.job.settings).choose(most), Rank.KNOWN_LISTING)
         yield
         apart = self._counts["spent"] if self._round.budget is None else 0  # A plan's requests are no part of a sample.
+        room = min(max(schedule.budget, _SMALL_ROUND), self._limit - self._counts["spent"])
+        if first := schedule.take(self._news.pages_to_read(self._shards)[: int(_NEWS_SHARE * room)]):
+            self._queue([self._forecasting.place_of(page) for page in first], Rank.KNOWN_PAGE)
+            yield
+        yield from self._waves(schedule, apart)
+        if self._news.has_leads:
+            yield from self._follow_links()
+            if self._news.has_late_news:
+                yield from self._waves(schedule, apart)
+
+    def _waves(self, schedule: Schedule, apart: int) -> Iterator[None]:
         while wave := schedule.next_wave(self._clock(), self._counts["spent"] - apart, self._new_links()):
             hosts = self._queue([self._forecasting.place_of(page) for page in wave], Rank.KNOWN_PAGE)
             yield
@@ -116,20 +142,6 @@ class RefreshExtension(Extension):
                 shard.remember("refresh", "sweep", self._round.sweep)
             self._announce(shard)
         yield
-
-    def _listings(self, most: int) -> list[tuple[Shard, int]]:
-        """The sitemaps and feeds to read: those at the top first, and then those that have waited longest."""
-        turns = []
-        for shard in self._shards:
-            shard.tables(RefreshTables).adopt(Kind.LISTING)
-            telling = (
-                one
-                for one in shard.tables(RefreshTables).listings()
-                if not one.depth or (one.entries or _TELLING) >= _TELLING
-            )
-            turns += [((one.is_in_index or one.depth > 0, one.last_at), shard, one.id) for one in telling]
-        hosts = len(self._forecasting.forecast.hosts.keys)
-        return [(shard, url) for _, shard, url in sorted(turns, key=lambda turn: turn[0])[: most + hosts]]
 
     def _new_links(self) -> int:
         if not self._context.budget.has_room:

@@ -18,7 +18,7 @@ PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in ChangeH
 
 Flags = NDArray[np.bool_]
 
-_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY, Hint.UNLISTED)
+_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY, Hint.UNLISTED, Hint.NEWS)
 _CANCELS = {Hint.UNLISTED: Hint.DATED, Hint.DATED: Hint.UNLISTED}
 _SUREST = 0.95  # So that every visit can still teach something.
 _BURSTS_KEPT = 2  # For each group, beside this round's.

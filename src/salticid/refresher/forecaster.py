@@ -9,12 +9,10 @@ import numpy as np
 
 from salticid.derived.caches import digest
 from salticid.derived.pagerank import ranks
-from salticid.engine.revisit import Revisit
 from salticid.engine.shards import Shards
-from salticid.errors import FetchError
 from salticid.model.job import Job
 from salticid.model.page import Page
-from salticid.refresher import hints, rates
+from salticid.refresher import rates
 from salticid.refresher.forecast import PAGE, Forecast
 from salticid.refresher.round import ChangeHistory, Hint
 from salticid.refresher.store import NewPage, RefreshTables
@@ -29,7 +27,7 @@ _LEAST_SCORE = 0.1
 _GROWTH = 0.02  # The share of new pages at which all are weighed again.
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     url: str
     id: int  # In its shard,
     row: int  # and in the forecast.
@@ -41,7 +39,7 @@ class Forecaster:
         self.forecast = Forecast(np.zeros(0, PAGE), {}, clock())
         self._keys = np.zeros(0, np.int64)  # Of each row, in order.
         self._host_names: dict[int, str] = {}
-        self._has_newcomers = False
+        self.has_newcomers = self.has_grown = False
 
     def load(self) -> Iterator[None]:
         """In steps, since each page's headers are read the first time."""
@@ -55,8 +53,9 @@ class Forecaster:
                     yield
             if is_first:
                 shard.remember("refresh", "began", self._clock())
-        self._has_newcomers = newcomers > 0
-        if newcomers > _GROWTH * sum(shard.counts()["pages"] for shard in self._shards):
+        self.has_newcomers = newcomers > 0
+        self.has_grown = newcomers > _GROWTH * sum(shard.counts()["pages"] for shard in self._shards)
+        if self.has_grown:
             self._weigh()
         shards = sorted(self._shards, key=lambda shard: shard.number)
         layout = [("key", "i8"), *PAGE.descr]
@@ -94,61 +93,28 @@ class Forecaster:
         row = int(np.searchsorted(self._keys, key := self._key(shard, url)))
         return row if row < len(self._keys) and self._keys[row] == key else None
 
-    def visited(self, shard: Shard, page: Page, revisit: Revisit | None, changed: bool | None) -> None:
+    def visited(self, shard: Shard, page: Page, changed: bool | None) -> None:
         if (row := self._row(shard, page.visit.id)) is None:
             return
         if changed is None:
             self.forecast.postpone(row, self._clock())
         else:
             self.forecast.learn(row, self._clock(), changed, cache_headers.expiry(page.capture.header, self._clock()))
-        self._keep(shard, _Found(page.url, page.visit.id, row))
-        if revisit and changed is not None and page.markup and not revisit.is_repeat and not page.raw:
-            for url in hints.retitled(revisit.before.links, page.links):
-                if (found := self._find(shard, url)) and self._checked_at(found) < self.forecast.began:
-                    self._tell(shard, found, Hint.ANCHOR)
+        self._keep(shard, Found(page.url, page.visit.id, row))
 
-    def listed(self, shard: Shard, listing: Page, revisit: Revisit) -> list[int]:
-        """Take in what a sitemap or a feed says. Gives the ids of the sitemaps that it says have changed."""
-        is_first = self._has_newcomers or not shard.tables(RefreshTables).is_counted(listing.visit.id)
-        if revisit.is_repeat and not is_first:
-            return []
-        try:
-            entries = hints.entries(listing)
-            earlier = entries if revisit.is_repeat else hints.entries(revisit.before)
-        except FetchError:
-            return []
-        shard.tables(RefreshTables).count_entries(listing.visit.id, len(entries))
-        before, children, now = {entry.url: entry.modified for entry in earlier}, [], self._clock()
-        for entry in entries:
-            if not entry.modified or (not is_first and before.get(entry.url) == entry.modified):
-                continue
-            if entry.is_listing and (known := shard.queue.find(entry.url)):
-                checked_at = shard.revisits.last_at(known.visit.id)
-                if 0 < checked_at < self.forecast.began and hints.is_news(entry, before, checked_at, now):
-                    children.append(known.visit.id)
-            elif found := self._find(shard, entry.url):
-                if not entry.in_feed:
-                    self._tell(shard, found, Hint.DATED)
-                if hints.is_news(entry, before, self._checked_at(found), now):
-                    self._tell(shard, found, Hint.FEED if entry.in_feed else Hint.SITEMAP)
-        for url in {entry.url for entry in earlier if not entry.in_feed} - {entry.url for entry in entries}:
-            if found := self._find(shard, url):
-                self._tell(shard, found, Hint.UNLISTED)
-        return children
-
-    def _find(self, shard: Shard, url: str) -> _Found | None:
+    def find(self, shard: Shard, url: str) -> Found | None:
         known = shard.queue.find(url)
         row = known and self._row(shard, known.visit.id)
-        return _Found(url, known.visit.id, row) if known and row is not None else None
+        return Found(url, known.visit.id, row) if known and row is not None else None
 
-    def _checked_at(self, page: _Found) -> float:
+    def checked_at(self, page: Found) -> float:
         return self.forecast.outlook(page.row).checked_at
 
-    def _tell(self, shard: Shard, page: _Found, hint: Hint) -> None:
+    def tell(self, shard: Shard, page: Found, hint: Hint) -> None:
         if self.forecast.hear(page.row, hint):
             self._keep(shard, page)
 
-    def _keep(self, shard: Shard, page: _Found) -> None:
+    def _keep(self, shard: Shard, page: Found) -> None:
         outlook = self.forecast.outlook(page.row)
         shard.tables(RefreshTables).save_outlook(page.id, outlook)
         self._host_names[outlook.host] = urls.host(page.url)

@@ -5,7 +5,8 @@ one that is never rebuilt hides real ones. A claim is judged against what the pa
 """
 
 import re
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from salticid.model.page import Page
@@ -13,6 +14,9 @@ from salticid.web import cache_headers, sitemaps
 from salticid.web.sitemaps import SitemapEntry
 
 _NUMBER = re.compile(r"\d+")
+_ENTRY = re.compile(rb"<(?:\w+:)?(?:item|entry)[\s>]")
+_ENTRY_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
+_FEW = 3
 
 
 def entries(listing: Page) -> list[SitemapEntry]:
@@ -24,6 +28,33 @@ def is_news(entry: SitemapEntry, before: Mapping[str, str], checked_at: float, n
     """A date that has moved counts even if it is older than our visit: an edit may be published days later."""
     has_moved = before.get(entry.url, entry.modified) != entry.modified
     return has_moved or checked_at < (cache_headers.parse_time(entry.modified) or 0) <= now
+
+
+def feed_news(old: Page, earlier: Sequence[SitemapEntry], new: Page, later: Sequence[SitemapEntry]) -> list[str]:
+    """The URLs of the entries that a feed has gained or rewritten. No clock is needed to see that."""
+    before, after = _digests(old, earlier), _digests(new, later)
+    kept = before.keys() & after.keys()
+    rewritten = {key for key in kept if before[key] != after[key]}
+    if len(rewritten) > max(len(kept) / 2, _FEW):
+        rewritten = set()  # It is the feed's template, or its advertisements.
+    oldest = min((cache_headers.parse_time(date) or 0 for _, date in before), default=0)
+    listed = {url for url, _ in before}
+
+    def moves_up(url: str, date: str) -> bool:
+        """Into the room that a deleted entry has left."""
+        return url not in listed and len(after) <= len(before) and (cache_headers.parse_time(date) or oldest) < oldest
+
+    return [key[0] for key in after if key in rewritten or (key not in kept and not moves_up(*key))]
+
+
+def _digests(feed: Page, parsed: Sequence[SitemapEntry]) -> dict[tuple[str, str], int]:
+    """Of the source of the entries with each URL and date. All are 0 if the two cannot be paired."""
+    keys = [(entry.url, entry.modified) for entry in parsed if entry.in_feed]
+    sources = [_ENTRY_END.split(part, 1)[0] for part in _ENTRY.split(feed.body)[1:]]
+    digests = dict.fromkeys(keys, 0)
+    for key, source in zip(keys, sources, strict=True) if len(keys) == len(sources) else ():
+        digests[key] = zlib.crc32(source, digests[key])
+    return digests
 
 
 def retitled(before: Mapping[str, str], links: Mapping[str, str]) -> list[str]:

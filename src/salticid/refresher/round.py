@@ -41,11 +41,12 @@ class Hint(IntFlag):
     """What has been heard about a page without asking for it."""
 
     SITEMAP = 1  # Its date there has moved since its last visit,
-    FEED = 2  # or there,
+    FEED = 2  # or a feed has a new or rewritten entry for it,
     ANCHOR = 4  # or a link to it has a new text.
     EXPIRY = 8  # The time that its headers gave it is up.
     UNLISTED = 16  # Its sitemap has dropped it.
     DATED = 32  # A sitemap gives it a date, so no news may mean no change.
+    NEWS = 64  # A page that lists what is new has announced it.
 
 
 class ChangeHistory(NamedTuple):

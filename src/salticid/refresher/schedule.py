@@ -30,6 +30,13 @@ class Schedule:
     def leave(self, host: int) -> None:
         self._open[self._forecast.hosts.members(host)] = False
 
+    def take(self, pages: list[int]) -> list[int]:
+        """Set aside pages that are visited before the waves. A watch pays for them from its reserve."""
+        self._open[pages] = False
+        moved = int(min(len(pages), self._round.reserve)) if self._round.pace else 0
+        self.budget, self._round = self.budget + moved, self._round._replace(reserve=self._round.reserve - moved)
+        return pages
+
     def next_wave(self, now: float, spent: int, new_links: int = 0) -> list[int]:
         """The best first. Once it is empty, the round is over. New links may have half of the round."""
         limit = self.budget + self._round.reserve

@@ -26,8 +26,10 @@ class NewPage(NamedTuple):
 
 class Listing(NamedTuple):
     id: int
+    url: str
+    fetch: int
     depth: int
-    entries: int | None  # None until it has been revisited.
+    entries: int | None  # The pages that it lists. None until it has been read.
     last_at: float
     is_in_index: bool
 
@@ -52,7 +54,8 @@ class RefreshTables:
         index = (
             "SELECT 1 FROM urls AS up WHERE up.url = urls.source AND up.kind = 'listing' AND up.state != 'redirected'"
         )
-        query = f"SELECT id, depth, entries, last_at, EXISTS ({index}) FROM revisits JOIN urls ON id = revisits.url"
+        query = f"SELECT id, urls.url, fetch, depth, entries, last_at, EXISTS ({index}) FROM revisits"
+        query += " JOIN urls ON id = revisits.url"
         return list(map(Listing._make, self._db.execute(f"{query} WHERE kind = 'listing'")))
 
     def is_counted(self, listing: int) -> bool:
@@ -61,6 +64,30 @@ class RefreshTables:
 
     def count_entries(self, listing: int, entries: int) -> None:
         self._db.execute("UPDATE revisits SET entries = ? WHERE url = ?", (entries, listing))
+
+    # The pages that are announced, and those that announce them.
+
+    def has_page(self, url: str) -> bool:
+        query = "SELECT 1 FROM urls JOIN versions ON versions.url = id WHERE urls.url = ?"
+        return self._db.execute(query, (url,)).fetchone() is not None
+
+    def some_pages(self, host: str, most: int) -> list[str]:
+        query = "SELECT urls.url FROM versions JOIN urls ON id = versions.url WHERE until IS NULL"
+        query += " AND versions.host = (SELECT id FROM hosts WHERE name = ?) LIMIT ?"
+        return [url for (url,) in self._db.execute(query, (host, most))]
+
+    def starting_with(self, start: str, most: int) -> list[str]:
+        query = "SELECT url FROM urls WHERE url > ?1 AND url < ?1 || x'ff' LIMIT ?2"
+        return [url for (url,) in self._db.execute(query, (start, most))]
+
+    def best_linked(self, seeds: int, others: int) -> list[tuple[str, int, int]]:
+        """The URL, depth and fetch of the weightiest pages that have links."""
+        query = (
+            "SELECT urls.url, depth, fetch FROM outlooks JOIN urls ON id = outlooks.url"
+            " JOIN versions ON versions.url = id JOIN links USING (fetch)"
+            " WHERE until IS NULL AND (depth = 0) = ? ORDER BY weight DESC, id LIMIT ?"
+        )
+        return [*self._db.execute(query, (True, seeds)), *self._db.execute(query, (False, others))]
 
     # The queue.
 

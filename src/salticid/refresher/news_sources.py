@@ -1,0 +1,171 @@
+"""Which sitemaps, feeds and pages a round reads first, since they may announce what has changed."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from salticid.engine.shards import Shards
+from salticid.errors import FetchError
+from salticid.model.page import Page
+from salticid.model.settings import Settings
+from salticid.model.visit import Kind, Visit
+from salticid.refresher import hints, news_lists
+from salticid.refresher.round import DAY
+from salticid.refresher.store import Listing, RefreshTables
+from salticid.store.shard import Shard
+from salticid.web import urls
+
+T = TypeVar("T")
+
+_OWNER = "News"
+_TELLING = 5  # Pages. A feed with fewer, such as one page's comments, costs as much as it saves.
+_FEEDS_COMPARED = 3  # For each that may be read.
+_LEAST_GAIN = 2  # Pages that no other feed of the round lists.
+_SURVEYED_SEEDS, _SURVEYED = 10, 60
+_LEAST_ROWS, _ROWS_DATED = 3, 30
+_TRIED, _KEPT = 4, 12  # Pages of a host.
+# A page's standing starts at 1, gains by each change that it was first to announce, and fades when it misses them all.
+_FADE, _LEAST_STANDING, _MOST_STANDING = 0.6, 0.3, 20.0
+
+
+class Listings:
+    """The sitemaps and feeds."""
+
+    def __init__(self, shards: Shards, settings: Settings) -> None:
+        self._shards, self._settings = shards, settings
+
+    def choose(self, most: int) -> list[tuple[Shard, int]]:
+        """`most` in turn, those at the top first, and up to as many feeds of sections if they list other pages."""
+        listings = []
+        for shard in self._shards:
+            shard.tables(RefreshTables).adopt(Kind.LISTING)
+            listings += [(shard, one) for one in shard.tables(RefreshTables).listings()]
+        listings.sort(key=lambda pair: (pair[1].is_in_index or pair[1].depth > 0, pair[1].last_at))
+        chosen = [(shard, one) for shard, one in listings if not one.depth][:most]
+        sections: dict[tuple[Shard, Listing], set[str]] = {}
+        for shard, one in listings:
+            if one.depth and len(sections) < _FEEDS_COMPARED * most and (one.entries or _TELLING) >= _TELLING:
+                sections[shard, one] = pages = self._pages(shard, one)
+                if len(pages) < _TELLING:
+                    shard.tables(RefreshTables).count_entries(one.id, len(pages) or 1)
+                    del sections[shard, one]
+        if sections:
+            covered = {url for shard, one in chosen if not one.is_in_index for url in self._pages(shard, one)}
+            chosen += cover(sections, covered)[:most]
+        taken = set(chosen)  # The others take turns in what room is left, since a feed that was short may grow.
+        chosen += [pair for pair in listings if pair not in taken][: max(0, most - len(chosen))]
+        return [(shard, one.id) for shard, one in chosen]
+
+    def _pages(self, shard: Shard, listing: Listing) -> set[str]:
+        page = Page(Visit(listing.url), shard.revisits.response(listing.fetch), self._settings)
+        try:
+            return {entry.url for entry in hints.entries(page) if entry.in_feed}
+        except FetchError:
+            return set()
+
+
+def cover(feeds: Mapping[T, set[str]], covered: set[str]) -> list[T]:
+    """A few feeds that list nearly all that the others do. A page that few of them list counts for more."""
+    listed = Counter(url for pages in feeds.values() for url in pages)
+    left, chosen = {feed: pages - covered for feed, pages in feeds.items()}, []
+    while left := {feed: pages for feed, pages in left.items() if len(pages) >= _LEAST_GAIN}:
+        best = max(left, key=lambda feed: math.fsum(listed[url] ** -2 for url in left[feed]))
+        chosen.append(best)
+        left = {feed: pages - left[best] for feed, pages in left.items()}
+    return chosen
+
+
+class NewsPages:
+    """The pages that announce changes. At first they are guessed, and then each round shows which of them do."""
+
+    def __init__(self, shards: Shards, settings: Settings) -> None:
+        self._shards, self._settings = shards, settings
+        self._standing: dict[str, float] = {}
+        self._first_to_tell: dict[str, str] = {}  # For each page that a list has announced in this round.
+        self._checked: dict[str, bool] = {}  # Whether each of those had changed, and each news page.
+        self._changed: set[str] = set()
+
+    def __contains__(self, url: str) -> bool:
+        return self._standing.get(url, 0) >= _LEAST_STANDING
+
+    def load(self, has_grown: bool) -> Iterator[None]:
+        """In steps, since it may have to read pages."""
+        for shard in self._shards:
+            for standing in shard.recall(_OWNER).values():
+                self._standing |= standing
+            if has_grown or not shard.recall("refresh", "surveyed"):
+                guesses = self._survey(shard)
+                self._standing = dict.fromkeys(guesses, 1.0) | self._standing
+                self._save({urls.host(url) for url in guesses})
+                shard.remember("refresh", "surveyed", True)
+                yield
+
+    def best(self) -> list[str]:
+        return sorted(filter(self.__contains__, self._standing), key=lambda url: -self._standing[url])
+
+    def is_proved(self, url: str) -> bool:
+        return self._standing.get(url, 0) > 1
+
+    def told(self, source: str, url: str) -> None:
+        self._first_to_tell.setdefault(url, source)
+
+    def checked(self, url: str, changed: bool) -> None:
+        if changed:
+            self._changed.add(url)
+        if url in self._first_to_tell or url in self._standing:
+            self._checked[url] = changed
+
+    def settle(self) -> None:
+        """Judge the pages by what the round has found."""
+        right = Counter(source for url, source in self._first_to_tell.items() if url in self._changed)
+        wrong = Counter(source for url, source in self._first_to_tell.items() if self._checked.get(url) is False)
+        hosts = {urls.host(url) for url in self._changed if url not in self._standing}
+        for url in sorted({*right, *filter(self._standing.__contains__, self._checked)}):
+            if right[url] and 2 * right[url] >= wrong[url]:
+                self._standing[url] = min(self._standing.get(url, 0) + right[url], _MOST_STANDING)
+            elif url in self._standing and urls.host(url) in hosts:
+                self._standing[url] *= _FADE
+        self._save(hosts | set(map(urls.host, right)))
+
+    def _save(self, hosts: set[str]) -> None:
+        kept: dict[str, dict[str, float]] = {}
+        for url, standing in sorted(self._standing.items(), key=lambda pair: -pair[1]):
+            if (host := urls.host(url)) in hosts and len(kept.setdefault(host, {})) < _KEPT:
+                kept[host][url] = standing
+        for host, pages in kept.items():
+            key = f"{urls.site_of_host(host)} {host}"
+            self._shards.nearest(key).remember(_OWNER, key, pages)
+
+    def _survey(self, shard: Shard) -> list[str]:
+        """Of the best linked pages, those with a list of other pages: the seeds, and then the most recently dated."""
+        pages, tables = [], shard.tables(RefreshTables)
+        for url, depth, fetch in tables.best_linked(_SURVEYED_SEEDS, _SURVEYED):
+            page = Page(Visit(url, depth), shard.revisits.content(fetch), self._settings)
+            try:
+                pages.append((url, depth, fetch, news_lists.rows_of(page)))
+            except FetchError:
+                continue
+        shared = Counter(row for *_, rows in pages for row in set(rows))
+        ranks = {}
+        for url, depth, fetch, rows in pages:
+            own = [
+                row for row in rows if (not depth or 2 * shared[row] <= max(len(pages), 2)) and tables.has_page(row.url)
+            ]
+            page = Page(Visit(url, depth), shard.revisits.content(fetch), self._settings)
+            if (age := _age(own, page)) is not None:
+                ranks[url] = depth > 0, age, -len({row.url for row in own})
+        taken: Counter[str] = Counter()
+        guesses = []
+        for url in sorted(ranks, key=ranks.__getitem__):
+            taken[urls.host(url)] += 1
+            guesses += [url] if taken[urls.host(url)] <= _TRIED else []
+        return guesses
+
+
+def _age(rows: Sequence[news_lists.Row], page: Page) -> float | None:
+    """Of a list's newest row, in days. It is infinite for a list with no dates, and None if there is no list."""
+    times = [time for row in rows[:_ROWS_DATED] if (time := news_lists.time_of(row, page)) is not None]
+    if times and len(rows) >= _LEAST_ROWS:
+        return abs(page.served_at - max(times)) // DAY
+    return math.inf if len({row.text for row in rows if row.is_item}) >= _LEAST_ROWS else None
