@@ -161,6 +161,8 @@ class Recheck:
             return 1
         if is_noisy:
             return _LOOKS_AT_NOISY_PLACE
+        if page.visit.id in host.shard.revisits.announced:
+            return 1
         before, after = ({word for piece in side for word in piece.text.split()} for side in found[1:])
         return _LOOKS_AT_NEW_TEXT if 2 * len(before & after) < len(after) - 1 else 1
 

@@ -74,7 +74,8 @@ class RefreshExtension(Extension):
             changed = None
         if page.visit.kind is Kind.PAGE:
             self._counts["unanswered" if changed is None else "checked"] += 1
-            self._forecasting.visited(shard, page, changed)
+            is_echo = bool(changed and revisit and is_stored and self._news.is_echo(revisit.before, page))
+            self._forecasting.visited(shard, page, changed, is_echo)
             if changed is not None:
                 self._news_pages.checked(page.url, changed)
             if revisit and changed is not None and is_stored:

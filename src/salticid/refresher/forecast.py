@@ -97,6 +97,7 @@ class Forecast:
         self._rate = rates.rates(pages, self.hosts.of, self.shapes.of)
         self._models: defaultdict[int, _HostModel] = defaultdict(_HostModel)
         self._changed: set[int] = set()
+        self.foretold = 0  # The changes that hints have led to.
         for host, model in saved.items():
             self._models[host].trusts.update(
                 {Hint[name]: HintReliability(**one) for name, one in model["witnesses"].items()}
@@ -137,7 +138,8 @@ class Forecast:
                     if burst.is_plausible:
                         yield self.shapes.members(shape) if shape else self.hosts.members(host), burst
 
-    def learn(self, page: int, now: float, changed: bool, expires: float) -> None:
+    def learn(self, page: int, now: float, changed: bool, expires: float, is_echo: bool = False) -> None:
+        """An echo is a change that only follows from the news of other pages, as a list's does."""
         before = self.outlook(page)
         model, seconds = self._models[before.host], max(now - before.checked_at, 0)
         expected = float(self._rate[page]) * seconds
@@ -152,7 +154,8 @@ class Forecast:
                 model.trusts[hint].claimed_a_change(changed, min(usual + in_burst * (1 - usual), _SUREST))
             elif silent:
                 model.trusts[hint].kept_quiet(changed)
-        if not is_foretold:  # A page that was picked for a hint is no fair sample of its group.
+        self.foretold += is_foretold and changed
+        if not (is_foretold or is_echo):  # A page that was picked for a hint is no fair sample of its group.
             for one in bursts:
                 one.weigh(changed, usual)
         # A change that a burst explains says little about the page itself, unless the burst was a small one.

@@ -93,13 +93,14 @@ class Forecaster:
         row = int(np.searchsorted(self._keys, key := self._key(shard, url)))
         return row if row < len(self._keys) and self._keys[row] == key else None
 
-    def visited(self, shard: Shard, page: Page, changed: bool | None) -> None:
+    def visited(self, shard: Shard, page: Page, changed: bool | None, is_echo: bool) -> None:
         if (row := self._row(shard, page.visit.id)) is None:
             return
         if changed is None:
             self.forecast.postpone(row, self._clock())
         else:
-            self.forecast.learn(row, self._clock(), changed, cache_headers.expiry(page.capture.header, self._clock()))
+            expires = cache_headers.expiry(page.capture.header, self._clock())
+            self.forecast.learn(row, self._clock(), changed, expires, is_echo)
         self._keep(shard, Found(page.url, page.visit.id, row))
 
     def find(self, shard: Shard, url: str) -> Found | None:

@@ -11,8 +11,8 @@ from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.visit import ChangeStatus, Referral, Visit
 from salticid.refresher import hints, news_lists
-from salticid.refresher.forecaster import Forecaster
-from salticid.refresher.locator import Locator
+from salticid.refresher.forecaster import Forecaster, Found
+from salticid.refresher.locator import Located, Locator
 from salticid.refresher.news_sources import NewsPages
 from salticid.refresher.round import DAY, Hint
 from salticid.refresher.store import RefreshTables
@@ -30,6 +30,7 @@ class News:
         self._forecaster, self._news_pages, self._frontier, self._clock = forecaster, news_pages, frontier, clock
         self._locator = cache(Locator)
         self._leads: dict[str, Hint] = {}  # Announced URLs that may turn out to lead to a stored page.
+        self._announced: set[str] = set()  # In this round, stored or not.
         self.has_late_news = False  # One of them has.
 
     @property
@@ -61,13 +62,12 @@ class News:
         if in_feed := [entry.url for entry in entries if entry.in_feed]:
             news = hints.feed_news(revisit.before, earlier, listing, entries)
             located = self._locator(shard).locate(news, in_feed)
-            self._tell(shard, located.pages, Hint.FEED)
-            self._leads |= dict.fromkeys(located.unknown, Hint.FEED)
+            self._take(shard, located, Hint.FEED)
             new = [Visit(url, listing.depth + 1, listing.url, referral=Referral.LISTED) for url in located.new]
             self._frontier.offer(shard, new)
         for url in {entry.url for entry in earlier if not entry.in_feed} - {entry.url for entry in entries}:
             if found := self._forecaster.find(shard, url):
-                self._forecaster.tell(shard, found, Hint.UNLISTED)
+                self._claim(shard, found, Hint.UNLISTED)
         return self._read_dates(shard, entries, earlier, is_first)
 
     def _read_dates(
@@ -86,7 +86,7 @@ class News:
                 if not entry.in_feed:
                     forecaster.tell(shard, found, Hint.DATED)
                 if hints.is_news(entry, before, forecaster.checked_at(found), now):
-                    forecaster.tell(shard, found, Hint.FEED if entry.in_feed else Hint.SITEMAP)
+                    self._claim(shard, found, Hint.FEED if entry.in_feed else Hint.SITEMAP)
         return children
 
     def read_page(self, shard: Shard, page: Page, revisit: Revisit) -> None:
@@ -106,8 +106,7 @@ class News:
             ]
             locator = self._locator(shard)
             located = locator.locate(believed)
-            self._tell(shard, located.pages, Hint.NEWS)
-            self._leads |= dict.fromkeys(located.unknown, Hint.NEWS)
+            self._take(shard, located, Hint.NEWS)
             for url in {*located.pages, *filter(None, (locator.page(row.url) for row in rows))} - {page.url}:
                 self._news_pages.told(page.url, url)
 
@@ -122,14 +121,33 @@ class News:
                 elif page.redirect:
                     self._leads[target] = hint
 
+    def is_echo(self, old: Page, new: Page) -> bool:
+        """Whether a page's main content has gained or lost a link to one that this round has had news of."""
+        with suppress(FetchError):
+            moved = (old.links.keys() ^ new.links.keys()) & self._announced
+            return any(url in old.markdown or url in new.markdown for url in moved)
+        return False
+
+    def _take(self, shard: Shard, located: Located, hint: Hint) -> None:
+        self._tell(shard, located.pages, hint)
+        self._leads |= dict.fromkeys(located.unknown, hint)
+        self._announced.update(*located)
+
     def _tell(self, shard: Shard, announced: Iterable[str], hint: Hint) -> bool:
         """Whether any of them is a page that this round has yet to check."""
         forecaster = self._forecaster
         pages = filter(None, (forecaster.find(shard, url) for url in announced))
         unchecked = [page for page in pages if forecaster.checked_at(page) < forecaster.forecast.began]
         for page in unchecked:
-            forecaster.tell(shard, page, hint)
+            self._claim(shard, page, hint)
         return bool(unchecked)
+
+    def _claim(self, shard: Shard, page: Found, hint: Hint) -> None:
+        self._forecaster.tell(shard, page, hint)
+        self._announced.add(page.url)
+        forecast = self._forecaster.forecast
+        if hint is not Hint.ANCHOR and forecast.trust(forecast.outlook(page.row).host, hint).credit:
+            shard.revisits.announced.add(page.id)
 
 
 def _canonical(page: Page) -> str | None:

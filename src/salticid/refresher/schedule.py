@@ -10,6 +10,7 @@ from salticid.refresher.staleness import worth as worth_of
 
 _FIRST_WAVE = 4
 _LEAST_SAMPLE, _SAMPLED_SHARE = 20, 0.02
+_BESIDE_NEWS = 0.2  # Of the pages, at most, are a sample where the site tells what has changed.
 _DUE = 0.5  # A chance of having changed,
 _DUE_BY_NEWS = 0.2  # or this much from bursts and hints alone.
 _SURE = 0.6  # Such news is followed up even by a watch that must save.
@@ -39,6 +40,8 @@ class Schedule:
 
     def next_wave(self, now: float, spent: int, new_links: int = 0) -> list[int]:
         """The best first. Once it is empty, the round is over. New links may have half of the round."""
+        if self._round.budget is None and self._forecast.foretold:
+            self.budget = min(self.budget, int(_BESIDE_NEWS * len(self._open)))
         limit = self.budget + self._round.reserve
         size = int(min(max(_FIRST_WAVE, self._taken), limit - min(new_links, limit / 2) - spent + 0.5))
         self._open &= self._forecast.pages["checked_at"] < self._forecast.began

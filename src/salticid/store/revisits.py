@@ -27,6 +27,7 @@ class StoredResponse(NamedTuple):
 class Revisits:
     def __init__(self, db: sqlite3.Connection, archive: Archive) -> None:
         self._db, self._archive = db, archive
+        self.announced: set[int] = set()  # The URLs that their site says have changed, in this run.
 
     def earlier(self, url: int) -> StoredResponse | None:
         """None for a page that is gone, or whose records are damaged."""
