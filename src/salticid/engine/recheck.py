@@ -2,13 +2,14 @@
 
 - The same URL, asked for again, shows what is noise.
 - Other pages of the host (controls) show an edit of the site's template, or an outage.
+- Our own last requests show a trail of the pages that the visitor has seen.
 - A made-up URL shows the site's not-found page.
 
 Where a request fails or is not allowed, the difference stands as a change.
 """
 
 import asyncio
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -18,6 +19,7 @@ from salticid.engine.change_detection import Difference, difference, is_content,
 from salticid.engine.context import CrawlContext
 from salticid.engine.scheduler import Host
 from salticid.engine.side_requests import SideRequests
+from salticid.engine.visit_trail import trail_of
 from salticid.errors import FetchError
 from salticid.extract.comparison import Noise, Piece, differences
 from salticid.fetch.threads import in_thread
@@ -34,6 +36,7 @@ _USELESS_LOOKS = 3  # In a row. After that, a run that must save requests only t
 _CONTROLS_KEPT, _OUTAGES_KEPT, _HOSTS_KEPT = 12, 4, 100
 _CONTROL_LIFE = 120  # Seconds.
 _MOST_HOPS = 5
+_UNDER_WAY = 2  # Visits that may have had their answer, and are not yet recorded.
 
 
 class Verdict(Enum):
@@ -48,6 +51,8 @@ class _Evidence:
     """What this run has seen of one host."""
 
     template_noise: Noise = field(default_factory=Noise)
+    trail: Noise = field(default_factory=Noise)
+    examined: deque[str] = field(default_factory=lambda: deque(maxlen=_UNDER_WAY + 1))  # The last first.
     noisy_places: set[int] = field(default_factory=set)
     outages: list[tuple[set[int], Noise]] = field(default_factory=list)  # The pages that stood in for many.
     detours: set[str | None] = field(default_factory=set)  # Where many pages redirected to.
@@ -76,7 +81,11 @@ class Recheck:
     async def of_page(self, host: Host, old: Page, new: Page, render: Callable[[Page], Awaitable[Page]]) -> Verdict:
         """`render` does to a response what was done to `new`."""
         evidence, noise = self._evidence(host), Noise()
-        if not (found := await self._difference(old, new, noise, evidence)):
+        evidence.examined.appendleft(new.url)
+        found = await self._difference(old, new, noise, evidence)
+        if self._learn_trail(host, old, new, found):
+            found = await self._difference(old, new, noise, evidence)
+        if not found:
             return Verdict.SAME
         if self.is_stand_in(host, new):
             return Verdict.UNAVAILABLE
@@ -132,6 +141,8 @@ class Recheck:
         return Verdict.UNAVAILABLE
 
     async def _difference(self, old: Page, new: Page, noise: Noise, evidence: _Evidence) -> Difference:
+        noise = noise.joined(evidence.trail) if evidence.trail.rules else noise
+
         def compare() -> Difference:
             found = difference(old, new, noise, self._all_text)
             if found.in_content or not found or not evidence.template_noise.rules:
@@ -139,6 +150,15 @@ class Recheck:
             return difference(old, new, noise.joined(evidence.template_noise), self._all_text)
 
         return await in_thread(compare) if len(new.capture.body) > _SLOW_TO_COMPARE else compare()
+
+    def _learn_trail(self, host: Host, old: Page, new: Page, found: Difference) -> bool:
+        if self._all_text or not any(piece.is_address for piece in found.removed + found.added):
+            return False
+        evidence = self._evidence(host)
+        then, now = (host.shard.revisits.asked_before(page.capture.fetched_at) for page in (old, new))
+        trail = trail_of(found, (old, then), (new, list(dict.fromkeys([*evidence.examined, *now]))))
+        evidence.trail = evidence.trail.joined(trail)
+        return bool(trail.rules)
 
     def _looks_for(self, host: Host, old: Page, page: Page, found: Difference) -> int:
         """How many more times it is worth fetching a page, to see whether a difference is noise."""

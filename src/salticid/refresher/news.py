@@ -101,9 +101,8 @@ class News:
                 return
             self._tell(shard, hints.retitled(old.links, page.links), Hint.ANCHOR)
             is_trusted = page.visit.is_seed or page.url in self._news_pages
-            believed = [
-                row.url for row in rows if is_trusted or (news_lists.time_of(row, page) or 0) > old.served_at - _LATELY
-            ]
+            clock, lately = news_lists.Clock.of(page), old.served_at - _LATELY
+            believed = [row.url for row in rows if is_trusted or (clock.time_of(row.text) or 0) > lately]
             locator = self._locator(shard)
             located = locator.locate(believed)
             self._take(shard, located, Hint.NEWS)

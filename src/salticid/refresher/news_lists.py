@@ -31,6 +31,24 @@ class Row(NamedTuple):
     is_item: bool  # Otherwise the text is only what stands next to the link.
 
 
+class Clock(NamedTuple):
+    """What it takes to read the times on a page."""
+
+    at: float
+    language: str | None
+
+    @classmethod
+    def of(cls, page: Page) -> "Clock":
+        language = (page.tree.root and page.tree.root.attributes.get("lang")) or ""
+        return cls(page.served_at, language.partition("-")[0].lower() or None)
+
+    def time_of(self, text: str) -> float | None:
+        """A row that has only the time of day is under some day's heading, and is taken for today's."""
+        if moment := Calendar(vocabulary_of(*filter(None, [self.language])), self.at).read(text):
+            return moment.at.timestamp()
+        return self.at if _CLOCK.search(text) else None
+
+
 def rows_of(page: Page) -> list[Row]:
     rows: dict[tuple[str, int], Row] = {}
     texts: dict[int, str] = {}
@@ -54,7 +72,7 @@ def announced(old: Page, new: Page) -> list[Row]:
     unmatched: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, row in enumerate(before):
         unmatched[row.url, row.place].append(index)
-    listed, origins, language = set(unmatched), dict[int, int](), _language(new)
+    listed, origins, language = set(unmatched), dict[int, int](), Clock.of(new).language
 
     def is_same(one: str, other: str) -> bool:
         return one == other or tell_same_time(Dated(one, old.served_at), Dated(other, new.served_at), language)
@@ -76,13 +94,6 @@ def announced(old: Page, new: Page) -> list[Row]:
                 origins[index] = origin
     risen = set(_risen(after, origins))
     return [row for index, row in enumerate(after) if index not in origins or index in risen]
-
-
-def time_of(row: Row, page: Page) -> float | None:
-    """The time that a row gives. One with only a clock is under some day's heading, and is taken for today's."""
-    if moment := Calendar(vocabulary_of(*filter(None, [_language(page)])), page.served_at).read(row.text):
-        return moment.at.timestamp()
-    return page.served_at if _CLOCK.search(row.text) else None
 
 
 def _risen(rows: Sequence[Row], origins: dict[int, int]) -> Iterator[int]:
@@ -125,8 +136,3 @@ def _text_of(item: Any) -> str:
 def _text_beside(link: Any) -> str:
     nodes = [node for node in (link.prev, link, link.next) if node is link or (node and node.tag in ("-text", "time"))]
     return " ".join(map(_text_of, nodes))
-
-
-def _language(page: Page) -> str | None:
-    root = page.tree.root
-    return ((root and root.attributes.get("lang")) or "").partition("-")[0].lower() or None

@@ -1,8 +1,9 @@
 """Which sitemaps, feeds and pages a round reads first, since they may announce what has changed."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from salticid.engine.shards import Shards
@@ -22,7 +23,7 @@ _OWNER = "News"
 _TELLING = 5  # Pages. A feed with fewer, such as one page's comments, costs as much as it saves.
 _FEEDS_COMPARED = 3  # For each that may be read.
 _LEAST_GAIN = 2  # Pages that no other feed of the round lists.
-_SURVEYED_SEEDS, _SURVEYED = 10, 60
+_SURVEYED = ((range(1), 10), (range(1, 2), 60), (range(2, 1000), 20))  # At these depths, so many pages.
 _LEAST_ROWS, _ROWS_DATED = 3, 30
 _TRIED, _KEPT = 4, 12  # Pages of a host.
 # A page's standing starts at 1, gains by each change that it was first to announce, and fades when it misses them all.
@@ -139,33 +140,30 @@ class NewsPages:
 
     def _survey(self, shard: Shard) -> list[str]:
         """Of the best linked pages, those with a list of other pages: the seeds, and then the most recently dated."""
-        pages, tables = [], shard.tables(RefreshTables)
-        for url, depth, fetch in tables.best_linked(_SURVEYED_SEEDS, _SURVEYED):
+        tables, lists = shard.tables(RefreshTables), []
+        for url, depth, fetch in (row for some in _SURVEYED for row in tables.best_linked(*some)):
             page = Page(Visit(url, depth), shard.revisits.content(fetch), self._settings)
-            try:
-                pages.append((url, depth, fetch, news_lists.rows_of(page)))
-            except FetchError:
-                continue
-        shared = Counter(row for *_, rows in pages for row in set(rows))
-        ranks = {}
-        for url, depth, fetch, rows in pages:
-            own = [
-                row for row in rows if (not depth or 2 * shared[row] <= max(len(pages), 2)) and tables.has_page(row.url)
-            ]
-            page = Page(Visit(url, depth), shard.revisits.content(fetch), self._settings)
-            if (age := _age(own, page)) is not None:
-                ranks[url] = depth > 0, age, -len({row.url for row in own})
-        taken: Counter[str] = Counter()
-        guesses = []
-        for url in sorted(ranks, key=ranks.__getitem__):
-            taken[urls.host(url)] += 1
-            guesses += [url] if taken[urls.host(url)] <= _TRIED else []
-        return guesses
+            with suppress(FetchError):
+                rows = [row for row in news_lists.rows_of(page) if tables.has_page(row.url)]
+                lists.append((url, depth, rows, news_lists.Clock.of(page)))
+        shared = Counter(row for _, _, rows, _ in lists for row in set(rows))
+        ranked = []
+        for url, depth, rows, clock in lists:
+            own = [row for row in rows if not depth or 2 * shared[row] <= max(len(lists), 2)]  # Menus are left out.
+            if (age := _age(own, clock)) is not None:
+                listed = {row.url for row in own}
+                ranked.append(((depth > 0, age, -len(listed)), url, listed))
+        guesses: defaultdict[str, dict[str, set[str]]] = defaultdict(dict)
+        for _, url, listed in sorted(ranked, key=lambda one: one[0]):
+            taken = guesses[urls.host(url)]
+            if len(taken) < _TRIED and listed not in taken.values():
+                taken[url] = listed
+        return [url for taken in guesses.values() for url in taken]
 
 
-def _age(rows: Sequence[news_lists.Row], page: Page) -> float | None:
+def _age(rows: Sequence[news_lists.Row], clock: news_lists.Clock) -> float | None:
     """Of a list's newest row, in days. It is infinite for a list with no dates, and None if there is no list."""
-    times = [time for row in rows[:_ROWS_DATED] if (time := news_lists.time_of(row, page)) is not None]
+    times = [time for row in rows[:_ROWS_DATED] if (time := clock.time_of(row.text)) is not None]
     if times and len(rows) >= _LEAST_ROWS:
-        return abs(page.served_at - max(times)) // DAY
+        return abs(clock.at - max(times)) // DAY
     return math.inf if len({row.text for row in rows if row.is_item}) >= _LEAST_ROWS else None

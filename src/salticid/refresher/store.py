@@ -80,14 +80,14 @@ class RefreshTables:
         query = "SELECT url FROM urls WHERE url > ?1 AND url < ?1 || x'ff' LIMIT ?2"
         return [url for (url,) in self._db.execute(query, (start, most))]
 
-    def best_linked(self, seeds: int, others: int) -> list[tuple[str, int, int]]:
+    def best_linked(self, depths: range, most: int) -> list[tuple[str, int, int]]:
         """The URL, depth and fetch of the weightiest pages that have links."""
         query = (
             "SELECT urls.url, depth, fetch FROM outlooks JOIN urls ON id = outlooks.url"
             " JOIN versions ON versions.url = id JOIN links USING (fetch)"
-            " WHERE until IS NULL AND (depth = 0) = ? ORDER BY weight DESC, id LIMIT ?"
+            " WHERE until IS NULL AND depth >= ? AND depth < ? ORDER BY weight DESC, id LIMIT ?"
         )
-        return [*self._db.execute(query, (True, seeds)), *self._db.execute(query, (False, others))]
+        return self._db.execute(query, (depths.start, depths.stop, most)).fetchall()
 
     # The queue.
 

@@ -11,6 +11,7 @@ _RECORD = "SELECT name, offset, {0}.length FROM {0} JOIN warcs ON warcs.id = war
 _LATEST = "SELECT fetch, flags, gone FROM versions WHERE url = ? AND until IS NULL"
 _CURRENT = "SELECT url FROM versions WHERE until IS NULL AND NOT gone"
 _SPREAD_OVER = 2000  # Pages.
+_LAST_REQUESTS = 100
 _CONDITIONS = {"if-none-match": "etag", "if-modified-since": "last-modified"}
 
 
@@ -70,6 +71,11 @@ class Revisits:
         ids = [url for (url,) in self._db.execute(f"{of_host} ORDER BY fetch LIMIT {_SPREAD_OVER}", (host,))]
         chosen = sorted(ids)[:: max(1, (len(ids) - 1) // 3)][:4]
         return [self._db.execute("SELECT url FROM urls WHERE id = ?", (url,)).fetchone()[0] for url in chosen]
+
+    def asked_before(self, time: float) -> list[str]:
+        """The URLs of the last requests up to a time, the last first."""
+        query = f"SELECT url FROM fetches WHERE fetched_at <= ? ORDER BY fetched_at DESC LIMIT {_LAST_REQUESTS}"
+        return list(dict.fromkeys(url for (url,) in self._db.execute(query, (time,))))
 
     def content(self, fetch: int) -> Capture:
         """As the browser made it, if it was rendered."""
