@@ -66,6 +66,8 @@ class RefreshExtension(Extension):
         shard, page, parsed, revisit, is_stored = outcome
         self._news.followed(shard, page)
         if not page.visit.is_revisit:
+            if page.visit.rank == Rank.KNOWN_LISTING and not parsed.fault and not page.redirect:
+                self._news.read_new_feed(shard, page)
             return
         changed: bool | None = page.visit.change is not ChangeStatus.SAME
         if page.visit.kind is Kind.PAGE and _is_gone(shard, page, parsed):
@@ -74,7 +76,7 @@ class RefreshExtension(Extension):
             changed = None
         if page.visit.kind is Kind.PAGE:
             self._counts["unanswered" if changed is None else "checked"] += 1
-            is_echo = bool(changed and revisit and is_stored and self._news.is_echo(revisit.before, page))
+            is_echo = bool(changed and revisit and is_stored and self._news.is_echo(shard, revisit.before, page))
             self._forecasting.visited(shard, page, changed, is_echo)
             if changed is not None:
                 self._news_pages.checked(page.url, changed)
@@ -113,7 +115,8 @@ class RefreshExtension(Extension):
         most = max(_LEAST_LISTINGS, int(_LISTINGS_PER_PAGE * schedule.budget)) + len(
             self._forecasting.forecast.hosts.keys
         )
-        self._queue(Listings(self._shards, self._context.job.settings).choose(most), Rank.KNOWN_LISTING)
+        listings = Listings(self._shards, self._context.job.settings).choose(most, self._forecasting.has_grown)
+        self._queue(listings, Rank.KNOWN_LISTING)
         yield
         apart = self._counts["spent"] if self._round.budget is None else 0  # A plan's requests are no part of a sample.
         room = min(max(schedule.budget, _SMALL_ROUND), self._limit - self._counts["spent"])

@@ -78,8 +78,8 @@ class Forecaster:
             rank = ranks(reader)
         for shard in self._shards:
             shard.tables(RefreshTables).weigh(
-                (math.sqrt(rank.get(url, 1.0)) * (1.0 if score is None else max(score, _LEAST_SCORE)), page)
-                for page, url, score in shard.tables(RefreshTables).scores()
+                (math.sqrt(rank.get(url, 1.0)) * _importance(score, is_noindex), page)
+                for page, url, score, is_noindex in shard.tables(RefreshTables).scores()
             )
 
     def place_of(self, page: int) -> tuple[Shard, int]:
@@ -125,6 +125,11 @@ class Forecaster:
             if name := self._host_names.get(host):
                 key = f"{urls.site_of_host(name)} {name}"
                 self._shards.nearest(key).remember(_OWNER, key, learned)
+
+
+def _importance(score: float | None, is_noindex: bool) -> float:
+    """A page that is marked noindex is mostly a tool of its site."""
+    return (1.0 if score is None else max(score, _LEAST_SCORE)) * (_LEAST_SCORE if is_noindex else 1.0)
 
 
 def _first_outlook(shard: Shard, page: NewPage, is_baseline: bool) -> ChangeHistory:

@@ -4,19 +4,24 @@ A hint can be wrong in two ways. A sitemap that stamps every page with today's d
 one that is never rebuilt hides real ones. A claim is judged against what the page's rate of change predicts anyway.
 """
 
+import html
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 from salticid.model.page import Page
 from salticid.web import cache_headers, sitemaps
+from salticid.web.link_extractor import Outline
 from salticid.web.sitemaps import SitemapEntry
 
 _NUMBER = re.compile(r"\d+")
-_ENTRY = re.compile(rb"<(?:\w+:)?(?:item|entry)[\s>]")
-_ENTRY_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
-_FEW = 3
+_ENTRY = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
+_ENTRY_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>")
+_CONTENT = re.compile(r"<(content:encoded|content|description|summary)(?:\s[^<>]*+)?>(.*?)(?:</\1\s*>|\Z)", re.DOTALL)
+_FEW, _MOST_COMPARED = 3, 100  # Entries.
+_SHORTEST_PASSAGE = 30  # Characters.
 
 
 def entries(listing: Page) -> list[SitemapEntry]:
@@ -47,14 +52,46 @@ def feed_news(old: Page, earlier: Sequence[SitemapEntry], new: Page, later: Sequ
     return [key[0] for key in after if key in rewritten or (key not in kept and not moves_up(*key))]
 
 
+def outdated(feed: Page, parsed: Sequence[SitemapEntry], stored_text: Callable[[str], str | None]) -> list[str]:
+    """The pages that lack a passage of their entry. None, if most do: then the feed does not quote them."""
+    lacks = {}
+    for entry, source in _with_sources(feed, parsed)[:_MOST_COMPARED]:
+        if (text := stored_text(entry.url)) is not None:
+            page = _squeezed(text)
+            lacks[entry.url] = any(passage not in page for passage in _passages(source))
+    found = [url for url, is_lacking in lacks.items() if is_lacking]
+    return found if 2 * len(found) <= len(lacks) else []
+
+
+def _passages(source: str) -> Iterator[str]:
+    """The longer runs of text in an entry's fullest field, apart from one that is cut short."""
+    content = max((match[2] for match in _CONTENT.finditer(source)), key=len, default="").strip()
+    if content.startswith("<![CDATA["):
+        content = content.removeprefix("<![CDATA[").removesuffix("]]>")
+    elif not content.startswith("<"):
+        content = html.unescape(content)
+    runs = map(_squeezed, Outline(content.encode(errors="replace"), "http://feed.invalid/").visible_text().split("\0"))
+    return (run for run in runs if len(run) >= _SHORTEST_PASSAGE and not run.rstrip("]").endswith(("…", "...")))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.replace("\0", "").split())
+
+
 def _digests(feed: Page, parsed: Sequence[SitemapEntry]) -> dict[tuple[str, str], int]:
-    """Of the source of the entries with each URL and date. All are 0 if the two cannot be paired."""
-    keys = [(entry.url, entry.modified) for entry in parsed if entry.in_feed]
-    sources = [_ENTRY_END.split(part, 1)[0] for part in _ENTRY.split(feed.body)[1:]]
-    digests = dict.fromkeys(keys, 0)
-    for key, source in zip(keys, sources, strict=True) if len(keys) == len(sources) else ():
-        digests[key] = zlib.crc32(source, digests[key])
+    """Of the source of the entries with each URL and date."""
+    digests: dict[tuple[str, str], int] = {}
+    for entry, source in _with_sources(feed, parsed):
+        key = entry.url, entry.modified
+        digests[key] = zlib.crc32(source.encode(errors="replace"), digests.get(key, 0))
     return digests
+
+
+def _with_sources(feed: Page, parsed: Sequence[SitemapEntry]) -> list[tuple[SitemapEntry, str]]:
+    """Each entry with its XML, which is left empty if the two cannot be paired."""
+    in_feed = [entry for entry in parsed if entry.in_feed]
+    sources = [_ENTRY_END.split(part, 1)[0] for part in _ENTRY.split(feed.source)[1:]]
+    return list(zip(in_feed, sources if len(sources) == len(in_feed) else repeat(""), strict=False))
 
 
 def retitled(before: Mapping[str, str], links: Mapping[str, str]) -> list[str]:

@@ -21,6 +21,7 @@ from salticid.web import urls
 from salticid.web.sitemaps import SitemapEntry
 
 _LATELY = 2 * DAY  # Allows for a date with no time, in any zone.
+_CONTENT = 5  # Pages without noindex, which show that a site keeps that for its tools.
 
 
 class News:
@@ -69,6 +70,18 @@ class News:
             if found := self._forecaster.find(shard, url):
                 self._claim(shard, found, Hint.UNLISTED)
         return self._read_dates(shard, entries, earlier, is_first)
+
+    def read_new_feed(self, shard: Shard, feed: Page) -> None:
+        """There is no earlier capture to compare it with, so its entries are compared with the stored pages."""
+
+        def stored_text(url: str) -> str | None:
+            fetch = shard.tables(RefreshTables).current_fetch(url)
+            return Page(Visit(url), shard.revisits.content(fetch), feed.settings).visible_text if fetch else None
+
+        with suppress(FetchError):
+            entries = hints.entries(feed)
+            self._tell(shard, hints.outdated(feed, entries, stored_text), Hint.FEED)
+            self._read_dates(shard, entries, [], is_first=True)
 
     def _read_dates(
         self, shard: Shard, entries: Sequence[SitemapEntry], earlier: Sequence[SitemapEntry], is_first: bool
@@ -120,9 +133,11 @@ class News:
                 elif page.redirect:
                     self._leads[target] = hint
 
-    def is_echo(self, old: Page, new: Page) -> bool:
-        """Whether a page's main content has gained or lost a link to one that this round has had news of."""
+    def is_echo(self, shard: Shard, old: Page, new: Page) -> bool:
+        """Whether a change only follows from others: it is of a tool, or of a list of what has been announced."""
         with suppress(FetchError):
+            if "noindex" in old.directives & new.directives:
+                return shard.tables(RefreshTables).count_indexable(urls.host(new.url), _CONTENT) == _CONTENT
             moved = (old.links.keys() ^ new.links.keys()) & self._announced
             return any(url in old.markdown or url in new.markdown for url in moved)
         return False

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TypeVar
 
 from salticid.engine.shards import Shards
@@ -22,6 +23,7 @@ T = TypeVar("T")
 _OWNER = "News"
 _TELLING = 5  # Pages. A feed with fewer, such as one page's comments, costs as much as it saves.
 _FEEDS_COMPARED = 3  # For each that may be read.
+_MOST_PARKED = 100
 _LEAST_GAIN = 2  # Pages that no other feed of the round lists.
 _SURVEYED = ((range(1), 10), (range(1, 2), 60), (range(2, 1000), 20))  # At these depths, so many pages.
 _LEAST_ROWS, _ROWS_DATED = 3, 30
@@ -36,27 +38,45 @@ class Listings:
     def __init__(self, shards: Shards, settings: Settings) -> None:
         self._shards, self._settings = shards, settings
 
-    def choose(self, most: int) -> list[tuple[Shard, int]]:
+    def choose(self, most: int, has_grown: bool) -> list[tuple[Shard, int]]:
         """`most` in turn, those at the top first, and up to as many feeds of sections if they list other pages."""
         listings = []
         for shard in self._shards:
             shard.tables(RefreshTables).adopt(Kind.LISTING)
             listings += [(shard, one) for one in shard.tables(RefreshTables).listings()]
         listings.sort(key=lambda pair: (pair[1].is_in_index or pair[1].depth > 0, pair[1].last_at))
-        chosen = [(shard, one) for shard, one in listings if not one.depth][:most]
-        sections: dict[tuple[Shard, Listing], set[str]] = {}
-        for shard, one in listings:
-            if one.depth and len(sections) < _FEEDS_COMPARED * most and (one.entries or _TELLING) >= _TELLING:
-                sections[shard, one] = pages = self._pages(shard, one)
-                if len(pages) < _TELLING:
-                    shard.tables(RefreshTables).count_entries(one.id, len(pages) or 1)
-                    del sections[shard, one]
+        top = [(shard, one) for shard, one in listings if not one.depth][:most]
+        sections = dict(islice(self._sections(listings), _FEEDS_COMPARED * most))
+        sections |= dict(self._parked()) if has_grown else {}
+        chosen = [(shard, one.id) for shard, one in top]
         if sections:
-            covered = {url for shard, one in chosen if not one.is_in_index for url in self._pages(shard, one)}
+            covered = {url for shard, one in top if not one.is_in_index for url in self._pages(shard, one)}
             chosen += cover(sections, covered)[:most]
         taken = set(chosen)  # The others take turns in what room is left, since a feed that was short may grow.
-        chosen += [pair for pair in listings if pair not in taken][: max(0, most - len(chosen))]
-        return [(shard, one.id) for shard, one in chosen]
+        others = [(shard, one.id) for shard, one in listings if (shard, one.id) not in taken]
+        return chosen + others[: max(0, most - len(chosen))]
+
+    def _sections(self, listings: Sequence[tuple[Shard, Listing]]) -> Iterator[tuple[tuple[Shard, int], set[str]]]:
+        """Each feed of several pages below the top, with those that it lists."""
+        for shard, one in listings:
+            if one.depth and (one.entries is None or one.entries >= _TELLING):
+                if len(pages := self._pages(shard, one)) >= _TELLING:
+                    yield (shard, one.id), pages
+                else:
+                    shard.tables(RefreshTables).count_entries(one.id, len(pages))
+
+    def _parked(self) -> Iterator[tuple[tuple[Shard, int], set[str]]]:
+        """A crawl has no use for the feed of a tag. It probably lists what its page does, in dated rows."""
+        for shard in self._shards:
+            tables = shard.tables(RefreshTables)
+            for feed, url, fetch in tables.parked_feeds(_MOST_PARKED):
+                page = Page(Visit(url), shard.revisits.content(fetch), self._settings)
+                with suppress(FetchError):
+                    clock, rows = news_lists.Clock.of(page), news_lists.rows_of(page)
+                    firsts = {row.text: row.url for row in reversed(rows) if row.is_item and row.text}
+                    dated = (url for text, url in firsts.items() if text != page.links.get(url) and clock.time_of(text))
+                    if len(pages := set(filter(tables.has_page, dated))) >= _TELLING:
+                        yield (shard, feed), pages
 
     def _pages(self, shard: Shard, listing: Listing) -> set[str]:
         page = Page(Visit(listing.url), shard.revisits.response(listing.fetch), self._settings)

@@ -58,6 +58,15 @@ class RefreshTables:
         query += " JOIN urls ON id = revisits.url"
         return list(map(Listing._make, self._db.execute(f"{query} WHERE kind = 'listing'")))
 
+    def parked_feeds(self, most: int) -> list[tuple[int, str, int]]:
+        """The id of each, with the URL and the fetch of the page that names it. The best linked pages come first."""
+        query = (
+            "SELECT feed.id, page.url, fetch FROM urls AS feed JOIN urls AS page ON page.url = feed.source"
+            " JOIN versions ON versions.url = page.id JOIN outlooks ON outlooks.url = page.id"
+            " WHERE feed.kind = 'listing' AND feed.state = 'parked' AND until IS NULL AND NOT gone"
+        )
+        return self._db.execute(f"{query} ORDER BY weight DESC, feed.id LIMIT ?", (most,)).fetchall()
+
     def is_counted(self, listing: int) -> bool:
         query = "SELECT 1 FROM revisits WHERE url = ? AND entries IS NOT NULL"
         return self._db.execute(query, (listing,)).fetchone() is not None
@@ -75,6 +84,16 @@ class RefreshTables:
         query = "SELECT urls.url FROM versions JOIN urls ON id = versions.url WHERE until IS NULL"
         query += " AND versions.host = (SELECT id FROM hosts WHERE name = ?) LIMIT ?"
         return [url for (url,) in self._db.execute(query, (host, most))]
+
+    def current_fetch(self, url: str) -> int | None:
+        query = "SELECT fetch FROM urls JOIN versions ON versions.url = id WHERE urls.url = ? AND until IS NULL AND NOT gone"
+        row = self._db.execute(query, (url,)).fetchone()
+        return row and int(row[0])
+
+    def count_indexable(self, host: str, most: int) -> int:
+        query = "SELECT 1 FROM versions WHERE host = (SELECT id FROM hosts WHERE name = ?) AND until IS NULL"
+        query = f"SELECT count(*) FROM ({query} AND NOT gone AND flags NOT LIKE '%noindex%' LIMIT ?)"
+        return int(self._db.execute(query, (host, most)).fetchone()[0])
 
     def starting_with(self, start: str, most: int) -> list[str]:
         query = "SELECT url FROM urls WHERE url > ?1 AND url < ?1 || x'ff' LIMIT ?2"
@@ -133,9 +152,10 @@ class RefreshTables:
         marks = ", ".join("?" * len(outlook))
         self._db.execute(f"INSERT OR REPLACE INTO outlooks (url, {_OUTLOOK}) VALUES (?, {marks})", (url, *outlook))
 
-    def scores(self) -> list[tuple[int, str, float | None]]:
-        """Each page's id, URL and score."""
-        query = "SELECT id, urls.url, iif(gone, 0, score) FROM versions JOIN urls ON id = versions.url"
+    def scores(self) -> list[tuple[int, str, float | None, bool]]:
+        """Each page's id, URL and score, and whether it is marked noindex."""
+        query = "SELECT id, urls.url, iif(gone, 0, score), flags LIKE '%noindex%' FROM versions"
+        query += " JOIN urls ON id = versions.url"
         return self._db.execute(f"{query} WHERE until IS NULL").fetchall()
 
     def weigh(self, weights: Iterable[tuple[float, int]]) -> None:
