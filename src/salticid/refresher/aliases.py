@@ -15,13 +15,13 @@ from urllib.parse import quote, unquote_plus
 from salticid.web import urls
 
 _NAMED = re.compile(r"(.*[/=])[^/=?&]+?(/|\.[a-z]{3,5})?")
-_MOST_TEMPLATES, _MOST_PARAMETERS, _MOST_PARENTS = 8, 6, 2
+_MOST_TEMPLATES, _MOST_SLOTS, _MOST_PARAMETERS, _MOST_PARENTS = 8, 10, 6, 2
 
 Template = tuple[str, str]  # What a page's URL has before its name, and after it.
 
 
 class Rewrite(NamedTuple):
-    slot: str  # The parameter that has the name, or the number of the path's segment.
+    slot: str  # The parameter that has the name, or a slash and the number of the path's segment.
     template: Template
     hits: int = 0  # The names for which it gave a known URL.
 
@@ -32,8 +32,8 @@ class Rewrite(NamedTuple):
 
 def family(url: str) -> str:
     """How the URLs start that are likely to be built as this one is."""
-    start, mark, _ = url.partition("?")
-    return start + mark if mark else "/".join(url.split("/", 4)[:4]) + "/"
+    first, slash, _ = urls.path(url)[1:].partition("/")
+    return f"{urls.origin(url)}/{first}{slash or '?'}"
 
 
 def templates(pages: Iterable[str]) -> list[Template]:
@@ -47,11 +47,12 @@ def learn(
 ) -> Rewrite | None:
     """The rewrite that leads from most of a family's names to a known URL, if it works for half of them."""
     rewrites = []
-    for slot, _ in Counter(slot for url in examples for slot in _slots(url)).most_common(_MOST_PARAMETERS):
+    for slot, _ in Counter(slot for url in examples for slot in _slots(url)).most_common(_MOST_SLOTS):
         for template in known_templates:
             rewrite = Rewrite(slot, template)
             targets = {target for url in examples if (target := rewrite.apply(url)) and target != url}
-            if (hits := sum(map(is_known, targets))) and 2 * hits >= len(targets):
+            is_fixed = slot.startswith("/") and len(targets) == 1  # A folder that they all share is no name.
+            if not is_fixed and (hits := sum(map(is_known, targets))) and 2 * hits >= len(targets):
                 rewrites.append(rewrite._replace(hits=hits))
     return max(rewrites, key=lambda one: (one.hits, -len(one.template[0])), default=None)
 
@@ -70,7 +71,6 @@ def shortened(url: str) -> Iterator[str]:
 
 def _slots(url: str) -> dict[str, str]:
     path, _, query = urls.target(url).partition("?")
-    if not query:
-        return {str(number): name for number, name in enumerate(path.split("/")) if name}
+    segments = {f"/{number}": name for number, name in enumerate(path.split("/")) if name}
     pairs = (pair.partition("=") for pair in query.split("&"))
-    return {key: quote(unquote_plus(value), safe="/:;@$!*(),") for key, _, value in pairs if value}
+    return segments | {key: quote(unquote_plus(value), safe="/:;@$!*(),") for key, _, value in pairs if value}

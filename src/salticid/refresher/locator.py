@@ -41,7 +41,7 @@ class Locator:
         others = list(others) if families else []
         for family, members in families.items():
             known = [url for url in others if url.startswith(family)][:_EXAMPLES]
-            known += self._tables.starting_with(family, _EXAMPLES) if "?" in family else []
+            known += self._tables.starting_with(members[0].partition("?")[0] + "?", _EXAMPLES)
             examples = members + [url for url in known if not self.page(url)]
             rewrite = aliases.learn(examples, self._templates(urls.host(family)), self._is_known)
             for url in members:

@@ -164,7 +164,7 @@ class NewsPages:
         for url, depth, fetch in (row for some in _SURVEYED for row in tables.best_linked(*some)):
             page = Page(Visit(url, depth), shard.revisits.content(fetch), self._settings)
             with suppress(FetchError):
-                rows = [row for row in news_lists.rows_of(page) if tables.has_page(row.url)]
+                rows = [row for row in news_lists.rows_of(page) if urls.host(row.url) == urls.host(url)]
                 lists.append((url, depth, rows, news_lists.Clock.of(page)))
         shared = Counter(row for _, _, rows, _ in lists for row in set(rows))
         ranked = []

@@ -86,8 +86,8 @@ class RefreshTables:
         return [url for (url,) in self._db.execute(query, (host, most))]
 
     def current_fetch(self, url: str) -> int | None:
-        query = "SELECT fetch FROM urls JOIN versions ON versions.url = id WHERE urls.url = ? AND until IS NULL AND NOT gone"
-        row = self._db.execute(query, (url,)).fetchone()
+        query = "SELECT fetch FROM urls JOIN versions ON versions.url = id WHERE urls.url = ?"
+        row = self._db.execute(f"{query} AND until IS NULL AND NOT gone", (url,)).fetchone()
         return row and int(row[0])
 
     def count_indexable(self, host: str, most: int) -> int:
