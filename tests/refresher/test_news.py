@@ -136,6 +136,7 @@ def test_a_page_of_recent_changes_is_read_first(out, row, at):
     [
         ("{hours} hours ago", "abcdef", "", ""),
         ("{views} views", "abcdef", "", ""),
+        ("{age}", "abcdef", "", ""),
         ("{views} views, {hours} hours ago", "eabcdf", "", "e"),
         ("{replies} replies, {hours} hours ago", "abcdef", "ac", "ac"),
         ("{replies} replies", "gabcde", "", "g"),
@@ -144,7 +145,10 @@ def test_a_page_of_recent_changes_is_read_first(out, row, at):
 def test_a_row_that_is_new_or_moves_up_is_news_and_ages_and_view_counts_are_not(cell, order, replies, news):
     def listed(order, replies, hours):
         row = f'<tr><td><a href="/{{name}}">Topic</a></td><td>{cell}</td></tr>'
-        rows = (row.format(name=name, hours=hours, views=7 * hours, replies=1 + (name in replies)) for name in order)
+        rows = (
+            row.format(name=name, hours=hours, views=7 * hours, age=prose(hours, 1), replies=1 + (name in replies))
+            for name in order
+        )
         body = f"<table>{''.join(rows)}</table>".encode()
         capture = Capture(
             "http://a.test/", 1.7e9 + 3600 * hours, 200, headers=[(b"Content-Type", b"text/html")], body=body

@@ -6,7 +6,7 @@ Such a list announces a page by giving it a new row, by rewriting its row, or by
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from salticid.extract.date_parser import Calendar
@@ -17,6 +17,7 @@ from salticid.model.page import Page
 _ITEMS = frozenset({"li", "tr", "article"})
 _BLOCKS = frozenset({"div", "p", "section", "dt", "dd"})  # They are items if they repeat.
 _REPEATS = 3
+_MOST_TRIED = 100  # Older rows with the same link, such as an author's.
 _DEEPEST = 8  # From a link up to its row.
 _MOST_LINKS, _LONGEST_ROW = 2000, 500
 _CLOCK, _NUMBER = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d(?!\d)"), re.compile(r"\d+")
@@ -68,30 +69,30 @@ def rows_of(page: Page) -> list[Row]:
 
 def announced(old: Page, new: Page) -> list[Row]:
     """The rows that are news since the older capture."""
-    before, after = rows_of(old), rows_of(new)
+    before, after, language = rows_of(old), rows_of(new), Clock.of(new).language
+    origins: dict[int, int] = {}  # For each row that is not new, where it stood.
     unmatched: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, row in enumerate(before):
         unmatched[row.url, row.place].append(index)
-    listed, origins, language = set(unmatched), dict[int, int](), Clock.of(new).language
 
-    def is_same(one: str, other: str) -> bool:
-        return one == other or tell_same_time(Dated(one, old.served_at), Dated(other, new.served_at), language)
+    def left() -> list[int]:
+        return [index for index, row in enumerate(after) if index not in origins and unmatched[row.url, row.place]]
 
-    def is_recounted(one: str, other: str) -> bool:
-        return _NUMBER.sub("", one) == _NUMBER.sub("", other)
-
-    for is_alike in (str.__eq__, is_same, is_recounted):
-        left = [index for index, row in enumerate(after) if index not in origins and (row.url, row.place) in listed]
-        if is_alike is is_recounted:  # A number is news, as of replies, unless most rows have a new one, as of views.
-            kept, rewritten = (Counter(after[index].place for index in some) for some in (origins, left))
-            left = [index for index in left if rewritten[after[index].place] > max(kept[after[index].place], _REPEATS)]
-        for index in reversed(left):  # From the end, so that of two rows that are alike the upper is the new one.
+    def match(indexes: list[int], is_alike: Callable[[str, str], bool]) -> None:
+        for index in reversed(indexes):  # From the end, so that of two rows that are alike the upper is the new one.
             row = after[index]
             candidates = unmatched[row.url, row.place]
-            origin = next((one for one in reversed(candidates) if is_alike(before[one].text, row.text)), None)
-            if origin is not None:
+            alike = (one for one in candidates[: -_MOST_TRIED - 1 : -1] if is_alike(before[one].text, row.text))
+            if (origin := next(alike, None)) is not None:
                 candidates.remove(origin)
                 origins[index] = origin
+
+    match(left(), str.__eq__)
+    match(left(), lambda one, other: tell_same_time(Dated(one, old.served_at), Dated(other, new.served_at), language))
+    # A rewritten row is news, as of a reply, unless most of its list are rewritten, as by counts of views.
+    kept, rewritten = (Counter(after[index].place for index in some) for some in (origins, left()))
+    restless = {place for place, count in rewritten.items() if count > max(kept[place], _REPEATS)}
+    match([index for index in left() if after[index].place in restless], lambda one, other: True)
     risen = set(_risen(after, origins))
     return [row for index, row in enumerate(after) if index not in origins or index in risen]
 
