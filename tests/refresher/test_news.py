@@ -226,3 +226,11 @@ def test_a_feed_that_is_read_for_the_first_time_is_compared_with_the_stored_page
     assert outdated(lambda n: f"<p>{prose(n)}</p>" + f"<p>{prose('more')}</p>" * (n == 3)) == ["http://a.test/3"]
     assert outdated(lambda n: f"{prose(n)[:80]} […]" if n == 3 else prose(n)) == []
     assert outdated(lambda n: prose(f"summary {n}")) == []
+
+
+def test_wrong_announcements_do_not_hide_the_right_ones(out):
+    with_list(site := NewsSite(out), ROWS["clock"])
+    site.crawl()
+    site.revise(*EDITED)
+    site.log[:0] = [(name, 30 + n) for n, name in enumerate(NAMES[:6])]
+    assert edits(site.refresh()) == all_changed()

@@ -19,6 +19,7 @@ PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in ChangeH
 Flags = NDArray[np.bool_]
 
 _CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY, Hint.UNLISTED, Hint.NEWS)
+_ANNOUNCEMENTS = (Hint.FEED, Hint.NEWS)
 _CANCELS = {Hint.UNLISTED: Hint.DATED, Hint.DATED: Hint.UNLISTED}
 _SUREST = 0.95  # So that every visit can still teach something.
 _BURSTS_KEPT = 2  # For each group, beside this round's.
@@ -104,6 +105,17 @@ class Forecast:
             )
             for shape, bursts in model["bursts"].items():
                 self._models[host].bursts[int(shape)] = [Burst(**one) for one in bursts]
+        self._heeded = np.array(
+            [sum(hint for hint in _ANNOUNCEMENTS if self._has_credit(host, hint)) for host in self.hosts.keys.tolist()],
+            np.int64,
+        )
+
+    def _has_credit(self, host: int, hint: Hint) -> bool:
+        return self._models[host].trusts.get(hint, HintReliability()).credit > 0
+
+    def announced(self) -> Flags:
+        """By a kind of hint that had credit when the round began, so that a few wrong entries do not hide the rest."""
+        return np.asarray(self.pages["hints"] & self._heeded[self.hosts.of] != 0)
 
     def outlook(self, page: int) -> ChangeHistory:
         return ChangeHistory(*self.pages[page].item())

@@ -51,13 +51,16 @@ class Schedule:
         weight = self._forecast.pages["weight"]
         worth = worth_of(chances.total, chances.rate, weight)
         ranked = _best(worth, self._open & ~chances.vouched)
+        announced = self._forecast.announced()
+        ranked = ranked[np.argsort(~announced[ranked], kind="stable")]
         is_wanted = np.arange(len(ranked)) < self.budget - spent
         if self._round.pace:
             self._price = self._price or price(chances.rate, weight, self._round.pace)
             is_wanted |= (worth[ranked] >= self._price) | (chances.news[ranked] >= _SURE)
         else:
             is_wanted |= (chances.total[ranked] >= _DUE) | (chances.news[ranked] >= _DUE_BY_NEWS)
-        ranked = self._with_samples(ranked, is_wanted, chances, worth)
+        has_news = (announced[ranked] & is_wanted).any()
+        ranked = ranked[is_wanted] if has_news else self._with_samples(ranked, is_wanted, chances, worth)
         wave: list[int] = ranked[:size].tolist() or self._audits(chances.usual, self._open & chances.vouched)[:size]
         self._open[wave] = False
         self._taken += len(wave)
