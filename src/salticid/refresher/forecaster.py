@@ -14,7 +14,7 @@ from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.refresher import rates
 from salticid.refresher.forecast import PAGE, Forecast
-from salticid.refresher.round import ChangeHistory, Hint
+from salticid.refresher.round import TOOL_WEIGHT, ChangeHistory, Hint
 from salticid.refresher.store import NewPage, RefreshTables
 from salticid.store.reader import Reader
 from salticid.store.shard import Shard
@@ -128,8 +128,7 @@ class Forecaster:
 
 
 def _importance(score: float | None, is_noindex: bool) -> float:
-    """A page that is marked noindex is mostly a tool of its site."""
-    return (1.0 if score is None else max(score, _LEAST_SCORE)) * (_LEAST_SCORE if is_noindex else 1.0)
+    return (1.0 if score is None else max(score, _LEAST_SCORE)) * (TOOL_WEIGHT if is_noindex else 1.0)
 
 
 def _first_outlook(shard: Shard, page: NewPage, is_baseline: bool) -> ChangeHistory:

@@ -6,6 +6,7 @@ from enum import IntFlag
 from typing import NamedTuple
 
 DAY = 86400.0
+TOOL_WEIGHT = 0.1  # Of a page that is marked noindex, which is mostly a tool of its site.
 
 
 class Round(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from salticid.model.visit import Kind, Precedence, Rank
-from salticid.refresher.round import ChangeHistory
+from salticid.refresher.round import TOOL_WEIGHT, ChangeHistory
 
 _OUTLOOK = ", ".join(ChangeHistory._fields)
 _QUEUE = (
@@ -100,13 +100,14 @@ class RefreshTables:
         return [url for (url,) in self._db.execute(query, (start, most))]
 
     def best_linked(self, depths: range, most: int) -> list[tuple[str, int, int]]:
-        """The URL, depth and fetch of the weightiest pages that have links."""
+        """The URL, depth and fetch of the best linked pages that have links, tools included."""
         query = (
             "SELECT urls.url, depth, fetch FROM outlooks JOIN urls ON id = outlooks.url"
             " JOIN versions ON versions.url = id JOIN links USING (fetch)"
-            " WHERE until IS NULL AND depth >= ? AND depth < ? ORDER BY weight DESC, id LIMIT ?"
+            " WHERE until IS NULL AND depth >= ? AND depth < ?"
+            " ORDER BY weight / iif(flags LIKE '%noindex%', ?, 1) DESC, id LIMIT ?"
         )
-        return self._db.execute(query, (depths.start, depths.stop, most)).fetchall()
+        return self._db.execute(query, (depths.start, depths.stop, TOOL_WEIGHT, most)).fetchall()
 
     # The queue.
 
