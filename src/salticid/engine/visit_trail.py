@@ -35,7 +35,8 @@ def _links_at(page: Page, place: int) -> list[Piece]:
 def _follows(links: Sequence[Piece], asked: Sequence[str]) -> bool:
     """A site may name a page by another URL than ours, so not all have to be found."""
     urls = {piece.text for piece in links}
-    return not urls or (2 * len(urls & set(asked)) >= len(urls) and not urls.isdisjoint(asked[:_JUST_NOW]))
+    views = [{url, url.partition("&")[0], url.partition("?")[0]} & urls for url in asked]  # Of a page, as its history.
+    return not urls or (2 * len(set().union(*views)) >= len(urls) and any(views[:_JUST_NOW]))
 
 
 def _with_labels(page: Page, place: int) -> set[int]:
