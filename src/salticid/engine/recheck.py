@@ -152,9 +152,13 @@ class Recheck:
         return await in_thread(compare) if len(new.capture.body) > _SLOW_TO_COMPARE else compare()
 
     def _learn_trail(self, host: Host, old: Page, new: Page, found: Difference) -> bool:
-        if self._all_text or not any(piece.is_address for piece in found.removed + found.added):
-            return False
         evidence = self._evidence(host)
+        if self._all_text or not (found.removed or found.added):
+            return False
+        if evidence.template_noise.rules:  # That may hide a trail's links, and leave the signs between them.
+            found = Difference(False, *map(tuple, differences(old.pieces, new.pieces, evidence.trail)))
+        if not any(piece.is_address for piece in found.removed + found.added):
+            return False
         then, now = (host.shard.revisits.asked_before(page.capture.fetched_at) for page in (old, new))
         trail = trail_of(found, (old, then), (new, list(dict.fromkeys([*evidence.examined, *now]))))
         evidence.trail = evidence.trail.joined(trail)
