@@ -228,6 +228,14 @@ def test_a_feed_that_is_read_for_the_first_time_is_compared_with_the_stored_page
     assert outdated(lambda n: prose(f"summary {n}")) == []
 
 
+def test_many_announced_edits_do_not_make_the_other_pages_due(out):
+    with_list(site := NewsSite(out), ROWS["clock"])
+    site.crawl()
+    site.revise(*NAMES[50:PAGES])
+    assert edits(site.refresh()) == all_changed(NAMES[50:PAGES])
+    assert len(set(site.asked)) <= PAGES / 3
+
+
 def test_wrong_announcements_do_not_hide_the_right_ones(out):
     with_list(site := NewsSite(out), ROWS["clock"])
     site.crawl()

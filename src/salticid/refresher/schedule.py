@@ -27,6 +27,7 @@ class Schedule:
         self._unsampled = np.bincount(forecast.shapes.of) >= _SECTION
         self._samples = int(self.budget * _SECTION_SHARE)
         self._taken, self._price = 0, 0.0
+        self._usual = forecast.chances(forecast.began).usual if round.budget is None else None
 
     def leave(self, host: int) -> None:
         self._open[self._forecast.hosts.members(host)] = False
@@ -48,6 +49,8 @@ class Schedule:
         if size <= 0 or not self._open.any():
             return []
         chances = self._forecast.chances(now)
+        if self._usual is not None and self._forecast.foretold:  # Announced pages are no fair sample of the rates.
+            chances = chances._replace(usual=np.minimum(chances.usual, self._usual))
         weight = self._forecast.pages["weight"]
         worth = worth_of(chances.total, chances.rate, weight)
         ranked = _best(worth, self._open & ~chances.vouched)
