@@ -18,7 +18,8 @@ PAGE = np.dtype([(name, "i8" if kind is int else "f8") for name, kind in ChangeH
 
 Flags = NDArray[np.bool_]
 
-_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY, Hint.UNLISTED)
+_CLAIMS = (Hint.SITEMAP, Hint.FEED, Hint.ANCHOR, Hint.EXPIRY, Hint.UNLISTED, Hint.NEWS)
+_ANNOUNCEMENTS = (Hint.FEED, Hint.NEWS)
 _CANCELS = {Hint.UNLISTED: Hint.DATED, Hint.DATED: Hint.UNLISTED}
 _SUREST = 0.95  # So that every visit can still teach something.
 _BURSTS_KEPT = 2  # For each group, beside this round's.
@@ -97,12 +98,24 @@ class Forecast:
         self._rate = rates.rates(pages, self.hosts.of, self.shapes.of)
         self._models: defaultdict[int, _HostModel] = defaultdict(_HostModel)
         self._changed: set[int] = set()
+        self.foretold = 0  # The changes that hints have led to.
         for host, model in saved.items():
             self._models[host].trusts.update(
                 {Hint[name]: HintReliability(**one) for name, one in model["witnesses"].items()}
             )
             for shape, bursts in model["bursts"].items():
                 self._models[host].bursts[int(shape)] = [Burst(**one) for one in bursts]
+        self._heeded = np.array(
+            [sum(hint for hint in _ANNOUNCEMENTS if self._has_credit(host, hint)) for host in self.hosts.keys.tolist()],
+            np.int64,
+        )
+
+    def _has_credit(self, host: int, hint: Hint) -> bool:
+        return self._models[host].trusts.get(hint, HintReliability()).credit > 0
+
+    def announced(self) -> Flags:
+        """By a kind of hint that had credit when the round began, so that a few wrong entries do not hide the rest."""
+        return np.asarray(self.pages["hints"] & self._heeded[self.hosts.of] != 0)
 
     def outlook(self, page: int) -> ChangeHistory:
         return ChangeHistory(*self.pages[page].item())
@@ -137,7 +150,8 @@ class Forecast:
                     if burst.is_plausible:
                         yield self.shapes.members(shape) if shape else self.hosts.members(host), burst
 
-    def learn(self, page: int, now: float, changed: bool, expires: float) -> None:
+    def learn(self, page: int, now: float, changed: bool, expires: float, is_echo: bool = False) -> None:
+        """An echo is a change that only follows from the news of other pages, as a list's does."""
         before = self.outlook(page)
         model, seconds = self._models[before.host], max(now - before.checked_at, 0)
         expected = float(self._rate[page]) * seconds
@@ -152,7 +166,8 @@ class Forecast:
                 model.trusts[hint].claimed_a_change(changed, min(usual + in_burst * (1 - usual), _SUREST))
             elif silent:
                 model.trusts[hint].kept_quiet(changed)
-        if not is_foretold:  # A page that was picked for a hint is no fair sample of its group.
+        self.foretold += is_foretold and changed
+        if not (is_foretold or is_echo):  # A page that was picked for a hint is no fair sample of its group.
             for one in bursts:
                 one.weigh(changed, usual)
         # A change that a burst explains says little about the page itself, unless the burst was a small one.

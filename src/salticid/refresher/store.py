@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from salticid.model.visit import Kind, Precedence, Rank
-from salticid.refresher.round import ChangeHistory
+from salticid.refresher.round import TOOL_WEIGHT, ChangeHistory
 
 _OUTLOOK = ", ".join(ChangeHistory._fields)
 _QUEUE = (
@@ -26,8 +26,10 @@ class NewPage(NamedTuple):
 
 class Listing(NamedTuple):
     id: int
+    url: str
+    fetch: int
     depth: int
-    entries: int | None  # None until it has been revisited.
+    entries: int | None  # The pages that it lists. None until it has been read.
     last_at: float
     is_in_index: bool
 
@@ -52,8 +54,18 @@ class RefreshTables:
         index = (
             "SELECT 1 FROM urls AS up WHERE up.url = urls.source AND up.kind = 'listing' AND up.state != 'redirected'"
         )
-        query = f"SELECT id, depth, entries, last_at, EXISTS ({index}) FROM revisits JOIN urls ON id = revisits.url"
+        query = f"SELECT id, urls.url, fetch, depth, entries, last_at, EXISTS ({index}) FROM revisits"
+        query += " JOIN urls ON id = revisits.url"
         return list(map(Listing._make, self._db.execute(f"{query} WHERE kind = 'listing'")))
+
+    def parked_feeds(self, most: int) -> list[tuple[int, str, int]]:
+        """The id of each, with the URL and the fetch of the page that names it. The best linked pages come first."""
+        query = (
+            "SELECT feed.id, page.url, fetch FROM urls AS feed JOIN urls AS page ON page.url = feed.source"
+            " JOIN versions ON versions.url = page.id JOIN outlooks ON outlooks.url = page.id"
+            " WHERE feed.kind = 'listing' AND feed.state = 'parked' AND until IS NULL AND NOT gone"
+        )
+        return self._db.execute(f"{query} ORDER BY weight DESC, feed.id LIMIT ?", (most,)).fetchall()
 
     def is_counted(self, listing: int) -> bool:
         query = "SELECT 1 FROM revisits WHERE url = ? AND entries IS NOT NULL"
@@ -61,6 +73,41 @@ class RefreshTables:
 
     def count_entries(self, listing: int, entries: int) -> None:
         self._db.execute("UPDATE revisits SET entries = ? WHERE url = ?", (entries, listing))
+
+    # The pages that are announced, and those that announce them.
+
+    def has_page(self, url: str) -> bool:
+        query = "SELECT 1 FROM urls JOIN versions ON versions.url = id WHERE urls.url = ?"
+        return self._db.execute(query, (url,)).fetchone() is not None
+
+    def some_pages(self, host: str, most: int) -> list[str]:
+        query = "SELECT urls.url FROM versions JOIN urls ON id = versions.url WHERE until IS NULL"
+        query += " AND versions.host = (SELECT id FROM hosts WHERE name = ?) LIMIT ?"
+        return [url for (url,) in self._db.execute(query, (host, most))]
+
+    def current_fetch(self, url: str) -> int | None:
+        query = "SELECT fetch FROM urls JOIN versions ON versions.url = id WHERE urls.url = ?"
+        row = self._db.execute(f"{query} AND until IS NULL AND NOT gone", (url,)).fetchone()
+        return row and int(row[0])
+
+    def count_indexable(self, host: str, most: int) -> int:
+        query = "SELECT 1 FROM versions WHERE host = (SELECT id FROM hosts WHERE name = ?) AND until IS NULL"
+        query = f"SELECT count(*) FROM ({query} AND NOT gone AND flags NOT LIKE '%noindex%' LIMIT ?)"
+        return int(self._db.execute(query, (host, most)).fetchone()[0])
+
+    def starting_with(self, start: str, most: int) -> list[str]:
+        query = "SELECT url FROM urls WHERE url > ?1 AND url < ?1 || x'ff' LIMIT ?2"
+        return [url for (url,) in self._db.execute(query, (start, most))]
+
+    def best_linked(self, depths: range, most: int) -> list[tuple[str, int, int]]:
+        """The URL, depth and fetch of the best linked pages that have links, tools included."""
+        query = (
+            "SELECT urls.url, depth, fetch FROM outlooks JOIN urls ON id = outlooks.url"
+            " JOIN versions ON versions.url = id JOIN links USING (fetch)"
+            " WHERE until IS NULL AND depth >= ? AND depth < ?"
+            " ORDER BY weight / iif(flags LIKE '%noindex%', ?, 1) DESC, id LIMIT ?"
+        )
+        return self._db.execute(query, (depths.start, depths.stop, TOOL_WEIGHT, most)).fetchall()
 
     # The queue.
 
@@ -106,9 +153,10 @@ class RefreshTables:
         marks = ", ".join("?" * len(outlook))
         self._db.execute(f"INSERT OR REPLACE INTO outlooks (url, {_OUTLOOK}) VALUES (?, {marks})", (url, *outlook))
 
-    def scores(self) -> list[tuple[int, str, float | None]]:
-        """Each page's id, URL and score."""
-        query = "SELECT id, urls.url, iif(gone, 0, score) FROM versions JOIN urls ON id = versions.url"
+    def scores(self) -> list[tuple[int, str, float | None, bool]]:
+        """Each page's id, URL and score, and whether it is marked noindex."""
+        query = "SELECT id, urls.url, iif(gone, 0, score), flags LIKE '%noindex%' FROM versions"
+        query += " JOIN urls ON id = versions.url"
         return self._db.execute(f"{query} WHERE until IS NULL").fetchall()
 
     def weigh(self, weights: Iterable[tuple[float, int]]) -> None:
