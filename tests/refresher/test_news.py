@@ -4,11 +4,13 @@ from html import escape
 
 import pytest
 
+import salticid
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
 from salticid.refresher import aliases, hints, news_lists, news_sources
+from salticid.refresher.round import Round
 from tests.engine.simulation import Answer
 from tests.refresher.wikis import SimulatedWiki
 from tests.server import html, prose
@@ -242,3 +244,32 @@ def test_wrong_announcements_do_not_hide_the_right_ones(out):
     site.revise(*EDITED)
     site.log[:0] = [(name, 30 + n) for n, name in enumerate(NAMES[:6])]
     assert edits(site.refresh()) == all_changed()
+
+
+def test_a_new_line_in_a_list_of_recent_changes_is_not_reported(out):
+    site = NewsSite(out)
+    site.pages["/latest"] = html("Latest", "/", text="", head='<meta name="robots" content="noindex,nofollow">')
+    with_list(site, ROWS["clock"])
+    site.crawl()
+    site.revise(*EDITED)
+    assert site.refresh() == all_changed()
+
+
+def test_the_feeds_of_tags_are_read_though_the_crawl_parked_them(out):
+    def feed(names):
+        entry = "<item><link>{}</link><description><![CDATA[{}]]></description></item>"
+        return f"<rss>{''.join(entry.format(site.origin + path(name), site.pages[path(name)]) for name in names)}</rss>"
+
+    site = NewsSite(out)
+    for number, tag in enumerate("abcdefghij"):
+        names, at = NAMES[6 * number : 6 * number + 6], f"/tag/{tag * 4}"
+        rows = "".join(f'<li><a href="{path(name)}">{name}</a>, 3 May 2001</li>' for name in names)
+        site.pages[at] = html(at, head=FEED.format(f"{at}/feed")) + f"<ul>{rows}</ul>"
+        site.pages[f"{at}/feed"] = lambda names=names: feed(names)
+        site.pages["/"] += f'<a href="{at}">Tag</a>'
+    options = {"sitemaps": True, "delay": 0, "learn": True, "per_host": 1}
+    site.web.crawl(site.origin + "/", **options)
+    assert sum(url.endswith("/feed") for _, url in site.web.log) <= 6
+    site.revise(*EDITED)
+    site.web.crawl(round=Round(), **options)
+    assert {change.url for change in salticid.open(out).changes()} == {site.origin + path(name) for name in EDITED}

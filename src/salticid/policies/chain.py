@@ -7,7 +7,7 @@ from salticid.errors import FetchError
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Follow, Offer, Park, Policy, Render, Skip
-from salticid.model.visit import RANKS, Kind, Visit
+from salticid.model.visit import RANKS, Kind, Rank, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.learner import StoredPages
 from salticid.policies.link_farms import LinkFarms
@@ -64,7 +64,8 @@ class PolicyChain:
             if isinstance(decision, Follow):
                 priority += decision.priority
             elif isinstance(decision, Skip):
-                is_waived = visit.is_seed or (visit.is_revisit and isinstance(decision, Park))
+                is_wanted = visit.is_revisit or visit.rank == Rank.KNOWN_LISTING  # By a refresh.
+                is_waived = visit.is_seed or (is_wanted and isinstance(decision, Park))
                 if not is_waived or policy is self.read_only:  # The user chose a seed, but not where it redirects.
                     return decision
             elif decision is not None:

@@ -17,7 +17,8 @@ from salticid.model import units
 from salticid.refresher import diff as words
 from salticid.refresher.backlog import Backlog
 from salticid.reports import tables, versions
-from salticid.reports.rows import Row
+from salticid.reports.omissions import Omissions
+from salticid.reports.rows import Row, Selection
 from salticid.store import history as stored
 from salticid.store.history import Moment
 from salticid.store.reader import Reader, Version
@@ -37,13 +38,23 @@ class _Exploration(NamedTuple):
 def rows(reader: Reader, as_of: float | None = None, since: float | None = None) -> Iterator[Row]:
     """Oldest first. The pages of the first crawl are what the changes are measured from, and are not among them."""
     start, end = max(stored.first_look_back(reader), -math.inf if since is None else since), as_of or math.inf
-    backlog = Backlog(reader)
+    backlog, tools = Backlog(reader), Omissions(reader, Selection(as_of=as_of))
     moments = (pair for pair in stored.moments(reader, start, end) if pair[0] or not backlog.has(pair[1]))
-    pages = ((now.at, now.url, _kind(reader, before, now)) for before, now in moments)
+    pages = (
+        (now.at, now.url, _kind(reader, before, now)) for before, now in moments if not _is_tool(before, now, tools)
+    )
     apps = sorted((app.since, app.url, "changed") for _, _, app in _explorations(reader) if start <= app.since <= end)
-    for at, url, kind in heapq.merge(pages, apps, key=lambda change: change[0]):
-        if kind:
-            yield Row(url=url, kind=kind, at=units.iso(at))
+    with closing(tools):
+        for at, url, kind in heapq.merge(pages, apps, key=lambda change: change[0]):
+            if kind:
+                yield Row(url=url, kind=kind, at=units.iso(at))
+
+
+def _is_tool(old: Version | None, now: Moment, tools: Omissions) -> bool:
+    """A new line in a list of recent changes is no news itself. Some wikis mark any page noindex after an edit."""
+    return bool(
+        old and now.version and "noindex" in old.flags and "noindex" in now.version.flags and tools.machinery(now.url)
+    )
 
 
 def _kind(reader: Reader, old: Version | None, now: Moment) -> str | None:
