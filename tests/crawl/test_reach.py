@@ -330,3 +330,10 @@ class TestRobots:
         assert paths(crawl(site.url, ignore_robots=True, scope="any")) == ["/", "/private"]
         assert other.asked == []
         assert "ignore_robots = true" in (out / "crawl.toml").read_text()
+
+
+def test_a_link_in_a_scheme_that_its_host_does_not_serve_costs_nothing(serve, crawl):
+    site = serve({"/a": html("A"), "/b": html("B", "/c"), "/c": html("C")})
+    site.routes["/"] = html("Home", site.url.replace("http:", "https:") + "a", "/b")
+    folder = crawl(site.url)
+    assert paths(folder) == ["/", "/a", "/b", "/c"] and folder.status().stop_reason == "done"

@@ -159,6 +159,10 @@ class Downloader:
             )
             self._scheduler.release(host, visit)
             return None
+        elif fault.reason in ("connect", "tls", "certificate") and (twin := _in_the_scheme_of_its_page(visit)):
+            redirects.follow(self._frontier, shard, visit, twin, self._job.settings.max_redirects)
+            self._scheduler.release(host, visit)
+            return None
         elif response_errors.deserves_retry(fault, page, host.robots_attempts):
             self.backoff.rest(host, page, fault, host.robots_attempts)
             host.robots_attempts += 1
@@ -181,6 +185,15 @@ class Downloader:
             if not sitemaps and visit.is_seed and not rules.forbids("/sitemap.xml"):
                 sitemaps = [Visit(f"{origin}/sitemap.xml", kind=Kind.LISTING)]
             self._frontier.offer(host.shard, sitemaps)
+
+
+def _in_the_scheme_of_its_page(visit: Visit) -> str | None:
+    """For a link to its own host in a scheme that the host does not serve. One such link must not close the host."""
+    source = visit.source
+    if not source or visit.hops or urls.host(source) != urls.host(visit.url):
+        return None
+    twin = urls.origin(source) + visit.url.removeprefix(urls.origin(visit.url))
+    return twin if twin != visit.url else None
 
 
 def _is_slow_to_read(page: Page) -> bool:

@@ -13,7 +13,7 @@ from salticid.web import url_templates, urls
 ENOUGH_CONTENT = 5  # Pages without `noindex` that show a site to use it for something else than its content.
 MARKDOWN_LINK = re.compile(r"(?<![!\\])\[((?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\]\(<?((?:[^\s()<>]|\([^\s()]*+\))*+)>?\)")
 
-_MOST_TRIED = 4  # Linked pages that may be the subject.
+_MOST_TRIED = 30  # Linked pages that may be the subject.
 _SHORTEST_ECHO = 5  # Characters of a headline.
 _FEWEST_WORDS = 5  # In a sentence.
 _WORD = re.compile(r"[^\W_]+")

@@ -54,7 +54,10 @@ class Switches:
     def _signs(self, page: Page) -> Iterator[tuple[str, str]]:
         path = urls.path(page.url)
         segments = path.lower().split("/")
-        yield from ((f"? {name.lower()}", value) for name, value in query_pairs(page.url) if _CHOICE.fullmatch(value))
+        is_tool = views.is_html(page) and "noindex" in page.directives  # A wiki has many, each with its parameters.
+        for name, value in query_pairs(page.url):
+            if _CHOICE.fullmatch(value) and (not is_tool or _SWITCH.search(name.lower()) or _SWITCH.search(value)):
+                yield f"? {name.lower()}", value
         yield from ((f"/ {segment}", path) for segment in segments if len(segment) < 20 and _SWITCH.search(segment))
         if page.redirect and urls.path(page.redirect).rstrip("/") != path.rstrip("/"):
             yield f"redirect {segments[1]}", path
