@@ -195,6 +195,13 @@ def test_the_numbered_pages_of_a_folder_are_no_revisions_of_its_index(serve, cra
     assert all(f"5{n}77" in markdown for n in range(30))
 
 
+def post(number):
+    byline = f'<b class="author">user{number % 3}</b> ' + link(
+        f"/show.php?p={number}#p{number}", f"3 May 2024, 10:{number % 60:02}"
+    )
+    return f'<div class="post" id="p{number}"><div>{byline}</div><div class="body">{prose(number)}</div></div>'
+
+
 def test_the_permalinks_of_posts_are_parked_unless_they_lead_to_a_new_thread(serve, crawl, tmp_path):
     routes = {
         "/": page(
@@ -204,7 +211,7 @@ def test_the_permalinks_of_posts_are_parked_unless_they_lead_to_a_new_thread(ser
     }
     for thread in (*range(10), 20):
         numbers = range(thread * 10, thread * 10 + 10)
-        posts = "".join(f'<div id="p{n}">{link(f"/show.php?p={n}#p{n}", "#")}<p>{prose(n)}</p></div>' for n in numbers)
+        posts = "".join(map(post, numbers))
         routes |= dict.fromkeys(
             [f"/show.php?t={thread}", *(f"/show.php?p={n}" for n in numbers)], page(f"Topic {thread}", posts)
         )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from salticid.model.job import Job
+    from salticid.policies.learner import StoredPages
     from salticid.reports.rows import Document
     from salticid.store.reader import Reader
 
@@ -43,6 +44,15 @@ class PlannerPlugin(Plugin):
         return [Planner(job.settings, any(plugin.scores_pages for plugin in job.plugins))]
 
 
+class PermalinksPlugin(Plugin):
+    """For a plain crawl, which may meet a forum."""
+
+    def learners(self, stored: "StoredPages") -> Sequence[Policy]:
+        from salticid.forum.permalink_policy import Permalinks
+
+        return [Permalinks(stored)]
+
+
 class Forum(Feature):
     options = ForumOptions
 
@@ -50,8 +60,8 @@ class Forum(Feature):
         from salticid.forum import setup
 
         setup.check(launch)
-        if (options := ForumOptions.of(launch.settings)).goal:
-            launch.plugins.append(PlannerPlugin(options.forum))
+        options = ForumOptions.of(launch.settings)
+        launch.plugins.append(PlannerPlugin(options.forum) if options.goal else PermalinksPlugin())
 
     def publish(self, reader: "Reader") -> None:
         from salticid.forum import plan_files

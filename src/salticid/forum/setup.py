@@ -12,6 +12,7 @@ from salticid.errors import Error, UsageError
 from salticid.feature import Launch
 from salticid.forum import plan_files
 from salticid.forum.options import ForumOptions
+from salticid.forum.permalink_policy import Permalinks
 from salticid.forum.plan import Plan, Role
 from salticid.inputs.seeds import from_arguments
 from salticid.model import reasons
@@ -76,6 +77,8 @@ def outcome(reader: Reader) -> Iterator[str]:
     """A line about each plan. Raises `Error` if the crawl ran its course and found no use for one."""
     settings, root = ForumOptions.of(reader.manifest.settings), reader.root
     if not settings.goal:
+        if reader.recall(Permalinks.state_name, containing='"verdict":"permalink"'):
+            yield f"This has a forum. For its threads, with each post once: salticid export {root} posts -o threads"
         return
     found, counts = plan_files.saved(reader), reader.counts()
     scores = (version.score or 0 for version in reader.versions() if version.url not in settings.like)

@@ -22,6 +22,10 @@ class Plugin:
         """They are asked after the core's, and before the user's."""
         return ()
 
+    def learners(self, stored: Any) -> Sequence[Policy]:
+        """They join the core's, unless learning is off. `stored` is a `policies.learner.StoredPages`."""
+        return ()
+
     def scheduler(self) -> Any:
         """A subclass of `engine.Scheduler` to use in its place, or None."""
         return None

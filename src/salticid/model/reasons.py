@@ -13,6 +13,8 @@ class Reason:
         return self._remedy.format(*self._options)
 
 
+PART_OF = "a part of "  # With a URL, the detail of a link that was left since that page has what it leads to.
+
 _AGAIN = "the same command tries again"
 _SIGN_IN = Opt("login"), Opt("cookies"), Opt("headers"), Opt("auth")
 _OWN_SITE, _IGNORE = "on your own site, use {}", Opt("ignore_robots", True)

@@ -15,7 +15,6 @@ from salticid.policies.link_tables import LinkTables
 from salticid.policies.machinery import Machinery
 from salticid.policies.parameters import Parameters
 from salticid.policies.path_sessions import PathSessions
-from salticid.policies.permalinks import Permalinks
 from salticid.policies.read_only import ReadOnly
 from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope
@@ -128,7 +127,7 @@ def _learners(job: Job, stored: StoredPages) -> list[Policy]:
         PathSessions(noise),
         Traps(noise),
         LinkFarms(),
-        Permalinks(stored),
+        *(learner for plugin in job.plugins for learner in plugin.learners(stored)),
         Machinery(stored, job.signs_in),
     ] * settings.learn
     return learners if settings.render == "never" else [*learners, Rendering(settings)]

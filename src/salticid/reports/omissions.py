@@ -9,9 +9,9 @@ from contextlib import closing
 from functools import cached_property, lru_cache
 
 from salticid.extract.document import with_comments
+from salticid.model.reasons import PART_OF
 from salticid.model.visit import State
 from salticid.policies import views
-from salticid.policies.permalinks import PART_OF
 from salticid.policies.views import Evidence, PageText
 from salticid.reports.listings import Listing, listing_of, may_be_listing
 from salticid.reports.rows import Row, Selection

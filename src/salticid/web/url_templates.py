@@ -84,10 +84,6 @@ def has_number(url: str, subject: str) -> bool:
     return bool(_ANY_NUMBER.search(_target(url).replace(name_in(url, subject) or "\0", "", 1)))
 
 
-def last_number(url: str) -> str:
-    return next(reversed(_ANY_NUMBER.findall(_target(url))), "")
-
-
 def matches(template: str, address: str) -> bool:
     return _compiled(template).fullmatch(address) is not None
 
