@@ -37,8 +37,10 @@ def settings_with(options: Mapping[str, Any]) -> settings.Settings:
 @cache
 def tables() -> dict[str, "Table"]:
     from salticid.reports.tables import TABLES
+    from salticid.search.tables import CHUNKS
 
-    return {table.name: table for table in (*TABLES, *(one for feature in FEATURES for one in feature.tables()))}
+    added = [table for feature in FEATURES for table in feature.tables()]
+    return {table.name: table for table in (*TABLES, *added, CHUNKS)}
 
 
 @cache

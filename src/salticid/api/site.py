@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -13,7 +14,7 @@ from salticid.errors import UsageError
 from salticid.inputs import seeds
 from salticid.model import units
 from salticid.reports import status
-from salticid.reports.rows import Row, Selection
+from salticid.reports.rows import Chunking, Row, Selection
 from salticid.store import disk, replica
 from salticid.store.reader import Reader, reading
 from salticid.web import urls
@@ -53,6 +54,22 @@ class Site:
     ) -> Iterator[Row]:
         """Each page, with its main text and Markdown. `pagerank` adds that field."""
         return self._rows("pages", as_of, min_score, pagerank)
+
+    def chunks(
+        self,
+        *,
+        as_of: Time | None = None,
+        since: Time | None = None,
+        chunk_size: int | None = None,
+        min_score: float | None = None,
+        all: bool = False,
+    ) -> Iterator[Row]:
+        """Passages cut along headings. With `since`, those to upsert or delete in a store of that time, by `op`."""
+        from salticid.search import tables
+
+        selection = Selection(units.as_of(as_of), min_score, all=all)
+        chunking = Chunking.of(chunk_size, since, selection.as_of)
+        return self._streamed(lambda reader: tables.cut(reader, selection, chunking, Counter()))
 
     def annotations(self, *, as_of: Time | None = None) -> Iterator[Row]:
         """Each page's metadata, and the concepts of the crawl's ontology that it is about."""
@@ -129,15 +146,19 @@ class Site:
         min_score: float | None = None,
         pagerank: bool = False,
         all: bool = False,
+        chunk_size: int | None = None,
+        since: Time | None = None,
     ) -> None:
         """Write a table to `path`, whose extension implies the format. None is standard output.
 
-        What is left out is logged. With `all`, the Markdown formats keep duplicates and pages without text.
+        What is left out is logged. With `all`, the Markdown formats and chunks keep every page.
         """
         target = None if path is None else Path(path).expanduser()
         selection = Selection(units.as_of(as_of), min_score, pagerank, all)
+        chunking = Chunking.of(chunk_size, since, selection.as_of)
         with self._reading() as reader, disk.plain_errors(target or self.path):
-            for note in features.exporter().export(reader, table, format, target, selection).notes(reader, selection):
+            written = features.exporter().export(reader, table, format, target, selection, chunking=chunking)
+            for note in written.notes(reader, selection):
                 logging.getLogger("salticid").info(note)
 
     def search(

@@ -10,6 +10,7 @@ from salticid.cli.meter import Meter
 from salticid.cli.options import as_of_option, file_of
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, plural, report, say
+from salticid.reports.rows import CHUNK_SIZE, Chunking, Selection
 
 
 @click.command(epilog="Example: salticid status docs")
@@ -46,22 +47,40 @@ def verify(folder: str, as_json: bool) -> int:
 @as_of_option
 @click.option("--min-score", type=float, metavar="0..1", help="Only the pages that are at least this relevant.")
 @click.option("--pagerank", is_flag=True, help="Give each page its PageRank, whose mean is 1.")
-@click.option("--all", is_flag=True, help="Keep duplicates and pages without text in the Markdown formats.")
+@click.option(
+    "--all", is_flag=True, help="Also the pages that the Markdown formats and chunks leave out, such as duplicates."
+)
+@click.option("--chunk-size", metavar="N", help=f"The most characters in a chunk. Default: {CHUNK_SIZE}.")
+@click.option(
+    "--since",
+    "--from",
+    "since",
+    metavar="TIME",
+    help="Only the chunks to upsert or delete, to bring a store of that time up to date.",
+)
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 def export(
-    folder: str, table: str | None, format: str | None, out: str | None, as_of: str | None, as_json: bool, **choice: Any
+    folder: str,
+    table: str | None,
+    format: str | None,
+    out: str | None,
+    as_of: str | None,
+    chunk_size: str | None,
+    since: str | None,
+    as_json: bool,
+    **choice: Any,
 ) -> None:
     """Write out a crawl's pages, or another of its tables.
 
-    A TABLE is pages, links, fetches, posts, states, transitions, changes or annotations. With no options, it goes to
-    standard output as JSON Lines.
+    A TABLE is pages, chunks, links, fetches, posts, states, transitions, changes or annotations. With no options, it
+    goes to standard output as JSON Lines.
     """
     from salticid import features
     from salticid.model import units
-    from salticid.reports.rows import Selection
     from salticid.store.disk import plain_errors
 
     path, selection = file_of(out), Selection(units.as_of(as_of), **choice)
+    chunking = Chunking.of(chunk_size, since, selection.as_of)
     with reading(folder) as reader, plain_errors(path or reader.root), Meter() as meter:
         counted = itertools.count(1)
 
@@ -69,9 +88,12 @@ def export(
             if path:  # Otherwise the rows may be going to the same terminal.
                 meter.show(f"Exporting: {plural(next(counted), 'row')}")
 
-        written = features.exporter().export(reader, table, "jsonl" if as_json else format, path, selection, on_row)
+        format = "jsonl" if as_json else format
+        written = features.exporter().export(reader, table, format, path, selection, on_row, chunking)
         notes = list(written.notes(reader, selection))
-    if written.rows == 0:
+    if written.rows == 0 and since:
+        say(f"No chunk has changed since {since}.")
+    elif written.rows == 0:
         which = " with such a score" if choice["min_score"] else " at that time" if as_of else ""
         source = f" They come from `salticid {written.table.source}`." if written.table.source else ""
         say(f"There are no {written.table.name} to export{which}.{source}")

@@ -1,7 +1,7 @@
 """From stored responses to the fields of `pages`. These functions run in other processes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha1
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,14 +11,16 @@ from isal import isal_zlib
 
 from salticid.derived.caches import digest
 from salticid.errors import Error
-from salticid.extract.document import Document, Kind, with_comments
+from salticid.extract import sections
+from salticid.extract.document import Block, Document, Frame, Kind, with_comments
+from salticid.extract.sections import Section
 from salticid.model.page import Page
 from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
 from salticid.web import urls
 
-VERSION = 6  # A cache key: raise it whenever the fields change.
+VERSION = 7  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -31,9 +33,16 @@ class Derived(NamedTuple):
     fetch: int
     packed: bytes  # The fields, as compressed JSON.
     content: int  # A digest that is equal for duplicates.
+    packed_sections: bytes  # Apart from the fields, since only chunks need them.
 
     def fields(self) -> dict[str, Any]:
         return orjson.loads(isal_zlib.decompress(self.packed))  # type: ignore[no-any-return]
+
+    def sections(self) -> Iterator[Section]:
+        """Their blocks have Markdown, but no text."""
+        for headings, fragment, rows in orjson.loads(isal_zlib.decompress(self.packed_sections)):
+            blocks = [Block(Kind[kind], "", text, tuple(map(Frame._make, frames))) for kind, text, frames in rows]
+            yield Section(tuple(headings), fragment, blocks)
 
 
 def whole(fields: Mapping[str, Any], form: str = "text") -> str:
@@ -101,6 +110,8 @@ def _finish(version: Version, document: Document, fields: dict[str, Any]) -> Der
     fields |= {"text": document.text, "markdown": document.markdown, "_other_text": document.other_text}
     fields.setdefault("comments", document.comments_markdown)  # Unless `--select` has taken the name.
     fields["_headings"] = "\n".join(block.text for block in document.blocks if block.kind in (Kind.HEADING, Kind.TERM))
+    parts = sections.of_document(document)
+    fields["_outline"] = list(_outline(parts, has_comments=bool(document.comments)))
     try:
         packed = orjson.dumps(fields)
     except TypeError:  # JSON-LD with a number or a depth that few readers of JSON would take either.
@@ -110,4 +121,23 @@ def _finish(version: Version, document: Document, fields: dict[str, Any]) -> Der
     content = digest(
         document.title, sha1(text).digest() if text else (fields["error"], version.digest), images, selected
     )
-    return Derived(version.shard, version.fetch, isal_zlib.compress(packed), content)
+    return Derived(version.shard, version.fetch, isal_zlib.compress(packed), content, _packed(parts))
+
+
+def _outline(parts: list[Section], has_comments: bool) -> Iterator[tuple[int, tuple[str, ...], str | None]]:
+    """The offset in the `whole` text at which each section starts or goes on, with its headings and its fragment."""
+    body = parts[: len(parts) - has_comments]
+    runs = [(part, [one for one in part.blocks if one.is_apart == apart]) for apart in (False, True) for part in body]
+    offset = 0
+    for part, blocks in runs + [(part, part.blocks) for part in parts[len(body) :]]:
+        if length := sum(len(block.text) + 2 for block in blocks if block.text):
+            yield offset, part.headings, part.fragment
+            offset += length
+
+
+def _packed(parts: list[Section]) -> bytes:
+    rows = [
+        (headings, fragment, [(block.kind.name, block.markdown, block.frames) for block in blocks])
+        for headings, fragment, blocks in parts
+    ]
+    return isal_zlib.compress(orjson.dumps(rows, default=tuple))

@@ -15,7 +15,7 @@ from salticid.model.settings import Settings
 from salticid.store.reader import Reader, Version
 
 # `seal` is a hash of all that a row depends on, so a stale row is passed over.
-_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, content, seal, UNIQUE (shard, fetch))"
+_SCHEMA = "CREATE TABLE texts (shard, fetch, packed, content, sections, seal, UNIQUE (shard, fetch))"
 
 
 def fingerprint(settings: Settings) -> int:
@@ -64,17 +64,18 @@ class Texts:
         return digest(self._fingerprint, version.url, version.digest, row.content)
 
     def _cached(self, version: Version) -> Derived | None:
-        query = "SELECT shard, fetch, packed, content, seal FROM texts WHERE shard = ? AND fetch = ?"
+        query = "SELECT shard, fetch, packed, content, sections, seal FROM texts WHERE shard = ? AND fetch = ?"
         with suppress(Exception):  # Whichever way it is damaged, it is derived again.
             *fields, seal = self._db.execute(query, version[:2]).fetchone()
             if seal == self._seal(version, row := Derived(*fields)):
                 isal_zlib.decompress(row.packed)
+                isal_zlib.decompress(row.packed_sections)
                 return row
         return None
 
     def _save(self, rows: list[Derived], versions: list[Version]) -> None:
         with suppress(sqlite3.DatabaseError), self._db:  # A full disk need not stop an export to elsewhere.
-            query = "INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?)"
+            query = "INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?,?)"
             self._db.executemany(
                 query, [(*row, self._seal(version, row)) for row, version in zip(rows, versions, strict=True)]
             )

@@ -1,6 +1,7 @@
 """Choose the table and the format of an export, and write it."""
 
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +11,9 @@ from typing import IO, Any, NamedTuple
 from salticid.errors import UsageError
 from salticid.export import folders, graphml, link_tables, markdown, tabular, wacz
 from salticid.export.output import is_device, output
+from salticid.model import units
 from salticid.reports.omissions import content_pages
-from salticid.reports.rows import Document, Row, Selection, Table
+from salticid.reports.rows import Chunking, Document, Row, Selection, Table
 from salticid.reports.tables import selected
 from salticid.spelling import Opt
 from salticid.store import folder
@@ -44,6 +46,8 @@ class Folder(NamedTuple):
 Format = File | Folder
 
 _TABULAR = ("jsonl", "csv", "parquet")
+_PROSE = ("markdown", "llms")
+_USUAL = Chunking()
 _OTHER_SPELLINGS = {"json-ld": "jsonld", "ttl": "turtle"}
 
 
@@ -52,6 +56,7 @@ class Written:
     table: Table
     rows: int | None = None  # None for a format that is not made of the table's rows, such as a graph.
     left_out: Counter[str] = field(default_factory=Counter)  # Pages, by reason.
+    began: float = field(default_factory=time.time)
 
     def notes(self, reader: Reader, selection: Selection) -> Iterator[str]:
         """What the export lacks, and how to get it."""
@@ -65,8 +70,11 @@ class Written:
         for (state, _), count in reader.counts().items():
             totals[state] += count
         lacking = [f"{totals[state]:,} {state}" for state in ("queued", "failed", "parked") if totals[state]]
-        if lacking and self.table.documents and selection.as_of is None:
+        if lacking and (self.table.documents or self.table.cut) and selection.as_of is None:
             yield f"URLs that the crawl has not stored: {', '.join(lacking)}. `salticid status` says why."
+        if self.table.cut:
+            at = units.iso(min(self.began, selection.as_of or self.began))
+            yield f"To bring a store of these chunks up to date later, give {Opt('since', at)}."
 
     def counting(self, rows: Iterator[Row], on_row: Callable[[], None]) -> Iterator[Row]:
         self.rows = 0
@@ -104,20 +112,27 @@ class Exporter:
         path: Path | None,
         selection: Selection,
         on_row: Callable[[], None] = lambda: None,
+        chunking: Chunking = _USUAL,
     ) -> Written:
         """With no path, write to standard output."""
         format = _OTHER_SPELLINGS.get(format, format) if format else self._implied_by(path, table)
-        if not table and format in ("graphml", "markdown", "llms") and selection.min_score is None:
+        if not table and format in ("graphml", *_PROSE) and selection.min_score is None:
             table = next((one.name for one in self._tables.values() if one.is_main(reader)), None)
-        chosen, writer = self.choose(table, format, selection)
+        chosen, writer = self.choose(table, format, selection, chunking)
         if path and folder.is_reserved(reader.root, path):
             raise UsageError(f"{path} belongs to the crawl itself. Give {Opt('path')} another name.")
 
         fields = dict(chosen.fields) | dict.fromkeys(selected(reader) if chosen.name == "pages" else (), str)
         fields |= {"pagerank": float | None} if selection.pagerank else {}
+        if chunking.since:  # A row that deletes has little more than its id.
+            fields = {name: kind | None for name, kind in fields.items()} | {"op": str}
         written = Written(chosen)
-        is_prose = chosen.name == "pages" and format in ("markdown", "llms")
-        rows = content_pages(reader, selection, written.left_out) if is_prose else chosen.rows(reader, selection)
+        if chosen.cut:
+            rows = chosen.cut(reader, selection, chunking._replace(began=written.began), written.left_out)
+        elif chosen.name == "pages" and format in _PROSE:
+            rows = content_pages(reader, selection, written.left_out)
+        else:
+            rows = chosen.rows(reader, selection)
         counted = written.counting(rows, on_row)
         documents = chosen.documents(counted) if chosen.documents else iter(())
         data = Data(reader, selection.as_of, fields, counted, documents)
@@ -133,7 +148,9 @@ class Exporter:
             raise UsageError(f"The format {format} needs somewhere to go. Give {Opt('path')}.")
         return written
 
-    def choose(self, table: str | None, format: str, selection: Selection) -> tuple[Table, Format]:
+    def choose(
+        self, table: str | None, format: str, selection: Selection, chunking: Chunking = _USUAL
+    ) -> tuple[Table, Format]:
         """The table, or else the format's default, once it is clear that all these go together."""
         writers = {name: one for one in self._formats if one.name == format for name in one.tables}
         if not writers:
@@ -154,6 +171,8 @@ class Exporter:
         if selection.min_score is not None and (not self._tables[table].has_scores or format == "wacz"):
             scored = " or ".join(name for name, one in self._tables.items() if one.has_scores)
             raise UsageError(f"{Opt('min_score')} chooses among {scored}, in any format but wacz.")
+        if chunking != _USUAL and not self._tables[table].cut:
+            raise UsageError(f"{Opt('since' if chunking.since else 'chunk_size')} is for the table chunks.")
         return self._tables[table], writers[table]
 
     def _implied_by(self, path: Path | None, table: str | None) -> str:

@@ -1,10 +1,19 @@
 """Tables and their rows. Export, the Python API and the web API all read a table's one declaration."""
 
+import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from salticid.errors import UsageError
+from salticid.model import units
+from salticid.spelling import Opt
 
 if TYPE_CHECKING:
     from salticid.store.reader import Reader
+
+CHUNK_SIZE, _LEAST_CHUNK_SIZE = 2000, 100  # Characters.
 
 
 class Row(dict[str, Any]):
@@ -25,7 +34,25 @@ class Selection(NamedTuple):
     as_of: float | None = None
     min_score: float | None = None
     pagerank: bool = False  # Adds that field.
-    all: bool = False  # Also the pages that the Markdown formats leave out.
+    all: bool = False  # Also the pages that the Markdown formats and chunks leave out.
+
+
+class Chunking(NamedTuple):
+    """How chunks are cut, and whether only those that differ are wanted."""
+
+    size: int = CHUNK_SIZE
+    since: tuple[float, float] | None = None  # The first and the last moment of a time, such as a day.
+    began: float | None = None  # When the export did, if its user is told that as the next `since`.
+
+    @classmethod
+    def of(cls, size: object, since: object, as_of: float | None) -> "Chunking":
+        """From a user's options, which may be None. Raises `UsageError`."""
+        size = units.read("chunk_size", size, partial(units.count, least=_LEAST_CHUNK_SIZE))
+        start, end = units.read("since", since, units.start_of), units.read("since", since, units.end_of)
+        if start is not None and start > (time.time() if as_of is None else as_of):
+            problem = "in the future" if as_of is None else f"after {Opt('as_of')}"
+            raise UsageError(f"{Opt('since')} {since} is {problem}.")
+        return cls(size or CHUNK_SIZE, None if start is None or end is None else (start, end))
 
 
 class Document(NamedTuple):
@@ -46,3 +73,5 @@ class Table(NamedTuple):
     has_scores: bool = False  # So `min_score` chooses among its rows.
     source: str = ""  # The command that fills it, if a plain crawl does not.
     is_main: Callable[["Reader"], bool] = lambda _: False  # Whether it has a folder's content, in place of `pages`.
+    # For chunks: `rows` with their own options, which also counts the pages that are left out.
+    cut: Callable[["Reader", Selection, Chunking, Counter[str]], Iterator[Row]] | None = None

@@ -18,6 +18,7 @@ FORMAT = 2
 MANIFEST = "crawl.toml"
 DATABASE = "state.sqlite"
 LIBRARY = "library.sqlite"
+EXPORTS = "exports.sqlite"
 LAST_RUN = "last-run.json"
 WATCH = "watch.json"
 _CLUTTER = {disk.LOCK, MARKER, INCOMING, f"{MANIFEST}.new", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
@@ -55,7 +56,7 @@ def existing_shards(root: Path) -> list[int]:
 def is_reserved(root: Path, path: Path) -> bool:
     """Whether writing to `path` would harm the crawl."""
     path, root = path.resolve(), root.resolve()
-    names = MANIFEST, LAST_RUN, LIBRARY, WATCH, "shards", "learned"
+    names = MANIFEST, LAST_RUN, LIBRARY, EXPORTS, WATCH, "shards", "learned"
     return path == root or any(path.is_relative_to(root / name) for name in names)
 
 

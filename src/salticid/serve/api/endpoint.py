@@ -46,6 +46,7 @@ _DESCRIPTIONS = {
     "rules": "The text of linguistic rules, one to a line.",
     "table": "The table to read.",
     "format": "The format to write. A folder comes as a ZIP file.",
+    "chunk_size": "The most characters in a chunk.",
     "min_score": "Only the pages that are at least this relevant, from 0 to 1.",
     "thread_url": "A thread, as /api/threads names it.",
     "app": "An application, as /api/apps names it.",

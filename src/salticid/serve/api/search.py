@@ -9,7 +9,7 @@ from salticid import extras, features
 from salticid.errors import UsageError
 from salticid.export import formats
 from salticid.model import units
-from salticid.reports.rows import Selection
+from salticid.reports.rows import Chunking, Selection
 from salticid.rules import parse
 from salticid.search import database, hits
 from salticid.search import trend as trends
@@ -102,6 +102,8 @@ def export(
     as_of: str | None = None,
     min_score: float | None = None,
     all: bool = False,
+    chunk_size: int | None = None,
+    since: str | None = None,
 ) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
@@ -111,11 +113,12 @@ def export(
             raise UsageError("The library is one page of HTML. Give format=html.")
         return Download(f"{name}.html", "text/html", site.library.html())
     # These checks need not wait for the work to start, so HEAD makes them too.
-    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score))
-    units.as_of(as_of)
+    chunking = Chunking.of(chunk_size, since, units.as_of(as_of))
+    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score), chunking)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
     options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}
+    options |= {"chunk_size": chunk_size, "since": since}
     if isinstance(chosen, formats.File):
         return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
     return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")

@@ -23,6 +23,7 @@ const PROSE = [...ROWS, "markdown", "llms"];
 // Each has its name, what it holds, its formats, and perhaps a count in the status without which it is empty.
 const TABLES = [
   ["pages", "Each page’s main text, Markdown and metadata. WACZ is the whole archive.", [...PROSE, "wacz"]],
+  ["chunks", "Passages cut along headings, for a vector store.", ROWS],
   ["posts", "Each forum post once, with its thread, author and time.", PROSE],
   ["states", "What the clicks in an application revealed.", [...PROSE, "graphml", "mermaid", "html"], "resets"],
   ["transitions", "Each event that was fired, with the requests that it caused.", ROWS, "resets"],
