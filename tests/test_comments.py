@@ -27,9 +27,9 @@ def test_comments_are_in_the_table_search_rules_and_exports(site, crawl, out, tm
     assert "Mine is a portia." in hit.snippet
     assert "Mine is a portia." in invoke("match", "-e", "portia", out).stdout
 
-    invoke("export", out, "-o", tmp_path / "llms.txt")
+    invoke("export", out, "-o", tmp_path / "llms-full.txt")
     invoke("export", out, "-o", tmp_path / "files")
-    for path in (tmp_path / "llms.txt", *(tmp_path / "files").rglob("c.md")):
+    for path in (tmp_path / "llms-full.txt", *(tmp_path / "files").rglob("c.md")):
         assert f"\n\n## Comments\n\n{pages['c'].comments}\n" in path.read_text()
 
 

@@ -6,6 +6,7 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pyarrow.parquet
@@ -98,6 +99,29 @@ def test_markdown_has_one_file_for_each_original_and_stays_in_its_folder(folder,
     folder.export(tmp_path / "llms-full.txt")
     text = (tmp_path / "llms-full.txt").read_text()
     assert text.count("\nSource: ") == len(files) and text.count(prose("/a")) == 1
+
+
+def test_llms_txt_is_an_index_of_the_pages(out, tmp_path):
+    def about(text):
+        return f"<meta name=description content='{text}'>"
+
+    opening = "Salticid is installed with one command, on any system."
+    load(
+        out,
+        record("/docs/", page("Spider docs", extra=about("All about spiders.")), "2019"),
+        record("/docs/guide/a(1)", page("Arrays [1]", extra=about("Lists of *things*"))),
+        record("/docs/guide/install", page("Install", opening, extra=about("All about spiders."))),
+        record("/docs/guide/copy", page("Install", opening, extra=about("All about spiders.")), "2021"),
+    ).export(tmp_path / "llms.txt")
+    body = rendered((tmp_path / "llms.txt").read_text())
+    assert [(node.tag, node.text().strip()) for node in body.iter() if node.tag != "ul"] == [
+        ("h1", "Spider docs"),
+        ("blockquote", "All about spiders."),
+        ("h2", "Pages"),
+        ("h2", "guide"),
+    ]
+    assert [item.text() for item in body.css("li")][1:] == ["Arrays [1]: Lists of *things*", f"Install: {opening}"]
+    assert [unquote(link.attributes["href"]) for link in body.css("a")][1] == f"{HOME}/docs/guide/a(1)"
 
 
 @given(st.lists(st.sampled_from(["/", "%2F", "%5C", "..", "%2e", "%00", "?", "C:", "é" * 90, ".md", "nul", "a", " "])))

@@ -265,7 +265,7 @@ def test_of_true_copies_the_one_that_is_named_is_kept(serve, crawl, tmp_path, na
     }
     assert [hit.url for hit in folder.search(prose("Old harbour"))] == [site.url + "harbour"]
 
-    said = invoke("export", folder.path, "-o", file := tmp_path / "llms.txt").stderr
+    said = invoke("export", folder.path, "-o", file := tmp_path / "llms-full.txt").stderr
     assert (
         "Pages left out: 1 duplicate. --all includes them." in said
         and "Source: " + site.url + "alias" not in file.read_text()

@@ -40,8 +40,8 @@ def verify(folder: str, as_json: bool) -> int:
     "-f",
     "--format",
     metavar="FORMAT",
-    help="jsonl, csv, parquet, llms (Markdown in one file), wacz, graphml, mermaid, jsonld or turtle; or a folder of "
-    "markdown, html or tol.",
+    help="jsonl, csv, parquet, llms (Markdown in one file), llms-index (as llms.txt), wacz, graphml, mermaid, jsonld "
+    "or turtle; or a folder of markdown, html or tol.",
 )
 @click.option("-o", "--out", metavar="PATH", help="Where to write. Its extension implies a format.")
 @as_of_option

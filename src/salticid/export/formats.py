@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from salticid.errors import UsageError
-from salticid.export import folders, graphml, link_tables, markdown, tabular, wacz
+from salticid.export import folders, graphml, link_tables, llms_index, markdown, tabular, wacz
 from salticid.export.output import is_device, output
 from salticid.model import units
 from salticid.reports.omissions import content_pages
@@ -47,6 +47,7 @@ Format = File | Folder
 
 _TABULAR = ("jsonl", "csv", "parquet")
 _PROSE = ("markdown", "llms")
+_NAMES = {"llms": "llms-full.txt", "llms-index": llms_index.NAME}  # Of the file, if only a folder is given.
 _USUAL = Chunking()
 _OTHER_SPELLINGS = {"json-ld": "jsonld", "ttl": "turtle"}
 
@@ -95,6 +96,12 @@ class Exporter:
             File("parquet", every, (".parquet",), lambda data, out: tabular.write_parquet(data.rows, data.fields, out)),
             Folder("markdown", prose, lambda data: markdown.files(data.documents)),
             File("llms", prose, (".txt", ".md"), lambda data, out: markdown.write_llms(data.documents, out)),
+            File(
+                "llms-index",
+                ["pages"],
+                (".txt",),
+                lambda data, out: llms_index.write(data.reader, data.as_of, data.rows, out),
+            ),
             File("wacz", ["pages"], (".wacz",), lambda data, out: wacz.write(data.reader, data.as_of, out)),
             File(
                 "graphml", ["links"], (".graphml",), lambda data, out: graphml.write_links(data.reader, data.as_of, out)
@@ -129,7 +136,7 @@ class Exporter:
         written = Written(chosen)
         if chosen.cut:
             rows = chosen.cut(reader, selection, chunking._replace(began=written.began), written.left_out)
-        elif chosen.name == "pages" and format in _PROSE:
+        elif chosen.name == "pages" and format in (*_PROSE, "llms-index"):
             rows = content_pages(reader, selection, written.left_out)
         else:
             rows = chosen.rows(reader, selection)
@@ -142,7 +149,7 @@ class Exporter:
             unlisted = markdown.unlisted_pages if chosen.name == "pages" else None
             folders.write(writer.files(data), path, reader, f"{chosen.name} {format}", unlisted)
         elif isinstance(writer, File) and not would_garble:
-            with output(path / "llms-full.txt" if path and format == "llms" and path.is_dir() else path) as out:
+            with output(path / _NAMES[format] if path and format in _NAMES and path.is_dir() else path) as out:
                 writer.write(data, out)
         else:
             raise UsageError(f"The format {format} needs somewhere to go. Give {Opt('path')}.")
@@ -181,6 +188,8 @@ class Exporter:
             return "jsonl"
         if path.is_dir() or not path.suffix:
             return "markdown"
+        if path.name.lower() == llms_index.NAME and table in (None, "pages"):
+            return "llms-index"
         if format := self._with_extension(path.suffix):
             return format
         raise UsageError(f"{path.name} implies no format. Add {Opt('format')}, or end it in .jsonl, .csv or .parquet.")
