@@ -16,7 +16,7 @@ SEEDS = range(*map(int, os.environ.get("SEEDS", "0-10").split("-")))
 def missing(folder, site, path):
     folder.export(path, format="llms")
     exported = path.read_text()
-    return {page for page, fact in site.facts.items() if fact not in exported or not folder.search(fact)}
+    return {page for page, fact in site.facts.items() if fact not in exported or not folder.search(fact, partial=False)}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

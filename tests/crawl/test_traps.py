@@ -263,7 +263,7 @@ def test_of_true_copies_the_one_that_is_named_is_kept(serve, crawl, tmp_path, na
     assert {row.url: row.duplicate_of for row in folder.pages() if row.duplicate_of} == {
         site.url + "alias": site.url + "harbour"
     }
-    assert [hit.url for hit in folder.search(prose("Old harbour"))] == [site.url + "harbour"]
+    assert [hit.url for hit in folder.search(prose("Old harbour"), partial=False)] == [site.url + "harbour"]
 
     said = invoke("export", folder.path, "-o", file := tmp_path / "llms-full.txt").stderr
     assert (

@@ -79,7 +79,9 @@ def site(tmp_path_factory):
     ],
 )
 def test_what_a_query_finds(site, query, expected):
-    assert sorted(found(site, query)) == expected.split()
+    assert sorted(found(site, query, partial=False)) == expected.split()
+    complete = [hit for hit in site.search(query) if not hit.partial]
+    assert complete == site.search(query, partial=False) == site.search(query)[: len(complete)]
 
 
 @settings(max_examples=150)
@@ -98,7 +100,7 @@ def test_the_end_of_a_very_long_query_is_ignored(site):
     [("socket open", ["sockets", "open"]), ("creme*", ["crèmerie"]), ("连接池", ["连接池"]), ("pg_dump", ["pg_dump"])],
 )
 def test_a_snippet_marks_the_words(site, query, marked):
-    (hit,) = site.search(query)
+    (hit,) = site.search(query, partial=False)
     assert [hit.snippet[start:end] for start, end in hit.snippet_marks] == marked
 
 

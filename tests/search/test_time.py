@@ -115,7 +115,7 @@ def test_search_agrees_with_a_scan_whatever_the_order_of_import(out, seed, monke
                     ({"until": iso(end)}, 0, end),
                 ]
             )
-            hits, total, *_ = search(reader, typed, Scope.of(**when))
+            hits, total, *_ = search(reader, typed, Scope.of(**when), partial=False)
             expected = scan(visits[:after], clauses, start, end)
             assert ({hit.url: hit.fetched_at for hit in hits}, total) == (expected, len(expected)), (typed, when)
             sizes.add(total)

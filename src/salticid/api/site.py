@@ -171,15 +171,19 @@ class Site:
         kind: str | Iterable[str] = (),
         posted: bool = False,
         noindex: bool = False,
+        partial: bool = True,
         limit: int | None = 20,
         offset: int = 0,
     ) -> Hits:
-        """A list of the best hits, whose `total` counts them all. A `limit` of 0 or None gives them all."""
+        """A list of the best hits, whose `total` counts them all. A `limit` of 0 or None gives them all.
+
+        Those with every word come first, and then the best partial matches, unless `partial` is false.
+        """
         from salticid.search import hits, scope
 
         chosen = scope.Scope.of(as_of, since, until, kind, posted, noindex)
         with self._reading() as reader:
-            found = hits.search(reader, query, chosen, limit or None, offset)
+            found = hits.search(reader, query, chosen, limit or None, offset, partial=partial)
         return Hits((Row(vars(hit)) for hit in found.hits), found.total)
 
     def trend(

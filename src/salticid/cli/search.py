@@ -5,6 +5,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     "-n", "--limit", type=click.IntRange(0), metavar="N", help="How many hits to show; 0 for all. Default: 20."
 )
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many of the best to pass over.")
+@click.option("--no-partial", is_flag=True, help="Only the hits that have every word.")
 @click.option("--worm", is_flag=True, help="The WWW Worm's T, R and I lines: of the hits, or with no query of all.")
 @click.option("--rebuild", is_flag=True, help="Build the index afresh. It needs no query.")
 @lines_option
@@ -40,6 +42,7 @@ def search(
     words: tuple[str, ...],
     limit: int | None,
     offset: int,
+    no_partial: bool,
     worm: bool,
     rebuild: bool,
     as_json: bool,
@@ -48,7 +51,8 @@ def search(
     """Search a crawl, now or in the past.
 
     \b
-    A hit has every word of the QUERY, which may also have:
+    Hits with every word of the QUERY come first, and then the best partial
+    matches. Every hit obeys these:
       "a phrase"   this OR that   -word   prefix*
       title:word   anchor:word   url:word   site:example.org/docs
     """
@@ -62,15 +66,15 @@ def search(
     if worm and (as_json or scope.start < scope.end):
         raise UsageError("--worm writes its own lines, of one moment. It takes --as-of, but no range and no --json.")
     with reading(folder) as reader, Bar() as bar:
+        ask = partial(hits.search, reader, " ".join(words), scope, watcher=bar)
         if rebuild:
             index.discard(reader, bar)
             index.bring_up_to_date(reader, bar)
         if worm:
-            found = hits.search(reader, " ".join(words), scope, limit or None, offset, watcher=bar) if words else None
-            _worm(reader, scope, found)
+            _worm(reader, scope, ask(limit or None, offset, partial=False) if words else None)
         elif words:
             limit = hits.PAGE_SIZE if limit is None else limit or None
-            found = hits.search(reader, " ".join(words), scope, limit, offset, watcher=bar)
+            found = ask(limit, offset, partial=not no_partial)
             for hit in found.hits:
                 show(json.dumps(asdict(hit)) if as_json else _hit_text(hit))
             say(" ".join(_summary(found, offset)))
@@ -97,8 +101,11 @@ def _hit_text(hit: "Hit") -> str:
         "image": [f"image on {hit.source}"],
     }
     lines = [highlighted(hit.title or "(no title)", hit.title_marks, bold=True)]
-    lines.append(f"  {click.style(harmless(hit.permalink or hit.url), fg='cyan')}")
-    lines[-1] += click.style(harmless(f"  ({', '.join(filter(None, facts[hit.kind]))})"), dim=True)
+    if hit.section and hit.section not in hit.title:
+        lines[0] += harmless(f" › {hit.section}")
+    lines.append(f"  {click.style(harmless(hit.anchor), fg='cyan')}")
+    about = filter(None, [*facts[hit.kind], "partial match" if hit.partial else None])
+    lines[-1] += click.style(harmless(f"  ({', '.join(about)})"), dim=True)
     if hit.snippet and not hit.source:
         lines.append(textwrap.indent(highlighted(hit.snippet, hit.snippet_marks), "  "))
     return "\n".join([*lines, ""])
@@ -114,6 +121,8 @@ def _summary(found: "Results", offset: int) -> Iterator[str]:
             yield f"For more, add --offset {last} or --limit 0."
     else:
         yield f"{plural(found.total, 'hit')}." if found.total else "No hits."
+    if found.partial:
+        yield f"With every word: {found.total - found.partial:,}."
     if found.hidden:
         yield f"Pages marked noindex have {found.hidden:,} more: add --noindex."
     if found.is_cut:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from salticid import extras
 from salticid.errors import Error, UsageError
+from salticid.processes import cpu_count
 from salticid.spelling import Opt
 
 if TYPE_CHECKING:
@@ -74,29 +75,29 @@ def _weights(folder: Path) -> Path | None:
     return next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
 
 
-@lru_cache(maxsize=1)
-def encoder(folder: Path) -> "Encoder":
-    return Encoder(folder)
+@lru_cache(maxsize=2)
+def encoder(folder: Path, most_tokens: int = _MOST_TOKENS) -> "Encoder":
+    return Encoder(folder, most_tokens)
 
 
 class Encoder:
     """Most of its time is spent outside Python, so it can work on another thread."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, most_tokens: int = _MOST_TOKENS) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read when the library starts.
         import onnxruntime
         from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()  # In case the program has started it already.
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = _THREADS, 4
+        options.intra_op_num_threads, options.log_severity_level = min(_THREADS, cpu_count()), 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         weights = _weights(folder)
         assert weights, "`locate` has checked the folder."
         self.identity = weights.stat().st_size, (folder / _TOKENIZER).stat().st_size
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
+            self._tokenizer.enable_truncation(most_tokens)
             self._tokenizer.no_padding()
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
             pooling = json.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).is_file() else {}

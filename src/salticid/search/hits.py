@@ -1,22 +1,22 @@
 """Search: one page of the hits for a query, best first."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
-from isal import isal_zlib
 
 from salticid.errors import UsageError
+from salticid.extract import sections
 from salticid.model import units
-from salticid.search import ranking, snippets
-from salticid.search.columns import Floats, Ints, Kind
-from salticid.search.database import Damaged, verified
-from salticid.search.index import SILENT, Index, ProgressListener, with_index
+from salticid.search import matches, questions, snippets
+from salticid.search.columns import Ints, Kind
+from salticid.search.database import Damaged
+from salticid.search.index import NO_OUTLINE, SILENT, Index, Outline, ProgressListener, with_index
 from salticid.search.lookup import Links, Lookup, memoized
-from salticid.search.query import Field, Query, parse
+from salticid.search.query import Field, Query, Term, parse
 from salticid.search.scope import Scope
 from salticid.search.snippets import Pattern
 from salticid.search.view import View
@@ -44,11 +44,15 @@ class Hit:
     posted_at: str | None = None
     state: str | None = None  # and these two a state's.
     clicks: list[str] | None = None
+    partial: bool = False  # It lacks some of the query's words, or has those of a question only far apart.
+    section: str | None = None  # The heading that a page's snippet stands under.
+    anchor: str = ""  # The URL that leads there.
 
 
 class Results(NamedTuple):
     hits: list[Hit]
     total: int
+    partial: int  # How many of those lack some of the words.
     hidden: int  # How many more there would be with the pages that are marked noindex.
     is_cut: bool  # The query was too long, and its end was ignored.
     is_current: bool  # The index had all that the folder has.
@@ -61,41 +65,25 @@ def search(
     limit: int | None = PAGE_SIZE,
     offset: int = 0,
     *,
+    partial: bool = True,
     watcher: ProgressListener = SILENT,
     update: bool = True,
 ) -> Results:
     if offset < 0 or (limit is not None and limit < 0):
         raise UsageError("The limit and the offset cannot be negative.")
-    query = parse(text)
+    typed = parse(text)
 
     def ask(index: Index) -> Results:
+        query = questions.subject_of(typed, index.state.languages) if partial else typed
         view = View(index.columns, Lookup(index), scope)
-        found = view.matches(query)
-        rows: Ints = np.flatnonzero(found if scope.noindex else found & ~index.columns.noindex)
-        has_hidden = len(rows) < np.count_nonzero(found)
-        rows, scores = view.distinct(rows, ranking.scores(view, query, rows))
-        best = _best(scores, len(rows) if limit is None else offset + limit)[offset:]
-        writer = _HitWriter(index, view, query, rows[best])
-        hits = [writer.hit(int(rows[place]), float(scores[place])) for place in best]
-        hidden = max(0, view.count(found) - len(rows)) if has_hidden else 0
-        return Results(hits, len(rows), hidden, query.is_cut, index.is_current)
+        found = matches.by_words(view, query, partial)
+        best = matches.best(found.scores, len(found.rows) if limit is None else offset + limit)[offset:]
+        writer = _HitWriter(index, view, query, found.rows[best])
+        hits = [writer.hit(int(found.rows[at]), float(found.scores[at]), bool(at >= found.complete)) for at in best]
+        total = len(found.rows)
+        return Results(hits, total, total - found.complete, found.hidden, query.is_cut, index.is_current)
 
     return with_index(reader, ask, watcher, update)
-
-
-def _best(scores: Floats, count: int) -> Ints:
-    """The indexes of the top scores. Ties keep their order, so that pages of hits neither overlap nor leave gaps."""
-    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -math.inf
-    places = np.flatnonzero(scores >= least)
-    return places[np.argsort(-scores[places], kind="stable")[:count]]
-
-
-def _stored_fields(index: Index, row: int) -> tuple[int, int, dict[str, Any]]:
-    """The shard and the fetch that a document came from, and what was kept of it."""
-    found = index.db.execute("SELECT shard, origin, details FROM documents WHERE row = ?", (row,)).fetchone()
-    if not found:
-        raise Damaged
-    return found[0], found[1], orjson.loads(isal_zlib.decompress(verified(found[2])))
 
 
 def _url_of(index: Index, row: int) -> str:
@@ -105,33 +93,46 @@ def _url_of(index: Index, row: int) -> str:
     return str(found[0])
 
 
+def _pattern(view: View, term: Term) -> Pattern:
+    forms = frozenset(() if term.is_exact else view.lookup.forms(term.words[0]))
+    pattern = Pattern.exactly(term.words, term.is_prefix) if term.is_exact else Pattern((forms,))
+    return pattern._replace(weight=1 + round(10 * view.idf(term)))
+
+
 class _HitWriter:
     def __init__(self, index: Index, view: View, query: Query, rows: Ints) -> None:
         self._index, self._view, self._rows = index, view, rows
         self._anchor_terms = [term for term in query.terms if Field.ANCHOR in term.fields]
-        self._patterns = [
-            Pattern.exactly(term.words, term.is_prefix)
-            if term.is_exact
-            else Pattern((frozenset(view.lookup.forms(term.words[0])),))
-            for term in query.terms
-            if term.fields != (Field.URL,)
-        ]
+        self._patterns = [_pattern(view, term) for term in query.terms if term.fields != (Field.URL,)]
 
-    def hit(self, row: int, score: float) -> Hit:
+    def hit(self, row: int, score: float, is_partial: bool) -> Hit:
         columns = self._index.columns
         is_address = columns.is_address[row]
-        details = self._linking_text(row) if is_address else _stored_fields(self._index, row)[2]
+        details = self._linking_text(row) if is_address else self._index.document(row)[2]
         title = snippets.marked((details["title"] or "")[: snippets.LENGTH * 2], self._patterns)
-        snippet = snippets.snippet(details["text"], self._patterns)
+        text, outline = details["text"], details.get("outline") or NO_OUTLINE
+        first = self._best_start(text, outline)
+        start, headings, fragment = outline[bisect_right(outline, first, key=lambda entry: entry[0]) - 1]
+        snippet = snippets.snippet(text[start:], self._patterns, first - start)
         since, until = (
             None if is_address or math.isinf(time) else units.iso(time)
             for time in (columns.since[row], columns.until[row])
         )
-        extras = {name: details.get(name) for name in ("source", "permalink", "author", "posted_at", "state", "clicks")}
+        extras: dict[str, Any] = {
+            name: details.get(name) for name in ("source", "permalink", "author", "posted_at", "state", "clicks")
+        }
         url, kind = _url_of(self._index, row), Kind(columns.kind[row]).name.lower()
+        anchor = sections.address(extras["permalink"] or url, fragment)
+        extras |= {"partial": is_partial, "section": headings[-1] if headings else None, "anchor": anchor}
         return Hit(
             url, title.text, snippet.text, since, round(score, 4), kind, until, title.spans, snippet.spans, **extras
         )
+
+    def _best_start(self, text: str, outline: Outline) -> int:
+        """A section whose heading has all the words is what is meant, and not a list of contents that names it."""
+        named = (entry for entry in outline if entry[1] and snippets.has_all(entry[1][-1], self._patterns))
+        start, headings, _ = next(named, NO_OUTLINE[0])
+        return start if headings[1:] else snippets.best_start(text, self._patterns)
 
     def _linking_text(self, address: int) -> dict[str, Any]:
         """What to show for an unfetched address: the text of a link to it, if possible one that matches."""
@@ -140,7 +141,7 @@ class _HitWriter:
             places = np.flatnonzero(view.followed(links.targets) == address)
             rows = links.sources(places)
             for at in np.flatnonzero(view.live[rows])[:1]:
-                shard, fetch, details = _stored_fields(index, row := int(rows[at]))
+                shard, fetch, details = index.document(row := int(rows[at]))
                 url = _url_of(index, int(links.targets[places[at]]))
                 texts = queries.links(index.reader, shard, fetch).get(url), details["images"].get(url)
                 text = " ".join(dict.fromkeys(filter(None, texts)))

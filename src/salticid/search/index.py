@@ -4,10 +4,13 @@ Nothing stays open between queries, so any thread or process may ask at any time
 """
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import orjson
+from isal import isal_zlib
 
 from salticid.derived import caches
 from salticid.search import database
@@ -17,6 +20,10 @@ from salticid.store import updates
 from salticid.store.reader import Reader
 
 T = TypeVar("T")
+
+# For each section of a document: where it starts in the text, its headings, and its fragment.
+Outline = Sequence[tuple[int, Sequence[str], str | None]]
+NO_OUTLINE: Outline = [(0, (), None)]
 
 _MOST_DELETED = 10_000  # With more rows than this out of use, and more than are in use, it is better to start again.
 _WAITING = "Waiting for another search, which is updating the index."
@@ -46,6 +53,13 @@ class Index(NamedTuple):
     state: State
     columns: Columns
     is_current: bool
+
+    def document(self, row: int) -> tuple[int, int, dict[str, Any]]:
+        """The shard and the fetch that a document came from, and what was kept of it."""
+        found = self.db.execute("SELECT shard, origin, details FROM documents WHERE row = ?", (row,)).fetchone()
+        if not found:
+            raise database.Damaged
+        return found[0], found[1], orjson.loads(isal_zlib.decompress(database.verified(found[2])))
 
 
 # Both are for the generation that was last used.

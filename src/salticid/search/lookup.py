@@ -70,6 +70,13 @@ class Lookup:
         weights[len(found[0].rows) :] *= _OTHER_FORM
         return Occurrences(np.concatenate([part.rows for part in found], dtype=np.intp), weights)
 
+    def places(self, term: Term, wanted: Mask) -> tuple[Ints, Ints]:
+        """The row and the position of each occurrence of a term in the texts of the wanted rows."""
+        found = [part.within(wanted) for part in self._of_each_form(term, Field.TEXT, with_positions=True)]
+        rows, counts, positions = (np.concatenate(parts, dtype=np.intp) for parts in zip(*found, strict=True))
+        rows = np.repeat(rows, counts)
+        return rows[wanted[rows]], positions[wanted[rows]]
+
     @memoized
     def rows_with(self, term: Term, field: Field) -> Mask:
         return self._columns.having(self.occurrences(term, field).rows, field.is_of_address)
@@ -101,9 +108,9 @@ class Lookup:
         rows, counts, positions = postings.read(self._db, Field.ANCHOR, ANY_LINK, ANY_LINK, with_positions=True)
         return Links(rows, counts, np.ones(len(rows)), positions // LINK_LENGTH)
 
-    def _of_each_form(self, term: Term, field: Field) -> list[Postings]:
+    def _of_each_form(self, term: Term, field: Field, with_positions: bool = False) -> list[Postings]:
         """The postings of each inflected form of a term, the typed one first."""
-        with_positions = field is Field.ANCHOR or len(term.words) > 1
+        with_positions |= field is Field.ANCHOR or len(term.words) > 1
         if term.is_exact or field is Field.URL:
             return [self._exactly(term, field, with_positions)]
         return [self._read(field, form, form, with_positions) for form in self.forms(term.words[0])]

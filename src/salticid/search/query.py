@@ -72,6 +72,9 @@ class Condition(NamedTuple):
 class Query(NamedTuple):
     clauses: tuple[tuple[Condition, ...], ...]  # In each clause, one condition must hold.
     is_cut: bool = False  # It had more than MOST_WORDS.
+    required: tuple[tuple[Condition, ...], ...] = ()  # The clauses with a phrase or an operator, which any hit obeys.
+    prose: str = ""  # What it asks for, without the operators.
+    is_question: bool = False  # See `questions`.
 
     @property
     def terms(self) -> list[Term]:
@@ -79,15 +82,24 @@ class Query(NamedTuple):
         wanted = (condition.wanted for clause in self.clauses for condition in clause if not condition.is_negated)
         return list(dict.fromkeys(term for term in wanted if isinstance(term, Term)))
 
+    def relaxed(self) -> "Query | None":
+        """The query that partial matches obey: what is required, and any one term. None if there can be none."""
+        if len(self.terms) < 2 or len(self.required) == len(self.clauses):
+            return None
+        return Query((*self.required, tuple(map(Condition, self.terms))))
+
 
 def parse(text: str) -> Query:
     text = text.encode(errors="replace").decode().translate(_QUOTES)
-    pieces = [(match[0], condition) for match in _PIECE.finditer(text) if (condition := _condition(match))]
+    pieces = [(match, condition) for match in _PIECE.finditer(text) if (condition := _condition(match))]
     clauses: list[list[Condition]] = []
+    required: set[int] = set()
+    prose: list[str] = []
     joiner, room = None, MOST_WORDS
-    for number, (typed, condition) in enumerate(pieces):
-        if typed in ("AND", "OR") and not joiner and 0 < number < len(pieces) - 1:
-            joiner = typed
+    for number, (match, condition) in enumerate(pieces):
+        if match[0] in ("AND", "OR") and not joiner and 0 < number < len(pieces) - 1:
+            joiner = match[0]
+            required.add(len(clauses) - 1)
             continue
         if room <= 0:
             room = -1
@@ -97,9 +109,19 @@ def parse(text: str) -> Query:
             clauses.append([])
         if isinstance(wanted, Term):
             condition = condition._replace(wanted=wanted._replace(words=wanted.words[:room]))
+            prose += [] if condition.is_negated else [match["bare"] or match["quoted"]]
         clauses[-1].append(condition)
+        if joiner or match["quoted"] or not _is_plain(condition):
+            required.add(len(clauses) - 1)
         joiner, room = None, room - (len(wanted.words) if isinstance(wanted, Term) else 1)
-    return Query(tuple(dict.fromkeys(map(tuple, clauses))), room < 0)
+    every = tuple(dict.fromkeys(map(tuple, clauses)))
+    strict = tuple(dict.fromkeys(tuple(clauses[number]) for number in sorted(required)))
+    return Query(every, room < 0, strict, " ".join(prose))
+
+
+def _is_plain(condition: Condition) -> bool:
+    wanted, is_negated = condition
+    return isinstance(wanted, Term) and wanted.fields == ANYWHERE and not wanted.is_prefix and not is_negated
 
 
 def address_words(url: str) -> list[str]:

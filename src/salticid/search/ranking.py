@@ -1,7 +1,6 @@
 """Scores: BM25 in each field, a bonus for words that are adjacent as in the query, and a little for PageRank."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -26,7 +25,7 @@ def scores(view: View, query: Query, rows: Ints) -> Floats:
     if not len(rows):
         return total
     scorer = _Scorer(view, rows)
-    idfs = {term: scorer.idf(term) for term in query.terms}
+    idfs = {term: view.idf(term) for term in query.terms}
     least = _NEGLIGIBLE * max(idfs.values(), default=0)
     idfs = {term: idf for term, idf in idfs.items() if idf >= least}
     for term, idf in idfs.items():
@@ -42,6 +41,13 @@ def scores(view: View, query: Query, rows: Ints) -> Floats:
     total += not idfs
     total *= (1 + LINK_RANK * rank / (rank + 1)) * np.where(columns.is_address[rows], ONLY_LINKED, 1)
     return total
+
+
+def shares(view: View, query: Query, rows: Ints) -> Floats:
+    """How much of the query each row has. Rare words weigh more, and those that no document has are not counted."""
+    present = [term for term in query.terms if (view.has_anywhere(term) & view.live).any()] or query.terms
+    having = sum((view.idf(term) * view.has_anywhere(term)[rows] for term in present), np.zeros(len(rows)))
+    return having / sum(map(view.idf, present))
 
 
 def _neighbours(query: Query) -> Iterator[tuple[Term, Term]]:
@@ -61,11 +67,6 @@ class _Scorer:
         for field, lengths in ((Field.TEXT, columns.text_length), (Field.TITLE, columns.title_length)):
             usual = max(1.0, float((lengths * view.live).sum(dtype=float)) / self._documents)
             self._halves[field] *= 1 - LENGTH_EFFECT[field] + LENGTH_EFFECT[field] * lengths[rows] / usual
-
-    def idf(self, term: Term) -> float:
-        view = self._view
-        having = np.count_nonzero(view.has_anywhere(term) & view.live)
-        return math.log(1 + (self._documents - having + 0.5) / (having + 0.5))
 
     def strength(self, term: Term, fields: Iterable[Field]) -> Floats:
         total = np.zeros(len(self._rows))

@@ -20,6 +20,7 @@ class Pattern(NamedTuple):
 
     slots: tuple[frozenset[str], ...]
     is_prefix: bool = False
+    weight: int = 1  # In choosing the passage.
 
     @classmethod
     def exactly(cls, typed: Sequence[str], is_prefix: bool) -> "Pattern":
@@ -62,8 +63,16 @@ def marked(text: str, patterns: Sequence[Pattern]) -> Marked:
     return Marked(text, spans)
 
 
-def snippet(text: str, patterns: Sequence[Pattern]) -> Marked:
-    first = _best_start(text, patterns) if len(text) > LENGTH else 0
+def has_all(text: str, patterns: Sequence[Pattern]) -> bool:
+    folded = words.fold_text(text)
+    if not all(_may_have(folded, pattern) for pattern in patterns):
+        return False
+    return len({match.pattern for match in _matches(text, patterns)}) == len(patterns)
+
+
+def snippet(text: str, patterns: Sequence[Pattern], first: int | None = None) -> Marked:
+    """From a little before `first`, which is by default the `best_start`."""
+    first = 0 if len(text) <= LENGTH else best_start(text, patterns) if first is None else first
     before = text[max(0, first - _LEAD) : first]
     lead = 0 if first <= _LEAD else _after_last(_SENTENCE_END, before)
     opens_midway = lead is None
@@ -81,9 +90,10 @@ def _after_last(pattern: re.Pattern[str], text: str) -> int | None:
     return max((match.end() for match in pattern.finditer(text)), default=None)
 
 
-def _best_start(text: str, patterns: Sequence[Pattern]) -> int:
-    """The start of the first passage with the most patterns. Only pieces that could hold it are split into words."""
-    best = best_start = 0
+def best_start(text: str, patterns: Sequence[Pattern]) -> int:
+    """The start of the first passage with the most weight. Only pieces that could hold it are split into words."""
+    best = chosen = 0
+    total = sum(pattern.weight for pattern in patterns)
     for tried, (bound, start) in enumerate(_candidate_pieces(text, patterns)):
         if bound <= best or (best and tried >= _MOST_PIECES):
             break
@@ -93,24 +103,28 @@ def _best_start(text: str, patterns: Sequence[Pattern]) -> int:
         found = [match for match in found if margin <= match.start and match.end <= margin + _PIECE]
         for number, match in enumerate(found):
             near = {other.pattern for other in found[number : number + 30] if other.end <= match.start + LENGTH - _LEAD}
-            if (count := max(1, len(near))) > best:
-                best, best_start = count, start - margin + match.start
-            if best == len(patterns):
-                return best_start
-    return best_start
+            if (weight := sum(patterns[one].weight for one in near | {match.pattern})) > best:
+                best, chosen = weight, start - margin + match.start
+            if best == total:
+                return chosen
+    return chosen
 
 
 def _candidate_pieces(text: str, patterns: Sequence[Pattern]) -> Iterator[tuple[int, int]]:
-    """For overlapping pieces of the text: an upper bound on its patterns, and its start. The best come first."""
-    lesser = []
+    """For overlapping pieces of the text: an upper bound on its weight, and its start. The best come first."""
+    lesser, total = [], sum(pattern.weight for pattern in patterns)
     for start in range(0, len(text), _PIECE - LENGTH):
         folded = words.fold_text(text[start : start + _PIECE])
-        bound = sum(all(any(map(folded.__contains__, slot)) for slot in pattern.slots) for pattern in patterns)
-        if bound == len(patterns):
+        bound = sum(pattern.weight for pattern in patterns if _may_have(folded, pattern))
+        if bound == total:
             yield bound, start
         else:
             lesser.append((bound, start))
     yield from sorted(lesser, key=lambda piece: -piece[0])
+
+
+def _may_have(folded: str, pattern: Pattern) -> bool:
+    return all(any(map(folded.__contains__, slot)) for slot in pattern.slots)
 
 
 def _matches(text: str, patterns: Sequence[Pattern]) -> list[_Match]:

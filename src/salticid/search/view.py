@@ -4,6 +4,7 @@ Each step gives an array with an entry for each row. In a `View`, of one moment 
 `Timeline`, which serves trends, it is 64 bits: one for each of several moments.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import reduce
@@ -49,6 +50,7 @@ class _Matcher(ABC):
     def has(self, term: Term, field: Field) -> Truths:
         return self._with_anchor(term) if field is Field.ANCHOR else self._timeless(self.lookup.rows_with(term, field))
 
+    @memoized
     def has_anywhere(self, term: Term) -> Truths:
         return reduce(np.bitwise_or, (self.has(term, field) for field in term.fields))
 
@@ -161,6 +163,18 @@ class View(_Matcher):
         # A post says best where on its page the words are.
         preference = scores + 1e6 * columns.are[Kind.POST][rows] - 1e6 * columns.are[Kind.STATE][rows]
         return _one_of_each(columns.count, columns.group[rows], preference, rows, scores)
+
+    def apart_from(self, rows: Ints, others: Ints) -> Ints:
+        """Those of the rows that would not be one hit with any of the others."""
+        columns = self.columns
+        for column in (columns.original, columns.group) if Kind.PAGE in self.scope.kinds else (columns.original,):
+            rows = rows[~columns.having(column[others], as_addresses=False)[column[rows]]]
+        return rows
+
+    @memoized
+    def idf(self, term: Term) -> float:
+        documents, having = (int(np.count_nonzero(rows)) for rows in (self.live, self.has_anywhere(term) & self.live))
+        return math.log(1 + (max(1, documents) - having + 0.5) / (having + 0.5))
 
     def count(self, found: Mask) -> int:
         rows = np.flatnonzero(found)

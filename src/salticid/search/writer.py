@@ -47,7 +47,7 @@ def page_document(derived: Derived, links: Mapping[str, str]) -> Document:
         derived.content,
         fields["_headings"],
         links,
-        {"images": fields["_images"], "canonical": fields["canonical"]},
+        {"images": fields["_images"], "canonical": fields["canonical"], "outline": fields["_outline"]},
     )
 
 

@@ -42,6 +42,7 @@ _DESCRIPTIONS = {
     "kind": "Only items of this kind.",
     "posted": "Only posts, by when they were written.",
     "noindex": "Also the pages that ask search engines to leave them out.",
+    "partial": "Also the best of the matches that lack some of the words.",
     "by": "What to group by.",
     "rules": "The text of linguistic rules, one to a line.",
     "table": "The table to read.",

@@ -29,7 +29,7 @@ Format = Annotated[str, Field(json_schema_extra={"enum": [*features.exporter().n
 _BYTES = "application/octet-stream"
 
 
-@endpoint("GET /api/search", shapes.indexed(shapes.HIT, hidden=int))
+@endpoint("GET /api/search", shapes.indexed(shapes.HIT, partial=int, hidden=int))
 def search(
     context: Context,
     window: Window,
@@ -41,12 +41,13 @@ def search(
     kind: Sequence[Kind] = (),
     posted: bool = False,
     noindex: bool = False,
+    partial: bool = True,
 ) -> Json:
-    """The hits for a query, best first. `hidden` counts those that `noindex` would add."""
+    """The hits for a query, best first. Of the `total`, `partial` lack some word. `noindex` would add `hidden` more."""
     scope = Scope.of(as_of, since, until, kind, posted, noindex)
     with context.reading() as reader:
-        found = hits.search(reader, query, scope, *window, update=_must_update(context, reader))
-    return listing(found.hits, found.total, hidden=found.hidden, is_current=found.is_current)
+        found = hits.search(reader, query, scope, *window, partial=partial, update=_must_update(context, reader))
+    return listing(found.hits, found.total, partial=found.partial, hidden=found.hidden, is_current=found.is_current)
 
 
 @endpoint("GET /api/trend", shapes.TREND)

@@ -83,10 +83,11 @@ DIFF = {
 }
 
 HIT = {
-    **fields("url title snippet kind", str),
-    **fields("fetched_at until source permalink author posted_at state", Text),
+    **fields("url title snippet kind anchor", str),
+    **fields("fetched_at until source permalink author posted_at state section", Text),
     **fields("title_marks snippet_marks", Spans),
     "score": float,
+    "partial": bool,
     "clicks": list[str] | None,
 }
 TREND = {"by": str, "periods": list[str], "queries": [{"query": str, "hits": list[int]}], "is_current": bool}

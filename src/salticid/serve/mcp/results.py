@@ -58,6 +58,9 @@ class Hit(BaseModel):
     fetched_at: str | None
     score: float
     kind: str = _about("page, post or state; or link or image, which were only linked to and cannot be read.")
+    partial: bool = _about("It lacks some of the query's words, or has those of a question only far apart.")
+    section: Line | None = _about("The heading that the snippet stands under.")
+    anchor: Url = _about("The URL of that section, to cite.")
 
 
 class Hits(BaseModel):

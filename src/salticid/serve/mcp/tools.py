@@ -89,9 +89,10 @@ class Tools:
         limit: Limit = 10,
         offset: Offset = 0,
     ) -> Hits:
-        """Search the stored pages by keyword, best first. A hit has every word, in any of its forms, so give a few
-        words and not a question. Also: "an exact phrase", this OR that, -without, prefix*, title:word, url:word,
-        site:example.org/docs. It searches the current versions, unless given as_of, or a range with since and until.
+        """Search the stored pages by keywords or a question. Hits with every word, in any of its forms, come first,
+        and then the best partial matches. Every hit obeys "an exact phrase", this OR that, -without, prefix*,
+        title:word, url:word and site:example.org/docs. It searches the current versions, unless given as_of, or a
+        range with since and until.
         """
         watcher, scope = _Indexing(), Scope.of(as_of, since, until)
 

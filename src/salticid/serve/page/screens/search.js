@@ -25,12 +25,13 @@ export default async function (visit) {
 
 function help() {
   const rows = SYNTAX.map(([query, finds]) => [h("code", query), finds]);
-  return card("A hit has every word of the query, which may also have", null, table(["Query", "Finds"], rows));
+  return card("Hits with every word come first. A query may also have", null, table(["Query", "Finds"], rows));
 }
 
 function results(found, { values: { query, since, until, kind, posted, noindex } }) {
   const hidden = found.hidden > 0 && h("a", { href: here({ noindex: true }) }, `${found.hidden} more marked noindex`);
-  const count = facts(plural(found.total, "hit"), hidden, !found.is_current && "The index is still catching up");
+  const complete = found.partial > 0 && `${found.total - found.partial} with every word`;
+  const count = facts(plural(found.total, "hit"), complete, hidden, !found.is_current && "The index is still catching up");
   const trend = to("/trends", { query, since: since !== EVER && since, until, kind, posted, noindex });
   return [
     h("div.top", h("span.muted", { role: "status" }, count), button("Trend", trend)),
@@ -52,9 +53,11 @@ function hit(found) {
       h("a", { href }, h("bdi", title ? marked(title, found.title_marks) : address(url))),
       " ",
       kind !== "page" && badge(kind),
+      found.partial && [" ", badge("partial match")],
     ),
     facts(
-      h("bdi", address(url)),
+      h("bdi", address(found.anchor)),
+      found.section && !title.includes(found.section) && h("bdi", found.section),
       when,
       author && h("bdi", author),
       source && `on ${address(source)}`,
