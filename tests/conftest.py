@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import salticid
 from salticid.browser import discovery
+from salticid.derived import embeddings
 from tests.server import Site
 from tests.shared import do_without
 
@@ -126,3 +127,11 @@ def paths(folder):
 def pytest_make_parametrize_id(val):
     """Keep whole documents out of the names of tests."""
     return type(val).__name__ if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 40) else None
+
+
+@pytest.fixture(scope="session")
+def model():
+    try:
+        return embeddings.locate("default")
+    except salticid.Error as problem:
+        do_without(str(problem))

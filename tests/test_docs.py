@@ -17,12 +17,10 @@ import pytest
 import salticid
 from salticid.cli import salticid as top
 from salticid.demo import forum
-from salticid.derived import embeddings
 from tests.commands import invoke
 from tests.conftest import COMMAND, run
 from tests.search.folders import page, record
 from tests.server import Reply, html, prose
-from tests.shared import do_without
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -95,7 +93,7 @@ def test_each_command_of_the_docs_is_one_that_we_take():
 
 
 def test_the_commands_of_the_docs_run(localised, browser, monkeypatch):
-    """Apart from those that need a cluster, which tests/cluster stands for, and those of the next two tests."""
+    """Apart from those that need a cluster, which tests/cluster stands for, and those of the next tests."""
     Path("2024.warc.gz").write_bytes(record("/", page("Old")))
     assert invoke("import", "2024.warc.gz", "-o", "old").returncode == 0
     assert invoke("export", "old", "-o", "2025.wacz").returncode == 0
@@ -116,13 +114,13 @@ def test_the_commands_of_the_docs_run(localised, browser, monkeypatch):
         assert result.returncode == 0, f"{shlex.join(words)}: {result.stderr}"
 
 
-def test_those_with_a_model_run(localised):
-    try:
-        embeddings.locate("default")
-    except salticid.Error as problem:
-        do_without(str(problem))
+def test_those_with_a_model_run(localised, model):
+    salticid.crawl(localised("https://example.org/docs/"), "docs", delay=0)
     for words in commands_with("--model"):
-        assert "On the topic" in invoke(*map(localised, words), "--delay", 0, "--max-pages", 2).stderr
+        if words[0] == "search":
+            assert "connection pool" in invoke(*words).stdout
+        else:
+            assert "On the topic" in invoke(*map(localised, words), "--delay", 0, "--max-pages", 2).stderr
 
 
 def test_those_that_serve_answer(localised):

@@ -108,3 +108,11 @@ def test_how_the_run_stands_is_told_without_opening_the_shards_again(out, served
     for database in out.glob("shards/*/state.sqlite"):
         database.touch()  # As a crawl does.
     assert server.get("run") == before
+
+
+def test_a_search_by_meaning_has_its_vectors_made_in_the_background(served, out, model):
+    load(out, record("/", page("Eyes", "A zebra spider has eight eyes.")))
+    server = served(out)
+    assert not server.items("search", query="arachnid vision") and not any(out.glob("index/vectors*"))
+    assert [hit["title"] for hit in server.items("search", query="arachnid vision", model="default")] == ["Eyes"]
+    assert server.ask(f"/api/search?query=a&model={out}").status == 400

@@ -74,7 +74,17 @@ def ask(tmp_path_factory):
         *(record(f"/leap/{n}", page(f"Leap {n}", f"It can leap {n} lengths."), "2020-01") for n in range(5)),
     )
     with assistant(out) as ask:
+        ask.root = out
         yield ask
+
+
+def test_a_question_is_ranked_by_meaning(ask, model):
+    question = "arachnid vision"
+    assert ask("search", query=question)["total"] == 0
+    with assistant(ask.root, "--model", model) as with_model:
+        (hit, *_) = with_model("search", query=question, as_of="2020")["hits"]
+        assert (hit["anchor"], hit["partial"]) == (f"{HOME}/eyes", True) and "eight eyes" in hit["snippet"]
+        assert with_model("search", query=question, model="none")["total"] == 0
 
 
 def test_a_page_is_read_with_its_comments(ask):
@@ -95,7 +105,7 @@ def test_the_tools_and_their_arguments_are_these(ask):
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in tools} == {
         "crawl": "seeds max_pages max_time max_depth scope include exclude topic",
         "refresh": "budget max_time",
-        "search": "query as_of since until limit offset",
+        "search": "query as_of since until limit offset model",
         "read": "url as_of limit offset",
         "changes": "since until limit offset",
         "match": "rules as_of limit offset",

@@ -172,18 +172,28 @@ class Site:
         posted: bool = False,
         noindex: bool = False,
         partial: bool = True,
+        model: PathLike | None = None,
         limit: int | None = 20,
         offset: int = 0,
     ) -> Hits:
         """A list of the best hits, whose `total` counts them all. A `limit` of 0 or None gives them all.
 
         Those with every word come first, and then the best partial matches, unless `partial` is false.
+        With a `model`, such as "default", all are ranked by their meaning too.
         """
         from salticid.search import hits, scope
 
         chosen = scope.Scope.of(as_of, since, until, kind, posted, noindex)
         with self._reading() as reader:
-            found = hits.search(reader, query, chosen, limit or None, offset, partial=partial)
+            found = hits.search(
+                reader,
+                query,
+                chosen,
+                limit or None,
+                offset,
+                partial=partial,
+                model=None if model is None else os.fspath(model),
+            )
         return Hits((Row(vars(hit)) for hit in found.hits), found.total)
 
     def trend(

@@ -9,5 +9,8 @@ class Bar(Meter, ProgressListener):
         if total:
             self.show(f"Indexing: {done / total:.0%} of {total:,} pages")
 
+    def embedding(self, done: int, total: int) -> None:
+        self.show(f"Embedding: {done / total:.0%} of {total:,} texts")
+
     def finish(self) -> None:
         self.clear()

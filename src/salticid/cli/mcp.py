@@ -5,12 +5,14 @@ from pathlib import Path
 import click
 
 from salticid import extras
+from salticid.cli.query_options import checked_model, model_option
 
 
 @click.command(epilog="Example, as the command in an assistant's settings: salticid mcp ~/crawls/docs")
 @click.argument("folder", metavar="DIR", type=Path)
 @click.option("--allow-private", is_flag=True, help="Let its crawls ask private addresses, such as localhost.")
-def mcp(folder: Path, allow_private: bool) -> None:
+@model_option
+def mcp(folder: Path, allow_private: bool, model: str | None) -> None:
     """Give an assistant tools to crawl into DIR and to read it.
 
     It speaks the Model Context Protocol on standard input and output. DIR may be new.
@@ -25,4 +27,4 @@ def mcp(folder: Path, allow_private: bool) -> None:
         manifest_for_writing(root)  # A wrong folder is refused now, where the user sees it.
     from salticid.serve.mcp import serve
 
-    serve(root, allow_private)
+    serve(root, allow_private, checked_model(model))

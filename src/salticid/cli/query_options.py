@@ -50,3 +50,20 @@ scope_options = together(
     click.option("--posted", is_flag=True, help="Only posts, by when they were written rather than fetched."),
     click.option("--noindex", is_flag=True, help="Also pages that ask search engines to leave them out."),
 )
+
+model_option = click.option(
+    "--model",
+    metavar="NAME|FOLDER",
+    help="Also rank hits by meaning, with a sentence-embedding model. 'default' downloads a small one for English.",
+)
+
+
+def checked_model(name: str | None) -> str | None:
+    """A server loads its model at the start, so that a wrong one is refused where the user sees it."""
+    if name is not None:
+        from salticid.cli.indexing import Bar
+        from salticid.search import vectors
+
+        with Bar() as bar:
+            vectors.model(name, bar)
+    return name

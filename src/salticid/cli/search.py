@@ -12,7 +12,7 @@ import click
 
 from salticid.cli.folders import folder_argument, reading
 from salticid.cli.options import as_of_option
-from salticid.cli.query_options import QueryCommand, scope_options
+from salticid.cli.query_options import QueryCommand, model_option, scope_options
 from salticid.cli.terminal import harmless, highlighted, lines_option, plural, say, show
 from salticid.errors import UsageError
 
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 )
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="How many of the best to pass over.")
 @click.option("--no-partial", is_flag=True, help="Only the hits that have every word.")
+@model_option
 @click.option("--worm", is_flag=True, help="The WWW Worm's T, R and I lines: of the hits, or with no query of all.")
 @click.option("--rebuild", is_flag=True, help="Build the index afresh. It needs no query.")
 @lines_option
@@ -43,6 +44,7 @@ def search(
     limit: int | None,
     offset: int,
     no_partial: bool,
+    model: str | None,
     worm: bool,
     rebuild: bool,
     as_json: bool,
@@ -65,6 +67,8 @@ def search(
         raise UsageError("Say what to search for, after the folder.")
     if worm and (as_json or scope.start < scope.end):
         raise UsageError("--worm writes its own lines, of one moment. It takes --as-of, but no range and no --json.")
+    if model and (worm or not words):
+        raise UsageError("--model ranks the hits of a query. Give one, and no --worm.")
     with reading(folder) as reader, Bar() as bar:
         ask = partial(hits.search, reader, " ".join(words), scope, watcher=bar)
         if rebuild:
@@ -74,7 +78,7 @@ def search(
             _worm(reader, scope, ask(limit or None, offset, partial=False) if words else None)
         elif words:
             limit = hits.PAGE_SIZE if limit is None else limit or None
-            found = ask(limit, offset, partial=not no_partial)
+            found = ask(limit, offset, partial=not no_partial, model=model)
             for hit in found.hits:
                 show(json.dumps(asdict(hit)) if as_json else _hit_text(hit))
             say(" ".join(_summary(found, offset)))

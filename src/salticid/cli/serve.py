@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import click
 
 from salticid.cli.folders import folder_argument
+from salticid.cli.query_options import checked_model, model_option
 from salticid.cli.terminal import say
 from salticid.errors import Error, UsageError
 
@@ -29,7 +30,8 @@ _USUAL_PORT = 8642
     help="A secret that visitors must have. Or set SALTICID_TOKEN. Default: one that is kept for this user.",
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
-def serve(folder: str, port: int | None, host: str, token: str | None, no_open: bool) -> None:
+@model_option
+def serve(folder: str, port: int | None, host: str, token: str | None, no_open: bool, model: str | None) -> None:
     """Show a crawl as a web page, with a JSON API under it. A new or empty DIR offers a form for a first crawl."""
     from salticid.fetch import listening
     from salticid.serve import guards, server, tokens
@@ -45,6 +47,7 @@ def serve(folder: str, port: int | None, host: str, token: str | None, no_open: 
             manifest_for_writing(root)
         except UsageError:
             raise Error(f"{root} is not a crawl folder. Give one, or a new or empty folder to start one.") from None
+    model = checked_model(model)
     with _listen(host, port) as listener:
         is_local = token is None and listening.is_loopback(listener.getsockname()[0])
         lock = guards.Lock(token or tokens.of_user(), is_local)
@@ -57,7 +60,7 @@ def serve(folder: str, port: int | None, host: str, token: str | None, no_open: 
             what = "Serving" if (root / MANIFEST).exists() else "Ready for a first crawl into"
             say(f"{what} {root}. Open the address above in a browser; Ctrl-C stops.")
 
-        server.serve(root, listener, lock, announce)
+        server.serve(root, listener, lock, announce, model)
 
 
 def _open(url: str) -> None:

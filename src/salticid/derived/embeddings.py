@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from salticid import extras
+from salticid.derived.caches import digest
 from salticid.errors import Error, UsageError
 from salticid.processes import cpu_count
 from salticid.spelling import Opt
@@ -95,6 +96,9 @@ class Encoder:
         weights = _weights(folder)
         assert weights, "`locate` has checked the folder."
         self.identity = weights.stat().st_size, (folder / _TOKENIZER).stat().st_size
+        with weights.open("rb") as file:  # A model that was trained further has the same size.
+            file.seek(self.identity[0] // 2)
+            self.fingerprint = digest(self.identity, file.read(1 << 20))
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
             self._tokenizer.enable_truncation(most_tokens)

@@ -1,5 +1,6 @@
 """The file `index/search.sqlite`: its tables, and checksums for its blobs."""
 
+import secrets
 import sqlite3
 from dataclasses import asdict, dataclass, field
 
@@ -14,7 +15,7 @@ from salticid.store.reader import Reader
 from salticid.version import __version__
 
 NAME = "search"
-_FORMAT = 7  # Raise it whenever the same folder would give another index.
+_FORMAT = 8  # Raise it whenever the same folder would give another index.
 _RANK_AGAIN = 0.05  # PageRank takes the whole graph, so it waits until there are this many more versions.
 
 _SCHEMA = """
@@ -45,6 +46,7 @@ class Damaged(sqlite3.DatabaseError):
 
 @dataclass
 class State:
+    build: str = field(default_factory=lambda: secrets.token_hex(8))  # Rows keep their numbers while this stays.
     generation: str = ""  # A random name for each commit, under which its columns are kept in memory.
     languages: list[str] = field(default_factory=list)
     ranked: int = 0  # The versions that there were when PageRank was last computed,

@@ -11,11 +11,12 @@ import numpy as np
 from salticid.errors import UsageError
 from salticid.extract import sections
 from salticid.model import units
-from salticid.search import matches, questions, snippets
+from salticid.search import matches, questions, snippets, vectors
 from salticid.search.columns import Ints, Kind
 from salticid.search.database import Damaged
 from salticid.search.index import NO_OUTLINE, SILENT, Index, Outline, ProgressListener, with_index
 from salticid.search.lookup import Links, Lookup, memoized
+from salticid.search.meaning import Meaning
 from salticid.search.query import Field, Query, Term, parse
 from salticid.search.scope import Scope
 from salticid.search.snippets import Pattern
@@ -66,22 +67,25 @@ def search(
     offset: int = 0,
     *,
     partial: bool = True,
+    model: str | None = None,
     watcher: ProgressListener = SILENT,
     update: bool = True,
 ) -> Results:
     if offset < 0 or (limit is not None and limit < 0):
         raise UsageError("The limit and the offset cannot be negative.")
     typed = parse(text)
+    encoder = None if model is None else vectors.model(model, watcher)
 
     def ask(index: Index) -> Results:
         query = questions.subject_of(typed, index.state.languages) if partial else typed
         view = View(index.columns, Lookup(index), scope)
-        found = matches.by_words(view, query, partial)
+        meaning = Meaning(index, view, query, encoder, watcher if update else None) if encoder and query.terms else None
+        found = meaning.fused(partial) if meaning else matches.by_words(view, query, partial)
         best = matches.best(found.scores, len(found.rows) if limit is None else offset + limit)[offset:]
-        writer = _HitWriter(index, view, query, found.rows[best])
+        writer = _HitWriter(index, view, query, found.rows[best], meaning)
         hits = [writer.hit(int(found.rows[at]), float(found.scores[at]), bool(at >= found.complete)) for at in best]
-        total = len(found.rows)
-        return Results(hits, total, total - found.complete, found.hidden, query.is_cut, index.is_current)
+        total, is_current = len(found.rows), index.is_current and (not meaning or meaning.is_current)
+        return Results(hits, total, total - found.complete, found.hidden, query.is_cut, is_current)
 
     return with_index(reader, ask, watcher, update)
 
@@ -100,8 +104,8 @@ def _pattern(view: View, term: Term) -> Pattern:
 
 
 class _HitWriter:
-    def __init__(self, index: Index, view: View, query: Query, rows: Ints) -> None:
-        self._index, self._view, self._rows = index, view, rows
+    def __init__(self, index: Index, view: View, query: Query, rows: Ints, meaning: Meaning | None) -> None:
+        self._index, self._view, self._rows, self._meaning = index, view, rows, meaning
         self._anchor_terms = [term for term in query.terms if Field.ANCHOR in term.fields]
         self._patterns = [_pattern(view, term) for term in query.terms if term.fields != (Field.URL,)]
 
@@ -111,7 +115,8 @@ class _HitWriter:
         details = self._linking_text(row) if is_address else self._index.document(row)[2]
         title = snippets.marked((details["title"] or "")[: snippets.LENGTH * 2], self._patterns)
         text, outline = details["text"], details.get("outline") or NO_OUTLINE
-        first = self._best_start(text, outline)
+        first = self._by_meaning(row, text, is_partial)
+        first = self._by_words(text, outline) if first is None else first
         start, headings, fragment = outline[bisect_right(outline, first, key=lambda entry: entry[0]) - 1]
         snippet = snippets.snippet(text[start:], self._patterns, first - start)
         since, until = (
@@ -128,7 +133,16 @@ class _HitWriter:
             url, title.text, snippet.text, since, round(score, 4), kind, until, title.spans, snippet.spans, **extras
         )
 
-    def _best_start(self, text: str, outline: Outline) -> int:
+    def _by_meaning(self, row: int, text: str, is_partial: bool) -> int | None:
+        """Where the words are in the best chunk. None if it has none of them, although the text has them all."""
+        if not (span := self._meaning and self._meaning.best_span(row)):
+            return None
+        chunk = text[slice(*span)]
+        if not is_partial and not snippets.marked(chunk, self._patterns).spans:
+            return None
+        return span[0] + snippets.best_start(chunk, self._patterns)
+
+    def _by_words(self, text: str, outline: Outline) -> int:
         """A section whose heading has all the words is what is meant, and not a list of contents that names it."""
         named = (entry for entry in outline if entry[1] and snippets.has_all(entry[1][-1], self._patterns))
         start, headings, _ = next(named, NO_OUTLINE[0])

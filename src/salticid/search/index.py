@@ -35,6 +35,9 @@ class ProgressListener:
     def progress(self, done: int, total: int) -> None:
         pass
 
+    def embedding(self, done: int, total: int) -> None:
+        self.progress(done, total)
+
     def finish(self) -> None:
         pass
 

@@ -20,21 +20,29 @@ class Matches(NamedTuple):
     complete: int  # How many of the first have every word.
     hidden: int  # How many more would have, with the pages that are marked noindex.
 
+    def with_best(self, others: Ints, scores: Floats, count: int) -> "Matches":
+        chosen = best(scores, count)
+        return self._replace(rows=np.append(self.rows, others[chosen]), scores=np.append(self.scores, scores[chosen]))
+
 
 def by_words(view: View, query: Query, with_partial: bool) -> Matches:
     found = complete(view, query)
-    every = shown(view, found)
-    rows, scores = view.distinct(every, ranking.scores(view, query, every))
-    hidden = max(0, view.count(found) - len(rows)) if len(every) < np.count_nonzero(found) else 0
-    if not with_partial or len(rows) >= ENOUGH:
-        return Matches(rows, scores, len(rows), hidden)
-    others = view.apart_from(with_some_words(view, query), every)
-    others, lesser = view.distinct(others, scores_of(view, query, others))
-    chosen = best(lesser, ENOUGH - len(rows))
-    others, lesser = others[chosen], lesser[chosen]
-    if len(rows) and len(others):  # So that the order of the hits is that of their scores.
-        lesser = np.minimum(lesser * min(1, scores.min() / lesser[0]), scores.min())
-    return Matches(np.concatenate([rows, others]), np.concatenate([scores, lesser]), len(rows), hidden)
+    rows = shown(view, found)
+    first = of_complete(view, found, rows, ranking.scores(view, query, rows))
+    if not with_partial or first.complete >= ENOUGH:
+        return first
+    others = view.apart_from(with_some_words(view, query), rows)
+    others, scores = view.distinct(others, scores_of(view, query, others))
+    if first.complete and len(others):  # So that the order of the hits is that of their scores.
+        scores = np.minimum(scores * min(1, first.scores.min() / scores.max()), first.scores.min())
+    return first.with_best(others, scores, ENOUGH - first.complete)
+
+
+def of_complete(view: View, found: Mask, rows: Ints, scores: Floats) -> Matches:
+    """`rows` are those of `found` that are shown."""
+    hits, scores = view.distinct(rows, scores)
+    hidden = max(0, view.count(found) - len(hits)) if len(rows) < np.count_nonzero(found) else 0
+    return Matches(hits, scores, len(hits), hidden)
 
 
 def complete(view: View, query: Query) -> Mask:

@@ -164,6 +164,10 @@ class View(_Matcher):
         preference = scores + 1e6 * columns.are[Kind.POST][rows] - 1e6 * columns.are[Kind.STATE][rows]
         return _one_of_each(columns.count, columns.group[rows], preference, rows, scores)
 
+    def documents(self, clauses: tuple[tuple[Condition, ...], ...]) -> Mask:
+        """Those in scope for which these clauses hold, if there are any."""
+        return (self.matches(Query(clauses)) if clauses else self._in_scope) & self.live
+
     def apart_from(self, rows: Ints, others: Ints) -> Ints:
         """Those of the rows that would not be one hit with any of the others."""
         columns = self.columns

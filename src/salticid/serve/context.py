@@ -18,8 +18,8 @@ Answer = TypeVar("Answer", bound=dict[str, Any])
 
 
 class Context:
-    def __init__(self, root: Path) -> None:
-        self.root, self.runs, self.indexer = root, Runs(root), Indexer(root)
+    def __init__(self, root: Path, model: str | None = None) -> None:
+        self.root, self.model, self.runs, self.indexer = root, model, Runs(root), Indexer(root, model)
         self._readers = ReaderPool(root)
 
     def close(self) -> None:

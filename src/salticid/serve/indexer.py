@@ -17,13 +17,13 @@ from salticid.derived import caches
 from salticid.errors import Error
 from salticid.processes import Child, Parent, lower_priority
 from salticid.reports.rows import Row
-from salticid.search import database
+from salticid.search import database, vectors
 from salticid.search.index import ProgressListener, bring_up_to_date
 from salticid.serve.catalogs import CATALOGS
 from salticid.store import last_run, updates
 from salticid.store.reader import Reader, reading
 
-INDEXES = (*CATALOGS, database.NAME)
+INDEXES = (*CATALOGS, database.NAME, vectors.NAME)
 _LITTLE, _PATIENCE = 2000, 10.0  # An answer waits for work on so many pages, for so many seconds.
 _REPORT_EVERY = 0.2
 _REST = 3  # While a crawl runs, an index rests for this many times as long as it had the CPU.
@@ -42,8 +42,9 @@ class _Status:
 class Indexer:
     """The server's side. Any thread may call it."""
 
-    def __init__(self, root: Path) -> None:
-        self._root, self._stack = root, ExitStack()
+    def __init__(self, root: Path, model: str | None = None) -> None:
+        """With no `model`, vectors wait until a search asks for them, and are then the default model's."""
+        self._root, self._model, self._stack = root, model, ExitStack()
         is_writable = all(os.access(path, os.W_OK) or not path.exists() for path in (root, root / "index"))
         self.home = root if is_writable else Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
         self._statuses = {name: _Status() for name in INDEXES}
@@ -64,7 +65,8 @@ class Indexer:
         revision = _revision(reader)
         with self._changed:
             for name in INDEXES:
-                self._ask(name, revision)
+                if name != vectors.NAME or self._model:
+                    self._ask(name, revision)
             busy = ((name, one) for name, one in self._statuses.items() if one.total > _LITTLE)
             return [Row(name=name.removeprefix("serve-"), done=one.done, total=one.total) for name, one in busy]
 
@@ -78,7 +80,7 @@ class Indexer:
 
         is_idle = last_run.stop_reason(self._root) is not None
         with self._changed:
-            if index.revision and self.home == self._root and not caches.Cache(self.home, name).path.exists():
+            if index.revision and self.home == self._root and not any(self.home.glob(f"index/{name}*.sqlite")):
                 index.asked = index.revision = None
             self._ask(name, revision)
             self._changed.wait_for(is_settled, _PATIENCE if is_idle else 0)
@@ -96,7 +98,7 @@ class Indexer:
             return
         self._statuses[name].asked = revision
         if not self._child:
-            self._child = Child(_maintain, self._root, self.home)
+            self._child = Child(_maintain, self._root, self.home, self._model or "default")
             threading.Thread(target=self._listen, args=(self._child,), daemon=True).start()
         self._child.send((name, revision))
 
@@ -128,12 +130,12 @@ def _revision(reader: Reader) -> int:
     return caches.digest(updates.positions(reader), reader.counts()["relevant", ""], reader.manifest.settings)
 
 
-def _maintain(server: Parent, root: Path, home: Path) -> None:
+def _maintain(server: Parent, root: Path, home: Path, model: str) -> None:
     """Runs in the child, with a thread for each index."""
     lower_priority()  # The web page and a crawl come first.
     updaters = {name: _Updater(server, name) for name in INDEXES}
     for updater in updaters.values():
-        threading.Thread(target=updater.run, args=(root, home), daemon=True).start()
+        threading.Thread(target=updater.run, args=(root, home, model), daemon=True).start()
     for name, revision in server:
         updaters[name].wanted.put(revision)
 
@@ -143,7 +145,7 @@ class _Updater(ProgressListener):
         self._server, self._name, self._reported = server, name, 0.0
         self.wanted: queue.SimpleQueue[int] = queue.SimpleQueue()
 
-    def run(self, root: Path, home: Path) -> None:
+    def run(self, root: Path, home: Path, model: str) -> None:
         while True:
             revision = self.wanted.get()
             while not self.wanted.empty():
@@ -153,6 +155,8 @@ class _Updater(ProgressListener):
                 with reading(root) as reader:
                     if self._name in CATALOGS:
                         CATALOGS[self._name].bring_up_to_date(reader, home, self.progress)
+                    elif home == root and self._name == vectors.NAME:
+                        vectors.bring_up_to_date(reader, model, self)
                     elif home == root:
                         bring_up_to_date(reader, self)
             except Exception as error:  # The other indexes go on, and the screens that need this one say why not.

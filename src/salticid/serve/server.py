@@ -33,7 +33,9 @@ _THREADS = 32  # Most of them only wait, for an index or for a crawl to start.
 _STATUSES = {UsageError: 400, guards.NeedsToken: 401, guards.Forbidden: 403, NotFound: 404, NoVersion: 404, Error: 409}
 
 
-def serve(root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Callable[[], None]) -> None:
+def serve(
+    root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Callable[[], None], model: str | None = None
+) -> None:
     """Serve until interrupted. A crawl that it started is then paused."""
 
     async def listen(context: Context) -> None:
@@ -50,7 +52,7 @@ def serve(root: Path, listener: socket.socket, lock: guards.Lock, on_ready: Call
         finally:
             await asyncio.gather(runner.cleanup(), asyncio.to_thread(context.close))
 
-    with closing(Context(root)) as context:
+    with closing(Context(root, model)) as context:
         if context.is_crawl:
             with context.reading() as reader:
                 context.indexer.catch_up(reader)

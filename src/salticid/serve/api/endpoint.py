@@ -43,6 +43,7 @@ _DESCRIPTIONS = {
     "posted": "Only posts, by when they were written.",
     "noindex": "Also the pages that ask search engines to leave them out.",
     "partial": "Also the best of the matches that lack some of the words.",
+    "model": "Whether to rank by meaning too. By default, only if the server was started with --model.",
     "by": "What to group by.",
     "rules": "The text of linguistic rules, one to a line.",
     "table": "The table to read.",

@@ -11,9 +11,10 @@ from salticid.export import formats
 from salticid.model import units
 from salticid.reports.rows import Chunking, Selection
 from salticid.rules import parse
-from salticid.search import database, hits
+from salticid.search import database, hits, vectors
 from salticid.search import trend as trends
 from salticid.search.scope import Scope
+from salticid.search.vectors import ModelChoice
 from salticid.serve import downloads
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
@@ -42,11 +43,16 @@ def search(
     posted: bool = False,
     noindex: bool = False,
     partial: bool = True,
+    model: ModelChoice | None = None,
 ) -> Json:
     """The hits for a query, best first. Of the `total`, `partial` lack some word. `noindex` would add `hidden` more."""
     scope = Scope.of(as_of, since, until, kind, posted, noindex)
+    name = vectors.chosen(model, context.model)
     with context.reading() as reader:
-        found = hits.search(reader, query, scope, *window, partial=partial, update=_must_update(context, reader))
+        update = _must_update(context, reader)
+        if name and not update:
+            context.indexer.is_current(vectors.NAME, reader)
+        found = hits.search(reader, query, scope, *window, partial=partial, model=name, update=update)
     return listing(found.hits, found.total, partial=found.partial, hidden=found.hidden, is_current=found.is_current)
 
 

@@ -24,7 +24,7 @@ from salticid.refresher.changes import described
 from salticid.reports import versions
 from salticid.reports.rows import Row
 from salticid.rules.files import load
-from salticid.search import hits
+from salticid.search import hits, vectors
 from salticid.search.index import ProgressListener
 from salticid.search.scope import Scope
 from salticid.serve.mcp.results import (
@@ -61,6 +61,10 @@ Since = Annotated[str | None, Field(description=f"The start of a range of time: 
 Until = Annotated[str | None, Field(description="The end of the range.")]
 Limit = Annotated[int, Field(ge=1, le=50, description="The most to return.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="The `next_offset` of the call before.")]
+Model = Annotated[
+    vectors.ModelChoice | None,
+    Field(description="`default` also ranks by meaning, which suits questions. Its first use may take minutes."),
+]
 MaxTime = Annotated[str | float, Field(description="Stop after this long: seconds, or such as 10m. At most 1h.")]
 Globs = Annotated[list[str] | None, Field(description="Patterns for path and query, such as /docs/*. [] clears them.")]
 
@@ -76,8 +80,8 @@ def _on_thread(work: Callable[P, T]) -> Callable[P, Awaitable[T]]:
 
 
 class Tools:
-    def __init__(self, root: Path, runs: Runs) -> None:
-        self._root, self._runs = root, runs
+    def __init__(self, root: Path, runs: Runs, model: str | None = None) -> None:
+        self._root, self._runs, self._model = root, runs, model
 
     async def search(
         self,
@@ -88,18 +92,19 @@ class Tools:
         until: Until = None,
         limit: Limit = 10,
         offset: Offset = 0,
+        model: Model = None,
     ) -> Hits:
         """Search the stored pages by keywords or a question. Hits with every word, in any of its forms, come first,
         and then the best partial matches. Every hit obeys "an exact phrase", this OR that, -without, prefix*,
         title:word, url:word and site:example.org/docs. It searches the current versions, unless given as_of, or a
         range with since and until.
         """
-        watcher, scope = _Indexing(), Scope.of(as_of, since, until)
+        watcher, scope, name = _Indexing(), Scope.of(as_of, since, until), vectors.chosen(model, self._model)
 
         @_on_thread
         def find() -> Hits:
             with reading(self._site().path) as reader:
-                found = hits.search(reader, query, scope, limit, offset, watcher=watcher)
+                found = hits.search(reader, query, scope, limit, offset, model=name, watcher=watcher)
             following = offset + limit if offset + limit < found.total else None
             return Hits(hits=[Hit(**vars(hit)) for hit in found.hits], total=found.total, next_offset=following)
 

@@ -14,6 +14,11 @@ export const KINDS = [
   ["link", "Links not fetched"],
   ["image", "Images"],
 ];
+const RANKINGS = [
+  ["", "The server’s setting"],
+  ["default", "Words and meaning"],
+  ["none", "Words alone"],
+];
 const each = (operator) => (text) => operator + words(text).join(` ${operator}`);
 // The fields of the advanced form, and how each is said in a query.
 const TERMS = [
@@ -56,10 +61,10 @@ export function searchForm(values) {
   function onsubmit({ target }) {
     const typed = Object.fromEntries(new FormData(target));
     const terms = TERMS.map(([name, , say]) => typed[name].trim() && say(typed[name]));
-    const { kind, posted, noindex } = typed;
+    const { kind, posted, noindex, model } = typed;
     const query = [typed.query.trim(), ...terms].filter(Boolean).join(" ");
     const [, , parameters] = ways[typed.when];
-    go(to("/search", { query, ...parameters(typed), kind, posted, noindex }));
+    go(to("/search", { query, ...parameters(typed), kind, posted, noindex, model }));
   }
 
   const way = ([value, [label, fields]]) => {
@@ -72,6 +77,7 @@ export function searchForm(values) {
       "div.fields",
       TERMS.map(([name, label]) => field(label, input(name, ""))),
       field("Kind", select("kind", values.kind, KINDS)),
+      field("Rank by", select("model", values.model, RANKINGS)),
     ),
     h(
       "fieldset.stack.tight",
@@ -96,7 +102,7 @@ export function searchForm(values) {
 }
 
 /** It says what is in force while the form is folded away. */
-function summary({ as_of, since, until, kind, posted, noindex }, chosen) {
+function summary({ as_of, since, until, kind, posted, noindex, model }, chosen) {
   const when = {
     ever: "all dates",
     year: `only ${since}`,
@@ -108,6 +114,7 @@ function summary({ as_of, since, until, kind, posted, noindex }, chosen) {
     kind && `only ${kind}s`,
     posted && "posts, by when they were written",
     noindex && "also noindex",
+    model && (model === "none" ? "words alone" : "words and meaning"),
   ];
   const badges = inForce.filter(Boolean).map((text) => [badge(text, "good"), " "]);
   return h("summary", "Advanced ", badges);

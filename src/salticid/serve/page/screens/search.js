@@ -17,8 +17,8 @@ const SYNTAX = [
 ];
 
 export default async function (visit) {
-  const { query, as_of, since, until, kind, posted, noindex, offset } = visit.values;
-  const asked = { query, as_of, since, until, kind, posted, noindex, offset, limit: HITS };
+  const { query, as_of, since, until, kind, posted, noindex, model, offset } = visit.values;
+  const asked = { query, as_of, since, until, kind, posted, noindex, model, offset, limit: HITS };
   const found = query ? await visit.get("search", asked).then((hits) => results(hits, visit), problem) : help();
   return [heading("Search"), searchForm(visit.values), found];
 }
