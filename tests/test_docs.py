@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
+from contextlib import closing
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
 
@@ -21,9 +22,11 @@ from tests.commands import invoke
 from tests.conftest import COMMAND, run
 from tests.search.folders import page, record
 from tests.server import Reply, html, prose
+from tests.test_export_chunks import manual
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GUIDE = ROOT / "docs" / "retrieval.md"
 # What is added to a command with these words, so that it ends soon and stays on this machine. The last option wins.
 BRIEFLY = {
     "--watch": "--max-time 1s",
@@ -123,6 +126,24 @@ def test_those_with_a_model_run(localised, model):
             assert "On the topic" in invoke(*map(localised, words), "--delay", 0, "--max-pages", 2).stderr
 
 
+def test_the_guide_fills_a_vector_store_and_keeps_it_in_step(serve, model, tmp_path, monkeypatch, capsys):
+    def plans(price):
+        return manual("Plans", Price=f"<p>A licence is {price} euros a month.", Support="<p>Write to us on weekdays.")
+
+    pages = {"/docs/plans": plans(9), "/docs/old": html("Old")}
+    site, names = serve(pages | {"/docs/": html("Docs", *pages)}), {}
+    *fill, sync, said = (text.replace("https://example.org", site.origin) for text in blocks(GUIDE, "python", "text"))
+    monkeypatch.chdir(tmp_path)
+    exec("".join(fill), names)
+    with closing(names["store"]) as store:
+        assert capsys.readouterr().out.endswith("A licence is 9 euros a month.\n")
+        site.routes |= {"/docs/plans": plans(12), "/docs/old": Reply("", 410)}
+        exec(sync, names)
+        assert capsys.readouterr().out == said
+        held = {point.payload["id"]: point.payload["hash"] for point in store.scroll("docs", limit=100)[0]}
+        assert held == {chunk.id: chunk.hash for chunk in names["site"].chunks()}
+
+
 def test_those_that_serve_answer(localised):
     salticid.crawl(localised("https://example.org/docs/"), "docs", delay=0)
     for words in commands_with("serve"):
@@ -146,7 +167,7 @@ def makes_a_folder(words):
 
 def test_the_python_of_the_docs_runs(localised):
     names = {}
-    for text in (text for path in PAGES for text in blocks(path, "python")):
+    for text in (text for path in PAGES if path != GUIDE for text in blocks(path, "python")):
         code = compile(localised(text), "docs", "exec", PyCF_ALLOW_TOP_LEVEL_AWAIT)
         if inspect.iscoroutine(result := eval(code, names)):
             asyncio.run(result)
