@@ -72,9 +72,8 @@ class Vectors:
 
     def nearest(self, question: Vector, wanted: Mask) -> tuple[Ints, Floats]:
         """The chunks of the wanted rows that are most like a question, and their cosines."""
-        chunks = np.flatnonzero(
-            wanted.take(self.rows[: np.searchsorted(self.rows, len(wanted))])
-        )  # Later rows may have come.
+        known = np.searchsorted(self.rows, len(wanted))  # Another search may have embedded later rows.
+        chunks = np.flatnonzero(wanted.take(self.rows[:known]))
         if len(chunks) > _CANDIDATES:
             distances = np.zeros(len(self._vectors), np.uint16)
             for signs, own in zip(self._signs, _bits(question[None] > 0)[0], strict=True):
@@ -91,7 +90,8 @@ class Vectors:
 
     def _cosines(self, chunks: Ints, question: Vector) -> Floats:
         vectors = self._vectors[self._numbers[chunks]].astype(np.float32).reshape(-1, len(question))
-        return np.einsum("ij,j->i", vectors, question) / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-9)  # type: ignore[no-any-return]
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-9)
+        return np.asarray(np.einsum("ij,j->i", vectors, question) / lengths)  # `@` would start threads.
 
 
 _loaded: dict[object, Vectors] = {}  # Those that were last used.
