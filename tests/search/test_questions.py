@@ -71,6 +71,13 @@ def test_a_question_needs_only_its_subject_but_in_one_passage(site, question):
     assert marks(site, "How do I?") == ["/faq"]
 
 
+def test_a_page_that_has_the_question_as_its_title_comes_first(out):
+    site = load(
+        out, record("/a", page("Silk", "Silk, silk and silk.")), record("/b", page("What is silk?", "A fibre."))
+    )
+    assert found(site, "what is silk?") == ["/b", "/a"]
+
+
 def test_an_earlier_version_with_every_word_is_not_hidden_by_a_later_one_with_some(out):
     site = load(out, record("/", page("A", "heron pond"), "2020"), record("/", page("A", "heron"), "2021"))
     (hit,) = site.search("heron pond", since="2019")

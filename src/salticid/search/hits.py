@@ -137,10 +137,9 @@ class _HitWriter:
         """Where the words are in the best chunk. None if it has none of them, although the text has them all."""
         if not (span := self._meaning and self._meaning.best_span(row)):
             return None
-        chunk = text[slice(*span)]
-        if not is_partial and not snippets.marked(chunk, self._patterns).spans:
-            return None
-        return span[0] + snippets.best_start(chunk, self._patterns)
+        first = span[0] + snippets.best_start(text[slice(*span)], self._patterns)
+        is_found = is_partial or first > span[0] or snippets.marked(text[first : first + 100], self._patterns).spans
+        return first if is_found else None
 
     def _by_words(self, text: str, outline: Outline) -> int:
         """A section whose heading has all the words is what is meant, and not a list of contents that names it."""

@@ -47,7 +47,7 @@ def of_complete(view: View, found: Mask, rows: Ints, scores: Floats) -> Matches:
 
 def complete(view: View, query: Query) -> Mask:
     found = view.matches(query)
-    if query.is_question:
+    if query.question:
         found[found] = questions.are_together(view, query, np.flatnonzero(found))
     return found
 

@@ -74,7 +74,7 @@ class Query(NamedTuple):
     is_cut: bool = False  # It had more than MOST_WORDS.
     required: tuple[tuple[Condition, ...], ...] = ()  # The clauses with a phrase or an operator, which any hit obeys.
     prose: str = ""  # What it asks for, without the operators.
-    is_question: bool = False  # See `questions`.
+    question: Term | None = None  # All its words as a phrase, if it is one. See `questions`.
 
     @property
     def terms(self) -> list[Term]:

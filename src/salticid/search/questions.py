@@ -9,7 +9,7 @@ import numpy as np
 
 from salticid.extract import words
 from salticid.search.columns import Ints, Mask
-from salticid.search.query import Condition, Field, Query, Term
+from salticid.search.query import MOST_WORDS, Condition, Field, Query, Term
 from salticid.search.view import View
 
 _PASSAGE = 300  # Words.
@@ -32,7 +32,7 @@ def subject_of(query: Query, languages: Iterable[str]) -> Query:
         return isinstance(term, Term) and all(w.lower() in common and not (w[1:] and w.isupper()) for w in term.words)
 
     kept = tuple(clause for clause in query.clauses if clause in query.required or not is_common(clause[0].wanted))
-    subject = query._replace(clauses=kept, is_question=True)
+    subject = query._replace(clauses=kept, question=Term(tuple(opening[:MOST_WORDS]), is_exact=True))
     return subject if subject.terms else query
 
 

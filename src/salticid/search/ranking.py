@@ -13,6 +13,7 @@ WEIGHTS = {Field.TEXT: 1.0, Field.TITLE: 1.6, Field.ANCHOR: 0.8, Field.URL: 0.5,
 SATURATION = {Field.TEXT: 2.0, Field.TITLE: 1.2, Field.ANCHOR: 1.2, Field.URL: 0.5, Field.HEADING: 0.5}  # BM25's k1.
 LENGTH_EFFECT = {Field.TEXT: 0.4, Field.TITLE: 0.9}  # BM25's b.
 TOGETHER = 0.5  # The bonus for two adjacent words, as a share of the lesser IDF.
+AS_ASKED = 2.0  # The bonus for a whole question in a title or a heading, as a multiple of its IDFs.
 LINK_RANK = 0.3  # The most that PageRank can raise a score by.
 ONLY_LINKED = 0.5  # The factor for an address that was never fetched.
 _NEGLIGIBLE = 0.005  # Of the rarest word's weight. A word that is in nearly every text costs most, and decides nothing.
@@ -37,6 +38,8 @@ def scores(view: View, query: Query, rows: Ints) -> Floats:
         pair = Term(first.words + second.words, is_exact=True)
         fields = (*ANYWHERE, Field.HEADING) if is_cheap else (Field.TITLE, Field.HEADING)
         total += TOGETHER * min(idfs[first], idfs[second]) * scorer.strength(pair, fields)
+    if query.question:  # A page or a section may be named by this very question.
+        total += AS_ASKED * sum(idfs.values()) * scorer.strength(query.question, (Field.TITLE, Field.HEADING))
     rank = columns.rank[rows].astype(float)
     total += not idfs
     total *= (1 + LINK_RANK * rank / (rank + 1)) * np.where(columns.is_address[rows], ONLY_LINKED, 1)

@@ -78,7 +78,9 @@ class Vectors:
             distances = np.zeros(len(self._vectors), np.uint16)
             for signs, own in zip(self._signs, _bits(question[None] > 0)[0], strict=True):
                 distances += np.bitwise_count(signs ^ own)
-            chunks = chunks[np.argpartition(distances[self._numbers[chunks]], _CANDIDATES)[:_CANDIDATES]]
+            distances = distances.take(self._numbers.take(chunks))
+            furthest = np.searchsorted(np.bincount(distances).cumsum(), _CANDIDATES)  # Quicker than a partition.
+            chunks = chunks[distances <= furthest]
         return chunks, self._cosines(chunks, question)
 
     def best_span(self, row: int, question: Vector) -> tuple[int, int] | None:
