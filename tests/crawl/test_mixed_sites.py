@@ -16,8 +16,9 @@ SEEDS = range(*map(int, os.environ.get("SEEDS", "0-10").split("-")))
 def missing(folder, site, path):
     folder.export(path, format="llms")
     exported = path.read_text()
-    unfound = {page for page, fact in site.facts.items() if not folder.search(fact)} - site.noindex
+    unfound = {page for page, fact in site.facts.items() if not folder.search(fact, partial=False)} - site.noindex
     return unfound | {page for page, fact in site.facts.items() if fact not in exported}
+
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -9,11 +9,12 @@ from salticid import extras, features
 from salticid.errors import UsageError
 from salticid.export import formats
 from salticid.model import units
-from salticid.reports.rows import Selection
+from salticid.reports.rows import Chunking, Selection
 from salticid.rules import parse
-from salticid.search import database, hits
+from salticid.search import database, hits, vectors
 from salticid.search import trend as trends
 from salticid.search.scope import Scope
+from salticid.search.vectors import ModelChoice
 from salticid.serve import downloads
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Json, Window, endpoint, listing
@@ -29,7 +30,7 @@ Format = Annotated[str, Field(json_schema_extra={"enum": [*features.exporter().n
 _BYTES = "application/octet-stream"
 
 
-@endpoint("GET /api/search", shapes.indexed(shapes.HIT, hidden=int))
+@endpoint("GET /api/search", shapes.indexed(shapes.HIT, partial=int, hidden=int))
 def search(
     context: Context,
     window: Window,
@@ -41,12 +42,18 @@ def search(
     kind: Sequence[Kind] = (),
     posted: bool = False,
     noindex: bool = False,
+    partial: bool = True,
+    model: ModelChoice | None = None,
 ) -> Json:
-    """The hits for a query, best first. `hidden` counts those that `noindex` would add."""
+    """The hits for a query, best first. Of the `total`, `partial` lack some word. `noindex` would add `hidden` more."""
     scope = Scope.of(as_of, since, until, kind, posted, noindex)
+    name = vectors.chosen(model, context.model)
     with context.reading() as reader:
-        found = hits.search(reader, query, scope, *window, update=_must_update(context, reader))
-    return listing(found.hits, found.total, hidden=found.hidden, is_current=found.is_current)
+        update = _must_update(context, reader)
+        if name and not update:
+            context.indexer.is_current(vectors.NAME, reader)
+        found = hits.search(reader, query, scope, *window, partial=partial, model=name, update=update)
+    return listing(found.hits, found.total, partial=found.partial, hidden=found.hidden, is_current=found.is_current)
 
 
 @endpoint("GET /api/trend", shapes.TREND)
@@ -102,6 +109,8 @@ def export(
     as_of: str | None = None,
     min_score: float | None = None,
     all: bool = False,
+    chunk_size: int | None = None,
+    since: str | None = None,
 ) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
@@ -111,11 +120,12 @@ def export(
             raise UsageError("The library is one page of HTML. Give format=html.")
         return Download(f"{name}.html", "text/html", site.library.html())
     # These checks need not wait for the work to start, so HEAD makes them too.
-    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score))
-    units.as_of(as_of)
+    chunking = Chunking.of(chunk_size, since, units.as_of(as_of))
+    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score), chunking)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
     options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}
+    options |= {"chunk_size": chunk_size, "since": since}
     if isinstance(chosen, formats.File):
         return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
     return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")
