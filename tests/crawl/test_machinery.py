@@ -63,6 +63,10 @@ MACHINERY = {
         "/show?page={name}&rev={number}",
         lambda name: page(title(name), text(f"old {name}"), "", NOINDEX),
     ),
+    "revision with a canonical": (
+        "/node/{number}/revisions/7",
+        lambda name: page(title(name), f"<p>{prose(name)}</p><p>{prose(f'old {name}')}</p>", MENU, canonical(name)),
+    ),
     "history by id": (
         "/history/{number}",
         lambda name: page(
@@ -130,6 +134,16 @@ CONTENT = {
     ),
     "second page marked noindex": ("/birds/{name}?page=2", lambda name: own(name, NOINDEX + canonical(name))),
     "wrong canonical": ("/notes/{name}", lambda name: own(name, canonical(name))),
+    "numbered reviews": ("/birds/{name}/reviews/{number}", lambda name: own(name, NOINDEX)),
+    "table in a tab": (
+        "/birds/{name}?tab=size",
+        lambda name: page(
+            title(name),
+            f"<table><tr><th>Of<th>Is<tr><td>Wing<td>{prose(f'own {name}')}<tr><td>Tail<td>{prose(name, 2)}</table>",
+            MENU,
+            NOINDEX,
+        ),
+    ),
     "text file": (
         "/files/{name}.txt",
         lambda name: Reply(f"{title(name)}\n{prose(f'own {name}')}", content_type="text/plain"),
@@ -158,6 +172,19 @@ def test_a_link_that_reads_otherwise_is_fetched_and_opens_its_pattern(serve, cra
     routes = blog("/birds/{name}/reviews", reviews, lambda name: f"Reviews ({int(name == NAMES[50])})")
     markdown = exported(crawl(serve(routes).url), tmp_path)
     assert all(prose(f"own {name}") in markdown for name in NAMES[45:55])
+
+
+def test_an_address_that_fits_in_another_folder_is_tried(serve, crawl, tmp_path):
+    routes = blog("/birds/{name}/log", MACHINERY["editor"][1], lambda _: "Log")
+    routes[f"/birds/{NAMES[-1]}"] += link("/towns/", "Towns")
+    routes["/towns/"] = page("Towns", "".join(link(f"/towns/{name}", name) for name in BIRDS))
+    for name in BIRDS:
+        routes |= {
+            f"/towns/{name}": page(name, text(name), link(f"/towns/{name}/log", "Log")),
+            f"/towns/{name}/log": own(name),
+        }
+    markdown = exported(crawl(serve(routes).url), tmp_path)
+    assert all(prose(f"own {name}") in markdown for name in BIRDS)
 
 
 def test_a_twin_that_differs_on_few_pages_is_no_view(serve, crawl, tmp_path):
@@ -264,12 +291,25 @@ def entry(name, excerpt=None):
         (f"<p>{prose('about this tag', 12)}</p>" + "".join(map(entry, NAMES[:5])), True),
         (entry(NAMES[0]) + entry(NAMES[1], "€17.50"), True),
         (entry(NAMES[0]) + entry("gone"), True),
+        (entry(NAMES[0], "In stock") + entry(NAMES[1], "Recalled"), True),
+        (entry(NAMES[0]) + entry(NAMES[1]).replace("3 May", "9 June"), True),
     ],
-    ids=["excerpts", "a whole article", "titles", "a description", "a price", "a dead link"],
+    ids=[
+        "excerpts",
+        "a whole article",
+        "titles",
+        "a description",
+        "a price",
+        "a dead link",
+        "labels that differ",
+        "other dates",
+    ],
 )
 def test_a_listing_is_fetched_and_left_out_if_all_its_text_is_elsewhere(serve, crawl, tmp_path, body, is_kept):
     routes = {"/": page("Birds", text("home"), link("/tag/owls", "Owls")), "/tag/owls": page("Owls", body)}
-    routes |= {f"/birds/{name}": page(title(name), link("/tag/owls", "Owls") + text(name)) for name in NAMES[:9]}
+    routes |= {
+        f"/birds/{name}": page(title(name), link("/tag/owls", "Owls") + text(name), "May 3, 2024") for name in NAMES[:9]
+    }
     site = serve(routes)
     folder, source = crawl(site.url), f"Source: {site.url}tag/owls"
     markdown = exported(folder, tmp_path)

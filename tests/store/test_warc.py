@@ -67,7 +67,7 @@ def test_warcio_reads_every_file(files):
             assert request.http_headers["User-Agent"] and response.rec_headers["WARC-IP-Address"] == "127.0.0.1"
             assert "Transfer-Encoding" not in response.http_headers
             bodies[response.rec_headers["WARC-Target-URI"].rpartition("/")[2]] = body
-    assert len(bodies) == 33 and bodies["29"] == html("Packed").encode()
+    assert len(bodies) == 34 and bodies["29"] == html("Packed").encode()
 
 
 @pytest.mark.parametrize("check", ["verify_block_digest", "verify_payload_digest"])
@@ -77,4 +77,4 @@ def test_fastwarc_agrees_with_every_digest(files, check):
         with file.open("rb") as stream:
             records = fastwarc.ArchiveIterator(stream, fastwarc.WarcRecordType.response, parse_http="payload" in check)
             results += [getattr(record, check)() for record in records]
-    assert results == [True] * 33
+    assert results == [True] * 34

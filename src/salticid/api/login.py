@@ -9,7 +9,8 @@ from salticid.web import urls
 
 
 def access_for(start: Launch) -> Access:
-    login, account = start.settings.login, start.access.account
+    given = {"login": start.options["login"]} if "login" in start.options else {}  # The features check theirs later.
+    login, account = start.manifest.settings.updated(given).login, start.access.account
     seeds = {urls.origin(seed.url) for seed in start.seeds}
     earlier = [grant.origins for grant in start.manifest.grants if grant.name == LOGIN]
     if login and "login" in start.options:

@@ -22,9 +22,10 @@ _LOGIN = "a login form"
 _SAMPLES: dict[str, int] = {Evidence.NO_TEXT: 12, Evidence.CANONICAL: 6}
 _FEW = 3
 _RARE = 4  # See `is_sample`: one link in 32.
-_MOST_TEXTS = 6
+_MOST_VALUES = {"texts": 6, "folders": 30}  # Of a trait. With so many, it tells nothing.
 _LONGEST_FORM = 1000  # Characters.
 _REMEMBERED = 2000  # Templates.
+_MOST_FIRSTS = 100
 _MOST_COMPARED = 5000  # Stored pages.
 _LATER = Follow(-1e-3)
 
@@ -43,12 +44,12 @@ class Machinery(Learner):
         super().__init__()
         self._stored, self._signs_in = stored, signs_in
         # Most templates have one page, or content. They are not worth saving, nor matching every link with.
-        self._firsts: OrderedDict[_Group, str | None] = OrderedDict()  # The first page of each. None for content.
+        self._firsts: OrderedDict[_Group, list[str]] = OrderedDict()  # The first pages of each. Empty for content.
         self._indexable: dict[str, int] = {}  # Pages of each host that has one marked noindex, up to enough.
 
     def judge(self, visit: Visit) -> Decision:
         for template, belief in () if _is_embedded(visit) else self._matching(visit.url):
-            if belief["verdict"] and not _is_check(visit, belief):
+            if belief["verdict"] and not _is_check(visit, template, belief):
                 return Park(self.reason, template)
         # A page of content is likely to link there too, and then the machinery gets no credit for it.
         return _LATER if visit.referral is Referral.DOUBTFUL and self._matching(visit.source) else None
@@ -130,7 +131,10 @@ class Machinery(Learner):
             return url  # As the history of a page that we lack, it tells nothing.
         if len(self._firsts) > _REMEMBERED:
             self._firsts.popitem(last=False)
-        return belief.get("sample") or self._firsts.setdefault(group, url)
+        firsts = self._firsts.setdefault(group, [url])
+        if firsts and not belief.get("verdict") and len(firsts) < _MOST_FIRSTS:
+            firsts.append(url)
+        return belief.get("sample") or next(iter(firsts), None)
 
     def _is_machinery(self, page: Page, group: _Group, first: PageText) -> bool:
         """Count a page for its template, and with the second page also the first."""
@@ -138,7 +142,7 @@ class Machinery(Learner):
         pairs = [(text, first)] if group.template in self.beliefs(site) else [(first, text), (text, first)]
         votes = [(one, views.evidence(one, other, self._text_at, has_content)) for one, other in pairs if one]
         if not text or not all(evidence for _, evidence in votes):
-            self._firsts[group] = None
+            self._firsts[group] = []
             return False
         for one, evidence in votes:
             self._count(Visit(one.url, source=one.source, text=one.link_text), group.template, str(evidence))
@@ -154,16 +158,15 @@ class Machinery(Learner):
         belief["pages"] = belief.get("pages", 0) + 1
         if _SAMPLES.get(evidence, _FEW) >= _SAMPLES.get(belief.get("evidence", ""), _FEW):
             belief["evidence"] = evidence
-        if (label := _label(visit)) not in (texts := belief.setdefault("texts", [])) and len(texts) < _MOST_TEXTS:
-            texts.append(label)
+        for key, value in _traits(visit, template).items():
+            if value not in (seen := belief.setdefault(key, [])) and len(seen) < _MOST_VALUES[key]:
+                seen.append(value)
         if self._matching(visit.source):
             belief.setdefault("source", visit.source)
-        if belief["verdict"]:
-            return
-        belief.setdefault("samples", []).append(visit.url)
-        if belief["pages"] >= _SAMPLES.get(belief["evidence"], _FEW):
+        if not belief["verdict"] and belief["pages"] >= _SAMPLES.get(belief["evidence"], _FEW):
             # Pages that came before anything raised a suspicion were not examined.
-            others = set(self._stored.indexable(urls.host(visit.url), _MOST_COMPARED)) - set(belief.pop("samples"))
+            samples = self._firsts.get(_Group(template, False), ())
+            others = set(self._stored.indexable(urls.host(visit.url), _MOST_COMPARED)).difference(samples)
             has_content = any(url_templates.matches(template, url_templates.address(url)) for url in others)
             belief["verdict"] = "content" if has_content else "machinery"
 
@@ -196,16 +199,18 @@ def _is_embedded(visit: Visit) -> bool:
     return visit.kind is Kind.PAGE and visit.nesting > 0
 
 
-def _label(visit: Visit) -> str:
-    """A link's text, unless that only repeats its address."""
-    return "" if set(views.words(visit.text)) <= set(views.words(url_templates.address(visit.url))) else visit.text
+def _traits(visit: Visit, template: str) -> dict[str, str]:
+    """A link that differs in one may lead to more, as "Reviews (3)" after "Reviews (0)", or a town's `/history`."""
+    address = url_templates.address(visit.url)
+    is_echo = set(views.words(visit.text)) <= set(views.words(address))
+    return {"texts": "" if is_echo else visit.text, "folders": url_templates.folder_in(template, address)}
 
 
-def _is_check(visit: Visit, belief: Belief) -> bool:
-    """A link that reads otherwise than the samples' may lead to more, as "Reviews (3)" does after "Reviews (0)"."""
-    texts, evidence = belief.get("texts", ()), belief.get("evidence", "")
-    if texts and len(texts) < _MOST_TEXTS and _label(visit) not in texts:
-        return True
+def _is_check(visit: Visit, template: str, belief: Belief) -> bool:
+    for key, value in _traits(visit, template).items():
+        if (seen := belief.get(key)) and len(seen) < _MOST_VALUES[key] and value not in seen:
+            return True
+    evidence = belief.get("evidence", "")
     checks = max(0, belief.get("pages", 0) - _SAMPLES.get(evidence, _FEW))
     return is_sample(visit.url, checks // 2 if evidence in _SAMPLES else checks + _RARE)
 
@@ -233,7 +238,7 @@ def _text_of(page: Page) -> PageText | None:
             return None
         document = page.document
         markdown = with_comments(document.markdown, document.comments_markdown)
-        about = document.headline or "", markdown, page.markup is not None, document.canonical
+        about = document.headline or "", markdown, page.markup is not None, document.canonical, document.date
         return PageText(page.url, *about, list(page.directives), page.links, page.visit.source, page.visit.text)
     except FetchError:
         return None

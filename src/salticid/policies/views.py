@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from salticid.web import url_templates, urls
 
@@ -25,12 +26,14 @@ _MARKUP = re.compile(
     r"|:[\w:-]{1,30}:|<[^<>]*+>|\]\([^()]*+\)",
     re.MULTILINE,
 )
+_REVISION = re.compile(r"(?<![a-z])(?:rev(?:ision)?s?|revid|oldid|diff|history)(?![a-z])", re.IGNORECASE)
 _PAGER_TEXT = re.compile(r"\W*(?:\d{1,4})?\W*")
 _PAGER_ADDRESS = re.compile(r"(?:pag(?:e|ed|ina)|seite|start|offset|skip|[?&]pg?)[-_=/]?\d{1,6}(?:[/&.]|$)", re.I)
 
 
 class Evidence(StrEnum):
     NOINDEX = "marked noindex, unlike the site's content"
+    REVISION = "an old revision of another page"
     SOURCE = "the source of another page"
     CANONICAL = "a copy of the page that it names as canonical"
     NO_TEXT = "about another page, and adds no text"
@@ -42,6 +45,7 @@ class PageText(NamedTuple):
     markdown: str  # With the comments.
     is_html: bool
     canonical: str | None
+    date: str | None
     directives: Sequence[str]
     links: Mapping[str, str]
     source: str | None  # The page that led to it, unless it is a seed or a frame, which always stay,
@@ -67,11 +71,8 @@ def subject_of(page: PageText, stored: Lookup) -> PageText | None:
 
 def _is_about(page: PageText, other: PageText, is_named: bool) -> bool:
     template = url_templates.template(page.url, other.url)
-    if (
-        not other.is_html
-        or other.canonical == page.url
-        or url_templates.matches(template, url_templates.address(other.url))
-    ):
+    is_sibling = url_templates.matches(template, url_templates.address(other.url))
+    if not other.is_html or other.canonical == page.url or is_sibling:
         return False
     if "noindex" in other.directives and not page.url.startswith(other.url):
         return False
@@ -97,6 +98,8 @@ def evidence(page: PageText, sibling: PageText | None, stored: Lookup, has_conte
         return None
     if not page.is_html:
         return Evidence.SOURCE if subject and _is_source(page, subject) else None
+    if subject and _is_revision(page, subject):
+        return Evidence.REVISION
     if "noindex" in page.directives:
         return None if _is_content_though_noindex(page, subject, sibling) else Evidence.NOINDEX
     if not subject or _is_further_page(page) or _leads_to_its_kind(page, subject):
@@ -110,13 +113,27 @@ def evidence(page: PageText, sibling: PageText | None, stored: Lookup, has_conte
     return None if is_twin else Evidence.NO_TEXT
 
 
+def _is_revision(page: PageText, subject: PageText) -> bool:
+    """A numbered page that the site plays down, and that has some of its subject's text in place of the rest."""
+    if not url_templates.has_number(page.url, subject.url) or _is_further_page(page):
+        return False
+    ours, theirs = (
+        {one.words for one in _sentences(text.markdown) if not one.is_navigation} for text in (page, subject)
+    )
+    is_edited = bool(theirs - ours) and any(len(sentence) >= _FEWEST_WORDS for sentence in ours & theirs)
+    is_named = _REVISION.search(urls.target(page.url)) is not None
+    if "noindex" in page.directives:  # Then it may share no sentence with the page.
+        return is_edited or is_named or "nofollow" in page.directives
+    return page.canonical == subject.url and is_edited and is_named  # Another version of a manual is content.
+
+
 def _is_content_though_noindex(page: PageText, subject: PageText | None, sibling: PageText | None) -> bool:
     own = list(_own_sentences(page, subject, sibling))
     if _is_further_page(page):
         return bool(own)
-    if subject and ("?" in page.url or _echoes(page, subject)) and url_templates.has_number(page.url, subject.url):
-        return False  # An old revision may share no sentence with the page.
-    # Tools show lists of links, and those about another page also tables and that page's text.
+    if subject and "nofollow" not in page.directives and sum(one.is_data for one in own) > 1:
+        return not _REVISION.search(urls.target(page.url))
+    # Tools show lists of links, and those about another page also logs and that page's text.
     prose = [one for one in own if not one.is_navigation and not (subject and one.is_fragment)]
     whole = (one for one in (_sentences(page.markdown) if subject else own) if not one.line.startswith("#"))
     return 2 * sum(len(one.words) for one in prose) > sum(len(one.words) for one in whole)
@@ -157,6 +174,13 @@ class _Sentence(NamedTuple):
         return self.line.startswith("#") or 3 * linked >= len(words(MARKDOWN_LINK.sub(r"\1", self.line)))
 
     @property
+    def is_data(self) -> bool:
+        """A row of a table that is no entry of a log."""
+        from salticid.extract import dates
+
+        return self.line.startswith("|") and "](" not in self.line and not dates.tells_time(self.line)
+
+    @property
     def is_fragment(self) -> bool:
         return len(self.words) < _FEWEST_WORDS or _ROW.match(self.line) is not None
 
@@ -170,10 +194,13 @@ def _sentences(markdown: str) -> Iterator[_Sentence]:
 def _own_sentences(page: PageText, subject: PageText | None, sibling: PageText | None) -> Iterator[_Sentence]:
     """Those that are not the subject's, and not the sibling's with another page's name filled in."""
     known = {one.words for one in _sentences(subject.markdown)} if subject else set()
-    names = {*words(url_templates.address(page.url)), *words(subject.headline if subject else "")}
+    names = {*words(unquote_plus(urls.target(page.url))), *words(subject.headline if subject else "")}
     shared = set()
     if sibling:
-        theirs = {*words(url_templates.address(sibling.url)), *_only_in(words(sibling.headline), words(page.headline))}
+        theirs = {
+            *words(unquote_plus(urls.target(sibling.url))),
+            *_only_in(words(sibling.headline), words(page.headline)),
+        }
         shared = {_only_in(one.words, names | theirs) for one in _sentences(sibling.markdown)}
     for one in _sentences(page.markdown):
         if one.words not in known and _only_in(one.words, names) not in shared:

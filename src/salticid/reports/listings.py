@@ -1,7 +1,7 @@
 """Tells a listing, such as a page of a tag or a month, whose text is all on the pages that it links to."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Set
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from salticid.policies.views import MARKDOWN_LINK, Lookup, PageText, words
 from salticid.web import urls
 
 _LONGEST_LABEL = 4  # Words, as in "Continue reading" or "Posted in".
+_LONGEST_HEADING = 7
 _LONGEST_BYLINE = 12
 _LONGEST_LEAD = 2000  # Characters up to the end of the first link.
 _NEARBY = 3  # Links before a text that may lead to its page. So may the next.
@@ -44,27 +45,31 @@ def may_be_listing(url: str, markdown: str) -> bool:
 
 
 def listing_of(page: PageText, stored: Lookup, words_at: Callable[[str], Set[str]]) -> Listing | None:
-    """None if the page says anything of its own, apart from its heading and short labels.
+    """None if the page says anything of its own, apart from a short heading and labels that every entry has.
 
     `words_at` gives all the words that a page shows, since a byline may be outside its main text.
     """
     entries: dict[str, bool] = {}
+    labels = Counter[str]()
     for piece in _pieces(page.url, page.markdown) if may_be_listing(page.url, page.markdown) else ():
-        if not piece.is_link and _is_label(piece.text):
-            continue
         linked = list(filter(None, map(stored, piece.urls)))
         # One with the same headline is a copy, or another part of the same thing.
         if holder := next((one for one in linked if one.headline != page.headline and _holds(one, piece)), None):
             entries[holder.url] = entries.get(holder.url, False) or piece.is_heading
-        elif not linked or not _is_byline(piece, [one.url for one in linked], words_at):
-            return None
-    return Listing(len(entries), sum(entries.values()), frozenset(entries)) if entries else None
+        elif not (linked and _is_byline(piece, linked, words_at)):
+            if piece.is_link or not _is_short(piece.text):
+                return None
+            labels[" ".join(words(piece.text))] += 1
+    if not entries or any(count < max(2, len(entries)) and len(label) > 1 for label, count in labels.items()):
+        return None
+    return Listing(len(entries), sum(entries.values()), frozenset(entries))
 
 
 def _pieces(own: str, markdown: str) -> Iterator[_Piece]:
     """Its links, and the lines and cells between them."""
     before = deque[str](maxlen=_NEARBY)
-    start = heading.end() - 1 if (heading := _HEADING.match(markdown)) else 0
+    heading = _HEADING.match(markdown)
+    start = heading.end() - 1 if heading and len(words(heading[0])) <= _LONGEST_HEADING else 0
     while True:
         link = MARKDOWN_LINK.search(markdown, start)
         url = link[2].partition("#")[0] if link else own
@@ -85,7 +90,7 @@ def _holds(page: PageText, piece: _Piece) -> bool:
     text, headline = " ".join(found), " ".join(words(page.headline))
     if piece.is_link and headline and headline in text and len(text.replace(headline, "").split()) <= _LONGEST_LABEL:
         return True
-    if not found or (piece.is_link and len(found) <= _LONGEST_LABEL and text not in headline):
+    if not found or (_is_short(piece.text) and not (piece.is_link and text in headline)):
         return False  # A word or two may be on any page.
     return f" {text}{' ' * text[-1].isdecimal()}" in f" {headline} {_plain(page.markdown)} "
 
@@ -99,16 +104,14 @@ def _is_short(text: str) -> bool:
     return len(text.encode()) <= 10 * _LONGEST_LABEL and len(words(text)) <= _LONGEST_LABEL
 
 
-def _is_label(text: str) -> bool:
-    return _is_short(text) and not any(map(str.isdigit, text))
-
-
-def _is_byline(piece: _Piece, linked: list[str], words_at: Callable[[str], Set[str]]) -> bool:
-    """Or a pager's link, or a date."""
+def _is_byline(piece: _Piece, linked: list[PageText], words_at: Callable[[str], Set[str]]) -> bool:
+    """Or a pager's link, or the date of one of the pages."""
     found = set(words(piece.text))
     if len(found) > _LONGEST_BYLINE:
         return False
     if piece.is_link:
         return not found or _is_short(piece.text) or piece.text.startswith("![")
-    is_date = len(found) <= _LONGEST_LABEL + 1 and dates.tells_time(piece.text)
-    return is_date or any(found <= words_at(url) for url in linked)
+    if any(found <= words_at(page.url) for page in linked):
+        return True
+    day = len(found) <= _LONGEST_LABEL + 2 and dates.iso_date(piece.text)
+    return any(day and page.date and day[:10] == page.date[:10] for page in linked)

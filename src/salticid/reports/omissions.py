@@ -129,6 +129,7 @@ class Omissions:
             with_comments(fields["markdown"], fields["comments"]),
             media.is_html(fields["content_type"]),
             fields["canonical"],
+            fields["date"],
             version.flags.split(),
             self._reader.links(version),
             None if visit.is_seed or visit.nesting else visit.source,

@@ -88,7 +88,14 @@ def matches(template: str, address: str) -> bool:
     return _compiled(template).fullmatch(address) is not None
 
 
+def folder_in(template: str, address: str) -> str:
+    """The first folder of the name that an address has in a template's place for one."""
+    match = _compiled(template).fullmatch(address)
+    folder, slash, _ = (match[1] if match and match.lastindex else "").partition("/")
+    return _ANY_NUMBER.sub(_NUMBER, folder) if slash else ""
+
+
 @lru_cache(maxsize=4096)
 def _compiled(template: str) -> re.Pattern[str]:
-    slots = {_NAME: "[^?&]+", _NUMBER: f"(?>{_DIGITS})"}
+    slots = {_NAME: "([^?&]+)", _NUMBER: f"(?>{_DIGITS})"}
     return re.compile("".join(slots.get(part) or re.escape(part) for part in _SLOT.split(template)))
