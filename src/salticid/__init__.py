@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from salticid.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from salticid.api import Site, crawl, open, refresh, stream
+    from salticid.api import Site, aget, crawl, get, map, open, refresh, stream
     from salticid.errors import Error, UsageError
     from salticid.model.page import Page
     from salticid.model.policy import Follow, Park, Policy, Skip
@@ -25,7 +25,10 @@ __all__ = [
     "Skip",
     "UsageError",
     "Visit",
+    "aget",
     "crawl",
+    "get",
+    "map",
     "open",
     "refresh",
     "stream",

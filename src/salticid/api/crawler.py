@@ -4,12 +4,13 @@ import asyncio
 import itertools
 import os
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from salticid.api.launch import launch
 from salticid.api.messages import log, log_news, log_until_over, outcome, require_pages
+from salticid.api.scratch import scratch_folder
 from salticid.api.site import PathLike, Site
 from salticid.engine.run import Running
 from salticid.inputs import access
@@ -39,14 +40,20 @@ def crawl(seeds: Seeds, out: PathLike, *, policies: Sequence[Policy] = (), **opt
     return Site(root)
 
 
-async def stream(seeds: Seeds, out: PathLike, *, policies: Sequence[Policy] = (), **options: Any) -> AsyncIterator[Row]:
-    """Like `crawl`, but yields each page that this run stores, once it is committed. Closing it stops the crawl."""
-    root = replica.local(out)
+async def stream(
+    seeds: Seeds, out: PathLike | None = None, *, policies: Sequence[Policy] = (), **options: Any
+) -> AsyncIterator[Row]:
+    """Like `crawl`, but yields each page that this run stores, once it is committed. Closing it stops the crawl.
+
+    With no `out`, the folder is a temporary one.
+    """
+    kept = None if out is None else replica.local(out)
     seen: dict[int, int] = {}
-    if (root / folder.MANIFEST).exists():
-        with reading(root) as earlier:
+    if kept and (kept / folder.MANIFEST).exists():
+        with reading(kept) as earlier:
             seen = earlier.last_fetches()
     with (
+        nullcontext(kept) if kept else scratch_folder() as root,
         _running(seeds, root, policies, options) as run,
         closing(Reader(root)) as reader,
         closing(PageRows(reader)) as rows,

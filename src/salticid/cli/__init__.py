@@ -15,6 +15,7 @@ from salticid.cli import (
     crawl,
     demo,
     doctor,
+    get,
     importing,
     lab,
     library,
@@ -40,7 +41,7 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 @click.group(
     cls=Tasks,
     tasks={
-        "Fetch": [crawl.crawl, crawl.forum, crawl.explore, importing.import_],
+        "Fetch": [crawl.crawl, crawl.forum, crawl.explore, get.get, get.map_, importing.import_],
         "Check a crawl": [why.why, reading.status, reading.verify],
         "Use it": [serve.serve, reading.export, search.search, match.match, rules.rules, library.library, mcp.mcp],
         "Follow it through time": [refresh.refresh, changes.changes, changes.history, changes.diff, trend.trend],

@@ -1,6 +1,6 @@
 """The options of a crawl on the command line, made from their declarations in `Settings`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -53,6 +53,11 @@ def crawl_options(*left_out: str) -> Callable[[F], F]:
     return together(*(setting(name) for name in OPTIONS if name not in left_out), *_secrets())
 
 
+def only_options(names: Collection[str], **defaults: Any) -> Callable[[F], F]:
+    """`defaults` has those that differ from a crawl's, for the help to show."""
+    return together(*(setting(name, defaults.get(name)) for name in OPTIONS if name in names), *_secrets())
+
+
 def file_of(out: str | None) -> Path | None:
     """What an optional `-o` names. None is standard output."""
     return Path(out).expanduser() if out and out != "-" else None
@@ -71,8 +76,8 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if source(name) is click.core.ParameterSource.COMMANDLINE}
 
 
-def setting(name: str) -> Callable[[F], F]:
-    option, default, flag = OPTIONS[name], OPTIONS[name].default, flag_of(name)
+def setting(name: str, own_default: Any = None) -> Callable[[F], F]:
+    option, default, flag = OPTIONS[name], own_default or OPTIONS[name].default, flag_of(name)
     common: dict[str, Any] = {"cls": GroupedOption, "group": option.group}
     if isinstance(default, bool):
         note = " On by default." if default else ""

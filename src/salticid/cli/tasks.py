@@ -11,7 +11,8 @@ import click
 from salticid.errors import UsageError
 
 # What other tools call things. Click suggests only names that are spelled alike.
-_GUESSES = dict.fromkeys(("fetch", "get", "scrape", "download", "mirror", "archive"), "crawl URL -o DIR")
+_GUESSES = dict.fromkeys(("download", "mirror", "archive"), "crawl URL -o DIR")
+_GUESSES |= dict.fromkeys(("fetch", "scrape"), "get URL") | dict.fromkeys(("sitemap", "urls"), "map URL")
 _GUESSES |= dict.fromkeys(("resume", "continue"), "crawl -o DIR") | {"update": "refresh DIR", "help": "--help"}
 
 

@@ -13,9 +13,6 @@ from salticid.spelling import Opt
 from salticid.web import embeds, link_headers, link_tables, llms_txt, media, sitemaps, tree, urls
 from salticid.web.actions.links import Signs
 from salticid.web.forms import Form
-from salticid.web.link_extractor import refresh_target
-
-_LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
 
 
 @dataclass(slots=True)
@@ -76,7 +73,7 @@ def _read_content(page: Page) -> ParseResult:
         parsed.warning += f" ({Opt('max_links')})"
     if settings.render == "never" and any("#" in url for url in parsed.links):
         parsed.links = {urls.without_route(url): text for url, text in parsed.links.items()}
-    if target := _signposted(page):
+    if target := page.signpost:
         parsed.others.append(visit.redirected_to(target))
     if feeds := page.outline.feeds() + [url for url, own in page.header_links if link_headers.is_feed(own.get("type"))]:
         referral = Referral.NOFOLLOW if "nofollow" in page.directives else Referral.LINK
@@ -86,15 +83,6 @@ def _read_content(page: Page) -> ParseResult:
     if settings.assets:
         parsed.others += _assets(page, tree.asset_references(page.tree))
     return parsed
-
-
-def _signposted(page: Page) -> str | None:
-    """The target of a page that is only a meta refresh. That counts as a redirect."""
-    reference = refresh_target(page.capture.header("refresh")) or page.outline.refresh
-    if not reference or page.text_length >= _LONGEST_SIGNPOST or page.visit.hops >= page.settings.max_redirects:
-        return None
-    target = page.outline.resolve(reference)
-    return target if target != page.url else None
 
 
 def _embedded(page: Page) -> list[Visit]:

@@ -12,7 +12,7 @@ from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.web import cache_headers, compression, embeds, encoding, link_headers, media, nesting, robots, tree, urls
 from salticid.web.actions.links import LinkSigns
-from salticid.web.link_extractor import Outline
+from salticid.web.link_extractor import Outline, refresh_target
 from salticid.web.tree import Tree
 from salticid.web.url_tags import without_tags
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from salticid.extract.comparison import Piece
     from salticid.extract.document import Document
 
+_LONGEST_SIGNPOST = 300  # Characters of text on a page that is only there to send its visitor on.
 _NOSCRIPT = re.compile(rb"<noscript[^<>]*>((?:[^<]++|<(?!/noscript))*+)", re.IGNORECASE)
 
 
@@ -164,6 +165,15 @@ class Page:
         if self.status in (301, 302, 303, 307, 308) and (locations := self.capture.values("location")):
             return urls.from_header(locations[0], self.url)
         return None
+
+    @property
+    def signpost(self) -> str | None:
+        """The target of a page that is only a meta refresh. That counts as a redirect."""
+        reference = refresh_target(self.capture.header("refresh")) or self.outline.refresh
+        if not reference or self.text_length >= _LONGEST_SIGNPOST or self.visit.hops >= self.settings.max_redirects:
+            return None
+        target = self.outline.resolve(reference)
+        return target if target != self.url else None
 
     @lazy
     def document(self) -> "Document":

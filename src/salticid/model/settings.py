@@ -192,3 +192,16 @@ class FeatureOptions:
 
 OPTIONS = declared(Settings)
 DEFAULTS = Settings()
+
+# The options that `get` and `map` take.
+_OF_REQUESTS = (
+    *("max_time", "allow_private", "render", "browser", "max_scrolls", "delay", "per_host", "user_agent"),
+    *("ignore_robots", "retries", "timeout", "max_size", "max_decompressed", "max_redirects", "max_nesting"),
+    *("verify_tls", "login"),
+)
+OF_GET = (*_OF_REQUESTS, "select")
+OF_MAP = (
+    *_OF_REQUESTS,
+    *("max_pages", "scope", "include", "exclude", "sitemaps", "learn", "max_sitemap_size", "max_url_length"),
+    "max_links",
+)

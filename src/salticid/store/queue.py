@@ -168,6 +168,14 @@ class Queue:
                 last = batch[-1].visit.id
                 yield batch
 
+    def everything(self) -> Iterator[QueueEntry]:
+        """In the order in which they were found."""
+        return self._entries("1 ORDER BY id", ())
+
+    def robots_files(self) -> dict[str, bytes]:
+        """The robots.txt that holds for the URLs of each origin."""
+        return dict(self._db.execute("SELECT origin, body FROM robots"))
+
     def _entries(self, condition: str, values: tuple[Any, ...]) -> Iterator[QueueEntry]:
         return map(_entry_from, self._db.execute(f"{_ENTRIES} {condition}", values))
 

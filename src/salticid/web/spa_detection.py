@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from functools import lru_cache
 
 # All of these read markup in lower case.
@@ -31,6 +32,17 @@ _LONGEST_CODE = 20_000  # Bytes. The rest is data.
 _EMPTY_BOX = re.compile(rb"<(?:(?:div|main|section)\s[^<>]*?\bid=|[a-z]++-)[^<>]*+>\s*+</")
 _WRITES = re.compile(rb"\.innerhtml\s*\+?=|\.insertadjacenthtml\(|\.html\([^)]")
 _LEAVES = re.compile(rb"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign)\(")
+# A box with nothing in it, or with a few words that trail off, as "Loading…" does.
+_VACANCY = re.compile(
+    rb"<(div|main|section|article|ul|ol|table|tbody|p|span|pre|[a-z]++-[a-z-]++)((?:\s[^<>]*+)?)>"
+    rb"\s*+([^<]{0,40}?(?:\.\.\.|\xe2\x80\xa6|&hellip;))?\s*+</\1>"
+)
+_FILLS = re.compile(
+    _WRITES.pattern + rb"|\.(?:textcontent|innertext)\s*\+?=(?!=)|\.(?:append(?:child)?|replacechildren)\("
+)
+_QUOTED_NAME = re.compile(rb"""["'`][#.]?([\w-]++)["'`\s]""")
+_LOADS = re.compile(rb"\bfetch\(|xmlhttprequest|\$\.(?:ajax|get|getjson)\(")
+_PRINTS = re.compile(rb"""document\.write(?:ln)?\(\s*+(?!["']<scr|unescape|new date|\(new date)""")
 _EMPTY_PAGE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
 _SHORT_PAGE = 400  # With less than this, an empty box may be waiting for the content.
 
@@ -60,6 +72,32 @@ def sign(markup: bytes, prose_length: int) -> str | None:
     if scripts and (prose_length < _EMPTY_PAGE or (prose_length < _SHORT_PAGE and _EMPTY_BOX.search(lower))):
         return "an empty shell"
     return "a script that writes" if any(_WRITES.search(text) for _, text in scripts) else None
+
+
+def awaits_content(lower: bytes, text_length: Callable[[], int]) -> bool:
+    """Whether a page that is seen alone should be rendered. The length of its main text is asked only if it matters.
+
+    Having scripts is not enough: it must say next to nothing, or have a place that is plainly kept for them to fill.
+    """
+    scripts = [text for attributes, text in _SCRIPT.findall(lower) if not _IS_DATA.search(attributes)]
+    if not scripts and b"onload" not in lower:
+        return False
+    code, length = b"\n".join(scripts), text_length()
+    if length < _EMPTY_PAGE or _PRINTS.search(code):
+        return True
+    vacancies = _VACANCY.findall(_SCRIPT.sub(b"", lower))
+    if length < _SHORT_PAGE:
+        has_box = any(tag not in (b"p", b"span") or b"id=" in attributes for tag, attributes, _ in vacancies)
+        if has_box or _WRITES.search(code) or (_LOADS.search(code) and _FILLS.search(code)) or may_redirect(lower):
+            return True
+    filling = b"\n".join(text for text in scripts if _FILLS.search(text))
+    named = set(_QUOTED_NAME.findall(filling))
+    return any(
+        tag in (b"main", b"article", b"tbody")
+        or (note and b"id=" in attributes)
+        or not named.isdisjoint(_NAME.findall(attributes))
+        for tag, attributes, note in vacancies
+    )
 
 
 def may_redirect(lower: bytes) -> bool:
