@@ -40,6 +40,12 @@ def test_a_sitemap_is_enough(blog):
     assert len(blog.log) < 15
 
 
+def test_another_form_of_a_listed_address_is_no_second_page(blog):
+    blog.routes["/"] = html("Home", *(f"{path}/" for path in POSTS[:20]))
+    blog.routes |= {f"{path}/": redirect(path, 301) for path in POSTS}
+    assert mapped(blog) == {"/", *POSTS}
+
+
 def test_what_a_sitemap_rightly_lacks_starts_no_crawl(blog):
     """Indexes, a calendar, dead links, forms for editing and feeds of comments."""
     for number in range(50):

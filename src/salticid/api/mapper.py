@@ -19,7 +19,7 @@ from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
 from salticid.model.settings import OF_MAP
 from salticid.model.visit import Kind, Referral, State
-from salticid.policies.survey import UNSAMPLED, Survey
+from salticid.policies.survey import UNSAMPLED, Survey, address_key
 from salticid.reports import status
 from salticid.reports.omissions import Omissions
 from salticid.reports.rows import Row, Selection
@@ -113,7 +113,11 @@ class _Inventory:
         return "the listings lack pages" if self._survey.lacks_pages(found, self._unfetched) else None
 
     def urls(self) -> list[str]:
-        return [url for url in (*self._content, *self._unfetched) if not self._is_twin(url) and url not in self._unsure]
+        """Of several forms of one address, those that were fetched or listed."""
+        sure = [*self._content, *(url for url in self._unfetched if url in self._survey.listed)]
+        taken = {address_key(url) for url in sure}
+        others = [url for url in self._unfetched if address_key(url) not in taken and url not in self._unsure]
+        return [url for url in (*sure, *others) if not self._is_twin(url)]
 
     def notes(self, seeds: Sequence[Seed], count: int) -> Iterable[str]:
         for seed in seeds:

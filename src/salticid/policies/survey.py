@@ -72,7 +72,7 @@ class Survey(Policy):
                 self.in_feeds.add(entry.url)
             elif not entry.is_listing:
                 self.listed.add(entry.url)
-                self._listed_keys.update(map(_key, (entry.url, *llms_txt.pages_of_twin(entry.url))))
+                self._listed_keys.update(map(address_key, (entry.url, *llms_txt.pages_of_twin(entry.url))))
 
     def see(self, page: Page) -> None:
         if page.doubtful:
@@ -119,7 +119,7 @@ class Survey(Policy):
         return self._kinds[_kind(visit.url)], is_later, zlib.crc32(urls.target(visit.url).encode())
 
     def is_listed(self, url: str) -> bool:
-        return _key(url) in self._listed_keys
+        return address_key(url) in self._listed_keys
 
     def lacks_pages(self, found: Collection[str], unfetched: Collection[str]) -> bool:
         """Whether the listings are plainly incomplete. `found` has the pages in the scope, fetched or not."""
@@ -154,6 +154,6 @@ def _kind(url: str) -> str:
     return url_shapes.shape(url).rpartition("?")[2]
 
 
-def _key(url: str) -> str:
+def address_key(url: str) -> str:
     """A listing often has another scheme than the links, or another form of a folder's address."""
     return url.partition("://")[2].removesuffix("index.html").rstrip("/")
