@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
+from contextlib import closing
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, build_opener
 
@@ -17,15 +18,15 @@ import pytest
 import salticid
 from salticid.cli import salticid as top
 from salticid.demo import forum
-from salticid.derived import embeddings
 from tests.commands import invoke
 from tests.conftest import COMMAND, run
 from tests.search.folders import page, record
 from tests.server import Reply, html, prose
-from tests.shared import do_without
+from tests.test_export_chunks import manual
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GUIDE = ROOT / "docs" / "retrieval.md"
 # What is added to a command with these words, so that it ends soon and stays on this machine. The last option wins.
 BRIEFLY = {
     "--watch": "--max-time 1s",
@@ -95,7 +96,7 @@ def test_each_command_of_the_docs_is_one_that_we_take():
 
 
 def test_the_commands_of_the_docs_run(localised, browser, monkeypatch):
-    """Apart from those that need a cluster, which tests/cluster stands for, and those of the next two tests."""
+    """Apart from those that need a cluster, which tests/cluster stands for, and those of the next tests."""
     Path("2024.warc.gz").write_bytes(record("/", page("Old")))
     assert invoke("import", "2024.warc.gz", "-o", "old").returncode == 0
     assert invoke("export", "old", "-o", "2025.wacz").returncode == 0
@@ -116,13 +117,31 @@ def test_the_commands_of_the_docs_run(localised, browser, monkeypatch):
         assert result.returncode == 0, f"{shlex.join(words)}: {result.stderr}"
 
 
-def test_those_with_a_model_run(localised):
-    try:
-        embeddings.locate("default")
-    except salticid.Error as problem:
-        do_without(str(problem))
+def test_those_with_a_model_run(localised, model):
+    salticid.crawl(localised("https://example.org/docs/"), "docs", delay=0)
     for words in commands_with("--model"):
-        assert "On the topic" in invoke(*map(localised, words), "--delay", 0, "--max-pages", 2).stderr
+        if words[0] == "search":
+            assert "connection pool" in invoke(*words).stdout
+        else:
+            assert "On the topic" in invoke(*map(localised, words), "--delay", 0, "--max-pages", 2).stderr
+
+
+def test_the_guide_fills_a_vector_store_and_keeps_it_in_step(serve, model, tmp_path, monkeypatch, capsys):
+    def plans(price):
+        return manual("Plans", Price=f"<p>A licence is {price} euros a month.", Support="<p>Write to us on weekdays.")
+
+    pages = {"/docs/plans": plans(9), "/docs/old": html("Old")}
+    site, names = serve(pages | {"/docs/": html("Docs", *pages)}), {}
+    *fill, sync, said = (text.replace("https://example.org", site.origin) for text in blocks(GUIDE, "python", "text"))
+    monkeypatch.chdir(tmp_path)
+    exec("".join(fill), names)
+    with closing(names["store"]) as store:
+        assert capsys.readouterr().out.endswith("A licence is 9 euros a month.\n")
+        site.routes |= {"/docs/plans": plans(12), "/docs/old": Reply("", 410)}
+        exec(sync, names)
+        assert capsys.readouterr().out == said
+        held = {point.payload["id"]: point.payload["hash"] for point in store.scroll("docs", limit=100)[0]}
+        assert held == {chunk.id: chunk.hash for chunk in names["site"].chunks()}
 
 
 def test_those_that_serve_answer(localised):
@@ -148,7 +167,7 @@ def makes_a_folder(words):
 
 def test_the_python_of_the_docs_runs(localised):
     names = {}
-    for text in (text for path in PAGES for text in blocks(path, "python")):
+    for text in (text for path in PAGES if path != GUIDE for text in blocks(path, "python")):
         code = compile(localised(text), "docs", "exec", PyCF_ALLOW_TOP_LEVEL_AWAIT)
         if inspect.iscoroutine(result := eval(code, names)):
             asyncio.run(result)
