@@ -105,6 +105,7 @@ def test_the_tools_and_their_arguments_are_these(ask):
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in tools} == {
         "crawl": "seeds max_pages max_time max_depth scope include exclude topic",
         "refresh": "budget max_time",
+        "get": "url render limit offset",
         "search": "query as_of since until limit offset model",
         "read": "url as_of limit offset",
         "changes": "since until limit offset",
@@ -217,7 +218,22 @@ def test_from_an_empty_folder_to_a_change(serve, out):
 def test_a_private_seed_is_refused(ask, serve, host):
     site = serve(otherwise=html("Inner"))
     assert "--allow-private" in ask.error("crawl", seeds=[f"http://{host}:{site.server_port}/"])
+    assert "--allow-private" in ask.error("get", url=f"http://{host}:{site.server_port}/")
     assert not site.log and ask("status")["origins"] == []
+
+
+def test_get_gives_a_page_in_pieces_and_stores_nothing(serve, out):
+    site = serve({"/long": f"<title>Long</title><main>{LONG}</main>"})
+    with assistant(out, "--allow-private") as ask:
+        pieces = everything(ask, "get", "markdown", url=site.url + "long")
+        assert len(pieces) > 1 and site.asked == ["/long"]
+        assert "".join(pieces) == salticid.get(site.url + "long").markdown
+        assert "HTTP 404" in ask.error("get", url=site.url + "gone")
+        assert "looks like an action" in ask.error("get", url=site.url + "post?action=delete&id=1")
+        ask("get", url=site.url.replace("//", "//ann:secret@") + "long")
+        ask("get", url=site.url + "long")
+        assert "Authorization" not in site.log[-1].headers
+    assert not out.exists()
 
 
 def test_nothing_leads_a_crawl_to_a_private_address(serve, crawl, out, browser):
@@ -234,6 +250,8 @@ def test_nothing_leads_a_crawl_to_a_private_address(serve, crawl, out, browser):
         "http://other.example/robots.txt": redirect(inner.url + "robots"),
     }
     with assistant(out, http_proxy=proxy.url) as ask:
+        assert "private" in ask.error("get", url="http://public.example/go")
+        assert ask("get", url="http://public.example/", render="always")["title"] == "Home"
         crawled = ask("crawl", seeds=["http://public.example/"], max_time="1h")
         assert crawled["added"] == 1 and crawled["skipped_by_reason"]["private"] >= 8
     assert {"http://public.example/data", "http://public.example/go"} < set(proxy.asked) and not inner.log

@@ -60,14 +60,14 @@ class Runs:
     """
 
     def __init__(self, root: Path, allow_private: bool = True) -> None:
-        self._root, self._access = root, Access(public_only=not allow_private)
+        self._root, self.access = root, Access(public_only=not allow_private)
         self._starting = threading.Lock()
         self._run: _Run | None = None
         self._is_closed = False
 
     def crawl(self, seeds: Sequence[str], options: Mapping[str, Any]) -> None:
         """Returns once it is under way. With no seeds it resumes. The options are those in `CRAWL_OPTIONS`."""
-        self._start("crawl", _crawl, _checked_seeds(seeds, options, self._access), dict(options))
+        self._start("crawl", _crawl, checked_seeds(seeds, options, self.access), dict(options))
 
     def refresh(self, everything: bool = False, budget: int | None = None) -> None:
         self._start("refresh", _refresh, everything, budget)
@@ -101,7 +101,7 @@ class Runs:
                 raise Error("The server is stopping.")
             if self._run and not self._run.over.is_set():
                 raise Error(f"A {self._run.kind} is running in {self._root}. Wait for it, or pause it.")
-            self._run = run = _Run(kind, work, self._root, self._access, *arguments)
+            self._run = run = _Run(kind, work, self._root, self.access, *arguments)
         run.settled.wait(_STARTING)
         if run.error and not run.has_begun:
             raise run.error
@@ -146,7 +146,7 @@ class _Run:
         self.settled.set()
 
 
-def _checked_seeds(seeds: Sequence[str], options: Mapping[str, Any], access: Access) -> list[Seed]:
+def checked_seeds(seeds: Sequence[str], options: Mapping[str, Any], access: Access) -> list[Seed]:
     """Refuse what may not be asked for over the network, before anything starts."""
     if len(seeds) > _MOST_SEEDS:
         raise UsageError(f"That is more than {_MOST_SEEDS:,} seeds. Give them to `salticid crawl --seeds FILE`.")

@@ -78,6 +78,10 @@ class Piece(BaseModel):
     next_offset: NextOffset
 
 
+class Got(Piece):
+    notices: list[Line] = _about("Such as a part of the page that could not be fetched.")
+
+
 class Change(BaseModel):
     url: Url
     kind: Literal["added", "changed", "removed"]

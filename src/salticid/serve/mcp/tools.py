@@ -14,12 +14,14 @@ from anyio.to_thread import run_sync
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from salticid.api import matching, messages
+from salticid.api import getter, matching, messages
 from salticid.api.site import Site, address_in
 from salticid.derived.derive import whole
 from salticid.derived.texts import Texts
 from salticid.errors import Error, UsageError
+from salticid.extract.document import with_comments
 from salticid.model import units
+from salticid.model.access import Access
 from salticid.refresher.changes import described
 from salticid.reports import versions
 from salticid.reports.rows import Row
@@ -31,6 +33,7 @@ from salticid.serve.mcp.results import (
     Change,
     Changes,
     Crawled,
+    Got,
     Hit,
     Hits,
     Match,
@@ -40,7 +43,7 @@ from salticid.serve.mcp.results import (
     Refreshed,
     Status,
 )
-from salticid.serve.runs import Runs
+from salticid.serve.runs import Runs, checked_seeds
 from salticid.store import folder
 from salticid.store.reader import reading
 
@@ -54,12 +57,14 @@ _USUAL_PAGES = 100
 _USUAL_TIME = "45s"  # Many clients give up on a call after a minute.
 _LONGEST_TIME = 3600
 _NOTICES = 10
+_PAGES_KEPT = 8
 _POLL = 0.25
 
 AsOf = Annotated[str | None, Field(description=f"Take the folder as it was at this time: {_TIME}.")]
 Since = Annotated[str | None, Field(description=f"The start of a range of time: {_TIME}.")]
 Until = Annotated[str | None, Field(description="The end of the range.")]
 Limit = Annotated[int, Field(ge=1, le=50, description="The most to return.")]
+Characters = Annotated[int, Field(ge=100, le=50_000, description="The most characters to return.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="The `next_offset` of the call before.")]
 Model = Annotated[
     vectors.ModelChoice | None,
@@ -82,6 +87,33 @@ def _on_thread(work: Callable[P, T]) -> Callable[P, Awaitable[T]]:
 class Tools:
     def __init__(self, root: Path, runs: Runs, model: str | None = None) -> None:
         self._root, self._runs, self._model = root, runs, model
+        self._got: dict[tuple[str, str], tuple[Row, list[str]]] = {}  # So that a page's pieces are of one version.
+
+    async def get(
+        self,
+        url: Annotated[str, Field(max_length=2048, description="Of a page or a document, such as a PDF.")],
+        render: Annotated[
+            Literal["never", "auto", "always"],
+            Field(description="Whether to run its scripts. Try `always` if content seems to be missing."),
+        ] = "auto",
+        limit: Characters = 12_000,
+        offset: Offset = 0,
+    ) -> Got:
+        """Fetch one page or document from the web now, and give its main content as Markdown. A long page comes in
+        pieces. It obeys robots.txt, follows no links, and stores nothing: to search or keep pages, use `crawl`."""
+        key = url, render
+        if not offset or key not in self._got:
+            options, notices = {"render": render, "max_time": _USUAL_TIME}, list[str]()
+            (seed,) = await run_sync(checked_seeds, [url], options, self._runs.access)
+            access = Access(public_only=self._runs.access.public_only)  # Its own, since a login in the URL is added.
+            page = await getter.get_aside(seed, options, access, notices.append)
+            self._got.pop(key, None)
+            self._got = dict([*self._got.items(), (key, (page, notices))][-_PAGES_KEPT:])
+        page, notices = self._got[key]
+        piece = _piece(with_comments(page.markdown, page.comments), limit, offset)
+        return Got(
+            url=page.url, title=page.title or "", fetched_at=page.fetched_at, notices=notices[:_NOTICES], **piece
+        )
 
     async def search(
         self,
@@ -123,11 +155,11 @@ class Tools:
         self,
         url: Annotated[str, Field(description="As `search` or `crawl` gave it.")],
         as_of: AsOf = None,
-        limit: Annotated[int, Field(ge=100, le=50_000, description="The most characters to return.")] = 12_000,
+        limit: Characters = 12_000,
         offset: Offset = 0,
     ) -> Piece:
         """The main content of one stored page or file as Markdown, without its menus, and then any readers' comments.
-        A long page comes in pieces. It makes no request: to read a page that is not stored, `crawl` it first."""
+        A long page comes in pieces. It makes no request: to read a page that is not stored, use `get`."""
         with reading(self._site().path) as reader, closing(Texts(reader)) as texts:
             try:
                 version = versions.at(reader, address_in(reader, url), units.as_of(as_of))
@@ -135,18 +167,8 @@ class Tools:
                 raise Error(f"{error} `crawl` it as a seed first.") from None
             ((_, derived),) = texts.of([version])
         fields = derived.fields()
-        markdown = whole(fields, "markdown")
-        if offset and offset >= len(markdown):
-            raise UsageError(f"offset {offset} is past the end: the page has {len(markdown)} characters.")
-        end = end_of_piece(markdown, offset, limit)
-        return Piece(
-            url=version.url,
-            title=fields["title"] or "",
-            fetched_at=units.iso(version.fetched_at),
-            markdown=markdown[offset:end],
-            total=len(markdown),
-            next_offset=end if end < len(markdown) else None,
-        )
+        piece = _piece(whole(fields, "markdown"), limit, offset)
+        return Piece(url=version.url, title=fields["title"] or "", fetched_at=units.iso(version.fetched_at), **piece)
 
     @_on_thread
     def changes(self, since: Since = None, until: Until = None, limit: Limit = 20, offset: Offset = 0) -> Changes:
@@ -313,6 +335,13 @@ def _seconds(max_time: object) -> float:
     if not 0 < (seconds := units.duration(max_time)) <= _LONGEST_TIME:
         raise ValueError("expected more than 0 seconds, and at most 1h")
     return seconds
+
+
+def _piece(markdown: str, limit: int, offset: int) -> dict[str, Any]:
+    if offset and offset >= len(markdown):
+        raise UsageError(f"offset {offset} is past the end: the page has {len(markdown)} characters.")
+    end = end_of_piece(markdown, offset, limit)
+    return {"markdown": markdown[offset:end], "total": len(markdown), "next_offset": end if markdown[end:] else None}
 
 
 def end_of_piece(text: str, start: int, limit: int) -> int:
