@@ -207,7 +207,7 @@ def _traits(visit: Visit, template: str) -> dict[str, str]:
 
 
 def _is_check(visit: Visit, template: str, belief: Belief) -> bool:
-    for key, value in _traits(visit, template).items():
+    for key, value in _traits(visit, template).items() if visit.kind is Kind.PAGE else ():
         if (seen := belief.get(key)) and len(seen) < _MOST_VALUES[key] and value not in seen:
             return True
     evidence = belief.get("evidence", "")

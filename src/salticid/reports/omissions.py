@@ -3,6 +3,7 @@
 It is decided from the stored pages alone, so it holds for imports too, and for any time in a folder's past.
 """
 
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -64,8 +65,7 @@ class Omissions:
         if not page or not page.source:
             return None
         if "noindex" in page.directives:
-            samples = (other for other in self._samples[self._template(page)] if other != url)
-            sibling = next(map(self._text_at, samples), None)
+            sibling = self._sibling(page)
             return views.evidence(page, sibling, self._text_at, self._indexable[urls.site(url)] >= views.ENOUGH_CONTENT)
         is_suspect = not page.is_html or page.canonical not in (None, url)
         return views.evidence(page, None, self._text_at, False) if is_suspect else None
@@ -94,14 +94,20 @@ class Omissions:
     def _indexable(self) -> Counter[str]:
         return Counter(urls.site(one.url) for one in self._versions() if "noindex" not in one.flags)
 
+    def _sibling(self, page: PageText) -> PageText | None:
+        """The page of its template that is nearest in length, since a tool may have several notices."""
+        marked, size = self._marked[self._template(page)], len(page.markdown)
+        place = bisect_left(marked, (size, page.url))
+        near = [(abs(other - size), url) for other, url in marked[max(0, place - 1) : place + 2] if url != page.url]
+        return self._text_at(min(near)[1]) if near else None
+
     @cached_property
-    def _samples(self) -> dict[str, list[str]]:
-        """Two pages of each template of those that are marked noindex."""
-        found = defaultdict[str, list[str]](list)
+    def _marked(self) -> dict[str, list[tuple[int, str]]]:
+        """The length and URL of each page that is marked noindex, by template and in order."""
+        found = defaultdict[str, list[tuple[int, str]]](list)
         marked = (one for one in self._versions() if "noindex" in one.flags and self._indexable[urls.site(one.url)])
         for page in filter(None, (self._text_at(version.url) for version in marked)):
-            if len(samples := found[self._template(page)]) < 2:
-                samples.append(page.url)
+            insort(found[self._template(page)], (len(page.markdown), page.url))
         return found
 
     def _template(self, page: PageText) -> str:
