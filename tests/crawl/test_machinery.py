@@ -74,9 +74,10 @@ MACHINERY = {
         ),
     ),
     "editor": (
-        "/edit.cgi/{name}",
+        "/tool.cgi/{name}",
         lambda name: page("Editor", f"<p>{prose('rules')} You are editing {name}.</p>", MENU, NOINDEX),
     ),
+    "locked editor": ("/birds/{name}?do=edit", lambda name: page("Locked", text(f"old {name}"), MENU, NOINDEX)),
     "header": (
         "/birds/{name}/info",
         lambda name: Reply(page("Info", f"<p>{len(name)} bytes</p>"), headers={"X-Robots-Tag": "noindex"}),
@@ -267,8 +268,8 @@ def test_the_verdict_outlasts_a_run_and_can_be_overruled(serve, crawl, out):
     site = serve(blog(*MACHINERY["editor"]))
     crawl(site.url, max_pages=63)
     folder = crawl([], max_pages=500)
-    parked = next(why for name in NAMES if (why := folder.why(f"{site.url}edit.cgi/{name}")).state == "parked")
-    assert folder.status().pages < 75 and parked.detail.endswith("/edit.cgi/{*}")
+    parked = next(why for name in NAMES if (why := folder.why(f"{site.url}tool.cgi/{name}")).state == "parked")
+    assert folder.status().pages < 75 and parked.detail.endswith("/tool.cgi/{*}")
     file = out / "learned" / "127.0.0.1.json"
     file.write_text(json.dumps({"Machinery": {parked.detail: {"verdict": "content"}}}))
     assert crawl([]).status().pages == 122

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from salticid.web import url_templates, urls
+from salticid.web.actions import commands
 
 ENOUGH_CONTENT = 5  # Pages without `noindex` that show a site to use it for something else than its content.
 MARKDOWN_LINK = re.compile(r"(?<![!\\])\[((?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+)\]\(<?((?:[^\s()<>]|\([^\s()]*+\))*+)>?\)")
@@ -131,6 +132,8 @@ def _is_content_though_noindex(page: PageText, subject: PageText | None, sibling
     own = list(_own_sentences(page, subject, sibling))
     if _is_further_page(page):
         return bool(own)
+    if subject and any(map(commands.is_command, set(words(page.url)) - set(words(subject.url)))):
+        return False  # An editor may say anything, such as that the page is locked, and opening one may lock it.
     if subject and "nofollow" not in page.directives and sum(one.is_data for one in own) > 1:
         return not _REVISION.search(urls.target(page.url))
     # Tools show lists of links, and those about another page also logs and that page's text.
