@@ -55,7 +55,7 @@ def test_every_kind_of_control_is_found(serve, explore):
     site = serve(routes)
     folder = explore(site.url, max_events=60)
     assert missing(folder, t) == []
-    assert sorted(site.asked) == ["/", "/frame", "/module.js"]
+    assert sorted(site.asked) == ["/", "/frame", "/frame", "/module.js"]  # A frame is also a page of its own.
 
 
 @pytest.mark.parametrize("labels", [["A", "B", "C"], ["Turn"]], ids=["tabs", "next"])

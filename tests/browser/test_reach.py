@@ -116,11 +116,25 @@ def actions():
     buttons = "".join(
         f"<button onclick=\"act('/act/{number}')\">{label}</button>" for number, label in enumerate(labels)
     )
-    return site_of(wordy(f"<ul>{each}</ul>{buttons}", script))
+    buttons += "<button onclick=\"act('/act/table?id=3')\">Varaa</button>"
+    booking = '<form action="/act/table"><select name="at"><option>9<option>10</select><button>Book now</button></form>'
+    return site_of(wordy(f"<ul>{each}</ul>{buttons}{booking}", script))
+
+
+def marked_noindex():
+    """A list, and a notice whose code is in another file."""
+    marked = '<meta name="robots" content="noindex, follow">'
+    script = f"{GET} $('button').onclick = async () => $('ul').innerHTML += await get(1)"
+    return site_of(
+        html("Home", "/list", "/old", *ARTICLES[7:]),
+        list=wordy(f"{marked}<ul>{rows(0)}</ul><button>Load more</button>", script),
+        old=wordy(f'{marked}<script src="/go.js"></script>', attributes='onload="go()"'),
+        **{"go.js": Reply("function go() { location = '/article/' + 6 }", content_type="text/javascript")},
+    )
 
 
 LISTS = [load_more, link_with_a_handler, rows_in_the_script, numbered_pager, next_and_previous]
-SITES = [*LISTS, selects, redirects, shortened, actions]
+SITES = [*LISTS, selects, redirects, shortened, actions, marked_noindex]
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +175,17 @@ def test_no_action_is_clicked_in_search_of_more(crawled):
     assert not [path for path in crawled(actions)[1].asked if path.startswith("/act")]
 
 
+def test_signed_in_a_list_is_read_on_and_other_buttons_are_counted(serve, crawl):
+    script = f"{GET} let page = 0; const more = async () => page < 2 && ($('ul').innerHTML += await get(++page))"
+    buttons = "<button onclick=\"fetch('/act/seen')\">Got it</button><button onclick=more()>Load more</button>"
+    routes = {"/": wordy(f"<ul>{rows(0)}</ul>{buttons}", script)} | {f"/rows/{n}": data(rows(n)) for n in (1, 2)}
+    site = serve(routes, lambda request: html(request.path) if request.path in ARTICLES else None)
+    folder = crawl(site.url, headers="Cookie: session=abc")
+    assert (folder.status().pages, folder.status().skipped_by_reason) == (10, {"button": 1})
+    assert "/act/seen" not in site.asked
+    assert '"Got it"' in folder.why(site.url + "act/seen").detail
+
+
 def postbacks(request):
     """A grid whose pager is its last row, in a form that is the whole page. It checks the state that it gave out."""
     sent = {name: value for name, (value,) in parse_qs(request.body.decode()).items()}
@@ -175,7 +200,8 @@ def postbacks(request):
     grid = rows(page).replace("<li>", "<tr><td>").replace("</li>", "</td></tr>")
     body = f"""<form method="post" action="./"><input type="hidden" name="state" value="{page}"><input type="hidden" name="argument">
         <header><input name="q"><input type="submit" name="find" value="Search"></header><p>{prose(1, 80)}</p>
-        <table>{grid}<tr><td><table><tr><td>{"</td><td>".join(cells)}</td></tr></table></td></tr></table></form>
+        <table>{grid}<tr><td><table><tr><td>{"</td><td>".join(cells)}</td></tr></table></td></tr></table>
+        <input type="submit" name="actA" value="Approve all"><input type="submit" name="actB" value="Varaa"></form>
         <script>function post(to) {{ const [form] = document.forms; form.argument.value = to; form.submit() }}</script>"""
     return Reply(f"<!doctype html><title>Grid</title>{body}", headers={"Set-Cookie": "id=7"})
 
@@ -201,13 +227,13 @@ def test_a_post_is_left_and_told_of_until_writes_are_allowed(serve, crawl, out):
     ]
     folder = crawl([site.url for site in sites])
     assert all(entry.method == "GET" for site in sites for entry in site.log)
-    assert (folder.status().pages, folder.status().skipped_by_reason) == (8, {"post": 2})
+    assert (folder.status().pages, folder.status().skipped_by_reason) == (8, {"post": 2, "button": 2})
     assert "by POST, which was left" in run("why", out, sites[0].url).stdout
 
     folder = crawl([site.url for site in sites], allow_writes=True)
-    assert (folder.status().pages, folder.status().skipped) == (20, 0)
+    assert (folder.status().pages, folder.status().skipped) == (20, 2)
     for site in sites:
         assert [page_at(folder, site.url).text.count(teaser) for teaser in TEASERS] == [1] * 9
         assert "POST" not in folder.why(site.url).explanation
     assert "/act" not in sites[1].asked
-    assert not any(b"find" in entry.body for entry in sites[0].log)
+    assert not any(b"find" in entry.body or b"act" in entry.body for entry in sites[0].log)

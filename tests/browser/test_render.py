@@ -84,7 +84,7 @@ def opened(monkeypatch):
 
 def test_auto_samples_each_kind_and_renders_those_that_gain(serve, crawl, opened):
     shared = '<script src="/site.js"></script>'
-    heads = {"view": '<link rel="canonical" href="/idle/1">', "tool": '<meta name="robots" content="noindex">'}
+    heads = {"view": '<link rel="canonical" href="/idle/1">', "tool": '<meta name="robots" content="none">'}
 
     def page(request):
         kind = request.path.split("/")[1]

@@ -53,6 +53,10 @@ def test_a_list_that_depends_on_another_is_followed(serve, crawl):
         form(select("size", "s", "m"), "/profile", "<button>Save</button>"),
         form(select("list", "news", "offers"), "/mail", "<button>Subscribe</button>"),
         form(select("n", 1, 2), "/posts/delete"),
+        form(select("slot", "9am", "10am"), "/x", "<button>Book now</button>"),
+        form(select("year", 2030, 2031), "/enrol", "<button>Enrol</button>"),
+        form("<input type=hidden name=poll value=7>" + select("a", 1, 2), "/x", "<button>Submit your answer</button>"),
+        form("<input type=hidden name=id value=7>" + select("attending", "yes", "no"), "/x", ""),
         form(select("state", "open", "shut"), "/ticket", "<button>Update</button>"),
         form(select("theme", "dark", "light"), "/set", "<input type=submit>"),
         form(select("action", "approve", "reject"), "/items"),
@@ -72,6 +76,23 @@ def test_signed_in_a_button_must_not_even_say_submit(serve, crawl):
     site = serve({"/": home}, results)
     crawl(site.url, headers="Cookie: session=abc")
     assert sorted(sent(site)) == ["/x?b=1", "/x?b=2"]
+
+
+def test_signed_in_a_form_must_show_that_it_reads(serve, crawl):
+    item = "<input type=hidden name=id value=7>"
+    reading = form(item + select("a", 1), "/x", "<button>Show</button>") + form(item + select("sort", 1, 2), "/x", "")
+    others = form(select("b", 1, 2), "/x", "") + form(select("c", 1, 2), "/x", "<button>OK</button>")
+    site = serve({"/": html("Home") + reading + others}, results)
+    folder = crawl(site.url, headers="Cookie: session=abc")
+    assert sorted(sent(site)) == ["/x?id=7&a=1", "/x?id=7&sort=1", "/x?id=7&sort=2"]
+    assert "form" in folder.why(site.url + "x?b=1").detail
+
+
+def test_a_button_in_a_language_that_we_lack_is_no_sign(serve, crawl):
+    chooser = form(select("alue", "p", "e"), "/toimistot", "<button>Näytä</button>")
+    site = serve({"/": f'<html lang="fi"><meta charset="utf-8"><title>Koti</title><p>{prose(1)}</p>{chooser}'}, results)
+    crawl(site.url)
+    assert sorted(sent(site)) == ["/toimistot?alue=e", "/toimistot?alue=p"]
 
 
 def test_forms_obey_the_scope_the_depth_and_nofollow(serve, crawl):

@@ -52,6 +52,7 @@ class Network:
         self.loading = False  # Requests are part of loading the page, and so need not wait their turn.
         self.offline = False
         self.submit: Answer | None = None  # If set, it gets the POSTs by which a script sends the page's own form.
+        self.screen: Callable[[Request], None] | None = None  # If set, it may refuse any other, with a FetchError.
         self.calls: list[Call] = []
         self.departures: list[str] = []  # Where the page has tried to go since the action began.
         session.on("Fetch.requestPaused", self._paused)
@@ -64,7 +65,7 @@ class Network:
     def begin_page(self, document: Page, answer: Answer) -> None:
         self.drop_all()
         self._document, self._answer, self.loading, self.offline = document, answer, True, False
-        self.submit = None
+        self.submit = self.screen = None
         self._polls.clear()
         self.begin_action()
 
@@ -161,7 +162,10 @@ class Network:
         began = time.time()
         try:
             is_postback = request.method == "POST" and _address(request.url) == _address(document.url)
-            page = await (self.submit if self.submit and is_postback else self._answer)(request)
+            submit = self.submit if is_postback else None
+            if self.screen and not submit:
+                self.screen(request)
+            page = await (submit or self._answer)(request)
             self._slowest = max(self._slowest, time.time() - max(began, page.capture.fetched_at))
             reply, outcome = _response_to(page, request.is_static), str(page.status)
         except FetchError as refusal:

@@ -1,6 +1,8 @@
 """Renders a page for `crawl`: runs its scripts, reads its lists to their ends, and finds script-only links."""
 
 import dataclasses
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from salticid.browser import ways
@@ -27,6 +29,8 @@ class Gateway(NamedTuple):
     answer: Answer
     submit: Answer  # For a form that is sent by POST.
     connect: Connect
+    hold_back: Callable[[str, str], bool]  # Is told a button's URL and what speaks against it. False if it may go.
+    is_signed_in: bool
 
 
 async def render(tab: Tab, raw: Page, gateway: Gateway, more: str | None, is_explored: bool) -> Page:
@@ -89,6 +93,7 @@ class _Reading:
         self.links: dict[str, str] = {}
         self.leads: set[int] = set()  # The kinds of control that load, draw or post something.
         self._plain_links: set[int] = set()  # The kinds that only go elsewhere.
+        self._screen = ways.Screen(gateway.is_signed_in)
 
     async def open(self, document: Page) -> None:
         await self._tab.open(document, self._gateway.answer, self._gateway.connect)
@@ -109,6 +114,8 @@ class _Reading:
             is_ours = not self._only_posts or (outcome and outcome["posts"])
             if stays and is_ours and number in onward and ways.is_lead(control, outcome):
                 self.leads.add(ways.kind(control))
+            elif outcome and outcome["posts"] and number in onward and ways.is_beside_list(control):
+                self._hold_back(control, f"{urls.without_route(self._raw.url)}#!button", "it is a POST, and no pager's")
         self._note(await self._tab.ask("laterDestinations"), "")
 
     async def _try(self, controls: list[ways.Control], kinds: set[int] | None) -> dict[int, ways.Outcome | None]:
@@ -119,7 +126,7 @@ class _Reading:
             batch = numbers[start : start + _PROBES_AT_ONCE]
             for number, outcome in zip(batch, await self._tab.ask("destinations", batch), strict=True):
                 outcomes[number] = outcome
-                self._note(outcome["addresses"] if outcome else [], controls[number]["label"])
+                self._note(ways.destinations(controls[number], outcome), controls[number]["label"])
         return outcomes
 
     def _note(self, addresses: list[str], label: str) -> None:
@@ -131,6 +138,9 @@ class _Reading:
         whole = Graft(markup, self._raw.settings.max_nesting)
         try:
             await self.open(self._raw)
+            for call in self._tab.network.calls:
+                if call.outcome == "200" and not call.request.is_static:
+                    self._screen.trust(call.request)
             await _load_all(self._tab, self._most)
             whole.ignore(await self._tab.ask("wholePage"))  # What differs between two loads is no click's doing.
             if await self._click_through(whole):
@@ -169,13 +179,15 @@ class _Reading:
     async def _click(self, number: int, control: ways.Control) -> bool:
         """False if it has led to another page of an application, from which there is no way back."""
         tab, label = self._tab, control["label"]
-        url = await tab.ask("address")
+        url, forms = await tab.ask("address"), await tab.ask("formsRead")
         tab.begin_action()
-        tab.network.submit = self._gateway.submit
+        tab.network.submit = self._gateway.submit if ways.may_post(control) else None
+        tab.network.screen = partial(self._check, control)  # It stays, since the page may put a request off.
         await tab.ask("click", number)
         await tab.settle()
         tab.network.submit = None
-        self._note(tab.departures, label)
+        is_form = await tab.ask("formsRead") > forms
+        self._note(ways.destinations(control, {"addresses": tab.departures, "sendsForm": is_form}), label)
         if form := await tab.posted_form():
             if not ways.may_post(control) or not await self._post(form, label):
                 return True
@@ -185,6 +197,18 @@ class _Reading:
         if await tab.scroll():
             await _load_all(tab, self._most)
         return True
+
+    def _check(self, control: ways.Control, request: Request) -> None:
+        """What follows a pager's own request, such as one for each new row, is judged like any script's."""
+        has_paged = ways.is_pager(control) and any(
+            call.outcome == "200" and not call.request.is_static for call in self._tab.network.calls
+        )
+        doubt = None if has_paged and request.method == "GET" else self._screen.doubt(control, request)
+        if doubt and self._hold_back(control, request.url, doubt):
+            raise FetchError("button", request.url)
+
+    def _hold_back(self, control: ways.Control, url: str, doubt: str) -> bool:
+        return self._gateway.hold_back(url, f'the button "{control["label"]}" asks for it, and {doubt}')
 
     async def _post(self, form: Request, label: str) -> bool:
         """Whether the tab now shows the answer. A site may instead redirect: even to the same address, to show it."""

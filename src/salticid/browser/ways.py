@@ -1,11 +1,13 @@
-"""Which of a page's controls are tried for links, and which may bring more of its content. No wording is needed."""
+"""Which of a page's controls are tried for links, and which may bring more of its content."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import Any
 
+from salticid.model.capture import Request
 from salticid.policies.read_only import is_harmful
-from salticid.web.actions import commands
+from salticid.web import urls
+from salticid.web.actions import addresses, api_calls, commands, paging
 
 Control = dict[str, Any]  # As `lookForWays` in agent/probes.js describes it.
 Outcome = dict[str, Any]  # Of using one with the network off, as `probe` there gives it.
@@ -24,16 +26,41 @@ def may_link(control: Control) -> bool:
     return is_tried and not is_harmful(control["label"], control["hint"])
 
 
+def is_pager(control: Control) -> bool:
+    """Whether its label or its code says that it leads on. A number alone may as well be a rating."""
+    label = control["label"]
+    return paging.says_more(label) or (paging.is_pager_code(control["hint"]) and not commands.effects(label))
+
+
+def is_beside_list(control: Control) -> bool:
+    return bool(control["rowsAbove"] or control["rowsBelow"])
+
+
 def may_post(control: Control) -> bool:
-    """Even a doubtful command, such as "Archive", is not sent in search of more."""
-    return not control["isAside"] and not commands.parse(control["label"], is_label=True)
+    """Leave to write is given for the sake of a pager, and so covers no other button."""
+    is_numbered = _is_page_number(control) and is_beside_list(control)
+    is_numbered = is_numbered and commands.Effect.VOTE not in commands.effects(control["hint"])
+    return not control["isAside"] and (is_pager(control) or is_numbered)
+
+
+def destinations(control: Control, outcome: Outcome | None) -> list[str]:
+    """Where it leads. A GET form is judged and sent with the page's other forms, unless a script pages with it."""
+    if not outcome or not outcome["sendsForm"]:
+        return outcome["addresses"] if outcome else []
+    is_paging = control["action"] == "click" and (is_pager(control) or _is_page_number(control))
+    return [
+        url
+        for url in outcome["addresses"]
+        if not urls.target(url).partition("?")[2]
+        or (is_paging and not paging.doubt(paging.Call("GET", url), control["label"], is_pager(control), True))
+    ]
 
 
 def is_lead(control: Control, outcome: Outcome | None) -> bool:
     """Whether it is worth a click with the network on. With no outcome, it had gone before its turn came."""
     if outcome and outcome["posts"]:
         return may_post(control)
-    return bool(control["rowsAbove"] or control["rowsBelow"]) and (not outcome or outcome["works"])
+    return is_beside_list(control) and (not outcome or outcome["works"])
 
 
 def onward(controls: list[Control]) -> list[int]:
@@ -54,6 +81,40 @@ def onward(controls: list[Control]) -> list[int]:
 def _ends_a_list(control: Control, clicks: dict[int, Control]) -> bool:
     """A page may have several lists, each with its own button. In rows, the first copy has no list above it."""
     return all(one["rowsAbove"] >= _IN_EACH_ROW for one in clicks.values() if kind(one) == kind(control))
+
+
+class Screen:
+    """Judges the requests that clicks on one page cause. A wrong click then costs nothing."""
+
+    def __init__(self, is_signed_in: bool) -> None:
+        self._is_signed_in = is_signed_in
+        self._lists: set[Hashable] = set()  # The shapes of the requests that are known to read.
+        self._pages: set[Hashable] = set()  # Those that have passed, each with its button. Their numbers will grow.
+
+    def trust(self, request: Request) -> None:
+        self._lists.add(_call(request).shape)
+
+    def doubt(self, control: Control, request: Request) -> str | None:
+        """Why the request is held back, or None."""
+        call = _call(request)
+        only_reads = request.method == "GET" or (request.method == "POST" and api_calls.only_reads(*call[1:]))
+        is_file = request.method == "GET" and addresses.parse(request.url).is_file
+        if is_file or request.method == "OPTIONS" or (only_reads and call.shape in self._lists):
+            return None
+        if not only_reads and not (is_pager(control) or may_post(control)):
+            return f"it is a {request.method}, and the button is no pager"
+        doubt = paging.doubt(call, control["label"], is_pager(control), self._is_signed_in or not only_reads)
+        if not doubt:
+            self._pages.add((call.shape, _wording(control)))
+        return None if (call.shape, _wording(control)) in self._pages else doubt
+
+
+def _call(request: Request) -> paging.Call:
+    return paging.Call(request.method, request.url, request.body)
+
+
+def _wording(control: Control) -> str:
+    return "".join(letter for letter in control["label"] if not letter.isdigit())
 
 
 class Itinerary:
@@ -100,7 +161,7 @@ def _names(controls: list[Control], numbers: list[int]) -> dict[int, Hashable]:
     copies: Counter[Hashable] = Counter()
     names: dict[int, Hashable] = {}
     for number in reversed(numbers):
-        name = kind(controls[number]), "".join(letter for letter in controls[number]["label"] if not letter.isdigit())
+        name = kind(controls[number]), _wording(controls[number])
         copies[name] += 1
         names[number] = name, copies[name]
     return names

@@ -22,6 +22,7 @@ from salticid.web import urls
 from salticid.web.actions import api_calls, messages
 from salticid.web.actions.links import Signs
 
+_BUTTON = "button"
 _CACHE_SIZE = 64 << 20
 _VARIES_BY = ("accept", "authorization", "cookie", "range", "origin", "hx-request", "x-requested-with", "rsc")
 
@@ -97,6 +98,14 @@ class BrowserRequests(SideRequests):
                 if capture.status or (capture.error and capture.error.reason not in NOT_SENT):
                     shard.add_fetch(capture, None, capture.error)
             yield _Socket(socket, may_send)
+
+    def hold_back(self, shard: Shard, asker: Page, url: str, doubt: str) -> bool:
+        """Record a button's request as skipped, unless a guide allows it. Leave to write is not enough."""
+        url = urls.resolve(url) or url
+        if self._is_guided(asker, url):
+            return False
+        _note_skipped(shard, asker, url, Skip(_BUTTON, doubt))
+        return True
 
     def _checked(self, request: Request, asker: Page) -> Request:
         url = urls.resolve(request.url)

@@ -32,6 +32,7 @@ _COUNTED = 10**9
 _FORMS_REMEMBERED = 200
 _MOST_PAGES = 3  # In a row, on which a kind of form is tried in vain.
 _REMEMBERED = 100_000
+_LANGUAGE = re.compile(rb"""<html\s[^<>]*?\blang=["']?([a-z]+)""")
 _WORD = re.compile(r"\w+")
 
 
@@ -49,9 +50,11 @@ class FormSubmissions:
         if len(self._recent) > _FORMS_REMEMBERED:
             self._recent.clear()
         self._recent[form] = depth
+        language = found[1].decode() if (found := _LANGUAGE.search(page.outline.lower)) else ""
         for submission in itertools.islice(form.submissions(), _MOST_SUBMISSIONS + 1):
             url, label = submission.url, ", ".join(submission.labels) or submission.button
-            signs = signs_of(form, submission) | (Signs.PLAIN_ACTION if page.link_signs.has_token(url) else Signs.NONE)
+            signs = signs_of(form, submission, page.url, language)
+            signs |= Signs.PLAIN_ACTION if page.link_signs.has_token(url) else Signs.NONE
             visits.append(Visit(url, depth, page.url, label, referral=Referral.FORM, signs=signs))
         if len(visits) > _MOST_SUBMISSIONS and not shard.queue.find(visits[-1].url):
             size = f"{form.size:,}" if form.size < _COUNTED else "countless"

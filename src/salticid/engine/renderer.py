@@ -88,7 +88,9 @@ class Renderer(Extension):
         from salticid.browser.render import Gateway, render
 
         answer, submit = partial(self.requests.answer, host.shard, raw), partial(self._submit, host.shard, raw)
-        gateway = Gateway(answer, submit, partial(self.requests.connect, host.shard, raw))
+        connect = partial(self.requests.connect, host.shard, raw)
+        hold_back = partial(self.requests.hold_back, host.shard, raw)
+        gateway = Gateway(answer, submit, connect, hold_back, self._context.job.signs_in_at(raw.url))
         raw.capture.cookies = self._context.fetcher.cookies_at(raw.url)
         with self._context.scheduler.lending(host):
             for _ in range(_TRIES):

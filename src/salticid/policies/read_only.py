@@ -11,7 +11,7 @@ from salticid.model.capture import Request
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.policy import Policy, Skip
-from salticid.model.visit import Kind, Visit
+from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies.filters import Glob
 from salticid.web import urls
 from salticid.web.actions import addresses, api_calls, commands, links, tokens
@@ -62,6 +62,8 @@ class ReadOnly(Policy):
         if is_signed_in and not sign:
             console = visit.kind is Kind.PAGE and addresses.console_in(url, known)
             sign = f"{console} is for administration" if console else self._suspicion(url, found, signs)
+        if sign and not found and visit.referral is Referral.FORM:
+            sign = "it sends a form that may change something"
         is_allowed = sign and all(self._job.permits("allow_writes", one) for one in (url, visit.source or url))
         return Skip(WRITE, sign) if sign and not is_allowed else None
 

@@ -27,6 +27,7 @@ _FAMILY_TRIALS = {_SHAPES: 30, _CODE: 100, _ELEMENTS: 40}
 _FIRST_CHECKS = 4  # So that spot checks begin at one page in 32.
 _WORTH_IT = 3  # Letters and digits.
 _EMPTY_PAGE, _MUCH = 40, 300  # Characters.
+_FEW_LINKS = 8
 _REMEMBERED = 50_000
 _NOT_WORDS = re.compile(r"\W+")
 # Controls, and what only redraws text that was sent: a time, a formula or a diagram.
@@ -76,8 +77,12 @@ class Rendering(Learner):
         return Trial(assess=partial(self._assess, page, traits), is_proven=is_proven)
 
     def _is_machinery(self, page: Page) -> bool:
-        """An application's shell and a notice of a move often name a canonical page too, and may be the only way on."""
+        """An application's shell and a notice of a move often name a canonical page too, and may be the only way on.
+
+        So may a list that says only `noindex`. A login form that does is not.
+        """
         is_hidden = "noindex" in page.directives and urls.host(page.url) in self._indexed
+        is_hidden = is_hidden and ("nofollow" in page.directives or _is_login_form(page))
         if page.visit.is_seed or not (is_hidden or _names_another(page)):
             return False
         is_shell = page.prose_length < _EMPTY_PAGE and not page.outline.has_any("form")
@@ -132,6 +137,12 @@ def _shape(url: str) -> str:
 
 def _is_empty(page: Page) -> bool:
     return b"</p>" not in page.outline.lower and page.text_length < _EMPTY_PAGE
+
+
+def _is_login_form(page: Page) -> bool:
+    """Not a page that merely has one in its header."""
+    has_password = page.tree.css_first('input[type="password" i]') is not None
+    return has_password and len(page.links) < _FEW_LINKS and page.prose_length < _MUCH
 
 
 def _names_another(page: Page) -> bool:

@@ -31,6 +31,7 @@ _LONGEST_CODE = 20_000  # Bytes. The rest is data.
 _EMPTY_BOX = re.compile(rb"<(?:(?:div|main|section)\s[^<>]*?\bid=|[a-z]++-)[^<>]*+>\s*+</")
 _WRITES = re.compile(rb"\.innerhtml\s*\+?=|\.insertadjacenthtml\(|\.html\([^)]")
 _LEAVES = re.compile(rb"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign)\(")
+_ON_LOAD = re.compile(rb"<body\s[^<>]*?\bonload\s*=")
 _EMPTY_PAGE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
 _SHORT_PAGE = 400  # With less than this, an empty box may be waiting for the content.
 
@@ -63,8 +64,9 @@ def sign(markup: bytes, prose_length: int) -> str | None:
 
 
 def may_redirect(lower: bytes) -> bool:
-    """Whether the page's own code names another address to go to."""
-    return any(map(_LEAVES.search, [*_handlers(lower), *(text for _, text in _SCRIPT.findall(lower))]))
+    """Whether the page's own code names another address to go to, or runs on loading what may be in another file."""
+    code = [*_handlers(lower), *(text for _, text in _SCRIPT.findall(lower))]
+    return any(map(_LEAVES.search, code)) or bool(_ON_LOAD.search(lower))
 
 
 def _handlers(lower: bytes) -> list[bytes]:

@@ -11,6 +11,7 @@ function createShared() {
     asked: new Set(), // Selectors that handlers have tested an event's target against.
     departures: new Set(), // Addresses that the page has tried to go to.
     posts: [], // Forms that it has tried to send by POST.
+    formsRead: 0, // Counts the times that a form's fields were gathered to be sent.
     sockets: [], // For each WebSocket, the function that tells it what has happened.
     socketCalls: [], // What the page has done with them, and the crawler has not yet heard.
     requests: 0, // Counts the calls for data.
@@ -144,6 +145,7 @@ function hookExits() {
   window.alert = window.print = window.close = () => {};
   window.confirm = () => false;
   window.prompt = () => null;
+  window.addEventListener("formdata", () => shared.formsRead++, true);
   window.navigation?.addEventListener("navigate", (event) => {
     if (event.formData) {
       const fields = [...event.formData].filter(([, value]) => typeof value === "string");

@@ -34,6 +34,7 @@ const commands = {
   wholePage,
   countElements: () => [...elementsUnder(document.documentElement)].length,
   edits: () => shared.edits,
+  formsRead: () => shared.formsRead,
 };
 
 // Old libraries give arrays a `toJSON` that writes them as strings, and text may hold half a surrogate pair.

@@ -13,6 +13,7 @@ async function probe(work) {
   shared.departures.clear();
   shared.posts.length = 0;
   shared.holding = true;
+  const { formsRead } = shared;
   await work();
   await drain(deadline);
   for (const [id, timer] of [...shared.timers]) {
@@ -21,7 +22,7 @@ async function probe(work) {
   shared.holding = false;
   const [addresses, posts] = [[...shared.departures], shared.posts.splice(0).length > 0];
   shared.departures.clear();
-  return { addresses, posts, works: shared.writings > writings || shared.requests > requests };
+  return { addresses, posts, sendsForm: shared.formsRead > formsRead, works: shared.writings > writings || shared.requests > requests };
 }
 
 // What each of the controls with these numbers would do. One that an earlier click has removed gives null.
@@ -98,6 +99,8 @@ function lookForWays() {
     const isHere = element.pathname === location.pathname && !element.hash && ["", location.search].includes(element.search);
     if (isHere) delete control.link; // It leads nowhere, unless by its handler.
     if (control.action !== "click" || control.link) return;
+    if (element.matches("input:is([type=submit], [type=button])") && element.value.trim()) control.label = squeeze(element.value);
+    if (element.protocol === "javascript:") control.hint += ` ${element.getAttribute("href").slice(0, 300)}`;
     const close = ancestorsOf(box).filter((above) => above.end - above.start <= FIELD_RUNS).slice(0, 2);
     const isForText = ({ element: field }) => !/^\d+$/.test(field.value) && close.some((one) => one.element.contains(field));
     const isPersonal = ({ element: field }) => field.form && field.form === element.form && field.matches("textarea, [type=password]");

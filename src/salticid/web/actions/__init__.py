@@ -6,6 +6,8 @@ addresses    actions in a URL's path and query
 links        actions in a link's label and markup
 tokens       a session's tokens in a URL
 api_calls    POST requests that only read
+forms        GET forms that only show something
+paging       buttons, and their requests, that only read on through a list
 messages     WebSocket messages that only read
 
 An action is *plain* if it logs out, removes, buys or votes, and has something to act on. Anything less is only

@@ -36,6 +36,11 @@ def has_mutation(url: str) -> bool:
     return bool(_GRAPHQL.match(document)) and _is_mutation(document)
 
 
+def is_graphql_query(url: str, body: bytes) -> bool:
+    documents = [str((dict(query_pairs(url)) | call).get("query")) for call in _calls_in(body)]
+    return all(_GRAPHQL.match(document) and not _is_mutation(document) for document in documents)
+
+
 def _is_mutation(document: str) -> bool:
     return bool(_GRAPHQL_WRITE.search(_GRAPHQL_NOISE.sub("", document)))
 

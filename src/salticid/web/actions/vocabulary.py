@@ -103,3 +103,32 @@ QUESTIONS = """
 """
 BASKETS = "cart basket bag trolley wishlist warenkorb winkelwagen panier carrito cesta carrinho carrello koszyk корзина"
 ADDING = "add hinzufügen toevoegen ajouter añadir agregar adicionar aggiungi dodaj добавить"
+
+# The words of controls that only read. Those that lead on through a list:
+ONWARD = """
+    more next older newer earlier later previous prev further load
+    mehr weiter weitere nächste nächster ältere neuere vorherige zurück laden meer volgende vorige oudere
+    plus suivant suivante suivants précédent précédente anciens charger más siguiente siguientes anterior anteriores
+    cargar mais próxima próximo seguinte carregar altri altre altro più successiva successivo precedente avanti carica
+    więcej następna następne następny dalej poprzednia starsze ещё больше далее дальше следующая вперёд назад предыдущая
+"""
+ONWARD_UNSPACED = "更多 下一 上一 下页 加载 載入 もっと さらに 次へ 次の 前へ 続き 더보기 다음 이전"
+# Those that show something, find it or put it in order:
+SHOWING = """
+    show view see display browse search find look lookup filter filters sort refine compare
+    anzeigen zeigen zeige ansehen suchen suche finden filtern sortieren toon tonen bekijk bekijken laad zoek zoeken
+    voir afficher consulter rechercher chercher filtrer trier ver mostrar consultar buscar filtrar ordenar exibir
+    pesquisar mostra vedi visualizza cerca filtra ordina
+    pokaż zobacz wyświetl wczytaj załaduj szukaj filtruj sortuj показать смотреть загрузить найти поиск сортировать
+"""
+SHOWING_UNSPACED = "查看 显示 顯示 搜索 搜尋 查询 查詢 筛选 表示 検索 見る 絞り込 보기 검색 조회"
+# Those that go to what was chosen:
+GOING = "go jump los gehe ga aller ir vai idź przejdź перейти 前往 跳转 移動 이동"
+# And those that send a form, and do not say what for:
+SENDING = """
+    ok submit apply select choose get open continue
+    absenden senden anwenden auswählen wählen verstuur toepassen kies valider envoyer appliquer choisir enviar aplicar
+    aceptar seleccionar selecionar invia applica scegli wyślij zastosuj wybierz ок отправить применить выбрать
+    提交 确定 送信 확인
+"""
+LANGUAGES = "en de nl fr es pt it pl ru zh ja ko"
