@@ -178,11 +178,12 @@ def test_no_action_is_clicked_in_search_of_more(crawled):
 def test_signed_in_a_list_is_read_on_and_other_buttons_are_counted(serve, crawl):
     script = f"{GET} let page = 0; const more = async () => page < 2 && ($('ul').innerHTML += await get(++page))"
     buttons = "<button onclick=\"fetch('/act/seen')\">Got it</button><button onclick=more()>Load more</button>"
+    buttons += "<button onclick=\"location = '/act/reserve?id=3'\">Reserve</button>"
     routes = {"/": wordy(f"<ul>{rows(0)}</ul>{buttons}", script)} | {f"/rows/{n}": data(rows(n)) for n in (1, 2)}
     site = serve(routes, lambda request: html(request.path) if request.path in ARTICLES else None)
     folder = crawl(site.url, headers="Cookie: session=abc")
-    assert (folder.status().pages, folder.status().skipped_by_reason) == (10, {"button": 1})
-    assert "/act/seen" not in site.asked
+    assert (folder.status().pages, folder.status().skipped_by_reason) == (10, {"button": 2})
+    assert not [path for path in site.asked if path.startswith("/act")]
     assert '"Got it"' in folder.why(site.url + "act/seen").detail
 
 

@@ -126,8 +126,14 @@ class _Reading:
             batch = numbers[start : start + _PROBES_AT_ONCE]
             for number, outcome in zip(batch, await self._tab.ask("destinations", batch), strict=True):
                 outcomes[number] = outcome
-                self._note(ways.destinations(controls[number], outcome), controls[number]["label"])
+                self._note_ways(controls[number], outcome)
         return outcomes
+
+    def _note_ways(self, control: ways.Control, outcome: ways.Outcome | None) -> None:
+        for url in filter(None, map(urls.resolve, ways.destinations(control, outcome))):
+            is_suspect = self._gateway.is_signed_in and ways.may_act_by_leaving(control, url)
+            if not (is_suspect and self._hold_back(control, url, "it names one item")):
+                self.links.setdefault(url, control["label"])
 
     def _note(self, addresses: list[str], label: str) -> None:
         for url in filter(None, map(urls.resolve, addresses)):
@@ -187,7 +193,7 @@ class _Reading:
         await tab.settle()
         tab.network.submit = None
         is_form = await tab.ask("formsRead") > forms
-        self._note(ways.destinations(control, {"addresses": tab.departures, "sendsForm": is_form}), label)
+        self._note_ways(control, {"addresses": tab.departures, "sendsForm": is_form})
         if form := await tab.posted_form():
             if not ways.may_post(control) or not await self._post(form, label):
                 return True
@@ -200,9 +206,9 @@ class _Reading:
 
     def _check(self, control: ways.Control, request: Request) -> None:
         """What follows a pager's own request, such as one for each new row, is judged like any script's."""
-        has_paged = ways.is_pager(control) and any(
-            call.outcome == "200" and not call.request.is_static for call in self._tab.network.calls
-        )
+        sent = (one for one, outcome in self._tab.network.calls if outcome == "200" and one.method != "OPTIONS")
+        origins = {urls.origin(one.url) for one in sent if not one.is_static}
+        has_paged = ways.is_pager(control) and urls.origin(request.url) in origins
         doubt = None if has_paged and request.method == "GET" else self._screen.doubt(control, request)
         if doubt and self._hold_back(control, request.url, doubt):
             raise FetchError("button", request.url)

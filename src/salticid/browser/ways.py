@@ -56,6 +56,14 @@ def destinations(control: Control, outcome: Outcome | None) -> list[str]:
     ]
 
 
+def may_act_by_leaving(control: Control, url: str) -> bool:
+    """Whether a button goes to an address that is named after it and names an item, as `/reserve?id=3` is."""
+    label = control["label"]
+    if control["action"] != "click" or is_pager(control) or not paging.SHOWING.isdisjoint(commands.words(label)):
+        return False
+    return paging.is_named_after(url, label) and any(paging.names_item(*pair) for pair in addresses.query_pairs(url))
+
+
 def is_lead(control: Control, outcome: Outcome | None) -> bool:
     """Whether it is worth a click with the network on. With no outcome, it had gone before its turn came."""
     if outcome and outcome["posts"]:
