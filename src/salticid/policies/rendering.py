@@ -33,6 +33,7 @@ _NOT_WORDS = re.compile(r"\W+")
 # Controls, and what only redraws text that was sent: a time, a formula or a diagram.
 _NOT_CONTENT = """script, style, textarea, iframe, button, select, dialog, [role=button], [role=dialog], [role=tooltip],
     time, svg, math, mjx-container, :is(span, nobr)[aria-hidden=true]"""
+_POSTED_FIELD = 'form[method="post" i] input:is([type=text], [type=email], [type=password], :not([type]))'
 _INDEX = re.compile(r"/(?:index\.\w+)?(?=\?|$)")
 
 
@@ -79,10 +80,10 @@ class Rendering(Learner):
     def _is_machinery(self, page: Page) -> bool:
         """An application's shell and a notice of a move often name a canonical page too, and may be the only way on.
 
-        So may a list that says only `noindex`. A login form that does is not.
+        So may a list that says only `noindex`. A bare form, as for logging in, is not.
         """
         is_hidden = "noindex" in page.directives and urls.host(page.url) in self._indexed
-        is_hidden = is_hidden and ("nofollow" in page.directives or _is_login_form(page))
+        is_hidden = is_hidden and ("nofollow" in page.directives or _is_only_a_form(page))
         if page.visit.is_seed or not (is_hidden or _names_another(page)):
             return False
         is_shell = page.prose_length < _EMPTY_PAGE and not page.outline.has_any("form")
@@ -139,10 +140,10 @@ def _is_empty(page: Page) -> bool:
     return b"</p>" not in page.outline.lower and page.text_length < _EMPTY_PAGE
 
 
-def _is_login_form(page: Page) -> bool:
+def _is_only_a_form(page: Page) -> bool:
     """Not a page that merely has one in its header."""
-    has_password = page.tree.css_first('input[type="password" i]') is not None
-    return has_password and len(page.links) < _FEW_LINKS and page.prose_length < _MUCH
+    is_bare = len(page.links) < _FEW_LINKS and page.prose_length < _MUCH
+    return is_bare and page.tree.css_first(_POSTED_FIELD) is not None
 
 
 def _names_another(page: Page) -> bool:
