@@ -43,6 +43,7 @@ REASONS = {
     "trap": Reason("part of a pattern that brought nothing new", "{} fetches them", _NO_LEARN),
     "machinery": Reason("a view of another page, or a tool of the site", "{} fetches them", _NO_LEARN),
     "post": Reason("behind a button that leads on by POST", "{} follows it", Opt("allow_writes", True)),
+    "button": Reason("asked for by a button that may do more than read on", "name it under `allow` in a {}", _GUIDE),
     "form": Reason("a choice of a form that brought nothing new on other pages", "{} fetches them", _NO_LEARN),
     "form-limit": Reason("the rest of a form with over 100 choices", "give them as seeds"),
     "widget": Reason("a frame from another site with no text", "give it as a seed"),

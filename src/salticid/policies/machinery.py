@@ -23,6 +23,7 @@ _SAMPLES: dict[str, int] = {Evidence.NO_TEXT: 12, Evidence.CANONICAL: 6}
 _FEW = 3
 _RARE = 4  # See `is_sample`: one link in 32.
 _MOST_VALUES = {"texts": 6, "folders": 30}  # Of a trait. With so many, it tells nothing.
+_PLAINLY_NEW = 2000  # Characters.
 _LONGEST_FORM = 1000  # Characters.
 _REMEMBERED = 2000  # Templates.
 _MOST_FIRSTS = 100
@@ -98,7 +99,7 @@ class Machinery(Learner):
             self._indexable[host] += 1
         group = None if page.visit.is_seed or _is_embedded(page.visit) else self._group_of(page)
         sample = self._sample(group, page.url) if group else None
-        first = self._text_at(sample) if sample and sample != page.url else None
+        first = self._stored.page(sample) if sample and sample != page.url else None
         if sample and not first:  # There is nothing to compare it with yet.
             if not is_marked:
                 self._open(page.visit.source)
@@ -116,7 +117,7 @@ class Machinery(Learner):
             about, is_loose = subject.url if subject else None, not subject
         elif not (page.doubtful or url_templates.name_in(page.url, about or "") or self._matching(page.url)):
             about = page.outline.canonical()
-            is_suspect = about not in (None, page.url)
+            is_suspect = about is not None and about != page.url and urls.host(about) == urls.host(page.url)
         if not is_suspect:
             return None
         known = (template for template, _ in self._matching(page.url))
@@ -136,9 +137,10 @@ class Machinery(Learner):
             firsts.append(url)
         return belief.get("sample") or next(iter(firsts), None)
 
-    def _is_machinery(self, page: Page, group: _Group, first: PageText) -> bool:
+    def _is_machinery(self, page: Page, group: _Group, sample: Page) -> bool:
         """Count a page for its template, and with the second page also the first."""
-        text, site, has_content = _text_of(page), urls.site(page.url), self._has_content(page.url)
+        site, has_content = urls.site(page.url), self._has_content(page.url)
+        text, first = (None, None) if self._is_plainly_new(page, sample) else (_text_of(page), _text_of(sample))
         pairs = [(text, first)] if group.template in self.beliefs(site) else [(first, text), (text, first)]
         votes = [(one, views.evidence(one, other, self._text_at, has_content)) for one, other in pairs if one]
         if not text or not all(evidence for _, evidence in votes):
@@ -148,6 +150,14 @@ class Machinery(Learner):
             self._count(Visit(one.url, source=one.source, text=one.link_text), group.template, str(evidence))
         self.update(site, group.template).setdefault("is_loose", group.is_loose)
         return True
+
+    def _is_plainly_new(self, page: Page, sample: Page) -> bool:
+        """A quick test, since most suspects are ordinary subpages, and extracting their text would slow the crawl."""
+        if "noindex" in page.directives or page.markup is None:
+            return False
+        subjects = (self._stored.page(url) for url in {page.visit.source, page.outline.canonical()} if url)
+        known = {piece for one in (sample, *subjects) if one for piece in one.visible_text.split("\0")}
+        return sum(len(piece) for piece in page.visible_text.split("\0") if piece not in known) > _PLAINLY_NEW
 
     def _count(self, visit: Visit, template: str, evidence: str) -> None:
         site = urls.site(visit.url)

@@ -43,6 +43,7 @@ _FILLS = re.compile(
 _QUOTED_NAME = re.compile(rb"""["'`][#.]?([\w-]++)["'`\s]""")
 _LOADS = re.compile(rb"\bfetch\(|xmlhttprequest|\$\.(?:ajax|get|getjson)\(")
 _PRINTS = re.compile(rb"""document\.write(?:ln)?\(\s*+(?!["']<scr|unescape|new date|\(new date)""")
+_ON_LOAD = re.compile(rb"<body\s[^<>]*?\bonload\s*=")
 _EMPTY_PAGE = 40  # Characters of text, besides that of links, on a page that says next to nothing.
 _SHORT_PAGE = 400  # With less than this, an empty box may be waiting for the content.
 
@@ -101,8 +102,9 @@ def awaits_content(lower: bytes, text_length: Callable[[], int]) -> bool:
 
 
 def may_redirect(lower: bytes) -> bool:
-    """Whether the page's own code names another address to go to."""
-    return any(map(_LEAVES.search, [*_handlers(lower), *(text for _, text in _SCRIPT.findall(lower))]))
+    """Whether the page's own code names another address to go to, or runs on loading what may be in another file."""
+    code = [*_handlers(lower), *(text for _, text in _SCRIPT.findall(lower))]
+    return any(map(_LEAVES.search, code)) or bool(_ON_LOAD.search(lower))
 
 
 def _handlers(lower: bytes) -> list[bytes]:
