@@ -6,13 +6,14 @@ import re
 import shutil
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import salticid
@@ -23,7 +24,7 @@ from tests.extract.pages import rendered
 from tests.extract.test_comments import blog, comment
 from tests.promises.folders import ARCHIVE
 from tests.search.folders import HOME, load, record
-from tests.server import prose
+from tests.server import Reply, Site, html, prose, redirect
 
 
 def manual(title="Guide", **sections):
@@ -33,6 +34,12 @@ def manual(title="Guide", **sections):
 
 def paragraph(seed, words=30):
     return f"<p>{prose(seed, words)}</p>"
+
+
+def listing(titles):
+    """Of the pages that `tests.server.html` makes from these titles, by their paths."""
+    items = "".join(f"<h2><a href='{path}'>{title}</a></h2><p>{prose(title)}</p>" for path, title in titles.items())
+    return f"<title>Tag</title><main><h1>Tag</h1>{items}</main>"
 
 
 def cut(html, size):
@@ -219,6 +226,45 @@ def test_applying_the_changes_equals_a_fresh_export(steps):
                     changes = list(site.chunks(since=then, as_of=now, chunk_size=300))
                     assert applied(store, changes) == fresh
             stores[now] = fresh
+
+
+BLOG = {
+    "/": html("Home", "/a", "/b", "/tag"),
+    "/a": html("Post a", "/print/a"),
+    "/b": html("Post b"),
+    "/tag": listing({"/a": "Post a", "/b": "Post b"}),
+    "/print/a": "<link rel=canonical href=/a>" + html("Post a").replace("<title>", "<title>Print: "),
+}
+EVENTS = [
+    *BLOG.items(),
+    *((path, None) for path in BLOG if path != "/"),
+    ("/a", html("Post a", "/print/a", text=prose("edited"))),
+    ("/a", redirect("/b", 301)),
+    ("/b", Reply(BLOG["/b"], headers={"Content-Signal": "ai-input=no"})),
+    ("/robots.txt", Reply("User-agent: *\nContent-Usage: /a ai-use=n", content_type="text/plain")),
+    ("/robots.txt", None),
+]
+
+
+@settings(max_examples=3, deadline=None, derandomize=True)
+@given(st.lists(st.lists(st.sampled_from(EVENTS), min_size=1, max_size=2), min_size=2, max_size=3), st.booleans())
+@example([[("/a", None)], [("/a", BLOG["/a"])]], True)
+@example([[EVENTS[-2]], [EVENTS[-1]]], False)
+def test_changes_follow_pages_that_are_left_out_because_of_others(steps, is_on_record):
+    """A listing or a print view comes and goes with the pages whose text it has, though it never changes itself."""
+    with ExitStack() as stack:
+        out, server = Path(stack.enter_context(tempfile.TemporaryDirectory())), Site(BLOG)
+        stack.callback(server.stop)
+        site, stores = salticid.crawl(server.url, out, delay=0), []
+        assert {row.url for row in site.chunks()} == {server.origin + path for path in ("/", "/a", "/b")}
+        for events in steps:
+            stores += [(use, by_id(site.chunks(use=use)), units.iso(time.time())) for use in (None, "ai-input")]
+            server.routes.update(events)
+            salticid.refresh(site, all=True)
+            for use, store, then in stores:
+                if not is_on_record:
+                    (out / "exports.sqlite").unlink()
+                assert applied(store, site.chunks(since=then, use=use)) == by_id(site.chunks(use=use))
 
 
 def test_only_what_differs_is_given_also_with_no_export_on_record(out):

@@ -20,7 +20,6 @@ def missing(folder, site, path):
     return unfound | {page for page, fact in site.facts.items() if fact not in exported}
 
 
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_is_lost(serve, crawl, out, tmp_path, seed):
     site = MixedSite(seed)

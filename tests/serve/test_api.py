@@ -11,6 +11,7 @@ import salticid
 from salticid import features
 from salticid.search.scope import KINDS
 from salticid.search.trend import STEPS
+from tests.search.folders import HOME, load, page, record
 from tests.serve.served import SCRIPT
 
 pytestmark = pytest.mark.xdist_group("serve")
@@ -119,6 +120,7 @@ def test_following_next_gives_each_item_once(shown, path, limit):
         ("/api/links", None, 400, "a source"),
         ("/api/page?url=ftp://a", None, 400, "ftp://a"),
         ("/api/export?table=links&format=wacz", None, 400, "holds pages"),
+        ("/api/export?table=links&use=search", None, 400, "chooses among"),
         ("/api/export?table=--help", None, 400, "Choose from pages"),
         ("/api/nothing", None, 404, "/openapi.json"),
         ("/api/pause", None, 405, "Method Not Allowed"),
@@ -166,6 +168,13 @@ def test_an_export_is_what_python_writes(shown, tmp_path, format):
         assert zipfile.ZipFile(io.BytesIO(sent)).namelist() == zipfile.ZipFile(tmp_path / "file").namelist()
     else:
         assert sent == (tmp_path / "file").read_bytes()
+
+
+def test_an_export_leaves_out_the_pages_that_refuse_a_use(served, out):
+    load(out, record("/a", page("Ant"), **{"Content-Signal": "ai-train=no"}), record("/b", page("Bee")))
+    server = served(out)
+    assert server.get("page", url=f"{HOME}/a")["usage"] == {"ai-train": "no"}
+    assert json.loads(server.ask("/api/export?use=ai-train").body)["url"] == f"{HOME}/b"
 
 
 def test_exports_are_files_to_save(shown):

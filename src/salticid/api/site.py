@@ -14,7 +14,7 @@ from salticid.errors import UsageError
 from salticid.inputs import seeds
 from salticid.model import units
 from salticid.reports import status
-from salticid.reports.rows import Chunking, Row, Selection
+from salticid.reports.rows import Chunking, Row, Selection, uses
 from salticid.store import disk, replica
 from salticid.store.reader import Reader, reading
 from salticid.web import urls
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 Time = str | date
+Use = str | Iterable[str] | None
 
 
 class Hits(list[Row]):
@@ -50,10 +51,13 @@ class Site:
         return str(self.path)
 
     def pages(
-        self, *, as_of: Time | None = None, min_score: float | None = None, pagerank: bool = False
+        self, *, as_of: Time | None = None, min_score: float | None = None, pagerank: bool = False, use: Use = None
     ) -> Iterator[Row]:
-        """Each page, with its main text and Markdown. `pagerank` adds that field."""
-        return self._rows("pages", as_of, min_score, pagerank)
+        """Each page, with its main text and Markdown. `pagerank` adds that field.
+
+        A `use`, such as "ai-train", leaves out the pages whose site refuses it.
+        """
+        return self._rows("pages", as_of, min_score, pagerank, use)
 
     def chunks(
         self,
@@ -63,17 +67,18 @@ class Site:
         chunk_size: int | None = None,
         min_score: float | None = None,
         all: bool = False,
+        use: Use = None,
     ) -> Iterator[Row]:
         """Passages cut along headings. With `since`, those to upsert or delete in a store of that time, by `op`."""
         from salticid.search import tables
 
-        selection = Selection(units.as_of(as_of), min_score, all=all)
+        selection = Selection(units.as_of(as_of), min_score, all=all, use=uses(use))
         chunking = Chunking.of(chunk_size, since, selection.as_of)
         return self._streamed(lambda reader: tables.cut(reader, selection, chunking, Counter()))
 
-    def annotations(self, *, as_of: Time | None = None) -> Iterator[Row]:
+    def annotations(self, *, as_of: Time | None = None, use: Use = None) -> Iterator[Row]:
         """Each page's metadata, and the concepts of the crawl's ontology that it is about."""
-        return self._rows("annotations", as_of)
+        return self._rows("annotations", as_of, use=use)
 
     def links(self, *, as_of: Time | None = None) -> Iterator[Row]:
         return self._rows("links", as_of)
@@ -82,13 +87,13 @@ class Site:
         """Each HTTP request, in order."""
         return self._rows("fetches", as_of)
 
-    def posts(self, *, as_of: Time | None = None) -> Iterator[Row]:
+    def posts(self, *, as_of: Time | None = None, use: Use = None) -> Iterator[Row]:
         """Each forum post once, as it was last seen."""
-        return self._rows("posts", as_of)
+        return self._rows("posts", as_of, use=use)
 
-    def states(self, *, as_of: Time | None = None) -> Iterator[Row]:
+    def states(self, *, as_of: Time | None = None, use: Use = None) -> Iterator[Row]:
         """Each state of the applications that were explored, with the clicks that reach it."""
-        return self._rows("states", as_of)
+        return self._rows("states", as_of, use=use)
 
     def transitions(self, *, as_of: Time | None = None) -> Iterator[Row]:
         """Each event that was fired, with the requests that it caused."""
@@ -148,13 +153,14 @@ class Site:
         all: bool = False,
         chunk_size: int | None = None,
         since: Time | None = None,
+        use: Use = None,
     ) -> None:
         """Write a table to `path`, whose extension implies the format. None is standard output.
 
         What is left out is logged. With `all`, the Markdown formats and chunks keep every page.
         """
         target = None if path is None else Path(path).expanduser()
-        selection = Selection(units.as_of(as_of), min_score, pagerank, all)
+        selection = Selection(units.as_of(as_of), min_score, pagerank, all, uses(use))
         chunking = Chunking.of(chunk_size, since, selection.as_of)
         with self._reading() as reader, disk.plain_errors(target or self.path):
             written = features.exporter().export(reader, table, format, target, selection, chunking=chunking)
@@ -223,9 +229,9 @@ class Site:
         return Library(self.path)
 
     def _rows(
-        self, table: str, as_of: Time | None, min_score: float | None = None, pagerank: bool = False
+        self, table: str, as_of: Time | None, min_score: float | None = None, pagerank: bool = False, use: Use = None
     ) -> Iterator[Row]:
-        selection = Selection(units.as_of(as_of), min_score, pagerank)
+        selection = Selection(units.as_of(as_of), min_score, pagerank, use=uses(use))
         return self._streamed(lambda reader: features.tables()[table].rows(reader, selection))
 
     def _streamed(self, rows: Callable[[Reader], Iterable[Row]]) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from salticid.cli.meter import Meter
 from salticid.cli.options import as_of_option, file_of
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, plural, report, say
-from salticid.reports.rows import CHUNK_SIZE, Chunking, Selection
+from salticid.reports.rows import CHUNK_SIZE, Chunking, Selection, uses
 
 
 @click.command(epilog="Example: salticid status docs")
@@ -50,6 +50,12 @@ def verify(folder: str, as_json: bool) -> int:
 @click.option(
     "--all", is_flag=True, help="Also the pages that the Markdown formats and chunks leave out, such as duplicates."
 )
+@click.option(
+    "--use",
+    multiple=True,
+    metavar="USE",
+    help="Leave out the pages whose site refuses this use: search, ai-input or ai-train. It may be repeated.",
+)
 @click.option("--chunk-size", metavar="N", help=f"The most characters in a chunk. Default: {CHUNK_SIZE}.")
 @click.option(
     "--since",
@@ -67,6 +73,7 @@ def export(
     as_of: str | None,
     chunk_size: str | None,
     since: str | None,
+    use: tuple[str, ...],
     as_json: bool,
     **choice: Any,
 ) -> None:
@@ -79,7 +86,7 @@ def export(
     from salticid.model import units
     from salticid.store.disk import plain_errors
 
-    path, selection = file_of(out), Selection(units.as_of(as_of), **choice)
+    path, selection = file_of(out), Selection(units.as_of(as_of), use=uses(use), **choice)
     chunking = Chunking.of(chunk_size, since, selection.as_of)
     with reading(folder) as reader, plain_errors(path or reader.root), Meter() as meter:
         counted = itertools.count(1)
@@ -95,7 +102,8 @@ def export(
         say(f"No chunk has changed since {since}.")
     elif written.rows == 0:
         which = " with such a score" if choice["min_score"] else " at that time" if as_of else ""
-        source = f" They come from `salticid {written.table.source}`." if written.table.source else ""
+        which += " for that use" if use else ""
+        source = f" They come from `salticid {written.table.source}`." if written.table.source and not use else ""
         say(f"There are no {written.table.name} to export{which}.{source}")
     elif path:
         count = "" if written.rows is None else f"{plural(written.rows, written.table.name.removesuffix('s'))} to "

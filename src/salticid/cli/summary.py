@@ -20,6 +20,7 @@ _ENDINGS = {
     "imported": "Imported",
 }
 _MOST_LINES = 12
+_MOST_HOSTS = 3
 
 
 def summary(status: Mapping[str, Any]) -> str:
@@ -48,6 +49,9 @@ def summary(status: Mapping[str, Any]) -> str:
             lines += [f"{heading.title()}: {status[heading]:,}", *by_reason(status[f"{heading}_by_reason"])]
     if status["trap_patterns"]:
         lines += ["Patterns cut off as traps:", *(f"  {pattern}" for pattern in status["trap_patterns"][:_MOST_LINES])]
+    for use, hosts in status["refused_uses"].items():
+        who = ", ".join(hosts) if len(hosts) <= _MOST_HOSTS else plural(len(hosts), "host")
+        lines.append(f"Use for {use} is refused by {who} (`salticid export --use {use}` leaves those pages out)")
     return "\n".join([*lines, *host_problems(status)])
 
 

@@ -18,9 +18,9 @@ from salticid.model.page import Page
 from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
 from salticid.store.reader import Version
-from salticid.web import urls
+from salticid.web import urls, usage
 
-VERSION = 7  # A cache key: raise it whenever the fields change.
+VERSION = 8  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -68,13 +68,14 @@ def lost(version: Version, settings: Settings) -> Derived:
 
 def _blank(version: Version, settings: Settings) -> dict[str, Any]:
     selected = dict.fromkeys(name for name, _ in map(split_selection, settings.select))
-    return {"content_type": version.content_type, "error": None, "_images": {}} | selected
+    return {"content_type": version.content_type, "error": None, "_images": {}, "_usage": {}} | selected
 
 
 def _extract(version: Version, settings: Settings) -> tuple[Document, dict[str, Any]]:
     selections, fields = dict(map(split_selection, settings.select)), _blank(version, settings)
     try:
         page = page_of(version, settings)
+        fields["_usage"] = usage.in_headers(page.capture.values)
         fields["content_type"] = page.content_type
         fields |= {name: select(page, css) for name, css in selections.items()}
         fields["_images"] = _images(page)
@@ -105,7 +106,7 @@ def _images(page: Page) -> dict[str, str]:
 
 
 def _finish(version: Version, document: Document, fields: dict[str, Any]) -> Derived:
-    selected = [value for name, value in fields.items() if name not in ("content_type", "error", "_images")]
+    selected = [value for name, value in fields.items() if name not in ("content_type", "error", "_images", "_usage")]
     fields |= {name: getattr(document, name) for name in _METADATA}
     fields |= {"text": document.text, "markdown": document.markdown, "_other_text": document.other_text}
     fields.setdefault("comments", document.comments_markdown)  # Unless `--select` has taken the name.

@@ -51,7 +51,15 @@ class Explore(Feature):
         transitions: dict[str, Any] = dict.fromkeys(("source", "target", "event"), str)
         transitions |= {"requests": list[dict[str, Any]], "replay": bool, "error": str | None}
         return [
-            Table("states", states, tables.states, tables.documents, source="explore", is_main=_is_one_application),
+            Table(
+                "states",
+                states,
+                tables.states,
+                tables.documents,
+                source="explore",
+                is_main=_is_one_application,
+                has_text=True,
+            ),
             Table("transitions", transitions, tables.transitions, source="explore"),
         ]
 

@@ -1,8 +1,9 @@
 """The rows of `states` and `transitions`, and the states as Markdown and as GraphML."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
+from salticid.derived.usage import permission
 from salticid.explore.graph import ajax_rank
 from salticid.explore.state_graph import Explored
 from salticid.explore.store import App, Apps
@@ -13,10 +14,11 @@ from salticid.reports.rows import Document, Row, Selection
 from salticid.store.reader import Reader
 
 
-def explored(reader: Reader, as_of: float | None) -> Iterator[Explored]:
+def explored(reader: Reader, as_of: float | None, use: Sequence[str] = ()) -> Iterator[Explored]:
+    may_use = permission(reader, as_of, use)
     for apps in reader.all_tables(Apps):
         for app in apps.all():
-            if _was_current(app, as_of) and (found := Explored.read(apps, app, as_of)).moves:
+            if _was_current(app, as_of) and (found := Explored.read(apps, app, as_of)).moves and may_use(found.url):
                 yield found
 
 
@@ -27,7 +29,7 @@ def _was_current(app: App, as_of: float | None) -> bool:
 
 
 def states(reader: Reader, selection: Selection) -> Iterator[Row]:
-    return (row for app in explored(reader, selection.as_of) for row in states_of(app))
+    return (row for app in explored(reader, selection.as_of, selection.use) for row in states_of(app))
 
 
 def transitions(reader: Reader, selection: Selection) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from salticid.derived import usage
 from salticid.errors import UsageError
 from salticid.export import folders, graphml, link_tables, llms_index, markdown, tabular, wacz
 from salticid.export.output import is_device, output
@@ -25,6 +26,7 @@ class Data(NamedTuple):
 
     reader: Reader
     as_of: float | None
+    use: Sequence[str]
     fields: Mapping[str, Any]
     rows: Iterator[Row]
     documents: Iterator[Document]
@@ -47,6 +49,7 @@ Format = File | Folder
 
 _TABULAR = ("jsonl", "csv", "parquet")
 _PROSE = ("markdown", "llms")
+_OF_TEXT = (*_TABULAR, *_PROSE, "llms-index")
 _NAMES = {"llms": "llms-full.txt", "llms-index": llms_index.NAME}  # Of the file, if only a folder is given.
 _USUAL = Chunking()
 _OTHER_SPELLINGS = {"json-ld": "jsonld", "ttl": "turtle"}
@@ -64,6 +67,9 @@ class Written:
         if self.left_out:
             counts = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())
             yield f"Pages left out: {counts}. {Opt('all', True)} includes them."
+        if selection.use:
+            refused = sum(not may for _, may in usage.verdicts(reader, selection.as_of, selection.use))
+            yield f"Pages left out, since their site refuses {' or '.join(selection.use)}: {refused:,}."
         if selection.min_score is not None and self.table.name == "pages":
             below = sum((version.score or 0) < selection.min_score for version in reader.versions(selection.as_of))
             yield from [f"Pages below {Opt('min_score')}: {below:,}."] if below else ()
@@ -100,7 +106,7 @@ class Exporter:
                 "llms-index",
                 ["pages"],
                 (".txt",),
-                lambda data, out: llms_index.write(data.reader, data.as_of, data.rows, out),
+                lambda data, out: llms_index.write(data.reader, data.as_of, data.use, data.rows, out),
             ),
             File("wacz", ["pages"], (".wacz",), lambda data, out: wacz.write(data.reader, data.as_of, out)),
             File(
@@ -142,7 +148,7 @@ class Exporter:
             rows = chosen.rows(reader, selection)
         counted = written.counting(rows, on_row)
         documents = chosen.documents(counted) if chosen.documents else iter(())
-        data = Data(reader, selection.as_of, fields, counted, documents)
+        data = Data(reader, selection.as_of, selection.use, fields, counted, documents)
 
         would_garble = format in ("parquet", "wacz") and not path and sys.stdout.isatty()
         if isinstance(writer, Folder) and path:
@@ -178,6 +184,9 @@ class Exporter:
         if selection.min_score is not None and (not self._tables[table].has_scores or format == "wacz"):
             scored = " or ".join(name for name, one in self._tables.items() if one.has_scores)
             raise UsageError(f"{Opt('min_score')} chooses among {scored}, in any format but wacz.")
+        if selection.use and not (self._tables[table].has_text and format in _OF_TEXT):
+            texts = ", ".join(name for name, one in self._tables.items() if one.has_text)
+            raise UsageError(f"{Opt('use')} chooses among {texts}, in the formats {', '.join(_OF_TEXT)}.")
         if chunking != _USUAL and not self._tables[table].cut:
             raise UsageError(f"{Opt('since' if chunking.since else 'chunk_size')} is for the table chunks.")
         return self._tables[table], writers[table]

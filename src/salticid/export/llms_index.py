@@ -4,11 +4,12 @@ import itertools
 import posixpath
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
+from salticid.derived.usage import permission
 from salticid.export.markdown import heading
 from salticid.extract.inline import destination, escape, paragraph_line
 from salticid.reports.rows import Row
@@ -35,12 +36,14 @@ class _Entry(NamedTuple):
         return [urls.host(self.url), *filter(None, posixpath.dirname(urls.path(self.url)).split("/"))]
 
 
-def write(reader: Reader, as_of: float | None, pages: Iterable[Row], out: IO[bytes]) -> None:
-    """The site is named by its first seed, even if that is not among the pages."""
+def write(reader: Reader, as_of: float | None, use: Sequence[str], pages: Iterable[Row], out: IO[bytes]) -> None:
+    """The site is named by its first seed, even if that is not among the pages. If its use is refused, by its host."""
     if entries := sorted(map(_entry, pages), key=lambda entry: entry.depth):
         with closing(PageRows(reader)) as rows:
             (home,) = rows.of([min(reader.versions(as_of), key=lambda version: version.depth)])
-        out.writelines(f"{line}\n".encode() for line in _lines(_entry(home), entries))
+        may_quote = permission(reader, as_of, use)(home.url)
+        site = _entry(home) if may_quote else _Entry(home.url, urls.host(home.url), "", "", 0, None)
+        out.writelines(f"{line}\n".encode() for line in _lines(site, entries))
 
 
 def _entry(page: Row) -> _Entry:

@@ -92,7 +92,7 @@ class Focus(Feature):
         from salticid.focus import annotations
 
         fields = {name: PAGE_FIELDS[name] for name in annotations.FIELDS} | {"concepts": list[dict[str, Any]]}
-        return [Table("annotations", fields, annotations.rows, has_scores=True)]
+        return [Table("annotations", fields, annotations.rows, has_scores=True, has_text=True)]
 
     def formats(self) -> Sequence["Format"]:
         from salticid.export.formats import File

@@ -74,13 +74,13 @@ class Forum(Feature):
         return setup.outcome(reader)
 
     def tables(self) -> Sequence[Table]:
-        return [Table("posts", _POST_FIELDS, _posts, _threads, source="forum")]
+        return [Table("posts", _POST_FIELDS, _posts, _threads, source="forum", has_text=True)]
 
 
 def _posts(reader: "Reader", selection: Selection) -> "Iterator[Row]":
     from salticid.forum import tables  # It is slow to import.
 
-    return tables.rows(reader, selection.as_of)
+    return tables.rows(reader, selection.as_of, selection.use)
 
 
 def _threads(posts: Iterable[Row]) -> "Iterator[Document]":

@@ -8,6 +8,7 @@ from contextlib import closing
 import orjson
 
 from salticid.derived.caches import digest, temporary_database
+from salticid.derived.usage import permission
 from salticid.export.markdown import heading
 from salticid.forum import thread_sorter
 from salticid.forum.post_cache import pages_of_posts
@@ -26,10 +27,11 @@ _SCHEMA = """
 """
 
 
-def rows(reader: Reader, as_of: float | None = None) -> Iterator[Row]:
+def rows(reader: Reader, as_of: float | None = None, use: Sequence[str] = ()) -> Iterator[Row]:
     """Thread by thread, each in order."""
+    may_use = permission(reader, as_of, use)
     with closing(temporary_database(_SCHEMA)) as db:
-        for pages in thread_sorter.grouped(pages_of_posts(reader, as_of)):
+        for pages in thread_sorter.grouped(page for page in pages_of_posts(reader, as_of) if may_use(page.url)):
             for row in _thread_rows(db, pages):
                 db.execute("INSERT INTO posts VALUES (?)", (orjson.dumps(row),))
                 keys = [(_habit(row, ending),) for ending in {None, *signatures.endings(row.text)}]

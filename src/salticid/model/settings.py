@@ -37,6 +37,7 @@ PAGE_FIELDS: Mapping[str, Any] = {
     **dict.fromkeys(("noindex", "noarchive", "truncated", "rendered"), bool),
     "error": str | None,
     "comments": str,
+    "usage": dict[str, str],
 }
 _MOST_LABELS = 24
 _UNSAVED = ("headers", "auth", "cookies", "proxy", "plan", "policies")  # The other keywords of `salticid.crawl`.
@@ -46,7 +47,7 @@ def _selections(value: object) -> tuple[str, ...]:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
     selections = values.texts([f"{name}={css}" for name, css in value.items()] if isinstance(value, Mapping) else value)
-    taken = set(PAGE_FIELDS) - {"comments"}  # Folders that are older than that field may select their own.
+    taken = set(PAGE_FIELDS) - {"comments", "usage"}  # Folders that are older than these may select their own.
     for name, css in map(split_selection, selections):
         if not name.replace("-", "_").isidentifier() or not css:
             raise ValueError("expected NAME=CSS, as in price=.product .price")

@@ -4,10 +4,11 @@ It is decided from the stored pages alone, so it holds for imports too, and for 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cached_property, lru_cache
 
+from salticid.derived.usage import permission
 from salticid.extract.document import with_comments
 from salticid.model.reasons import PART_OF
 from salticid.model.visit import State
@@ -113,7 +114,12 @@ class Omissions:
 
     def _version(self, url: str) -> Version | None:
         version = self._reader.current_version(url, self._selection.as_of)
-        return version if version and (version.score or 0) >= (self._selection.min_score or 0) else None
+        is_chosen = version and (version.score or 0) >= (self._selection.min_score or 0) and self._may_use(url)
+        return version if is_chosen else None
+
+    @cached_property
+    def _may_use(self) -> Callable[[str], bool]:
+        return permission(self._reader, self._selection.as_of, self._selection.use)
 
     def _read(self, url: str) -> PageText | None:
         version, entry = self._version(url), self._reader.find(url)

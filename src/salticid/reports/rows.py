@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from salticid.errors import UsageError
 from salticid.model import units
 from salticid.spelling import Opt
+from salticid.web.usage import USES
 
 if TYPE_CHECKING:
     from salticid.store.reader import Reader
@@ -35,6 +36,15 @@ class Selection(NamedTuple):
     min_score: float | None = None
     pagerank: bool = False  # Adds that field.
     all: bool = False  # Also the pages that the Markdown formats and chunks leave out.
+    use: tuple[str, ...] = ()  # Only the pages whose site refuses none of these.
+
+
+def uses(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    """From a user's option. Raises `UsageError`."""
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if wrong := [name for name in names if name not in USES and given is not None]:
+        raise UsageError(f"There is no use {wrong[0]!r}. For {Opt('use')}, choose from {', '.join(USES)}.")
+    return tuple(use for use in USES if use in names)
 
 
 class Chunking(NamedTuple):
@@ -73,5 +83,6 @@ class Table(NamedTuple):
     has_scores: bool = False  # So `min_score` chooses among its rows.
     source: str = ""  # The command that fills it, if a plain crawl does not.
     is_main: Callable[["Reader"], bool] = lambda _: False  # Whether it has a folder's content, in place of `pages`.
+    has_text: bool = False  # Of pages, so `use` chooses among its rows.
     # For chunks: `rows` with their own options, which also counts the pages that are left out.
     cut: Callable[["Reader", Selection, Chunking, Counter[str]], Iterator[Row]] | None = None

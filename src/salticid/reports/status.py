@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from contextlib import closing
 
+from salticid.derived.usage import refusing_hosts
 from salticid.model import reasons, units
 from salticid.model.visit import Kind, State
 from salticid.reports.omissions import Omissions
@@ -33,6 +34,7 @@ def status(reader: Reader) -> Row:
         skipped_by_reason=dict(by_reason["skipped"].most_common()),
         failed_by_reason=dict(by_reason["failed"].most_common()),
         trap_patterns=_trap_patterns(reader),
+        refused_uses=refusing_hosts(reader),
         unreachable_hosts=problems,
         nodes=list(map(Row, last_run.read(reader.root).get("nodes", ()))),
     )

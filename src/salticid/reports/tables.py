@@ -17,11 +17,13 @@ from salticid.store.reader import Reader, Version
 class PageRows:
     """Makes the rows of `pages`. It remembers the pages that it has seen, to find their duplicates."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, as_of: float | None = None) -> None:
         from salticid.derived.duplicates import DuplicateIndex
         from salticid.derived.texts import Texts
+        from salticid.derived.usage import Usage
 
         self._reader, self._texts, self._originals = reader, Texts(reader), DuplicateIndex()
+        self._as_of, self._usage = as_of, Usage(reader, as_of)
         self._fields = (*PAGE_FIELDS, *selected(reader))
 
     def close(self) -> None:
@@ -47,21 +49,25 @@ class PageRows:
 
     def _defers(self, version: Version, fields: dict[str, Any]) -> bool:
         canonical = fields["canonical"]
-        return canonical not in (None, version.url) and self._reader.current_version(canonical) is not None
+        return canonical not in (None, version.url) and self._reader.current_version(canonical, self._as_of) is not None
 
     def _row(self, version: Version, fields: dict[str, Any], content: int) -> Row:
         found = version._asdict() | fields
         found |= {flag: flag in version.flags for flag in ("noindex", "noarchive", "truncated", "rendered")}
         found["fetched_at"] = units.iso(version.fetched_at)
         found["duplicate_of"] = self._originals.original_of(version.url, content)
+        if "usage" not in found:  # Or else `--select` has taken the name.
+            found["usage"] = self._usage.of(version, fields["_usage"])
         return Row({name: found[name] for name in self._fields})
 
 
 def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
     """A wrong `min_score` is refused at once, before the first row is asked for."""
     from salticid.derived.duplicates import by_precedence
+    from salticid.derived.usage import permission
 
-    as_of, min_score, pagerank, _ = selection
+    as_of, min_score, pagerank = selection.as_of, selection.min_score, selection.pagerank
+    may_use = permission(reader, as_of, selection.use)
     if pagerank and "pagerank" in selected(reader):
         raise UsageError(
             f"The pages have a field pagerank already, from {Opt('select')}. Leave out {Opt('pagerank', True)}."
@@ -70,10 +76,11 @@ def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
         _check_score(reader, as_of, min_score)
 
     def chosen() -> Iterator[Version]:
-        return (one for one in by_precedence(reader, as_of) if min_score is None or (one.score or 0) >= min_score)
+        versions = (one for one in by_precedence(reader, as_of) if may_use(one.url))
+        return (one for one in versions if min_score is None or (one.score or 0) >= min_score)
 
     def rows() -> Iterator[Row]:
-        with closing(PageRows(reader)) as made:
+        with closing(PageRows(reader, as_of)) as made:
             if named := history.redirect_targets(reader) - history.moved(reader).keys():
                 made.prefer(one for one in chosen() if one.url in named and "noindex" not in one.flags)
             yield from made.of(chosen())
@@ -123,7 +130,7 @@ def documents(pages: Iterable[Row]) -> Iterator[Document]:
 
 
 TABLES = (
-    Table("pages", PAGE_FIELDS, pages, documents, has_scores=True),
+    Table("pages", PAGE_FIELDS, pages, documents, has_scores=True, has_text=True),
     Table("links", dict.fromkeys(("source", "target", "text"), str), links),
     Table("fetches", {"url": str, "status": int | None, "fetched_at": str, "error": str | None, "bytes": int}, fetches),
 )

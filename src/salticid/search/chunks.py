@@ -82,7 +82,7 @@ def _pages(reader: Reader, selection: Selection, threads: set[str], left_out: Co
 def _posts(reader: Reader, selection: Selection, size: int) -> Iterator[_Source]:
     least = selection.min_score
     below = {one.url for one in reader.versions(selection.as_of) if (one.score or 0) < least} if least else ()
-    for post in post_tables.rows(reader, selection.as_of):
+    for post in post_tables.rows(reader, selection.as_of, selection.use):
         if post.url not in below:
             blocks = [Block(Kind.PARAGRAPH, "", post.markdown)]
             if len(post.markdown) > size:
@@ -95,7 +95,7 @@ def _posts(reader: Reader, selection: Selection, size: int) -> Iterator[_Source]
 def _states(reader: Reader, selection: Selection) -> Iterator[_Source]:
     """A state comes without the start and the end that it shares with the first, which are the menus and footer."""
     seen = Counter[tuple[str, ...]]()
-    for app in state_tables.explored(reader, selection.as_of):
+    for app in state_tables.explored(reader, selection.as_of, selection.use):
         first: list[str] = []
         for state in sorted(state_tables.states_of(app), key=lambda state: len(state.clicks)):
             lines = [line for line in state.text.splitlines() if line.strip()]

@@ -50,7 +50,7 @@ class _Export(NamedTuple):
 def rows(reader: Reader, selection: Selection, chunking: Chunking, left_out: Counter[str]) -> Iterator[Row]:
     """An export is recorded once its last row has been taken."""
     began = chunking.began or time.time()
-    options = digest(chunking.size, selection.all, float(selection.min_score or 0))
+    options = digest(chunking.size, selection.all, float(selection.min_score or 0), *selection.use)
     with closing(temporary_database(_SCRATCH)) as db:
         states = _hold(db, reader, selection, chunking, options)
         for row in chunks.rows(reader, selection, chunking.size, left_out):

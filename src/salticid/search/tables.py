@@ -27,4 +27,4 @@ def _rows(reader: "Reader", selection: Selection) -> Iterator[Row]:
     return cut(reader, selection, Chunking(), Counter())
 
 
-CHUNKS = Table("chunks", FIELDS, _rows, has_scores=True, cut=cut)
+CHUNKS = Table("chunks", FIELDS, _rows, has_scores=True, has_text=True, cut=cut)

@@ -30,6 +30,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
         UPDATE apps SET until = new.since WHERE url = new.url AND until IS NULL;
     END""")
     db.execute("CREATE INDEX versions_truncated ON versions (url) WHERE until IS NULL AND flags LIKE '%truncated%'")
+    db.execute("CREATE INDEX versions_refusing ON versions (host, flags) WHERE until IS NULL AND flags LIKE '%no-%'")
     db.execute("INSERT INTO memory VALUES (?, ?, ?)", (*UPGRADED_AT, orjson.dumps(time.time())))
     for (batch,) in db.execute("SELECT id FROM outbox").fetchall():
         (packed,) = db.execute("SELECT visits FROM outbox WHERE id = ?", (batch,)).fetchone()

@@ -9,9 +9,10 @@ import orjson
 
 from salticid.store import folder
 from salticid.store.archive import Place
-from salticid.store.reader import Reader
+from salticid.store.reader import Reader, Version
 
 _VERSIONS = "versions JOIN urls ON urls.id = versions.url"
+_HAS_PAGES = "EXISTS (SELECT 1 FROM versions WHERE host = hosts.id)"
 
 
 class Response(NamedTuple):
@@ -121,6 +122,54 @@ def responses_to(reader: Reader, url: str) -> Iterator[Response]:
         " WHERE asked.url = ? AND answer.status >= 200 AND answer.status NOT IN (206, 304)"
     )
     return _responses(reader, query, url)  # In every shard: what a browser loads is kept in the shard of its page.
+
+
+def confirmations(reader: Reader, version: Version, as_of: float) -> list[Response]:
+    """The last whole response that found a version unchanged, if any did, and then the last 304 if that is later.
+
+    A rendered version's own response counts, since the record of its content has no headers.
+    """
+    query = (
+        "SELECT max(fetched_at), status, name, offset, fetches.length FROM fetches JOIN warcs ON warcs.id = warc"
+        " WHERE url = (SELECT url FROM fetches WHERE id = ?1) AND iif(fetches.id = ?1, ?2, fetched_at > ?3"
+        " AND fetched_at <= ?4 AND status IN (200, 203, 304)"
+        " AND NOT EXISTS (SELECT 1 FROM versions WHERE fetch = ?1 AND until <= fetched_at)) GROUP BY status ORDER BY 1"
+    )
+    values = version.fetch, "rendered" in version.flags, version.fetched_at, as_of
+    found = [
+        Response(version.url, at, status, None, Place(version.place.file.with_name(name), offset, length))
+        for at, status, name, offset, length in reader.database(version.shard).execute(query, values)
+    ]
+    return found if found and found[-1].status == 304 else found[-1:]
+
+
+def last_robots(reader: Reader, origin: str) -> bytes:
+    return next((body for (body,) in _rows(reader, "SELECT body FROM robots WHERE origin = ?", origin)), b"")
+
+
+def robots_with_preferences(reader: Reader) -> Iterator[tuple[str, bytes]]:
+    """The origins with pages whose latest robots.txt may state any, each with that file."""
+    query = (
+        "SELECT origin, body FROM robots JOIN hosts ON name = substr(origin, instr(origin, '//') + 2)"
+        f" WHERE {_HAS_PAGES} AND CAST(body AS TEXT) LIKE '%content-%'"
+    )
+    return _rows(reader, query)
+
+
+def origins_with_imported_robots(reader: Reader) -> list[str]:
+    """Those with pages whose robots.txt is only in the archive."""
+    query = (
+        "SELECT scheme || name AS own FROM hosts, (SELECT 'http://' AS scheme UNION SELECT 'https://')"
+        f" WHERE {_HAS_PAGES} AND own NOT IN (SELECT origin FROM robots)"
+        " AND EXISTS (SELECT 1 FROM fetches WHERE url = own || '/robots.txt')"
+    )
+    return [origin for (origin,) in _rows(reader, query)]
+
+
+def refusal_flags(reader: Reader) -> Iterator[tuple[str, str]]:
+    """The hosts and flags of the current pages whose headers refuse some use."""
+    marked = "SELECT DISTINCT host, flags FROM versions WHERE until IS NULL AND flags LIKE '%no-%'"
+    return _rows(reader, f"SELECT name, flags FROM ({marked}) JOIN hosts ON hosts.id = host")
 
 
 def _responses(reader: Reader, query: str, *values: object) -> Iterator[Response]:

@@ -190,6 +190,7 @@ CREATE VIEW contents AS SELECT id AS fetch, status, content_type,
 -- The pages that seemed to need a browser, and did not get one.
 CREATE INDEX versions_unrendered ON versions (url) WHERE until IS NULL AND flags LIKE '%shell%';
 CREATE INDEX versions_truncated ON versions (url) WHERE until IS NULL AND flags LIKE '%truncated%';
+CREATE INDEX versions_refusing ON versions (host, flags) WHERE until IS NULL AND flags LIKE '%no-%';
 
 -- The explorations of pages. One that repeats another has no `since` until it has ended, and found a difference.
 CREATE TABLE apps (

@@ -18,7 +18,7 @@ from salticid.store import disk, folder, migrations, sqlite_version, warc
 from salticid.store.archive import Archive, Unreadable
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
-from salticid.web import media, urls
+from salticid.web import media, urls, usage
 
 T = TypeVar("T")
 
@@ -108,6 +108,7 @@ class Shard:
         marks: dict[str, object] = {"truncated": page.capture.truncated, "rendered": page.raw, "shell": page.unrendered}
         marks["revised"] = page.visit.change is ChangeStatus.CHANGED
         flags += [flag for flag, applies in marks.items() if applies]
+        flags += usage.refusal_flags((page.raw or page).capture.values) if links is not None else []
         until = self._make_room(url, since) if page.visit.is_revisit else None
         host = self.queue.host_id(urls.host(page.url))
         row = fetch, url, host, since, until, int(links is None), " ".join(flags), page.score

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from salticid.web.robots import CONTENT_SIGNAL, CONTENT_USAGE, Robots
 
 USES = ("search", "ai-input", "ai-train")
+REFUSAL = "no-"  # With a use, the flag of a version whose headers refuse it.
 
 # The values of each preference, the strictest first. `use` is a ceiling on how much of a page is kept.
 _VALUES = dict.fromkeys(USES, ("no", "yes")) | {"use": ("immediate", "reference", "full")}
@@ -34,6 +35,24 @@ def preferences(robots: Robots, target: str, header_values: Callable[[str], Sequ
     stated = {*_of_signals(signals), *_of_usages([*usages, ", ".join(header_values(CONTENT_USAGE))])}
     strictest = {key: next((one for one in values if (key, one) in stated), None) for key, values in _VALUES.items()}
     return {key: value for key, value in strictest.items() if value}
+
+
+def in_headers(header_values: Callable[[str], Sequence[str]]) -> dict[str, Sequence[str]]:
+    """Those of a response's headers that state preferences."""
+    return {name: values for name in (CONTENT_SIGNAL, CONTENT_USAGE) if (values := header_values(name))}
+
+
+def refusal_flags(header_values: Callable[[str], Sequence[str]]) -> list[str]:
+    stated = preferences(Robots(), "/", header_values) if in_headers(header_values) else {}
+    return [REFUSAL + use for use, value in stated.items() if value == "no"]
+
+
+def refused_anywhere(robots: Robots) -> set[str]:
+    """The uses that a robots.txt refuses for some path."""
+    signals, usages = (
+        [text for field, _, text in robots.preferences if field == name] for name in (CONTENT_SIGNAL, CONTENT_USAGE)
+    )
+    return {use for use, value in (*_of_signals(signals), *_of_usages(usages)) if use in USES and value == "no"}
 
 
 def _of_signals(statements: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -50,6 +50,7 @@ _DESCRIPTIONS = {
     "format": "The format to write. A folder comes as a ZIP file.",
     "chunk_size": "The most characters in a chunk.",
     "min_score": "Only the pages that are at least this relevant, from 0 to 1.",
+    "use": "Leave out the pages whose site refuses this use.",
     "thread_url": "A thread, as /api/threads names it.",
     "app": "An application, as /api/apps names it.",
     "id": "The id of the entry or the state.",

@@ -49,7 +49,7 @@ def page(context: Context, *, url: str, as_of: str | None = None) -> Json:
 
     `until` is when this version ended.
     """
-    with context.reading() as reader, closing(PageRows(reader)) as rows:
+    with context.reading() as reader, closing(PageRows(reader, units.as_of(as_of))) as rows:
         version = _version(reader, url, as_of)
         (row,) = rows.of([version])
         until = queries.until(reader, version.shard, version.fetch)

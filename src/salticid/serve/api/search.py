@@ -23,6 +23,7 @@ from salticid.serve.downloads import Download, Stream
 from salticid.store.reader import Reader
 
 Kind = Literal["page", "post", "state", "link", "image"]
+Use = Literal["search", "ai-input", "ai-train"]
 Step = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 Table = Annotated[str, Field(json_schema_extra={"enum": [*features.tables(), "library"]})]
 Format = Annotated[str, Field(json_schema_extra={"enum": [*features.exporter().names]})]
@@ -111,6 +112,7 @@ def export(
     all: bool = False,
     chunk_size: int | None = None,
     since: str | None = None,
+    use: Sequence[Use] = (),
 ) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
@@ -121,11 +123,11 @@ def export(
         return Download(f"{name}.html", "text/html", site.library.html())
     # These checks need not wait for the work to start, so HEAD makes them too.
     chunking = Chunking.of(chunk_size, since, units.as_of(as_of))
-    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score), chunking)
+    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score, use=tuple(use)), chunking)
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
-    options = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}
-    options |= {"chunk_size": chunk_size, "since": since}
+    options: dict[str, Any] = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}
+    options |= {"chunk_size": chunk_size, "since": since, "use": use}
     if isinstance(chosen, formats.File):
         return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
     return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")

@@ -34,7 +34,7 @@ del PAGE["duplicate_of"]  # It takes every other page to know.
 ERROR = {"error": str}
 STATUS = {
     **fields("pages queued failed skipped requests events resets states unexplored untried unrendered truncated", int),
-    **fields("skipped_by_reason failed_by_reason untried_by_reason", dict),
+    **fields("skipped_by_reason failed_by_reason untried_by_reason refused_uses", dict),
     "stop_reason": Text,
     "running": bool,
     "relevant": Count,

@@ -2,7 +2,7 @@
 
 import { download, here, to } from "../api.js";
 import { h, icon } from "../dom.js";
-import { TIME, action, field, input } from "../forms.js";
+import { TIME, action, field, input, select } from "../forms.js";
 import { card, heading } from "../parts.js";
 
 const FORMATS = {
@@ -39,10 +39,11 @@ export default async function (visit) {
   const status = await visit.get("status");
   const onchange = () => history.replaceState(null, "", here({ as_of: time.value }));
   const time = input("as_of", visit.values.as_of, { placeholder: TIME, onchange });
+  const use = select("use", "", [["", "Any"], ...["search", "ai-input", "ai-train"].map((name) => [name, name])]);
 
   function row([table, about, formats]) {
     const outcome = h("div.outcome");
-    const save = (format) => () => download(to("/api/export", { table, format, as_of: time.value }));
+    const save = (format) => () => download(to("/api/export", { table, format, as_of: time.value, use: use.value }));
     const buttons = formats.map((format) =>
       action("button", [icon("export"), FORMATS[format]], outcome, save(format), {
         "aria-label": `${table} as ${FORMATS[format]}`,
@@ -53,7 +54,7 @@ export default async function (visit) {
 
   const offered = TABLES.filter(([, , , needs]) => !needs || status[needs]);
   return [
-    heading("Export", "The same files as salticid export writes.", field("As it was at", time)),
+    heading("Export", "The same files as salticid export writes.", field("As it was at", time), field("For the use", use)),
     card(null, null, h("ul.rows", offered.map(row))),
   ];
 }

@@ -76,6 +76,7 @@ function content(page, as_of, isWhole) {
     ["Characters", number(page.text.length)],
     ["Score", page.score?.toFixed(2)],
     ["Marked", FLAGS.filter((flag) => page[flag]).join(", ")],
+    ["Refuses", Object.keys(page.usage ?? {}).filter((use) => page.usage[use] === "no").join(", ")],
     ["Canonical", page.canonical && pageLink(page.canonical)],
     ["Error", page.error],
     ["Digest", h("code", page.digest)],
