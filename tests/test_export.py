@@ -124,6 +124,18 @@ def test_llms_txt_is_an_index_of_the_pages(out, tmp_path):
     assert [unquote(link.attributes["href"]) for link in body.css("a")][1] == f"{HOME}/docs/guide/a(1)"
 
 
+def test_a_note_in_llms_txt_is_a_sentence_of_the_page_s_own(out, tmp_path):
+    contents, rights = "2.1. What the spider does with your program", "Copyright 2020 by the people who keep spiders"
+    load(
+        out,
+        record("/core", f"<h1>Core</h1><p>{contents}<p>It jumps, and never spins."),
+        *(record(f"/{name}", f"<h1>{name}</h1><p>{rights}") for name in "AB"),
+        record("/files/read%20me.txt", "Feed them", **{"Content-Type": "text/plain"}),
+    ).export(tmp_path / "llms.txt")
+    items = [item.text() for item in rendered((tmp_path / "llms.txt").read_text()).css("li")]
+    assert items == ["Core: It jumps, and never spins.", "A", "B", "files/read me.txt"]
+
+
 @given(st.lists(st.sampled_from(["/", "%2F", "%5C", "..", "%2e", "%00", "?", "C:", "é" * 90, ".md", "nul", "a", " "])))
 def test_any_url_gives_a_safe_path(pieces):
     parts = relative_path(urls.resolve("http://a.example:1/" + "".join(pieces))).split("/")

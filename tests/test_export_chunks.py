@@ -153,7 +153,7 @@ def test_the_command_says_what_it_left_out_and_writes_changes_in_any_format(out,
     first = invoke("export", out, "chunks")
     assert len(first.stdout.splitlines()) == 2 and "1 duplicate" in first.stderr
     assert len(invoke("export", out, "chunks", "--all").stdout.splitlines()) == 4
-    since = re.search(r"--from (\S+Z)", first.stderr)[1]
+    since = re.search(r"--since (\S+Z)", first.stderr)[1]
     assert "No chunk has changed" in invoke("export", out, "chunks", "--since", since).stderr
 
     load(out, *(record(path, manual(One=paragraph(3)), "2021") for path in ("/a", "/copy")))  # Before that export.
@@ -175,7 +175,7 @@ def test_the_command_says_what_it_left_out_and_writes_changes_in_any_format(out,
         ("chunks --chunk-size 5", "100 or more"),
         ("pages --chunk-size 500", "is for the table chunks"),
         ("--since 2020", "is for the table chunks"),
-        ("chunks --since 2999", "in the future"),
+        ("chunks --since 2999", "--since 2999 is in the future"),
         ("chunks --since 2021 --as-of 2020", "is after --as-of"),
         ("chunks --since soon", "expected a time"),
     ],

@@ -11,6 +11,7 @@ from salticid.cli.options import as_of_option, file_of
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, plural, report, say
 from salticid.reports.rows import CHUNK_SIZE, Chunking, Selection, uses
+from salticid.spelling import Opt, as_flag, using
 
 
 @click.command(epilog="Example: salticid status docs")
@@ -31,6 +32,11 @@ def verify(folder: str, as_json: bool) -> int:
     whole = f"{folder} is whole: {plural(found.records, 'record')} in {plural(found.files, 'WARC file')}."
     report(found, "\n".join([f"{folder} is damaged:", *found.problems]) if found.problems else whole, as_json)
     return 0 if found.ok else 1
+
+
+def _spelled(option: Opt) -> str:
+    """Other commands call it `--from`, beside their `--to`."""
+    return as_flag(option).replace("--from", "--since", 1) if option.name == "since" else as_flag(option)
 
 
 @click.command(epilog="Example: salticid export docs -o llms-full.txt")
@@ -65,6 +71,7 @@ def verify(folder: str, as_json: bool) -> int:
     help="Only the chunks to upsert or delete, to bring a store of that time up to date.",
 )
 @click.option("--json", "as_json", is_flag=True, hidden=True)
+@using(_spelled)
 def export(
     folder: str,
     table: str | None,

@@ -2,6 +2,7 @@
 
 import itertools
 import posixpath
+import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +21,7 @@ from salticid.web import urls
 NAME = "llms.txt"
 _NOTE_LENGTH = 200
 _PROSE_LENGTH = 40  # A shorter paragraph is more likely a heading or a byline.
+_SENTENCE_END = re.compile(r"[^\W\d_]{3}\W{0,2}[.!?؟।](?:\W?$|\s)|[。！？]")  # Not the dot of "2.1. Options".
 
 
 class _Entry(NamedTuple):
@@ -47,9 +49,11 @@ def write(reader: Reader, as_of: float | None, use: Sequence[str], pages: Iterab
 
 
 def _entry(page: Row) -> _Entry:
-    name = " ".join((page.headline or page.title or page.url).split())
-    paragraphs = (text for text in page.text.split("\n\n") if len(text) >= _PROSE_LENGTH and "\t" not in text)
-    opening = next((text for text in paragraphs if " ".join(text.split()) != name), "")
+    name = " ".join((page.headline or page.title or unquote(urls.target(page.url)).strip("/") or page.url).split())
+    paragraphs = [text for text in page.text.split("\n\n") if "\t" not in text and " ".join(text.split()) != name]
+    # A long line may be an entry in a table of contents. But some languages mark no sentence's end.
+    sentences = (text for text in paragraphs if 2 * len(text) >= _PROSE_LENGTH and _SENTENCE_END.search(text))
+    opening = next(itertools.chain(sentences, (text for text in paragraphs if len(text) >= _PROSE_LENGTH)), "")
     return _Entry(
         page.url, name, _short(page.description or ""), _short(opening), page.depth, page.opengraph.get("site_name")
     )
@@ -61,15 +65,15 @@ def _short(text: str) -> str:
 
 
 def _lines(home: _Entry, entries: list[_Entry]) -> Iterator[str]:
-    uses = Counter(entry.description for entry in entries)
+    uses = Counter(note for entry in entries for note in {entry.description, entry.opening})
     yield heading(home.site or home.name)
     if summary := home.description or home.opening:
         yield f"\n> {paragraph_line(escape(summary))}"
     for title, listed in _sections(entries).items():
         yield f"\n{heading(title, level=2)}\n"
         for entry in listed:
-            # A description that other pages have too is the site's, and says nothing of this page.
-            note = entry.description if entry.description and uses[entry.description] == 1 else entry.opening
+            # What other pages have too is the site's, and says nothing of this page.
+            note = next((note for note in (entry.description, entry.opening) if note and uses[note] == 1), "")
             yield f"- [{escape(entry.name)}]({destination(entry.url)})" + (f": {escape(note)}" if note else "")
 
 
