@@ -1,6 +1,6 @@
 """Which pages the Markdown exports leave out: those that add no text, listings of others, and a site's machinery.
 
-It is decided from the stored pages alone, so it holds for imports too, and for any time in a folder's past.
+It is decided from the stored pages alone, so it holds for any time in a folder's past.
 """
 
 from bisect import bisect_left, insort

@@ -14,7 +14,7 @@ from salticid.serve.context import Context
 from salticid.store import learned
 from salticid.store.reader import Reader
 
-_FIRST = ("trap", "soft-404", "idle", "render")  # The verdicts that change what is fetched.
+_FIRST = ("trap", "machinery", "permalink", "soft-404", "idle", "render")  # The verdicts that change what is fetched.
 
 
 @endpoint("GET /api/verdicts", shapes.list_of(shapes.VERDICT))

@@ -13,6 +13,9 @@ const VERDICTS = {
   plain: "Gains nothing from a browser",
   needed: "A parameter that changes the page, so it is kept",
   real: "Looked like a trap, but has an end",
+  machinery: "Views of other pages, or tools of the site, so links into it are left",
+  permalink: "Gives a post's page once more, so links to stored posts are left",
+  content: "Looked like machinery, but has content",
 };
 const VIEWS = {
   threads: ["Threads", threads, "A crawl of a forum lists its threads here, to read."],
