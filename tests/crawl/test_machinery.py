@@ -188,6 +188,12 @@ def test_an_address_that_fits_in_another_folder_is_tried(serve, crawl, tmp_path)
     assert all(prose(f"own {name}") in markdown for name in BIRDS)
 
 
+def test_items_that_lead_back_to_their_list_say_nothing_of_the_others(serve, crawl):
+    routes = {"/": page("Shop", "".join(link(f"/item/{number}", "Details") for number in range(30)))}
+    routes |= {f"/item/{number}": own(NAMES[number]) if number >= 20 else redirect("/") for number in range(30)}
+    assert crawl(serve(routes).url).status().pages == 11
+
+
 def test_a_twin_that_differs_on_few_pages_is_no_view(serve, crawl, tmp_path):
     routes = blog("/fr/{name}", lambda name: only_late(name, page(title(name), text(name), MENU + "Accueil")))
     markdown = exported(crawl(serve(routes).url), tmp_path)

@@ -73,7 +73,7 @@ class Machinery(Learner):
         visit = page.visit
         if not visit.source or visit.kind not in self.kinds or page.capture.error:
             return
-        if page.redirect == visit.source and not visit.hops:
+        if _leads_back(page):
             self._count(visit, url_templates.template(page.url, visit.source), _REPEATS)
         elif page.status == 200 and sitemaps.looks_like_listing(page.body):
             self._inspect_feed(page)
@@ -223,6 +223,13 @@ def _is_check(visit: Visit, template: str, belief: Belief) -> bool:
     evidence = belief.get("evidence", "")
     checks = max(0, belief.get("pages", 0) - _SAMPLES.get(evidence, _FEW))
     return is_sample(visit.url, checks // 2 if evidence in _SAMPLES else checks + _RARE)
+
+
+def _leads_back(page: Page) -> bool:
+    """As a permalink does. Products that are sold out may also lead back to their list, but are not about it."""
+    if page.redirect != page.visit.source or page.visit.hops:
+        return False
+    return "#" in page.capture.header("location") or bool(url_templates.name_in(page.url, page.redirect or ""))
 
 
 def _is_login_form(page: Page) -> bool:
