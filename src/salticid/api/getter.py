@@ -168,4 +168,4 @@ class _Pages:
             return None
         *_, one = (fetch for fetch in self._reader.fetches() if fetch.url == url)
         facts = one.status or 0, one.fetched_at, one.content_type, 0, one.digest or "", "", None
-        return one.place and Version(-1, one.id, url, *facts, one.place)
+        return one.place and Version(self._reader.shard_with(url), one.id, url, *facts, one.place)

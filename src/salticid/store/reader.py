@@ -155,6 +155,10 @@ class Reader:
     def find(self, url: str) -> QueueEntry | None:
         return next(filter(None, (find_entry(db, url) for db in self.databases().values())), None)
 
+    def shard_with(self, url: str) -> int:
+        """For a URL that the folder knows."""
+        return next(number for number, db in self.databases().items() if find_entry(db, url))
+
     def last_error(self, url: str) -> str | None:
         """What was wrong with the last answer from a URL, even if that was kept."""
         query = "SELECT error FROM fetches WHERE url = ? ORDER BY id DESC LIMIT 1"
