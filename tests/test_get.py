@@ -96,7 +96,7 @@ def test_redirects_are_followed_and_secrets_stay_behind(serve):
 def test_documents_are_read(serve):
     index = "# Site\n\n- [A](/a.md)\n"
     site = serve({"/llms.txt": Reply(index, content_type="text/plain")})
-    assert "# Site" in salticid.get(site.url + "llms.txt").markdown
+    assert salticid.get(site.url + "llms.txt").markdown.startswith("# Site\n\n- [A](")
     assert requested(site) == ["/robots.txt", "/llms.txt"]
     site.routes["/a.pdf"] = Reply(pdf("The annual report"), content_type="application/pdf")
     site.routes["/viewer"] = "<embed src=/a.pdf>"

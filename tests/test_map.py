@@ -93,6 +93,13 @@ def test_it_crawls_where_listings_will_not_do(serve, listing):
     assert len(site.asked) == len(set(site.asked))
 
 
+def test_a_file_that_a_sitemap_lists_is_no_twin_by_its_name(serve):
+    listed = [*POSTS, "/post/7.md"]
+    site = serve({path: html(path) for path in listed} | {"/": html("Home", POSTS[0])})
+    site.routes["/sitemap.xml"] = text("\n".join(site.origin + path for path in listed))
+    assert mapped(site) == {"/", *listed}
+
+
 def test_llms_txt_is_a_listing_and_a_twin_is_no_second_page(serve):
     site = serve({path + end: html(path) for path in POSTS for end in ("", ".md")} | {"/": html("Home", POSTS[0])})
     site.routes["/llms.txt"] = text("# Site\n" + "".join(f"- [A]({path}.md)\n" for path in POSTS))

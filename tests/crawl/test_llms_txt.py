@@ -97,6 +97,14 @@ def test_twins_of_stored_pages_are_left_and_the_others_are_pages(serve, crawl, i
     assert folder.why(site.url + "h.md").detail == f"of {site.url}h"
 
 
+def test_the_file_beside_a_stub_is_fetched_after_any_number_of_twins(serve, crawl):
+    names = list("abcde")
+    site = serve({"/": html("Home", *names), "/llms.txt": listing(*(f"{name}.md" for name in names))})
+    site.routes |= {f"/{name}": html(name) for name in names} | {f"/{name}.md": markdown(name) for name in names}
+    site.routes["/e"] = html("e", text="Loading…")
+    assert [path for path in paths(crawl(site.url, per_host=1)) if path.endswith(".md")] == ["/e.md"]
+
+
 def test_a_file_that_is_only_named_like_a_page_is_kept(serve, crawl):
     site = serve({"/": html("Home", "/a/"), "/a/": html("A"), "/llms.txt": listing("a.md")})
     site.routes["/a.md"] = markdown("A", "It costs 12.")

@@ -19,6 +19,7 @@ LISTING = re.compile(r"/(?:(?:tag|category|author)/[^/]+/|[\d/]+/)?(?:page/\d+/)
 
 def crawl(kind, work, out, scope):
     nodes.require_isolation()
+    (work / "truth.json").unlink(missing_ok=True)  # Other tests edit the site, so it is seeded afresh.
     with grounds.server([*kind.up, str(PORT), work], PORT):
         salticid.crawl(HOME, out, delay=0, scope=scope)
 

@@ -146,7 +146,10 @@ class _Inventory:
         return self._survey.is_listed(url) or url in self._survey.in_feeds
 
     def _is_twin(self, url: str) -> bool:
-        return not self._known.isdisjoint(llms_txt.pages_of_twin(url))
+        """By its name, unless it was fetched and kept, or a sitemap lists it as a page of its own."""
+        if self._known.isdisjoint(llms_txt.pages_of_twin(url)) or self._entries[url].state is State.STORED:
+            return False
+        return url not in self._survey.listed or llms_txt.is_named(self._entries[url].visit.source or url)
 
     @cached_property
     def _known(self) -> set[str]:

@@ -7,8 +7,10 @@ exception, a host's other such files are not fetched.
 import re
 from contextlib import suppress
 
+from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.policy import Skip
+from salticid.model.settings import DEFAULTS
 from salticid.model.visit import State, Visit
 from salticid.store.shard import Shard
 from salticid.web import llms_txt, media, urls
@@ -17,12 +19,15 @@ REASON = "twin"
 
 _OWNER = "twins"  # In the shard's memory: for each host, how many it has shown, or -1 after an exception.
 _PROOF = 3
+_SHORTEST = 100  # Characters.
 _WORD = re.compile(r"\w+")
 
 
 def judge(shard: Shard, visit: Visit) -> Skip | None:
     if (original := _original(shard, visit)) and _count(shard, visit) >= _PROOF:
-        return Skip(REASON, f"of {original.url}")
+        stored = shard.revisits.earlier(original.id)
+        if stored and _has_text(Page(original, stored.response, DEFAULTS)):
+            return Skip(REASON, f"of {original.url}")
     return None
 
 
@@ -45,6 +50,13 @@ def _original(shard: Shard, visit: Visit) -> Visit | None:
 
 def _count(shard: Shard, visit: Visit) -> int:
     return int(next(iter(shard.recall(_OWNER, urls.host(visit.url)).values()), 0))
+
+
+def _has_text(page: Page) -> bool:
+    """A page that only says "Loading…" may have all its text in the file."""
+    with suppress(FetchError):
+        return page.prose_length >= _SHORTEST
+    return False
 
 
 def _is_twin(file: Page, page: Page) -> bool:

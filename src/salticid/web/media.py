@@ -63,7 +63,7 @@ _DOCUMENT_START = re.compile(
     re.DOTALL,
 )
 _DOCUMENT_EXTENSIONS = (".pdf", ".epub", *(f".{extension}" for extension in OFFICE.values()))
-_MARKDOWN_URL = re.compile(r"[^?#]*\.(?:md|markdown)(?:[?#]|$)", re.IGNORECASE)
+_MARKDOWN_URL = re.compile(r"[^?#]*(?:\.md|\.markdown|/llms(?:-full)?\.txt)(?:[?#]|$)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)
