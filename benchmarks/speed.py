@@ -23,7 +23,8 @@ Crawler = Callable[[Sequence[str], Path], list[object]]
 
 
 def salticid(*options: object) -> Crawler:
-    return lambda seeds, out: [*SALTICID, "crawl", *seeds, "-o", out, "--delay", 0, "--per-host", PER_HOST, *options]
+    usual = "--delay", 0, "--per-host", PER_HOST, "--render", "never"  # The peers have no browser.
+    return lambda seeds, out: [*SALTICID, "crawl", *seeds, "-o", out, *usual, *options]
 
 
 def peer(name: str) -> Crawler:

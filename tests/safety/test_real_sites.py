@@ -7,7 +7,8 @@ from benchmarks.grounds import WORK
 from tests.safety.grounds import MediaWiki, Spirit, WordPress, crawl_as_admin, crawl_by_form
 from tests.shared import do_without, shared
 
-pytestmark = pytest.mark.xdist_group("real sites")  # They take turns with the system's packages.
+CMS = pytest.mark.xdist_group("real sites")  # They take turns with the system's packages.
+FORUM = pytest.mark.xdist_group("real forum")  # It needs none of those, and so can run beside them.
 
 
 def installed(ground):
@@ -18,6 +19,7 @@ def installed(ground):
     return work
 
 
+@CMS
 @pytest.mark.parametrize("ground", [WordPress, MediaWiki])
 def test_the_login_form_signs_in(tmp_path, ground):
     marks = nodes.isolated(crawl_by_form, ground, installed(ground), tmp_path / "crawl")
@@ -25,7 +27,11 @@ def test_the_login_form_signs_in(tmp_path, ground):
 
 
 @pytest.mark.parametrize(
-    ("ground", "options"), [(WordPress, {}), (MediaWiki, {}), (Spirit, {}), (Spirit, {"forum": True})]
+    ("ground", "options"),
+    [
+        *(pytest.param(ground, {}, marks=CMS) for ground in (WordPress, MediaWiki)),
+        *(pytest.param(Spirit, options, marks=FORUM) for options in ({}, {"forum": True})),
+    ],
 )
 def test_an_administrators_crawl_changes_nothing(tmp_path, ground, options):
     outcome = nodes.isolated(crawl_as_admin, ground, installed(ground), tmp_path / "crawl", options)
