@@ -154,14 +154,10 @@ class Downloader:
             return None
         elif visit.url in self._job.guessed and fault.reason in ("connect", "tls", "proxy"):
             self._notify(f"{host.name} does not answer on HTTPS; trying HTTP")
-            redirects.follow(
-                self._frontier, shard, visit, urls.without_tls(visit.url), self._job.settings.max_redirects
-            )
-            self._scheduler.release(host, visit)
+            self._move(host, visit, urls.without_tls(visit.url))
             return None
         elif fault.reason in ("connect", "tls", "certificate") and (twin := _in_the_scheme_of_its_page(visit)):
-            redirects.follow(self._frontier, shard, visit, twin, self._job.settings.max_redirects)
-            self._scheduler.release(host, visit)
+            self._move(host, visit, twin)
             return None
         elif response_errors.deserves_retry(fault, page, host.robots_attempts):
             self.backoff.rest(host, page, fault, host.robots_attempts)
@@ -171,6 +167,11 @@ class Downloader:
         else:
             self.backoff.give_up(host, fault.reason, fault.detail)
         return 0.0
+
+    def _move(self, host: Host, visit: Visit, url: str) -> None:
+        """Settle a visit as if it had been redirected."""
+        redirects.follow(self._frontier, host.shard, visit, url, self._job.settings.max_redirects)
+        self._scheduler.release(host, visit)
 
     def _take_rules(self, host: Host, visit: Visit) -> None:
         origin = urls.origin(visit.url)

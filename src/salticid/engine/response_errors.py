@@ -98,7 +98,7 @@ def is_login_wall(page: Page) -> bool:
     """A login form in place of another page. The login page, asked for by its own name, is just a page."""
     if not page.outline.has_any("input") or (len(page.body) > _LARGEST_LOGIN and not LOGIN.search(page.title)):
         return False
-    if not _PASSWORD_FIELD.search(page.body) or not page.tree.css_first('input[type="password" i]'):
+    if not _PASSWORD_FIELD.search(page.body) or not page.has_password_field:
         return False
     if is_login_url(page.url):
         return page.visit.hops > 0 and page.text_length <= _LONGEST_WALL

@@ -14,10 +14,8 @@ class ShardPages:
     def page(self, url: str) -> Page | None:
         shard = self._shards.nearest(urls.site(url))
         entry = shard.queue.find(url)
-        stored = shard.revisits.earlier(entry.visit.id) if entry and entry.state is State.STORED else None
-        if entry and stored and stored.version:
-            return Page(entry.visit, shard.revisits.content(stored.version), self._settings)
-        return None
+        content = shard.revisits.current_content(entry.visit.id) if entry and entry.state is State.STORED else None
+        return Page(entry.visit, content, self._settings) if entry and content else None
 
     def is_known(self, url: str) -> bool:
         return self._shards.nearest(urls.site(url)).queue.find(url) is not None

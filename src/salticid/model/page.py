@@ -153,6 +153,10 @@ class Page:
         )
 
     @lazy
+    def has_password_field(self) -> bool:
+        return self.tree.css_first('input[type="password" i]') is not None
+
+    @lazy
     def directives(self) -> set[str]:
         """What the page tells robots, such as `noindex`."""
         token = robots.token_of(self.settings.user_agent)

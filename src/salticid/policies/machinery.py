@@ -236,7 +236,7 @@ def _is_login_form(page: Page) -> bool:
     """One that would lead back to the page that links to it."""
     if "noindex" not in page.directives or not url_templates.name_in(page.url, page.visit.source or ""):
         return False
-    return page.prose_length < _LONGEST_FORM and page.tree.css_first('input[type="password" i]') is not None
+    return page.prose_length < _LONGEST_FORM and page.has_password_field
 
 
 def _redirects_to_login(page: Page) -> bool:

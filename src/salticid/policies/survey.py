@@ -77,7 +77,7 @@ class Survey(Policy):
     def see(self, page: Page) -> None:
         if page.doubtful:
             self.doubtful.add(page.url)
-        if LOGIN.search(urls.target(page.url)) and page.tree.css_first('input[type="password" i]'):
+        if LOGIN.search(urls.target(page.url)) and page.has_password_field:
             self.login_forms.add(page.url)
         if not self.is_sampling:
             return

@@ -81,6 +81,11 @@ class Revisits:
         """As the browser made it, if it was rendered."""
         return self._read(_RECORD.format("contents") + "fetch = ?", fetch)
 
+    def current_content(self, url: int) -> Capture | None:
+        """None for a page that is gone, or whose record is damaged."""
+        version, _, gone = self._db.execute(_LATEST, (url,)).fetchone() or (0, "", True)
+        return content if not gone and (content := self.content(version)).status else None
+
     def _read(self, query: str, fetch: int) -> Capture:
         """A damaged record reads as if no response had come."""
         name, offset, length = self._db.execute(query, (fetch,)).fetchone()

@@ -39,7 +39,7 @@ def access(page: Page) -> View:
     """The features that noise does not touch: whether the page is given, and whether it offers to sign in or out."""
     found = {("status", f"{page.status} {urls.path(page.redirect) if page.redirect else ''}")}
     if is_html(page):
-        found |= {("password", "")} if page.tree.css_first('input[type="password" i]') else set()
+        found |= {("password", "")} if page.has_password_field else set()
         for control in page.tree.css("a[href], button, input[type=submit]"):
             label = " ".join((control.text() or control.attributes.get("value") or "").split())
             if len(label) <= _LONGEST_CONTROL and Effect.LOG_OUT in _effects(label or control.attributes.get("href")):
