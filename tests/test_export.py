@@ -159,7 +159,7 @@ def test_a_wacz_has_true_hashes_and_a_sorted_index_that_points_at_its_records(si
     listed = [*json.loads(files["datapackage.json"])["resources"], json.loads(files["datapackage-digest.json"])]
     assert len(listed) == len(files) - 1
     assert all(entry["hash"] == "sha256:" + hashlib.sha256(files[entry["path"]]).hexdigest() for entry in listed)
-    lines = files["indexes/index.cdxj"].splitlines()
+    lines = files["indexes/index.cdx"].splitlines()
     assert (
         lines == sorted(lines)
         and len(lines) == len(site.log)

@@ -59,7 +59,7 @@ def test_an_unchanged_page_costs_a_revisit_record(wiki, out, tmp_path, etags, pr
         assert revisit["WARC-Refers-To-Date"] == original["WARC-Date"]
 
     site.folder.export(tmp_path / "all.wacz")
-    index = zipfile.ZipFile(tmp_path / "all.wacz").read("indexes/index.cdxj")
+    index = zipfile.ZipFile(tmp_path / "all.wacz").read("indexes/index.cdx")
     assert index.count(b"warc/revisit") == (0 if etags else 14)
     assert invoke("import", tmp_path / "all.wacz", "-o", tmp_path / "copy").returncode == 0
     copy = salticid.open(tmp_path / "copy")

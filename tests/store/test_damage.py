@@ -97,7 +97,7 @@ def test_what_is_intact_is_served_and_the_rest_is_named_until_the_file_is_restor
     assert named == lost
     folder.export(tmp_path / "all.wacz")
     with zipfile.ZipFile(tmp_path / "all.wacz") as package:
-        indexed = {json.loads(line.split(b" ", 2)[2])["url"] for line in package.open("indexes/index.cdxj")}
+        indexed = {json.loads(line.split(b" ", 2)[2])["url"] for line in package.open("indexes/index.cdx")}
     assert indexed & before.keys() == before.keys() - lost
 
     file.write_bytes(whole)

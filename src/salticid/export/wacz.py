@@ -27,7 +27,7 @@ def write(reader: Reader, as_of: float | None, out: IO[bytes]) -> None:
         resources = [
             _add(package, f"archive/{path.name}", read_chunks(path, length)) for path, length in lengths.items()
         ]
-        resources.append(_add(package, "indexes/index.cdxj", _index(reader, lengths)))
+        resources.append(_add(package, "indexes/index.cdx", _index(reader, lengths)))
         resources.append(_add(package, "pages/pages.jsonl", _pages(reader, as_of)))
         description = {
             "profile": "data-package",
