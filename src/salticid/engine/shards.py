@@ -11,7 +11,7 @@ from contextlib import ExitStack
 
 from salticid.model.job import Job
 from salticid.model.visit import Visit
-from salticid.store import folder, sharding
+from salticid.store import folder, runs, sharding
 from salticid.store.shard import LinkBatch, Shard
 from salticid.web import urls
 
@@ -43,6 +43,8 @@ class Shards:
         if number not in self._open:
             self._open[number] = shard = Shard(self._job.folder, number, self._job.settings, not self._job.is_simulated)
             self._closing.callback(shard.close)
+            if self._job.launched_at:
+                runs.note_start(shard, self._job.launched_at)
         return self._open[number]
 
     def open_existing(self) -> list[Shard]:

@@ -21,6 +21,7 @@ class Response(NamedTuple):
     status: int
     error: str | None
     place: Place
+    content_type: str = ""
 
 
 def links(reader: Reader, shard: int, fetch: int) -> dict[str, str]:
@@ -107,8 +108,9 @@ def digests(reader: Reader) -> Iterator[tuple[str, float, str | None]]:
 def responses(reader: Reader) -> Iterator[Response]:
     """Every stored response, apart from revisit records. A page that was rendered is as the browser made it."""
     query = (
-        "SELECT url, fetched_at, contents.status, error, name, contents.offset, contents.length FROM fetches"
-        " JOIN contents ON fetch = fetches.id JOIN warcs ON warcs.id = contents.warc WHERE original IS NULL"
+        "SELECT url, fetched_at, contents.status, error, name, contents.offset, contents.length, contents.content_type"
+        " FROM fetches JOIN contents ON fetch = fetches.id JOIN warcs ON warcs.id = contents.warc"
+        " WHERE original IS NULL"
     )
     return _responses(reader, query)
 
@@ -116,8 +118,9 @@ def responses(reader: Reader) -> Iterator[Response]:
 def responses_to(reader: Reader, url: str) -> Iterator[Response]:
     """Each whole response to one URL, as it came. A revisit record stands for the response that it repeats."""
     query = (
-        "SELECT asked.url, asked.fetched_at, answer.status, asked.error, name, answer.offset, answer.length"
-        " FROM fetches AS asked JOIN fetches AS answer ON answer.id = coalesce(asked.original, asked.id)"
+        "SELECT asked.url, asked.fetched_at, answer.status, asked.error, name, answer.offset, answer.length,"
+        " answer.content_type FROM fetches AS asked"
+        " JOIN fetches AS answer ON answer.id = coalesce(asked.original, asked.id)"
         " JOIN warcs ON warcs.id = answer.warc"
         " WHERE asked.url = ? AND answer.status >= 200 AND answer.status NOT IN (206, 304)"
     )
@@ -175,8 +178,8 @@ def refusal_flags(reader: Reader) -> Iterator[tuple[str, str]]:
 def _responses(reader: Reader, query: str, *values: object) -> Iterator[Response]:
     for shard, db in reader.databases().items():
         path = cache(folder.shard_path(reader.root.resolve(), shard).joinpath)
-        for url, at, status, error, name, offset, length in db.execute(query, values):
-            yield Response(url, at, status, error, Place(path(name), offset, length))
+        for url, at, status, error, name, offset, length, content_type in db.execute(query, values):
+            yield Response(url, at, status, error, Place(path(name), offset, length), content_type)
 
 
 def _rows(reader: Reader, query: str, *values: object) -> Iterator[Any]:

@@ -12,12 +12,12 @@ from aiohttp import web
 from salticid.errors import Error
 from salticid.model.page import Page
 from salticid.model.settings import Settings
-from salticid.model.visit import Visit
 from salticid.serve.context import Context
-from salticid.serve.replay import addresses, bodies, mementos
+from salticid.serve.replay import addresses, bodies, timemaps
 from salticid.serve.replay.addresses import PLAIN, RAW, STAMP, address
 from salticid.serve.replay.bodies import Body
-from salticid.serve.replay.mementos import Memento
+from salticid.store import mementos
+from salticid.store.mementos import Memento
 
 _KEYED = "keyed-replay"
 _URL = r"{url:[\s\S]+}"
@@ -72,13 +72,13 @@ class _Replay:
         except ValueError:
             raise _Problem(400, "Not a date", "Accept-Datetime is like Thu, 31 May 2007 20:35:00 GMT.") from None
         found, _ = self._find(request)
-        chosen, home = mementos.at_second(found, moment), _home(request)
+        chosen, home = timemaps.at_second(found, moment), _home(request)
         headers = {"Location": home + address(chosen.url, chosen.at), "Vary": "accept-datetime"}
-        return self._response(request, 302, headers=headers | {"Link": mementos.link_header(home, found, chosen)})
+        return self._response(request, 302, headers=headers | {"Link": timemaps.link_header(home, found, chosen)})
 
     def timemap(self, request: web.Request) -> web.Response:
-        listing = mementos.timemap(_home(request), self._find(request)[0])
-        return self._response(request, 200, Body(listing.encode(), mementos.LINK_FORMAT))
+        listing = timemaps.timemap(_home(request), self._find(request)[0])
+        return self._response(request, 200, Body(listing.encode(), timemaps.LINK_FORMAT))
 
     def memento_with_key(self, request: web.Request) -> web.Response:
         if not hmac.compare_digest(request.match_info["key"].encode(errors="replace"), self._key.encode()):
@@ -99,14 +99,13 @@ class _Replay:
         if addresses.stamp(chosen.at) != stamp:
             headers = {
                 "Location": address(chosen.url, chosen.at, prefix, form),
-                "Link": mementos.original_link(chosen.url),
+                "Link": timemaps.original_link(chosen.url),
             }
             return self._response(request, 302, headers=headers)
-        place = chosen.response if form or not chosen.rendering else chosen.rendering
-        page = Page(Visit(chosen.url), place.read(chosen.at), settings)
+        page = chosen.read(settings, as_it_came=bool(form))
         headers = {
             "Memento-Datetime": addresses.http_date(chosen.at),
-            "Link": mementos.link_header(_home(request), found, chosen),
+            "Link": timemaps.link_header(_home(request), found, chosen),
             "Vary": "accept",
         }
         if page.redirect:
