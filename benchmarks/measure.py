@@ -11,17 +11,23 @@ SALTICID = [sys.executable, "-m", "salticid"]
 
 
 class Cost(NamedTuple):
-    cpu: float  # Seconds, start-up and child processes included.
+    cpu: float  # Seconds, start-up and all descendants included.
     wall: float
     peak_mb: float  # Of the largest process.
 
 
 # A child starts with its parent's peak memory as its own, so a tiny process starts it.
 _LAUNCHER = """
-import os, sys
+import ctypes, os, resource, sys
+if sys.platform == "linux":
+    ctypes.CDLL(None).prctl(36, 1)  # PR_SET_CHILD_SUBREAPER: a browser leaves orphans, whose time must count too.
 quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+try:
+    while True:
+        os.wait()
+except ChildProcessError:
+    print(os.waitstatus_to_exitcode(status), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), usage.ru_maxrss)
 """
 
 
