@@ -8,7 +8,7 @@ from salticid.fetch.lenient_http import LenientHttp
 from salticid.model.capture import Capture
 from salticid.policies import series
 from salticid.policies.filters import Glob
-from salticid.web import tree, url_shapes, urls
+from salticid.web import assets, url_shapes, urls
 
 targets = st.lists(st.sampled_from([*"/?&=-a", "12", "2026", "9" * 30])).map(
     lambda parts: urls.resolve("http://a.example/" + "".join(parts))
@@ -54,4 +54,4 @@ def test_a_leap_changes_one_number_and_keeps_the_shape(url, position):
 @given(st.lists(st.tuples(st.sampled_from(["url({})", "URL( '{}' )", '@import "{}";']), st.text("a/.?=", min_size=1))))
 def test_a_style_sheet_gives_back_its_references(references):
     css = " /* url(no) */ ".join(form.format(address) for form, address in references)
-    assert tree.css_references(css) == [address for _, address in references]
+    assert [reference for reference, _ in assets.of_css(css)] == [address for _, address in references]

@@ -20,7 +20,7 @@ def test_a_capture_reads_back_by_our_reader_and_by_warcio(status, headers, body,
     capture = Capture(
         "http://a.example/%20?q", 1.5, status, b"HTTP/1.1 %d X" % status, headers, body, b"GET / HTTP/1.1\r\n\r\n"
     )
-    _, response, request, _ = warc.pack(capture)
+    _, response, request, *_ = warc.pack(capture)
     data = response + request
     (_, first), (offset, _) = warc.members(data[start : start + step] for start in range(0, len(data), step))
     back = warc.capture_of(first, 1.5)

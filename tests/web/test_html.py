@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from salticid.engine import response_errors
 from salticid.errors import FetchError
+from salticid.model.assets import named_by
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import DEFAULTS
 from salticid.model.visit import Visit
-from salticid.web import tree, urls
+from salticid.web import urls
 from salticid.web.link_extractor import Outline
 from tests.shared import shared
 
@@ -113,9 +114,8 @@ def test_assets_and_feeds():
         URL,
     )
     assert "/no.png" not in html.visible_text
-    assert tree.asset_references(html.tree) == ["/s.css", "/s.js", "/a.png", "/b,c.png", "/d.png", "/e.png", "/f.css"]
+    assert targets(named_by(html)) == ["/s.css", "/s.js", "/a.png", "/b,c.png", "/d.png", "/e.png", "/f.css"]
     assert targets(html.outline.feeds()) == ["/feed"]
-    assert tree.css_references('@import url("a.css"); b { src: URL( c.woff ) }') == ["a.css", "c.woff"]
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,10 @@ from salticid.model.access import COOKIES
 from salticid.model.job import Job
 from salticid.model.settings import Settings
 from salticid.policies import scope
+from salticid.reports import resources
 from salticid.reports.rows import Row
 from salticid.spelling import Opt
+from salticid.store import last_run
 from salticid.store.folder import Manifest
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -94,9 +96,12 @@ def log_news(run: "Running") -> None:
 
 
 def outcome(root: Path) -> list[str]:
-    """What the features have to say of a crawl that has ended."""
+    """What the features have to say of a crawl that has ended, and how complete its pages are."""
     with closing(Reader(root)) as reader:
-        return [line for feature in features.FEATURES for line in feature.outcome(reader)]
+        lines = [line for feature in features.FEATURES for line in feature.outcome(reader)]
+        if reader.manifest.settings.assets and last_run.stop_reason(root) != "interrupted":  # It reads every page.
+            lines += resources.lines(resources.completeness(reader))
+        return lines
 
 
 def require_pages(site: Site, seed: Seed | None) -> None:

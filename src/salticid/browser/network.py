@@ -54,6 +54,7 @@ class Network:
         self.submit: Answer | None = None  # If set, it gets the POSTs by which a script sends the page's own form.
         self.screen: Callable[[Request], None] | None = None  # If set, it may refuse any other, with a FetchError.
         self.calls: list[Call] = []
+        self.requested: dict[str, str] = {}  # The type of each resource that the page has asked for by GET.
         self.departures: list[str] = []  # Where the page has tried to go since the action began.
         session.on("Fetch.requestPaused", self._paused)
         # The page itself reports these, so they come before the answer to the command that caused them.
@@ -67,6 +68,7 @@ class Network:
         self._document, self._answer, self.loading, self.offline = document, answer, True, False
         self.submit = self.screen = None
         self._polls.clear()
+        self.requested = {}
         self.begin_action()
 
     def begin_action(self) -> None:
@@ -150,6 +152,8 @@ class Network:
                 self.departures.append(request.url + event["request"].get("urlFragment", ""))
             self.calls.append(Call(request, "leaves the page"))
             return _response(204)  # The browser stays where it is.
+        if request.method == "GET":
+            self.requested.setdefault(request.url, kind)
         # A page may wait for its images, but has no need of the real ones. Full Chromium's favicon is an "Other".
         if kind == "Image" or (kind == "Other" and request.headers.get("accept", "").startswith("image/")):
             return _response(200, [(b"content-type", b"image/gif"), (b"access-control-allow-origin", b"*")], _PIXEL)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from salticid.engine import redirects, referrers, response_errors, throttle
+from salticid.engine import recordings, redirects, referrers, response_errors, throttle
 from salticid.engine.backoff import Backoff
 from salticid.engine.context import CrawlContext
 from salticid.engine.extension import Extension, Outcome
@@ -58,9 +58,13 @@ class Downloader:
         revisit = earlier and Revisit(visit, earlier, self._job)
         page = await self._sessions.fetch(host, visit, alone)
         answer = page.capture
-        self.received += len(answer.body)
+        self.received += answer.size
         page = Page(visit, revisit.take(answer), self._job.settings) if revisit else page
         parsed, packed = await self._read(page, answer)
+        if answer.large:
+            packed = await recordings.archive(
+                host.shard, answer, not parsed.fault and not (revisit and revisit.is_repeat)
+            )
         fault, attempts = parsed.fault, visit.attempts
         self.backoff.heed(host, page, fault, attempts)
         if fault and (host.closed or response_errors.deserves_retry(fault, page, attempts)):

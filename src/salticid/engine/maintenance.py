@@ -18,7 +18,8 @@ _SLICE = 0.02  # Seconds.
 _SAVED_AT = "saved at: "
 _REREAD = "reread"
 # The failures that an option causes, and so that a changed option can undo.
-_LIMITS = ("too-large", "too-large-decompressed", "sitemap-too-large", "too-nested", "too-many-redirects")
+_LIMITS: tuple[str, ...] = ("too-large", "media-too-large")
+_LIMITS += ("too-large-decompressed", "sitemap-too-large", "too-nested", "too-many-redirects")
 
 
 class Maintenance:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from salticid.engine import response_errors
 from salticid.engine.lockstep import Steps
 from salticid.errors import FetchError
+from salticid.model import assets
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.spelling import Opt
-from salticid.web import embeds, link_headers, link_tables, llms_txt, media, sitemaps, tree, urls
+from salticid.web import embeds, link_headers, link_tables, llms_txt, media, sitemaps, urls
 from salticid.web.actions.links import Signs
 from salticid.web.forms import Form
 
@@ -56,8 +57,7 @@ def _read_content(page: Page) -> ParseResult:
     if visit.kind is Kind.TABLE:
         return ParseResult(others=[] if media.is_html(page.content_type) else _tabled(page))
     if visit.kind is Kind.ASSET:
-        is_style = page.content_type == "text/css"
-        return ParseResult(others=_assets(page, tree.css_references(page.source)) if is_style else [])
+        return ParseResult(others=assets.visits(visit, assets.named_by(page, visit.text)))
     if visit.kind is Kind.LISTING or sitemaps.looks_like_listing(page.body) or _is_sitemap_seed(visit):
         return _listed(page) if settings.sitemaps or visit.is_seed else ParseResult()
     index = _listed(page) if _is_llms_txt(page) else None
@@ -81,7 +81,7 @@ def _read_content(page: Page) -> ParseResult:
     if settings.sitemaps and settings.max_depth is None:
         parsed.others += index.others if index else _indexes(page)
     if settings.assets:
-        parsed.others += _assets(page, tree.asset_references(page.tree))
+        parsed.others += assets.visits(visit, assets.named_by(page))
     return parsed
 
 
@@ -107,11 +107,6 @@ def _indexes(page: Page) -> list[Visit]:
     named = page.outline.indexes() + [url for url, _ in page.header_links if llms_txt.is_named(url)]
     found = [Visit(url, page.depth, page.url, kind=Kind.LISTING) for url in named if "nofollow" not in page.directives]
     return found + [Visit(url, kind=Kind.LISTING) for url in (llms_txt.guesses(page.url) if page.visit.is_seed else ())]
-
-
-def _assets(page: Page, references: list[str]) -> list[Visit]:
-    found = filter(None, map(page.outline.resolve, references[: page.settings.max_links]))
-    return [Visit(url, page.depth + 1, page.url, kind=Kind.ASSET) for url in found]
 
 
 def _tabled(table: Page) -> list[Visit]:

@@ -6,6 +6,7 @@ from salticid.model.capture import Capture
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
+from salticid.store import warc
 from salticid.store.revisits import StoredResponse
 
 
@@ -37,10 +38,14 @@ class Revisit:
             status_line=stored.status_line,
             headers=headers,
             body=stored.body,
+            large=stored.large,
             _by_name=None,
         )
 
     @property
     def is_repeat(self) -> bool:
         """Whether the archive already has these very bytes."""
-        return self.answer.status == 304 or self.answer.body == self.earlier.response.body
+        answer, stored = self.answer, self.earlier.response
+        if answer.status != 304 and (answer.large or stored.large):
+            return warc.payload_digest_of(answer) == warc.payload_digest_of(stored)
+        return answer.status == 304 or answer.body == stored.body

@@ -18,13 +18,14 @@ from salticid.fetch.credentials import Credentials
 from salticid.fetch.lenient_http import LenientHttp
 from salticid.fetch.limits import Bandwidth, CountedSocket, most_requests
 from salticid.fetch.proxies import Proxies, is_socks
+from salticid.fetch.spool import Spool, time_allowed
 from salticid.fetch.threads import in_thread
 from salticid.fetch.tls import Tls
 from salticid.model.capture import Capture, Request
 from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Kind, Visit
-from salticid.web import compression, media, robots, urls
+from salticid.web import assets, compression, media, robots, urls
 from salticid.web.cookies import Cookie, Jar
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -171,7 +172,10 @@ class HttpFetcher:
                 capture.address = None
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
             head = b"" if wanted or response.status != 200 else await _refuse_media(capture, response)
-            await self._read_body(visit, capture, response, deadline, head)
+            if _is_recording(visit, request, capture):
+                await self._read_recording(capture, response, deadline)
+            else:
+                await self._read_body(visit, capture, response, deadline, head)
         # Browsers forgive a server that never ends its compression. A script or a robots.txt is refused if it is cut,
         # which would cost a page or a whole site, so for those the server's word that it has sent all is enough.
         is_framed = capture.values("content-length") or capture.values("transfer-encoding")
@@ -228,6 +232,39 @@ class HttpFetcher:
                     await asyncio.sleep(wait)
         finally:
             capture.body = b"".join(pieces)
+
+    async def _read_recording(
+        self, capture: Capture, response: aiohttp.ClientResponse, deadline: asyncio.Timeout
+    ) -> None:
+        """Only a whole one is kept."""
+        limit, timeout, now = self._settings.max_media_size, self._settings.timeout, asyncio.get_running_loop().time
+        if (length := response.content_length or 0) > limit:
+            raise FetchError("media-too-large", f"{length:,} bytes, where the limit is {limit:,}")
+        spool, size, began = Spool(self._job.folder), 0, now()
+        try:
+            while piece := await response.content.readany():
+                if (size := size + len(piece)) > limit:
+                    raise FetchError("media-too-large", f"more than {limit:,} bytes")
+                deadline.reschedule(None)  # Our own waiting is not the server's delay.
+                await spool.add(piece)
+                if self._bandwidth and (wait := self._bandwidth.spend(len(piece))):
+                    began += wait
+                    await asyncio.sleep(wait)
+                if now() - began > time_allowed(timeout, size, length > 0):
+                    raise FetchError("timeout", f"a recording that had not ended after {now() - began:.0f} s")
+                deadline.reschedule(now() + timeout)
+            deadline.reschedule(None)
+            await spool.finish(capture)
+        except BaseException:
+            spool.discard()
+            raise
+
+
+def _is_recording(visit: Visit, request: Request | None, capture: Capture) -> bool:
+    """What a script asks for is handed to the browser, and so must fit in memory."""
+    if visit.kind is not Kind.ASSET or capture.status not in (200, 206) or not request or request.page:
+        return False
+    return media.is_recording(capture.header("content-type"), urls.path(capture.url), visit.text == assets.MEDIA)
 
 
 async def _refuse_media(capture: Capture, response: aiohttp.ClientResponse) -> bytes:

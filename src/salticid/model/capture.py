@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import IO, NamedTuple, Protocol
 
 from salticid.errors import FetchError
 from salticid.model.visit import Visit
@@ -37,6 +37,14 @@ class Request(NamedTuple):
         return _CACHE_BUSTER.sub("", f"{self.method} {self.url} {self.body!r}")
 
 
+class LargeBody(NamedTuple):
+    """A recording that is too large to hold in memory."""
+
+    size: int
+    sha1: bytes
+    file: IO[bytes] | None = None  # A temporary one, from its download until it is archived.
+
+
 @dataclass(slots=True)
 class Capture:
     url: str
@@ -53,7 +61,12 @@ class Capture:
     withheld: Headers = ()  # Secret headers of the response, which are never stored.
     cookies: Sequence[Cookie] = ()  # For a browser to open it with. These are never stored either.
     record_id: str = ""  # If it was read from the archive.
+    large: LargeBody | None = None  # In place of `body`, which is then empty.
     _by_name: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def size(self) -> int:
+        return self.large.size if self.large else len(self.body)
 
     def values(self, name: str) -> Sequence[str]:
         """The values of a header, named in lower case. They are Latin-1, so that every byte survives."""
@@ -69,10 +82,11 @@ class Capture:
     def shortfall(self, max_decompressed: int) -> str | None:
         """Why a success that arrived in good order is still only a part of what its URL holds."""
         if self.status == 206:
-            span, size = self.header("content-range"), len(self.body)
+            span, size = self.header("content-range"), self.size
             if re.findall(r"\d+", span) != ["0", str(size - 1), str(size)]:
                 return f"only a part was sent (HTTP 206, {span[:100] or 'with no range'})"
-        if self.status // 100 == 2 and compression.is_cut(self.body, self.header("content-encoding"), max_decompressed):
+        is_held = self.status // 100 == 2 and not self.large
+        if is_held and compression.is_cut(self.body, self.header("content-encoding"), max_decompressed):
             return "the compressed body breaks off"
         return None
 

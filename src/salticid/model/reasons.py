@@ -30,7 +30,7 @@ REASONS = {
     "listings-off": Reason(
         "a sitemap or a feed", "they are read with {} and no {}", Opt("sitemaps", True), Opt("max_depth")
     ),
-    "assets-off": Reason("an asset of a page", "{} stores them", Opt("assets", True)),
+    "assets-off": Reason("an asset of a page, not asked for", "{} stores them", Opt("assets", True)),
     "write": Reason("a link or request that might change something", "if it only reads, give it as a seed"),
     "logout": Reason("a link that would log out"),
     "url-too-long": Reason("a very long URL", "raise {}", Opt("max_url_length")),
@@ -72,6 +72,17 @@ REASONS = {
     "redirect-loop": Reason("redirects that go round in a circle"),
     "too-many-redirects": Reason("a long chain of redirects", "raise {}", Opt("max_redirects")),
     "too-large": Reason("a very large response", "raise {}", Opt("max_size")),
+    "media-too-large": Reason("a very large recording", "raise {}", Opt("max_media_size")),
+    "disk": Reason("no room on the disk", f"make room, and {_AGAIN}"),
+    "damaged": Reason("lost from a damaged WARC file", "the same crawl fetches it again"),
+    "truncated": Reason("stored only in part", "`salticid refresh --all` tries again"),
+    "stand-in": Reason("a web page was sent in its place"),
+    "unrun": Reason(
+        "whose scripts have not been run, and may load more",
+        "the same crawl runs them, given a browser and no {}",
+        Opt("render", "never"),
+    ),
+    "queued": Reason("not fetched yet", "the same crawl goes on"),
     "too-large-decompressed": Reason("very large once decompressed", "raise {}", Opt("max_decompressed")),
     "sitemap-too-large": Reason("a very large sitemap", "raise {}", Opt("max_sitemap_size")),
     "too-nested": Reason("HTML nested too deeply", "raise {}", Opt("max_nesting")),

@@ -103,7 +103,8 @@ class Settings:
     exclude: tuple[str, ...] = option((), REACH, values.texts, "GLOB",
         "Never follow links whose path and query match.")
     sitemaps: bool = option(True, REACH, values.switch, "", "Also take links from sitemaps and feeds.")
-    assets: bool = option(False, REACH, values.switch, "", "Also store each page's images, styles and scripts.")
+    assets: bool = option(False, REACH, values.switch, "",
+        "Also store all that each page loads: images, styles, scripts, fonts, video and sound.")
     learn: bool = option(True, REACH, values.switch, "", "Learn each site's traps, idle parameters and soft 404s.")
     allow_private: bool = option(False, REACH, values.switch, "",
         "Follow links from public sites to private addresses.")
@@ -134,6 +135,7 @@ class Settings:
     timeout: float = option(30.0, RESPONSES, values.timeout, "TIME",
         "Longest wait for a whole response.", judging=False)
     max_size: int = option(32 << 20, RESPONSES, units.size, "SIZE", "Largest body.")
+    max_media_size: int = option(500 * 10**6, RESPONSES, units.size, "SIZE", "Largest video or sound, with --assets.")
     max_decompressed: int = option(64 << 20, RESPONSES, units.size, "SIZE", "Largest body once decompressed.")
     max_sitemap_size: int = option(50 << 20, RESPONSES, units.size, "SIZE", "Largest sitemap or feed.")
     max_redirects: int = option(10, RESPONSES, units.count, "N", "Most redirects in a row.")

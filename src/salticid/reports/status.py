@@ -1,16 +1,18 @@
 """What `status`, `why` and `verify` say, as data."""
 
 import itertools
+import sqlite3
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 
 from salticid.derived.usage import refusing_hosts
 from salticid.model import reasons, units
 from salticid.model.visit import Kind, State
+from salticid.reports import resources
 from salticid.reports.omissions import Omissions
 from salticid.reports.rows import Row, Selection
 from salticid.spelling import Opt
-from salticid.store import last_run, learned, verify
+from salticid.store import last_run, learned, mementos, verify
 from salticid.store.queue import QueueEntry
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -64,6 +66,7 @@ def why(reader: Reader, url: str) -> Row:
     entry = reader.find(url)
     if entry is None:
         row["explanation"] = "no page that was fetched links to it, and no seed or sitemap names it"
+        row |= _as_a_resource(reader, url)
         return row
     visit, state, reason, detail = entry
     problem = next((problem for problem in reader.host_problems() if problem.host == urls.host(url)), None)
@@ -84,6 +87,31 @@ def why(reader: Reader, url: str) -> Row:
     if state in (State.STORED, State.FETCHED) and not detail and (warning := reader.last_error(url)):
         row |= {"detail": warning, "explanation": f"{row['explanation']} ({warning})"}
     return row
+
+
+def _as_a_resource(reader: Reader, url: str) -> dict[str, object]:
+    """For a URL that was never queued. A page may name it all the same, or have loaded it in a browser."""
+    if not (use := resources.use_of(reader, url)):
+        if not (answers := mementos.of(reader, url)):
+            return {}
+        explanation = "it was asked for on behalf of a page or a host, and is not a page"
+        when = units.iso(answers[-1].at)
+        return {"state": "fetched", "explanation": explanation, "status": answers[-1].status, "fetched_at": when}
+    page, (_, kind, source, reason, detail) = use
+    trail = [*_trail(reader, reader.find(page.url)), *dict.fromkeys((page.url, source))]
+    found = {
+        "depth": page.depth + 1,
+        "source": source,
+        "text": kind,
+        "trail": trail,
+        "reason": reason,
+        "detail": detail,
+    }
+    if not reason:
+        return found | {"state": "fetched", "explanation": "an asset, which is not a page"}
+    words = reasons.explain(reason)
+    state = {"queued": "queued", resources.NOT_ASKED_FOR: "skipped"}.get(reason, "failed")
+    return found | {"state": state, "explanation": words.meaning, "remedy": words.remedy or None}
 
 
 def _omission(reader: Reader, url: str) -> str | None:
@@ -123,4 +151,7 @@ def _trail(reader: Reader, entry: QueueEntry | None) -> list[str]:
 def verification(reader: Reader) -> Row:
     totals: Counter[str] = Counter()
     problems = list(itertools.islice(verify.problems(reader, totals), _MOST_PROBLEMS))
-    return Row(ok=not problems, problems=problems, files=totals["files"], records=totals["records"])
+    found = Row(ok=not problems, problems=problems, files=totals["files"], records=totals["records"], completeness=None)
+    with suppress(sqlite3.DatabaseError):  # That is among the problems.
+        found["completeness"] = resources.completeness(reader, reads_all=bool(problems))
+    return found

@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from salticid.errors import Error
 from salticid.model.capture import Capture
@@ -16,6 +17,7 @@ from salticid.store.disk import sync_folder
 from salticid.store.replica import MARKER, present
 
 _BUFFER = 256 * 1024
+LARGE = "-media.warc.gz"  # Ends the name of a file that holds one large recording.
 RECORDS = """(
     SELECT id AS fetch, digest, warc, offset, length FROM fetches
     UNION ALL SELECT fetch, digest, warc, offset, length FROM renderings
@@ -41,23 +43,50 @@ class Place(NamedTuple):
     length: int
 
     def read(self, fetched_at: float) -> Capture:
-        try:
-            with present(self.file, self.offset + self.length).open("rb") as file:
-                file.seek(self.offset)
-                for _, record in warc.members([file.read(self.length)]):
-                    return warc.capture_of(record, fetched_at)
-        except (OSError, warc.Damaged):
-            pass
-        with suppress(OSError):  # A failing disk changes a file's bytes and not its times.
-            _seal_path(self.file).unlink()
-        raise Unreadable(f"{self.file} is damaged or missing, at byte {self.offset:,}. `salticid verify` says more.")
+        with self._errors(), closing(self._chunks()) as chunks:
+            return warc.capture_of(next(warc.members(chunks))[1], fetched_at)
+
+    @contextmanager
+    def open(self, fetched_at: float) -> Iterator[tuple[Capture, Iterator[bytes]]]:
+        """For a record of any size: a capture that has a `size` but no body, and the pieces of its body."""
+
+        def guarded(pieces: Iterator[bytes]) -> Iterator[bytes]:
+            with self._errors():
+                yield from pieces
+
+        with closing(self._chunks()) as chunks:
+            with self._errors():
+                _, fields, block = next(warc.streamed(chunks))
+                capture, body = warc.opened(fields, block, fetched_at)
+            yield capture, guarded(body)
 
     def is_intact(self) -> bool:
         try:
-            self.read(0)
+            with self._errors(), closing(self._chunks()) as chunks:
+                deque(next(warc.streamed(chunks))[2], maxlen=0)
         except Unreadable:
             return False
         return True
+
+    def seems_intact(self) -> bool:
+        """Without reading it, if its file has not changed since it was known to be sound."""
+        return _is_sealed(self.file) or self.is_intact()
+
+    def _chunks(self) -> Generator[bytes]:
+        with present(self.file, end := self.offset + self.length).open("rb") as file:
+            file.seek(self.offset)
+            while chunk := file.read(min(_BUFFER, end - file.tell())):
+                yield chunk
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, StopIteration, warc.Damaged):
+            with suppress(OSError):  # A failing disk changes a file's bytes and not its times.
+                _seal_path(self.file).unlink()
+            problem = f"{self.file} is damaged or missing, at byte {self.offset:,}"
+            raise Unreadable(f"{problem}. `salticid verify` says more.") from None
 
 
 class Archive:
@@ -74,6 +103,8 @@ class Archive:
                 f"{folder / min(strangers)} is unknown to the database beside it. "
                 "Move it out of the folder; `salticid import` can bring its pages back."
             )
+        self._drop_unfinished()
+        listed = [row for row in listed if not row[1].endswith(LARGE)]
         self._id: int = listed[-1][0] if listed else 0
         self._name: str = listed[-1][1] if listed else ""
         self._committed = self._length = listed[-1][2] if listed else 0
@@ -86,6 +117,12 @@ class Archive:
 
     def append(self, packed: warc.Packed) -> tuple[int, int, int]:
         """Add the records, and give the file, the offset and the length of its response."""
+        if packed.place:
+            number, offset, length = packed.place
+            self._db.execute(
+                "UPDATE warcs SET length = ? WHERE id = ?", (offset + length + len(packed.request), number)
+            )
+            return packed.place
         if not self._length:
             self._write(warc.info(self._name, time.time(), self._facts))
         place = self._id, self._length, len(packed.response)
@@ -93,8 +130,43 @@ class Archive:
         self._write(packed.request)
         return place
 
+    def reserve(self) -> int:
+        """List a file for one large recording, and give its number. It may be written after the next commit.
+
+        In a file of its own it can be written on another thread, while the shard goes on and commits.
+        """
+        number = self._next_id()
+        self._db.execute("INSERT INTO warcs VALUES (?, ?, 0)", (number, self._large_name(number)))
+        return number
+
+    def write_large(self, number: int, capture: Capture, body: IO[bytes]) -> warc.Packed:
+        """On any thread. The file counts once the result has been appended and committed."""
+        path = self._folder / self._large_name(number)
+        with path.open("wb") as file:
+            file.write(warc.info(path.name, time.time(), self._facts))
+            packed = warc.write_large(capture, body, file, number)
+            file.flush()
+            os.fsync(file.fileno())
+        sync_folder(self._folder)
+        _seal(path)
+        return packed
+
+    def _large_name(self, number: int) -> str:
+        return f"{self._folder.name}-{number - 1:05}{LARGE}"
+
+    def _next_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM warcs").fetchone()[0])
+
+    def _drop_unfinished(self) -> None:
+        for (name,) in self._db.execute(f"SELECT name FROM warcs WHERE NOT length AND name LIKE '%{LARGE}'"):
+            (self._folder / name).unlink(missing_ok=True)
+            _seal_path(self._folder / name).unlink(missing_ok=True)
+
     def read(self, name: str, offset: int, length: int, fetched_at: float) -> Capture:
-        """Also a record that is not committed yet."""
+        """Also a record that is not committed yet. Of a large recording, all but the body."""
+        if name.endswith(LARGE):
+            with Place(self._folder / name, offset, length).open(fetched_at) as (capture, _):
+                return capture
         if self._buffer:
             self._flush()
         return Place(self._folder / name, offset, length).read(fetched_at)
@@ -124,21 +196,23 @@ class Archive:
             if self._is_durable:
                 os.fsync(file.fileno())
             self._db.execute("UPDATE warcs SET length = ? WHERE id = ?", (self._length, self._id))
-        following = f"{self._folder.name}-{self._id:05}.warc.gz" if self.is_full else None
-        if following:
-            self._db.execute("INSERT INTO warcs VALUES (?, ?, 0)", (self._id + 1, following))
+        number = self._next_id() if self.is_full else None
+        following = f"{self._folder.name}-{number - 1:05}.warc.gz" if number else ""
+        if number:
+            self._db.execute("INSERT INTO warcs VALUES (?, ?, 0)", (number, following))
         self._db.commit()
         self._committed = self._length
-        if following:
+        if number:
             self._close_file()
             self._renew_seal()
-            self._id, self._name, self._committed, self._length = self._id + 1, following, 0, 0
+            self._id, self._name, self._committed, self._length = number, following, 0, 0
             self._is_damaged = False
 
     def close(self) -> None:
         """Leave only what is committed. The database is asked, since a commit may have been interrupted."""
         self._close_file()
         self._db.rollback()
+        self._drop_unfinished()
         if row := self._db.execute("SELECT length FROM warcs WHERE id = ?", (self._id,)).fetchone():
             self._committed = row[0]
             self._cut_back()

@@ -18,6 +18,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE urls ADD COLUMN nesting INTEGER NOT NULL DEFAULT 0")
     db.executemany("UPDATE urls SET referral = ?2 WHERE referral = ?1", _REFERRALS.items())
     db.execute("ALTER TABLE apps ADD COLUMN untried TEXT")
+    db.execute("CREATE TABLE loads (fetch INTEGER PRIMARY KEY REFERENCES fetches, kinds BLOB)")
     db.execute("DROP INDEX queue")
     for band in _BANDS.items():
         db.execute("UPDATE urls SET rank = ?1, priority = priority - ?2 WHERE abs(priority - ?2) < 1e14", band)

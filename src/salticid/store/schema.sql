@@ -112,6 +112,12 @@ CREATE TABLE links (
     texts BLOB NOT NULL  -- A JSON object: the text of the link to each target.
 );
 
+-- The versions whose assets have been looked for.
+CREATE TABLE loads (
+    fetch INTEGER PRIMARY KEY REFERENCES fetches,
+    kinds BLOB  -- A JSON object: the kind of each asset that its scripts load. NULL if they have not been run.
+);
+
 -- Links on their way to a shard. A row goes once that shard has committed them.
 CREATE TABLE outbox (
     id     INTEGER PRIMARY KEY AUTOINCREMENT,

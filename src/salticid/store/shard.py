@@ -16,6 +16,7 @@ from salticid.model.settings import Settings
 from salticid.model.visit import ChangeStatus, Rank, Visit
 from salticid.store import disk, folder, migrations, sqlite_version, warc
 from salticid.store.archive import Archive, Unreadable
+from salticid.store.loads import Loads
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
 from salticid.web import media, urls, usage
@@ -57,6 +58,9 @@ class Shard:
             facts = {"robots": "ignore" if settings.ignore_robots else "obey"}
             self._archive = Archive(self._path, self._db, settings.warc_size, facts, is_durable)
             stack.callback(self._archive.close)
+            self.reserve, self.write_large = self._archive.reserve, self._archive.write_large
+            self.loads = Loads(self._db)
+            self.commits = 0
             self.queue, self.revisits = Queue(self._db), Revisits(self._db, self._archive)
             self.commit()
             self._closing = stack.pop_all()
@@ -74,6 +78,7 @@ class Shard:
         for receiver in list(self._unsent):
             self._pack(receiver)
         self._archive.commit()
+        self.commits += 1
 
     def close(self) -> None:
         """Drop whatever is not committed."""
@@ -92,7 +97,7 @@ class Shard:
         digest, place = (packed.payload_digest, self._archive.append(packed)) if packed else (None, (None, None, None))
         error = None if error is None else str(error)
         content_type = media.essence(capture.header("content-type"))
-        row = capture.url, capture.fetched_at, capture.status or None, error, len(capture.body), content_type, digest
+        row = capture.url, capture.fetched_at, capture.status or None, error, capture.size, content_type, digest
         cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)", (*row, *place, original))
         return cursor.lastrowid or 0
 
@@ -147,7 +152,8 @@ class Shard:
 
     def has_fetch(self, capture: Capture) -> bool:
         query = "SELECT 1 FROM fetches WHERE fetched_at = ? AND url = ? AND digest = ?"
-        return bool(self._db.execute(query, (capture.fetched_at, capture.url, warc.digest(capture.body))).fetchone())
+        digest = warc.payload_digest_of(capture)
+        return bool(self._db.execute(query, (capture.fetched_at, capture.url, digest)).fetchone())
 
     def has_current_version(self, visit: Visit) -> bool:
         query = "SELECT 1 FROM versions WHERE url = ? AND until IS NULL AND NOT gone"

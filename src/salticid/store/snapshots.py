@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from salticid.store import folder
+from salticid.store.archive import LARGE
 
 
 class Snapshots:
@@ -42,4 +43,5 @@ def empty_logs(root: Path) -> None:
 
 
 def _warc_lengths(db: sqlite3.Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT name, length FROM warcs ORDER BY id"))
+    """The last is the one that may still grow."""
+    return dict(db.execute(f"SELECT name, length FROM warcs ORDER BY name NOT LIKE '%{LARGE}', id"))

@@ -81,11 +81,12 @@ def _warc_problems(path: Path, length: int, expected: dict[int, str], totals: Co
     if (lost := length - path.stat().st_size) > 0:
         yield f"the last {lost:,} bytes are missing"
     try:
-        for offset, record in warc.members(read_chunks(path, length)):
+        for offset, fields, block in warc.streamed(read_chunks(path, length)):
+            digest = warc.digest_of_pieces(block)
             totals["records"] += 1
-            if warc.digest(record.block) != record.fields.get("WARC-Block-Digest"):
+            if digest != fields.get("WARC-Block-Digest"):
                 yield f"the record at byte {offset:,} does not match its digest"
-            elif expected.pop(offset, None) != record.fields.get("WARC-Payload-Digest"):
+            elif expected.pop(offset, None) != fields.get("WARC-Payload-Digest"):
                 yield f"the record at byte {offset:,} is not the one in the database"
     except warc.Damaged as damage:
         yield str(damage)

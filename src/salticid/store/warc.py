@@ -1,21 +1,23 @@
 """WARC 1.1 records, to and from bytes. Each record is one gzip member, so it can be read from its offset."""
 
+import base64
 import hashlib
 import itertools
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from isal import igzip_lib, isal_zlib
 
 from salticid.model import units
-from salticid.model.capture import Capture
+from salticid.model.capture import Capture, LargeBody
 from salticid.version import __version__
 
 # These would describe bytes other than the stored ones, so they are kept under another name.
 _RENAMED = b"X-Archive-Orig-"
 # Three digests a page make the standard library's Base32, which is written in Python, show in a profile.
 _BASE32_PAIRS = list(map("".join, itertools.product("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", repeat=2)))
+_PIECE = 1 << 20
 
 
 class Record(NamedTuple):
@@ -30,6 +32,7 @@ class Packed(NamedTuple):
     response: bytes
     request: bytes  # Empty if the request is not known.
     response_id: str
+    place: tuple[int, int, int] | None = None  # The file, offset and length of a large response, once it is written.
 
 
 class Damaged(Exception):
@@ -37,7 +40,15 @@ class Damaged(Exception):
 
 
 def digest(data: bytes) -> str:
-    bits = int.from_bytes(hashlib.sha1(data, usedforsecurity=False).digest())
+    return _label(hashlib.sha1(data, usedforsecurity=False).digest())
+
+
+def payload_digest_of(capture: Capture) -> str:
+    return _label(capture.large.sha1) if capture.large else digest(capture.body)
+
+
+def _label(sha1: bytes) -> str:
+    bits = int.from_bytes(sha1)
     return "sha1:" + "".join([_BASE32_PAIRS[bits >> shift & 1023] for shift in range(150, -1, -10)])
 
 
@@ -49,24 +60,53 @@ def info(filename: str, now: float, facts: dict[str, str]) -> bytes:
 
 
 def pack(capture: Capture) -> Packed | None:
-    """None if no response came."""
-    if not capture.status:
+    """None if no response came, and for a large one, which only `write_large` stores."""
+    if not capture.status or capture.large:
         return None
-    payload_digest = digest(capture.body)
-    response_id = _new_id()
-    about = _about(capture)
+    payload_digest, response_id, about = digest(capture.body), _new_id(), _about(capture)
+    fields = _response_fields(capture, about, payload_digest)
+    response = _member("response", response_id, fields, head(capture) + capture.body)
+    return Packed(payload_digest, response, _request(capture, about, response_id), response_id)
+
+
+def write_large(capture: Capture, body: IO[bytes], file: IO[bytes], number: int) -> Packed:
+    """Write the records of a large response to the WARC file of that number, a piece at a time."""
+
+    def block() -> Iterator[bytes]:
+        yield head(capture)
+        body.seek(0)
+        yield from iter(lambda: body.read(_PIECE), b"")
+
+    payload_digest, response_id, about, start = payload_digest_of(capture), _new_id(), _about(capture), file.tell()
+    fields = _response_fields(capture, about, payload_digest)
+    header = _header("response", response_id, fields, digest_of_pieces(block()), len(head(capture)) + capture.size)
+    packer = isal_zlib.compressobj(1, wbits=31)
+    file.writelines(map(packer.compress, itertools.chain([header], block(), [b"\r\n\r\n"])))
+    file.write(packer.flush())
+    place = number, start, file.tell() - start
+    file.write(request := _request(capture, about, response_id))
+    return Packed(payload_digest, b"", request, response_id, place)
+
+
+def digest_of_pieces(pieces: Iterable[bytes]) -> str:
+    sha1 = hashlib.sha1(usedforsecurity=False)
+    for piece in pieces:
+        sha1.update(piece)
+    return _label(sha1.digest())
+
+
+def _response_fields(capture: Capture, about: str, payload_digest: str) -> str:
     fields = f"{about}WARC-Payload-Digest: {payload_digest}\r\nContent-Type: application/http;msgtype=response\r\n"
     if capture.address:
         fields += f"WARC-IP-Address: {capture.address}\r\n"
     if capture.truncated:
         fields += f"WARC-Truncated: {capture.truncated}\r\n"
-    response = _member("response", response_id, fields, head(capture) + capture.body)
-    return Packed(payload_digest, response, _request(capture, about, response_id), response_id)
+    return fields
 
 
 def pack_revisit(answer: Capture, original: Capture) -> Packed:
     """For a 304, or a response with the same body as `original`. Only its headers are kept."""
-    payload_digest, record_id, about = digest(original.body), _new_id(), _about(answer)
+    payload_digest, record_id, about = payload_digest_of(original), _new_id(), _about(answer)
     profile = "server-not-modified" if answer.status == 304 else "identical-payload-digest\r\nWARC-Truncated: length"
     fields = (
         f"{about}WARC-Profile: http://netpreserve.org/warc/1.1/revisit/{profile}\r\n"
@@ -105,7 +145,7 @@ def pack_rendering(url: str, capture: Capture, original: Packed) -> Packed:
 def head(capture: Capture) -> bytes:
     """The status line and the headers, made to agree with the body as it is stored."""
     lines = [capture.status_line]
-    length = b"%d" % len(capture.body)
+    length = b"%d" % capture.size
     for name, value in capture.headers:
         lower = name.lower()
         if lower == b"transfer-encoding" or (lower == b"content-length" and value != length):
@@ -115,11 +155,15 @@ def head(capture: Capture) -> bytes:
 
 
 def _member(kind: str, record_id: str, fields: str, block: bytes) -> bytes:
-    header = (
+    header = _header(kind, record_id, fields, digest(block), len(block))
+    return igzip_lib.compress(b"".join((header, block, b"\r\n\r\n")), 1, igzip_lib.COMP_GZIP)
+
+
+def _header(kind: str, record_id: str, fields: str, block_digest: str, length: int) -> bytes:
+    return (
         f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {record_id}\r\n{fields}"
-        f"WARC-Block-Digest: {digest(block)}\r\nContent-Length: {len(block)}\r\n\r\n"
-    )
-    return igzip_lib.compress(b"".join((header.encode(), block, b"\r\n\r\n")), 1, igzip_lib.COMP_GZIP)
+        f"WARC-Block-Digest: {block_digest}\r\nContent-Length: {length}\r\n\r\n"
+    ).encode()
 
 
 def _new_id() -> str:
@@ -129,31 +173,74 @@ def _new_id() -> str:
 
 def members(chunks: Iterable[bytes]) -> Iterator[tuple[int, Record]]:
     """Each record of a file, with its offset."""
+    return ((offset, Record(fields, b"".join(block))) for offset, fields, block in streamed(chunks))
+
+
+def streamed(chunks: Iterable[bytes]) -> Iterator[tuple[int, dict[str, str], Iterator[bytes]]]:
+    """The offset, the fields and the pieces of the block of each record. Damage may show only at a block's end."""
+    inflated = _inflated(chunks)
+    for offset, first in inflated:
+        pieces = itertools.chain([first], iter(lambda: next(inflated)[1], b""))
+        header, rest = _up_to_blank_line(pieces)
+        version, *lines = header.decode(errors="replace").split("\r\n")
+        fields = {name: value for name, _, value in (line.partition(": ") for line in lines)}
+        if version != "WARC/1.1" or not (length := fields.get("Content-Length", "")).isdecimal():
+            raise Damaged(f"the record at byte {offset:,} is not WARC")
+        yield offset, fields, (block := _block(rest, int(length), offset))
+        for _ in block:
+            pass
+
+
+def _inflated(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    """The pieces of each gzip member, with its offset. An empty piece ends it."""
     start = position = 0
-    stream, pieces = isal_zlib.decompressobj(31), []
+    stream = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
     for data in chunks:
         position += len(data)
-        while data:
+        while data or not stream.needs_input:
             try:
-                pieces.append(stream.decompress(data))
+                piece, data = stream.decompress(data, _PIECE), b""
             except igzip_lib.IsalError as error:  # type: ignore[misc]
                 raise Damaged(f"the record at byte {start:,} does not decompress: {error}") from None
-            if not stream.eof:
-                break
-            yield start, _record(b"".join(pieces), start)
-            data = stream.unused_data
-            start, stream, pieces = position - len(data), isal_zlib.decompressobj(31), []
+            if piece:
+                yield start, piece
+            if stream.eof:
+                yield start, b""
+                data = stream.unused_data
+                start, stream = position - len(data), igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
     if start < position:
         raise Damaged(f"the record at byte {start:,} is cut short")
 
 
-def _record(data: bytes, offset: int) -> Record:
-    header, _, rest = data.partition(b"\r\n\r\n")
-    version, *lines = header.decode(errors="replace").split("\r\n")
-    fields = {name: value for name, _, value in (line.partition(": ") for line in lines)}
-    if version != "WARC/1.1" or fields.get("Content-Length") != str(len(rest) - 4):
+def _up_to_blank_line(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """What comes before it, and the pieces after it."""
+    start = b""
+    for piece in pieces:
+        if b"\r\n\r\n" in (start := start + piece) or not piece:
+            break
+    before, _, after = start.partition(b"\r\n\r\n")
+    return before, itertools.chain([after], pieces)
+
+
+def _block(pieces: Iterator[bytes], left: int, offset: int) -> Iterator[bytes]:
+    for piece in pieces:
+        if left > 0 and piece:
+            yield piece[:left]
+        left -= len(piece)
+    if left != -4:  # Two line ends follow it.
         raise Damaged(f"the record at byte {offset:,} is not WARC")
-    return Record(fields, rest[:-4])
+
+
+def opened(fields: dict[str, str], block: Iterator[bytes], fetched_at: float) -> tuple[Capture, Iterator[bytes]]:
+    """A streamed record as a capture that only describes its body, in `large`, and the pieces of that body."""
+    http_head = b""
+    if fields["WARC-Type"] != "conversion":
+        http_head, block = _up_to_blank_line(block)
+        http_head += b"\r\n\r\n"
+    capture = capture_of(Record(fields, http_head), fetched_at)
+    sha1 = base64.b32decode(fields["WARC-Payload-Digest"].removeprefix("sha1:"))
+    capture.large = LargeBody(int(fields["Content-Length"]) - len(http_head), sha1)
+    return capture, block
 
 
 def capture_of(record: Record, fetched_at: float) -> Capture:

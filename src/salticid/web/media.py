@@ -24,8 +24,10 @@ MAX_ZIP_MEMBERS = 10_000
 HEAD_SIZE = 1024  # The bytes at the start of a file that show its type.
 
 _IMAGE_EXTENSIONS = frozenset("avif bmp gif heic ico jpeg jpg png psd svg svgz tif tiff webp".split())
-_MEDIA_EXTENSIONS = _IMAGE_EXTENSIONS | frozenset(
-    "3gp aac avi flac flv m4a m4v mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus wav webm wma wmv "
+_RECORDING_EXTENSIONS = frozenset(
+    "3gp aac avi flac flv m4a m4v mkv mov mp3 mp4 mpeg mpg oga ogg ogv opus wav webm wma wmv".split()
+)
+_MEDIA_EXTENSIONS = (_IMAGE_EXTENSIONS | _RECORDING_EXTENSIONS).union(
     "7z apk bz2 cab deb dmg exe gz img iso jar msi pkg rar rpm tar tbz2 tgz txz whl xz zip zst "
     "eot otf ttf woff woff2".split()
 )
@@ -81,6 +83,16 @@ def has_media_extension(path: str) -> bool:
 
 def has_image_extension(path: str) -> bool:
     return has_media_extension(path) and path.rpartition(".")[2].lower() in _IMAGE_EXTENSIONS
+
+
+def has_recording_extension(path: str) -> bool:
+    return has_media_extension(path) and path.rpartition(".")[2].lower() in _RECORDING_EXTENSIONS
+
+
+def is_recording(content_type: str, path: str, is_played: bool) -> bool:
+    """Whether a response is sound or video, going by its head. `is_played` if a page gives it to a player."""
+    kind = essence(content_type)
+    return kind.startswith(("audio/", "video/")) or (not is_html(kind) and (is_played or has_recording_extension(path)))
 
 
 def is_media_type(content_type: str) -> bool:

@@ -1,0 +1,58 @@
+"""The assets that a response names: those of a page, and those that an asset needs in its turn."""
+
+from collections.abc import Iterable
+
+from salticid.model.page import Page
+from salticid.model.visit import Kind, Visit
+from salticid.web import assets, embeds, encoding, media, urls
+from salticid.web.assets import FRAME, MANIFEST, SCRIPT, STYLE
+
+_SVG = "image/svg+xml"
+
+
+def named_by(page: Page, kind: str = FRAME) -> dict[str, str]:
+    """The kind of each URL. `kind` is what the response was loaded as. Raises `FetchError`."""
+    found: dict[str, str] = {}
+    if kind == FRAME:
+        for url, attributes in page.header_links:
+            found.update(assets.of_link(url, attributes))
+    for reference, its_kind in _references(page, kind):
+        if assets.is_address(reference) and (target := page.outline.resolve(reference)):
+            found.setdefault(urls.without_route(target), its_kind)
+            if len(found) >= page.settings.max_links:
+                break
+    found.pop(urls.without_route(page.url), None)
+    return named_by(page.raw) | found if page.raw else found  # A replay that runs scripts starts from what was sent.
+
+
+def may_name_others(kind: str, content_type: str) -> bool:
+    """Whether a stored asset is worth reading."""
+    return kind in (FRAME, STYLE, SCRIPT, MANIFEST) or content_type == "text/css"
+
+
+def visits(source: Visit, found: dict[str, str]) -> list[Visit]:
+    """An asset's visit has its kind as its text, and as its nesting the number of assets that lead to it."""
+    nesting = source.nesting + 1 if source.kind is Kind.ASSET else 0
+    return [
+        Visit(url, source.depth + 1, source.url, kind, Kind.ASSET, nesting=nesting)
+        for url, kind in found.items()
+        if kind != FRAME or nesting < embeds.MOST_NESTING
+    ]
+
+
+def _references(page: Page, kind: str) -> Iterable[assets.Reference]:
+    """A page that is sent in place of a picture or a script is never shown, so it needs nothing."""
+    declared = page.content_type
+    if kind == FRAME and (page.markup or declared == _SVG):
+        return assets.of_markup(page.markup or page.source.encode(errors="replace"), page.settings.max_nesting)
+    if media.is_html(declared) or not media.is_text(declared):
+        return ()
+    if kind == STYLE or (declared == "text/css" and kind != FRAME):
+        return assets.of_css(_text(page))
+    if kind == SCRIPT:
+        return assets.of_script(_text(page))
+    return assets.of_manifest(_text(page)) if kind == MANIFEST else ()
+
+
+def _text(page: Page) -> str:
+    return encoding.decode(page.body, encoding.sniff(page.body, page.capture.header("content-type"), markup=False))
