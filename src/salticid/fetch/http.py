@@ -28,6 +28,7 @@ from salticid.model.visit import Kind, Visit
 from salticid.web import assets, compression, media, robots, urls
 from salticid.web.cookies import Cookie, Jar
 
+_LONGEST_KEPT_BODY = 1 << 20  # Of a request.
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
@@ -131,7 +132,7 @@ class HttpFetcher:
     async def fetch(self, visit: Visit, sent: Callable[[], None], request: Request | None = None) -> Capture:
         if self._bandwidth:
             await asyncio.sleep(self._bandwidth.spend(0))
-        capture = Capture(urls.without_route(visit.url), time.time())
+        capture = Capture(urls.without_route(visit.url), time.time(), method=request.method if request else "GET")
         _current.set(_Request(capture, sent, len(CountedSocket.open_now) < self.most_requests, visit.attempts > 0))
         try:
             async with asyncio.timeout(self._settings.timeout) as deadline:
@@ -155,7 +156,7 @@ class HttpFetcher:
     async def _exchange(
         self, visit: Visit, capture: Capture, deadline: asyncio.Timeout, request: Request | None
     ) -> None:
-        url, method, body = capture.url, request.method if request else "GET", request and request.body
+        url, method, body = capture.url, capture.method, request.body if request else b""
         proxy = self._proxies.for_url(url)
         headers = self._credentials.headers(url, request) | dict(visit.conditions or ())
         await self._resolver.check(url, is_proxied=proxy is not None)
@@ -165,7 +166,7 @@ class HttpFetcher:
         await _in_step()
         async with await self._open(url, send) as response:
             await _in_step()
-            self._note_head(capture, response)
+            self._note_head(capture, response, body)
             set_cookies = response.headers.getall("Set-Cookie", ())
             self._credentials.receive(visit, request, response.status, set_cookies, headers.get("Cookie", ""))
             if proxy:
@@ -195,19 +196,22 @@ class HttpFetcher:
                 if not await self._tls.complete_chain(urls.host(url), error.__cause__, context):
                     raise
 
-    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse) -> None:
+    def _note_head(self, capture: Capture, response: aiohttp.ClientResponse, body: bytes) -> None:
         major, minor = response.version or (1, 1)
         capture.status = response.status
         status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}"
         capture.status_line = status_line.encode(errors="surrogateescape")
         capture.headers, capture.withheld = self._credentials.split_response(response.raw_headers)
-        sent = [  # A body is left out too, since it may be secret.
+        sent = [
             f"{name}: {value}\r\n"
             for name, value in response.request_info.headers.items()
             if not self._credentials.is_secret_request_header(name)
         ]
+        # Replay tools tell one POST from another by its body. But where there is any secret to send, it may be there.
+        body = b"" if self._job.signs_in or self._job.guide.values or len(body) > _LONGEST_KEPT_BODY else body
+        sent += [f"Content-Length: {len(body)}\r\n"] if body else []
         line = f"{response.method} {urls.target(capture.url)} HTTP/1.1"
-        capture.request = f"{line}\r\n{''.join(sent)}\r\n".encode(errors="replace")
+        capture.request = f"{line}\r\n{''.join(sent)}\r\n".encode(errors="replace") + body
 
     async def _read_body(
         self, visit: Visit, capture: Capture, response: aiohttp.ClientResponse, deadline: asyncio.Timeout, head: bytes

@@ -53,7 +53,7 @@ class Capture:
     status_line: bytes = b""
     headers: Headers = ()
     body: bytes = b""  # With chunking removed, and any content coding left on.
-    request: bytes = b""  # The request line and headers.
+    request: bytes = b""  # As it may be stored: without what could be a secret.
     address: str | None = None
     latency: float = 0.0  # From the request to the response's headers.
     truncated: str | None = None  # As WARC names it: length, time, disconnect or unspecified.
@@ -62,6 +62,7 @@ class Capture:
     cookies: Sequence[Cookie] = ()  # For a browser to open it with. These are never stored either.
     record_id: str = ""  # If it was read from the archive.
     large: LargeBody | None = None  # In place of `body`, which is then empty.
+    method: str = "GET"
     _by_name: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
 
     @property

@@ -26,7 +26,7 @@ RECORDS = """(
 _NEEDED = f"""
     SELECT url, offset, length FROM {RECORDS} JOIN versions USING (fetch) WHERE warc = ?1 AND until IS NULL AND NOT gone
     UNION ALL SELECT urls.id, offset, length FROM urls JOIN fetches ON fetches.id = (
-        SELECT max(id) FROM fetches WHERE url = urls.url AND original IS NULL
+        SELECT max(id) FROM fetches WHERE url = urls.url AND original IS NULL AND method IS NULL
     ) WHERE kind = 'asset' AND state = 'fetched' AND warc = ?1
 """
 

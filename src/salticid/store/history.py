@@ -14,8 +14,8 @@ _MOMENTS = (
     " FROM versions JOIN urls ON urls.id = versions.url JOIN fetches ON fetches.id = fetch"
 )
 _MOVED = """
-    SELECT url, min(fetched_at) FROM fetches AS redirect WHERE status IN (301, 308) AND fetched_at > (
-        SELECT max(fetched_at) FROM fetches WHERE url = redirect.url AND (status BETWEEN 200 AND 299 OR status = 304)
+    SELECT url, min(fetched_at) FROM gets AS redirect WHERE status IN (301, 308) AND fetched_at > (
+        SELECT max(fetched_at) FROM gets WHERE url = redirect.url AND (status BETWEEN 200 AND 299 OR status = 304)
     ) GROUP BY url
 """
 
@@ -44,7 +44,7 @@ def format_2_since(reader: Reader, shard: int) -> float:
 
 def was_answered_before(reader: Reader, shard: int, url: str, time: float) -> bool:
     """Whether the site had given another answer for a URL by then, such as a 404."""
-    query = "SELECT 1 FROM fetches WHERE url = ? AND status < 500 AND status != 429 AND fetched_at < ?"
+    query = "SELECT 1 FROM gets WHERE url = ? AND status < 500 AND status != 429 AND fetched_at < ?"
     return reader.database(shard).execute(query, (url, time)).fetchone() is not None
 
 

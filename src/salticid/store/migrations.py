@@ -19,6 +19,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     db.executemany("UPDATE urls SET referral = ?2 WHERE referral = ?1", _REFERRALS.items())
     db.execute("ALTER TABLE apps ADD COLUMN untried TEXT")
     db.execute("CREATE TABLE loads (fetch INTEGER PRIMARY KEY REFERENCES fetches, kinds BLOB)")
+    db.execute("ALTER TABLE fetches ADD COLUMN method TEXT")
     db.execute("DROP INDEX queue")
     for band in _BANDS.items():
         db.execute("UPDATE urls SET rank = ?1, priority = priority - ?2 WHERE abs(priority - ?2) < 1e14", band)

@@ -109,22 +109,27 @@ def responses(reader: Reader) -> Iterator[Response]:
     """Every stored response, apart from revisit records. A page that was rendered is as the browser made it."""
     query = (
         "SELECT url, fetched_at, contents.status, error, name, contents.offset, contents.length, contents.content_type"
-        " FROM fetches JOIN contents ON fetch = fetches.id JOIN warcs ON warcs.id = contents.warc"
+        " FROM gets JOIN contents ON fetch = gets.id JOIN warcs ON warcs.id = contents.warc"
         " WHERE original IS NULL"
     )
     return _responses(reader, query)
 
 
 def responses_to(reader: Reader, url: str) -> Iterator[Response]:
-    """Each whole response to one URL, as it came. A revisit record stands for the response that it repeats."""
+    """Each whole response to one URL, as it came. A revisit record stands for the response that it repeats.
+
+    Those to other methods count only where a GET was never answered.
+    """
     query = (
         "SELECT asked.url, asked.fetched_at, answer.status, asked.error, name, answer.offset, answer.length,"
-        " answer.content_type FROM fetches AS asked"
+        " answer.content_type FROM {} AS asked"
         " JOIN fetches AS answer ON answer.id = coalesce(asked.original, asked.id)"
         " JOIN warcs ON warcs.id = answer.warc"
         " WHERE asked.url = ? AND answer.status >= 200 AND answer.status NOT IN (206, 304)"
     )
-    return _responses(reader, query, url)  # In every shard: what a browser loads is kept in the shard of its page.
+    # In every shard: what a browser loads is kept in the shard of its page.
+    found = list(_responses(reader, query.format("gets"), url))
+    return iter(found) if found else _responses(reader, query.format("fetches") + " AND answer.bytes", url)
 
 
 def confirmations(reader: Reader, version: Version, as_of: float) -> list[Response]:
@@ -133,8 +138,8 @@ def confirmations(reader: Reader, version: Version, as_of: float) -> list[Respon
     A rendered version's own response counts, since the record of its content has no headers.
     """
     query = (
-        "SELECT max(fetched_at), status, name, offset, fetches.length FROM fetches JOIN warcs ON warcs.id = warc"
-        " WHERE url = (SELECT url FROM fetches WHERE id = ?1) AND iif(fetches.id = ?1, ?2, fetched_at > ?3"
+        "SELECT max(fetched_at), status, name, offset, gets.length FROM gets JOIN warcs ON warcs.id = warc"
+        " WHERE url = (SELECT url FROM fetches WHERE id = ?1) AND iif(gets.id = ?1, ?2, fetched_at > ?3"
         " AND fetched_at <= ?4 AND status IN (200, 203, 304)"
         " AND NOT EXISTS (SELECT 1 FROM versions WHERE fetch = ?1 AND until <= fetched_at)) GROUP BY status ORDER BY 1"
     )

@@ -161,7 +161,7 @@ class Reader:
 
     def last_error(self, url: str) -> str | None:
         """What was wrong with the last answer from a URL, even if that was kept."""
-        query = "SELECT error FROM fetches WHERE url = ? ORDER BY id DESC LIMIT 1"
+        query = "SELECT error FROM gets WHERE url = ? ORDER BY id DESC LIMIT 1"
         return next((error for db in self.databases().values() for (error,) in db.execute(query, (url,))), None)
 
     def redirect_of(self, url: str) -> str | None:
@@ -279,4 +279,7 @@ def _connect(path: Path) -> sqlite3.Connection:
             raise
         # On a read-only disk SQLite cannot make its lock file, and needs none.
         db = sqlite3.connect(f"{address}?immutable=1", uri=True, check_same_thread=False)
+    # What a URL answers to any other method says nothing of what is there. Format 1 did not note the method.
+    has_method = db.execute("SELECT 1 FROM pragma_table_info('fetches') WHERE name = 'method'").fetchone()
+    db.execute(f"CREATE TEMP VIEW gets AS SELECT * FROM fetches WHERE {'method IS NULL' if has_method else 'true'}")
     return db

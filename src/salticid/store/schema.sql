@@ -62,7 +62,8 @@ CREATE TABLE fetches (
     warc         INTEGER REFERENCES warcs,  -- Where the response record is, if one was kept.
     offset       INTEGER,
     length       INTEGER,
-    original     INTEGER REFERENCES fetches  -- If the record is a revisit, the response that it repeats.
+    original     INTEGER REFERENCES fetches,  -- If the record is a revisit, the response that it repeats.
+    method       TEXT                         -- NULL for a GET.
 );
 CREATE INDEX fetches_in_order ON fetches (fetched_at);
 CREATE INDEX fetches_of_url ON fetches (url);

@@ -98,8 +98,9 @@ class Shard:
         error = None if error is None else str(error)
         content_type = media.essence(capture.header("content-type"))
         row = capture.url, capture.fetched_at, capture.status or None, error, capture.size, content_type, digest
-        cursor = self._db.execute("INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?)", (*row, *place, original))
-        return cursor.lastrowid or 0
+        method = None if capture.method == "GET" else capture.method
+        query = "INSERT INTO fetches VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?)"
+        return self._db.execute(query, (*row, *place, original, method)).lastrowid or 0
 
     def add_warning(self, url: str, warning: str) -> None:
         """To the last fetch of a URL, unless that has one."""
@@ -151,7 +152,8 @@ class Shard:
         return len(rows)
 
     def has_fetch(self, capture: Capture) -> bool:
-        query = "SELECT 1 FROM fetches WHERE fetched_at = ? AND url = ? AND digest = ?"
+        """A WARC record has its time to the microsecond."""
+        query = "SELECT 1 FROM fetches WHERE fetched_at BETWEEN ?1 - 1e-6 AND ?1 + 1e-6 AND +url = ?2 AND digest = ?3"
         digest = warc.payload_digest_of(capture)
         return bool(self._db.execute(query, (capture.fetched_at, capture.url, digest)).fetchone())
 

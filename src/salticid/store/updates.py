@@ -100,7 +100,7 @@ def gone_or_redirected(reader: Reader, shard: int, after: int, last: int) -> lis
     """The URL, the time, and the target if it redirects."""
     query = f"""
         SELECT url, fetched_at, iif(state = 'redirected' AND status NOT IN (404, 410), detail, NULL)
-        FROM fetches JOIN urls USING (url) WHERE {_RANGE}
+        FROM gets AS fetches JOIN urls USING (url) WHERE {_RANGE}
         AND (status IN (404, 410) OR (status IN (301, 302, 303, 307, 308) AND kind = 'page'))
     """
     return reader.database(shard).execute(query, (after, last)).fetchall()

@@ -13,7 +13,9 @@ _RESPONSE = frozenset(
     strict-transport-security transfer-encoding vary via x-amzn-waf-action x-robots-tag""".split()
 )
 _RESPONSE_FAMILIES = ("content-", "access-control-", "cross-origin-", "x-content-", "x-frame-")
-_SECRET_NAME = re.compile(r"auth|token|sess|secret|key|[cx]srf|jwt|cookie|credential|pass|nonce|signature|ticket|sid")
+_SECRET_NAME = re.compile(
+    r"auth|token|sess|secret|key|[cx]srf|jwt|cookie|credential|pass|pwd|nonce|signature|ticket|sid"
+)
 _LONG_WORD = re.compile(r"[^\s,;]{12}")
 
 
@@ -21,9 +23,14 @@ def is_plain_request_header(name: str) -> bool:
     return name.lower() in _REQUEST
 
 
+def is_secret_name(name: str) -> bool:
+    """Of a header, or of a field in a request's body."""
+    return bool(_SECRET_NAME.search(name.lower()))
+
+
 def is_plain_response_header(name: str, value: str) -> bool:
     """A site may put a token in any header of its own, so such a header is plain only if it is too short for one."""
     name = name.lower()
     if name in _RESPONSE or name.startswith(_RESPONSE_FAMILIES):
         return True
-    return not _SECRET_NAME.search(name) and not _LONG_WORD.search(value)
+    return not is_secret_name(name) and not _LONG_WORD.search(value)
