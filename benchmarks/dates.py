@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
-
 from benchmarks.extraction import DATA, HELD_OUT_ONE_IN, UNKNOWN_URL
 from salticid.extract.extract import link_resolver
 from salticid.extract.metadata import Metadata
+from salticid.extract.nodes import parse
 
 
 class Sample(NamedTuple):
@@ -53,7 +52,7 @@ def samples(folder: Path) -> Iterator[Sample]:
 
 
 def date_of(sample: Sample) -> str | None:
-    tree = LexborHTMLParser(sample.html)
+    tree = parse(sample.html)
     return Metadata(tree).document(link_resolver(tree, sample.url)).date
 
 

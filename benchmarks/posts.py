@@ -65,7 +65,7 @@ def forum_samples(folder: Path) -> list[Sample]:
 
 
 def read(sample: Sample) -> list[posts.Post]:
-    return posts.read(LexborHTMLParser(sample.html), sample.url, FETCHED_AT).posts
+    return posts.read(sample.html, sample.url, FETCHED_AT).posts
 
 
 def score(samples: Iterable[Sample]) -> Score:

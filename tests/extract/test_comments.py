@@ -1,9 +1,9 @@
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks import extraction
 from salticid.extract import comments
 from salticid.extract.extract import from_html
+from salticid.extract.nodes import parse
 from tests.extract.pages import URL, extract, prose, sentence
 from tests.shared import shared
 
@@ -39,9 +39,9 @@ def test_comments_have_an_author_a_date_a_body_and_replies():
 
 
 def test_find_gives_the_outermost_elements_and_leaves_the_tree_alone():
-    tree = LexborHTMLParser(THREE)
+    tree = parse(THREE)
     before = tree.html
-    assert [node.id for node in comments.outermost_of(comments.read(tree))] == ["comment-1", "comment-3"]
+    assert [node.attr("id") for node in comments.outermost_of(comments.read(tree))] == ["comment-1", "comment-3"]
     assert tree.html == before
 
 
@@ -108,7 +108,7 @@ SIGNED = "<span class=author>Ann</span> <time>4 March 2025</time>"
     ids=["section", "code", "notes", "article", "own review", "teasers", "recent comments", "form"],
 )
 def test_what_is_no_comment(body):
-    assert comments.outermost_of(comments.read(LexborHTMLParser(body))) == []
+    assert comments.outermost_of(comments.read(parse(body))) == []
 
 
 def test_posts_that_are_the_main_content_are_not_repeated():
@@ -132,7 +132,7 @@ def test_deep_nesting():
 
 def test_real_blogs():
     """Each item of a list of comments is found, however its theme builds it."""
-    trees = (LexborHTMLParser(one.html) for one in extraction.aeb_samples(shared("data/extract-aeb")))
-    counts = [(len(items), len(comments.read(tree))) for tree in trees if (items := tree.css("li.comment[id]"))]
+    trees = (parse(one.html) for one in extraction.aeb_samples(shared("data/extract-aeb")))
+    counts = [(len(items), len(comments.read(tree))) for tree in trees if (items := tree.select("li.comment[id]"))]
     assert len(counts) > 4
     assert all(found >= listed for listed, found in counts)

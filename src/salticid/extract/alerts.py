@@ -25,9 +25,9 @@ _PART_NAME = re.compile(r"title|heading|header|icon|content|body|label", re.IGNO
 
 def alert_of(box: Box) -> str:
     """Empty if it is none."""
-    if box.tag not in _TAGS or "class" not in box.attributes or box.end - box.start > _MOST_PASSAGES:
+    if box.tag not in _TAGS or box.end - box.start > _MOST_PASSAGES:
         return ""
-    return _by_class(box.attributes["class"] or "")
+    return _by_class(box.element.attr("class") or "")
 
 
 def is_title(text: str, alert: str) -> bool:

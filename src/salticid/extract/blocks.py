@@ -71,14 +71,14 @@ class Writer:
     def _frame(self, box: Box, frames: Frames) -> Frame | None:
         if box.tag == "li":  # Outside any list.
             return Frame(next(self._serials), "- ")
-        if "class" in box.attributes and (alert := alerts.alert_of(box)) and not (frames and frames[-1].alert == alert):
+        if (alert := alerts.alert_of(box)) and not (frames and frames[-1].alert == alert):
             return Frame(next(self._serials), QUOTE_MARKER, alert)
         return Frame(next(self._serials), QUOTE_MARKER) if box.tag == "blockquote" else None
 
     def _write_passage(self, passage: Passage, box: Box, frames: Frames, within: Box | None) -> None:
         runs, text = passage.runs, passage.text
         if box.tag == "pre":
-            fence, language = inline.fence_for(text, 3), box.attributes.get("data-language") or ""
+            fence, language = inline.fence_for(text, 3), box.element.attr("data-language") or ""
             self.blocks.append(Block(Kind.CODE, text, f"{fence}{language}\n{text}\n{fence}", frames))
             return
         kind, anchor = Kind.PARAGRAPH, None
@@ -86,7 +86,7 @@ class Writer:
             self.blocks.append(Block(kind, text, "", frames))
             return
         if within:
-            kind, anchor = Kind.TERM, within.attributes.get("id") or passage.anchor
+            kind, anchor = Kind.TERM, within.element.attr("id") or passage.anchor
             if within.tag != "dt" and text:
                 markdown = heading_markdown(runs, within.tag, self._resolve)
                 self.blocks.append(Block(Kind.HEADING, text, markdown, frames, anchor))

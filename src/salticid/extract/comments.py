@@ -7,15 +7,25 @@ like a comment: a body, with an author and a date or an anchor, that does not st
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from html import escape
 from itertools import islice
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Element, Node
 
 from salticid.extract.comment_parts import Parts, is_called_body, parts_of
 from salticid.extract.document import Block
-from salticid.extract.nodes import holds, lineage, text_of
+from salticid.extract.nodes import (
+    Tree,
+    ancestors,
+    attribute,
+    holds,
+    lineage,
+    matches,
+    tag_of,
+    text_of,
+)
 
 MAX_WRAPPERS = 3  # Between a comment's own element and the one that also holds its replies.
 MAX_PARTS = 30  # An element with more that are named like comments is a section of the page.
@@ -34,21 +44,21 @@ _NUMBERED = re.compile(r"\D*\d")
 
 
 class Comment(NamedTuple):
-    node: LexborNode
+    node: Element
     parts: Parts
     level: int = 0  # How many comments it is a reply to.
 
 
-def outermost_of(comments: Sequence[Comment]) -> list[LexborNode]:
+def outermost_of(comments: Sequence[Comment]) -> list[Element]:
     """The outermost elements that are comments, each with any replies inside it."""
     return _outermost([_wrapper(comment.node) for comment in comments])
 
 
-def read(tree: LexborHTMLParser) -> list[Comment]:
+def read(tree: Tree) -> list[Comment]:
     """All comments and replies, in the page's order. The tree is not changed, and may be changed afterwards."""
-    suspects = [node for node in tree.css(_SUSPECTS) if _is_suspect(node)]
+    suspects = [node for node in tree.select(_SUSPECTS) if _is_suspect(node)]
     found = _among(suspects, tree) if suspects else []
-    if not found and tree.tags("textarea"):
+    if not found and tree.find_all("textarea"):
         found = list(filter(_links_to_itself, _among(_dated_rows(tree), tree)))
     return list(_threaded(found))
 
@@ -64,68 +74,66 @@ def as_html(comments: Sequence[Comment], content: Sequence[Block]) -> str:
     return "".join(html)
 
 
-def _names(node: LexborNode) -> str:
-    attributes = node.attributes
-    return f"{_TAXONOMY.sub('', attributes.get('class') or '')} {attributes.get('id') or ''}"
+def _names(node: Element) -> str:
+    return f"{_TAXONOMY.sub('', attribute(node, 'class'))} {attribute(node, 'id')}"
 
 
-def _is_declared(node: LexborNode) -> bool:
+def _is_declared(node: Element) -> bool:
     """A review that is no property of anything may be the article itself."""
-    attributes = node.attributes
-    is_property = not {"comment", "review"}.isdisjoint((attributes.get("itemprop") or "").split())
-    is_typed = (attributes.get("itemtype") or "").endswith(("Comment", "Comments"))
+    is_property = not {"comment", "review"}.isdisjoint(attribute(node, "itemprop").split())
+    is_typed = attribute(node, "itemtype").endswith(("Comment", "Comments"))
     return is_property or is_typed or "p-comment" in _names(node).split()
 
 
-def _is_suspect(node: LexborNode) -> bool:
+def _is_suspect(node: Element) -> bool:
     names = [name for name in _names(node).split() if _COMMENT.search(name) or _REVIEW.search(name)]
     is_named = bool(names) and not all(map(_BYLINE.search, names))
-    return is_named or _is_declared(node) or (node.attributes.get("itemtype") or "").endswith("Review")
+    return is_named or _is_declared(node) or (attribute(node, "itemtype")).endswith("Review")
 
 
-def _dated_rows(tree: LexborHTMLParser) -> list[LexborNode]:
+def _dated_rows(tree: Tree) -> list[Element]:
     """The elements around dates that have numbered anchors, whatever they are called."""
     rows = set()
-    for time in tree.css("time"):
-        around = islice(lineage(time), 1, MAX_CLIMB)
-        if row := next((node for node in around if node.tag != "a" and _NUMBERED.match(node.id or "")), None):
-            rows.add(row.mem_id)
-    return [node for node in tree.css(f"{_TAGS}[id]") if node.mem_id in rows]
+    for time in tree.select("time"):
+        around = (node for node in islice(ancestors(time), MAX_CLIMB - 1) if node.tag != "a")
+        if row := next((node for node in around if _NUMBERED.match(attribute(node, "id"))), None):
+            rows.add(row)
+    return [node for node in tree.select(f"{_TAGS}[id]") if node in rows]
 
 
-def _among(suspects: list[LexborNode], tree: LexborHTMLParser) -> list[Comment]:
-    heading = tree.css_first("h1")
-    around_heading = {node.mem_id for node in lineage(heading)} if heading else set()
-    suspects = [node for node in suspects if node.mem_id not in around_heading]
-    ids = {node.mem_id for node in suspects}
-    language = tree.root.attributes.get("lang") if tree.root else None
-    found = [comment for outer in _outermost(suspects) for comment in _inside(outer, ids, language)]
+def _among(suspects: list[Element], tree: Tree) -> list[Comment]:
+    heading = tree.select_one("h1")
+    around_heading = set(lineage(heading)) if heading else set()
+    suspects = [node for node in suspects if node not in around_heading]
+    known = set(suspects)
+    language = tree.root.attr("lang") if tree.root else None
+    found = [comment for outer in _outermost(suspects) for comment in _inside(outer, known, language)]
     if not found:
         return []
-    anchors = {node.id or node.attributes.get("name") for node in tree.css("[id], a[name]")}
+    anchors = {node.attr("id") or node.attr("name") for node in tree.select("[id], a[name]")}
     found = [comment for comment in found if not _stands_for_another_page(comment, anchors)]
     kinds = Counter(_kind(comment.node) for comment in found)
     return [comment for comment in found if kinds[_kind(comment.node)] > 1 or _can_stand_alone(comment)]
 
 
-def _inside(outer: LexborNode, suspects: set[int], language: str | None) -> list[Comment]:
+def _inside(outer: Element, suspects: set[Element], language: str | None) -> list[Comment]:
     """Works from the inside out on a copy, from which each comment is taken, so that no reply counts for its parent."""
     if not text_of(outer):
         return []
-    pairs = zip(outer.css(_TAGS), outer.clone().css(_TAGS), strict=True)
-    found, left = [], Counter[int]()
-    for node, copy in reversed([pair for pair in pairs if pair[0].mem_id in suspects]):
-        parts = parts_of(copy.clone(), language) if left[node.mem_id] <= MAX_PARTS else None
-        parent = next((one for one in islice(lineage(node), 1, None) if one.mem_id in suspects), None)
+    pairs = zip(matches(outer, _TAGS), matches(deepcopy(outer), _TAGS), strict=True)
+    found, left = [], Counter[Element]()
+    for node, copy in reversed([pair for pair in pairs if pair[0] in suspects]):
+        parts = parts_of(deepcopy(copy), language) if left[node] <= MAX_PARTS else None
+        parent = next((one for one in ancestors(node) if one in suspects), None)
         if parts and _is_signed(node, parts) and not _only_quotes_a_byline(node, parts, parent):
             found.append(Comment(node, parts))
-            copy.remove(recursive=False)
+            copy.decompose()
         elif parent:
-            left[parent.mem_id] += left[node.mem_id] + 1
+            left[parent] += left[node] + 1
     return found[::-1]
 
 
-def _is_signed(node: LexborNode, parts: Parts) -> bool:
+def _is_signed(node: Element, parts: Parts) -> bool:
     return (
         bool(parts.author and parts.date is not None)
         or (parts.is_author_marked and _is_anchored(node))
@@ -133,19 +141,21 @@ def _is_signed(node: LexborNode, parts: Parts) -> bool:
     )
 
 
-def _only_quotes_a_byline(node: LexborNode, parts: Parts, parent: LexborNode | None) -> bool:
+def _only_quotes_a_byline(node: Element, parts: Parts, parent: Element | None) -> bool:
     """Whether it is the body of a comment, in which the reader has pasted a name and a date."""
     is_inside = parent is not None and (_is_whole(parent) or is_called_body(parent))
     return is_inside and is_called_body(node) and not parts.is_author_marked
 
 
-def _is_anchored(node: LexborNode) -> bool:
+def _is_anchored(node: Element) -> bool:
     """Whether it has a number of its own as a comment, for links to lead to."""
-    return any(_NUMBERED.match(one.id or "") and _ONE_COMMENT.search(_names(one)) for one in (node, _wrapper(node)))
+    return any(
+        _NUMBERED.match(attribute(one, "id")) and _ONE_COMMENT.search(_names(one)) for one in (node, _wrapper(node))
+    )
 
 
 def _links_to_itself(comment: Comment) -> bool:
-    ids = [name for one in (comment.node, _wrapper(comment.node)) if _NUMBERED.match(name := one.id or "")]
+    ids = [name for one in (comment.node, _wrapper(comment.node)) if _NUMBERED.match(name := attribute(one, "id"))]
     return any(re.search(rf"[#/]{re.escape(name)}(?![\w-])", link) for name in ids for link in comment.parts.links)
 
 
@@ -155,11 +165,11 @@ def _stands_for_another_page(comment: Comment, anchors: set[str | None]) -> bool
     fragments = [fragment for link in parts.links if _NUMBERED.match(fragment := link.partition("#")[2])]
     if not anchors.isdisjoint(fragments) or _is_anchored(node) or _links_to_itself(comment):
         return False
-    is_beside = any(around.tag in ("aside", "nav", "footer") for around in lineage(node))
+    is_beside = any(tag_of(around) in ("aside", "nav", "footer") for around in lineage(node))
     return parts.is_teaser or is_beside or any(map(_COMMENT.search, fragments))
 
 
-def _kind(node: LexborNode) -> tuple[str | None, str]:
+def _kind(node: Element) -> tuple[str | None, str]:
     return node.tag, re.sub(r"\d+", "", _names(node).strip().partition(" ")[0])
 
 
@@ -172,28 +182,25 @@ def _can_stand_alone(comment: Comment) -> bool:
     return is_named or _is_declared(node)
 
 
-def _is_whole(node: LexborNode) -> bool:
+def _is_whole(node: Element) -> bool:
     return bool(_WHOLE.search(_names(node)))
 
 
-def _wrapper(node: LexborNode) -> LexborNode:
+def _wrapper(node: Element) -> Element:
     """The element that starts with this comment and is named as one, such as the list item around it."""
     found = inner = node
-    for outer in islice(lineage(node), 1, MAX_WRAPPERS + 1):
-        if _is_whole(found) and found.mem_id != node.mem_id:
+    for outer in islice(ancestors(node), MAX_WRAPPERS):
+        if _is_whole(found) and found != node:
             break
-        before = inner.prev
-        while before is not None and not text_of(before):
-            before = before.prev
-        if before is not None or outer.tag in ("ol", "ul", "body"):
+        if any(map(text_of, inner.previous_siblings)) or outer.tag in ("ol", "ul"):
             break
         found, inner = outer if _is_whole(outer) else found, outer
     return found
 
 
-def _outermost(nodes: Sequence[LexborNode]) -> list[LexborNode]:
+def _outermost(nodes: Sequence[Element]) -> list[Element]:
     """The nodes are in the page's order."""
-    found: list[LexborNode] = []
+    found: list[Element] = []
     for node in nodes:
         if not found or not holds(found[-1], node):
             found.append(node)
@@ -202,9 +209,9 @@ def _outermost(nodes: Sequence[LexborNode]) -> list[LexborNode]:
 
 def _threaded(comments: Sequence[Comment]) -> Iterator[Comment]:
     """A reply lies deeper in the markup than the comment that it answers, and within it or close to it."""
-    above: list[tuple[int, int]] = []  # The depth of each open comment, and the element that its replies are in.
+    above: list[tuple[int, Node]] = []  # The depth of each open comment, and the element that its replies are in.
     for comment in comments:
-        around = [node.mem_id for node in lineage(comment.node)]
+        around = list(lineage(comment.node))
         while above and (above[-1][0] >= len(around) or above[-1][1] not in around):
             above.pop()
         yield comment._replace(level=len(above))

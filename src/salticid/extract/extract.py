@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import ada_url
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from salticid.extract import comments, image_labels, inline, markup, selection
 from salticid.extract.blocks import Writer
@@ -20,24 +19,20 @@ from salticid.extract.language import language_of
 from salticid.extract.layout import Layout
 from salticid.extract.markup import maths
 from salticid.extract.metadata import Metadata
+from salticid.extract.nodes import Html, Tree, parse
 from salticid.extract.reader import lay_out
 
-VERSION = 5  # A cache key: raise it whenever the output changes.
+VERSION = 6  # A cache key: raise it whenever the output changes.
 
 MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
 LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ud800-\udfff]")
-# Browsers that run scripts never parse it, so nobody notices if it is left open and swallows the page.
-_TRACKING_FRAME = re.compile(r"<noscript>\s*+<iframe[^<]*+</noscript>")
 _LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
 
 
-def from_html(html: str, url: str, language: str | None = None) -> Document:
-    """`url` is the page's own address, and `language` its Content-Language header.
-
-    Parsing takes time in the square of the nesting, so the caller checks that first, with `web.nesting`.
-    """
+def from_html(html: Html, url: str, language: str | None = None) -> Document:
+    """`url` is the page's own address, and `language` its Content-Language header."""
     page = read(html, url)
     layout, heading = page.layout, page.hints.heading
     blocks = selection.main_content(layout, page.hints, page.resolve)
@@ -65,15 +60,15 @@ class Reading(NamedTuple):
     resolve: Resolver
 
 
-def read(html: str, url: str) -> Reading:
-    tree = _parse(html)
+def read(html: Html, url: str) -> Reading:
+    tree = parse(html)
     resolve, metadata = link_resolver(tree, url), Metadata(tree)
     declared = replace(metadata.document(resolve), images=image_labels.labels(tree, resolve))
     genre, remarks, expects_tex = genre_of(url, metadata.types), comments.read(tree), maths.is_expected(tree)
     for node in comments.outermost_of(remarks):
         node.attrs["role"] = "comment"
     markup.normalize(tree, url)
-    layout = lay_out(tree.body, resolve, expects_tex)
+    layout = lay_out(tree.find("body"), resolve, expects_tex)
     heading = main_heading(layout, metadata.titles, metadata.meta.get("og:site_name"))
     hints = Hints(heading, genre, declared.description or "", url)
     return Reading(declared, metadata.languages, remarks, layout, hints, resolve)
@@ -91,17 +86,12 @@ def text_blocks(text: str) -> list[Block]:
 
 def blocks_of(html: str, resolve: Resolver) -> list[Block]:
     """The blocks of a piece of HTML, with no boilerplate removal."""
-    tree = _parse(html)
+    tree = parse(html)
     markup.normalize(tree)
-    layout, writer = lay_out(tree.body, resolve), Writer(resolve)
+    layout, writer = lay_out(tree.find("body"), resolve), Writer(resolve)
     writer.write(layout.body)
     writer.write_footnotes(layout.footnotes)
     return writer.blocks
-
-
-def _parse(html: str) -> LexborHTMLParser:
-    # With mutation events on, a long <select> takes quadratic time.
-    return LexborHTMLParser(_TRACKING_FRAME.sub("", html), options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _text_block(lines: list[str]) -> Block:
@@ -112,10 +102,10 @@ def _text_block(lines: list[str]) -> Block:
     return Block(Kind.PARAGRAPH, text, inline.paragraph(inline.escape(line.lstrip()) for line in lines))
 
 
-def link_resolver(tree: LexborHTMLParser, url: str) -> Resolver:
+def link_resolver(tree: Tree, url: str) -> Resolver:
     """A function that makes the page's links absolute, honouring `<base>`."""
-    element = next((node for node in tree.tags("base") if "href" in node.attrs), None)
-    base = (element and _joined(url, element.attributes["href"] or "")) or url
+    stated = next((href for node in tree.find_all("base") if (href := node.attr("href")) is not None), None)
+    base = (stated and _joined(url, stated)) or url
     return cache(partial(_joined, base))
 
 

@@ -1,25 +1,28 @@
 """What a page says about each of its images, for finding them by words."""
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from functools import cache
+
+from turbohtml import Node
 
 from salticid.extract.inline import Resolver
+from salticid.extract.nodes import (
+    Tree,
+    tag_of,
+)
 
 
-def labels(tree: LexborHTMLParser, resolve: Resolver) -> dict[str, str | None]:
+def labels(tree: Tree, resolve: Resolver) -> dict[str, str | None]:
     """Each image's label, by its URL. None if it has no `alt`, not even an empty one."""
     found: dict[str, str | None] = {}
-    for node in tree.tags("img"):
-        own = node.attributes
-        if (url := resolve(own.get("data-src") or own.get("src") or "about:")) and not found.get(url):
-            parts = dict.fromkeys(filter(None, (own.get("alt"), own.get("title"), _caption(node))))
-            found[url] = " ".join(parts) or ("" if "alt" in own else None)
+    caption = cache(_caption)
+    for image in tree.find_all("img"):
+        if (url := resolve(image.attr("data-src") or image.attr("src") or "about:")) and not found.get(url):
+            around = next((node for node in image.ancestors if tag_of(node) not in ("a", "picture", "span")), None)
+            below = caption(around) if around and tag_of(around) == "figure" else None
+            parts = dict.fromkeys(filter(None, (image.attr("alt"), image.attr("title"), below)))
+            found[url] = " ".join(parts) or ("" if "alt" in image.attrs else None)
     return found
 
 
-def _caption(image: LexborNode) -> str | None:
-    figure = image.parent
-    while figure and figure.tag in ("a", "picture", "span"):
-        figure = figure.parent
-    ends = (figure.last_child, figure.child) if figure and figure.tag == "figure" else ()
-    near = (node for end in ends if end for node in (end, end.prev, end.next) if node)
-    return next((node.text() for node in near if node.tag == "figcaption"), None)
+def _caption(figure: Node) -> str | None:
+    return next((node.text for node in figure if tag_of(node) == "figcaption"), None)

@@ -1,8 +1,11 @@
 """The model of a page that extraction works on: a tree of boxes (block elements) that hold passages of text."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from turbohtml import Element
 
 from salticid.extract.inline import Run
 
@@ -13,7 +16,7 @@ WIDE_LETTER_SIZE = 3  # A Chinese or Japanese character says about as much as th
 
 _WIDE_LETTERS = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 
-Attributes = dict[str, str | None]
+Attributes = Mapping[str, str | None]
 Grid = list[list["Box | None"]]
 
 
@@ -32,7 +35,7 @@ class Box:
     """A block element that has content. It holds the page's passages from `start` up to `end`."""
 
     tag: str
-    attributes: Attributes
+    element: Element
     children: "list[Box | Passage]"
     start: int
     end: int

@@ -8,13 +8,17 @@ from itertools import chain
 from typing import Any
 
 import orjson
-from selectolax.lexbor import LexborHTMLParser
 
 from salticid.extract import publication
 from salticid.extract.dates import iso_date
 from salticid.extract.document import Document
 from salticid.extract.inline import Resolver, collapsed
-from salticid.extract.nodes import attribute
+from salticid.extract.nodes import (
+    Tree,
+    attribute,
+    attributes_of,
+)
+from salticid.web.tree import relations
 
 MAX_NAME_LENGTH = 100
 MAX_JSON_DEPTH = 64  # Deeper values would overflow the stack of whatever pickles or exports them.
@@ -40,16 +44,14 @@ _BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
 
 
 class Metadata:
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.meta = _meta_values(tree)
-        scripts = (node for node in tree.tags("script") if "ld+json" in attribute(node, "type").lower())
-        self.json_ld = [item for node in scripts for item in _json_items(node.text())]
+        scripts = (node for node in tree.find_all("script") if "ld+json" in attribute(node, "type").lower())
+        self.json_ld = [item for node in scripts for item in _json_items(node.text)]
         self.things = list(_things(self.json_ld))  # The schema.org objects that describe the page.
-        titles = (
-            node for node in tree.tags("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g", "path")
-        )
-        self.title = _first(node.text() for node in titles) or self.meta.get("og:title")
+        titles = (node for node in tree.find_all("title") if not node.closest("svg"))
+        self.title = _first(node.text for node in titles) or self.meta.get("og:title")
 
     @property
     def titles(self) -> list[str]:
@@ -59,7 +61,7 @@ class Metadata:
     @property
     def types(self) -> set[str]:
         """The schema.org types of the things that the page describes."""
-        microdata = (node.attributes["itemtype"] or "" for node in self._tree.css("[itemtype]"))
+        microdata = (attribute(node, "itemtype") for node in self._tree.select("[itemtype]"))
         return {name.rpartition("/")[2] for name in (*self._strings("@type"), *microdata, self.meta.get("og:type", ""))}
 
     @property
@@ -72,13 +74,11 @@ class Metadata:
 
     @property
     def languages(self) -> tuple[str | None, ...]:
-        root = self._tree.root.attributes if self._tree.root else {}
+        root = attributes_of(self._tree.root) if self._tree.root else {}
         return root.get("lang") or root.get("xml:lang"), self.meta.get("content-language")
 
     def canonical(self, resolve: Resolver) -> str | None:
-        link = next(
-            (node for node in self._tree.tags("link") if "canonical" in attribute(node, "rel").lower().split()), None
-        )
+        link = next((node for node in self._tree.find_all("link") if "canonical" in relations(node.attr("rel"))), None)
         url = resolve(attribute(link, "href")) if link and "href" in link.attrs else None
         return url if url and url.startswith("http") else None
 
@@ -129,8 +129,8 @@ class Metadata:
 
     def _selected(self, selectors: Iterable[str]) -> Iterator[str]:
         for selector in selectors:
-            if node := self._tree.css_first(selector):
-                yield node.attributes.get("content") or node.attributes.get("datetime") or node.text()
+            if node := self._tree.select_one(selector):
+                yield node.attr("content") or node.attr("datetime") or node.text
 
 
 def _first(texts: Iterable[str]) -> str | None:
@@ -142,13 +142,12 @@ def _name(text: str) -> str | None:
     return name if len(name) <= MAX_NAME_LENGTH and "://" not in name else None
 
 
-def _meta_values(tree: LexborHTMLParser) -> dict[str, str]:
+def _meta_values(tree: Tree) -> dict[str, str]:
     values: dict[str, str] = {}
-    for node in tree.tags("meta"):
-        attributes = node.attributes
-        if content := collapsed(attributes.get("content") or ""):
+    for node in tree.find_all("meta"):
+        if content := collapsed(attribute(node, "content")):
             for key in ("name", "property", "http-equiv"):
-                if name := attributes.get(key):
+                if name := node.attr(key):
                     values.setdefault(name.strip().lower(), content)
     return values
 

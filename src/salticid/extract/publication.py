@@ -4,10 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Element, Node, Text
 
 from salticid.extract.dates import iso_date
-from salticid.extract.nodes import lineage, text_of
+from salticid.extract.nodes import (
+    Tree,
+    attribute,
+    first_child,
+    first_match,
+    last_child,
+    lineage,
+    spaced_text,
+    tag_of,
+    text_of,
+)
 
 MAX_TEXTS_AFTER, MAX_TEXTS_BEFORE = 16, 4  # How far a byline may be from the heading.
 MAX_STEPS = 150  # Nodes, with or without text.
@@ -43,14 +53,14 @@ def in_address(url: str) -> str | None:
 class ShownDates:
     """The dates that a page shows, apart from those of its comments and of the pages that it leads to."""
 
-    def __init__(self, tree: LexborHTMLParser, titles: Iterable[str], language: str | None) -> None:
-        self._suspects, self._language = tree.css(_SUSPECTS), language
+    def __init__(self, tree: Tree, titles: Iterable[str], language: str | None) -> None:
+        self._suspects, self._language = tree.select(_SUSPECTS), language
         self._heading = _main_heading(tree, " ".join(titles))
-        self._spine = {node.mem_id for node in lineage(self._heading)} if self._heading else set()
+        self._spine = set(lineage(self._heading)) if self._heading else set()
 
     def declared(self) -> str | None:
         """From microdata or microformats."""
-        return self._first(islice(filter(_is_declared, self._suspects), MAX_CANDIDATES))
+        return self._first(islice((node for node in self._suspects if _is_declared(node)), MAX_CANDIDATES))
 
     def byline(self) -> str | None:
         """The date by the main heading."""
@@ -65,7 +75,7 @@ class ShownDates:
         nodes = (node for node in marked if _YEAR.search(_stated(node) or _short_text(node)))
         return self._first(islice(nodes, MAX_CANDIDATES))
 
-    def _first(self, nodes: Iterable[LexborNode]) -> str | None:
+    def _first(self, nodes: Iterable[Node]) -> str | None:
         """A date of revision counts only where there is no other."""
         revised = None
         for node in nodes:
@@ -75,35 +85,36 @@ class ShownDates:
                 revised = revised or date
         return revised
 
-    def _date_in(self, node: LexborNode) -> str | None:
+    def _date_in(self, node: Node) -> str | None:
         parts = (part for part in _PARTS.split(_short_text(node)) if _YEAR.search(part) and not _is_sentence(part))
         return next(filter(None, (iso_date(text, self._language) for text in (_stated(node), *parts))), None)
 
-    def _is_own(self, node: LexborNode) -> bool:
-        apart = takewhile(lambda around: around.mem_id not in self._spine and around.tag != "body", lineage(node))
+    def _is_own(self, node: Node) -> bool:
+        apart = takewhile(lambda around: around not in self._spine and tag_of(around) != "body", lineage(node))
         for depth, around in enumerate(apart):
-            is_card = depth < MAX_CARD_DEPTH and around.css_first(_TITLE_LINKS) and len(text_of(around)) < MAX_CARD
-            if is_card or around.tag in _ASIDES or _OTHER_EVENT.search(_class(around)):
+            is_card = depth < MAX_CARD_DEPTH and first_match(around, _TITLE_LINKS) and len(text_of(around)) < MAX_CARD
+            if is_card or tag_of(around) in _ASIDES or _OTHER_EVENT.search(_class(around)):
                 return False
         return True
 
 
-def _main_heading(tree: LexborHTMLParser, titles: str) -> LexborNode | None:
+def _main_heading(tree: Tree, titles: str) -> Node | None:
     """The longest that the title repeats, since another may be the site's name. Else the first of the top rank."""
-    headings = [(node, text) for node in tree.css("h1, h2")[:MAX_CANDIDATES] if (text := text_of(node))]
+    firsts = islice(tree.iter_elements(("h1", "h2")), MAX_CANDIDATES)
+    headings = [(node, text) for node in firsts if (text := text_of(node))]
     repeated = [pair for pair in headings if pair[1] in titles and (pair[0].tag == "h1" or " " in pair[1])]
     if repeated:
         return max(repeated, key=lambda pair: len(pair[1]))[0]
     return next((node for node, _ in headings if node.tag == "h1"), None)
 
 
-def _near(heading: LexborNode, is_forward: bool, most: int) -> Iterator[LexborNode]:
+def _near(heading: Node, is_forward: bool, most: int) -> Iterator[Node]:
     """The elements that may have a date, up to where the article's text starts."""
     length = 0
     for node in islice(_walk(heading, is_forward), MAX_STEPS):
-        if node.tag == "time":
+        if tag_of(node) == "time":
             yield node
-        elif node.is_text_node and (text := (node.text_content or "").strip()):
+        elif isinstance(node, Text) and (text := node.text.strip()):
             if _YEAR.search(text) and node.parent:
                 yield node.parent
             most, length = most - 1, length + len(text)
@@ -111,44 +122,42 @@ def _near(heading: LexborNode, is_forward: bool, most: int) -> Iterator[LexborNo
                 return
 
 
-def _walk(start: LexborNode, is_forward: bool) -> Iterator[LexborNode]:
+def _walk(start: Node, is_forward: bool) -> Iterator[Node]:
     """The nodes after an element, or before it, nearest first."""
-    node: LexborNode | None = start
-    while node is not None and node.tag != "body":
-        step = node.next if is_forward else node.prev
+    node: Node | None = start
+    while node is not None and tag_of(node) != "body":
+        step = node.next_sibling if is_forward else node.previous_sibling
         if step is None:
             node = node.parent
         while step is not None:
             yield (node := step)
-            step = None if node.tag in _ASIDES else node.first_child if is_forward else node.last_child
+            step = None if tag_of(node) in _ASIDES else first_child(node) if is_forward else last_child(node)
 
 
-def _is_declared(node: LexborNode) -> bool:
-    attributes = node.attributes
-    names = f"{attributes.get('itemprop')} {attributes.get('class')}".split()
-    return "pubdate" in attributes or not _DECLARED.isdisjoint(names)
+def _is_declared(node: Element) -> bool:
+    names = f"{node.attr('itemprop')} {node.attr('class')}".split()
+    return "pubdate" in node.attrs or not _DECLARED.isdisjoint(names)
 
 
-def _is_about_posting(node: LexborNode) -> bool:
+def _is_about_posting(node: Node) -> bool:
     """Far from the heading, a date may as well be that of a product's release or of an offer's end."""
-    if node.tag == "time":
-        return any(around.tag in ("article", "main") or _POSTING.search(_class(around)) for around in lineage(node))
+    if tag_of(node) == "time":
+        return any(tag_of(around) in ("article", "main") or _POSTING.search(_class(around)) for around in lineage(node))
     return "date" in _class(node).lower() and bool(_POSTING.search(_class(node)))
 
 
-def _class(node: LexborNode) -> str:
-    return node.attributes.get("class") or ""
+def _class(node: Node) -> str:
+    return attribute(node, "class")
 
 
-def _stated(node: LexborNode) -> str:
-    attributes = node.attributes
-    return attributes.get("datetime") or attributes.get("content") or ""
+def _stated(node: Node) -> str:
+    return attribute(node, "datetime") or attribute(node, "content")
 
 
-def _short_text(node: LexborNode) -> str:
-    text = " ".join(node.text(separator=" ").split())
+def _short_text(node: Node) -> str:
+    text = " ".join(spaced_text(node).split())
     if len(text) > MAX_BYLINE:
-        text = " ".join(node.text(deep=False, separator=" ").split())
+        text = " ".join(word for child in node if isinstance(child, Text) for word in child.text.split())
     return text if len(text) <= MAX_BYLINE else ""
 
 
@@ -157,7 +166,7 @@ def _is_sentence(text: str) -> bool:
     return words + text.endswith(".") > MAX_WORDS
 
 
-def _is_revision(node: LexborNode) -> bool:
+def _is_revision(node: Node) -> bool:
     name = _class(node)
     own = _short_text(node)
     around = _short_text(node.parent) if node.parent else ""

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Set
+from functools import lru_cache
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element, Text
 
 from salticid.extract import inline, tables, tex
 from salticid.extract.inline import CODE, EMPHASIS, LINE_BREAK, PLAIN, STRONG, STRUCK, Resolver, Run, collapsed, text_of
-from salticid.extract.layout import HEADINGS, LABEL_SIZE, Attributes, Box, Layout, Passage, size_of
+from salticid.extract.layout import HEADINGS, LABEL_SIZE, Box, Layout, Passage, size_of
 from salticid.extract.markup import footnotes
-from salticid.extract.nodes import attribute, neighbour
+from salticid.extract.nodes import attribute, first_child, first_match, neighbour, tag_of
+from salticid.extract.roles import CACHED_NAMES
 
 FLOW_TAGS = HEADINGS.union(
     {"address", "blockquote", "details", "figcaption", "figure", "p", "pre", "summary"},
@@ -20,7 +22,7 @@ BOX_TAGS = FLOW_TAGS.union(
     {"caption", "fieldset", "form", "hr", "legend", "menu", "table", "td", "th", "tr"},
 )
 TEXTLESS_TAGS = frozenset(
-    {"-comment", "link", "meta", "noembed", "noframes", "rp", "rt", "script", "style", "template", "title"}
+    {"link", "meta", "noembed", "noframes", "rp", "rt", "script", "style", "template", "title"}
     | {"audio", "canvas", "embed", "iframe", "map", "object", "source", "svg", "video"}
     | {"datalist", "input", "select", "textarea"}
 )
@@ -35,7 +37,8 @@ _STYLES = {
 }
 _STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _SPECIAL_TAGS = _STRUCK_TAGS | {"br", "button", "img", "label", "math", "noscript", "sub", "sup"}
-_SPECIAL_ATTRIBUTES = frozenset({"hidden", "style", footnotes.LABEL, footnotes.REFERENCE})
+_SPECIAL = f"[hidden], [style], [{footnotes.LABEL}], [{footnotes.REFERENCE}]"
+_IDLE_SPANS = f":is(code, p) span:not([id], {_SPECIAL})"
 _ITEM_TAGS = frozenset({"a", "button", "label", "span", "time"})
 _KEPT_EMPTY = frozenset({"td", "th", "tr"})
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "\u200b"})
@@ -47,21 +50,24 @@ _AFTER = re.compile(r"\[\w+\]|\W?")
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def lay_out(body: LexborNode | None, resolve: Resolver, expects_tex: bool = False) -> Layout:
-    """`expects_tex` says that the page has a script that draws formulas."""
-    reader = _Reader(resolve, expects_tex, shown=set())
+def lay_out(body: Element | None, resolve: Resolver, expects_tex: bool = False) -> Layout:
+    """`expects_tex` says that the page has a script that draws formulas. A page of frames has no body."""
+    body = body or Element("body")
+    body.strip_tags(_IDLE_SPANS)
+    special = set(body.select(_SPECIAL))
+    reader = _Reader(resolve, expects_tex, special, shown=set())
     layout = reader.read(body)
-    sizes = {node.mem_id: _prose_size(node) for node in reader.hidden}
+    sizes = {node: _prose_size(node) for node in reader.hidden}
     if (total := sum(sizes.values())) > max(_MOST_HIDDEN * sum(layout.counts[::5]), _LEAST_PROSE):
         shown = {node for node, size in sizes.items() if size >= total / len(sizes) / 2}
-        return _Reader(resolve, expects_tex, shown).read(body)
+        return _Reader(resolve, expects_tex, special, shown).read(body)
     return layout
 
 
 class _Reader:
-    def __init__(self, resolve: Resolver, expects_tex: bool, shown: Set[int]) -> None:
-        self._resolve, self._expects_tex, self._shown = resolve, expects_tex, shown
-        self.hidden: list[LexborNode] = []
+    def __init__(self, resolve: Resolver, expects_tex: bool, special: Set[Element], shown: Set[Element]) -> None:
+        self._resolve, self._expects_tex, self._special, self._shown = resolve, expects_tex, special, shown
+        self.hidden: list[Element] = []
         self._passages: list[Passage] = []
         self._counts: list[int] = []
         self._headings: list[Box] = []
@@ -77,77 +83,65 @@ class _Reader:
         self._anchor: str | None = None
         self._linked = self._in_controls = self._links = self._images = 0
 
-    def read(self, body: LexborNode | None) -> Layout:
-        if body is not None:  # A page of frames has none.
-            self._read(body, None, PLAIN, 0)
-            self._end_passage()
-        box = Box("body", {}, self._children, 0, len(self._passages), is_flow=False)
+    def read(self, body: Element) -> Layout:
+        self._read(body, None, PLAIN, 0)
+        self._end_passage()
+        box = Box("body", Element("body"), self._children, 0, len(self._passages), is_flow=False)
         return Layout(box, self._passages, self._counts, self._headings, self._footnotes, self._main)
 
-    def _read(self, parent: LexborNode, href: str | None, style: int, depth: int) -> None:
+    def _read(self, parent: Element, href: str | None, style: int, depth: int) -> None:
         """Read what an element holds."""
-        if depth > _DEEPEST:
+        if (depth := depth + 1) > _DEEPEST:
             return self._read_flat(parent, href, style)
         runs = self._runs
-        following = parent.first_child
-        while following is not None:
-            node, following = following, following.next
-            tag = node.tag
-            if tag == "-text":
-                text = node.text_content or ""
+        for node in parent:
+            if type(node) is Text:
+                text = node.data
                 if runs or not text.isspace():
                     runs.append((text, href, style))
                     if href is not None:
                         self._linked += len(text.strip())
                 continue
-            if tag is None or tag in TEXTLESS_TAGS:
+            if type(node) is not Element or (tag := node.tag) in TEXTLESS_TAGS:
                 continue
-            attributes = node.attributes
-            is_special = tag in _SPECIAL_TAGS or (attributes and not _SPECIAL_ATTRIBUTES.isdisjoint(attributes))
-            if is_special and self._read_special(node, tag, attributes, href, style, depth + 1):
+            if (tag in _SPECIAL_TAGS or node in self._special) and self._read_special(node, tag, href, style, depth):
                 continue
             if tag in BOX_TAGS:
-                self._read_box(node, tag, attributes, href, style, depth + 1)
+                self._read_box(node, tag, href, style, depth)
                 continue
-            if "id" in attributes:
-                self._anchor = attributes["id"]
+            self._anchor = node.attr("id", self._anchor)
             if tag in _STYLES:
-                self._read(
-                    node, href, CODE if style == CODE or _STYLES[tag] == CODE else style | _STYLES[tag], depth + 1
-                )
-                continue
-            if runs and style != CODE and self._tag != "p" and tag in _ITEM_TAGS and self._needs_space(node):
-                runs.append((" ", href, style))
-            if tag != "a":
-                self._read(node, href, style, depth + 1)
-            elif (target := attributes.get("href")) is None:
-                self._anchor = attributes.get("name") or self._anchor
-                self._read(node, href, style, depth + 1)
-            elif target[:1] != "#" or node.text().strip() not in _PERMALINK_SIGNS:
-                self._links += 1
-                self._read(node, target, style, depth + 1)
+                self._read(node, href, CODE if (both := style | _STYLES[tag]) & CODE else both, depth)
+            else:
+                if runs and style != CODE and self._tag != "p" and tag in _ITEM_TAGS and self._needs_space(node):
+                    runs.append((" ", href, style))
+                if tag != "a":
+                    self._read(node, href, style, depth)
+                elif (target := node.attr("href")) is None:
+                    self._anchor = node.attr("name") or self._anchor
+                    self._read(node, href, style, depth)
+                elif target[:1] != "#" or node.text.strip() not in _PERMALINK_SIGNS:
+                    self._links += 1
+                    self._read(node, target, style, depth)
         return None
 
-    def _read_flat(self, parent: LexborNode, href: str | None, style: int) -> None:
-        for node in parent.traverse(include_text=True):
-            if node.tag in BOX_TAGS or node.tag == "br":
+    def _read_flat(self, parent: Element, href: str | None, style: int) -> None:
+        for node in (parent, *parent.descendants):
+            if isinstance(node, Text):
+                self._runs.append((node.data, href, style))
+            elif tag_of(node) in BOX_TAGS or tag_of(node) == "br":
                 self._end_passage()
-            elif text := node.text_content:
-                self._runs.append((text, href, style))
 
-    def _read_box(
-        self, node: LexborNode, tag: str, attributes: Attributes, href: str | None, style: int, depth: int
-    ) -> None:
+    def _read_box(self, node: Element, tag: str, href: str | None, style: int, depth: int) -> None:
         if self._runs:
             self._end_passage()
         around, siblings, was_flow, start = self._tag, self._children, self._is_flow, len(self._passages)
         children: list[Box | Passage] = []
         self._tag, self._children, self._is_flow = tag, children, True
-        if "id" in attributes:
-            self._anchor = attributes["id"]
+        self._anchor = node.attr("id", self._anchor)
         if tag == "pre":
             self._read_code(node)
-        elif "class" in attributes and _is_signature(node, tag, attributes["class"] or ""):
+        elif (classes := node.attr("class")) and _is_named_signature(classes) and _is_signature(node):
             self._runs.append((_signature(node), None, CODE))
         else:
             self._read(node, href, style, depth)
@@ -157,43 +151,39 @@ class _Reader:
         self._tag, self._children, self._is_flow = around, siblings, was_flow
         if not children and tag not in _KEPT_EMPTY:
             return
-        box = Box(tag, attributes, children, start, len(self._passages), is_flow)
+        box = Box(tag, node, children, start, len(self._passages), is_flow)
         if tag == "table":
             box.grid = tables.grid_of(box)
             box.is_flow = is_flow or box.grid is not None
         elif tag in HEADINGS:
             self._headings.append(box)
-        elif self._main is None and (tag == "main" or attributes.get("role") == "main"):
+        elif self._main is None and (tag == "main" or node.attr("role") == "main"):
             self._main = box
         siblings.append(box)
         self._is_flow = was_flow and box.is_flow
 
-    def _read_code(self, pre: LexborNode) -> None:
-        if code := pre.text().replace("\r", "\n").rstrip().lstrip("\n"):
+    def _read_code(self, pre: Element) -> None:
+        if code := pre.text.replace("\r", "\n").rstrip().lstrip("\n"):
             self._add(Passage([(code, None, CODE)], code, has_breaks=False, anchor=None), len(code))
 
-    def _read_special(
-        self, node: LexborNode, tag: str, attributes: Attributes, href: str | None, style: int, depth: int
-    ) -> bool:
+    def _read_special(self, node: Element, tag: str, href: str | None, style: int, depth: int) -> bool:
         """Read an element that is more than a box or a style. False if it turns out to be no more."""
-        css = attributes.get("style") or ""
-        if label := footnotes.label_of(attributes.get(footnotes.REFERENCE)):
+        css = node.attr("style") or ""
+        if label := footnotes.label_of(node.attr(footnotes.REFERENCE)):
             self._runs.append((f"[{label}]", None, f"[^{label}]"))
-        elif label := footnotes.label_of(attributes.get(footnotes.LABEL)):
+        elif label := footnotes.label_of(node.attr(footnotes.LABEL)):
             self._read_footnote(node, label, depth)
-        elif (tag == "noscript" or "hidden" in attributes or _HIDING_STYLE.search(css)) and not self._opens(node):
+        elif (tag == "noscript" or "hidden" in node.attrs or _HIDING_STYLE.search(css)) and not self._opens(node):
             self.hidden += [node] if tag in BOX_TAGS or "-" in tag else []
         elif tag == "br":
             self._runs.append((LINE_BREAK, href, style))
         elif tag == "img":
-            url, alternative = self._resolve(attributes.get("src") or "about:"), attributes.get("alt") or ""
+            url, alternative = self._resolve(node.attr("src") or "about:"), node.attr("alt") or ""
             if url or alternative.strip():  # One that is inlined as data keeps its description.
                 self._runs.append(("", href, inline.image(alternative, url or "")))
                 self._images += 1
         elif tag == "math":
-            self._runs += tex.formula(
-                attributes.get("alttext") or node.text(), href, attributes.get("display") == "block"
-            )
+            self._runs += tex.formula(node.attr("alttext") or node.text, href, node.attr("display") == "block")
         elif tag in ("sub", "sup"):
             self._read_script(node, tag, href, style, depth)
         elif tag == "span" and (shifted := _SHIFTED.search(css)):
@@ -202,36 +192,30 @@ class _Reader:
             self._read_struck(node, tag, href, style, depth)
         else:
             if tag in ("button", "label"):
-                self._in_controls += len(node.text(strip=True))
-                self._controlled.add(attributes.get("aria-controls") or "")
+                self._in_controls += sum(map(len, node.stripped_strings))
+                self._controlled.update(attribute(node, "aria-controls").split())
             return False
         return True
 
-    def _opens(self, node: LexborNode) -> bool:
+    def _opens(self, node: Element) -> bool:
         """Whether a hidden element is one that a reader opens: a tab's panel, an answer, a fold."""
-        if (
-            node.mem_id in self._shown
-            or attribute(node, "role") == "tabpanel"
-            or attribute(node, "hidden") == "until-found"
-        ):
+        if node in self._shown or attribute(node, "role") == "tabpanel" or attribute(node, "hidden") == "until-found":
             return True
         if node.tag not in BOX_TAGS or node.tag == "noscript":
             return False
-        if (node.id and node.id in self._controlled) or (
-            self._passages and self._passages[-1].text[-1:] in ("?", "？")
-        ):
+        if node.attr("id") in self._controlled or (self._passages and self._passages[-1].text[-1:] in ("?", "？")):
             return True
         before = neighbour(node, backwards=True)
-        return bool(before and before.is_element_node and (before.tag == "button" or "aria-expanded" in before.attrs))
+        return isinstance(before, Element) and (before.tag == "button" or "aria-expanded" in before.attrs)
 
-    def _read_footnote(self, node: LexborNode, label: str, depth: int) -> None:
-        reader = _Reader(self._resolve, self._expects_tex, self._shown)
+    def _read_footnote(self, node: Element, label: str, depth: int) -> None:
+        reader = _Reader(self._resolve, self._expects_tex, self._special, self._shown)
         reader._footnotes = self._footnotes
         reader._read(node, None, PLAIN, depth)
         reader._end_passage()
-        self._footnotes[label] = Box("div", {}, reader._children, 0, 0, is_flow=True)
+        self._footnotes[label] = Box("div", Element("div"), reader._children, 0, 0, is_flow=True)
 
-    def _read_script(self, node: LexborNode, tag: str, href: str | None, style: int, depth: int) -> None:
+    def _read_script(self, node: Element, tag: str, href: str | None, style: int, depth: int) -> None:
         """A superscript or a subscript. Plain text has `2^10`, `H₂O` and `x_i`, but `1st` and `Name™`."""
         runs, start, passages = self._runs, len(self._runs), len(self._passages)
         self._read(node, href, style, depth)
@@ -250,12 +234,12 @@ class _Reader:
         runs.insert(start, (opening, href, CODE if style == CODE else f"<{tag}>"))
         runs.append((closing, href, CODE if style == CODE else f"</{tag}>"))
 
-    def _read_struck(self, node: LexborNode, tag: str, href: str | None, style: int, depth: int) -> None:
+    def _read_struck(self, node: Element, tag: str, href: str | None, style: int, depth: int) -> None:
         """Plain text has no other way to show it than Markdown's own."""
         runs, start, passages = self._runs, len(self._runs), len(self._passages)
         inside = style if style == CODE else style | STRUCK
         if tag in BOX_TAGS:
-            self._read_box(node, tag, node.attributes, href, inside, depth)
+            self._read_box(node, tag, href, inside, depth)
         else:
             self._read(node, href, inside, depth)
         for passage in self._passages[passages + bool(start) :] if not style & STRUCK else ():
@@ -267,12 +251,12 @@ class _Reader:
                 signs = [("~~", href, "")] * 2
             runs[start:] = [signs[0], *runs[start:], signs[1]]
 
-    def _needs_space(self, node: LexborNode) -> bool:
+    def _needs_space(self, node: Element) -> bool:
         """Whether a space is missing because CSS separates the elements: <span>12 May</span><span>Reply</span>."""
         last = self._runs[-1][0]
-        if len(last) < 2 or not last[-1].isalnum() or (before := node.prev) is None or before.tag not in _ITEM_TAGS:
+        if len(last) < 2 or not last[-1].isalnum() or tag_of(node.previous_sibling) not in _ITEM_TAGS:
             return False
-        initial = (first.text_content or "")[:1] if (first := node.first_child) else ""
+        initial = first.data[:1] if isinstance(first := first_child(node), Text) else ""
         return not initial or initial.isupper() or initial.isdigit()
 
     def _end_passage(self) -> None:
@@ -295,22 +279,25 @@ class _Reader:
         self._linked = self._in_controls = self._links = self._images = 0
 
 
-def _is_signature(node: LexborNode, tag: str, classes: str) -> bool:
-    """Whether it declares a function or a class, as the generators of API references mark that."""
-    if ("sig" not in classes and "code" not in classes) or not _SIGNATURE.search(classes):
-        return False
-    return tag == "dt" or (_CALL.fullmatch(node.text()) is not None and not node.css_first("* p, br, pre, img, li"))
+@lru_cache(maxsize=CACHED_NAMES)
+def _is_named_signature(classes: str) -> bool:
+    """As the generators of API references mark what declares a function or a class."""
+    return _SIGNATURE.search(classes) is not None
 
 
-def _signature(node: LexborNode) -> str:
+def _is_signature(node: Element) -> bool:
+    return node.tag == "dt" or (_CALL.fullmatch(node.text) is not None and not first_match(node, "p, br, pre, img, li"))
+
+
+def _signature(node: Element) -> str:
     """Without the links after it, to itself and to its source."""
-    while (last := node.last_child) and (
-        last.is_empty_text_node or (last.tag == "a" and _AFTER.fullmatch(last.text()))
-    ):
-        last.decompose()
-    return node.text()
+    parts = list(node)
+    while parts and (_AFTER.fullmatch(parts[-1].text) if tag_of(parts[-1]) == "a" else not parts[-1].text.strip()):
+        parts.pop()
+    return "".join([part.text for part in parts])
 
 
-def _prose_size(node: LexborNode) -> int:
-    pieces = node.text(separator="\0", strip=True).split("\0")
-    return size_of("".join([piece for piece in pieces if len(piece) > LABEL_SIZE or not piece.isascii()]))
+def _prose_size(node: Element) -> int:
+    return size_of(
+        "".join([piece for piece in node.stripped_strings if len(piece) > LABEL_SIZE or not piece.isascii()])
+    )

@@ -50,7 +50,6 @@ _NAMES = {
     Landmark.COMMENT: "comment",
 }
 _LANDMARKS = {name: int(landmark) for landmark, names in _NAMES.items() for name in names.split()}
-_TELLING = frozenset({"role", "itemprop", "aria-hidden"})
 _CORES = frozenset(
     {"h1", "h2", "h3", "h4", "h5", "h6", "p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
 )
@@ -120,9 +119,10 @@ def _add_region(division: Division, box: Box, parent: int | None, paths: dict[tu
 def _landmarks(boxes: list[Box]) -> int:
     found = 0
     for box in boxes:
-        found |= _LANDMARKS.get(box.tag, 0)
-        if not _TELLING.isdisjoint(attributes := box.attributes):
-            found |= _LANDMARKS.get(attributes.get("role") or "", 0)
-            found |= Landmark.BODY.value * (attributes.get("itemprop") == "articleBody")
-            found |= Landmark.UNSPOKEN.value * (attributes.get("aria-hidden") == "true")
+        get = box.element.attr
+        found |= _LANDMARKS.get(box.tag, 0) | _LANDMARKS.get(get("role") or "", 0)
+        if get("itemprop") == "articleBody":
+            found |= Landmark.BODY.value
+        if get("aria-hidden") == "true":
+            found |= Landmark.UNSPOKEN.value
     return found

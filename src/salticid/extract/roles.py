@@ -76,17 +76,15 @@ def role_of(tag: str, attributes: Mapping[str, str | None]) -> Role:
         return Role.BODY
     if tag in BY_TAG and not (tag == "aside" and _NOTE_NAME.search(get("class") or "")):
         return BY_TAG[tag]
-    return role_by_names(tag, attributes)
+    return role_by_names(tag, get("class") or "", get("id") or "")
 
 
-def role_by_names(tag: str, attributes: Mapping[str, str | None]) -> Role:
-    get = attributes.get
-    role = _role_by_class(get("class") or "")
-    if role or "id" not in attributes:
+def role_by_names(tag: str, classes: str, identifier: str) -> Role:
+    role = _role_by_class(classes)
+    if role or not identifier:
         return role
     # An id that is there to be linked to names a subject, not a part of the page: "cookie-objects", "SQL-COMMENT".
-    identifier = get("id") or ""
-    is_anchor = identifier.isupper() or tag in ANCHOR_TAGS or get("class") == "section"
+    is_anchor = identifier.isupper() or tag in ANCHOR_TAGS or classes == "section"
     return role if is_anchor else _role_by_name(identifier)
 
 

@@ -73,7 +73,10 @@ class Suspects:
         return found
 
     def _is_named(self, boxes: list[Box]) -> bool:
-        return any(role_by_names(box.tag, box.attributes) in self._roles for box in boxes if box.attributes)
+        for box in boxes:
+            if role_by_names(box.tag, box.element.attr("class") or "", box.element.attr("id") or "") in self._roles:
+                return True
+        return False
 
 
 def as_manual(division: Division, measures: Measures, genre: Genre) -> Flags | None:

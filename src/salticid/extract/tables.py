@@ -20,7 +20,7 @@ def grid_of(table: Box) -> Grid | None:
     """The cells by row and column, if it holds data. A spanning cell fills only its first slot."""
     rows = [_boxes(row, "td", "th") for row in _boxes(table, "tr")]
     filled = [cells for row in rows if (cells := [cell for cell in row if cell.children])]
-    if len(filled) < 2 or table.attributes.get("role") == "presentation":
+    if len(filled) < 2 or table.element.attr("role") == "presentation":
         return None
     has_columns = filled[0][0].tag == "th" or max(map(len, filled)) > 1
     return _grid(rows) if has_columns and not any(_is_rich(cell) for row in filled for cell in row) else None
@@ -47,7 +47,7 @@ def passages_of(box: Box) -> Iterator[Passage]:
 
 
 def number(box: Box, attribute: str) -> int | None:
-    digits = _NUMBER.match(box.attributes.get(attribute) or "")
+    digits = _NUMBER.match(box.element.attr(attribute) or "")
     return int(digits[1]) if digits else None
 
 
@@ -87,7 +87,7 @@ def _grid(rows: list[list[Box]]) -> Grid | None:
             if column >= max_width + MAX_SPAN:
                 return None
             placed[-1][column] = cell
-            if "colspan" in cell.attributes or "rowspan" in cell.attributes:
+            if cell.element.attr("colspan") or cell.element.attr("rowspan"):
                 columns = range(column, column + min(number(cell, "colspan") or 1, MAX_SPAN))
                 free_from.update(dict.fromkeys(columns, index + (number(cell, "rowspan") or 1)))
             column += 1

@@ -80,7 +80,7 @@ class Permalinks(Learner):
 def _permalinks_of(page: Page | None) -> set[str]:
     from salticid.forum import posts  # It is slow to import.
 
-    found = posts.read(page.tree, page.url, page.served_at).posts if page and page.markup else ()
+    found = posts.read(page.markup, page.url, page.served_at).posts if page and page.markup else ()
     return {url for post in found if post.permalink and (url := urls.resolve(post.permalink))}
 
 

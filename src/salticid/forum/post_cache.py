@@ -149,7 +149,7 @@ def _read(version: Version, habits: SiteFormat, settings: Settings) -> bytes:
     try:
         page = page_of(version, settings)
         language = page.capture.header("content-language")
-        return pack(posts.read(page.tree, page.url, version.fetched_at, language, habits))
+        return pack(posts.read(page.markup, page.url, version.fetched_at, language, habits))
     except Error:
         raise  # The folder is damaged, which no cache may hide.
     except Exception:  # One bad page never ends an export.

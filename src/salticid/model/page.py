@@ -187,8 +187,7 @@ class Page:
 
         language = self.capture.header("content-language") or None
         if self.markup is not None:
-            nesting.check(self.markup, self.settings.max_nesting)
-            return extract.from_html(self.markup.decode(errors="replace"), self.url, language)
+            return extract.from_html(self.markup, self.url, language)
         if self.content_type == media.MARKDOWN:
             return read.from_markdown(self.source, self.url, self.settings.max_nesting, language)
         if media.is_text(self.content_type):

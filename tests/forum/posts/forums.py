@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 from babel.dates import format_datetime
 
 from salticid.forum import posts
-from salticid.web import tree
 
 NOW = datetime(2025, 6, 15, 12, tzinfo=UTC).timestamp()
 TITLE = "Why does my sourdough collapse overnight?"
@@ -117,4 +116,4 @@ class Engine:
 
 
 def read(html, url="https://example.org/forum/thread/7", **options):
-    return posts.read(tree.parse(html.encode(), 10_000), url, NOW, **options)
+    return posts.read(html, url, NOW, **options)

@@ -2,13 +2,12 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
-
 from salticid.extract.dates import iso_date
 from salticid.extract.document import Document, Kind
 from salticid.extract.documents.converted import Converted, Unreadable
 from salticid.extract.extract import blocks_of, link_resolver
 from salticid.extract.language import language_of
+from salticid.extract.nodes import parse
 from salticid.web import media
 
 # What programs write when the author gave nothing.
@@ -65,7 +64,7 @@ def convert(data: bytes, media_type: str, max_nesting: int) -> Converted:
 
 
 def _document(converted: Converted, url: str, language: str | None, titled_by_heading: bool = True) -> Document:
-    blocks = blocks_of(converted.html, link_resolver(LexborHTMLParser(""), url))
+    blocks = blocks_of(converted.html, link_resolver(parse(""), url))
     headings = (block.text for block in blocks if block.kind is Kind.HEADING and titled_by_heading)
     title = _stated(converted.title) or next(headings, None)
     # The labels and numbers in a table would mislead the guess of the language.

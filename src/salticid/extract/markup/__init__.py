@@ -3,18 +3,16 @@
 The reader then needs to know only plain HTML. Each module's docstring says what it leaves in the tree.
 """
 
-from selectolax.lexbor import LexborHTMLParser
-
 from salticid.extract.markup import code, footnotes, frames, headings, images, maths, menus, own_address, tabs
+from salticid.extract.nodes import Tree
 
 
-def normalize(tree: LexborHTMLParser, url: str | None = None) -> None:
+def normalize(tree: Tree, url: str | None = None) -> None:
     """`url` is given for a whole page, and not for a piece of one."""
     frames.normalize(tree)
     maths.normalize(tree)
-    for name in ("script", "style"):  # Or they would count as the text of the elements around them.
-        for node in tree.tags(name):
-            node.decompose()
+    for node in [*tree.find_all("script"), *tree.find_all("style")]:
+        node.decompose()  # Or they would count as the text of the elements around them.
     if url is not None:
         own_address.remove(tree, url)
         menus.remove(tree)

@@ -8,9 +8,23 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Element, Text
 
-from salticid.extract.nodes import ancestors, attribute, children, element, neighbour, siblings
+from salticid.extract.nodes import (
+    Tree,
+    ancestors,
+    attribute,
+    children,
+    element,
+    first_match,
+    last_child,
+    matches,
+    neighbour,
+    replace,
+    siblings,
+    spaced_text,
+    tag_of,
+)
 
 _DEEPEST = 40
 _MOST_WRAPPERS = 6
@@ -39,35 +53,34 @@ _TITLES = ("data-title", "data-filename", "data-file")
 _NO_LANGUAGE = frozenset({"default", "en", "none", "nogutter", "plain", "plaintext"})
 
 
-def normalize(tree: LexborHTMLParser) -> None:
-    parts = {block.mem_id: (block, part) for part in reversed(tree.css(_WITHOUT_PRE)) if (block := _block_of(part))}
+def normalize(tree: Tree) -> None:
+    parts = {block: (block, part) for part in reversed(tree.select(_WITHOUT_PRE)) if (block := _block_of(part))}
     for block, part in parts.values():
         if _is_code(block, part):
             text = _source(block, is_preformatted=False).replace("\xa0", " ")
-            block.replace_with(element(tree, "pre", {"data-language": _language([block, *children(block)[:1]])}, text))
-    for pre in tree.tags("pre"):
+            replace(block, element("pre", {"data-language": _language([block, *children(block)[:1]])}, text))
+    for pre in tree.find_all("pre"):
         if pre.parent is not None:  # Or it has gone, as another's line numbers.
-            _clean(tree, pre)
+            _clean(pre)
 
 
-def _block_of(part: LexborNode) -> LexborNode | None:
+def _block_of(part: Element) -> Element | None:
     """The element that this line or line break would make a block of code."""
     if part.tag != "td":
-        return part.parent if part.parent and (part.parent.tag == "code" or _is_line(part)) else None
+        parent = part.parent
+        return parent if isinstance(parent, Element) and (parent.tag == "code" or _is_line(part)) else None
     before = neighbour(part, backwards=True)
-    is_numbered = (
-        before and before.is_element_node and _GUTTER.search(attribute(before, "class")) and _is_gutter(before)
-    )
+    is_numbered = isinstance(before, Element) and _GUTTER.search(attribute(before, "class")) and _is_gutter(before)
     return next((node for node in islice(ancestors(part), 3) if node.tag == "table"), None) if is_numbered else None
 
 
-def _is_code(block: LexborNode, part: LexborNode) -> bool:
+def _is_code(block: Element, part: Element) -> bool:
     """Whether a style sheet alone makes it a block of code."""
     around = list(islice(ancestors(block), _MOST_WRAPPERS))
     if (
         block.tag == "pre"
         or any(node.tag == "pre" for node in around)
-        or block.css_first("pre, p, h1, h2, h3, h4, img")
+        or first_match(block, "pre, p, h1, h2, h3, h4, img")
     ):
         return False
     if block.tag == "code":
@@ -76,51 +89,54 @@ def _is_code(block: LexborNode, part: LexborNode) -> bool:
     return block.tag == "table" or (is_named and _are_lines(block) and not _are_line_numbers(block))
 
 
-def _clean(tree: LexborHTMLParser, pre: LexborNode) -> None:
+def _clean(pre: Element) -> None:
     wrappers, labels = _surroundings(pre)
-    described = [*pre.css("code")[:1], pre, *(wrappers or islice(ancestors(pre), 1))]
+    described = [*filter(None, [pre.find("code")]), pre, *(wrappers or islice(ancestors(pre), 1))]
     language = _language(described)
     for label in labels:
         language = _strip_label(label, language)
-    title = next(filter(None, (node.attrs.get(name) for node in described for name in _TITLES)), None)
-    if title and not any(title in label.text() for label in labels):
-        pre.insert_before(element(tree, "p", {}, element(tree, "code", {}, title)))
-    if pre.css_first(_MORE_THAN_COLOUR) or pre.text().lstrip()[:1].isdigit():
+    title = next(filter(None, (node.attr(name) for node in described for name in _TITLES)), None)
+    if title and not any(title in label.text for label in labels):
+        pre.insert_before(element("p", {}, element("code", {}, title)))
+    if first_match(pre, _MORE_THAN_COLOUR) or pre.text.lstrip()[:1].isdigit():
         attributes = {"data-language": language, "class": attribute(pre, "class")}
-        pre.replace_with(element(tree, "pre", attributes, _source(pre, is_preformatted=True)))
+        pre.replace_with(element("pre", attributes, _source(pre, is_preformatted=True)))
     else:
         pre.attrs["data-language"] = language
 
 
-def _surroundings(pre: LexborNode) -> tuple[list[LexborNode], list[LexborNode]]:
+def _surroundings(pre: Element) -> tuple[list[Element], list[Element]]:
     """The wrappers that hold only this block, and the small things beside it in them."""
     wrappers, labels, node = [], [], pre
     for parent in islice(ancestors(pre), _MOST_WRAPPERS):
-        others = list(islice(chain(siblings(node, backwards=True), siblings(node)), _MOST_LABELS + 1))
-        if parent.tag not in _WRAPPERS or len(others) > _MOST_LABELS or not all(map(_is_label, others)):
+        if parent.tag not in _WRAPPERS:
             break
-        if parent.tag in _TABLE_PARTS and not all(map(_is_numbering, others)):
+        others = list(islice(chain(siblings(node, backwards=True), siblings(node)), _MOST_LABELS + 1))
+        found = [other for other in others if isinstance(other, Element) and _is_label(other)]
+        if len(others) > _MOST_LABELS or found != others:
+            break
+        if parent.tag in _TABLE_PARTS and not all(map(_is_numbering, found)):
             break
         wrappers.append(node := parent)
-        labels += others
+        labels += found
     return wrappers, labels
 
 
-def _is_label(node: LexborNode) -> bool:
-    if not node.is_element_node or node.css_first("p, h1, h2, h3, h4, h5, h6, ul, ol"):
+def _is_label(node: Element) -> bool:
+    if first_match(node, "p, h1, h2, h3, h4, h5, h6, ul, ol"):
         return False
-    return _is_numbering(node) or (len(node.text().strip()) <= _LONGEST_LABEL and not node.css_first("pre"))
+    return _is_numbering(node) or (len(node.text.strip()) <= _LONGEST_LABEL and not first_match(node, "pre"))
 
 
-def _strip_label(label: LexborNode, language: str) -> str:
+def _strip_label(label: Element, language: str) -> str:
     """Take out line numbers, buttons and the name of the language. Returns the language, which that may give."""
     if _is_numbering(label):
         label.decompose()
         return language
-    for node in label.css("*"):
+    for node in matches(label, "*"):
         if attribute(node, "role") == "tab":
             continue
-        text, names = node.text().strip().lower(), attribute(node, "class")
+        text, names = node.text.strip().lower(), attribute(node, "class")
         if "lang" in names and re.fullmatch(r"[\w+#-]+", text) and not children(node):
             language = language or text
             node.decompose()
@@ -133,21 +149,19 @@ def _is_copy_prompt(text: str, names: str) -> bool:
     return text in ("copy", "copy code") or (len(text.split()) < 5 and "." not in text and bool(_COPY.search(names)))
 
 
-def _is_numbering(label: LexborNode) -> bool:
+def _is_numbering(label: Element) -> bool:
     """Whether what stands beside a block of code is its line numbers, and not its output."""
-    numbers = label.text(separator=" ").split()
+    numbers = spaced_text(label).split()
     if label.tag == "pre" or not all(map(str.isdecimal, numbers)):
         return False
-    if not numbers or any(
-        _has_gutter_name(node) for node in islice(label.traverse(), _MOST_WRAPPERS) if node.is_element_node
-    ):
+    if not numbers or any(map(_has_gutter_name, islice(label.iter_elements(include_self=True), _MOST_WRAPPERS))):
         return True
-    return numbers[:2] == ["1", "2"] and _are_consecutive(numbers) and (label.tag == "td" or not label.css_first("pre"))
+    return numbers[:2] == ["1", "2"] and _are_consecutive(numbers) and (label.tag == "td" or not label.find("pre"))
 
 
-def _language(nodes: list[LexborNode]) -> str:
+def _language(nodes: list[Element]) -> str:
     for node in nodes:
-        get = node.attributes.get
+        get = node.attr
         stated = get("data-language") or get("data-lang") or get("language") or (node.tag == "pre" and get("lang"))
         for hint in (stated and f"lang-{stated[:_LONGEST_HINT]}", get("class")):
             if hint and (named := _LANGUAGE.search(hint, endpos=_LONGEST_HINT)):
@@ -155,8 +169,8 @@ def _language(nodes: list[LexborNode]) -> str:
     return ""
 
 
-def _are_line_numbers(node: LexborNode) -> bool:
-    text = node.text(separator=" ")
+def _are_line_numbers(node: Element) -> bool:
+    text = spaced_text(node)
     return text.lstrip()[:1].isdigit() and _are_consecutive(text.split())
 
 
@@ -166,34 +180,31 @@ def _are_consecutive(numbers: list[str]) -> bool:
     return all(int(number) == int(numbers[0]) + place for place, number in enumerate(numbers))
 
 
-def _has_gutter_name(node: LexborNode) -> bool:
-    attributes = node.attributes
-    is_apart = attributes.get("aria-hidden") == "true" or _UNSELECTABLE.search(attributes.get("style") or "")
-    return bool(is_apart or _GUTTER.search(attributes.get("class") or ""))
+def _has_gutter_name(node: Element) -> bool:
+    is_apart = node.attr("aria-hidden") == "true" or _UNSELECTABLE.search(attribute(node, "style"))
+    return bool(is_apart or _GUTTER.search(attribute(node, "class")))
 
 
-def _is_gutter(node: LexborNode) -> bool:
-    return _has_gutter_name(node) and (not node.text().strip() or _are_line_numbers(node))
+def _is_gutter(node: Element) -> bool:
+    return _has_gutter_name(node) and (not node.text.strip() or _are_line_numbers(node))
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def _is_hidden(node: Element) -> bool:
     return "hidden" in node.attrs or "display:none" in attribute(node, "style").replace(" ", "")
 
 
-def _is_line(node: LexborNode) -> bool:
+def _is_line(node: Element) -> bool:
     return node.tag != "td" and ("data-line" in node.attrs or _LINE.search(attribute(node, "class")) is not None)
 
 
-def _are_lines(parent: LexborNode) -> bool:
+def _are_lines(parent: Element) -> bool:
     """Whether all that it holds is lines. Among tokens, `line` may name a kind of comment."""
-    nodes = (
-        node for node in parent.iter(include_text=True) if (node.text_content or "").strip() or node.is_element_node
-    )
-    return all(node.is_element_node and (node.tag == "br" or _is_line(node) or _is_gutter(node)) for node in nodes)
+    nodes = (node for node in parent if isinstance(node, Element) or node.text.strip())
+    return all(isinstance(node, Element) and (node.tag == "br" or _is_line(node) or _is_gutter(node)) for node in nodes)
 
 
-def _source(block: LexborNode, is_preformatted: bool) -> str:
-    lines: list[list[LexborNode | str]] = [[]]
+def _source(block: Element, is_preformatted: bool) -> str:
+    lines: list[list[Element | str]] = [[]]
     for piece in _pieces(block, is_preformatted, 0):
         if piece is None:  # The edge of a line's element.
             lines += [[]] if lines[-1] else []
@@ -206,58 +217,56 @@ def _source(block: LexborNode, is_preformatted: bool) -> str:
     return "\n".join("".join(map(_text, line)) for line in _without_numbers(lines))
 
 
-def _text(piece: LexborNode | str) -> str:
-    return piece if isinstance(piece, str) else piece.text()
+def _text(piece: Element | str) -> str:
+    return piece if isinstance(piece, str) else piece.text
 
 
-def _pieces(parent: LexborNode, is_preformatted: bool, depth: int) -> Iterator[LexborNode | str | None]:
+def _pieces(parent: Element, is_preformatted: bool, depth: int) -> Iterator[Element | str | None]:
     """Text, None where a line must start, and the elements that hold only a number."""
     are_lines = _are_lines(parent)
     is_layout = parent.tag in ("table", "tbody", "tr", "ol") or (are_lines and not is_preformatted)
-    for node in parent.iter(include_text=True):
-        if node.is_text_node:
-            text = node.text_content or ""
-            yield "" if is_layout and text.isspace() and (node.next or node.prev) else text
-        elif not node.is_element_node or node.tag == "button" or _is_hidden(node):
+    for node in parent:
+        if isinstance(node, Text):
+            text = node.text
+            yield "" if is_layout and text.isspace() and (node.next_sibling or node.previous_sibling) else text
+        elif not isinstance(node, Element) or node.tag == "button" or _is_hidden(node):
             continue
         elif node.tag == "br":
             yield "\n"
-        elif _is_gutter(node) and (node.tag == "td" or node.text().strip()):
+        elif _is_gutter(node) and (node.tag == "td" or node.text.strip()):
             yield None
         elif node.tag in _LINE_TAGS or (are_lines and _is_line(node) and not _is_gutter(node)):
             yield None
-            yield from _pieces(node, is_preformatted, depth + 1) if depth < _DEEPEST else [node.text()]
+            yield from _pieces(node, is_preformatted, depth + 1) if depth < _DEEPEST else [node.text]
             if not _ends_line(node, is_layout):
                 yield "\n"
         elif node.tag in ("del", "math", "s"):
-            yield attribute(node, "alttext") or f"~~{node.text()}~~"
-        elif node.text().strip().isdecimal() and "\n" not in node.text():
+            yield attribute(node, "alttext") or f"~~{node.text}~~"
+        elif node.text.strip().isdecimal() and "\n" not in node.text:
             yield node
         else:
             yield "^" if node.tag == "sup" else ""
-            yield from _pieces(node, is_preformatted, depth + 1) if depth < _DEEPEST else [node.text()]
+            yield from _pieces(node, is_preformatted, depth + 1) if depth < _DEEPEST else [node.text]
 
 
-def _ends_line(line: LexborNode, is_layout: bool) -> bool:
+def _ends_line(line: Element, is_layout: bool) -> bool:
     """Whether a line break is there already, at the end of this line's element or just after it."""
-    after = line.next
-    if after and (after.tag == "br" or (not is_layout and (after.text_content or "").startswith("\n"))):
+    after = line.next_sibling
+    if tag_of(after) == "br" or (not is_layout and isinstance(after, Text) and after.text.startswith("\n")):
         return True
-    last = line.last_child
-    while last is not None and last.tag != "br" and last.tag not in _LINE_TAGS:
-        if (text := last.text_content) is not None:
-            return text.endswith("\n") and line.tag != "tr"
-        last = last.last_child
+    last = last_child(line)
+    while last is not None and tag_of(last) != "br" and tag_of(last) not in _LINE_TAGS:
+        if isinstance(last, Text):
+            return last.text.endswith("\n") and line.tag != "tr"
+        last = last_child(last)
     return last is not None
 
 
-def _without_numbers(lines: list[list[LexborNode | str]]) -> list[list[LexborNode | str]]:
+def _without_numbers(lines: list[list[Element | str]]) -> list[list[Element | str]]:
     """Line numbers with no telling name: every line starts with the next one, and some run into a word."""
     filled = [line for line in lines if line]
     firsts = [line[0] for line in filled if not isinstance(line[0], str)]
     if len(firsts) != len(filled) or len(firsts) < 2 or _NUMBER_TOKEN.search(attribute(firsts[0], "class")):
         return lines
     runs_on = any(len(line) > 1 and _text(line[1])[:1].isalpha() for line in filled)
-    return (
-        [line[1:] for line in lines] if runs_on and _are_consecutive([one.text().strip() for one in firsts]) else lines
-    )
+    return [line[1:] for line in lines] if runs_on and _are_consecutive([one.text.strip() for one in firsts]) else lines

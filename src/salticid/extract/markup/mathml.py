@@ -2,9 +2,12 @@
 
 import re
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
-from salticid.extract.nodes import attribute, children
+from salticid.extract.nodes import (
+    attribute,
+    children,
+)
 
 _DEEPEST = 60
 _FORMS = {
@@ -29,8 +32,8 @@ _SIGNS = str.maketrans(
 _ONE_SYMBOL = re.compile(r".|\d+|\\[a-zA-Z]+ ?")
 
 
-def to_tex(node: LexborNode, depth: int = 0) -> str:
-    tag = node.tag or ""
+def to_tex(node: Element, depth: int = 0) -> str:
+    tag = node.tag
     if tag in ("annotation", "annotation-xml", "mphantom"):
         return ""
     if depth > _DEEPEST or not (elements := children(node)):
@@ -42,7 +45,7 @@ def to_tex(node: LexborNode, depth: int = 0) -> str:
         case "msqrt":
             return rf"\sqrt{{{''.join(parts)}}}"
         case "mfenced":
-            opening, closing = (node.attrs.get(*side) or "" for side in (("open", "("), ("close", ")")))
+            opening, closing = (node.attr(*side) or "" for side in (("open", "("), ("close", ")")))
             return f"{opening.translate(_SIGNS)}{','.join(parts)}{closing.translate(_SIGNS)}"
         case "mtable":
             return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
@@ -54,8 +57,8 @@ def to_tex(node: LexborNode, depth: int = 0) -> str:
     return "".join(parts)
 
 
-def _scripted(node: LexborNode, parts: list[str]) -> str:
-    tag, base = node.tag or "", parts[0]
+def _scripted(node: Element, parts: list[str]) -> str:
+    tag, base = node.tag, parts[0]
     if tag == "mover" and parts[1] in _ACCENTS:
         return rf"\{_ACCENTS[parts[1]]}{{{base}}}"
     if tag == "mfrac" and attribute(node, "linethickness").rstrip("pxtem") == "0":
@@ -69,10 +72,10 @@ def _scripts(parts: list[str]) -> str:
     return "".join(f"{'_^'[place % 2]}{{{part}}}" for place, part in enumerate(parts) if part)
 
 
-def _token(node: LexborNode) -> str:
+def _token(node: Element) -> str:
     if node.tag == "mspace":
         return r"\,"
-    text = node.text() if node.tag == "mtext" else node.text().strip()
+    text = node.text if node.tag == "mtext" else node.text.strip()
     tex = text.translate(_SIGNS)
     if node.tag in ("mtext", "ms"):
         return rf"\text{{{tex}}}"

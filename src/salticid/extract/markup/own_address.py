@@ -3,23 +3,20 @@
 import re
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
-
-from salticid.extract.nodes import attribute, children
+from salticid.extract.nodes import (
+    Tree,
+    attribute,
+    children,
+)
 
 _LONGEST_LEAD = 40
 
 
-def remove(tree: LexborHTMLParser, url: str) -> None:
-    path, heading = re.split("[/=]", url.rstrip("/")), tree.tags("h1")[:1]
-    names = {unquote(path[-1]), *(node.text().strip().replace(" ", "_") for node in heading)} - {""}
-    for link in tree.css("div > a[href*='//'][href*='?']"):
-        text, line = unquote(link.text().strip()), link.parent
+def remove(tree: Tree, url: str) -> None:
+    path, heading = re.split("[/=]", url.rstrip("/")), tree.find_all("h1")[:1]
+    names = {unquote(path[-1]), *(node.text.strip().replace(" ", "_") for node in heading)} - {""}
+    for link in tree.select("div > a[href*='//'][href*='?']"):
+        text, line = unquote(link.text.strip()), link.parent
         is_own = text.endswith(unquote(attribute(link, "href"))) and not names.isdisjoint(re.split("[/=&?]", text))
-        if (
-            line
-            and is_own
-            and len(children(line)) == 1
-            and len(line.text().strip()) <= len(link.text()) + _LONGEST_LEAD
-        ):
+        if line and is_own and len(children(line)) == 1 and len(line.text.strip()) <= len(link.text) + _LONGEST_LEAD:
             line.decompose()

@@ -5,9 +5,22 @@ from collections.abc import Callable, Mapping
 from functools import cache, partial
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from turbohtml import Element
 
-from salticid.extract.nodes import ancestors, attribute, by_id, children, element, holds, siblings
+from salticid.extract.nodes import (
+    Tree,
+    ancestors,
+    attribute,
+    by_id,
+    children,
+    element,
+    first_child,
+    first_match,
+    holds,
+    neighbour,
+    siblings,
+    spaced_text,
+)
 
 _LABELS = (
     "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], label[for], "
@@ -19,37 +32,37 @@ _LONGEST_LABEL = 100
 _MOST_TABS = 50
 _MOST_WRAPPERS = 3
 
-Targets = Callable[[], Mapping[str, LexborNode]]
+Targets = Callable[[], Mapping[str, Element]]
 
 
-def normalize(tree: LexborHTMLParser) -> None:
+def normalize(tree: Tree) -> None:
     targets: Targets = cache(partial(by_id, tree))
-    strips: dict[int, tuple[LexborNode, dict[int, LexborNode]]] = {}
-    for label in tree.css(_LABELS):
+    strips: dict[Element, list[Element]] = {}
+    for label in tree.select(_LABELS):
         if label.tag != "label" or _is_radio(targets().get(attribute(label, "for"))):
             around = (node for node in islice(ancestors(label), 2) if node.tag != "li")
             if strip := next(around, None):
-                strips.setdefault(strip.mem_id, (strip, {}))[1][label.mem_id] = label
-    for strip, found in strips.values():
-        if len(labels := list(found.values())) <= _MOST_TABS:
+                strips.setdefault(strip, []).append(label)
+    for strip, labels in strips.items():
+        if len(labels) <= _MOST_TABS:
             for label, panel in zip(labels, _panels(strip, labels, targets), strict=False):
-                _show(tree, label, panel)
+                _show(label, panel)
 
 
-def _is_radio(control: LexborNode | None) -> bool:
+def _is_radio(control: Element | None) -> bool:
     return control is not None and attribute(control, "type") == "radio"
 
 
-def _panels(strip: LexborNode, labels: list[LexborNode], targets: Targets) -> list[LexborNode]:
+def _panels(strip: Element, labels: list[Element], targets: Targets) -> list[Element]:
     """Those that the labels name, else the one after each label, else as many alike after the strip of labels."""
     named = [panel for label in labels if (panel := _named(label, targets))]
-    if len({panel.mem_id for panel in named}) == len(labels):
+    if len(set(named)) == len(labels):
         return named
-    after = [node for label in labels for node in islice(siblings(label), 1) if _is_panel(node)]
+    after = [node for node in map(neighbour, labels) if isinstance(node, Element) and _is_panel(node)]
     if len(after) == len(labels):
         return after
     for node in (strip, *islice(ancestors(strip), _MOST_WRAPPERS - 1)):
-        if following := [other for other in islice(siblings(node), _MOST_TABS + 1) if other.is_element_node]:
+        if following := [other for other in islice(siblings(node), _MOST_TABS + 1) if isinstance(other, Element)]:
             for group in (following, children(following[0])):
                 if len(panels := list(filter(_is_panel, group))) == len(labels):
                     return panels
@@ -58,24 +71,24 @@ def _panels(strip: LexborNode, labels: list[LexborNode], targets: Targets) -> li
     return []
 
 
-def _named(label: LexborNode, targets: Targets) -> LexborNode | None:
+def _named(label: Element, targets: Targets) -> Element | None:
     names = filter(None, (attribute(label, name).rpartition("#")[2] for name in _REFERENCES))
     return next(filter(None, (targets().get(name) for name in names)), None)
 
 
-def _is_panel(node: LexborNode) -> bool:
-    if node.tag not in ("div", "section") and "-" not in (node.tag or "")[1:]:
+def _is_panel(node: Element) -> bool:
+    if node.tag not in ("div", "section") and "-" not in node.tag:
         return False
     return _PANEL.search(attribute(node, "role") + attribute(node, "class")) is not None
 
 
-def _show(tree: LexborHTMLParser, label: LexborNode, panel: LexborNode) -> None:
-    text = " ".join(label.text(separator=" ").split())
+def _show(label: Element, panel: Element) -> None:
+    text = " ".join(spaced_text(label).split())
     if len(text) > _LONGEST_LABEL or holds(label, panel) or holds(panel, label):
         return
     panel.attrs["role"] = "tabpanel"
-    if label.css_first("h1, h2, h3, h4, h5, h6"):  # An accordion, whose labels are in place.
+    if first_match(label, "h1, h2, h3, h4, h5, h6"):  # An accordion, whose labels are in place.
         return
-    if text and panel.first_child:
-        panel.first_child.insert_before(element(tree, "p", {}, element(tree, "b", {}, text)))
+    if text and (first := first_child(panel)):
+        first.insert_before(element("p", {}, element("b", {}, text)))
     label.decompose()

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
 from salticid.extract.metadata import Metadata
+from salticid.extract.nodes import parse
 from salticid.extract.odds import chance, log_odds
 from salticid.forum import posts, url_patterns
 from salticid.forum.planner.layouts import Clusters, Layout, layout_of
@@ -93,7 +94,7 @@ class Threads(Goal):
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         language = page.capture.header("content-language") or None
         habits = self._census.habits()
-        thread = posts.read(page.tree, page.url, page.capture.fetched_at, language, habits)
+        thread = posts.read(page.markup, page.url, page.capture.fetched_at, language, habits)
         layout = layout_of(page.tree)
         odds = log_odds(thread.confidence) + self._resemblance(layout) + leaning
         score = chance(odds - _LIST * _is_list(groups, thread))
@@ -165,7 +166,7 @@ class Lookalikes(Goal):
 
     def find(self, page: Page, groups: list[Group], leaning: float) -> Finding:
         layout, pieces = layout_of(page.tree), longest_pieces(page)
-        kinds = _KINDS.intersection(Metadata(page.tree).types)
+        kinds = _KINDS.intersection(Metadata(parse(page.markup or "")).types)
         if leaning == CERTAIN:
             self._shapes.append(_shape(page.url))
             self._wording |= _prose(pieces)

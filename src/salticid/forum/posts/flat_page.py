@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
-from selectolax.lexbor import LexborNode
+import turbohtml
+from turbohtml import Element, Text
 
 from salticid.extract.inline import collapsed
 from salticid.extract.layout import HEADINGS, Attributes
+from salticid.extract.nodes import attributes_of, first_child
 from salticid.extract.reader import BOX_TAGS, TEXTLESS_TAGS
 from salticid.forum.posts import class_names
 
@@ -118,8 +120,8 @@ class Line:
 class FlatPage:
     """`nodes` are the elements and the pieces of text, and `lines` are the text as a browser would break it."""
 
-    def __init__(self, body: LexborNode) -> None:
-        self.root = Node("body", body.attributes, None, 0)
+    def __init__(self, body: Element) -> None:
+        self.root = Node("body", attributes_of(body), None, 0)
         self.nodes = [self.root]
         self.lines: list[Line] = []
         self._pieces: list[Node] = []
@@ -148,9 +150,9 @@ class FlatPage:
             if last is line or last.text.count(" ") < MAX_WRAPPED_WORDS
         )
 
-    def _read(self, body: LexborNode) -> None:
-        stack: list[tuple[LexborNode | None, Node, Node, bool]] = []
-        source, parent, block, preformatted = body.first_child, self.root, self.root, False
+    def _read(self, body: Element) -> None:
+        stack: list[tuple[turbohtml.Node | None, Node, Node, bool]] = []
+        source, parent, block, preformatted = first_child(body), self.root, self.root, False
         while source is not None or stack:
             if source is None:
                 parent.end = len(self.nodes)
@@ -158,24 +160,23 @@ class FlatPage:
                     self._end_line(block)
                 source, parent, block, preformatted = stack.pop()
                 continue
-            tag = source.tag
-            if tag == TEXT:
-                first, *rest = (source.text_content or "").split("\n") if preformatted else [source.text_content or ""]
+            if isinstance(source, Text):
+                first, *rest = source.data.split("\n") if preformatted else [source.data]
                 self._add_text(first, parent)
                 for text in rest:
                     self._add("br", {}, parent)
                     self._end_line(block)
                     self._add_text(text, parent)
-            elif tag and tag not in UNREAD_TAGS:
-                node = self._add(tag, source.attributes, parent)
+            elif isinstance(source, Element) and (tag := source.tag) not in UNREAD_TAGS:
+                node = self._add(tag, attributes_of(source), parent)
                 is_block = tag in BLOCK_TAGS or node.name.is_body  # A comment may share a line with its byline.
                 if is_block or tag == "br":
                     self._end_line(block)
-                stack.append((source.next, parent, block, preformatted))
-                source, parent, preformatted = source.first_child, node, preformatted or tag == "pre"
+                stack.append((source.next_sibling, parent, block, preformatted))
+                source, parent, preformatted = first_child(source), node, preformatted or tag == "pre"
                 block = node if is_block else block
                 continue
-            source = source.next
+            source = source.next_sibling
         self._end_line(self.root)
         self.root.end = len(self.nodes)
 

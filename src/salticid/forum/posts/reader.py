@@ -1,10 +1,8 @@
-"""Extracts a `Thread` from a parsed page, by running the package's steps in order."""
+"""Extracts a `Thread` from a page, by running the package's steps in order."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import mode
-
-from selectolax.lexbor import LexborHTMLParser
 
 from salticid.extract.date_parser import Calendar
 from salticid.extract.date_words import Vocabulary, language_of_months, vocabulary_of
@@ -13,6 +11,7 @@ from salticid.extract.genre import genre_of
 from salticid.extract.inline import Resolver
 from salticid.extract.language import language_of
 from salticid.extract.metadata import Metadata
+from salticid.extract.nodes import Html, parse
 from salticid.forum.posts import (
     body_text,
     bylines,
@@ -36,12 +35,13 @@ DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
 
 
 def read(
-    tree: LexborHTMLParser, url: str, fetched_at: float, language: str | None = None, habits: SiteFormat = NO_HABITS
+    html: Html | None, url: str, fetched_at: float, language: str | None = None, habits: SiteFormat = NO_HABITS
 ) -> Thread:
     """The posts on a page, if it is a thread's. `language` is its Content-Language header."""
-    if tree.body is None:
+    tree = parse(html or "")
+    if (body := tree.find("body")) is None:
         return Thread()
-    flat, metadata, resolve = FlatPage(tree.body), Metadata(tree), link_resolver(tree, url)
+    flat, metadata, resolve = FlatPage(body), Metadata(tree), link_resolver(tree, url)
     words = _vocabulary(flat, metadata, language)
     calendar = Calendar(words, fetched_at, habits.day_first)
     marks = Marks(flat, calendar, *titles.title_of(flat, metadata, None))
