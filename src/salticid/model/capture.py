@@ -22,14 +22,20 @@ class Request(NamedTuple):
     method: str
     headers: Mapping[str, str]  # Named in lower case.
     body: bytes
-    is_static: bool  # A script or a style.
+    is_static: bool  # A script, a style, an image or a font.
     loading: bool  # It is part of loading the page, and not caused by a click or by time passing.
     page: str = ""  # The URL of the page that asks.
     jar: Jar | None = None  # In place of the crawl's. It is given every cookie that the response sets.
+    is_unhurried: bool = False  # It keeps the crawl delay, though it is static.
 
     @classmethod
     def for_page(cls, url: str, headers: Mapping[str, str] | None = None, jar: Jar | None = None) -> "Request":
         return cls(urls.without_route(url), "GET", headers or {}, b"", is_static=False, loading=False, jar=jar)
+
+    @property
+    def is_paced(self) -> bool:
+        """Whether it waits for the crawl delay."""
+        return self.is_unhurried or not (self.is_static or self.loading)
 
     @property
     def gist(self) -> str:

@@ -18,13 +18,14 @@ from salticid.store.replica import MARKER, present
 
 _BUFFER = 256 * 1024
 LARGE = "-media.warc.gz"  # Ends the name of a file that holds one large recording.
-RECORDS = """(
+_CONTENTS = """(
     SELECT id AS fetch, digest, warc, offset, length FROM fetches
     UNION ALL SELECT fetch, digest, warc, offset, length FROM renderings
 )"""
 # The records in one file that the crawl stands on: those of the current pages, and the last response of each asset.
 _NEEDED = f"""
-    SELECT url, offset, length FROM {RECORDS} JOIN versions USING (fetch) WHERE warc = ?1 AND until IS NULL AND NOT gone
+    SELECT url, offset, length FROM {_CONTENTS} JOIN versions USING (fetch)
+    WHERE warc = ?1 AND until IS NULL AND NOT gone
     UNION ALL SELECT urls.id, offset, length FROM urls JOIN fetches ON fetches.id = (
         SELECT max(id) FROM fetches WHERE url = urls.url AND original IS NULL AND method IS NULL
     ) WHERE kind = 'asset' AND state = 'fetched' AND warc = ?1
@@ -181,8 +182,8 @@ class Archive:
         lost: set[int] = set()
         for number, name in self._db.execute("SELECT id, name FROM warcs WHERE length").fetchall():
             if not _is_sealed(path := self._folder / name):
-                records = self._db.execute(_NEEDED, (number,))
-                found = {url for url, *span in records if not Place(path, *span).is_intact()}
+                needed = self._db.execute(_NEEDED, (number,))
+                found = {url for url, *span in needed if not Place(path, *span).is_intact()}
                 if not found:
                     _seal(path)
                 self._is_damaged |= bool(found) and number == self._id
@@ -261,8 +262,19 @@ class Archive:
             self._is_damaged = True
 
     def _last_place(self) -> Place:
-        query = f"SELECT max(offset), length FROM {RECORDS} WHERE warc = ?"
+        query = f"SELECT max(offset), length FROM {records(self._db)} WHERE warc = ?"
         return Place(self._folder / self._name, *self._db.execute(query, (self._id,)).fetchone())
+
+
+def has_screenshots(db: sqlite3.Connection) -> bool:
+    """Whether it has their table, which format 1 lacks."""
+    return db.execute("SELECT 1 FROM pragma_table_info('screenshots')").fetchone() is not None
+
+
+def records(db: sqlite3.Connection) -> str:
+    """A subquery for every record that the database points to."""
+    images = " UNION ALL SELECT fetch, digest, warc, offset, length, 1 FROM screenshots" if has_screenshots(db) else ""
+    return f"(SELECT *, 0 AS is_screenshot FROM {_CONTENTS}{images})"
 
 
 def _seal_path(file: Path) -> Path:

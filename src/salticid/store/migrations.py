@@ -20,6 +20,11 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE apps ADD COLUMN untried TEXT")
     db.execute("CREATE TABLE loads (fetch INTEGER PRIMARY KEY REFERENCES fetches, kinds BLOB)")
     db.execute("ALTER TABLE fetches ADD COLUMN method TEXT")
+    db.execute("""CREATE TABLE screenshots (
+        fetch INTEGER NOT NULL REFERENCES fetches, kind TEXT NOT NULL, digest TEXT NOT NULL,
+        warc INTEGER NOT NULL REFERENCES warcs, offset INTEGER NOT NULL, length INTEGER NOT NULL,
+        PRIMARY KEY (fetch, kind)
+    )""")
     db.execute("DROP INDEX queue")
     for band in _BANDS.items():
         db.execute("UPDATE urls SET rank = ?1, priority = priority - ?2 WHERE abs(priority - ?2) < 1e14", band)

@@ -14,8 +14,9 @@ import orjson
 
 from salticid.model.visit import State
 from salticid.store import disk, folder, sqlite_version
-from salticid.store.archive import Place
+from salticid.store.archive import Place, has_screenshots
 from salticid.store.queue import QueueEntry, find_entry
+from salticid.store.screenshots import LACKING, Kind
 from salticid.store.shard import SHELLS
 
 T = TypeVar("T")
@@ -240,6 +241,16 @@ class Reader:
             self.database(version.shard).execute("SELECT texts FROM links WHERE fetch = ?", (version.fetch,)).fetchone()
         )
         return orjson.loads(row[0]) if row else {}
+
+    def screenshot(self, version: Version, kind: Kind = "view") -> Place | None:
+        db = self.database(version.shard)
+        query = "SELECT name, offset, screenshots.length FROM screenshots JOIN warcs ON id = warc WHERE fetch = ?"
+        row = has_screenshots(db) and db.execute(f"{query} AND kind = ?", (version.fetch, kind)).fetchone()
+        return Place(folder.shard_path(self.root, version.shard) / row[0], row[1], row[2]) if row else None
+
+    def count_without_screenshot(self) -> int:
+        databases = filter(has_screenshots, self.databases().values())
+        return sum(db.execute(f"SELECT count(*) {LACKING}").fetchone()[0] for db in databases)
 
     def fetches(self) -> Iterator[Fetch]:
         return heapq.merge(*map(self._fetches, self.databases()), key=lambda fetch: fetch.fetched_at)

@@ -194,6 +194,16 @@ CREATE VIEW contents AS SELECT id AS fetch, status, content_type,
     coalesce((SELECT offset FROM renderings WHERE fetch = id), offset) AS offset,
     coalesce((SELECT length FROM renderings WHERE fetch = id), length) AS length
     FROM fetches;
+-- How a version looked, as records of their own too.
+CREATE TABLE screenshots (
+    fetch  INTEGER NOT NULL REFERENCES fetches,
+    kind   TEXT NOT NULL,  -- view or thumbnail.
+    digest TEXT NOT NULL,
+    warc   INTEGER NOT NULL REFERENCES warcs,
+    offset INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    PRIMARY KEY (fetch, kind)
+);
 -- The pages that seemed to need a browser, and did not get one.
 CREATE INDEX versions_unrendered ON versions (url) WHERE until IS NULL AND flags LIKE '%shell%';
 CREATE INDEX versions_truncated ON versions (url) WHERE until IS NULL AND flags LIKE '%truncated%';

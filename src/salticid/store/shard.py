@@ -19,6 +19,7 @@ from salticid.store.archive import Archive, Unreadable
 from salticid.store.loads import Loads
 from salticid.store.queue import Queue, fields_of, visit_from
 from salticid.store.revisits import Revisits
+from salticid.store.screenshots import Screenshots
 from salticid.web import media, urls, usage
 
 T = TypeVar("T")
@@ -62,6 +63,7 @@ class Shard:
             self.loads = Loads(self._db)
             self.commits = 0
             self.queue, self.revisits = Queue(self._db), Revisits(self._db, self._archive)
+            self.screenshots = Screenshots(self._db, self._archive)
             self.commit()
             self._closing = stack.pop_all()
 

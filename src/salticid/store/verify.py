@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from salticid.store import folder, warc
-from salticid.store.archive import RECORDS, Place, read_chunks
+from salticid.store.archive import Place, read_chunks, records
 from salticid.store.reader import Reader
 from salticid.store.replica import present
 
@@ -16,11 +16,11 @@ _MISCOUNTS = """
     UNION ALL SELECT 'pages', '', count(*) FROM versions WHERE until IS NULL AND NOT gone
     EXCEPT SELECT * FROM counts
 """
-_EXPECTED = f"SELECT offset, digest FROM {RECORDS} WHERE warc = ? AND offset < ?"
-_OWNERS = f"""
+_EXPECTED = "SELECT offset, digest FROM {records} WHERE warc = ? AND offset < ?"
+_OWNERS = """
     SELECT fetches.url, EXISTS (SELECT 1 FROM versions WHERE fetch = id AND until IS NULL AND NOT gone) AS is_current,
-        records.offset, records.length
-    FROM {RECORDS} AS records JOIN fetches ON id = fetch WHERE records.warc = ? AND records.offset < ?
+        records.offset, records.length, is_screenshot
+    FROM {records} AS records JOIN fetches ON id = fetch WHERE records.warc = ? AND records.offset < ?
     ORDER BY is_current DESC, id
 """
 
@@ -56,19 +56,22 @@ def _shard_problems(path: Path, db: sqlite3.Connection, totals: Counter[str]) ->
     for number, name, length in listed:
         if length:
             totals["files"] += 1
-            expected = dict(db.execute(_EXPECTED, (number, length)))
+            expected = dict(db.execute(_EXPECTED.format(records=records(db)), (number, length)))
             found = list(_warc_problems(path / name, length, expected, totals))
             if expected:  # Those past the damage can still be read from their own offsets.
-                rows = db.execute(_OWNERS, (number, length))
+                rows = db.execute(_OWNERS.format(records=records(db)), (number, length))
                 found += _losses([row for row in rows if row[2] in expected], path / name)
             yield from (f"{path / name}: {problem}" for problem in found)
 
 
-def _losses(records: list[tuple[str, bool, int, int]], path: Path) -> Iterator[str]:
-    lost = [(url, is_current) for url, is_current, *span in records if not Place(path, span[0], span[1]).is_intact()]
+def _losses(rows: list[tuple[str, bool, int, int, bool]], path: Path) -> Iterator[str]:
+    lost = [row for row in rows if not Place(path, row[2], row[3]).is_intact()]
     yield f"responses that cannot be read: {len(lost):,}"
-    for url, is_current in lost:
-        yield f"the page {url}, which the next crawl or refresh fetches again" if is_current else f"a response of {url}"
+    for url, is_current, _, _, is_screenshot in lost:
+        if is_current and not is_screenshot:
+            yield f"the page {url}, which the next crawl or refresh fetches again"
+        else:
+            yield f"a {'screenshot' if is_screenshot else 'response'} of {url}"
 
 
 def _warc_problems(path: Path, length: int, expected: dict[int, str], totals: Counter[str]) -> Iterator[str]:

@@ -18,6 +18,7 @@ _RENAMED = b"X-Archive-Orig-"
 # Three digests a page make the standard library's Base32, which is written in Python, show in a profile.
 _BASE32_PAIRS = list(map("".join, itertools.product("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", repeat=2)))
 _PIECE = 1 << 20
+_WITHOUT_HTTP = ("conversion", "resource")  # The types of record whose block is only a body.
 
 
 class Record(NamedTuple):
@@ -142,6 +143,16 @@ def pack_rendering(url: str, capture: Capture, original: Packed) -> Packed:
     return Packed(payload_digest, _member("conversion", record_id, fields, capture.body), b"", record_id)
 
 
+def pack_resource(uri: str, time: float, content_type: str, body: bytes) -> Packed:
+    """Something that came by no request."""
+    payload_digest, record_id = digest(body), _new_id()
+    fields = (
+        f"WARC-Date: {units.iso(time)}\r\nWARC-Target-URI: {uri}\r\n"
+        f"WARC-Payload-Digest: {payload_digest}\r\nContent-Type: {content_type}\r\n"
+    )
+    return Packed(payload_digest, _member("resource", record_id, fields, body), b"", record_id)
+
+
 def head(capture: Capture) -> bytes:
     """The status line and the headers, made to agree with the body as it is stored."""
     lines = [capture.status_line]
@@ -234,7 +245,7 @@ def _block(pieces: Iterator[bytes], left: int, offset: int) -> Iterator[bytes]:
 def opened(fields: dict[str, str], block: Iterator[bytes], fetched_at: float) -> tuple[Capture, Iterator[bytes]]:
     """A streamed record as a capture that only describes its body, in `large`, and the pieces of that body."""
     http_head = b""
-    if fields["WARC-Type"] != "conversion":
+    if fields["WARC-Type"] not in _WITHOUT_HTTP:
         http_head, block = _up_to_blank_line(block)
         http_head += b"\r\n\r\n"
     capture = capture_of(Record(fields, http_head), fetched_at)
@@ -244,7 +255,7 @@ def opened(fields: dict[str, str], block: Iterator[bytes], fetched_at: float) ->
 
 
 def capture_of(record: Record, fetched_at: float) -> Capture:
-    if record.fields["WARC-Type"] == "conversion":
+    if record.fields["WARC-Type"] in _WITHOUT_HTTP:
         described = [(b"Content-Type", record.fields["Content-Type"].encode())]
         return Capture(record.fields["WARC-Target-URI"], fetched_at, 200, b"HTTP/1.1 200 OK", described, record.block)
     http_head, _, body = record.block.partition(b"\r\n\r\n")
