@@ -26,7 +26,7 @@ PAGES, REVISIONS, WORDS = 100_000, 10_000, 100
 ROUNDS = 20
 
 # From asking for a screen until it has been laid out, and until the last answer that it needed had come.
-_TOKEN = secrets.token_hex(16)
+TOKEN = secrets.token_hex(16)
 _TIME_SCREEN = """async (address) => {
     const main = document.querySelector("main"), began = performance.now();
     performance.clearResourceTimings();
@@ -63,14 +63,14 @@ def make(site: list[Page]) -> None:
 
 def get(address: str) -> dict:
     with build_opener(ProxyHandler({})).open(
-        Request(address, headers={"Authorization": f"Bearer {_TOKEN}"})
+        Request(address, headers={"Authorization": f"Bearer {TOKEN}"})
     ) as response:
         return json.load(response)
 
 
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
-    command, variables = [*SALTICID, "serve", folder, "--port", "0"], os.environ | {"SALTICID_TOKEN": _TOKEN}
+    command, variables = [*SALTICID, "serve", folder, "--port", "0"], os.environ | {"SALTICID_TOKEN": TOKEN}
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().partition("/?")[0]
@@ -117,7 +117,7 @@ def during_a_crawl(hosts: int = 100) -> None:
                     while not get(f"{home}/api/run")["rate"] or get(f"{home}/api/hosts")["total"] < hosts:
                         time.sleep(1)
                     tab = chromium.new_page()
-                    tab.goto(f"{home}/?token={_TOKEN}")
+                    tab.goto(f"{home}/?token={TOKEN}")
                     times = [time.sleep(1) or tab.evaluate(_TIME_SCREEN, "/")[0] for _ in range(2 * ROUNDS)]
                     rate = get(f"{home}/api/run")["rate"]
             finally:
@@ -134,7 +134,7 @@ def main() -> None:
         changes = get(f"{home}/api/changes?limit=1000")
         print(f"{get(f'{home}/api/status')['pages']:,} pages, {changes['total']:,} changes")
         tab = chromium.new_page()
-        tab.goto(f"{home}/?token={_TOKEN}")
+        tab.goto(f"{home}/?token={TOKEN}")
         for _ in range(ROUNDS):
             for name, (path, query) in screens(site, [change["url"] for change in changes["items"]], rng).items():
                 times[name].append(tab.evaluate(_TIME_SCREEN, f"{path}?{urlencode(query, doseq=True)}"))

@@ -18,7 +18,7 @@ import salticid
 from salticid import features
 from salticid.explore import tables
 from salticid.export import markdown, tabular
-from salticid.export.markdown import relative_path
+from salticid.export.paths import relative_path
 from salticid.reports.rows import Row, Selection
 from salticid.store.reader import Reader
 from salticid.web import urls

@@ -1,4 +1,5 @@
 import gzip
+import random
 import re
 
 import pytest
@@ -9,14 +10,15 @@ from selectolax.lexbor import LexborHTMLParser
 import salticid
 from salticid.model.units import start_of
 from salticid.serve.replay import address, addresses
-from salticid.serve.replay.rewriter import Rewriter, rewrite_css
 from salticid.web import urls
+from salticid.web.rewriter import Links, Rewriter, rewrite_css
 from tests.search.folders import load
 from tests.serve.replays import at, record, replaying
-from tests.server import Reply, html
+from tests.server import Reply, html, redirect
 
 HOME = "http://a.example/"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg"/>'
+RECORDING = random.Random(0).randbytes(3 << 20)
 ODD = HOME + "a%20b/%C3%A9%2F%23%0A|[x];y=1//z?q=%2B+%26&r=http://b.example/?{^}"
 
 
@@ -31,7 +33,7 @@ def server(tmp_path_factory):
         ),
         record(HOME, "Busy", "2023-01-01", 503),
         record(HOME + "s.css", "p{color:red}", "2020-01-02", kind="text/css"),
-        record(HOME + "s.css", "p{background:url(i.png)}", "2022-01-02", kind="text/css"),
+        record(HOME + "s.css", "p{background:url(i.png)}", "2022-01-01T00:00:05", kind="text/css"),
         record(HOME + "quick", "First", "2020-01-01T00:00:00.25"),
         record(HOME + "quick", "Second", "2020-01-01T00:00:00.75"),
         record(HOME + "old", status=301, Location="/#top"),
@@ -50,6 +52,10 @@ def server(tmp_path_factory):
         record(HOME + "i.svg", SVG, kind="image/svg+xml"),
         record(HOME + "a.zip", b"PK\0\0", kind="application/zip"),
         record(ODD, "Odd"),
+        record(HOME + "i.png", "A picture", kind="image/png"),
+        record(HOME + "i.png", "Gone", "2021-06-02", 404),
+        record(HOME + "short.webm", RECORDING[:1000], kind="video/webm"),
+        record(HOME + "long.webm", RECORDING, kind="video/webm"),
     )
     with replaying(out) as server:
         yield server
@@ -73,11 +79,47 @@ class TestPages:
     @pytest.mark.parametrize(
         ("when", "year", "style"), [("1999", 2020, "red"), ("202110", 2022, "i.png"), ("2030", 2024, "i.png")]
     )
-    def test_the_page_and_its_assets_are_the_nearest_in_time(self, server, when, year, style):
+    def test_the_page_is_the_nearest_in_time_and_has_the_assets_of_its_own(self, server, when, year, style):
         page = server.get(f"/replay/{when}/{HOME}")
         assert f"In {year}" in page.text
         sheet = server.get(re.search('href="(.*?)"', page.text)[1], cookie="")
         assert style in sheet.text and sheet.headers["Content-Type"] == "text/css; charset=utf-8"
+
+    def test_what_a_sheet_imports_goes_with_the_page_and_not_with_the_sheet(self, serve, crawl, out):
+        def sheet(text):
+            return Reply(text, content_type="text/css")
+
+        site = serve({"/": html("Home", head="<link rel=stylesheet href=a.css>"), "/a.css": sheet("@import 'b.css';")})
+        site.routes |= {"/b.css": redirect("/in/b.css"), "/in/b.css": sheet("old{}")}
+        crawl(site.url, assets=True)
+        site.routes["/in/b.css"] = sheet("new{}")
+        salticid.refresh(out, all=True)
+        with replaying(out) as server:
+            shown = []
+            for memento in links(server.get(f"/replay/timemap/{site.url}").text)["memento"]:
+                outer = server.get(re.search('href="(.*?)"', server.get(memento["target"]).text)[1])
+                shown.append(server.get(outer.text.split('"')[1]).text)
+        assert shown == ["old{}", "new{}"]
+
+    def test_an_asset_asked_for_at_a_pages_time_is_the_one_of_that_time(self, server):
+        assert "red" in shown(server, "s.css", "2021-12-01").text
+        assert shown(server, "i.png", "2021-06-01").body == b"A picture"
+        assert shown(server, "i.png", "2021-06-02").status == 404
+
+    @pytest.mark.parametrize("name", ["short.webm", "long.webm"])
+    def test_ranges(self, server, name):
+        whole = RECORDING[: 1000 if name == "short.webm" else None]
+        middle, size = len(whole) // 2, len(whole)
+        parts = {"0-": (0, size), f"{middle}-{middle + 9}": (middle, middle + 10), "-7": (size - 7, size)}
+        for wanted, (start, stop) in (parts | {f"5-{size * 2}": (5, size)}).items():
+            part = shown(server, name, Range=f"bytes={wanted}")
+            assert (part.status, part.headers["Content-Range"]) == (206, f"bytes {start}-{stop - 1}/{size}")
+            assert part.body == whole[start:stop] and part.headers["Content-Type"] == "video/webm"
+        assert shown(server, name, Range=f"bytes={size}-").status == 416
+        assert shown(server, name, Range="bytes=9-1").body == shown(server, name).body == whole
+        head = shown(server, name, method="HEAD")
+        assert (head.headers["Content-Length"], head.headers["Accept-Ranges"]) == (str(size), "bytes")
+        assert "<video" in shown(server, name, Accept="text/html").text
 
     def test_versions_within_one_second_are_told_apart(self, server):
         assert "First" in shown(server, "quick", "2020-01-01T00:00:00.25", follow=False).text
@@ -210,7 +252,8 @@ class TestMemento:
         assert found["original"][0]["target"] == HOME
 
 
-REWRITER = Rewriter(urls.resolver(HOME), lambda url: "/R/" + url.removeprefix(HOME), 100)
+LINKS = Links(urls.resolver(HOME), lambda url, use: "/R/" + url.removeprefix(HOME))
+REWRITER = Rewriter(LINKS, 100)
 
 
 @pytest.mark.parametrize(
@@ -218,6 +261,7 @@ REWRITER = Rewriter(urls.resolver(HOME), lambda url: "/R/" + url.removeprefix(HO
     [
         ("a{b:URL( x.png )}", 'a{b:url("/R/x.png")}'),
         ("@import 'x.css' print;@import url(\"y.css\");", '@import "/R/x.css" print;@import url("/R/y.css");'),
+        (r"\75rl(x) @\69mport 'y'", 'url("/R/x") @import "/R/y"'),
         (r"url(\78 \)y.png) url('a\'b')", 'url("/R/x)y.png") url("/R/a\'b")'),
         (
             "image-set('a' 1x, url(b) type('c'), 'd' 2x) 'e'",
@@ -231,7 +275,7 @@ REWRITER = Rewriter(urls.resolver(HOME), lambda url: "/R/" + url.removeprefix(HO
     ],
 )
 def test_styles(css, expected):
-    assert rewrite_css(css, REWRITER.relink) == expected
+    assert rewrite_css(css, LINKS) == expected
 
 
 @pytest.mark.parametrize(
@@ -239,6 +283,11 @@ def test_styles(css, expected):
     [
         ("<img srcset='a,b.png 1x,c.png, d.png 2x'>", '<img srcset="/R/a,b.png 1x, /R/c.png, /R/d.png 2x">'),
         ("<img src='data:,' data-src=real.png>", '<img src="/R/real.png" data-src="real.png">'),
+        ("<img data-lazy-src=a.png><noscript><img src=a.png></noscript>", '<img data-lazy-src="a.png" src="/R/a.png">'),
+        ("<img src=a.png data-zoom-src=b.png>", '<img src="/R/a.png" data-zoom-src="b.png">'),
+        ("<p data-bg=a.png>", '<p data-bg="a.png" style="background-image:url(&quot;/R/a.png&quot;);"></p>'),
+        ("<noscript><a href=mailto:a@b>1</a></noscript>", '<a href="mailto:a@b">1</a>'),
+        ("<link rel=preload as=style href=s onload=on()>", '<link rel="stylesheet" as="style" href="/R/s">'),
         ("<a href=x#y target=_top>1</a><a href=#y>2</a>", '<a href="/R/x#y">1</a><a href="#y">2</a>'),
         ("<a href='javascript:x'>1</a><a href='data:,'>2</a>", "<a>1</a><a>2</a>"),
         ("<pre>\n\na &lt; b</pre><xmp><b></xmp>", "<pre>\n\na &lt; b</pre><pre>&lt;b&gt;</pre>"),

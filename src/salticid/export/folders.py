@@ -4,6 +4,7 @@ A list in the folder says which export wrote each file, and with what digest. No
 """
 
 import hashlib
+import io
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +17,9 @@ from salticid.store.reader import Reader, log
 
 LIST = ".salticid-export"
 
-Files = Iterable[tuple[str, bytes]]  # The path of each within the folder, and its content.
+Files = Iterable[tuple[str, bytes | Iterable[bytes]]]  # The path of each within the folder, and its content.
 # Gives what a release that kept no list would have written, for the paths that are wanted.
-Unlisted = Callable[[Reader, Path, Callable[[str], bool]], Files]
+Unlisted = Callable[[Reader, Path, Callable[[str], bool]], Iterable[tuple[str, bytes]]]
 
 
 def write(files: Files, root: Path, reader: Reader, kind: str, unlisted: Unlisted | None = None) -> None:
@@ -35,8 +36,9 @@ def write(files: Files, root: Path, reader: Reader, kind: str, unlisted: Unliste
             if not path.resolve().is_relative_to(root):
                 raise Error(f"{path} leads out of {root} through a symbolic link. Export into an empty folder.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            listed[name] = _entry(export, content)
+            with path.open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
+            listed[name] = _entry(export, content if isinstance(content, bytes) else path)
             stale.discard(name)
         if unlisted and may_have_unlisted:
             for name, content in unlisted(reader, root, lambda name: name not in listed and _is_plain(root, name)):
@@ -57,8 +59,9 @@ def write(files: Files, root: Path, reader: Reader, kind: str, unlisted: Unliste
             (root / LIST).write_bytes(orjson.dumps(listed, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS))
 
 
-def _entry(export: str, content: bytes) -> str:
-    return f"{export} {hashlib.sha256(content).hexdigest()[:32]}"
+def _entry(export: str, content: bytes | Path) -> str:
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+        return f"{export} {hashlib.file_digest(file, 'sha256').hexdigest()[:32]}"
 
 
 def _read_list(root: Path) -> dict[str, str]:
@@ -75,7 +78,7 @@ def _is_plain(root: Path, name: str) -> bool:
 
 
 def _remove(root: Path, name: str, export: str, entry: str) -> None:
-    if _entry(export, (root / name).read_bytes()) != entry:
+    if _entry(export, root / name) != entry:
         log.warning(f"{root / name} is no longer exported. It is kept, since it may have been edited.")
         return
     (root / name).unlink()

@@ -15,6 +15,7 @@ from typing import Any
 
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Offer, Park, Skip
+from salticid.model.reasons import FETCHED_AS
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies.fingerprints import TOKEN, RecentSnapshots, Snapshot
 from salticid.policies.learner import Belief, Learner, is_sample
@@ -76,7 +77,7 @@ class Parameters(Learner):
         plain += f"?{'&'.join(kept)}" if kept else ""
         if visit.hops and plain == visit.source:
             return None  # The site insists on it.
-        return (Park if learned else Skip)(self.reason, f"fetched as {plain}", instead=plain)
+        return (Park if learned else Skip)(self.reason, FETCHED_AS + plain, instead=plain)
 
     def offers(self, is_drained: Callable[[str], bool]) -> Iterable[Offer]:
         for site in [site for site in self._parking if is_drained(site)]:

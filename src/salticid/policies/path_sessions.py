@@ -5,6 +5,7 @@ The segment cannot be dropped, so once it has proved idle, every link is fetched
 
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park
+from salticid.model.reasons import FETCHED_AS
 from salticid.model.visit import Referral, Visit
 from salticid.policies.fingerprints import PATH_TOKEN, RecentSnapshots, Snapshot
 from salticid.policies.learner import Learner, is_sample
@@ -32,7 +33,7 @@ class PathSessions(Learner):
         if visit.referral is Referral.LINK and is_sample(url, 2 * belief.get("checks", 0)):
             return None
         usual = url.replace(token[0], belief["value"], 1)
-        return Park(self.reason, f"fetched as {usual}", instead=usual)
+        return Park(self.reason, FETCHED_AS + usual, instead=usual)
 
     def second_look(self, page: Page) -> str | None:
         twin = None if page.second_looks else self._earlier.get(PATH_TOKEN.sub("", page.url, 1))

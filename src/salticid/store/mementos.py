@@ -6,17 +6,40 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from salticid.errors import FetchError
 from salticid.model.page import Page
+from salticid.model.reasons import FETCHED_AS, PART_OF
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
 from salticid.store import history, queries, runs
 from salticid.store.archive import Place, Unreadable
 from salticid.store.reader import Reader, Version
 from salticid.web import media, urls
+from salticid.web.rewriter import File
 
 _GONE = (404, 410)
 _DETOUR = 60.0  # Seconds. A redirect that is so soon followed by the page only set a cookie. Replayed, it would loop.
 _MOST_HOPS = 20  # As in browsers.
+_LARGE = 1 << 20  # Bytes. A file of this size is read in pieces.
+
+
+class Stream(NamedTuple):
+    """The body of a large file, such as a recording."""
+
+    content_type: str
+    size: int
+    place: Place
+
+    def pieces(self, start: int, stop: int) -> Iterator[bytes]:
+        """A record is compressed as a whole, so all before `start` is read too. Raises `Unreadable`."""
+        position = 0
+        with self.place.open(0) as (_, body):
+            for piece in body:
+                if part := piece[max(0, start - position) : stop - position]:
+                    yield part
+                position += len(piece)
+                if position >= stop and stop < self.size:  # The checksum is at the end.
+                    return
 
 
 class Memento(NamedTuple):
@@ -37,6 +60,20 @@ class Memento(NamedTuple):
         """Raises `Unreadable`."""
         place = self.response if as_it_came or not self.rendering else self.rendering
         return Page(Visit(self.url), place.read(self.at), settings)
+
+    def stream(self) -> Stream | None:
+        """None if it is small, or has to be decoded or parsed. Raises `Unreadable`."""
+        if media.is_text(self.content_type):
+            return None
+        with self.response.open(self.at) as (capture, body):
+            if capture.size < _LARGE or capture.header("content-encoding") not in ("", "identity"):
+                return None
+            head = b""
+            while len(head) < media.HEAD_SIZE:
+                head += next(body)
+        kind = media.sniff(self.content_type, head, self.url)
+        is_read = media.is_text(kind) or kind in (media.ZIP, *media.DOCUMENTS)
+        return None if is_read else Stream(kind, capture.size, self.response)
 
 
 def of(reader: Reader, url: str) -> list[Memento]:
@@ -60,6 +97,33 @@ def resource(reader: Reader, url: str, moment: float) -> Memento | None:
     return _resource(reader, url, moment, set())
 
 
+def small_asset(reader: Reader, moment: float, url: str) -> File | None:
+    """`resource`, read, if it is fit to be copied into a page."""
+    found = resource(reader, url, moment)
+    with suppress(Unreadable, FetchError):
+        if found and not found.stream():
+            page = found.read(reader.manifest.settings)
+            if page.markup is None:
+                return File(page.content_type, page.body)
+    return None
+
+
+def stored_under(reader: Reader, url: str) -> str | None:
+    """For a link that was not followed, the address with the same content: without its tracking tag, say."""
+    entry = reader.find(url)
+    for start in (FETCHED_AS, PART_OF):
+        if entry and entry.detail.startswith(start):
+            return entry.detail.removeprefix(start)
+    return urls.without_route(url) if urls.route(url) else None
+
+
+def target(reader: Reader, memento: Memento) -> str | None:
+    """Where it redirects, if it does."""
+    with suppress(Unreadable):
+        return memento.read(reader.manifest.settings).redirect if memento.is_redirect else None
+    return None
+
+
 def last_fetched(reader: Reader, version: Version, as_of: float | None = None) -> float:
     """When a page was last found to be as it is. Its resources of that time are its latest."""
     checks = queries.confirmations(reader, version, math.inf if as_of is None else as_of)
@@ -75,8 +139,8 @@ def _resource(reader: Reader, url: str, moment: float, tried: set[str]) -> Memen
     for memento in _by_preference(reader, found, moment):
         copy: Memento | None = memento
         if memento.is_redirect:
-            target = _target(reader, memento)
-            copy = _resource(reader, target, moment, tried) if target else None
+            onward = target(reader, memento)
+            copy = _resource(reader, onward, moment, tried) if onward else None
         # A deleted picture is often answered with a page, or a redirect to one.
         if copy and not copy.has_failed and not media.is_html(copy.content_type):
             return copy
@@ -95,12 +159,6 @@ def _by_preference(reader: Reader, found: list[Memento], moment: float) -> list[
         return found
     start, end = runs.around(reader, moment)
     return sorted(found, key=lambda one: (one.at >= end, one.at < start, abs(one.at - moment)))
-
-
-def _target(reader: Reader, redirect: Memento) -> str | None:
-    with suppress(Unreadable):
-        return redirect.read(reader.manifest.settings).redirect
-    return None
 
 
 def _stored(reader: Reader, url: str) -> list[Memento]:

@@ -32,6 +32,7 @@ _RUNS = re.compile(r"\s*(?:$|module|.*script)", re.IGNORECASE)  # The `type` of 
 _LAZY = re.compile(
     rb"\sdata-(?:[a-z0-9]++-){0,4}?(?:src|srcset|original|lazy|lazyload|bg|bgset|background|poster)(?:-[a-z0-9]++)*+(?==)"
 )
+_LAZY_TAGS = ("img", "source", "video", "audio", "iframe")
 _MOST_LAZY_NAMES = 50
 _PATH = re.compile(r"\s*+[^\s/.?{<]*+[/.?][^\s{<]++\s*+$")  # Other lazy attributes hold flags, captions and templates.
 _FONT = re.compile(r"\.(?:woff2?|[ot]tf|eot)(?:$|[?#])", re.IGNORECASE)
@@ -103,6 +104,24 @@ def of_link(target: str, attributes: Mapping[str, str]) -> Iterator[Reference]:
 def is_address(reference: str) -> bool:
     """Not if it points into its own document, holds its own data, or is a template's placeholder."""
     return not _NO_ADDRESS.match(reference)
+
+
+def once_in_view(tag: str, given: Mapping[str, str]) -> dict[str, str]:
+    """The attributes that a script for lazy loading would set."""
+    found = {}
+    for name, value in given.items():
+        if not name.startswith("data-") or not value or not _LAZY.match(f" {name}=".encode()):
+            continue
+        real = "srcset" if "srcset" in name else "poster" if "poster" in name else "src"
+        if "-bg" in name or "background" in name:
+            if image := next((found for found, kind in _of_lazy("", name, value) if kind == IMAGE), None):
+                found["style"] = f"background-image:url({orjson.dumps(image).decode()});{given.get('style', '')}"
+        elif tag in _LAZY_TAGS and (name == f"data-{real}" or real == "srcset" or _PATH.match(value)):
+            # Under another name it may be a variant, such as one to zoom into.
+            is_usual = name in (f"data-{real}", "data-original") or "lazy" in name
+            if is_usual or (real not in found and real != "srcset" and not is_address(given.get(real, ""))):
+                found[real] = value
+    return found
 
 
 def _of_element(tag: str, given: dict[str, str]) -> Iterator[Reference]:

@@ -34,6 +34,16 @@ def addresses(css: str) -> Iterator[Address]:
             calls.pop()
 
 
+def without_hidden_letters(css: str) -> str:
+    """The same sheet with no letter written as an escape, which could hide the word `url`."""
+
+    def plain(escape: re.Match[str]) -> str:
+        meant = _unescape(escape)
+        return meant if meant.isascii() and meant.isalpha() else escape[0]
+
+    return _ESCAPE.sub(plain, css)
+
+
 def _unquoted(written: str) -> str:
     bare = written[1:].removesuffix(written[0]) if written.startswith(('"', "'")) else written
     return _ESCAPE.sub(_unescape, bare)

@@ -52,6 +52,13 @@ const kindOf = (element) => [...element.classList].find((name) => !STATE_NAME.te
 
 const escapeHtml = (text) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
+const cssOf = (sheet) => attempt(() => [...sheet.cssRules].map((rule) => rule.cssText).join("\n")) ?? "";
+const rawText = (text) => text.replaceAll("</", "<\\/");
+
+// Libraries that write CSS in JavaScript put their rules into an empty element's sheet, or have the document adopt one.
+const sourceOf = (node) => (node.sheet && !node.textContent.trim() ? cssOf(node.sheet) : node.textContent);
+const adoptedStyles = () => document.adoptedStyleSheets.map((one) => `<style>${rawText(cssOf(one))}</style>`).join("");
+
 // HTML that shows the same without scripts. `contents` may give an element's inner HTML in place of its own.
 function serialise(node, contents = () => null) {
   if (node.nodeType === Node.TEXT_NODE) return escapeHtml(node.data);
@@ -74,7 +81,8 @@ function serialise(node, contents = () => null) {
   const isInlined = (isFrame(node) && children.length) || (tag === "body" && node.ownerDocument !== document);
   if (isInlined || tag === "frameset") [tag, attributes] = ["div", ""];
   const inner = isRaw
-    ? node.textContent.replaceAll("</", "<\\/")
+    ? rawText(sourceOf(node))
     : (contents(node) ?? children.map((child) => serialise(child, contents)).join(""));
-  return `<${tag}${attributes}>${tag === "head" ? '<meta charset="utf-8">' : ""}${inner}</${tag}>`;
+  const whole = tag === "head" ? `<meta charset="utf-8">${inner}${adoptedStyles()}` : inner;
+  return `<${tag}${attributes}>${whole}</${tag}>`;
 }

@@ -1,6 +1,6 @@
 """Pages as they were, with their stored assets, and Memento (RFC 7089) over them.
 
-What is replayed is hostile. It is rewritten so that it names nothing outside replay (`rewriter.py`), and served in a
+What is replayed is hostile. It is rewritten so that it names nothing outside replay (`web/rewriter`), and served in a
 sandbox that runs no script and loads nothing from elsewhere (`handlers.py`). No stored header is sent on.
 
 A sandboxed page has an opaque origin: its requests carry no SameSite cookie, and `Origin: null` if any. So they cannot

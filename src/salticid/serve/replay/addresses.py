@@ -7,9 +7,11 @@ from email.utils import formatdate, parsedate_to_datetime
 from urllib.parse import quote, unquote
 
 from salticid.web import urls
+from salticid.web.rewriter import Use
 
 PLAIN = "/replay/"
 RAW = "id_"  # After a time, it asks for the bytes as they came. Other archives spell it so too.
+EMBEDDED = "em_"  # After the time of a page, it asks for the copy of an asset or a frame that goes with it.
 STAMP = r"[0-9]{4,20}"
 
 _EARLIEST = "00000101000000000000"
@@ -21,10 +23,10 @@ def address(url: str, moment: float, prefix: str = PLAIN, form: str = "") -> str
     return f"{prefix}{stamp(moment)}{form}/{tail(url)}"
 
 
-def locator(moment: float, prefix: str) -> Callable[[str], str]:
+def locator(moment: float, prefix: str) -> Callable[[str, Use], str]:
     """`address` for the many URLs of one page."""
-    start = f"{prefix}{stamp(moment)}/"
-    return lambda url: start + tail(url)
+    start = f"{prefix}{stamp(moment)}"
+    return lambda url, use: f"{start}{'' if use is Use.LINK else EMBEDDED}/{tail(url)}"
 
 
 def tail(url: str) -> str:

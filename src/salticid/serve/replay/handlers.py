@@ -5,19 +5,22 @@ import hmac
 import math
 import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from aiohttp import web
 
 from salticid.errors import Error
-from salticid.model.page import Page
-from salticid.model.settings import Settings
 from salticid.serve.context import Context
-from salticid.serve.replay import addresses, bodies, timemaps
-from salticid.serve.replay.addresses import PLAIN, RAW, STAMP, address
+from salticid.serve.replay import addresses, bodies, ranges, timemaps
+from salticid.serve.replay.addresses import EMBEDDED, PLAIN, RAW, STAMP, address
 from salticid.serve.replay.bodies import Body
 from salticid.store import mementos
 from salticid.store.mementos import Memento
+from salticid.store.reader import Reader
+from salticid.web import urls
+from salticid.web.rewriter import Links
 
 _KEYED = "keyed-replay"
 _URL = r"{url:[\s\S]+}"
@@ -27,7 +30,7 @@ _NAMEABLE = re.compile(r"[a-z0-9.-]+(?::[0-9]+)?", re.IGNORECASE)
 
 def routes(context: Context) -> list[web.RouteDef]:
     replay = _Replay(context)
-    memento = f"{{stamp:{STAMP}}}{{form:(?:{RAW})?}}/{_URL}"
+    memento = f"{{stamp:{STAMP}}}{{form:(?:{RAW}|{EMBEDDED})?}}/{_URL}"
     return [
         web.get(f"{PLAIN}timegate/{_URL}", replay.handler(replay.timegate)),
         web.get(f"{PLAIN}timemap/{_URL}", replay.handler(replay.timemap)),
@@ -71,13 +74,15 @@ class _Replay:
             moment = math.inf if wanted is None else addresses.moment_of_http_date(wanted)
         except ValueError:
             raise _Problem(400, "Not a date", "Accept-Datetime is like Thu, 31 May 2007 20:35:00 GMT.") from None
-        found, _ = self._find(request)
+        with self._reading(request) as reader:
+            found = _find(request, reader)
         chosen, home = timemaps.at_second(found, moment), _home(request)
         headers = {"Location": home + address(chosen.url, chosen.at), "Vary": "accept-datetime"}
         return self._response(request, 302, headers=headers | {"Link": timemaps.link_header(home, found, chosen)})
 
     def timemap(self, request: web.Request) -> web.Response:
-        listing = timemaps.timemap(_home(request), self._find(request)[0])
+        with self._reading(request) as reader:
+            listing = timemaps.timemap(_home(request), _find(request, reader))
         return self._response(request, 200, Body(listing.encode(), timemaps.LINK_FORMAT))
 
     def memento_with_key(self, request: web.Request) -> web.Response:
@@ -94,40 +99,44 @@ class _Replay:
             moment = addresses.moment_of(stamp)
         except ValueError:
             raise _Problem(400, "Not a time", f"{stamp} is not like 20260314093000, or the start of that.") from None
-        found, settings = self._find(request)
-        chosen = mementos.nearest(found, moment)
-        if addresses.stamp(chosen.at) != stamp:
-            headers = {
-                "Location": address(chosen.url, chosen.at, prefix, form),
-                "Link": timemaps.original_link(chosen.url),
-            }
-            return self._response(request, 302, headers=headers)
-        page = chosen.read(settings, as_it_came=bool(form))
-        headers = {
-            "Memento-Datetime": addresses.http_date(chosen.at),
-            "Link": timemaps.link_header(_home(request), found, chosen),
-            "Vary": "accept",
-        }
-        if page.redirect:
-            headers["Location"] = address(page.redirect, chosen.at, prefix, form)
-        body = None if page.redirect or page.status in _WITHOUT_BODY else self._body(request, page)
+        with self._reading(request) as reader:
+            if form == EMBEDDED:
+                # Not redirected to its own time, since what it refers to goes with the page too.
+                chosen = _resource(request, reader, moment)
+                headers = {"Link": timemaps.original_link(chosen.url)}
+            else:
+                found = _find(request, reader)
+                chosen = _choose(reader, found, moment)
+                if addresses.stamp(chosen.at) != stamp:
+                    location = address(chosen.url, chosen.at, prefix, form)
+                    headers = {"Location": location, "Link": timemaps.original_link(chosen.url)}
+                    return self._response(request, 302, headers=headers)
+                moment, headers = chosen.at, {"Link": timemaps.link_header(_home(request), found, chosen)}
+            headers |= {"Memento-Datetime": addresses.http_date(chosen.at), "Vary": "accept"}
+            if target := mementos.target(reader, chosen):
+                headers["Location"] = address(target, chosen.at, prefix, form)
+            body = None if target or chosen.status in _WITHOUT_BODY else self._body(request, reader, chosen, moment)
         return self._response(request, chosen.status, body, headers)
 
-    def _body(self, request: web.Request, page: Page) -> Body:
-        if request.match_info["form"]:
-            return bodies.raw(page)
-        moment = page.capture.fetched_at
-        locate, raw_address = addresses.locator(moment, self._keyed), address(page.url, moment, self._keyed, RAW)
-        return bodies.replayed(page, locate, raw_address, "text/html" in request.headers.get("Accept", ""))
+    def _body(self, request: web.Request, reader: Reader, chosen: Memento, moment: float) -> Body:
+        settings, stream = reader.manifest.settings, chosen.stream()
+        if request.match_info["form"] == RAW:
+            return bodies.raw(stream or chosen.read(settings, as_it_came=True))
+        raw_address = address(chosen.url, chosen.at, self._keyed, RAW)
+        is_opened = "text/html" in request.headers.get("Accept", "")
+        if stream:
+            return bodies.of_file(stream, stream.content_type, chosen.url, raw_address, is_opened)
+        page = chosen.read(settings)
+        locate, load = addresses.locator(moment, self._keyed), partial(mementos.small_asset, reader, moment)
+        links = Links(lambda reference: page.outline.resolve(reference), locate, load)
+        return bodies.replayed(page, links, raw_address, is_opened)
 
-    def _find(self, request: web.Request) -> tuple[list[Memento], Settings]:
-        written = request.raw_path.split("/", 4 if brings_own_key(request) else 3)[-1]
-        if self._context.is_crawl:
-            with self._context.reading() as reader:
-                for url in addresses.urls_in(written):
-                    if found := mementos.of(reader, url):
-                        return found, reader.manifest.settings
-        raise _Problem(404, "Not in this crawl", f"Nothing is stored for {written}")
+    @contextmanager
+    def _reading(self, request: web.Request) -> Iterator[Reader]:
+        if not self._context.is_crawl:
+            raise _not_stored(request)
+        with self._context.reading() as reader:
+            yield reader
 
     def _response(
         self, request: web.Request, status: int, body: Body | None = None, headers: dict[str, str] | None = None
@@ -139,7 +148,39 @@ class _Replay:
         headers |= {"Content-Type": body.content_type, "Cross-Origin-Resource-Policy": "same-origin"}
         if body.is_download:
             headers["Content-Disposition"] = "attachment"
-        return web.Response(status=status, body=body.content, headers=headers)
+        return ranges.respond(request, status, body.content, headers)
+
+
+def _written(request: web.Request) -> str:
+    return request.raw_path.split("/", 4 if brings_own_key(request) else 3)[-1]
+
+
+def _not_stored(request: web.Request) -> _Problem:
+    return _Problem(404, "Not in this crawl", f"Nothing is stored for {_written(request)}")
+
+
+def _find(request: web.Request, reader: Reader) -> list[Memento]:
+    for url in addresses.urls_in(_written(request)):
+        for alias in urls.redirects_from(url, partial(mementos.stored_under, reader)):
+            if found := mementos.of(reader, alias):
+                return found
+    raise _not_stored(request)
+
+
+def _resource(request: web.Request, reader: Reader, moment: float) -> Memento:
+    for url in addresses.urls_in(_written(request)):
+        if found := mementos.resource(reader, url, moment):
+            return found
+    raise _not_stored(request)
+
+
+def _choose(reader: Reader, found: list[Memento], moment: float) -> Memento:
+    """The nearest, unless it is an asset that is asked for at some other time than its own."""
+    nearest = mementos.nearest(found, moment)
+    if addresses.stamp(nearest.at) == addresses.stamp(moment) or any(one.is_page for one in found):
+        return nearest
+    copy = mementos.resource(reader, nearest.url, moment)
+    return copy if copy and copy in found else nearest
 
 
 def _home(request: web.Request) -> str:
