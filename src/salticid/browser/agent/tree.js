@@ -56,7 +56,7 @@ const cssOf = (sheet) => attempt(() => [...sheet.cssRules].map((rule) => rule.cs
 const rawText = (text) => text.replaceAll("</", "<\\/");
 
 // Libraries that write CSS in JavaScript put their rules into an empty element's sheet, or have the document adopt one.
-const sourceOf = (node) => (node.sheet && !node.textContent.trim() ? cssOf(node.sheet) : node.textContent);
+const rawContentOf = (node) => (node.sheet && !node.textContent.trim() ? cssOf(node.sheet) : node.textContent);
 const adoptedStyles = () => document.adoptedStyleSheets.map((one) => `<style>${rawText(cssOf(one))}</style>`).join("");
 
 // HTML that shows the same without scripts. `contents` may give an element's inner HTML in place of its own.
@@ -81,7 +81,7 @@ function serialise(node, contents = () => null) {
   const isInlined = (isFrame(node) && children.length) || (tag === "body" && node.ownerDocument !== document);
   if (isInlined || tag === "frameset") [tag, attributes] = ["div", ""];
   const inner = isRaw
-    ? rawText(sourceOf(node))
+    ? rawText(rawContentOf(node))
     : (contents(node) ?? children.map((child) => serialise(child, contents)).join(""));
   const whole = tag === "head" ? `<meta charset="utf-8">${inner}${adoptedStyles()}` : inner;
   return `<${tag}${attributes}>${whole}</${tag}>`;
