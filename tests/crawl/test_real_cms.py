@@ -8,6 +8,7 @@ import pytest
 
 import salticid
 from benchmarks import grounds, nodes
+from salticid.store.reader import reading
 from salticid.web import urls
 from tests.safety.grounds import HOME, PORT, MediaWiki, WordPress
 from tests.shared import do_without, shared
@@ -21,7 +22,7 @@ def crawl(kind, work, out, scope):
     nodes.require_isolation()
     (work / "truth.json").unlink(missing_ok=True)  # Other tests edit the site, so it is seeded afresh.
     with grounds.server([*kind.up, str(PORT), work], PORT):
-        salticid.crawl(HOME, out, delay=0, scope=scope)
+        salticid.crawl(HOME, out, delay=0, scope=scope, check_links=kind is WordPress)
 
 
 @pytest.mark.parametrize(
@@ -35,8 +36,13 @@ def test_all_content_comes_out_and_little_else(tmp_path, out, ground, scope, mos
     ground(work).install()
     nodes.isolated(crawl, ground, work, out, scope)
     site, truth, real = salticid.open(out), json.loads((work / "truth.json").read_text()), ground(work).real_pages()
-    asked = [unquote(urls.target(fetch.url)) for fetch in site.fetches()]
+    with reading(out) as reader:
+        entries = [(fetch.url, reader.find(fetch.url)) for fetch in site.fetches() if fetch.url.startswith(HOME)]
+    asked = [unquote(urls.target(url)) for url, entry in entries if not (entry and entry.visit.is_check)]
     assert len(asked) - len({path for path in asked if path in real or LISTING.fullmatch(path)}) <= most_junk
+
+    if ground is WordPress:
+        assert {urls.target(link.target) for link in site.broken()} == set(truth["broken"])
 
     site.export(path=tmp_path / "llms-full.txt")
     markdown = (tmp_path / "llms-full.txt").read_text()

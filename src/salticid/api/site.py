@@ -83,6 +83,17 @@ class Site:
     def links(self, *, as_of: Time | None = None) -> Iterator[Row]:
         return self._rows("links", as_of)
 
+    def broken(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each link, resource or `#fragment` that does not work. How many were not checked is logged."""
+        from salticid.reports.tables import broken
+
+        selection = Selection(units.as_of(as_of))
+        return self._streamed(lambda reader: broken(reader, selection, logging.getLogger("salticid").info))
+
+    def redirects(self, *, as_of: Time | None = None) -> Iterator[Row]:
+        """Each URL that redirects, with the next on the way."""
+        return self._rows("redirects", as_of)
+
     def fetches(self, *, as_of: Time | None = None) -> Iterator[Row]:
         """Each HTTP request, in order."""
         return self._rows("fetches", as_of)

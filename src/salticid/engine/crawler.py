@@ -152,7 +152,7 @@ class Crawler:
         # What robots.txt or a probe tells us bears on the host's other visits, so they wait for it.
         alone = rules is None or visit.kind is Kind.PROBE
         self._scheduler.start(host, visit, alone)
-        if rules:
+        if rules and not visit.is_check:
             self._context.policy_chain.start(visit)
             for extension in self._extensions:
                 extension.started(visit)
@@ -231,4 +231,4 @@ class Crawler:
 
 
 def _may_add_a_page(visit: Visit) -> bool:
-    return visit.kind is not Kind.ASSET and not visit.is_revisit
+    return visit.kind is not Kind.ASSET and not visit.is_revisit and not visit.is_check

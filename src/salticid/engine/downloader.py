@@ -9,6 +9,7 @@ from salticid.engine import recordings, redirects, referrers, response_errors, t
 from salticid.engine.backoff import Backoff
 from salticid.engine.context import CrawlContext
 from salticid.engine.extension import Extension, Outcome
+from salticid.engine.link_checker import LinkChecker
 from salticid.engine.lockstep import Lockstep, Steps, finish
 from salticid.engine.parser import ParseResult, read, read_in_steps
 from salticid.engine.recorder import Exchange
@@ -49,6 +50,7 @@ class Downloader:
         self._recheck: Recheck | None = None
         self._reading, self._recording = Lockstep(context.tasks.fail), Lockstep(context.tasks.fail)
         self._aside = asyncio.Lock()
+        self._links = LinkChecker(context)
         self.backoff = Backoff(context)
         self.received = 0  # Bytes.
 
@@ -60,7 +62,10 @@ class Downloader:
         answer = page.capture
         self.received += answer.size
         page = Page(visit, revisit.take(answer), self._job.settings) if revisit else page
-        parsed, packed = await self._read(page, answer)
+        if visit.is_check:
+            parsed, packed = ParseResult(response_errors.diagnose(page)), None
+        else:
+            parsed, packed = await self._read(page, answer)
         if answer.large:
             packed = await recordings.archive(
                 host.shard, answer, not parsed.fault and not (revisit and revisit.is_repeat)
@@ -72,6 +77,9 @@ class Downloader:
             visit.attempts += not host.closed
             host.shard.queue.settle(QueueEntry(visit, State.QUEUED))
             return 0.0 if fault.reason in response_errors.HOST_REFUSALS else throttle.backoff(attempts)
+        if visit.is_check:
+            self._links.record(host, page, fault)
+            return None
         page, parsed = await (
             self._examine(host, revisit, page, parsed) if revisit else self._render(host, page, parsed, False)
         )
@@ -146,6 +154,9 @@ class Downloader:
     async def ask_robots(self, host: Host, visit: Visit) -> float | None:
         """Fetch the robots.txt that `visit` has to wait for. Returns what `visit` would."""
         origin, shard = urls.origin(visit.url), host.shard
+        if visit.is_check and (known := self._links.has_given_up(visit)):
+            self._links.give_up(host, visit, known)
+            return None
         sent = partial(self._scheduler.sent, host, visit, True)
         page, fault = await self._robots_cache.fetch(
             shard, origin, self._fetcher, sent, host.throttle.gap, host.robots_attempts
@@ -166,6 +177,9 @@ class Downloader:
         elif response_errors.deserves_retry(fault, page, host.robots_attempts):
             self.backoff.rest(host, page, fault, host.robots_attempts)
             host.robots_attempts += 1
+        elif visit.is_check:
+            self._links.give_up(host, visit, fault)
+            return None
         elif (page.status or page.visit.hops) and fault.reason != "challenge":
             self.backoff.give_up(host, "robots-unreachable", f"{origin}/robots.txt could not be read ({fault})")
         else:
@@ -183,7 +197,7 @@ class Downloader:
         assert rules is not None
         host.robots_attempts = 0
         self.backoff.heed_delay(host, rules.delay)
-        if visit.kind is Kind.PAGE:
+        if visit.kind is Kind.PAGE and not visit.is_check:
             source = f"{origin}/robots.txt"
             named = filter(None, (urls.resolve(sitemap, source) for sitemap in rules.sitemaps))
             sitemaps = [Visit(url, 0, source, kind=Kind.LISTING) for url in named]

@@ -11,11 +11,12 @@ from salticid.errors import FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.visit import ChangeStatus
+from salticid.policies.soft404 import SOFT_404
 
 RenderCall = Callable[[Page, ParseResult, bool], Awaitable[tuple[Page, ParseResult]]]  # True overrules the policies.
 
 _FAILURES = {
-    Verdict.GONE: FetchError("soft-404", "the same as the answer to a made-up URL"),
+    Verdict.GONE: FetchError("soft-404", SOFT_404),
     Verdict.UNAVAILABLE: response_errors.UNAVAILABLE,
 }
 

@@ -18,6 +18,7 @@ from salticid.model.settings import Settings
 from salticid.model.visit import Kind, Rank, Referral, State, Visit
 from salticid.policies import read_only
 from salticid.policies.chain import PolicyChain
+from salticid.policies.link_checks import CHECKED
 from salticid.policies.scope import Scope
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
@@ -140,8 +141,11 @@ class Frontier:
 
     def admit(self, shard: Shard, visit: Visit) -> bool:
         """Judge a leased visit once more: something may have been learned since it was queued."""
-        precedence = visit.precedence
+        precedence, was_check = visit.precedence, visit.is_check
         entry, other = self._judge(shard, visit)
+        if entry.state is State.QUEUED and visit.is_check != was_check:
+            self.replace(shard, entry)
+            return False
         visit.rank, visit.priority = precedence
         if entry.state is not State.QUEUED:
             shard.queue.settle(entry)
@@ -150,13 +154,24 @@ class Frontier:
             self.forms.start(shard, visit)
         return entry.state is State.QUEUED
 
+    def settle_check(self, shard: Shard, visit: Visit, outcome: str, again: bool) -> bool:
+        """Skip a link that has been checked. True if it stays queued, since it is now wanted for its own sake."""
+        known = shard.queue.find(visit.url)
+        assert known
+        if objection := self._policy_chain.judge(known.visit):
+            state = State.PARKED if isinstance(objection, Park) else State.SKIPPED
+            shard.queue.settle(QueueEntry(visit, state, objection.reason, CHECKED + outcome), again)
+        else:
+            self.replace(shard, QueueEntry(dataclasses.replace(known.visit, attempts=0), State.QUEUED))
+        return not objection
+
     def allows(self, shard: Shard, visit: Visit) -> bool:
         """Whether this shard may fetch a URL now. Nothing is queued."""
         is_own = self._shards.number_of(urls.site(visit.url)) == shard.number
         return is_own and self._would_queue(shard, dataclasses.replace(visit, is_revisit=True))
 
     def _would_queue(self, shard: Shard, visit: Visit) -> bool:
-        return self._judge(shard, visit)[0].state is State.QUEUED
+        return self._judge(shard, visit)[0].state is State.QUEUED and not visit.is_check
 
     def review(self, shard: Shard, entry: QueueEntry) -> None:
         """Judge a URL afresh."""
@@ -208,6 +223,11 @@ class Frontier:
             if visit.rank == Rank.LISTING or visit.referral is Referral.LISTED:  # After the pages that it may repeat.
                 visit.rank, visit.priority = Rank.LISTING, visit.priority - 1
             objection = twins.judge(shard, visit) if self._settings.learn else None
+        if objection and (checks := self._policy_chain.link_checks) and checks.covers(visit, objection):
+            if (known := shard.queue.find(visit.url)) and known.detail.startswith(CHECKED):
+                objection = Skip(objection.reason, known.detail)
+            elif not (objection := checks.objection(visit)):
+                visit.rank, visit.priority = Rank.CHECK, 0.0
         if objection is None:
             rules = self._robots_cache.rules(shard, urls.origin(visit.url))
             line = rules and rules.forbids(urls.target(visit.url))
@@ -235,9 +255,10 @@ class Frontier:
         visit.clues = old.clues or visit.clues
         if visit.kind is not old.kind:
             # An image that a page links to may also be shown on one, and a page may be named as an asset.
-            if known.state in HELD or (visit.kind, old.kind) == (Kind.PAGE, Kind.ASSET) or visit.is_seed:
+            is_open = known.state in HELD or old.is_check
+            if is_open or (visit.kind, old.kind) == (Kind.PAGE, Kind.ASSET) or visit.is_seed:
                 entry, _ = self._judge(shard, visit)
-                if entry.state is State.QUEUED:
+                if entry.state is State.QUEUED and (known.state in HELD or not visit.is_check):
                     visit.id = old.id
                     self.replace(shard, entry)
             return

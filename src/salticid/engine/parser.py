@@ -80,7 +80,7 @@ def _read_content(page: Page) -> ParseResult:
         parsed.others += [Visit(url, visit.depth, page.url, "", Kind.LISTING, 0, referral) for url in feeds]
     if settings.sitemaps and settings.max_depth is None:
         parsed.others += index.others if index else _indexes(page)
-    if settings.assets:
+    if settings.assets or settings.check_links:
         parsed.others += assets.visits(visit, assets.named_by(page))
     return parsed
 

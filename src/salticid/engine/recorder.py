@@ -15,6 +15,7 @@ from salticid.model.policy import Render
 from salticid.model.visit import ChangeStatus, Kind, Referral, State, Visit
 from salticid.policies import scope
 from salticid.policies.chain import PolicyChain
+from salticid.policies.soft404 import SOFT_404
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
@@ -62,7 +63,8 @@ class Recorder:
         if parsed.fault:
             self._record_fault(shard, page, parsed.fault, exchange)
             return False
-        warning = page.capture.error or parsed.warning or page.unrendered
+        is_soft_404 = objection and objection.reason == "soft-404"
+        warning = SOFT_404 if is_soft_404 else page.capture.error or parsed.warning or page.unrendered
         if parsed.warning and not parsed.is_page:  # A sitemap has no row in `pages` to show it.
             self._notify(f"{page.url}: {parsed.warning}")
         if revisit and page.visit.change is ChangeStatus.SAME and revisit.is_repeat:
@@ -70,7 +72,7 @@ class Recorder:
             shard.add_fetch(exchange.answer, warc.pack_revisit(exchange.answer, original), warning, fetch)
         else:
             fetch = shard.add_fetch(*exchange, warning)
-        if (objection and objection.reason == "soft-404") or (revisit and revisit.is_gone):
+        if is_soft_404 or (revisit and revisit.is_gone):
             _end_version(shard, fetch, page)
         if objection:
             shard.queue.settle(QueueEntry(visit, State.SKIPPED, objection.reason, objection.detail))

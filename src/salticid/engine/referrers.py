@@ -9,7 +9,7 @@ from salticid.web import referrer_policy, urls
 
 def headers_for(context: CrawlContext, visit: Visit) -> dict[str, str]:
     """What a browser would send if it came the same way: by a link, and then any redirects."""
-    hops = [visit.url]
+    hops, is_check = [visit.url], visit.is_check
     while visit.hops and visit.source and len(hops) <= context.job.settings.max_redirects:
         earlier = (shard := _shard_of(context, visit.source)) and shard.queue.find(visit.source)
         if not earlier or earlier.state is State.STORED:  # Another worker's, or a page that sends its visitor on.
@@ -17,6 +17,8 @@ def headers_for(context: CrawlContext, visit: Visit) -> dict[str, str]:
         visit = earlier.visit
         hops.insert(0, visit.url)
     if not (page := visit.source) or visit.is_seed:
+        return {}
+    if is_check and urls.origin(page) != urls.origin(hops[-1]):  # The policies of links that leave are not saved.
         return {}
     policies = _policies(context, page)
     policy = policies.get(hops[0]) or policies.get("", referrer_policy.DEFAULT)

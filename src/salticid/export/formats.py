@@ -61,9 +61,11 @@ class Written:
     rows: int | None = None  # None for a format that is not made of the table's rows, such as a graph.
     left_out: Counter[str] = field(default_factory=Counter)  # Pages, by reason.
     began: float = field(default_factory=time.time)
+    remarks: list[str] = field(default_factory=list)  # The table's own.
 
     def notes(self, reader: Reader, selection: Selection) -> Iterator[str]:
         """What the export lacks, and how to get it."""
+        yield from self.remarks
         if self.left_out:
             counts = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())
             yield f"Pages left out: {counts}. {Opt('all', True)} includes them."
@@ -142,6 +144,8 @@ class Exporter:
         written = Written(chosen)
         if chosen.cut:
             rows = chosen.cut(reader, selection, chunking._replace(began=written.began), written.left_out)
+        elif chosen.noted:
+            rows = chosen.noted(reader, selection, written.remarks.append)
         elif chosen.name == "pages" and format in (*_PROSE, "llms-index"):
             rows = content_pages(reader, selection, written.left_out)
         else:

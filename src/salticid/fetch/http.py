@@ -34,6 +34,7 @@ _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
 _MOST_HOPS = 3  # On the way to a certificate.
 _SLOW_TO_DECOMPRESS = 200_000  # Bytes.
+_LONGEST_CHECKED = 256 * 1024
 _TRUNCATIONS = {"timeout": "time", "disconnect": "disconnect", "too-large": "length", "sitemap-too-large": "length"}
 
 
@@ -171,6 +172,9 @@ class HttpFetcher:
             self._credentials.receive(visit, request, response.status, set_cookies, headers.get("Cookie", ""))
             if proxy:
                 capture.address = None
+            if visit.is_check:
+                capture.body = await _start_of_page(capture, response)
+                return
             wanted = visit.kind is not Kind.PAGE or visit.is_seed or self._settings.include
             head = b"" if wanted or response.status != 200 else await _refuse_media(capture, response)
             if _is_recording(visit, request, capture):
@@ -283,6 +287,15 @@ async def _refuse_media(capture: Capture, response: aiohttp.ClientResponse) -> b
     if not media.starts_like_document(head):
         raise FetchError("media", kind)
     return head
+
+
+async def _start_of_page(capture: Capture, response: aiohttp.ClientResponse) -> bytes:
+    """For a link check. Only HTML can show a wall, and only a short page is one."""
+    body = b""
+    if media.is_html(media.essence(capture.header("content-type"))):
+        while len(body) <= _LONGEST_CHECKED and (piece := await response.content.readany()):
+            body += piece
+    return b"" if len(body) > _LONGEST_CHECKED and capture.values("content-encoding") else body  # A part won't unpack.
 
 
 def _in_step() -> Awaitable[None]:

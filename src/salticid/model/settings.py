@@ -105,6 +105,8 @@ class Settings:
     sitemaps: bool = option(True, REACH, values.switch, "", "Also take links from sitemaps and feeds.")
     assets: bool = option(False, REACH, values.switch, "",
         "Also store all that each page loads: images, styles, scripts, fonts, video and sound.")
+    check_links: bool = option(False, REACH, values.switch, "",
+        "Ask once for each link and image that is not stored, for the table broken.")
     learn: bool = option(True, REACH, values.switch, "", "Learn each site's traps, idle parameters and soft 404s.")
     allow_private: bool = option(False, REACH, values.switch, "",
         "Follow links from public sites to private addresses.")

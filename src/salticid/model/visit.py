@@ -58,6 +58,7 @@ class Rank(IntEnum):
     KNOWN_PAGE = 2  # One that is asked for again. From here up, a visit needs no room under --max-pages.
     KNOWN_LISTING = 3
     ASSET = 4  # First, so that a stored page is whole whenever the crawl stops.
+    CHECK = 5  # Of a link that is not to be stored.
 
 
 RANKS = {
@@ -67,6 +68,8 @@ RANKS = {
     Kind.PAGE: Rank.PAGE,
     Kind.LISTING: Rank.LISTING,
 }
+
+_CHECK = int(Rank.CHECK)  # Looking it up is slow.
 
 Precedence = tuple[int, float]  # A rank and a priority. The higher goes first.
 
@@ -106,6 +109,11 @@ class Visit:
     def is_guess(self) -> bool:
         """Whether the URL was made up. Then it is no failure if it does not exist."""
         return self.kind in (Kind.PROBE, Kind.TABLE) or (self.kind is Kind.LISTING and self.source is None)
+
+    @property
+    def is_check(self) -> bool:
+        """Whether it only asks if a link works."""
+        return self.rank == _CHECK
 
     @property
     def is_seed(self) -> bool:

@@ -10,6 +10,7 @@ from salticid.model.policy import Follow, Offer, Park, Policy, Render, Skip
 from salticid.model.visit import RANKS, Kind, Rank, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.learner import StoredPages
+from salticid.policies.link_checks import LinkChecks
 from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
 from salticid.policies.machinery import Machinery
@@ -35,7 +36,8 @@ class PolicyChain:
         settings = job.settings
         self._users = job.policies
         self.read_only = ReadOnly(job)
-        fixed = Scope(settings.scope), Filters(job), self.read_only
+        fixed = Scope(settings.scope), (filters := Filters(job)), self.read_only
+        self.link_checks = LinkChecks(job, filters, [self.read_only, *job.policies]) if settings.check_links else None
         policies: list[Policy] = [*fixed, *_learners(job, stored)]
         policies += [*(policy for plugin in job.plugins for policy in plugin.policies(job)), *job.policies]
         self._depth_weight = _DEPTH_WEIGHTS.get(settings.order, 0.0)

@@ -40,16 +40,23 @@ class Filters(Policy):
         self._include = [Glob(pattern) for pattern in job.settings.include]
         self._exclude = [Glob(pattern) for pattern in job.settings.exclude]
 
-    def judge(self, visit: Visit) -> Decision:
-        settings, url = self._settings, visit.url
-        if len(url) > settings.max_url_length:
+    def forbids(self, visit: Visit) -> Skip | None:
+        """The rules against asking for a URL at all. The others only choose what is stored."""
+        url = visit.url
+        if len(url) > self._settings.max_url_length:
             return Skip("url-too-long", f"{len(url):,} characters")
         if self._exclude and (pattern := _first_match(self._exclude, url)):
             return Skip("excluded", pattern)
-        if visit.kind is Kind.ASSET:
-            return None if settings.assets else Skip("assets-off")
         if visit.referral is Referral.NOFOLLOW and not self._job.ignores_robots(visit.source or url):
             return Skip("nofollow")
+        return None
+
+    def judge(self, visit: Visit) -> Decision:
+        settings, url = self._settings, visit.url
+        if objection := self.forbids(visit):
+            return objection
+        if visit.kind is Kind.ASSET:
+            return None if settings.assets else Skip("assets-off")
         if visit.kind is Kind.LISTING:
             # A listing reaches the whole site in one step, which would make a limit on depth meaningless.
             return None if settings.sitemaps and settings.max_depth is None else Skip("listings-off")

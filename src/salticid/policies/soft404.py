@@ -17,6 +17,8 @@ from salticid.policies.fingerprints import looks_of, without_echo
 from salticid.policies.learner import MADE_UP, Belief, Learner, made_up_word
 from salticid.web import url_shapes, urls
 
+SOFT_404 = "the same as the answer to a made-up URL"  # Its error in `fetches`.
+
 _SAYS_SO = (
     r"(?:error )?404(?: error)?|(?:404 )?(?:page |file )?not found|(?:seite )?nicht gefunden"
     r"|page (?:introuvable|non trouvée)"
@@ -97,7 +99,7 @@ class Soft404(Learner):
         if page.visit.kind is not Kind.PAGE or page.status != 200 or page.visit.is_seed or page.capture.error:
             return None
         if any(_matches(page, *item) for item in self._known(page).items()):
-            return Skip(self.reason, "the same as the answer to a made-up URL")
+            return Skip(self.reason, SOFT_404)
         return None
 
     def see(self, page: Page) -> None:

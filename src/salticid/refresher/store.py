@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from salticid.model.visit import Kind, Precedence, Rank
+from salticid.policies.link_checks import CHECKED
 from salticid.refresher.round import TOOL_WEIGHT, ChangeHistory
 
 _OUTLOOK = ", ".join(ChangeHistory._fields)
@@ -125,6 +126,7 @@ class RefreshTables:
         self._db.execute(f"{_QUEUE} id IN (SELECT url FROM revisits)", (Rank.KNOWN_LISTING, 0))
         self._db.execute(f"{_QUEUE} id IN (SELECT url FROM versions)", (Rank.KNOWN_PAGE, 0))
         missing = "state = 'failed' OR (state = 'fetched' AND kind = 'listing')"
+        missing += f" OR (rank = {Rank.CHECK:d} AND (state = 'redirected' OR detail LIKE '{CHECKED}%'))"
         self._db.execute(f"UPDATE urls SET state = 'queued', reason = '', detail = '', attempts = 0 WHERE {missing}")
 
     def last_url(self) -> int:

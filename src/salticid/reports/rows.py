@@ -86,3 +86,6 @@ class Table(NamedTuple):
     has_text: bool = False  # Of pages, so `use` chooses among its rows.
     # For chunks: `rows` with their own options, which also counts the pages that are left out.
     cut: Callable[["Reader", Selection, Chunking, Counter[str]], Iterator[Row]] | None = None
+    # `rows`, with a function that is told what they leave unsaid.
+    noted: Callable[["Reader", Selection, Callable[[str], None]], Iterator[Row]] | None = None
+    noun: str = ""  # For one row, if that is not the name without its s.

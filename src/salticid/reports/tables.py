@@ -1,6 +1,6 @@
-"""The core's tables: `pages`, `links` and `fetches`."""
+"""The core's tables: `pages`, `links`, `fetches`, `broken` and `redirects`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
@@ -118,6 +118,18 @@ def fetches(reader: Reader, selection: Selection) -> Iterator[Row]:
         yield Row(url=fetch.url, status=fetch.status, fetched_at=at, error=fetch.error, bytes=fetch.bytes)
 
 
+def broken(reader: Reader, selection: Selection, note: Callable[[str], None] = lambda _: None) -> Iterator[Row]:
+    from salticid.reports import broken_links
+
+    return broken_links.broken(reader, selection, note)
+
+
+def redirects(reader: Reader, selection: Selection) -> Iterator[Row]:
+    from salticid.reports import broken_links
+
+    return broken_links.redirects(reader, selection)
+
+
 def selected(reader: Reader) -> list[str]:
     """The fields that `--select` adds to `pages`."""
     return [split_selection(selection)[0] for selection in reader.manifest.settings.select]
@@ -129,8 +141,11 @@ def documents(pages: Iterable[Row]) -> Iterator[Document]:
         yield Document(page.url, page.url, page.title, with_comments(page.markdown, page.comments), facts)
 
 
+_BROKEN_FIELDS = {"source": str, "target": str, "text": str, "status": int | None, "error": str}
 TABLES = (
     Table("pages", PAGE_FIELDS, pages, documents, has_scores=True, has_text=True),
     Table("links", dict.fromkeys(("source", "target", "text"), str), links),
     Table("fetches", {"url": str, "status": int | None, "fetched_at": str, "error": str | None, "bytes": int}, fetches),
+    Table("broken", _BROKEN_FIELDS, broken, noted=broken, noun="broken link"),
+    Table("redirects", {"url": str, "target": str, "status": int}, redirects),
 )

@@ -32,7 +32,7 @@ class HeldCookies:
         """The page, or a better one that some cookies bring."""
         jar, visit = self._fetcher.jar(page.url), page.visit
         offers = [offer for offer in jar.held(page.url) if offer.source != page.url or views.is_refusal(page)]
-        if visit.kind not in (Kind.PAGE, Kind.ASSET) or not offers:
+        if visit.kind not in (Kind.PAGE, Kind.ASSET) or visit.is_check or not offers:
             return page
         is_repeated = self._is_repeated(page)
         suspicion = _suspicion(page, is_repeated)

@@ -93,7 +93,7 @@ class SessionKeeper:
     def _session(self, visit: Visit) -> Session | None:
         if self._job.signs_in_at(visit.url):
             return self._signed_in if self._job.logs_in_at(visit.url) else None
-        if visit.kind is not Kind.PAGE:
+        if visit.kind is not Kind.PAGE or visit.is_check:
             return None
         if (origin := urls.origin(visit.url)) not in self._anonymous:
             self._anonymous[origin] = AnonymousSession(self._fetcher.jar(visit.url), self._requests)

@@ -57,6 +57,21 @@ def convert(data: bytes) -> Converted:
     return Converted(pdf_layout.write(sheets), problems, *entries)
 
 
+def destinations(data: bytes) -> tuple[int, set[str]] | None:
+    """What a link's fragment can name: the number of pages, and the named destinations. None if it cannot be read."""
+    with (
+        suppress(pypdfium2.PdfiumError),
+        _PDFIUM_LOCK,
+        pypdfium2.PdfDocument(data[max(0, data.find(b"%PDF-")) :]) as pdf,
+    ):
+        names, buffer = set(), ctypes.create_string_buffer(4096)
+        for index in range(raw.FPDF_CountNamedDests(pdf)):
+            raw.FPDF_GetNamedDest(pdf, index, buffer, size := ctypes.c_long(len(buffer)))
+            names.add(buffer.raw[: max(0, size.value - 2)].decode("utf-16-le", errors="replace"))
+        return len(pdf), names
+    return None
+
+
 def links(data: bytes) -> list[tuple[str, str]]:
     """The target and the text of each link, also of the addresses that are only written out, which viewers link."""
     found: list[tuple[str, str]] = []

@@ -29,6 +29,8 @@ const TABLES = [
   ["states", "What the clicks in an application revealed.", [...PROSE, "graphml", "mermaid", "html"], "resets"],
   ["transitions", "Each event that was fired, with the requests that it caused.", ROWS, "resets"],
   ["links", "Each link, with its text.", [...ROWS, "graphml"]],
+  ["broken", "Links, images and #fragments that do not work.", ROWS],
+  ["redirects", "Each URL that redirects, and where to.", ROWS],
   ["changes", "What was added, changed and removed.", ROWS],
   ["fetches", "Each request, in order.", ROWS],
   ["annotations", "What each page is, and the concepts that it is about.", ["jsonl", "jsonld", "turtle"]],
