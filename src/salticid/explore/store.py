@@ -113,6 +113,56 @@ class Apps:
         row = app, *move._replace(calls=orjson.dumps(move.calls))  # type: ignore[arg-type]
         self._db.execute("INSERT INTO moves VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", row)
 
+    # For dumps.
+
+    def outcome(self, app: int) -> tuple[str | None, dict[str, int]]:
+        """Its ending, and how many controls it left."""
+        rows = self._db.execute("SELECT * FROM apps WHERE id = ?", (app,))
+        row = dict(zip((column[0] for column in rows.description), rows.fetchone(), strict=True))
+        return row["ending"], orjson.loads(row.get("untried") or "{}")
+
+    def put(self, url: int, since: float, until: float | None, ending: str | None, untried: Mapping[str, int]) -> None:
+        """Add one to its page's history, unless it is there. Each ends when the next begins, at the latest."""
+        query = "SELECT id FROM apps WHERE url = ? AND since = ?"
+        if not self._db.execute(query, (url, since)).fetchone():
+            self._db.execute("INSERT INTO apps (url, since) VALUES (?, ?)", (url, since))
+        (app,) = self._db.execute(query, (url, since)).fetchone()
+        if ending:
+            self._db.execute("UPDATE apps SET ending = ? WHERE id = ?", (ending, app))
+            self.set_untried(app, untried)
+        current = (
+            "SELECT id, (SELECT min(since) FROM apps WHERE url = ?1 AND since > own.since) FROM apps AS own"
+            " WHERE url = ?1 AND until IS NULL"
+        )
+        for other, following in self._db.execute(current, (url,)).fetchall():
+            if (end := until if other == app and until is not None else following) is not None:
+                self._retire(other, end)
+
+    def named(self, url: str, since: float) -> int:
+        """Raises `ValueError`."""
+        query = "SELECT apps.id FROM apps JOIN urls ON urls.id = apps.url WHERE urls.url = ? AND since = ?"
+        if not (row := self._db.execute(query, (url, since)).fetchone()):
+            raise ValueError("its exploration is missing")
+        return int(row[0])
+
+    def has_view(self, app: int, name: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM views WHERE app = ? AND name = ?", (app, name)).fetchone())
+
+    def put_view(self, app: int, name: str, state: str, look: bytes, html: str | None) -> None:
+        if self.has_view(app, name):
+            return
+        self.add_view(app, name, state, look)
+        if html is not None:
+            self.add_html(app, name, html.encode())
+        is_past = "(SELECT until IS NOT NULL FROM apps WHERE id = ?)"  # Then its states do not count.
+        self._db.execute(f"UPDATE counts SET n = n - ? WHERE name = 'states' AND {is_past}", (name == state, app))
+
+    def has_move(self, app: int, made_at: float, event: str) -> bool:
+        query = "SELECT 1 FROM moves WHERE app = ? AND made_at = ? AND event = ?"
+        return bool(self._db.execute(query, (app, made_at, event)).fetchone())
+
+    # For readers.
+
     def cut_short(self) -> list[str]:
         """The ending of each exploration that did not finish."""
         return [

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
@@ -44,7 +44,7 @@ class Place(NamedTuple):
     length: int
 
     def read(self, fetched_at: float) -> Capture:
-        with self._errors(), closing(self._chunks()) as chunks:
+        with self._errors(), closing(self.chunks()) as chunks:
             return warc.capture_of(next(warc.members(chunks))[1], fetched_at)
 
     @contextmanager
@@ -55,7 +55,7 @@ class Place(NamedTuple):
             with self._errors():
                 yield from pieces
 
-        with closing(self._chunks()) as chunks:
+        with closing(self.chunks()) as chunks:
             with self._errors():
                 _, fields, block = next(warc.streamed(chunks))
                 capture, body = warc.opened(fields, block, fetched_at)
@@ -63,7 +63,7 @@ class Place(NamedTuple):
 
     def is_intact(self) -> bool:
         try:
-            with self._errors(), closing(self._chunks()) as chunks:
+            with self._errors(), closing(self.chunks()) as chunks:
                 deque(next(warc.streamed(chunks))[2], maxlen=0)
         except Unreadable:
             return False
@@ -73,7 +73,8 @@ class Place(NamedTuple):
         """Without reading it, if its file has not changed since it was known to be sound."""
         return _is_sealed(self.file) or self.is_intact()
 
-    def _chunks(self) -> Generator[bytes]:
+    def chunks(self) -> Generator[bytes]:
+        """As it is stored. Raises `OSError`."""
         with present(self.file, end := self.offset + self.length).open("rb") as file:
             file.seek(self.offset)
             while chunk := file.read(min(_BUFFER, end - file.tell())):
@@ -142,15 +143,28 @@ class Archive:
 
     def write_large(self, number: int, capture: Capture, body: IO[bytes]) -> warc.Packed:
         """On any thread. The file counts once the result has been appended and committed."""
+        with self._large_file(number) as file:
+            return warc.write_large(capture, body, file, number)
+
+    def copy_large(self, number: int, packed: warc.Packed, response: Iterable[bytes]) -> warc.Packed:
+        """`write_large`, for a record that is packed already, and comes in pieces."""
+        with self._large_file(number) as file:
+            start = file.tell()
+            file.writelines(response)
+            place = number, start, file.tell() - start
+            file.write(packed.request)
+            return packed._replace(place=place)
+
+    @contextmanager
+    def _large_file(self, number: int) -> Iterator[IO[bytes]]:
         path = self._folder / self._large_name(number)
         with path.open("wb") as file:
             file.write(warc.info(path.name, time.time(), self._facts))
-            packed = warc.write_large(capture, body, file, number)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         sync_folder(self._folder)
         _seal(path)
-        return packed
 
     def _large_name(self, number: int) -> str:
         return f"{self._folder.name}-{number - 1:05}{LARGE}"

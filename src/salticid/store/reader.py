@@ -261,8 +261,11 @@ class Reader:
         last = (-math.inf, 0)
         while rows := self.database(shard).execute(query, last).fetchall():
             last = rows[-1][:2]
-            for *fields, name, offset, length in rows:
-                yield Fetch._make((*fields, Place(path / name, offset, length) if name else None))
+            yield from (_fetch_from(row, path) for row in rows)
+
+    def fetch(self, shard: int, number: int) -> Fetch:
+        row = self.database(shard).execute(f"{_FETCHES} WHERE fetches.id = ?", (number,)).fetchone()
+        return _fetch_from(row, folder.shard_path(self.root, shard))
 
     def warcs(self) -> Iterator[tuple[Path, int]]:
         """Each WARC file, with its committed length."""
@@ -276,6 +279,11 @@ def reading(root: Path) -> Iterator[Reader]:
     """A reader for one job, whose failures are told in plain words."""
     with disk.plain_errors(root), closing(Reader(root)) as reader:
         yield reader
+
+
+def _fetch_from(row: tuple[Any, ...], shard: Path) -> Fetch:
+    *fields, name, offset, length = row
+    return Fetch._make((*fields, Place(shard / name, offset, length) if name else None))
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -17,6 +17,10 @@ def note_start(shard: Shard, launched_at: float) -> None:
     shard.remember(_OWNER, _key(launched_at), None)
 
 
+def starts(reader: Reader, shard: int) -> list[float]:
+    return sorted(map(float, reader.recall(_OWNER, shard=shard)))
+
+
 def around(reader: Reader, moment: float) -> tuple[float, float]:
     """The start of the run that a time belongs to, and that of the next."""
     rows = [db.execute(_NEIGHBOURS, (_OWNER, _key(moment))).fetchone() for db in reader.databases().values()]

@@ -25,11 +25,17 @@ class Screenshots:
 
     def add(self, fetch: int, kind: Kind, image: bytes) -> None:
         """For the version of that fetch, unless it has one. The record is dated as the version is."""
-        if self._db.execute("SELECT 1 FROM screenshots WHERE fetch = ? AND kind = ?", (fetch, kind)).fetchone():
+        if self.has(fetch, kind):
             return
         query = "SELECT urls.url, since FROM versions JOIN urls ON id = versions.url WHERE fetch = ?"
         url, since = self._db.execute(query, (fetch,)).fetchone()
-        packed = warc.pack_resource(f"urn:{kind}:{url}", since, MEDIA_TYPES[kind], image)
+        self.put(fetch, kind, warc.pack_resource(f"urn:{kind}:{url}", since, MEDIA_TYPES[kind], image))
+
+    def has(self, fetch: int, kind: Kind) -> bool:
+        query = "SELECT 1 FROM screenshots WHERE fetch = ? AND kind = ?"
+        return self._db.execute(query, (fetch, kind)).fetchone() is not None
+
+    def put(self, fetch: int, kind: Kind, packed: warc.Packed) -> None:
         row = fetch, kind, packed.payload_digest, *self._archive.append(packed)
         self._db.execute("INSERT INTO screenshots VALUES (?,?,?,?,?,?)", row)
 

@@ -60,6 +60,7 @@ class Shard:
             self._archive = Archive(self._path, self._db, settings.warc_size, facts, is_durable)
             stack.callback(self._archive.close)
             self.reserve, self.write_large = self._archive.reserve, self._archive.write_large
+            self.copy_large = self._archive.copy_large
             self.loads = Loads(self._db)
             self.commits = 0
             self.queue, self.revisits = Queue(self._db), Revisits(self._db, self._archive)
@@ -110,16 +111,27 @@ class Shard:
         self._db.execute(f"UPDATE fetches SET error = coalesce(error, ?) WHERE id = ({last})", (warning, url))
 
     def add_version(self, fetch: int, page: Page, links: Mapping[str, str] | None) -> None:
-        """Put a version in its place in the page's history. With no links, the page is gone."""
-        url, since = page.visit.id, page.capture.fetched_at
+        """With no links, the page is gone."""
         flags = [flag for flag in _FLAGS if flag in page.directives] if links is not None else []
         marks: dict[str, object] = {"truncated": page.capture.truncated, "rendered": page.raw, "shell": page.unrendered}
         marks["revised"] = page.visit.change is ChangeStatus.CHANGED
         flags += [flag for flag, applies in marks.items() if applies]
         flags += usage.refusal_flags((page.raw or page).capture.values) if links is not None else []
-        until = self._make_room(url, since) if page.visit.is_revisit else None
-        host = self.queue.host_id(urls.host(page.url))
-        row = fetch, url, host, since, until, int(links is None), " ".join(flags), page.score
+        self.put_version(fetch, page.visit, page.capture.fetched_at, flags, page.score, links)
+
+    def put_version(
+        self,
+        fetch: int,
+        visit: Visit,
+        since: float,
+        flags: list[str],
+        score: float | None,
+        links: Mapping[str, str] | None,
+    ) -> None:
+        """In its place in the page's history."""
+        until = self._make_room(visit.id, since) if visit.is_revisit else None
+        host = self.queue.host_id(urls.host(visit.url))
+        row = fetch, visit.id, host, since, until, int(links is None), " ".join(flags), score
         self._db.execute("INSERT INTO versions VALUES (?,?,?,?,?,?,?,?)", row)
         if links:
             self._db.execute("INSERT INTO links VALUES (?, ?)", (fetch, orjson.dumps(links)))
@@ -134,7 +146,9 @@ class Shard:
         return self._db.execute(query, (url, since)).fetchone()[0]  # type: ignore[no-any-return]
 
     def add_rendering(self, fetch: int, page: Page, original: warc.Packed) -> None:
-        packed = warc.pack_rendering(page.url, page.capture, original)
+        self.put_rendering(fetch, warc.pack_rendering(page.url, page.capture, original))
+
+    def put_rendering(self, fetch: int, packed: warc.Packed) -> None:
         row = fetch, packed.payload_digest, *self._archive.append(packed)
         self._db.execute("INSERT INTO renderings VALUES (?,?,?,?,?)", row)
 
