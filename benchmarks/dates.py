@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from benchmarks.extraction import DATA, HELD_OUT_ONE_IN, UNKNOWN_URL
-from salticid.extract.extract import link_resolver
+from salticid.extract.links import link_resolver
 from salticid.extract.metadata import Metadata
 from salticid.extract.nodes import parse
 

@@ -12,7 +12,7 @@ from isal import isal_zlib
 from salticid.derived.caches import digest
 from salticid.errors import Error
 from salticid.extract import sections
-from salticid.extract.document import Block, Document, Frame, Kind, with_comments
+from salticid.extract.document import Block, Document, Frame, with_comments
 from salticid.extract.sections import Section
 from salticid.model.page import Page
 from salticid.model.settings import Settings, split_selection
@@ -20,7 +20,7 @@ from salticid.model.visit import Visit
 from salticid.store.reader import Version
 from salticid.web import urls, usage
 
-VERSION = 8  # A cache key: raise it whenever the fields change.
+VERSION = 9  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -41,7 +41,7 @@ class Derived(NamedTuple):
     def sections(self) -> Iterator[Section]:
         """Their blocks have Markdown, but no text."""
         for headings, fragment, rows in orjson.loads(isal_zlib.decompress(self.packed_sections)):
-            blocks = [Block(Kind[kind], "", text, tuple(map(Frame._make, frames))) for kind, text, frames in rows]
+            blocks = [Block(kind, "", text, tuple(map(Frame._make, frames))) for kind, text, frames in rows]
             yield Section(tuple(headings), fragment, blocks)
 
 
@@ -110,7 +110,7 @@ def _finish(version: Version, document: Document, fields: dict[str, Any]) -> Der
     fields |= {name: getattr(document, name) for name in _METADATA}
     fields |= {"text": document.text, "markdown": document.markdown, "_other_text": document.other_text}
     fields.setdefault("comments", document.comments_markdown)  # Unless `--select` has taken the name.
-    fields["_headings"] = "\n".join(block.text for block in document.blocks if block.kind in (Kind.HEADING, Kind.TERM))
+    fields["_headings"] = "\n".join([block.text for block in document.blocks if block.kind in ("heading", "term")])
     parts = sections.of_document(document)
     fields["_outline"] = list(_outline(parts, has_comments=bool(document.comments)))
     try:
@@ -131,14 +131,14 @@ def _outline(parts: list[Section], has_comments: bool) -> Iterator[tuple[int, tu
     runs = [(part, [one for one in part.blocks if one.is_apart == apart]) for apart in (False, True) for part in body]
     offset = 0
     for part, blocks in runs + [(part, part.blocks) for part in parts[len(body) :]]:
-        if length := sum(len(block.text) + 2 for block in blocks if block.text):
+        if length := sum([len(block.text) + 2 for block in blocks if block.text]):
             yield offset, part.headings, part.fragment
             offset += length
 
 
 def _packed(parts: list[Section]) -> bytes:
     rows = [
-        (headings, fragment, [(block.kind.name, block.markdown, block.frames) for block in blocks])
+        (headings, fragment, [(block.kind, block.markdown, block.frames) for block in blocks])
         for headings, fragment, blocks in parts
     ]
     return isal_zlib.compress(orjson.dumps(rows, default=tuple))

@@ -79,17 +79,18 @@ class Writer:
         runs, text = passage.runs, passage.text
         if box.tag == "pre":
             fence, language = inline.fence_for(text, 3), box.element.attr("data-language") or ""
-            self.blocks.append(Block(Kind.CODE, text, f"{fence}{language}\n{text}\n{fence}", frames))
+            self.blocks.append(Block("code", text, f"{fence}{language}\n{text}\n{fence}", frames))
             return
-        kind, anchor = Kind.PARAGRAPH, None
+        kind: Kind = "paragraph"
+        anchor = None
         if frames and frames[-1].alert and alerts.is_title(text, frames[-1].alert):
             self.blocks.append(Block(kind, text, "", frames))
             return
         if within:
-            kind, anchor = Kind.TERM, within.element.attr("id") or passage.anchor
+            kind, anchor = "term", within.element.attr("id") or passage.anchor
             if within.tag != "dt" and text:
                 markdown = heading_markdown(runs, within.tag, self._resolve)
-                self.blocks.append(Block(Kind.HEADING, text, markdown, frames, anchor))
+                self.blocks.append(Block("heading", text, markdown, frames, anchor))
                 return
         if passage.has_breaks:
             for part in _paragraphs(runs):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from salticid.extract import inline
-from salticid.extract.document import Block, Kind, markdown_of
+from salticid.extract.document import Block, markdown_of
 
 # Where prose may be cut, the best first. The cut is at the end of a match.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\n", r"\n", r"[.!?][\"'”’)*]*\s+(?![a-z])|[。！？]", r"\s+")]
@@ -17,7 +17,7 @@ _SPAN = re.compile(
     r"\\.|(`++).{1,2000}?(?<!`)\1(?!`)|!?\[(?:\\.|[^\[\]\\])*+\]\((?:\\.|[^\s\\)])*+\)"
     r"|(\$\$?|\*\*?)(?=\S).{1,500}?(?<![\s\\])\2"
 )
-_INTRODUCES = (Kind.HEADING, Kind.TERM)
+_INTRODUCES = ("heading", "term")
 _LEAST_ROOM = 20  # Deep in lists, the margins alone might fill a small size.
 
 
@@ -51,7 +51,7 @@ def _grouped(blocks: Iterable[Block], size: int) -> Iterator[list[Block]]:
         lead = _lead(group, block, size)
         room = size - sum(map(_cost, lead))
         # A term is as good a place to cut as a heading, and keeps an edit from moving all the cuts after it.
-        if block.kind is Kind.TERM and used > size / 2 and not lead:
+        if block.kind == "term" and used > size / 2 and not lead:
             yield group
             group, used = [], 0
         for piece in [block] if _length(block) <= room else _pieces(block, room):
@@ -89,13 +89,13 @@ def _margin(block: Block) -> int:
 def _pieces(block: Block, room: int) -> Iterator[Block]:
     margin, lines = _margin(block), block.markdown.split("\n")
     room -= _length(block._replace(markdown="x")) - 1 - margin  # The names of alerts.
-    if block.kind is Kind.CODE:
+    if block.kind == "code":
         texts = _by_lines(lines[:1], lines[1:-1], lines[-1:], room, margin)
-    elif block.kind is Kind.TABLE:
+    elif block.kind == "table":
         texts = _by_lines(lines[:2], lines[2:], [], room, margin)
     else:
         texts = _by_sentences(block.markdown, room, margin)
-    return (block._replace(kind=Kind.PARAGRAPH, markdown=text) for text in texts)
+    return (block._replace(kind="paragraph", markdown=text) for text in texts)
 
 
 def _by_lines(head: list[str], lines: list[str], foot: list[str], room: int, margin: int) -> Iterator[str]:

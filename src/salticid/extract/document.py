@@ -2,18 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 QUOTE_MARKER = "> "
 
-
-class Kind(Enum):
-    HEADING = auto()
-    PARAGRAPH = auto()
-    TERM = auto()  # What a definition list defines.
-    CODE = auto()
-    TABLE = auto()
+Kind = Literal["heading", "paragraph", "term", "code", "table"]  # A term is what a definition list defines.
 
 
 class Frame(NamedTuple):
@@ -85,11 +78,9 @@ def markdown_of(blocks: Iterable[Block]) -> str:
     for _, _, markdown, frames, _, _ in blocks:
         if not markdown:
             continue
-        shared = 0
-        for ours, theirs in zip(before, frames, strict=False):
-            if ours != theirs:
-                break
-            shared += 1
+        shared = min(len(before), len(frames))
+        while shared and before[shared - 1] != frames[shared - 1]:
+            shared -= 1
         del margins[shared + 1 :]
         start = margins[shared]
         if pieces and not _continues_list(before, frames, shared):

@@ -2,30 +2,25 @@
 
 import re
 from dataclasses import replace
-from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-import ada_url
-
 from salticid.extract import comments, image_labels, inline, markup, selection
 from salticid.extract.blocks import Writer
-from salticid.extract.document import Block, Document, Kind
+from salticid.extract.document import Block, Document
 from salticid.extract.features import Hints
 from salticid.extract.genre import genre_of
 from salticid.extract.headline import heading_text, main_heading, without_site_name
 from salticid.extract.inline import Resolver
 from salticid.extract.language import language_of
 from salticid.extract.layout import Layout
+from salticid.extract.links import link_resolver
 from salticid.extract.markup import maths
 from salticid.extract.metadata import Metadata
-from salticid.extract.nodes import Html, Tree, parse
+from salticid.extract.nodes import Html, parse
 from salticid.extract.reader import lay_out
 
 VERSION = 6  # A cache key: raise it whenever the output changes.
-
-MAX_URL_LENGTH = 4096  # Each block under a link repeats its address.
-LINK_SCHEMES = ("http:", "https:", "ftp:", "mailto:", "tel:")
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ud800-\udfff]")
 _LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
@@ -37,7 +32,7 @@ def from_html(html: Html, url: str, language: str | None = None) -> Document:
     layout, heading = page.layout, page.hints.heading
     blocks = selection.main_content(layout, page.hints, page.resolve)
     title = page.declared.title or next(filter(None, (heading_text(layout, box) for box in layout.headings)), None)
-    prose = " ".join([block.text for block in blocks if block.kind is not Kind.CODE])
+    prose = " ".join([block.text for block in blocks if block.kind != "code"])
     site_name = page.declared.opengraph.get("site_name")
     return replace(
         page.declared,
@@ -98,22 +93,5 @@ def _text_block(lines: list[str]) -> Block:
     text = "\n".join(lines)
     if _LAID_OUT.search(text):
         fence = inline.fence_for(text, 3)
-        return Block(Kind.CODE, text, f"{fence}\n{text}\n{fence}")
-    return Block(Kind.PARAGRAPH, text, inline.paragraph(inline.escape(line.lstrip()) for line in lines))
-
-
-def link_resolver(tree: Tree, url: str) -> Resolver:
-    """A function that makes the page's links absolute, honouring `<base>`."""
-    stated = next((href for node in tree.find_all("base") if (href := node.attr("href")) is not None), None)
-    base = (stated and _joined(url, stated)) or url
-    return cache(partial(_joined, base))
-
-
-def _joined(base: str, reference: str) -> str | None:
-    if len(reference) > MAX_URL_LENGTH:
-        return None
-    try:
-        url = ada_url.join_url(base, reference)
-    except ValueError:
-        return None
-    return url if url.startswith(LINK_SCHEMES) else None
+        return Block("code", text, f"{fence}\n{text}\n{fence}")
+    return Block("paragraph", text, inline.paragraph(inline.escape(line.lstrip()) for line in lines))

@@ -52,9 +52,10 @@ class Measures:
     def __init__(self, layout: Layout, division: Division, hints: Hints) -> None:
         units, regions = division.units, division.regions
         self._hints, self._units = hints, units
-        self.starts: Integers = np.array([unit.start for unit in units])
-        self.passages = np.diff(self.starts, append=len(layout.passages))
-        self.counts = np.add.reduceat(np.array(layout.counts, float).reshape(-1, 5), self.starts).T
+        starts = [unit.start for unit in units]
+        self.starts: Integers = np.array(starts)
+        self.passages = np.array([*starts[1:], len(layout.passages)]) - self.starts
+        self.counts = np.add.reduceat(np.fromiter(layout.counts, float).reshape(-1, 5), self.starts).T
         self.size, self.linked, self.in_controls = size, linked, in_controls = self.counts[:3]
         unlinked = np.maximum(size - linked - in_controls, 0)
         self.prose = unlinked - (1 - LABEL_WEIGHT) * np.minimum(unlinked, LABEL_SIZE * self.passages)

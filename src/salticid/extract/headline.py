@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from salticid.extract import words
 from salticid.extract.layout import Box, Layout
@@ -22,6 +23,8 @@ def main_heading(layout: Layout, titles: Sequence[str], site_name: str | None) -
     main = layout.main or layout.body
     best, best_score = None, 0.0
     for box in layout.headings:
+        if best_score >= 1 + H1_BONUS * (box.tag == "h1"):  # It cannot win.
+            continue
         if tokens := _tokens(heading_text(layout, box)):
             similarity = max((_jaccard(tokens, target) for target in targets), default=0)
             if box.tag != "h1" and similarity < MIN_SIMILARITY:
@@ -55,10 +58,11 @@ def without_site_name(title: str, site_name: str | None, heading: str | None = N
     return next((part for part in parts if not (site and site <= _tokens(part))), title)
 
 
-def _jaccard(ours: set[str], theirs: set[str]) -> float:
+def _jaccard(ours: frozenset[str], theirs: frozenset[str]) -> float:
     shared = len(ours & theirs)
     return shared / (len(ours) + len(theirs) - shared) if shared else 0.0
 
 
-def _tokens(text: str) -> set[str]:
-    return set(words.split(text[:MAX_LENGTH].lower()))
+@lru_cache(maxsize=64)  # A title is compared several times.
+def _tokens(text: str) -> frozenset[str]:
+    return frozenset(words.split(text[:MAX_LENGTH].lower()))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -90,6 +91,8 @@ def destination(url: str) -> str:
 
 
 def fence_for(code: str, at_least: int) -> str:
+    if "`" not in code:
+        return "`" * at_least
     return "`" * max(at_least, 1 + max(map(len, _BACKTICKS.findall(code)), default=0))
 
 
@@ -156,6 +159,7 @@ def _can_mark(inside: str, outside: str, sign: str) -> bool:
     return inside.isalnum() or outside.isspace() or unicodedata.category(outside).startswith("P")
 
 
+@lru_cache(maxsize=4096)  # A manual names the same things again and again.
 def _code(text: str) -> str:
     if LINE_BREAK in text:
         return LINE_BREAK.join(map(_code, text.split(LINE_BREAK)))

@@ -1,6 +1,7 @@
 """The language of a text: what its page declares, checked against Google's detector CLD3."""
 
 import re
+from functools import cache
 
 from gcld3 import NNetLanguageIdentifier
 
@@ -76,9 +77,14 @@ def _primary_code(tag: str | None) -> str | None:
 
 
 def _has_common_words(sample: str, code: str, share: float) -> bool:
-    words, common = _WORD.findall(sample), set(COMMON_WORDS.get(code, "").split())
-    found = [word for word in words if word in common]
+    words = _WORD.findall(sample)
+    found = list(filter(_common_words(code).__contains__, words))
     return len(set(found)) > 1 and len(found) > share * len(words)
+
+
+@cache
+def _common_words(code: str) -> frozenset[str]:
+    return frozenset(COMMON_WORDS.get(code, "").split())
 
 
 def _detect(sample: str, min_bytes: int, min_probability: float = 0.0) -> str | None:

@@ -164,7 +164,7 @@ class _Reader:
 
     def _read_code(self, pre: Element) -> None:
         if code := pre.text.replace("\r", "\n").rstrip().lstrip("\n"):
-            self._add(Passage([(code, None, CODE)], code, has_breaks=False, anchor=None), len(code))
+            self._add(Passage([(code, None, CODE)], code, has_breaks=False, anchor=None))
 
     def _read_special(self, node: Element, tag: str, href: str | None, style: int, depth: int) -> bool:
         """Read an element that is more than a box or a style. False if it turns out to be no more."""
@@ -267,13 +267,15 @@ class _Reader:
             runs = list(tex.with_formulas(runs, self._expects_tex))
             text = "".join(map(text_of, runs))
         if (shown := collapsed(text)) or self._images:
-            self._add(Passage(runs, shown, LINE_BREAK in text, self._anchor), len(shown))
+            self._add(Passage(runs, shown, LINE_BREAK in text, self._anchor))
 
-    def _add(self, passage: Passage, length: int) -> None:
-        size = size_of(passage.text)
+    def _add(self, passage: Passage) -> None:
+        size, linked = len(text := passage.text), self._linked
+        if not text.isascii():
+            size = size_of(text)
+            linked = linked * size // len(text)
         self._passages.append(passage)
         self._children.append(passage)
-        linked = self._linked if size == length else self._linked * size // length
         self._counts += size, linked, self._in_controls, self._links, self._images
         self._anchor = None
         self._linked = self._in_controls = self._links = self._images = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from salticid.extract.document import QUOTE_MARKER, Block, Document, Kind
+from salticid.extract.document import QUOTE_MARKER, Block, Document
 
 _LONGEST_HEADING = 300  # Each section below a heading repeats it.
 _IN_FRAGMENT = "!$&'*+,;=:@/?"
@@ -22,7 +22,7 @@ def of_document(document: Document) -> list[Section]:
     found = list(of_blocks(document.blocks, title))
     if document.comments:
         top = _top(document.blocks, title)
-        heading = Block(Kind.HEADING, "", "## Comments")
+        heading = Block("heading", "", "## Comments")
         found.append(Section((*top, "Comments"), None, [heading, *document.comments]))
     return found
 
@@ -34,12 +34,13 @@ def of_blocks(blocks: Sequence[Block], title: str | None) -> Iterator[Section]:
     section = Section(top, None, [])
     for block in blocks:
         # A heading in a list item reaches to the item's end, and closes no heading outside it.
-        still = [heading for heading in above if block.frames[: len(heading.frames)] == heading.frames]
-        if _opens_section(block):
-            still = [*(one for one in still if one.frames != block.frames or level(one) < level(block)), block]
-        if still != above or _opens_section(block):
+        opens = block.kind == "heading" and _opens_section(block)
+        if opens or (above and above[-1].frames and not _reaches(above[-1], block)):
             yield from [section] if section.blocks else ()
-            above, names = still, tuple(_name(heading.text) for heading in still)
+            above = [heading for heading in above if _reaches(heading, block)]
+            if opens:
+                above = [*(one for one in above if one.frames != block.frames or level(one) < level(block)), block]
+            names = tuple(_name(heading.text) for heading in above)
             fragment = next((heading.anchor for heading in reversed(above) if heading.anchor), None)
             section = Section(names if names[:1] == top else top + names, fragment, [])
         section.blocks.append(block)
@@ -55,12 +56,16 @@ def address(url: str, fragment: str | None) -> str:
     return f"{url}#{quote(fragment, _IN_FRAGMENT, errors='replace')}" if fragment and "#" not in url else url
 
 
-def _opens_section(block: Block) -> bool:
-    return block.kind is Kind.HEADING and all(frame.marker != QUOTE_MARKER for frame in block.frames)
+def _reaches(heading: Block, block: Block) -> bool:
+    return block.frames[: len(heading.frames)] == heading.frames
+
+
+def _opens_section(heading: Block) -> bool:
+    return all(frame.marker != QUOTE_MARKER for frame in heading.frames)
 
 
 def _top(blocks: Iterable[Block], title: str | None) -> tuple[str, ...]:
-    firsts = [block.text for block in blocks if _opens_section(block) and level(block) == 1]
+    firsts = [block.text for block in blocks if block.kind == "heading" and _opens_section(block) and level(block) == 1]
     name = firsts[0] if len(firsts) == 1 else title
     return (_name(name),) if name else ()
 

@@ -9,7 +9,7 @@ import numpy as np
 from salticid.extract import alerts, classifier
 from salticid.extract.blocks import Writer
 from salticid.extract.body import LEAST_PROSE, LINK_SHARE, Body
-from salticid.extract.document import Block, Kind
+from salticid.extract.document import Block
 from salticid.extract.features import Flags, Floats, Hints, Measures
 from salticid.extract.genre import Genre
 from salticid.extract.headline import heading_text
@@ -49,7 +49,7 @@ def main_content(
 def _heading_first(blocks: list[Block], heading: str) -> list[Block]:
     """Moves a few labels or a preface below the main heading."""
     for place, block in enumerate(blocks[:_LONGEST_PREFACE]):
-        if block.kind is Kind.HEADING:
+        if block.kind == "heading":
             return [block, *blocks[:place], *blocks[place + 1 :]] if block.text == heading else blocks
     return blocks
 

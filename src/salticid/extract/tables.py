@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from salticid.extract import inline
-from salticid.extract.document import Block, Kind
+from salticid.extract.document import Block
 from salticid.extract.inline import Resolver
 from salticid.extract.layout import Box, Grid, Passage
 
@@ -35,7 +35,7 @@ def table_block(grid: Grid, resolve: Resolver) -> Block:
             rows.append([_cell(cell, resolve) for cell in cells])
     rows.insert(1, ["---"] * len(grid[0]))
     text = "\n".join(filter(None, map(str.rstrip, lines)))
-    return Block(Kind.TABLE, text, "\n".join([f"| {' | '.join(row)} |" for row in rows]))
+    return Block("table", text, "\n".join([f"| {' | '.join(row)} |" for row in rows]))
 
 
 def passages_of(box: Box) -> Iterator[Passage]:

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from salticid.derived.texts import Texts
 from salticid.explore import tables as state_tables
 from salticid.extract import chunker, extract, inline, sections
-from salticid.extract.document import Block, Kind
+from salticid.extract.document import Block
 from salticid.extract.documents import markdown
 from salticid.extract.sections import Section
 from salticid.forum import post_cache
@@ -59,7 +59,7 @@ def _cut(parts: Iterable[Section], size: int) -> Iterator[tuple[object, Section,
     for section, following in itertools.pairwise([*parts, Section((), None, [])]):
         headings, _, blocks = section
         seen[path := headings[1:]] += 1
-        is_bare = len(blocks) == 1 and blocks[0].kind is Kind.HEADING
+        is_bare = len(blocks) == 1 and blocks[0].kind == "heading"
         if not (is_bare and following.headings[:-1] == headings):  # Or else its subsections name it.
             for part, text in enumerate(chunker.chunks(blocks, size)):
                 yield (path, seen[path], part), section, text
@@ -84,7 +84,7 @@ def _posts(reader: Reader, selection: Selection, size: int) -> Iterator[_Source]
     below = {one.url for one in reader.versions(selection.as_of) if (one.score or 0) < least} if least else ()
     for post in post_tables.rows(reader, selection.as_of, selection.use):
         if post.url not in below:
-            blocks = [Block(Kind.PARAGRAPH, "", post.markdown)]
+            blocks = [Block("paragraph", "", post.markdown)]
             if len(post.markdown) > size:
                 html = markdown.convert(post.markdown, reader.manifest.settings.max_nesting).html
                 blocks = extract.blocks_of(html, lambda url: url) or blocks
@@ -100,7 +100,7 @@ def _states(reader: Reader, selection: Selection) -> Iterator[_Source]:
         for state in sorted(state_tables.states_of(app), key=lambda state: len(state.clicks)):
             lines = [line for line in state.text.splitlines() if line.strip()]
             own, first = _without_shared(lines, first), first or lines
-            blocks = [Block(Kind.PARAGRAPH, line, inline.paragraph_line(inline.escape(line))) for line in own]
+            blocks = [Block("paragraph", line, inline.paragraph_line(inline.escape(line))) for line in own]
             url = state.url if state.url.startswith(("http://", "https://")) else state.app
             seen[way := (state.app, *state.clicks)] += 1
             section = Section((state.title or url, *state.clicks), None, blocks)

@@ -3,10 +3,11 @@
 import re
 
 from salticid.extract.dates import iso_date
-from salticid.extract.document import Document, Kind
+from salticid.extract.document import Document
 from salticid.extract.documents.converted import Converted, Unreadable
-from salticid.extract.extract import blocks_of, link_resolver
+from salticid.extract.extract import blocks_of
 from salticid.extract.language import language_of
+from salticid.extract.links import link_resolver
 from salticid.extract.nodes import parse
 from salticid.web import media
 
@@ -65,10 +66,10 @@ def convert(data: bytes, media_type: str, max_nesting: int) -> Converted:
 
 def _document(converted: Converted, url: str, language: str | None, titled_by_heading: bool = True) -> Document:
     blocks = blocks_of(converted.html, link_resolver(parse(""), url))
-    headings = (block.text for block in blocks if block.kind is Kind.HEADING and titled_by_heading)
+    headings = (block.text for block in blocks if block.kind == "heading" and titled_by_heading)
     title = _stated(converted.title) or next(headings, None)
     # The labels and numbers in a table would mislead the guess of the language.
-    cells = (cell for block in blocks if block.kind is not Kind.CODE for cell in re.split("[\t\n]", block.text))
+    cells = (cell for block in blocks if block.kind != "code" for cell in re.split("[\t\n]", block.text))
     prose = " ".join(cell for cell in cells if len(cell) > _LONGEST_LABEL)
     return Document(
         tuple(blocks),

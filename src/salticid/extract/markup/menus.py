@@ -1,5 +1,7 @@
 """Takes out the site's menus before the page is read. They have most of a typical page's elements."""
 
+from itertools import accumulate
+
 from turbohtml import Element
 
 from salticid.extract.nodes import Tree, ancestors, first_match
@@ -15,11 +17,11 @@ def remove(tree: Tree) -> None:
         if is_outermost and not first_match(menu, "article, h1, main, pre"):  # Or its end tag is missing.
             menus.append(menu)
             last = menu
-    size = sum(_size(menu) for menu in menus)
-    if size and (body := tree.find("body")) and _size(body) - size > max(_LEAST_REST, size / 10):
+    size = sum(len(text) for menu in menus for text in menu.stripped_strings)
+    if size and (body := tree.find("body")) and _has_more_text(body, size + max(_LEAST_REST, size / 10)):
         for menu in menus:
             menu.decompose()
 
 
-def _size(node: Element) -> int:
-    return sum(map(len, node.stripped_strings))
+def _has_more_text(node: Element, size: float) -> bool:
+    return any(total > size for total in accumulate(map(len, node.stripped_strings)))

@@ -8,7 +8,7 @@ from itertools import count, groupby, islice
 from typing import NamedTuple
 
 from salticid.extract.blocks import MAX_FRAMES
-from salticid.extract.document import QUOTE_MARKER, Block, Document, Frame, Kind
+from salticid.extract.document import QUOTE_MARKER, Block, Document, Frame
 from salticid.extract.extract import blocks_of, text_blocks
 from salticid.extract.inline import Resolver
 from salticid.forum.posts import class_names
@@ -187,7 +187,7 @@ def _is_quoted(block: Block) -> bool:
 
 
 def _is_prose(block: Block, is_plain_text: bool) -> bool:
-    return block.kind is Kind.PARAGRAPH or (is_plain_text and block.kind is Kind.CODE)
+    return block.kind == "paragraph" or (is_plain_text and block.kind == "code")
 
 
 def _unsigned(blocks: Sequence[Block], is_plain_text: bool) -> Sequence[Block]:

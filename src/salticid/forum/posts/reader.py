@@ -6,10 +6,10 @@ from statistics import mode
 
 from salticid.extract.date_parser import Calendar
 from salticid.extract.date_words import Vocabulary, language_of_months, vocabulary_of
-from salticid.extract.extract import link_resolver
 from salticid.extract.genre import genre_of
 from salticid.extract.inline import Resolver
 from salticid.extract.language import language_of
+from salticid.extract.links import link_resolver
 from salticid.extract.metadata import Metadata
 from salticid.extract.nodes import Html, parse
 from salticid.forum.posts import (
