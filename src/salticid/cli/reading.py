@@ -47,7 +47,7 @@ def _spelled(option: Opt) -> str:
     "--format",
     metavar="FORMAT",
     help="jsonl, csv, parquet, llms (Markdown in one file), llms-index (as llms.txt), wacz, graphml, mermaid, jsonld "
-    "or turtle; or a folder of markdown, html or tol.",
+    "or turtle; or a folder of markdown, offline (a copy of the site to open from disk), html or tol.",
 )
 @click.option("-o", "--out", metavar="PATH", help="Where to write. Its extension implies a format.")
 @as_of_option

@@ -5,12 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from salticid.derived import usage
 from salticid.errors import UsageError
-from salticid.export import folders, graphml, link_tables, llms_index, markdown, tabular, wacz
+from salticid.export import folders, graphml, link_tables, llms_index, markdown, offline, tabular, wacz
 from salticid.export.output import is_device, output
 from salticid.model import units
 from salticid.reports.omissions import content_pages
@@ -30,6 +31,8 @@ class Data(NamedTuple):
     fields: Mapping[str, Any]
     rows: Iterator[Row]
     documents: Iterator[Document]
+    counting: Callable[[Iterator[Any]], Iterator[Any]]  # For a format that reads the pages itself.
+    say: Callable[[str], None]  # What the export lacks.
 
 
 class File(NamedTuple):
@@ -111,6 +114,7 @@ class Exporter:
                 lambda data, out: llms_index.write(data.reader, data.as_of, data.use, data.rows, out),
             ),
             File("wacz", ["pages"], (".wacz",), lambda data, out: wacz.write(data.reader, data.as_of, out)),
+            Folder("offline", ["pages"], lambda data: offline.files(data.reader, data.as_of, data.counting, data.say)),
             File(
                 "graphml", ["links"], (".graphml",), lambda data, out: graphml.write_links(data.reader, data.as_of, out)
             ),
@@ -150,13 +154,16 @@ class Exporter:
             rows = content_pages(reader, selection, written.left_out)
         else:
             rows = chosen.rows(reader, selection)
-        counted = written.counting(rows, on_row)
+        counting = partial(written.counting, on_row=on_row)
+        counted = counting(rows)
         documents = chosen.documents(counted) if chosen.documents else iter(())
-        data = Data(reader, selection.as_of, selection.use, fields, counted, documents)
+        data = Data(
+            reader, selection.as_of, selection.use, fields, counted, documents, counting, written.remarks.append
+        )
 
         would_garble = format in ("parquet", "wacz") and not path and sys.stdout.isatty()
         if isinstance(writer, Folder) and path:
-            unlisted = markdown.unlisted_pages if chosen.name == "pages" else None
+            unlisted = markdown.unlisted_pages if (chosen.name, format) == ("pages", "markdown") else None
             folders.write(writer.files(data), path, reader, f"{chosen.name} {format}", unlisted)
         elif isinstance(writer, File) and not would_garble:
             with output(path / _NAMES[format] if path and format in _NAMES and path.is_dir() else path) as out:
@@ -185,9 +192,9 @@ class Exporter:
             )
         if selection.pagerank and (table != "pages" or format not in _TABULAR):
             raise UsageError(f"{Opt('pagerank', True)} adds a field to pages, as jsonl, csv or parquet.")
-        if selection.min_score is not None and (not self._tables[table].has_scores or format == "wacz"):
+        if selection.min_score is not None and (not self._tables[table].has_scores or format in ("wacz", "offline")):
             scored = " or ".join(name for name, one in self._tables.items() if one.has_scores)
-            raise UsageError(f"{Opt('min_score')} chooses among {scored}, in any format but wacz.")
+            raise UsageError(f"{Opt('min_score')} chooses among {scored}, in any format but wacz and offline.")
         if selection.use and not (self._tables[table].has_text and format in _OF_TEXT):
             texts = ", ".join(name for name, one in self._tables.items() if one.has_text)
             raise UsageError(f"{Opt('use')} chooses among {texts}, in the formats {', '.join(_OF_TEXT)}.")

@@ -13,6 +13,7 @@ const FORMATS = {
   llms: "llms-full.txt",
   "llms-index": "llms.txt",
   wacz: "WACZ",
+  offline: "Offline copy",
   graphml: "GraphML",
   mermaid: "Mermaid",
   html: "HTML",
@@ -23,7 +24,11 @@ const ROWS = ["jsonl", "csv", "parquet"];
 const PROSE = [...ROWS, "markdown", "llms"];
 // Each has its name, what it holds, its formats, and perhaps a count in the status without which it is empty.
 const TABLES = [
-  ["pages", "Each page’s main text, Markdown and metadata. WACZ is the whole archive.", [...PROSE, "llms-index", "wacz"]],
+  [
+    "pages",
+    "Each page’s main text, Markdown and metadata. WACZ is the whole archive, and the offline copy opens from disk.",
+    [...PROSE, "llms-index", "wacz", "offline"],
+  ],
   ["chunks", "Passages cut along headings, for a vector store.", ROWS],
   ["posts", "Each forum post once, with its thread, author and time.", PROSE],
   ["states", "What the clicks in an application revealed.", [...PROSE, "graphml", "mermaid", "html"], "resets"],
