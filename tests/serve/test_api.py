@@ -28,7 +28,7 @@ def closed(schema):
 def test_every_answer_fits_the_description(shown, forum, app):
     eyes = {"url": f"{shown.home}/eyes"}
     entry = shown.ask("POST /api/library", eyes).json
-    queries = dict.fromkeys(("page", "why", "history", "diff"), eyes) | {"links": {"target": eyes["url"]}}
+    queries = dict.fromkeys(("page", "missing", "why", "history", "diff"), eyes) | {"links": {"target": eyes["url"]}}
     queries |= {"urls": {"state": "skipped", "reason": "robots"}, "search": {"query": "eyes"}, "trend": {"query": "a"}}
     servers = dict.fromkeys(("plans", "threads", "posts"), forum) | dict.fromkeys(
         ("apps", "states", "transitions"), app
@@ -38,7 +38,7 @@ def test_every_answer_fits_the_description(shown, forum, app):
     for path, operations in paths.items():
         if described := operations.get("get", {}).get("responses", {}).get("200", {}).get("content", {}):
             name = path.removeprefix("/api/").format(id=entry["id"])
-            if name != "export":
+            if name not in ("export", "screenshot"):
                 answer = servers.get(name, shown).get(name, **queries.get(name, {}))
                 jsonschema.validate(answer, closed(described["application/json"]["schema"]))
                 assert answer.get("items", True), name

@@ -1,11 +1,18 @@
 """Every screen, in Chromium, over real crawls whose titles and texts hold scripts."""
 
 import re
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
 
+from salticid.model.settings import DEFAULTS
+from salticid.model.units import start_of
+from salticid.store.reader import reading
+from salticid.store.shard import Shard
+from tests.search.folders import load, record
 from tests.serve.served import DOT, SCRIPT, TOKEN
+from tests.serve.test_replay_browser import png
 from tests.server import tree
 from tests.waiting import PATIENCE
 
@@ -115,6 +122,25 @@ def test_a_page_with_its_links_versions_and_replay(tab, shown):
     expect(frame.locator("main")).to_contain_text("six keen eyes")
     expect(frame.get_by_alt_text("A dot")).to_have_js_property("naturalWidth", 1)
     assert tab.frames[1].evaluate("[origin, window.pwned]") == ["null", None]
+    main.get_by_text("1 resource of this page is missing").click()
+    expect(main.locator(".gaps tbody tr")).to_have_text([re.compile("/spy.gif.*image.*")])
+    expect(main.get_by_role("link", name="Screenshot")).to_have_count(0)
+
+
+def test_each_version_shows_its_own_screenshot(tab, served, out):
+    url = "http://a.example/"
+    load(out, *(record(url, f"<h1>In {year}</h1>", f"{year}-01-01T00:00:00.123456") for year in (2020, 2021, 2022)))
+    with reading(out) as reader:
+        number = reader.shard_with(url)
+    with closing(Shard(out, number, DEFAULTS)) as shard:
+        for year in (2020, 2021):
+            shard.screenshots.add(shard.screenshots.version_at(url, start_of(str(year))), "view", png(year))
+        shard.commit()
+    server = served(out)
+    for year in (2020, 2021):
+        main = visit(tab, server, "/page", url=url, as_of=year, tab="screenshot")
+        expect(main.get_by_alt_text("Screenshot of the page")).to_have_js_property("naturalWidth", year)
+    assert server.ask(f"/api/screenshot?url={url}").status == 404
 
 
 def test_the_token_leaves_the_address_and_replay_works_without_it(tab, shown):

@@ -26,12 +26,14 @@ _CHUNK = 1 << 18
 
 
 class Download(NamedTuple):
-    name: str
+    name: str | None  # Of the file, if the response is to be saved.
     content_type: str
-    text: str
+    content: str | bytes
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
-        return web.Response(text=self.text, content_type=self.content_type, headers=_saved_as(self.name))
+        if isinstance(self.content, str):
+            return web.Response(text=self.content, content_type=self.content_type, headers=_saved_as(self.name))
+        return web.Response(body=self.content, content_type=self.content_type, headers=_saved_as(self.name))
 
 
 class Stream(NamedTuple):

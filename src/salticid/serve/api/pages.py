@@ -3,20 +3,22 @@
 import math
 import sqlite3
 from contextlib import closing
+from urllib.parse import urlencode
 
 from salticid import features
 from salticid.api.site import address_in
 from salticid.errors import UsageError
 from salticid.model import units
 from salticid.refresher import changes as differences
-from salticid.reports import versions
+from salticid.reports import resources, versions
 from salticid.reports.tables import PageRows
 from salticid.serve import catalogs, replay
 from salticid.serve.api import shapes
-from salticid.serve.api.endpoint import Json, Window, endpoint, listing
+from salticid.serve.api.endpoint import Json, NotFound, Window, endpoint, listing
 from salticid.serve.catalogs import count, select
 from salticid.serve.context import Context
-from salticid.store import queries
+from salticid.serve.downloads import Download
+from salticid.store import mementos, queries
 from salticid.store.reader import Reader, Version
 
 _LAST = "\U0010ffff"
@@ -47,15 +49,37 @@ def pages(context: Context, window: Window, *, prefix: str = "") -> Json:
 def page(context: Context, *, url: str, as_of: str | None = None) -> Json:
     """One page, with its main text, its Markdown, and the address of its replay. A redirect is followed.
 
-    `until` is when this version ended.
+    `until` is when this version ended, and `screenshot` the address of its picture, if one was taken.
     """
     with context.reading() as reader, closing(PageRows(reader, units.as_of(as_of))) as rows:
         version = _version(reader, url, as_of)
         (row,) = rows.of([version])
         until = queries.until(reader, version.shard, version.fetch)
+        row["replay"] = replay.address(version.url, mementos.last_fetched(reader, version, units.as_of(as_of)))
+        query = urlencode({"url": version.url, "as_of": units.iso(version.fetched_at)})
+        row["screenshot"] = f"/api/screenshot?{query}" if reader.screenshot(version) else None
     del row["duplicate_of"]  # Only a pass over all pages can tell.
     row["until"] = None if math.isinf(until) else units.iso(until)
-    return row | {"replay": replay.address(version.url, version.fetched_at)}
+    return row
+
+
+@endpoint("GET /api/missing", shapes.list_of(shapes.MISSING))
+def missing(context: Context, window: Window, *, url: str, as_of: str | None = None) -> Json:
+    """The resources that one page's replay lacks, and why."""
+    with context.reading() as reader, closing(resources.Resources(reader)) as finder:
+        version = _version(reader, url, as_of)
+        found = finder.missing(version, mementos.last_fetched(reader, version, units.as_of(as_of)))
+    return window.of([resources.row_of(version, resource) for resource in found])
+
+
+@endpoint("GET /api/screenshot", "image/png")
+def screenshot(context: Context, *, url: str, as_of: str | None = None) -> Download:
+    """One page as a browser drew it during the crawl."""
+    with context.reading() as reader:
+        version = _version(reader, url, as_of)
+        if not (place := reader.screenshot(version)):
+            raise NotFound(f"This version of {version.url} has no screenshot. A crawl takes them with --screenshots.")
+    return Download(None, "image/png", place.read(version.fetched_at).body)
 
 
 @endpoint("GET /api/links", shapes.indexed(shapes.LINK))

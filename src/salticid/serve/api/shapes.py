@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from salticid import features
+from salticid.reports import resources
 
 Shape = Mapping[str, Any]
 Text, Count, Number = str | None, int | None, float | None
@@ -27,9 +28,10 @@ def indexed(item: Shape, **more: Any) -> Shape:
 LINK, CHANGE, POST, STATE, TRANSITION = (
     features.tables()[name].fields for name in ("links", "changes", "posts", "states", "transitions")
 )
+MISSING = resources.TABLE.fields
 
 # The responses that only the web API gives.
-PAGE = {**features.tables()["pages"].fields, "until": Text, "replay": str}
+PAGE = {**features.tables()["pages"].fields, "until": Text, "replay": str, "screenshot": Text}
 del PAGE["duplicate_of"]  # It takes every other page to know.
 ERROR = {"error": str}
 STATUS = {

@@ -2,7 +2,7 @@
 
 import { here, to } from "../api.js";
 import { h } from "../dom.js";
-import { address, moment, number } from "../format.js";
+import { address, moment, number, plural } from "../format.js";
 import { versions } from "../versions.js";
 import {
   badge, button, card, empty, facts, heading, liveLink, pageLink, pager, properties, table, tabs,
@@ -11,6 +11,7 @@ import { prose } from "../prose.js";
 import { explanation } from "../why.js";
 
 const LONGEST = 100_000; // Characters of Markdown that are shown before the rest is asked for.
+const MOST_MISSING = 200;
 const FLAGS = ["noindex", "noarchive", "truncated", "rendered"];
 
 export default async function (visit) {
@@ -29,7 +30,11 @@ export default async function (visit) {
   const views = {
     content: !page.missing && ["Content", () => content(page, as_of, visit.values.whole)],
     markdown: !page.missing && ["Markdown", () => card(null, null, h("pre.source", withComments(page)))],
-    replay: !page.missing && ["Replay", () => replay(page)],
+    replay: !page.missing && [
+      "Replay",
+      async () => replay(page, await visit.get("missing", { url: own, as_of, limit: MOST_MISSING })),
+    ],
+    screenshot: page.screenshot && ["Screenshot", () => screenshot(page)],
     history: !history.missing && ["History", () => versions(visit, own, history)],
     out: !page.missing && [
       "Links out",
@@ -94,10 +99,27 @@ function content(page, as_of, isWhole) {
   );
 }
 
-function replay(page) {
+function replay(page, missing) {
   const note = h("p.muted", "As it was stored. It runs no scripts, and reaches nothing outside the archive. ");
   note.append(h("a", { href: page.replay, target: "_blank", rel: "noopener" }, "Open by itself"));
-  return [h("iframe.replay", { sandbox: "allow-downloads", src: page.replay, title: "The page as it was" }), note];
+  const frame = h("iframe.replay", { sandbox: "allow-downloads", src: page.replay, title: "The page as it was" });
+  return [missing.total > 0 && gaps(missing), frame, note];
+}
+
+function gaps({ items, total }) {
+  const rows = items.map(({ url, kind, explanation, remedy }) => [
+    pageLink(url),
+    kind,
+    remedy ? `${explanation} (${remedy})` : explanation,
+  ]);
+  const summary = `${plural(total, "resource")} of this page ${total === 1 ? "is" : "are"} missing`;
+  const rest = total > items.length && h("p.muted", `These are the first ${number(items.length)}.`);
+  return h("details.notice.gaps", h("summary", summary), table(["Address", "Kind", "Why"], rows), rest);
+}
+
+function screenshot(page) {
+  const image = h("img.screenshot", { src: page.screenshot, alt: "Screenshot of the page" });
+  return [image, h("p.muted", "As a browser drew it during the crawl, with its scripts running.")];
 }
 
 function links(found, end) {
