@@ -191,8 +191,8 @@ def upgraded(number):
     original = extract.from_html
 
     def from_html(html, *arguments):
-        document = original(html.replace(">One<", f">One {number}<"), *arguments)
-        return replace(document, blocks=document.blocks[: -1 if number % 2 and ">Two<" in html else None])
+        document = original(html.replace(b">One<", b">One %d<" % number), *arguments)
+        return replace(document, blocks=document.blocks[: -1 if number % 2 and b">Two<" in html else None])
 
     return patch.multiple(extract, VERSION=(extract.VERSION, number), from_html=from_html)
 
