@@ -182,14 +182,15 @@ def test_a_rendered_page_is_copied_as_it_was_drawn(tab, serve, crawl, tmp_path):
     script = """<style></style><main id=main></main><script>
         main.innerHTML = `<h1>Made at ${location.hash}.</h1><a href='#/inbox/1'>Inbox</a><img src=/i.png>`
         document.styleSheets[0].insertRule("h1 { color: rgb(1, 2, 3) }")
-        document.adoptedStyleSheets = [new CSSStyleSheet()]
-        document.adoptedStyleSheets[0].replaceSync("h1 { width: 321px }")</script>"""
+        document.adoptedStyleSheets.push(new CSSStyleSheet())
+        document.adoptedStyleSheets.at(-1).replaceSync("h1 { width: 321px }")</script>"""
     site = serve({"/": script, "/i.png": picture(4)})
     crawl(site.url, render="always", assets=True).export(tmp_path / "copy", format="offline")
     tab.goto(start_of(tmp_path / "copy").as_uri())
     tab.click("text=Inbox")
     tab.wait_for_selector("text=Made at #/inbox/1.")
     tab.wait_for_load_state()
+    assert tab.evaluate("document.querySelector('h1').checkVisibility({opacityProperty: true})")
     look = "(({color, width}) => [color, width])(getComputedStyle(document.querySelector('h1')))"
     assert tab.evaluate(look) == ["rgb(1, 2, 3)", "321px"] and tab.evaluate("document.images[0].naturalWidth") == 4
 

@@ -130,10 +130,10 @@ function hookWork() {
 }
 
 // Nobody looks at the pixels, and drawing them takes as long as all the rest.
+const hidingSheet = new CSSStyleSheet();
 function hidePage() {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(":root { opacity: 0 !important }");
-  document.adoptedStyleSheets.push(sheet);
+  hidingSheet.replaceSync(":root { opacity: 0 !important }");
+  document.adoptedStyleSheets.push(hidingSheet);
 }
 
 // Nothing may open a window or wait for a person. The answer to any question is no.

@@ -57,7 +57,8 @@ const rawText = (text) => text.replaceAll("</", "<\\/");
 
 // Libraries that write CSS in JavaScript put their rules into an empty element's sheet, or have the document adopt one.
 const rawContentOf = (node) => (node.sheet && !node.textContent.trim() ? cssOf(node.sheet) : node.textContent);
-const adoptedStyles = () => document.adoptedStyleSheets.map((one) => `<style>${rawText(cssOf(one))}</style>`).join("");
+const adoptedStyles = () =>
+  document.adoptedStyleSheets.map((one) => (one === hidingSheet ? "" : `<style>${rawText(cssOf(one))}</style>`)).join("");
 
 // HTML that shows the same without scripts. `contents` may give an element's inner HTML in place of its own.
 function serialise(node, contents = () => null) {
