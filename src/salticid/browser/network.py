@@ -101,10 +101,16 @@ class Network:
         return slowest
 
     def _announce(self, event: dict[str, Any]) -> None:
+        if event.get("type") != "Document":
+            self._note_requested(event["request"], event.get("type", ""))  # Also those that its cache answers.
         if event["request"]["url"].startswith("http") and event["requestId"] not in self._over:
             self._announced.add(event["requestId"])
             if not event["loaderId"]:
                 self._for_workers.add(event["requestId"])
+
+    def _note_requested(self, request: dict[str, Any], kind: str) -> None:
+        if request["method"] == "GET" and request["url"].startswith("http"):
+            self.requested.setdefault(request["url"], kind)
 
     def _responded(self, event: dict[str, Any]) -> None:
         if event["type"] == "Fetch":  # Its end is not reported unless the page reads the body.
@@ -152,8 +158,7 @@ class Network:
                 self.departures.append(request.url + event["request"].get("urlFragment", ""))
             self.calls.append(Call(request, "leaves the page"))
             return _response(204)  # The browser stays where it is.
-        if request.method == "GET":
-            self.requested.setdefault(request.url, kind)
+        self._note_requested(event["request"], kind)
         # A page may wait for its images, but has no need of the real ones. Full Chromium's favicon is an "Other".
         if kind == "Image" or (kind == "Other" and request.headers.get("accept", "").startswith("image/")):
             return _response(200, [(b"content-type", b"image/gif"), (b"access-control-allow-origin", b"*")], _PIXEL)

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from salticid.engine import stored_assets
 from salticid.engine.context import CrawlContext
 from salticid.engine.side_requests import SideRequests
 from salticid.errors import NOT_SENT, FetchError
@@ -19,7 +20,7 @@ from salticid.policies.read_only import WRITE
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
 from salticid.web import urls
-from salticid.web.actions import api_calls, messages
+from salticid.web.actions import addresses, api_calls, messages
 from salticid.web.actions.links import Signs
 
 _BUTTON = "button"
@@ -48,7 +49,7 @@ class BrowserRequests(SideRequests):
         try:
             async with self._locks[key]:  # Another tab may be asking for the same.
                 if key not in self._cache:
-                    page = await self._send(shard, request, self._job.settings.retries)
+                    page = self._just_stored(request) or await self.fetch(shard, request)
                     if page.status >= 400 and page.status != 404:
                         return page
                     self._keep(key, page)
@@ -56,6 +57,11 @@ class BrowserRequests(SideRequests):
                 return self._cache[key]
         finally:
             self._locks.pop(key, None)
+
+    def _just_stored(self, request: Request) -> Page | None:
+        """A script, a style or another file that this run has stored. Data may have changed since."""
+        is_asset = self._job.settings.assets and (request.is_static or addresses.parse(request.url).is_file)
+        return stored_assets.for_browser(self._context, request, self._job.launched_at) if is_asset else None
 
     async def submit(self, shard: Shard, asker: Page, request: Request) -> Page:
         """Send a form by POST, which takes leave to write, however it reads. Raises `FetchError`."""

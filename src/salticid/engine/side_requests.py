@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
 
-from salticid.engine import referrers, throttle
+from salticid.engine import recordings, referrers, throttle
 from salticid.engine.context import CrawlContext
 from salticid.engine.scheduler import Host
 from salticid.errors import NOT_SENT, FetchError
@@ -36,6 +36,10 @@ class SideRequests:
         """Fetch a page of the crawl again. Raises `FetchError`."""
         known = shard.queue.find(url)
         request = Request.for_page(url, known and referrers.headers_for(self._context, known.visit))
+        return await self.fetch(shard, request)
+
+    async def fetch(self, shard: Shard, request: Request) -> Page:
+        """Raises `FetchError`."""
         return await self._send(shard, request, self._job.settings.retries)
 
     async def look(self, host: Host, url: str) -> Page | None:
@@ -73,9 +77,11 @@ class SideRequests:
         except TimeoutError:
             self._timeouts[request.url.partition("?")[0]] += 1
             raise FetchError("timeout", request.url) from None
-        self.received += len(capture.body)
+        self.received += capture.size
         if not (capture.error and capture.error.reason in NOT_SENT):
-            shard.add_fetch(capture, warc.pack(capture) if self._is_archived(request) else None, capture.error)
+            is_kept = self._is_archived(request)
+            packed = await recordings.archive(shard, capture, is_kept) or (warc.pack(capture) if is_kept else None)
+            shard.add_fetch(capture, packed, capture.error)
         return Page(visit, capture, self._job.settings)
 
     def _is_archived(self, request: Request) -> bool:

@@ -1,5 +1,6 @@
 """The assets that a response names: those of a page, and those that an asset needs in its turn."""
 
+import itertools
 from collections.abc import Iterable
 
 from salticid.model.page import Page
@@ -13,10 +14,8 @@ _SVG = "image/svg+xml"
 def named_by(page: Page, kind: str = FRAME) -> dict[str, str]:
     """The kind of each URL. `kind` is what the response was loaded as. Raises `FetchError`."""
     found: dict[str, str] = {}
-    if kind == FRAME:
-        for url, attributes in page.header_links:
-            found.update(assets.of_link(url, attributes))
-    for reference, its_kind in _references(page, kind):
+    preloads = [one for link in page.header_links for one in assets.of_link(*link)] if kind == FRAME else []
+    for reference, its_kind in itertools.chain(preloads, _references(page, kind)):
         if assets.is_address(reference) and (target := page.outline.resolve(reference)):
             found.setdefault(urls.without_route(target), its_kind)
             if len(found) >= page.settings.max_links:

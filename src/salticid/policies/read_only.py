@@ -17,6 +17,7 @@ from salticid.web import urls
 from salticid.web.actions import addresses, api_calls, commands, links, tokens
 from salticid.web.actions.commands import Action, Effect
 from salticid.web.actions.links import Signs
+from salticid.web.assets import FRAME
 
 REASONS = WRITE, LOGOUT = "write", "logout"
 
@@ -54,13 +55,14 @@ class ReadOnly(Policy):
         elif not signs:  # Such as a link from another site, or one that an earlier release queued.
             signs = links.of_label(visit.text, url)
         known = _shared_folders(url, f"{visit.source}/" if visit.is_seed else visit.source)
+        is_frame = visit.kind is Kind.ASSET and visit.text == FRAME
         is_static = visit.kind is Kind.ASSET and addresses.parse(url).is_file
         found = [] if is_static else _actions_of(visit, signs, known)
         if is_signed_in and (Signs.LOG_OUT in signs or _logs_out(found)):
             return None if self._may_log_out(url) else Skip(LOGOUT)
         sign = _plain_sign(found, signs)
         if is_signed_in and not sign:
-            console = visit.kind is Kind.PAGE and addresses.console_in(url, known)
+            console = (visit.kind is Kind.PAGE or is_frame) and addresses.console_in(url, known)
             sign = f"{console} is for administration" if console else self._suspicion(url, found, signs)
         if sign and not found and visit.referral is Referral.FORM:
             sign = "it sends a form that may change something"

@@ -144,6 +144,11 @@ def rows(reader: Reader, selection: Selection) -> Iterator[Row]:
             yield from (row_of(version, resource) for resource in resources.missing(version))
 
 
+def of_page(reader: Reader, version: Version, as_of: float | None) -> list[Row]:
+    with closing(Resources(reader, as_of)) as resources:
+        return [row_of(version, resource) for resource in resources.missing(version)]
+
+
 def row_of(version: Version, resource: Resource) -> Row:
     words = reasons.explain(resource.reason or "")
     row = Row(page=version.url, **resource._asdict(), status=resource.status)
@@ -205,4 +210,4 @@ FIELDS = {
     "explanation": str,
     "remedy": str | None,
 }
-TABLE = Table("missing", FIELDS, rows)
+TABLE = Table("missing", FIELDS, rows, noun="missing resource")

@@ -180,7 +180,9 @@ class Archive:
     def read(self, name: str, offset: int, length: int, fetched_at: float) -> Capture:
         """Also a record that is not committed yet. Of a large recording, all but the body."""
         if name.endswith(LARGE):
-            with Place(self._folder / name, offset, length).open(fetched_at) as (capture, _):
+            with Place(self._folder / name, offset, length).open(fetched_at) as (capture, body):
+                if not _is_sealed(self._folder / name):
+                    deque(body, maxlen=0)  # Damage must show, or a revisit would stand on it.
                 return capture
         if self._buffer:
             self._flush()

@@ -26,6 +26,14 @@ class Loads:
     def note(self, fetch: int, kinds: dict[str, str] | None) -> None:
         self._db.execute("REPLACE INTO loads VALUES (?, ?)", (fetch, None if kinds is None else orjson.dumps(kinds)))
 
+    def last_answer(self, url: str) -> tuple[float, int | None] | None:
+        """When a URL was last asked for, and the fetch that has the answer, if that is stored, whole and final."""
+        query = (
+            "SELECT fetched_at, iif(error IS NULL AND warc AND (original OR status IN (200, 404, 410)),"
+            " coalesce(original, id), NULL) FROM fetches WHERE url = ? AND method IS NULL ORDER BY id DESC LIMIT 1"
+        )
+        return self._db.execute(query, (url,)).fetchone()  # type: ignore[no-any-return]
+
     def next_unchecked(self, after: int, also_unrun: bool) -> Unchecked | None:
         """The first current version after a fetch that has no row, or with `also_unrun` no loads."""
         query = (

@@ -141,6 +141,8 @@ def _resource(reader: Reader, url: str, moment: float, tried: set[str]) -> Memen
         if memento.is_redirect:
             onward = target(reader, memento)
             copy = _resource(reader, onward, moment, tried) if onward else None
+        if len(found) > 1 and memento is not found[-1] and not memento.response.seems_intact():
+            continue  # It has been fetched again.
         # A deleted picture is often answered with a page, or a redirect to one.
         if copy and not copy.has_failed and not media.is_html(copy.content_type):
             return copy
