@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 
 from salticid.derived.derive import page_of
 from salticid.errors import FetchError
@@ -55,7 +55,7 @@ class _Links:
 
     def __init__(self, reader: Reader, as_of: float | None) -> None:
         self._reader, self._as_of, self._outcomes = reader, as_of, Outcomes(reader, as_of)
-        self._version = lru_cache(_PAGES_CACHED)(partial(reader.current_version, as_of=as_of))
+        self._version = lru_cache(_PAGES_CACHED)(self._readable_version)
         self._page = lru_cache(2)(self._read)
         self._names = lru_cache(_PAGES_CACHED)(self._read_names)
         self._scripts = lru_cache(2)(lambda one: fragments.Scripts(self._page(one).tree, "rendered" in one.flags))
@@ -103,7 +103,7 @@ class _Links:
         if outcome.error or outcome.doubt or not fragment:
             return None
         version = self._version(outcome.url)
-        if not version or not self._reader.can_read(version):
+        if not version:
             return outcome._replace(doubt="unstored-fragment")
         try:
             presence = self._presence(version, fragment)
@@ -131,6 +131,10 @@ class _Links:
             return Presence.SCRIPTED
         return Presence.UNRENDERED if "shell" in version.flags else self._scripts(version).presence(fragment)
 
+    def _readable_version(self, url: str) -> Version | None:
+        version = self._reader.current_version(url, self._as_of)
+        return version if version and self._reader.can_read(version) else None
+
     def _read(self, version: Version) -> Page:
         return page_of(version, self._reader.manifest.settings)
 
@@ -150,8 +154,9 @@ def _labels(page: Page) -> dict[str | None, str]:
 def _parts(page: Page) -> dict[tuple[str, str], str]:
     """The first text of the links to each URL and fragment."""
     found: dict[tuple[str, str], str] = {}
+    resolve, own = cache(page.outline.resolve), urls.without_route(page.url)
     for reference, text in fragments.links(page.tree):
-        if url := page.outline.resolve(reference):
-            key = page.url if url == urls.without_route(page.url) else url, fragments.of(reference)
+        if url := resolve(reference.partition("#")[0] + "#"):
+            key = page.url if url == own else url, fragments.of(reference)
             found[key] = found.get(key) or text
     return found

@@ -66,7 +66,7 @@ class Outcomes:
     def __init__(self, reader: Reader, as_of: float | None) -> None:
         self._reader, self._as_of, self._settings = reader, as_of, reader.manifest.settings
         self._problems = {problem.host: problem.reason for problem in reader.host_problems()}
-        self.of = lru_cache(_CACHED)(self._follow)
+        self.of, self._answer = lru_cache(_CACHED)(self._follow), lru_cache(_CACHED // 50)(self._last_answer)
 
     def redirect(self, url: str) -> Hop | None:
         """The HTTP redirect that a URL gave."""
@@ -103,10 +103,9 @@ class Outcomes:
         return Outcome(url, hops[-1].status, reasons.explain(reason).meaning)
 
     def _judge(self, url: str) -> Outcome:
-        answer, entry = self._answer(url), self._reader.find(url)
-        if answer is None:
+        if (answer := self._answer(url)) is None:
             return self._unasked(url)
-        status, error = answer.status, answer.error or ""
+        status, error, entry = answer.status, answer.error or "", self._reader.find(url)
         state, reason = entry[1:3] if entry and answer.is_latest else (None, "")
         if reason == "soft-404" or error == SOFT_404:
             return Outcome(url, status, f"soft 404: {reasons.explain('soft-404').meaning}")
@@ -152,7 +151,7 @@ class Outcomes:
     def _robots(self, url: str) -> Answer | None:
         return self._answer(f"{urls.origin(url)}/robots.txt")
 
-    def _answer(self, url: str) -> Answer | None:
+    def _last_answer(self, url: str) -> Answer | None:
         return answers.last(self._reader, urls.without_route(url), self._as_of)
 
     def _read(self, url: str, answer: Answer) -> Page | None:

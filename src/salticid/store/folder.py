@@ -1,5 +1,6 @@
 """The layout of a crawl folder, and its `crawl.toml`."""
 
+import os
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -50,7 +51,13 @@ def shard_path(root: Path, number: int) -> Path:
 
 
 def existing_shards(root: Path) -> list[int]:
-    return sorted(int(path.parent.name) for path in root.glob(f"shards/[0-9][0-9][0-9]/{DATABASE}"))
+    """Readers ask this for each look-up, for which `Path.glob` is too slow."""
+    shards = os.path.join(root, "shards")
+    try:
+        names = [name for name in os.listdir(shards) if len(name) == 3 and name.isdecimal()]
+    except OSError:
+        return []
+    return sorted(int(name) for name in names if os.access(f"{shards}/{name}/{DATABASE}", os.F_OK))
 
 
 def is_reserved(root: Path, path: Path) -> bool:
