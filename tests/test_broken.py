@@ -187,7 +187,7 @@ def test_as_of_gives_what_was_broken_and_redirected_then(serve, crawl, out):
     assert [(row.target, row.status) for row in folder.redirects()] == [(f"{other.url}c", 301)]
 
 
-@pytest.mark.parametrize("is_added_later", [False])
+@pytest.mark.parametrize("is_added_later", [False, True])
 def test_links_that_leave_are_asked_for_once_and_not_stored(serve, crawl, out, dead, is_added_later):
     rules = "User-agent: *\nDisallow: /private\nSitemap: /map.xml"
     routes = {"/fine": html("Fine", "/onward", text="UNSTORED"), "/moved": Reply("UNSTORED", 301, {"Location": "/end"})}

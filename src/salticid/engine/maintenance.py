@@ -79,7 +79,7 @@ class Maintenance:
         before = shard.recall("settings").get("judging")
         if before and (before != now or job.policies):  # A user's policy may have changed in ways that we cannot see.
             shard.ask_review("", "")
-            if now["assets"] > before["assets"] or now["max_links"] > before["max_links"]:
+            if any(now[name] > before.get(name, False) for name in ("assets", "check_links", "max_links")):
                 shard.ask_review("", _REREAD)
         if before != now:
             shard.remember("settings", "judging", now)
