@@ -131,6 +131,8 @@ def _most_varied(folder: Path) -> list[str]:
 def _looks(chromium, addresses: list[str], folder: Path, **options: object) -> list[Look]:
     folder.mkdir()
     with chromium.new_context(viewport=VIEW, **options) as context:
+        if "/replay/2100/" in addresses[0]:  # For the cookie.
+            context.request.get(f"{addresses[0].partition('/replay/')[0]}/?token={serve.TOKEN}")
         return [_look(context, address, folder / f"{number}.png") for number, address in enumerate(addresses)]
 
 
@@ -140,8 +142,6 @@ def _look(context, address: str, screenshot: Path) -> Look:
         tab.set_default_timeout(120_000)
         tab.on("response", lambda response: response.status >= 400 and faults.add(_original(response.url)))
         tab.on("requestfailed", lambda request: "ABORTED" in request.failure or faults.add(_original(request.url)))
-        if address.startswith("http") and "/replay/" in address:
-            tab.goto(f"{address.partition('/replay/')[0]}/?token={serve.TOKEN}")
         tab.goto(address, wait_until="networkidle")
         faults.update(tab.evaluate(_BROKEN))
         return Look(faults, tab.screenshot(path=screenshot, animations="disabled"))

@@ -46,7 +46,7 @@ def files(
     about = [f"Pages: {len(copy.pages):,}, fetched {' to '.join(dict.fromkeys(times))}. No script runs in them."]
     lacking = list(copy.lacking())
     yield own_pages.ENTRY, own_pages.entry(about + lacking, copy.starts(), copy.pages, copy.gaps)
-    for line in (f"Open {own_pages.ENTRY} there{', which lists what is missing' if copy.gaps else ''}.", *lacking):
+    for line in (f"Start at its {own_pages.ENTRY}{', which lists what is missing' if copy.gaps else ''}.", *lacking):
         say(line)
 
 
@@ -59,7 +59,7 @@ class _Copy:
         self.gaps: dict[str, Gap] = {}
         for version in filter(reader.can_read, reader.versions(as_of)):
             self.versions.append(version)
-            self.pages[version.url] = Listed(self._names.new(version.url, _type_of(self._page(version))), "")
+            self.pages[version.url] = Listed(self._names.new(version.url, _type_of(self._page(version))))
         self._since = {version.url: version.fetched_at for version in self.versions}
         self._hosts = set(map(urls.host, self.pages))
         self._left_live: set[int] = set()  # The URLs on those hosts that links lead to, and that the copy lacks.
@@ -79,7 +79,8 @@ class _Copy:
         page, name = self._page(version), self.pages[version.url].name
         try:
             content = self._content(page, name)
-            self.pages[version.url] = Listed(name, page.title)
+            viewer = self._picture(version.url, name) if name.endswith(".svg") else ""
+            self.pages[version.url] = Listed(name, page.title, viewer)
         except FetchError as refusal:
             self._absent[version.url] = str(refusal)
             content = own_pages.notice("This cannot be shown", f"<p>{escape(f'{version.url}: {refusal}.')}</p>")

@@ -27,7 +27,8 @@ _LOOK = (
 
 class Listed(NamedTuple):
     name: str
-    title: str
+    title: str = ""
+    viewer: str = ""  # The page that shows it, if it may not be opened by itself.
 
 
 class Gap(NamedTuple):
@@ -39,7 +40,8 @@ class Gap(NamedTuple):
 
 def entry(about: Sequence[str], starts: Sequence[str], pages: Mapping[str, Listed], gaps: Mapping[str, Gap]) -> bytes:
     def link(url: str) -> str:
-        return f'<a href="{escape(address(pages[url].name, ""))}">{escape(pages[url].title or url)}</a>'
+        name, title, viewer = pages[url]
+        return f'<a href="{escape(address(viewer or name, ""))}">{escape(title or url)}</a>'
 
     def listed(urls: Iterable[str]) -> Iterator[str]:
         return (f"{link(url)} <small>{escape(url)}</small>" for url in urls)
