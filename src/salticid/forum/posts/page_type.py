@@ -63,6 +63,7 @@ def confidence(found: DiscussionEvidence, url: str, genre: Genre, is_known: bool
         + (3.0 + known) * (len(found.posts) == 1 and not is_declared and is_teaser(found.marks, found.records[0]))
         + (8.0 + known) * _is_named_in(found.marks.title, url)
         + 5.0 * _tells_of_other_events(found)
+        + 3.0 * _is_glossary(found)
         + _thinness(found)
     )
     likeness = _completeness(found.posts) + 0.7 * (not class_names.POST.isdisjoint(words)) + 1.5 * (voices > 1)
@@ -75,6 +76,12 @@ def _is_named_in(title: str, url: str) -> bool:
         re.match(rf"(?:\d+-)?{re.escape(title)}(?:\.\d+)?(?:[/?&]|$)", unquote(url[place.end() :]), re.IGNORECASE)
         for place in PROFILE.finditer(url)
     )
+
+
+def _is_glossary(found: DiscussionEvidence) -> bool:
+    """In a list of definitions, such as a manual's functions, each term looks like an author. None has a date."""
+    is_list = found.records[0].node.tag in ("dl", "dt", "dd")
+    return is_list and not any(post.posted_at for post in found.posts)
 
 
 def _tells_of_other_events(found: DiscussionEvidence) -> bool:

@@ -30,7 +30,7 @@ from salticid.forum.posts.records import PostExtent, layout_of
 from salticid.forum.posts.thread import LIKELY, NO_HABITS, Post, SiteFormat, Thread
 from salticid.forum.posts.timestamps import MAX_BYLINE
 
-VERSION = 4  # A cache key: raise it whenever the output changes.
+VERSION = 5  # A cache key: raise it whenever the output changes.
 DECLARED = 0.9  # The confidence in posts that only the JSON-LD has.
 
 
