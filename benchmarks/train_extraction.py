@@ -167,7 +167,7 @@ def main() -> None:
     texts = []
     for sample in samples:
         page = extract.read(sample.html, sample.url)
-        blocks = selection.main_content(page.layout, page.hints, page.resolve, trained[sample.domain_hash % FOLDS])
+        blocks, _ = selection.main_content(page.layout, page.hints, page.resolve, trained[sample.domain_hash % FOLDS])
         texts.append(Document(tuple(blocks)).text)
     print_scores(samples, {"cross-validated": texts})
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha1
 from itertools import islice
 from typing import Any, NamedTuple
@@ -17,10 +18,11 @@ from salticid.extract.sections import Section
 from salticid.model.page import Page
 from salticid.model.settings import Settings, split_selection
 from salticid.model.visit import Visit
+from salticid.store.archive import Unreadable
 from salticid.store.reader import Version
 from salticid.web import urls, usage
 
-VERSION = 9  # A cache key: raise it whenever the fields change.
+VERSION = 10  # A cache key: raise it whenever the fields change.
 
 _METADATA = ("title", "language", "headline", "author", "date", "description", "canonical", "json_ld", "opengraph")
 _ATTRIBUTE = re.compile(r"::attr\(([^)]+)\)$")
@@ -57,7 +59,16 @@ def page_of(version: Version, settings: Settings) -> Page:
 
 
 def derive(versions: Sequence[Version], settings: Settings) -> list[Derived]:
-    return [_finish(version, *_extract(version, settings)) for version in versions]
+    """Without those whose records cannot be read."""
+    found = []
+    for version in versions:
+        with suppress(Unreadable):
+            found.append(derived_from(version, settings))
+    return found
+
+
+def derived_from(version: Version, settings: Settings) -> Derived:
+    return _finish(version, *_extract(version, settings))
 
 
 def lost(version: Version, settings: Settings) -> Derived:
@@ -111,6 +122,7 @@ def _finish(version: Version, document: Document, fields: dict[str, Any]) -> Der
     fields |= {"text": document.text, "markdown": document.markdown, "_other_text": document.other_text}
     fields.setdefault("comments", document.comments_markdown)  # Unless `--select` has taken the name.
     fields["_headings"] = "\n".join([block.text for block in document.blocks if block.kind in ("heading", "term")])
+    fields["_is_manual"] = document.is_manual
     parts = sections.of_document(document)
     fields["_outline"] = list(_outline(parts, has_comments=bool(document.comments)))
     try:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
 
 from isal import isal_zlib
@@ -31,6 +32,7 @@ class Texts:
         self._db = Cache(reader.root, "texts", _SCHEMA).open()
         self._pool = PagePool()
         self._fingerprint = fingerprint(self._settings)
+        self._jobs: dict[tuple[int, int], Future[list[Derived]]] = {}  # Under way, by shard and fetch.
 
     def close(self) -> None:
         self._db.close()
@@ -40,25 +42,28 @@ class Texts:
         return in_batches(versions, self._start)
 
     def _start(self, batch: list[Version]) -> Iterator[tuple[Version, Derived]]:
-        """Submit the pages that are not cached. The iterator waits for them."""
-        found, missing = {}, []
-        for version in batch:
-            if row := self._cached(version):
-                found[version[:2]] = row
-            elif self._reader.can_read(version):
-                missing.append(version)
-            else:  # This is never saved, since the file may be restored.
-                found[version[:2]] = derive.lost(version, self._settings)
+        """Submit the pages that are neither cached nor under way. The iterator waits for them."""
+        found = {version[:2]: row for version in batch if (row := self._cached(version))}
+        missing = [version for version in batch if version[:2] not in found and version[:2] not in self._jobs]
         self._pool.expect(len(missing))
-        jobs = [self._pool.submit(derive.derive, chunk, self._settings) for chunk in chunks(missing)]
+        for chunk in chunks(missing):
+            job = self._pool.submit(derive.derive, chunk, self._settings)
+            self._jobs |= {version[:2]: job for version in chunk}
+        jobs = {self._jobs[version[:2]] for version in batch if version[:2] not in found}
 
         def finish() -> Iterator[tuple[Version, Derived]]:
-            rows = [row for job in jobs for row in job.result()]
-            self._save(rows, missing)
-            found.update((row[:2], row) for row in rows)
-            yield from ((version, found[version[:2]]) for version in batch)
+            found.update((row[:2], row) for job in jobs for row in job.result())
+            self._save([(version, found[version[:2]]) for version in missing if version[:2] in found])
+            for version in missing:
+                self._jobs.pop(version[:2], None)
+            yield from ((version, found.get(version[:2]) or self._lost(version)) for version in batch)
 
         return finish()
+
+    def _lost(self, version: Version) -> Derived:
+        """This is never saved, since the file may be restored."""
+        self._reader.note_lost(version)
+        return derive.lost(version, self._settings)
 
     def _seal(self, version: Version, row: Derived) -> int:
         return digest(self._fingerprint, version.url, version.digest, row.content)
@@ -73,9 +78,7 @@ class Texts:
                 return row
         return None
 
-    def _save(self, rows: list[Derived], versions: list[Version]) -> None:
+    def _save(self, rows: list[tuple[Version, Derived]]) -> None:
         with suppress(sqlite3.DatabaseError), self._db:  # A full disk need not stop an export to elsewhere.
             query = "INSERT OR REPLACE INTO texts VALUES (?,?,?,?,?,?)"
-            self._db.executemany(
-                query, [(*row, self._seal(version, row)) for row, version in zip(rows, versions, strict=True)]
-            )
+            self._db.executemany(query, [(*row, self._seal(version, row)) for version, row in rows])

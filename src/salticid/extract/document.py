@@ -45,6 +45,7 @@ class Document:
     opengraph: dict[str, str] = field(default_factory=dict)
     images: dict[str, str | None] = field(default_factory=dict)  # See `image_labels.labels`.
     comments: tuple[Block, ...] = ()  # Readers' comments that `blocks` lacks.
+    is_manual: bool = False  # One continuous text with code, definitions or tables in it.
     error: str | None = None  # Why some or all of the text could not be read.
 
     @property

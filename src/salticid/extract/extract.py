@@ -30,7 +30,7 @@ def from_html(html: Html, url: str, language: str | None = None) -> Document:
     """`url` is the page's own address, and `language` its Content-Language header."""
     page = read(html, url)
     layout, heading = page.layout, page.hints.heading
-    blocks = selection.main_content(layout, page.hints, page.resolve)
+    blocks, is_manual = selection.main_content(layout, page.hints, page.resolve)
     title = page.declared.title or next(filter(None, (heading_text(layout, box) for box in layout.headings)), None)
     prose = " ".join([block.text for block in blocks if block.kind != "code"])
     site_name = page.declared.opengraph.get("site_name")
@@ -38,6 +38,7 @@ def from_html(html: Html, url: str, language: str | None = None) -> Document:
         page.declared,
         blocks=tuple(blocks),
         comments=tuple(blocks_of(comments.as_html(page.comments, blocks), page.resolve)) if page.comments else (),
+        is_manual=is_manual,
         title=title,
         headline=title and without_site_name(title, site_name, heading_text(layout, heading) if heading else None),
         language=language_of(prose, *page.languages, language),

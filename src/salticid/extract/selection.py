@@ -4,6 +4,8 @@ A page of a manual is plain from its structure. On any other page the classifier
 what must not be lost: all the text of the body, and whatever belongs with what is kept.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from salticid.extract import alerts, classifier
@@ -26,15 +28,18 @@ _LEAST_COPY, _LEAST_REPEAT = 80, 25  # The sizes at which a repeated region, or 
 _LONGEST_PREFACE = 5  # Blocks.
 
 
-def main_content(
-    layout: Layout, hints: Hints, resolve: Resolver, weights: classifier.Weights | None = None
-) -> list[Block]:
+class Content(NamedTuple):
+    blocks: list[Block]
+    is_manual: bool
+
+
+def main_content(layout: Layout, hints: Hints, resolve: Resolver, weights: classifier.Weights | None = None) -> Content:
     division = divide(layout)
     if not division.units:
-        return []
+        return Content([], is_manual=False)
     measures = Measures(layout, division, hints)
-    if (shown := as_manual(division, measures, hints.genre)) is not None:
-        in_text = shown
+    if (manual := as_manual(division, measures, hints.genre)) is not None:
+        in_text = shown = manual
     else:
         odds = classifier.log_odds(measures, weights or classifier.trained())
         in_text, shown = _Page(division, measures, hints.genre, odds).choose()
@@ -43,7 +48,8 @@ def main_content(
     writer = Writer(resolve, omitted, apart)
     writer.write(_root(division, shown))
     writer.write_footnotes(layout.footnotes)
-    return _heading_first(writer.blocks, heading_text(layout, hints.heading)) if hints.heading else writer.blocks
+    blocks = _heading_first(writer.blocks, heading_text(layout, hints.heading)) if hints.heading else writer.blocks
+    return Content(blocks, manual is not None)
 
 
 def _heading_first(blocks: list[Block], heading: str) -> list[Block]:

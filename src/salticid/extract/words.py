@@ -118,6 +118,8 @@ def _has_unspaced(text: str) -> bool:
 
 
 def _lower(word: str) -> str:
+    if word.isascii() and word.isalnum():
+        return word.lower()
     return _NOT_SPELLING.sub("", unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).casefold()))
 
 

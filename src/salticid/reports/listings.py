@@ -92,6 +92,8 @@ def _holds(page: PageText, piece: _Piece) -> bool:
         return True
     if not found or (_is_short(piece.text) and not (piece.is_link and text in headline)):
         return False  # A word or two may be on any page.
+    if f" {piece.text}\n" in page.markdown:  # As a heading is that a table of contents names.
+        return True
     return f" {text}{' ' * text[-1].isdecimal()}" in f" {headline} {_plain(page.markdown)} "
 
 

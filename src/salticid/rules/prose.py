@@ -47,7 +47,7 @@ class Unread(NamedTuple):
     def text(self) -> str:
         from salticid.derived import derive
 
-        (derived,) = derive.derive([self.version], self.settings)
+        derived = derive.derived_from(self.version, self.settings)
         return _page_lines(derived.fields())
 
 

@@ -223,8 +223,11 @@ class Reader:
 
     def can_read(self, version: Version) -> bool:
         """Whether its record is intact. If not, the user is told, once."""
-        if version.place.is_intact():
-            return True
+        if not (is_intact := version.place.is_intact()):
+            self.note_lost(version)
+        return is_intact
+
+    def note_lost(self, version: Version) -> None:
         if version[:2] not in self.lost:
             self.lost.add(version[:2])
             if len(self.lost) <= _MOST_NAMED:
@@ -234,7 +237,6 @@ class Reader:
                 log.warning(f"{which}{version.url} cannot be read: {version.place.file} is damaged or missing.{remedy}")
             elif len(self.lost) == _MOST_NAMED + 1:
                 log.warning("More pages cannot be read. `salticid verify` counts them.")
-        return False
 
     def links(self, version: Version) -> dict[str, str]:
         row = (
