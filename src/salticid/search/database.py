@@ -15,7 +15,7 @@ from salticid.store.reader import Reader
 from salticid.version import __version__
 
 NAME = "search"
-_FORMAT = 8  # Raise it whenever the same folder would give another index.
+_FORMAT = 9  # Raise it whenever the same folder would give another index.
 _RANK_AGAIN = 0.05  # PageRank takes the whole graph, so it waits until there are this many more versions.
 
 _SCHEMA = """

@@ -8,9 +8,10 @@ import heapq
 import itertools
 import sqlite3
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,9 +23,12 @@ from salticid.search.query import Field
 # A link's text is indexed with the page that has the link, since it lasts as long as that version does.
 # Its position is that of the word in the link, plus the row of the link's target times this.
 LINK_LENGTH = 64
-ANY_LINK = " "  # A word that stands for a link itself.
+ANY_LINK, ANY_LINK_NUMBER = " ", 0  # A word that stands for a link itself.
+
+Encoded: TypeAlias = "array[int]"
 
 _STORED = np.dtype("<u4")
+_LONGEST_KEPT = 40  # A longer stretch without a space is unlikely to come again.
 _MERGE_AT = 8  # Segments of about one size.
 _LARGE = 8**7 * 4  # Words. Segments of this size are left alone, so that no update takes long.
 _IN_SEGMENTS = "FROM postings WHERE segment IN (SELECT id FROM segments) AND field = ?"
@@ -88,11 +92,20 @@ class Segment:
     def __init__(self) -> None:
         self.size = 0
         self._numbers = _Numbers()
+        self._lexicons = defaultdict[str | None, _Lexicon](lambda: _Lexicon(self._numbers))
         self._words = {field: array("I") for field in Field}
         self._runs = {field: array("q") for field in Field}  # For each, its row, first position and length.
 
-    def add(self, field: Field, row: int, found: Sequence[str], position: int = 0) -> None:
-        self._words[field].extend(map(self._numbers.__getitem__, found))
+    def encode(self, text: str, language: str | None = None) -> Encoded:
+        """A number for each of its words. With a `language`, they join its vocabulary."""
+        return array("I", b"".join(map(self._lexicons[language].__getitem__, text.split())))
+
+    def vocabularies(self) -> dict[str, set[str]]:
+        """The words of each language, as they are written."""
+        return {language: lexicon.words for language, lexicon in self._lexicons.items() if language}
+
+    def add(self, field: Field, row: int, found: Encoded, position: int = 0) -> None:
+        self._words[field].extend(found)
         self._runs[field].extend((row, position, len(found)))
         self.size += len(found)
 
@@ -104,8 +117,8 @@ class Segment:
             for field in Field:
                 numbers = alphabetical[np.array(self._words[field], np.intp)]
                 inverted = _invert(numbers, np.array(self._runs[field]).reshape(-1, 3))
-                rows = ((segment, field, spellings[number], *blobs) for number, *blobs in inverted)
-                db.executemany("INSERT INTO postings VALUES (?,?,?,?,?)", rows)
+                rows = ((spellings[number], pairs, positions) for number, pairs, positions in inverted)
+                db.executemany(f"INSERT INTO postings VALUES ({segment}, {field.value}, ?, ?, ?)", rows)
             _merge(db)
 
 
@@ -113,18 +126,32 @@ class _Numbers(dict[str, int]):
     """A number for each word as it is written. Words that fold alike share one."""
 
     def __init__(self) -> None:
-        self.folded: dict[str, int] = {ANY_LINK: 0}
-        self[ANY_LINK] = 0
+        self.folded: dict[str, int] = {ANY_LINK: ANY_LINK_NUMBER}
 
     def __missing__(self, word: str) -> int:
         number = self[word] = self.folded.setdefault(words.fold(word), len(self.folded))
         return number
 
 
+class _Lexicon(dict[str, bytes]):
+    """The numbers of the words in each stretch between spaces. Looking one up is far quicker than splitting it."""
+
+    def __init__(self, numbers: _Numbers) -> None:
+        self._number = numbers.__getitem__
+        self.words: set[str] = set()
+
+    def __missing__(self, stretch: str) -> bytes:
+        self.words.update(found := words.split(stretch))
+        encoded = array("I", map(self._number, found)).tobytes()
+        if len(stretch) <= _LONGEST_KEPT:
+            self[stretch] = encoded
+        return encoded
+
+
 def _invert(numbers: Ints, runs: Ints) -> Iterable[tuple[int, bytes, bytes]]:
     """From a field's words in reading order to each word's number, its (row, count) pairs and its positions."""
     if not len(numbers):
-        return
+        return ()
     run_rows, first_positions, lengths = runs.T
     order = np.sort(numbers.astype(np.int64) << 32 | np.arange(len(numbers))) & 0xFFFFFFFF
     positions = np.arange(len(numbers)) + np.repeat(first_positions - (np.cumsum(lengths) - lengths), lengths)
@@ -133,14 +160,15 @@ def _invert(numbers: Ints, runs: Ints) -> Iterable[tuple[int, bytes, bytes]]:
     entries = np.flatnonzero(is_new_word | (np.diff(rows, prepend=-1) != 0))
     pairs = np.column_stack([rows[entries], np.diff(entries, append=len(rows))]).astype(_STORED)
     starts = np.flatnonzero(is_new_word)
-    position_spans = itertools.pairwise([*starts.tolist(), len(rows)])
-    pair_spans = itertools.pairwise([*np.searchsorted(entries, starts).tolist(), len(entries)])
-    for number, own_pairs, own_positions in zip(numbers[starts].tolist(), pair_spans, position_spans, strict=True):
-        yield (
-            number,
-            with_checksum(pairs[slice(*own_pairs)].tobytes()),
-            with_checksum(positions[slice(*own_positions)].tobytes()),
-        )
+    pair_blobs = _cut(pairs, np.searchsorted(entries, starts))
+    return zip(numbers[starts].tolist(), pair_blobs, _cut(positions, starts), strict=True)
+
+
+def _cut(values: Ints, starts: Ints) -> Iterable[bytes]:
+    """A blob of the values from each start to the next."""
+    data = values.tobytes()
+    edges = [*(starts * (len(data) // len(values))).tolist(), len(data)]
+    return (with_checksum(data[start:end]) for start, end in itertools.pairwise(edges))
 
 
 def _merge(db: sqlite3.Connection) -> None:

@@ -87,8 +87,10 @@ class _Update:
     def _add_versions(self, versions: list[Version]) -> None:
         # Finding posts costs several times as much as all the rest, and their words are in their page anyway.
         is_forum = ForumOptions.of(self._reader.manifest.settings).forum
-        likely = [version for version in versions if is_forum or DISCUSSION_URL.search(version.url)]
-        likely = [version for version in likely if media.is_html(version.content_type)]
+        likely = [version for version in versions if media.is_html(version.content_type)]
+        if not is_forum:
+            named = self._texts.of(version for version in likely if DISCUSSION_URL.search(version.url))
+            likely = [version for version, derived in named if not _is_chapter(derived)]
         found = post_cache.threads_of(lambda: self._counted(likely, _POSTS_SHARE / 2), self._posts, self._writer.db)
         threads = {version.fetch: seen.thread for version, seen in found}
         rest = 1 - _POSTS_SHARE * len(likely) / max(1, len(versions))
@@ -163,3 +165,9 @@ class _Update:
             if url in ranks:
                 column[row] = ranks[url]
         state.ranked, state.unranked = state.ranked + state.unranked, 0
+
+
+def _is_chapter(derived: Derived) -> bool:
+    """Of a manual, which may well be about mail or threads. A message in an archive has only one heading."""
+    fields = derived.fields()
+    return bool(fields["_is_manual"]) and "\n" in fields["_headings"]

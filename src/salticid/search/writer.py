@@ -4,9 +4,10 @@ import dataclasses
 import math
 import secrets
 import sqlite3
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 from typing import Any
+from urllib.parse import unquote
 
 import orjson
 from isal import isal_zlib
@@ -19,8 +20,8 @@ from salticid.extract.language import language_of
 from salticid.forum.posts import Post
 from salticid.search.columns import ColumnWriter, Kind
 from salticid.search.database import State, with_checksum
-from salticid.search.postings import ANY_LINK, LINK_LENGTH, Segment
-from salticid.search.query import Field, address_words
+from salticid.search.postings import ANY_LINK_NUMBER, LINK_LENGTH, Encoded, Segment
+from salticid.search.query import Field
 from salticid.web import media, urls
 
 _SEGMENT_SIZE = 2_000_000  # Words, which bounds the memory.
@@ -68,9 +69,9 @@ class Writer:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db, self.state, self.table = db, State.load(db), ColumnWriter(db)
+        self._host = lru_cache(_ADDRESSES_KEPT)(self._host_number)
         self.address = lru_cache(_ADDRESSES_KEPT)(self._address)
         self._originals, self._segment = duplicates.DuplicateIndex(db), Segment()
-        self._vocabularies: dict[str, set[str]] = {}
 
     def commit(self) -> None:
         self._flush()
@@ -82,35 +83,34 @@ class Writer:
     def add(self, origin: tuple[int, int | str], document: Document, **columns: float) -> None:
         """`origin` is the shard, and the fetch or the state that the document comes from."""
         shown = {"title": document.title, "text": document.text, **document.details}
-        title = words.split(document.title)
-        text = words.split(document.text) + words.split(shown.get("author") or "")
+        encode = partial(self._segment.encode, language=words.stemmed_as(document.language))
+        title, text = encode(document.title), encode(document.text) + encode(shown.get("author") or "")
         row = self.table.add(text_length=len(text), title_length=len(title), **columns)
         if original := self._originals.original_of(str(row), document.digest):
             self.table["original"][row] = int(original)
         packed = with_checksum(isal_zlib.compress(orjson.dumps(shown)))
         self.db.execute("INSERT INTO documents VALUES (?,?,?,?)", (row, *origin, packed))
-        for field, found in (Field.TITLE, title), (Field.TEXT, text), (Field.HEADING, words.split(document.headings)):
+        for field, found in (Field.TITLE, title), (Field.TEXT, text), (Field.HEADING, encode(document.headings)):
             self._segment.add(field, row, found)
-        vocabulary = self._vocabularies.setdefault(words.stemmed_as(document.language), set())
-        vocabulary.update(title, text, self._add_links(row, document.links, shown.get("images", {})))
+        self._add_links(row, document.links, shown.get("images", {}), encode)
         if self._segment.size > _SEGMENT_SIZE:
             self._flush()
 
-    def _add_links(self, row: int, links: Mapping[str, str], images: Mapping[str, str]) -> list[str]:
+    def _add_links(
+        self, row: int, links: Mapping[str, str], images: Mapping[str, str], encode: Callable[[str], Encoded]
+    ) -> None:
         texts = {self.address(url): text for url, text in links.items()}
         for url, text in images.items():
             target = self.address(url)
             texts[target] = text if texts.get(target, text) == text else f"{texts[target]} {text}"
             self.table["kind"][target] = Kind.IMAGE
         since, until, leads_to = self.table["since"][row], self.table["until"], self.table["leads_to"]
-        used: list[str] = []
         for target, text in sorted(texts.items()):
-            found = words.split(text)[: LINK_LENGTH - 2]
+            found = encode(text)[: LINK_LENGTH - 2]
             # Most links are to pages that were already known, and so can never be hits as links.
-            found += [ANY_LINK] if since < until[target] or leads_to[target] != target else []
+            if since < until[target] or leads_to[target] != target:
+                found.append(ANY_LINK_NUMBER)
             self._segment.add(Field.ANCHOR, row, found, target * LINK_LENGTH)
-            used += found
-        return used
 
     def rows_from(self, shard: int, origin: int | str) -> list[int]:
         query = "SELECT row FROM documents WHERE shard = ? AND origin = ?"
@@ -130,7 +130,7 @@ class Writer:
         self.table["until"][row] = min(time, self.table["until"][row])
         return row
 
-    def _host(self, name: str) -> int:
+    def _host_number(self, name: str) -> int:
         self.db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
         return int(self.db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0])
 
@@ -140,17 +140,18 @@ class Writer:
         kind = Kind.IMAGE if media.has_image_extension(urls.path(url)) else Kind.LINK
         row = self.table.add(kind=kind, host=self._host(urls.host(url)))
         self.db.execute("INSERT INTO addresses VALUES (?, ?)", (row, url))
-        self._segment.add(Field.URL, row, address_words(url))
+        self._segment.add(Field.URL, row, self._segment.encode(unquote(url)))
         return row
 
     def _flush(self) -> None:
         self._segment.write(self.db)
-        for language, vocabulary in self._vocabularies.items():
+        vocabularies = self._segment.vocabularies()
+        for language, vocabulary in vocabularies.items():
             stem = words.stemmer(language)
             forms = {(language, stem(word), words.fold(word)) for word in vocabulary if _has_forms(word)}
             self.db.executemany("INSERT OR IGNORE INTO forms VALUES (?,?,?)", sorted(forms))
-        self.state.languages = sorted({*self.state.languages, *self._vocabularies})
-        self._segment, self._vocabularies = Segment(), {}
+        self.state.languages = sorted({*self.state.languages, *vocabularies})
+        self._segment = Segment()
 
 
 def _has_forms(word: str) -> bool:
