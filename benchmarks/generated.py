@@ -2,6 +2,7 @@
 
 Page n links to its FAN children in a tree, and to five pages anywhere. If CROSSING is 1, it links only to its
 children, which are on other hosts, so a link that is lost costs pages. LOG gets each request's time, host and status.
+With HOSTS 0, every address of the loopback device is a host.
 """
 
 import asyncio
@@ -30,7 +31,7 @@ class Plan(NamedTuple):
 
 
 def address(host: int) -> str:
-    return f"127.0.{host // 250}.{host % 250 + 1}"
+    return f"127.{host // 62_500}.{host // 250 % 250}.{host % 250 + 1}"
 
 
 def page(number: int, origin: str, plan: Plan) -> bytes:
@@ -82,8 +83,13 @@ class Connection:
 
 
 async def serve(port: int, hosts: int, plan: Plan) -> None:
-    for host in reversed(range(hosts)):  # 127.0.0.1 comes last, so all are up once it answers.
-        listener = socket.create_server((address(host), port), backlog=1024)
+    # 127.0.0.1 comes last, so all are up once it answers.
+    for bound in [address(host) for host in reversed(range(hosts))] or [""]:
+        listener = socket.socket()
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+        listener.bind((bound, port))
+        listener.listen(1024)
         listener.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         asyncio.get_running_loop().add_reader(listener, Connection, listener, plan)

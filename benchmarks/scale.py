@@ -1,6 +1,7 @@
 """Many hosts, many pages and a long queue. Rates are taken from the server's log."""
 
 import itertools
+import os
 import sys
 import tempfile
 import time
@@ -17,7 +18,7 @@ from benchmarks.measure import SALTICID, Cost, measure
 
 class Generated:
     def __init__(self, scratch: Path, port: int, hosts: int) -> None:
-        self.out, self.log = scratch / "out", scratch / "log"
+        self.out, self.log, self.port = scratch / "out", scratch / "log", port
         self.seeds = [f"http://{address(host)}:{port}/p/0" for host in range(hosts)]
 
     def crawl(self, *options: object) -> Cost:
@@ -52,6 +53,21 @@ def hosts(count: int = 500, delay: float = 1) -> None:
     rate = len(gaps) / span
     print(f"{len(times)} hosts with 100 ms latency, --delay {delay}: {rate:.0f} requests/s, {cost.peak_mb:.0f} MB")
     print(f"That is {rate / (count / delay):.1%} of what the delay allows; the shortest gap was {min(gaps):.3f} s")
+
+
+def domains(few: int = 1000, many: int = int(os.environ.get("DOMAINS", 100_000))) -> None:
+    """Each address is a domain, with a seed and one more page."""
+    peaks = []
+    for count in (few, many):
+        with generated(0, pages=2, fan=1) as site:
+            seeds = site.out.with_name("seeds.txt")
+            seeds.write_text("".join(f"http://{address(host)}:{site.port}/p/0\n" for host in range(count)))
+            cost = site.crawl("--seeds", seeds)
+            pages, requests = salticid.open(site.out).status().pages, sum(1 for _ in site.requests())
+        peaks.append(cost.peak_mb)
+        print(f"{count:,} domains, {pages:,} pages, {requests:,} requests: {cost.peak_mb:.0f} MB,", end=" ")
+        print(f"{cost.cpu / count * 1000:.1f} ms of CPU for each domain", flush=True)
+    print(f"{many:,} domains take {peaks[1] / peaks[0]:.2f}× the memory of {few:,}")
 
 
 def million(pages: int = 1_000_000) -> None:

@@ -69,6 +69,7 @@ class Crawler:
                 raise self._tasks.failure  # With no commit, since a visit may be half recorded.
             self._commit()
         finally:
+            self._scheduler.close()
             for extension in self._extensions:
                 await extension.close()
 

@@ -8,8 +8,10 @@ from typing import Any
 
 from salticid.engine.context import CrawlContext
 from salticid.engine.parser import read
+from salticid.engine.stored_pages import ShardStates
 from salticid.model.page import Page
 from salticid.model.visit import State
+from salticid.policies.site_policy import SitePolicy
 from salticid.store import folder
 from salticid.store.reader import Reader
 from salticid.store.shard import LinkBatch, Shard
@@ -41,6 +43,9 @@ class Maintenance:
 
     def load_policies(self) -> None:
         for name, policy in self._policies.items():
+            if isinstance(policy, SitePolicy):
+                policy.resume(ShardStates(self._shards, name))
+                continue
             saved = {key: value for shard in self._shards for key, value in shard.recall(name).items()}
             if saved := self._latest_of_user(name) if policy in self._job.policies else saved:
                 policy.load(saved)

@@ -4,9 +4,8 @@ They may be on another site, or redirect there, and that site's shard does not k
 one marks it as a part of its host.
 """
 
-from collections import Counter
-
 from salticid.engine.robots_cache import RobotsCache
+from salticid.model.recent import Recent
 from salticid.model.visit import Visit
 from salticid.policies.scope import Scope
 from salticid.store.shard import Shard
@@ -18,7 +17,7 @@ _MOST_GUESSES = 3  # Below a host's root, so that many seeds do not cost one in 
 class OwnListings:
     def __init__(self, scope: Scope, robots_cache: RobotsCache) -> None:
         self._scope, self._robots_cache = scope, robots_cache
-        self._guesses = Counter[str]()
+        self._guesses = Recent[str, int]()
 
     def vet(self, shard: Shard, listing: Visit) -> bool:
         """Mark a listing if it is a crawled host's own. False if it is not worth even a record."""
@@ -35,5 +34,6 @@ class OwnListings:
             return False
         if urls.folder(url) == urls.origin(url) + "/":
             return True
-        self._guesses[urls.host(url)] += not shard.queue.find(url)
-        return self._guesses[urls.host(url)] <= _MOST_GUESSES
+        host = urls.host(url)
+        self._guesses[host] = self._guesses.get(host, 0) + (not shard.queue.find(url))
+        return self._guesses[host] <= _MOST_GUESSES

@@ -4,24 +4,27 @@ A host that has work and a free connection is in one of two heaps: `resting`, by
 next be asked, or `ready`, by the priority of its best visit. So if anything may be fetched now, the top of
 `ready` has the best of it, and no host is ever behind another. The visits themselves stay on disk, apart
 from a small window for each host.
+
+When there are too many hosts, those whose turn is furthest off become dormant: they wait on disk, in the same order,
+and keep their pace.
 """
 
 import itertools
 import math
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 
 from salticid.engine.throttle import Throttle
+from salticid.model import recent
 from salticid.model.settings import Settings
 from salticid.model.visit import Precedence, Rank, Visit, lowest_of
+from salticid.store.dormant_hosts import DormantHost, DormantHosts, Turn
 from salticid.store.shard import Shard
 
 _WINDOW = 32
-_ALL_WINDOWS = 20_000
-_IDLE_HOSTS_KEPT = 5000
+_ALL_WINDOWS = 8000
 
 ANY = lowest_of(min(Rank))
 
@@ -42,16 +45,31 @@ class Host:
     robots_attempts: int = 0
     ticket: int = 0  # Of its entry in a heap; any other entry is stale. 0 if it has none.
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.leased or self.connections or self.lent or self.guests)
+
+    @property
+    def turn(self) -> Turn:
+        if self.best is None or self.closed:
+            return 0, 0.0, 0
+        return -self.best[0], -self.best[1], self.ticket
+
 
 class Scheduler:
     def __init__(self, settings: Settings, clock: Callable[[], float], wake: Callable[[], None]) -> None:
         self._settings, self._clock, self._wake = settings, clock, wake
         self._hosts: dict[str, Host] = {}
-        self._idle: OrderedDict[str, Host] = OrderedDict()  # Kept for a while, for their pace.
+        self._room = recent.MOST_SITES
+        self._dormant = DormantHosts()
+        self._shards: dict[int, Shard] = {}  # Those of the dormant hosts.
         self._resting: list[tuple[float, int, Host]] = []
         self._ready: list[tuple[int, float, int, Host]] = []  # By rank and priority, both negated.
         self._tickets = itertools.count(1)
         self.all_asked_at = -math.inf  # For all we know.
+
+    def close(self) -> None:
+        self._dormant.close()
 
     def add(self, name: str, shard: Shard, precedence: Precedence) -> Host:
         """Note that a visit of this precedence has been queued for a host."""
@@ -64,11 +82,48 @@ class Scheduler:
             self._place(host)
         return host
 
+    def is_closed(self, name: str, shard: Shard) -> bool:
+        return (self._hosts.get(name) or self._wake_host(name, shard)).closed
+
     def _wake_host(self, name: str, shard: Shard) -> Host:
-        if not (host := self._idle.pop(name, None)):
-            host = Host(name, shard, Throttle(self._settings.delay, shard.queue.rest_until(name), self.all_asked_at))
-        self._hosts[name] = host
+        self._make_room()
+        if host := self._restore(name):
+            return host
+        throttle = Throttle(self._settings.delay, shard.queue.rest_until(name), self.all_asked_at)
+        host = self._hosts[name] = Host(name, shard, throttle)
         return host
+
+    def _restore(self, name: str) -> Host | None:
+        if not (dormant := self._dormant.take(name)):
+            return None
+        shard, throttle, best, closed, attempts = dormant.state
+        host = Host(name, self._shards[shard], throttle, best, closed=closed, robots_attempts=attempts)
+        self._hosts[name], host.ticket = host, dormant.turn[-1]
+        if host.ticket:
+            self._push(host)
+        return host
+
+    def _make_room(self) -> None:
+        if len(self._hosts) < self._room:
+            return
+        now, kept = self._clock(), recent.MOST_SITES // 2
+        unused = sorted(
+            (host for host in self._hosts.values() if not host.is_in_use),
+            key=lambda host: (not host.ticket, max(now, host.throttle.ready_at), host.turn),
+        )
+        self._dormant.add([self._put_away(host, now) for host in unused[kept:]])
+        self._room = len(self._hosts) + kept + 1
+        self._resting = [entry for entry in self._resting if entry[-2] == entry[-1].ticket]
+        self._ready = [entry for entry in self._ready if entry[-2] == entry[-1].ticket]
+        heapify(self._resting)
+        heapify(self._ready)
+
+    def _put_away(self, host: Host, now: float) -> DormantHost:
+        self._shards[host.shard.number] = host.shard
+        state = host.shard.number, host.throttle, host.best, host.closed, host.robots_attempts
+        ready_at, turn, host.ticket = host.throttle.ready_at, host.turn, 0
+        del self._hosts[host.name]
+        return DormantHost(host.name, state, ready_at if ready_at > now else 0.0, turn)
 
     def revise(self, name: str, visit: Visit) -> None:
         """Update the copies in memory of a queued visit that has changed on disk."""
@@ -79,12 +134,13 @@ class Scheduler:
 
     def lease(self, least: Precedence = ANY) -> tuple[Host, Visit] | None:
         """The best visit that may start now, unless it is below `least`. `start` or `release` must follow."""
+        self._make_room()
         now = self._clock()
         while self._resting and self._resting[0][0] <= now:
             _, ticket, host = heappop(self._resting)
             if ticket == host.ticket:
                 self._place(host)
-        while self._ready and (-self._ready[0][0], -self._ready[0][1]) >= least:
+        while (turn := self._next_turn(now)) and (-turn[0], -turn[1]) >= least:
             *_, ticket, host = heappop(self._ready)
             if ticket != host.ticket:
                 continue
@@ -98,6 +154,12 @@ class Scheduler:
             self._look_ahead(host)
             return host, visit
         return None
+
+    def _next_turn(self, now: float) -> Turn | None:
+        """That of the top of `ready`, once any dormant host that goes before it is there."""
+        while (first := self._dormant.first(now)) and (not self._ready or first[0] < self._ready[0][:3]):
+            self._restore(first[1])
+        return self._ready[0][:3] if self._ready else None
 
     def start(self, host: Host, visit: Visit, alone: bool) -> None:
         """Take a connection. A host with a crawl delay is held until the request has been sent."""
@@ -171,16 +233,16 @@ class Scheduler:
 
     @property
     def next_wake(self) -> float:
-        return self._resting[0][0] if self._resting else math.inf
+        return min(self._resting[0][0] if self._resting else math.inf, self._dormant.next_wake)
 
     def has_work(self, least: Precedence = ANY) -> bool:
         """Whether a visit of at least this precedence is queued or leased, on a host that is still open."""
         return any(
             (host.best is not None and host.best >= least)
-            or any(visit.precedence >= least for visit in host.leased.values())
+            or (host.leased and any(visit.precedence >= least for visit in host.leased.values()))
             for host in self._hosts.values()
             if not host.closed
-        )
+        ) or self._dormant.has_work(least)
 
     def _look_ahead(self, host: Host) -> Precedence | None:
         if not host.window:
@@ -194,20 +256,12 @@ class Scheduler:
         host.ticket = 0
         if host.closed or host.holder or host.guests or host.connections + host.lent >= self._settings.per_host:
             return
-        if host.best is None:
-            if not host.leased and not host.connections:
-                self._retire(host)
-            return
-        host.ticket = next(self._tickets)
+        if host.best is not None:
+            host.ticket = next(self._tickets)
+            self._push(host)
+
+    def _push(self, host: Host) -> None:
         if (ready_at := host.throttle.ready_at) > self._clock():
             heappush(self._resting, (ready_at, host.ticket, host))
         else:
-            heappush(self._ready, (-host.best[0], -host.best[1], host.ticket, host))
-
-    def _retire(self, host: Host) -> None:
-        self._idle[host.name] = self._hosts.pop(host.name, host)
-        while len(self._idle) > _IDLE_HOSTS_KEPT:
-            _, oldest = self._idle.popitem(last=False)
-            oldest.shard.queue.note_host(
-                oldest.name, oldest.throttle.ready_at if oldest.throttle.ready_at > self._clock() else 0
-            )
+            heappush(self._ready, (*host.turn, host))

@@ -17,6 +17,7 @@ from salticid.web import urls
 
 _UNDER_WAY = 16 << 20  # Bytes of parcels from one worker. The rest wait on disk.
 _BETWEEN_CHECKPOINTS = 64 << 20  # The same on a cluster, where receipts come seldom.
+_CACHE, _LEAST_CACHE = 8 << 20, 128 << 10  # Bytes of SQLite's cache, for all the shards and for each.
 
 
 class Shards:
@@ -28,6 +29,7 @@ class Shards:
         self._last_sent: dict[int, int] = {}
         self._sizes: dict[tuple[int, int], int] = {}  # Of each parcel that is under way.
         self._under_way = Counter[int]()  # Their sum for each shard.
+        self._changes = Counter[int]()  # Of each shard, at the last commit.
 
     def __enter__(self) -> "Shards":
         return self
@@ -75,7 +77,16 @@ class Shards:
                 self._sizes[shard.number, batch.id] = len(batch.packed)
                 self._under_way[shard.number] += len(batch.packed)
                 batches.append(batch)
+        if not self._job.is_simulated:
+            self._share_cache()
         return batches
+
+    def _share_cache(self) -> None:
+        """By how busy each shard has been, so that a crawl of many sites takes no more than a crawl of one."""
+        before, self._changes = self._changes, Counter({shard.number: shard.changes for shard in self})
+        if lately := self._changes - before:
+            for shard in self:
+                shard.limit_cache(max(_LEAST_CACHE, _CACHE * lately[shard.number] // lately.total()))
 
     def delivered(self, receipts: Iterable[tuple[int, int]]) -> None:
         for sender, batch in receipts:

@@ -1,9 +1,12 @@
-"""Lends a policy the pages that its worker has stored, to compare others with."""
+"""Lends a policy what its worker has stored: pages to compare others with, and its own state."""
+
+from collections.abc import Iterator
 
 from salticid.engine.shards import Shards
 from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import State
+from salticid.policies.site_policy import SiteState
 from salticid.web import urls
 
 
@@ -22,3 +25,15 @@ class ShardPages:
 
     def indexable(self, host: str, most: int) -> list[str]:
         return self._shards.nearest(urls.site_of_host(host)).indexable(host, most)
+
+
+class ShardStates:
+    def __init__(self, shards: Shards, owner: str) -> None:
+        self._shards, self._owner = shards, owner
+
+    def of(self, site: str) -> SiteState:
+        return self._shards.nearest(site).recall(self._owner, site).get(site) or {}
+
+    def having(self, key: str) -> Iterator[tuple[str, SiteState]]:
+        for shard in self._shards:
+            yield from shard.recall_containing(self._owner, f'"{key}"')

@@ -35,9 +35,7 @@ class Resolver(AbstractResolver):
 class GuardedResolver(Resolver):
     def __init__(self, job: Job) -> None:
         is_strict = job.access.public_only
-        origins = () if is_strict else job.origins
-        homes = [home for origin in origins for home in (origin + "/", origin.replace("http:", "https:", 1) + "/")]
-        self._seeds = {(urls.hostname(home).strip("[]"), urls.port(home)) for home in homes}
+        self._origins = frozenset() if is_strict else job.origins
         self._public_seeds: set[str] = set()
         self._private_allowed = False if is_strict else job.permits_everywhere("allow_private") or None
         self._checked: OrderedDict[tuple[str, int], float] = OrderedDict()  # When each last passed, for a proxy.
@@ -48,7 +46,7 @@ class GuardedResolver(Resolver):
         found = await _look_up(host, port, family)
         public = [result for result in found if not urls.is_private(result["host"])]
         if len(public) == len(found):
-            if (host, port) in self._seeds:
+            if self._is_seed(host, port):
                 self._public_seeds.add(host)
             return found
         if await self._may_be_private(host, port):
@@ -69,14 +67,14 @@ class GuardedResolver(Resolver):
             if address := await _private_address(name):
                 if not await self._may_be_private(name, port):
                     raise FetchError("private", f"{name} is at {address}")
-            elif (name, port) in self._seeds:
+            elif self._is_seed(name, port):
                 self._public_seeds.add(name)
             self._checked[name, port] = time.monotonic()
             if len(self._checked) > DNS_NAMES:
                 self._checked.popitem(last=False)
 
     async def _may_be_private(self, name: str, port: int) -> bool:
-        if (name, port) in self._seeds and name not in self._public_seeds:
+        if self._is_seed(name, port) and name not in self._public_seeds:
             return True
         if self._private_allowed is None:
             self._private_allowed = await self._starts_private()
@@ -85,10 +83,19 @@ class GuardedResolver(Resolver):
     async def _starts_private(self) -> bool:
         if self._public_seeds:
             return False
-        for name in {name for name, _ in self._seeds if not urls.is_private(name)}:
+        for name in (urls.hostname(origin + "/").strip("[]") for origin in self._origins):
+            if urls.is_private(name):
+                continue
             if not (found := await _addresses(name)) or not all(map(urls.is_private, found)):
                 return False
-        return bool(self._seeds)
+        return bool(self._origins)
+
+    def _is_seed(self, name: str, port: int) -> bool:
+        """Also one that has been upgraded to HTTPS."""
+        host = f"[{name}]" if ":" in name else name
+        origins = [f"http://{host}:{port}", f"https://{host}:{port}"]
+        origins += [f"http://{host}"] * (port in (80, 443)) + [f"https://{host}"] * (port == 443)
+        return not self._origins.isdisjoint(origins)
 
 
 async def require_public(name: str) -> None:

@@ -8,6 +8,7 @@ from salticid.errors import FetchError
 from salticid.model.access import LOGIN
 from salticid.model.capture import Headers, Request
 from salticid.model.job import Job
+from salticid.model.recent import Recent
 from salticid.model.visit import Kind, Visit
 from salticid.web import cookies, secret_headers, urls
 from salticid.web.actions.tokens import random_values
@@ -30,7 +31,7 @@ class Credentials:
         for origin, items in job.access.storage.items():
             stored = (Cookie(origin, False, "/", False, *item) for item in items.items())
             self._secrets |= {(origin, item.name): item for item in stored if random_values(item.value)}
-        self._arrived: set[str] = set()  # The hosts where a seed has given a page.
+        self._arrived = Recent[str, None](cookies.MOST_SITES)  # The hosts where a seed has given a page.
 
     def headers(self, url: str, request: Request | None) -> dict[str, str]:
         """The headers to add to a request. `request` is the browser's, if it comes from one."""
@@ -75,7 +76,7 @@ class Credentials:
         url, now = visit.url, time.time()
         is_arrival = (visit.is_seed or visit.kind is Kind.ROBOTS) and urls.host(url) not in self._arrived
         if is_arrival and visit.is_seed and status == 200:
-            self._arrived.add(urls.host(url))
+            self._arrived[urls.host(url)] = None
         if not set_cookies:
             return
         jar = (request and request.jar) or self.jar(url)

@@ -32,6 +32,7 @@ _LONGEST_KEPT_BODY = 1 << 20  # Of a request.
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _LONGEST_HEADER = 128 * 1024
 _MOST_HEADERS = 512
+_MOST_IDLE = 1000  # Connections.
 _MOST_HOPS = 3  # On the way to a certificate.
 _SLOW_TO_DECOMPRESS = 200_000  # Bytes.
 _LONGEST_CHECKED = 256 * 1024
@@ -85,6 +86,7 @@ class HttpFetcher:
         rate = job.settings.max_bandwidth
         self._bandwidth = Bandwidth(rate) if rate else None
         self._sessions: dict[URL | None, aiohttp.ClientSession] = {}  # By proxy.
+        self._under_way = 0
         self._tls = Tls(self._download)
 
     def cookies_at(self, url: str) -> list[Cookie]:
@@ -134,7 +136,9 @@ class HttpFetcher:
         if self._bandwidth:
             await asyncio.sleep(self._bandwidth.spend(0))
         capture = Capture(urls.without_route(visit.url), time.time(), method=request.method if request else "GET")
-        _current.set(_Request(capture, sent, len(CountedSocket.open_now) < self.most_requests, visit.attempts > 0))
+        keep_alive = len(CountedSocket.open_now) < min(self.most_requests, self._under_way + _MOST_IDLE)
+        _current.set(_Request(capture, sent, keep_alive, visit.attempts > 0))
+        self._under_way += 1
         try:
             async with asyncio.timeout(self._settings.timeout) as deadline:
                 await self._exchange(visit, capture, deadline, request)
@@ -142,6 +146,8 @@ class HttpFetcher:
             capture.error = errors.describe(error, urls.host(visit.url), self._settings.timeout)
             if capture.status:
                 capture.truncated = _TRUNCATIONS.get(capture.error.reason, "unspecified")
+        finally:
+            self._under_way -= 1
         return capture
 
     async def _download(self, url: str) -> bytes:

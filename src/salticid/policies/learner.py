@@ -2,12 +2,12 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Protocol
+from collections.abc import Mapping
+from typing import Any, Protocol
 
 from salticid.model.page import Page
-from salticid.model.policy import Policy
 from salticid.model.visit import ChangeStatus
+from salticid.policies.site_policy import SitePolicy
 from salticid.web import urls
 
 # What is believed about one pattern. Its "verdict" is None until there is one; the rest is the evidence.
@@ -31,42 +31,20 @@ class StoredPages(Protocol):
         """The latest HTML pages that are not marked noindex."""
 
 
-class Learner(Policy):
-    reason: ClassVar[str]  # That it gives when it holds a link back.
+class Learner(SitePolicy):
     sees = frozenset({ChangeStatus.NEW})  # A second version would pass for a duplicate.
 
-    def __init__(self) -> None:
-        self._sites: dict[str, dict[str, Belief]] = {}
-        self._changed: set[str] = set()
-        self._relented: set[str] = set()
-
     def beliefs(self, site: str) -> Mapping[str, Belief]:
-        return self._sites.get(site, {})
+        return self.state(site)
 
     def update(self, site: str, pattern: str) -> Belief:
         """The belief about a pattern, to be changed in place."""
-        beliefs = self._sites.setdefault(site, {})
-        self._changed.add(site)
+        beliefs = self.change(site)
         belief = beliefs.pop(pattern, None) or {"verdict": None}
         if len(beliefs) >= _MOST_BELIEFS:  # The one to go is the least lately used, and undecided if any is.
             del beliefs[next((key for key, old in beliefs.items() if not old["verdict"]), next(iter(beliefs)))]
         beliefs[pattern] = belief
         return belief
-
-    def relent(self, site: str) -> None:
-        """A belief was wrong, so the links that it held back are judged again."""
-        self._relented.add(site)
-
-    def reconsider(self) -> Iterable[tuple[str, str]]:
-        relented, self._relented = self._relented, set()
-        return [(site, self.reason) for site in relented]
-
-    def save(self) -> Mapping[str, Any]:
-        changed, self._changed = self._changed, set()
-        return {site: self._sites[site] for site in changed}
-
-    def load(self, saved: Mapping[str, Any]) -> None:
-        self._sites = dict(saved)
 
 
 def is_sample(url: str, confirmations: int) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from salticid.errors import FetchError
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Follow, Park
+from salticid.model.recent import Recent
 from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies import views
 from salticid.policies.learner import Belief, Learner, StoredPages, is_sample
@@ -46,7 +47,7 @@ class Machinery(Learner):
         self._stored, self._signs_in = stored, signs_in
         # Most templates have one page, or content. They are not worth saving, nor matching every link with.
         self._firsts: OrderedDict[_Group, list[str]] = OrderedDict()  # The first pages of each. Empty for content.
-        self._indexable: dict[str, int] = {}  # Pages of each host that has one marked noindex, up to enough.
+        self._indexable = Recent[str, int]()  # Pages of each host that has one marked noindex, up to enough.
 
     def judge(self, visit: Visit) -> Decision:
         for template, belief in () if _is_embedded(visit) else self._matching(visit.url):

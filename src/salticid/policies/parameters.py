@@ -11,7 +11,6 @@ parked, those are fetched after all, once the site has nothing else queued.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any
 
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Offer, Park, Skip
@@ -20,6 +19,7 @@ from salticid.model.visit import Kind, Referral, Visit
 from salticid.policies.fingerprints import TOKEN, RecentSnapshots, Snapshot
 from salticid.policies.learner import Belief, Learner, is_sample
 from salticid.policies.site_noise import SiteNoise
+from salticid.policies.site_policy import SavedStates
 from salticid.web import urls
 from salticid.web.url_tags import ALWAYS_IDLE, LIKELY_SESSION, SESSION_IN_PATH
 
@@ -41,9 +41,9 @@ class Parameters(Learner):
         self._noise, self._earlier = noise, RecentSnapshots()
         self._parking: set[str] = set()  # The sites that have links to fetch after all.
 
-    def load(self, saved: Mapping[str, Any]) -> None:
-        super().load(saved)
-        self._parking = {site for site, beliefs in saved.items() if _worth_fetching(beliefs)}
+    def resume(self, saved: SavedStates) -> None:
+        super().resume(saved)
+        self._parking = {site for site, beliefs in saved.having("parked") if _worth_fetching(beliefs)}
 
     def judge(self, visit: Visit) -> Decision:
         url = visit.url

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from salticid.model.page import Page
 from salticid.model.policy import Render
+from salticid.model.recent import Recent
 from salticid.model.settings import Settings
 from salticid.policies.learner import Belief, Learner, is_sample, steady
 from salticid.web import spa_detection, tree, url_shapes, urls
@@ -56,13 +57,13 @@ class Rendering(Learner):
         super().__init__()
         self._always = settings.render == "always"
         self._added: set[int] = set()
-        self._indexed: set[str] = set()  # Hosts with a page that does not say noindex.
+        self._indexed = Recent[str, None]()  # Hosts with a page that does not say noindex.
 
     def preview(self, page: Page) -> Render | None:
         if self._always or urls.route(page.url):
             return Render()
         if "noindex" not in page.directives:
-            self._indexed.add(urls.host(page.url))
+            self._indexed[urls.host(page.url)] = None
         code, elements = spa_detection.traits(page.outline.lower)
         if not code:
             return None

@@ -4,13 +4,13 @@ Each seed is a root of the scope. Where a seed redirects, the target becomes a r
 embeds is part of it, and so is within the scope wherever it is. So is a sitemap that a crawled host's robots.txt names.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from salticid.model.page import Page
-from salticid.model.policy import Decision, Policy, Skip
+from salticid.model.policy import Decision, Skip
+from salticid.model.recent import Recent
 from salticid.model.visit import ChangeStatus, Kind, Visit
+from salticid.policies.site_policy import SitePolicy
 from salticid.web import media, urls
 
 _OUTSIDE = Skip("scope")
@@ -19,27 +19,28 @@ _MOST_SELF_LISTINGS = 3
 _MOST_WIDGETS = 5  # In a row, from one section of another site.
 
 
-class Scope(Policy):
+class Scope(SitePolicy):
+    """A site's state has its roots: how many seeds lie in each folder, and on each host."""
+
     state_name = "Scope"
+    reason = _OUTSIDE.reason
     kinds = frozenset({Kind.PAGE, Kind.LISTING})
     sees = frozenset({ChangeStatus.NEW})  # A stored seed that has begun to redirect keeps its part of the scope.
 
     def __init__(self, mode: str) -> None:
+        super().__init__()
         self._mode = mode
-        self._roots: dict[str, Counter[str]] = {}  # For each site, how many seeds lie in each folder.
-        self._changed: set[str] = set()
-        self._widened: set[str] = set()
-        self._widgets = Counter[str]()  # For each section of another site, its frames in a row that had no text.
-        self._self_listings = Counter[str]()  # For each other site, its sitemaps in a row that listed only itself.
+        self._widgets = Recent[str, int]()  # For each section of another site, its frames in a row that had no text.
+        self._self_listings = Recent[str, int]()  # For each other site, its sitemaps in a row that listed only itself.
 
     def is_foreign(self, visit: Visit) -> bool:
         """Whether a URL is on another site, and is fetched only as a part of one of ours."""
-        return bool(visit.nesting) and self._mode != "any" and not self._roots.get(urls.site(visit.url))
+        return bool(visit.nesting) and self._mode != "any" and not self.state(urls.site(visit.url))
 
     def has_host(self, url: str) -> bool:
         """Whether the URL's host is crawled for its own sake, and so whether its sitemaps are of use."""
-        roots = self._roots.get(urls.site(url))
-        return bool(roots) and (self._mode in ("domain", "any") or urls.hostname(url) in (roots or ()))
+        roots = self.state(urls.site(url))
+        return bool(roots) and (self._mode in ("domain", "any") or urls.hostname(url) in roots)
 
     def judge(self, visit: Visit) -> Decision:
         if visit.is_revisit:
@@ -49,7 +50,7 @@ class Scope(Policy):
             self._count(visit.url, +1)
         if visit.nesting:
             return self._judge_part(visit)
-        roots = self._roots.get(site)
+        roots = self.state(site)
         if self._mode == "any":
             # Any page may be reached, but that is no reason to read every site's sitemaps.
             return None if roots or visit.kind is Kind.PAGE else _OUTSIDE
@@ -63,9 +64,9 @@ class Scope(Policy):
 
     def _judge_part(self, visit: Visit) -> Decision:
         if visit.kind is Kind.LISTING:
-            return _OUTSIDE if self._self_listings[urls.site(visit.url)] >= _MOST_SELF_LISTINGS else None
+            return _OUTSIDE if self._self_listings.get(urls.site(visit.url), 0) >= _MOST_SELF_LISTINGS else None
         section = _section(visit.url)
-        if self._widgets[section] >= _MOST_WIDGETS and not media.has_document_extension(urls.path(visit.url)):
+        if self._widgets.get(section, 0) >= _MOST_WIDGETS and not media.has_document_extension(urls.path(visit.url)):
             return Skip(_WIDGET, f"like the last {_MOST_WIDGETS} under {section}")
         return None
 
@@ -73,47 +74,34 @@ class Scope(Policy):
         """Sister sites share a robots.txt, which then names the sitemaps of all. Those list only their own site."""
         site = urls.site(listing.url)
         if self.is_foreign(listing) and (sites := {urls.site(one.url) for one in entries if one.kind is Kind.PAGE}):
-            self._self_listings[site] = self._self_listings[site] + 1 if sites == {site} else 0
+            self._self_listings[site] = self._self_listings.get(site, 0) + 1 if sites == {site} else 0
 
     def inspect(self, page: Page) -> Skip | None:
         if page.visit.is_seed and page.redirect and not page.visit.attempts:
             self._count(page.url, -1)
         if page.status != 200 or page.visit.kind is not Kind.PAGE or not self.is_foreign(page.visit):
             return None
+        section = _section(page.url)
         if _is_widget(page):
-            self._widgets[_section(page.url)] += 1
+            self._widgets[section] = self._widgets.get(section, 0) + 1
             return Skip(_WIDGET)
-        del self._widgets[_section(page.url)]
+        self._widgets.pop(section, None)
         return None
 
     def see(self, page: Page) -> None:
         """A seed that once redirected, as to a login page, may since have become a page."""
-        if page.visit.is_seed and _without_scheme(urls.folder(page.url)) not in self._roots.get(
-            urls.site(page.url), ()
-        ):
+        if page.visit.is_seed and _without_scheme(urls.folder(page.url)) not in self.state(urls.site(page.url)):
             self._count(page.url, +1)
 
     def _count(self, seed: str, change: int) -> None:
         site = urls.site(seed)
-        roots = self._roots.setdefault(site, Counter())
+        roots = self.change(site)
         for root in (_without_scheme(urls.folder(seed)), urls.hostname(seed)):
             if root not in roots:
-                self._widened.add(site)
-            roots[root] += change
+                self.relent(site)
+            roots[root] = roots.get(root, 0) + change
             if roots[root] <= 0:
                 del roots[root]
-        self._changed.add(site)
-
-    def reconsider(self) -> Iterable[tuple[str, str]]:
-        widened, self._widened = self._widened, set()
-        return [(site, "scope") for site in widened]
-
-    def save(self) -> Mapping[str, Any]:
-        changed, self._changed = self._changed, set()
-        return {site: self._roots[site] for site in changed}
-
-    def load(self, saved: Mapping[str, Any]) -> None:
-        self._roots = {site: Counter(roots) for site, roots in saved.items()}
 
 
 def describe(mode: str, seed: str) -> str:
@@ -138,7 +126,7 @@ def _section(url: str) -> str:
     return "/".join(_without_scheme(urls.folder(url)).split("/")[:2])
 
 
-def _is_under(url: str, roots: Counter[str]) -> bool:
+def _is_under(url: str, roots: Mapping[str, int]) -> bool:
     address = _without_scheme(url).partition("?")[0] + "/"  # `/docs` belongs to `/docs/`.
     end = len(address)
     while (end := address.rfind("/", 0, end)) >= 0:

@@ -9,7 +9,6 @@ from salticid.engine.context import CrawlContext
 from salticid.engine.coordinator import Report
 from salticid.engine.extension import Extension, Outcome
 from salticid.engine.parser import ParseResult
-from salticid.engine.scheduler import Host
 from salticid.model.page import Page
 from salticid.model.visit import ChangeStatus, Kind, Rank, Visit
 from salticid.refresher.backlog import KNOWN_URLS
@@ -133,9 +132,10 @@ class RefreshExtension(Extension):
         while wave := schedule.next_wave(self._clock(), self._counts["spent"] - apart, self._new_links()):
             hosts = self._queue([self._forecasting.place_of(page) for page in wave], Rank.KNOWN_PAGE)
             yield
-            for host in hosts:
-                if host.closed:  # It costs no requests, so all its pages would be queued for the next run.
-                    schedule.leave(digest(host.name))
+            for name, shard in hosts.items():
+                # A closed host costs no requests, so all its pages would be queued for the next run.
+                if self._scheduler.is_closed(name, shard):
+                    schedule.leave(digest(name))
 
     def _sweep(self) -> Iterator[None]:
         for shard in self._shards:
@@ -152,12 +152,14 @@ class RefreshExtension(Extension):
             return 0
         return sum(shard.tables(RefreshTables).count_new_links() for shard in self._shards)
 
-    def _queue(self, urls: list[tuple[Shard, int]], rank: Rank) -> set[Host]:
-        """The first goes first."""
-        return {
-            self._scheduler.add(shard.tables(RefreshTables).queue(url, (rank, place)), shard, (rank, place))
-            for place, (shard, url) in enumerate(reversed(urls))
-        }
+    def _queue(self, urls: list[tuple[Shard, int]], rank: Rank) -> dict[str, Shard]:
+        """The first goes first. Gives the names of their hosts, each with its shard."""
+        hosts = {}
+        for place, (shard, url) in enumerate(reversed(urls)):
+            name = shard.tables(RefreshTables).queue(url, (rank, place))
+            self._scheduler.add(name, shard, (rank, place))
+            hosts[name] = shard
+        return hosts
 
     def _announce(self, shard: Shard) -> None:
         for name, precedence in shard.queue.waiting_hosts():

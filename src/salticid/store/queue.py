@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from salticid.model.recent import Recent
 from salticid.model.visit import Kind, Precedence, Rank, Referral, State, Visit
 from salticid.web import urls
 from salticid.web.actions.links import Signs
@@ -20,7 +21,7 @@ _REFERRALS = list(Referral)
 _signs = cache(Signs)  # Calling an enum is slow.
 _BATCH = 500
 _STRETCH = 30  # Rows that are looked at for each visit that is wanted.
-_HOSTS_CACHED = 10_000
+_HOSTS_CACHED = 200
 
 
 class QueueEntry(NamedTuple):
@@ -68,7 +69,7 @@ def _packed(clues: Sequence[Any] | None) -> str:
 class Queue:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._host_ids: dict[str, int] = {}
+        self._host_ids = Recent[str, int](_HOSTS_CACHED)
 
     def find(self, url: str) -> QueueEntry | None:
         row = self._db.execute(f"{_ENTRIES} url = ?", (url,)).fetchone()
@@ -181,19 +182,17 @@ class Queue:
 
     def host_id(self, name: str) -> int:
         if name not in self._host_ids:
-            if len(self._host_ids) > _HOSTS_CACHED:
-                self._host_ids.clear()
             self._db.execute("INSERT OR IGNORE INTO hosts (name, site) VALUES (?, ?)", (name, urls.site_of_host(name)))
             self._host_ids[name] = self._db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0]
         return self._host_ids[name]
 
-    def waiting_hosts(self) -> list[tuple[str, Precedence]]:
+    def waiting_hosts(self) -> Iterator[tuple[str, Precedence]]:
         """Each host with queued URLs, and the precedence of its best."""
         best = (
             "SELECT id FROM urls WHERE state = 'queued' AND host = hosts.id ORDER BY rank DESC, priority DESC LIMIT 1"
         )
         rows = self._db.execute(f"SELECT name, rank, priority FROM hosts CROSS JOIN urls ON urls.id = ({best})")
-        return [(name, (rank, priority)) for name, rank, priority in rows]
+        return ((name, (rank, priority)) for name, rank, priority in rows)
 
     def rest_until(self, host: str) -> float:
         return float(self._db.execute("SELECT rest_until FROM hosts WHERE id = ?", (self.host_id(host),)).fetchone()[0])

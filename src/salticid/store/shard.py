@@ -83,6 +83,14 @@ class Shard:
         self._archive.commit()
         self.commits += 1
 
+    @property
+    def changes(self) -> int:
+        """The rows that have been written since it was opened."""
+        return self._db.total_changes
+
+    def limit_cache(self, size: int) -> None:
+        self._db.execute(f"PRAGMA cache_size = -{size >> 10}")
+
     def close(self) -> None:
         """Drop whatever is not committed."""
         self._closing.close()
@@ -252,10 +260,16 @@ class Shard:
     # What policies remember.
 
     def recall(self, owner: str, key: str | None = None) -> dict[str, Any]:
-        rows = self._db.execute(
-            "SELECT key, value FROM memory WHERE owner = ? AND key = coalesce(?, key)", (owner, key)
-        )
+        if key is None:
+            rows = self._db.execute("SELECT key, value FROM memory WHERE owner = ?", (owner,))
+        else:
+            rows = self._db.execute("SELECT key, value FROM memory WHERE owner = ? AND key = ?", (owner, key))
         return {key: orjson.loads(value) for key, value in rows}
+
+    def recall_containing(self, owner: str, text: str) -> Iterator[tuple[str, Any]]:
+        """Each key and value whose JSON has a text in it."""
+        query = "SELECT key, value FROM memory WHERE owner = ? AND instr(value, ?)"
+        return ((key, orjson.loads(value)) for key, value in self._db.execute(query, (owner, text.encode())))
 
     def remember(self, owner: str, key: str, value: Any) -> None:
         packed = orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS)
@@ -286,7 +300,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     # FULL, because a sender forgets a parcel once its receiver has committed it.
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
-        "PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 64000000"
+        "PRAGMA cache_size = -500; PRAGMA journal_size_limit = 64000000"
     )
     migrations.migrate(db)
     return db

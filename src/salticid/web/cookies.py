@@ -12,7 +12,7 @@ from salticid.web.actions.tokens import random_values
 
 _LONGEST = 4096  # Of a name and its value together.
 _MOST_FOR_A_SITE = 180  # Of those that the site sets, as in Chromium.
-_MOST_SITES = 10_000
+MOST_SITES = 10_000
 _MOST_OFFERS = 12  # For a site, and a third of that with the same names.
 _SHORTEST_SECRET = 8
 _SESSION = re.compile(r"sess|sid\b|auth(?!or)|token|logged|jwt|[cx]srf", re.IGNORECASE)
@@ -88,7 +88,7 @@ class Jar:
         self._held: OrderedDict[str, list[Offer]] = OrderedDict()  # By site, the latest first.
         self._needed: set[tuple[str, bool, str, str]] = set()
         self.forget()
-        self._most_sites = _MOST_SITES + len(self._sites)
+        self._most_sites = MOST_SITES + len(self._sites)
 
     def forget(self) -> None:
         """Go back to the cookies that were given."""
@@ -156,7 +156,7 @@ class Jar:
         if not any({one.pair for one in other.cookies} == {one.pair for one in offer.cookies} for other in alike):
             offers[:] = [offer, *(other for other in offers if other not in alike[_MOST_OFFERS // 3 - 1 :])]
             del offers[_MOST_OFFERS:]
-        if len(self._held) > _MOST_SITES:
+        if len(self._held) > MOST_SITES:
             self._held.popitem(last=False)
 
     def of_site(self, url: str, now: float) -> list[Cookie]:
