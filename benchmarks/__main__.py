@@ -23,10 +23,13 @@ from benchmarks import (
     serve,
     speed,
     strategies,
+    text,
     volunteers,
 )
 
 BENCHMARKS = {
+    "markdown": text.markdown,
+    "first-search": text.first_search,
     "peers": speed.peers,
     "https": speed.https,
     "workers": speed.workers,

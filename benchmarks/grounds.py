@@ -21,6 +21,16 @@ def free_port() -> int:
         return listener.getsockname()[1]
 
 
+def python_with(name: str, requirement: str) -> Path:
+    """The Python of an environment of its own, for a peer whose dependencies may clash with ours."""
+    home = WORK / f"venv-{name}"
+    if not (done := home / "installed").exists() or done.read_text() != requirement:
+        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+        subprocess.run([home / "bin" / "python", "-I", "-m", "pip", "install", "--quiet", requirement], check=True)
+        done.write_text(requirement)
+    return home / "bin" / "python"
+
+
 @contextmanager
 def server(command: list[str | Path], port: int) -> Iterator[None]:
     """Run a command from when it listens on `port` until the block ends."""
@@ -60,8 +70,8 @@ class Manual:
 
 
 @contextmanager
-def manual() -> Iterator[Manual]:
-    port, home = free_port(), WORK / "manual"
+def manual(home: Path = WORK / "manual") -> Iterator[Manual]:
+    port = free_port()
     (home / "access.log").unlink(missing_ok=True)
     with server(["bash", Path(__file__).with_name("manual.sh"), str(port), home], port):
         yield Manual(port, home)

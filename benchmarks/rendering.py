@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import subprocess
-import sys
 import tempfile
 import threading
 from functools import partial
@@ -32,17 +30,8 @@ def main() -> None:
     with grounds.manual() as manual, grounds.apps():  # Only to have them installed.
         folders = {name: manual.home / "site" / name for name in ("postgres", "python")}
     folders["docsify"] = grounds.WORK / "apps" / "www" / "docsify"
-    nodes.isolated(_race_on_each_site, folders, _crawl4ai_python(), discovery.executable(), timeout=7200)
-
-
-def _crawl4ai_python() -> Path:
-    """It pins versions of its own, so it has its own environment."""
-    home = grounds.WORK / CRAWL4AI.replace("==", "-")
-    if not (home / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        subprocess.run([home / "bin" / "pip", "install", "--quiet", CRAWL4AI], check=True)
-        (home / "installed").touch()
-    return home / "bin" / "python"
+    python = grounds.python_with("crawl4ai", CRAWL4AI)
+    nodes.isolated(_race_on_each_site, folders, python, discovery.executable(), timeout=7200)
 
 
 def _race_on_each_site(folders: dict[str, Path], python: Path, chromium: str) -> None:

@@ -1,4 +1,4 @@
-"""A real site: the PostgreSQL manual, behind nginx."""
+"""Real sites: the PostgreSQL and Python manuals, behind nginx."""
 
 import html
 import re
@@ -7,10 +7,17 @@ from collections import Counter
 import pytest
 
 from benchmarks import grounds
+from salticid.forum import posts
 from tests.shared import SHARED
 
+pytestmark = [
+    pytest.mark.skipif(
+        not SHARED.exists(), reason="downloads nginx and the manuals, which a clone leaves to `make bench`"
+    ),
+    pytest.mark.xdist_group("manual"),
+]
 
-@pytest.mark.skipif(not SHARED.exists(), reason="downloads nginx and the manuals, which a clone leaves to `make bench`")
+
 def test_every_page_that_links_reach_is_stored_once_with_its_text(crawl):
     with grounds.manual() as manual:
         home = f"http://127.0.0.1:{manual.port}/postgres/"
@@ -35,3 +42,10 @@ def test_every_page_that_links_reach_is_stored_once_with_its_text(crawl):
         assert pages[name].text
     assert "retrieves rows from zero or more tables" in pages["sql-select.html"].text
     assert [name for name, page in pages.items() if page.duplicate_of] == ["index.html"]
+
+
+def test_the_functions_on_pages_about_threads_and_mail_are_no_posts():
+    with grounds.manual() as manual:
+        library = manual.home / "site" / "python" / "library"
+    for name in ("threading.html", "email.utils.html", "email.errors.html"):
+        assert posts.read((library / name).read_bytes(), f"https://example.org/library/{name}", 0).posts == []

@@ -162,13 +162,3 @@ def test_a_blogs_listing_has_no_posts_however_short_its_titles(count):
         <footer><time datetime=2024-05-0{n}T10:00:00Z>{date}</time>
         <a class=author href=/u/{n}>{author}</a></footer></article>"""
     assert read(page(rows(entry, count))).posts == []
-
-
-def test_the_functions_of_a_manual_about_threads_are_no_posts():
-    entries = "".join(
-        f"<dl class='py method'><dt class='sig sig-object'><span class='sig-name descname'>{name}</span>()</dt>"
-        f"<dd><p>{prose(number)}</p></dd></dl>"
-        for number, name in enumerate(("start", "run", "join", "cancel"))
-    )
-    html = f"<title>Threads</title><h1>Threads</h1><section id='thread-objects'>{entries}</section>"
-    assert read(html, "https://docs.example.org/library/threading.html").posts == []

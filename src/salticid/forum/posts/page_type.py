@@ -79,9 +79,9 @@ def _is_named_in(title: str, url: str) -> bool:
 
 
 def _is_glossary(found: DiscussionEvidence) -> bool:
-    """In a list of definitions, such as a manual's functions, each term looks like an author. None has a date."""
+    """In a list of definitions, such as a manual's functions, each term looks like an author. Few have a date."""
     is_list = found.records[0].node.tag in ("dl", "dt", "dd")
-    return is_list and not any(post.posted_at for post in found.posts)
+    return is_list and fmean(bool(post.posted_at) for post in found.posts) < 0.5
 
 
 def _tells_of_other_events(found: DiscussionEvidence) -> bool:
