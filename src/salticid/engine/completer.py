@@ -21,15 +21,17 @@ from salticid.model import assets
 from salticid.model.capture import Request
 from salticid.model.page import Page
 from salticid.model.policy import Offer
-from salticid.model.visit import Kind, Rank, State, Visit, lowest_of
+from salticid.model.visit import ChangeStatus, Kind, Rank, State, Visit, lowest_of
 from salticid.policies import read_only
 from salticid.store.loads import Unchecked
 from salticid.store.shard import Shard
 from salticid.web import spa_detection, urls
-from salticid.web.assets import FRAME, MEDIA
+from salticid.web.assets import DATA, FRAME, MEDIA, SCRIPT
 
 _AT_ONCE = 3
 _SHOWN = "shown"  # In the table `memory`: the URLs that a page both shows and may queue as pages, each with its kind.
+_RENEWED = "renewed"  # There too: the scripts and data that have changed, or come at last, since pages were run.
+_TRIES = 2  # A tab may crash through no fault of its page.
 
 
 class _Ready(NamedTuple):
@@ -50,24 +52,32 @@ class Completer(Extension):
         self._under_way = 0
         self._shown: dict[str, tuple[Shard, Visit]] = {}
         self._left: deque[Work] = deque()
+        self._known_before = Counter[int]()  # The last URL that each shard had when this run began.
+        self._renewed: dict[str, Shard] = {}
 
     def resume(self) -> None:
         for shard in self._shards:
-            self._grown[shard.number] = shard
+            self._grown[shard.number], self._known_before[shard.number] = shard, shard.loads.last_url()
+            self._renewed |= {url: shard for url, is_due in shard.recall(_RENEWED).items() if is_due}
             for url, (depth, source, kind) in filter(lambda item: item[1], shard.recall(_SHOWN).items()):
                 self._shown[url] = shard, Visit(url, depth, source, kind, Kind.ASSET)
 
     def recorded(self, outcome: Outcome) -> None:
+        shard, visit = outcome.shard, outcome.page.visit
         if outcome.is_stored:
-            self._grown[outcome.shard.number] = outcome.shard
+            self._grown[shard.number] = shard
+        is_code = visit.kind is Kind.ASSET and visit.text in (SCRIPT, DATA) and not outcome.parsed.fault
+        if is_code and visit.id <= self._known_before[shard.number] and visit.change is not ChangeStatus.SAME:
+            self._renewed[visit.url] = shard
+            shard.remember(_RENEWED, visit.url, True)
 
     def report(self, report: Report) -> None:
         while self._shown and not (report.busy or report.is_fetching):  # Now it is known which pages the crawl leaves.
             self._left.append(partial(self._take_shown, *self._shown.popitem()[1]))
-        report.busy |= bool(self._grown or self._ready or self._shown or self._left)
+        report.busy |= bool(self._grown or self._ready or self._shown or self._left or self._renewed)
 
     def next_work(self) -> Work | None:
-        if self._under_way >= _AT_ONCE or not (self._grown or self._ready or self._left):
+        if self._under_way >= _AT_ONCE or not (self._grown or self._ready or self._left or self._renewed):
             return None
         if self._context.scheduler.has_work(lowest_of(Rank.KNOWN_LISTING)):  # Assets, which the browser would ask for.
             return None
@@ -78,12 +88,24 @@ class Completer(Extension):
     def _next_step(self) -> Work | None:
         if self._ready:
             return partial(self._run_scripts, *self._ready.popleft())
+        if self._renewed:
+            if self._under_way:  # Their pages would be taken up twice.
+                return None
+            self._start_over()
         for number, shard in list(self._grown.items()):
             if version := shard.loads.next_unchecked(self._last[number], self._has_browser):
                 self._last[number] = version.fetch
                 return partial(self._read, shard, version)
             del self._grown[number]
         return None
+
+    def _start_over(self) -> None:
+        for shard in self._shards:
+            shard.loads.outdate(self._renewed)
+            self._grown[shard.number], self._last[shard.number] = shard, 0
+        while self._renewed:
+            url, shard = self._renewed.popitem()
+            shard.remember(_RENEWED, url, False)
 
     async def _do(self, work: Work) -> None:
         try:
@@ -109,15 +131,20 @@ class Completer(Extension):
         else:
             shard.loads.note(version.fetch, None)
 
-    async def _run_scripts(self, shard: Shard, fetch: int, page: Page) -> None:
+    async def _run_scripts(self, shard: Shard, fetch: int, page: Page, tries: int = _TRIES) -> None:
         try:
             visits = await self._scripts.of(page)
         except NoBrowser:
             self._has_browser = False
             shard.loads.note(fetch, None)
-            return
-        self._offer(shard, page, visits)
-        shard.loads.note(fetch, {visit.url: visit.text for visit in visits})
+        except FetchError as failure:
+            if tries > 1:
+                await self._run_scripts(shard, fetch, page, tries - 1)
+            else:
+                self._context.notify(f"The scripts of {page.url} could not be run: {failure}")
+        else:
+            self._offer(shard, page, visits)
+            shard.loads.note(fetch, {visit.url: visit.text for visit in visits})
 
     def _offer(self, shard: Shard, page: Page, visits: list[Visit]) -> None:
         self._frontier.offer(shard, visits)

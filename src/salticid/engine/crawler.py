@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
+from salticid.engine import stored_assets
 from salticid.engine.concurrency import Concurrency
 from salticid.engine.context import CrawlContext
 from salticid.engine.coordinator import Orders, Report
@@ -51,6 +52,10 @@ class Crawler:
         renderer = Renderer(context)
         self._extensions: list[Extension] = [renderer]
         self._extensions += filter(None, (plugin.extension(context, renderer) for plugin in job.plugins))
+        if job.settings.assets:
+            from salticid.engine.completer import Completer
+
+            self._extensions.append(Completer(context, renderer))
         self._downloader = Downloader(context, renderer, self._extensions)
         self._maintenance = Maintenance(context)
         self._concurrency = Concurrency(fetcher.most_requests)
@@ -137,7 +142,9 @@ class Crawler:
         self._wake.set()
 
     def _start(self, host: Host, visit: Visit) -> None:
-        if not self._context.frontier.admit(host.shard, visit):
+        if not self._context.frontier.admit(host.shard, visit) or (
+            visit.kind is Kind.ASSET and stored_assets.adopt(self._context, host.shard, visit)
+        ):
             self._scheduler.release(host, visit)
             return
         origin = urls.origin(visit.url)

@@ -84,7 +84,7 @@ class Maintenance:
         before = shard.recall("settings").get("judging")
         if before and (before != now or job.policies):  # A user's policy may have changed in ways that we cannot see.
             shard.ask_review("", "")
-            if any(now[name] > before.get(name, False) for name in ("assets", "check_links", "max_links")):
+            if any(now[name] > before.get(name, False) for name in ("check_links", "max_links")):
                 shard.ask_review("", _REREAD)
         if before != now:
             shard.remember("settings", "judging", now)
@@ -127,7 +127,7 @@ class Maintenance:
             yield
 
     def _reread(self, shard: Shard) -> Iterator[None]:
-        """Take from the stored pages what the earlier settings left: assets, or links past the limit."""
+        """Take from the stored pages what the earlier settings left: assets to check, or links past the limit."""
         for url, capture in shard.stored_pages():
             if entry := shard.queue.find(url):
                 page = Page(entry.visit, capture, self._job.settings)

@@ -1,6 +1,7 @@
 """What the scripts of each page load, as a browser has shown it, and which pages are still to be looked at."""
 
 import sqlite3
+from collections.abc import Collection
 from typing import NamedTuple
 
 import orjson
@@ -25,6 +26,17 @@ class Loads:
 
     def note(self, fetch: int, kinds: dict[str, str] | None) -> None:
         self._db.execute("REPLACE INTO loads VALUES (?, ?)", (fetch, None if kinds is None else orjson.dumps(kinds)))
+
+    def outdate(self, urls: Collection[str]) -> None:
+        """Have the scripts run again of each current page that loads one of these."""
+        self._db.execute(
+            "UPDATE loads SET kinds = NULL WHERE fetch IN (SELECT fetch FROM versions WHERE until IS NULL) AND EXISTS"
+            " (SELECT 1 FROM json_each(CAST(kinds AS TEXT)) WHERE key IN (SELECT value FROM json_each(?)))",
+            (orjson.dumps(list(urls)).decode(),),
+        )
+
+    def last_url(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM urls").fetchone()[0])
 
     def last_answer(self, url: str) -> tuple[float, int | None] | None:
         """When a URL was last asked for, and the fetch that has the answer, if that is stored, whole and final."""
