@@ -97,6 +97,7 @@ def _measure(name: str, work: Path, home: Path, pywb: Path) -> dict[str, Outcome
     site.export(home / "copy", format="offline")
     with _viewers(home, pywb) as viewers, chromiums() as (chromium,):
         seen = {viewer: _looks(chromium, list(map(at, pages)), home / viewer) for viewer, at in viewers.items()}
+        seen["offline"][0].faults.update(_left_out(home / "copy"))
         tab = chromium.new_page()
 
         def differences(looks: list[Look], others: list[Look]) -> list[float]:
@@ -117,10 +118,16 @@ def _measure(name: str, work: Path, home: Path, pywb: Path) -> dict[str, Outcome
 
 
 def _most_varied(folder: Path) -> list[str]:
-    """The first page, and then each time the one that adds the most resources, or else is the largest."""
+    """The first page, and then each time the one that adds the most resources, or else is the largest.
+
+    A page with a resource that robots.txt forbids cannot be whole, so it is named and left out.
+    """
     with reading(folder) as reader, closing(Resources(reader)) as resources:
         versions = [version for version in reader.versions() if version.content_type == "text/html"]
-        needs = {version.url: {resource.url for resource in resources.of(version)} for version in versions}
+        found = {version.url: resources.of(version) for version in versions}
+    forbidden = [url for url in found if any(resource.reason == "robots" for resource in found[url])]
+    print(*(f"robots.txt forbids a part of {url}\n" for url in forbidden), sep="", end="")
+    needs = {url: {resource.url for resource in found[url]} for url in found if url not in forbidden}
     sizes, chosen = {version.url: version.place.length for version in versions}, [versions[0].url]
     while len(chosen) < min(PAGES, len(needs)):
         covered = set().union(*(needs[url] for url in chosen))
@@ -145,6 +152,13 @@ def _look(context, address: str, screenshot: Path) -> Look:
         tab.goto(address, wait_until="networkidle")
         faults.update(tab.evaluate(_BROKEN))
         return Look(faults, tab.screenshot(path=screenshot, animations="disabled"))
+
+
+def _left_out(copy: Path) -> Iterator[str]:
+    """The copy asks for nothing that it lacks, so its own list counts too, for all its pages."""
+    for url, why in re.findall(r"<li>([^< ]+) <small>([^<]+)", (copy / "index.html").read_text()):
+        if not why.startswith(("HTTP 404", "forbidden by robots.txt")):
+            yield unescape(url)
 
 
 def _original(address: str) -> str:
