@@ -3,7 +3,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE  # The extras are large, so only what is imported gets compiled.
 export PATH := $(PATH):$(CURDIR)/.venv/seaweedfs/bin
 
-.PHONY: browser s3 install demo test test-vital test-all lint bench
+.PHONY: browser s3 readers install demo test test-vital test-all lint bench
 
 install: .venv/installed
 
@@ -16,7 +16,7 @@ test: .venv/installed-dev browser
 test-vital: .venv/installed-dev browser
 	$(BIN)/pytest -n 2 --vital
 
-test-all: .venv/installed-dev browser s3
+test-all: .venv/installed-dev browser s3 readers
 	$(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
@@ -39,6 +39,16 @@ browser: .venv/installed-dev
 s3: | $(BIN)/python
 	@command -v weed >/dev/null || ! command -v micromamba >/dev/null \
 		|| micromamba create --quiet --yes --prefix $(CURDIR)/.venv/seaweedfs --channel conda-forge seaweedfs
+
+# The real readers of a WACZ. They have pins and licences of their own, so they stay out of the project's environment.
+# wabac.js is one bundled file. With no npm, the tests that need it are skipped.
+readers: .venv/readers/installed
+
+.venv/readers/installed: | $(BIN)/python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile 'pywb==2.10.*' 'wacz==0.6.*' 'setuptools<81'
+	! command -v npm >/dev/null || { cd $(@D) && tar xzf "$$(npm pack --silent @webrecorder/wabac@2.27.3)" package/dist/sw.js; }
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # `salticid --help` imports the features for their options al
     from salticid.store.folder import Manifest
     from salticid.store.queue import QueueEntry
     from salticid.store.reader import Reader
+    from salticid.store.restore import Section
 
 
 @dataclass
@@ -69,6 +70,10 @@ class Feature:
         return ()
 
     def formats(self) -> Sequence["Format"]:
+        return ()
+
+    def sections(self) -> Sequence["Section"]:
+        """What a WACZ must carry of its stored state, for an import to give the same tables."""
         return ()
 
     def add_to_status(self, reader: "Reader", status: "Row") -> None:

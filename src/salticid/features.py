@@ -16,6 +16,7 @@ from salticid.refresher.feature import Refresh
 
 if TYPE_CHECKING:
     from salticid.export.formats import Exporter
+    from salticid.inputs.packages import Dump
     from salticid.reports.rows import Row, Table
     from salticid.store.reader import Reader
 
@@ -43,11 +44,19 @@ def tables() -> dict[str, "Table"]:
     return {table.name: table for table in (*TABLES, *added, CHUNKS)}
 
 
+def dump() -> "Dump":
+    from salticid.inputs.packages import Dump
+    from salticid.store.restore import SECTIONS
+
+    added = [section for feature in FEATURES for section in feature.sections()]
+    return Dump([*SECTIONS, *added], options=("select", "assets", "forum"))
+
+
 @cache
 def exporter() -> "Exporter":
     from salticid.export.formats import Exporter
 
-    return Exporter(tables(), [format for feature in FEATURES for format in feature.formats()])
+    return Exporter(tables(), [format for feature in FEATURES for format in feature.formats()], dump)
 
 
 def status(reader: "Reader") -> "Row":

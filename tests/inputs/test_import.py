@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ import salticid
 from salticid.api.importer import import_archives
 from salticid.inputs import archives
 from salticid.model.capture import Capture
+from salticid.model.settings import DEFAULTS
 from salticid.model.units import end_of
 from salticid.store import warc
 from tests.conftest import run
@@ -84,9 +86,8 @@ def test_damage_costs_only_its_own_record(tmp_path, victim, where, kind, compres
     pieces[victim] = data[:offset] + (b"" if kind == "cut" else bytes([data[offset] ^ 0x55]) + data[offset + 1 :])
     (tmp_path / "a.warc").write_bytes(b"".join(pieces))
     problems = []
-    found = [
-        whole.fields["warc-target-uri"][-1] for whole in archives.records(tmp_path / "a.warc", 10**6, problems.append)
-    ]
+    records = archives.records(tmp_path / "a.warc", DEFAULTS, io.BytesIO(), problems.append)
+    found = [whole.fields["warc-target-uri"][-1] for whole in records]
     assert found == [str(n) for n in range(5) if n != victim] and problems
 
 

@@ -105,16 +105,8 @@ def export(
         format = "jsonl" if as_json else format
         written = features.exporter().export(reader, table, format, path, selection, on_row, chunking)
         notes = list(written.notes(reader, selection))
-    noun = written.table.noun or written.table.name.removesuffix("s")
-    if written.rows == 0 and since:
-        say(f"No chunk has changed since {since}.")
-    elif written.rows == 0:
-        which = " with such a score" if choice["min_score"] else " at that time" if as_of else ""
-        which += " for that use" if use else ""
-        source = f" They come from `salticid {written.table.source}`." if written.table.source and not use else ""
-        say(f"There are no {noun}s to export{which}.{source}")
-    elif path:
-        count = "" if written.rows is None else f"{plural(written.rows, noun)} to "
+    if path and not written.emptiness:
+        count = "" if written.rows is None else f"{plural(written.rows, written.table.row_noun)} to "
         say(f"Wrote {count}{path}")
     for note in notes:
         say(note)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from salticid.engine.renderer import Renderer
     from salticid.export.formats import Format
     from salticid.store.reader import Reader
+    from salticid.store.restore import Section
 
 
 class ExplorePlugin(Plugin):
@@ -56,11 +57,11 @@ class Explore(Feature):
                 states,
                 tables.states,
                 tables.documents,
-                source="explore",
+                if_empty=_why_empty,
                 is_main=_is_one_application,
                 has_text=True,
             ),
-            Table("transitions", transitions, tables.transitions, source="explore"),
+            Table("transitions", transitions, tables.transitions, if_empty=_why_empty),
         ]
 
     def formats(self) -> Sequence["Format"]:
@@ -74,6 +75,11 @@ class Explore(Feature):
             Folder("html", graph, lambda data: mirror.files(data.reader, data.as_of)),
         ]
 
+    def sections(self) -> Sequence["Section"]:
+        from salticid.explore.dump import SECTIONS
+
+        return SECTIONS
+
     def add_to_status(self, reader: "Reader", status: Row) -> None:
         from salticid.explore.store import Apps
 
@@ -84,6 +90,16 @@ class Explore(Feature):
         status |= {"untried": untried.total(), "untried_by_reason": dict(untried.most_common())}
         if status.stop_reason == "done" and "max-events" in endings:
             status["stop_reason"] = "max-events"
+
+
+def _why_empty(reader: "Reader", as_of: float | None) -> str:
+    from salticid.explore.tables import explored
+
+    if next(explored(reader, as_of), None):
+        return "No page that was explored had a control to try."
+    if ExploreOptions.of(reader.manifest.settings).explore:
+        return "No current page had been explored. `salticid status` says what is left."
+    return "They come from `salticid explore`."
 
 
 def _is_one_application(reader: "Reader") -> bool:

@@ -36,7 +36,8 @@ def files(reader: Reader, as_of: float | None) -> Files:
             yield f"{state.id}.html", page.encode()
             entries.append(_item(state.id, " › ".join(state.clicks) or "The first state"))
         sections.append(f"<h2>{escape(app.url)}</h2><ol>{''.join(entries)}</ol>")
-    yield "index.html", (_HEAD.format(title="States") + "<h1>States</h1>" + "".join(sections)).encode()
+    if sections:
+        yield "index.html", (_HEAD.format(title="States") + "<h1>States</h1>" + "".join(sections)).encode()
 
 
 def _item(state: str, text: str) -> str:

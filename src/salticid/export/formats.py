@@ -1,5 +1,6 @@
 """Choose the table and the format of an export, and write it."""
 
+import itertools
 import sys
 import time
 from collections import Counter
@@ -12,7 +13,9 @@ from typing import IO, Any, NamedTuple
 from salticid.derived import usage
 from salticid.errors import UsageError
 from salticid.export import folders, graphml, link_tables, llms_index, markdown, offline, tabular, wacz
+from salticid.export.emptiness import why_empty
 from salticid.export.output import is_device, output
+from salticid.inputs.packages import Dump
 from salticid.model import units
 from salticid.reports.omissions import content_pages
 from salticid.reports.rows import Chunking, Document, Row, Selection, Table
@@ -65,10 +68,11 @@ class Written:
     left_out: Counter[str] = field(default_factory=Counter)  # Pages, by reason.
     began: float = field(default_factory=time.time)
     remarks: list[str] = field(default_factory=list)  # The table's own.
+    emptiness: str = ""  # Why it has nothing in it, if so.
 
     def notes(self, reader: Reader, selection: Selection) -> Iterator[str]:
         """What the export lacks, and how to get it."""
-        yield from self.remarks
+        yield from filter(None, [self.emptiness, *self.remarks])
         if self.left_out:
             counts = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())
             yield f"Pages left out: {counts}. {Opt('all', True)} includes them."
@@ -97,7 +101,7 @@ class Written:
 
 
 class Exporter:
-    def __init__(self, tables: Mapping[str, Table], formats: Sequence[Format]) -> None:
+    def __init__(self, tables: Mapping[str, Table], formats: Sequence[Format], dump: Callable[[], Dump]) -> None:
         """`formats` are the features'. One may have the name of another, and hold other tables."""
         self._tables = tables
         every, prose = list(tables), [name for name, table in tables.items() if table.documents]
@@ -113,7 +117,12 @@ class Exporter:
                 (".txt",),
                 lambda data, out: llms_index.write(data.reader, data.as_of, data.use, data.rows, out),
             ),
-            File("wacz", ["pages"], (".wacz",), lambda data, out: wacz.write(data.reader, data.as_of, out)),
+            File(
+                "wacz",
+                ["pages"],
+                (".wacz",),
+                lambda data, out: wacz.write(data.reader, data.as_of, dump(), data.say, out),
+            ),
             Folder("offline", ["pages"], lambda data: offline.files(data.reader, data.as_of, data.counting, data.say)),
             File(
                 "graphml", ["links"], (".graphml",), lambda data, out: graphml.write_links(data.reader, data.as_of, out)
@@ -161,15 +170,23 @@ class Exporter:
             reader, selection.as_of, selection.use, fields, counted, documents, counting, written.remarks.append
         )
 
+        has_files = True
         would_garble = format in ("parquet", "wacz") and not path and sys.stdout.isatty()
         if isinstance(writer, Folder) and path:
             unlisted = markdown.unlisted_pages if (chosen.name, format) == ("pages", "markdown") else None
-            folders.write(writer.files(data), path, reader, f"{chosen.name} {format}", unlisted)
+            files = iter(writer.files(data))
+            first = list(itertools.islice(files, 1))
+            folders.write(itertools.chain(first, files), path, reader, f"{chosen.name} {format}", unlisted)
+            has_files = bool(first)
         elif isinstance(writer, File) and not would_garble:
             with output(path / _NAMES[format] if path and format in _NAMES and path.is_dir() else path) as out:
                 writer.write(data, out)
         else:
             raise UsageError(f"The format {format} needs somewhere to go. Give {Opt('path')}.")
+        # A format that is not made of the table's rows is as empty as the first table that it can hold.
+        source = self._tables[writer.tables[0]]
+        if not has_files or not (next(source.rows(reader, selection), None) if written.rows is None else written.rows):
+            written.emptiness = why_empty(reader, chosen, format, selection, chunking, written.left_out)
         return written
 
     def choose(

@@ -74,7 +74,13 @@ class Forum(Feature):
         return setup.outcome(reader)
 
     def tables(self) -> Sequence[Table]:
-        return [Table("posts", _POST_FIELDS, _posts, _threads, source="forum", has_text=True)]
+        return [Table("posts", _POST_FIELDS, _posts, _threads, if_empty=_why_no_posts, has_text=True)]
+
+
+def _why_no_posts(reader: "Reader", as_of: float | None) -> str:
+    if ForumOptions.of(reader.manifest.settings).forum:
+        return "No stored page was found to be a thread."
+    return "They come from `salticid forum`."
 
 
 def _posts(reader: "Reader", selection: Selection) -> "Iterator[Row]":

@@ -6,16 +6,20 @@ the records from the decompressed stream however it was packed, and picks up aga
 
 import base64
 import hashlib
+import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 from salticid.errors import Error
+from salticid.model.settings import Settings
 from salticid.spelling import Opt
-from salticid.store.warc import Record
+from salticid.web import media
 
 Complain = Callable[[str], None]  # Reports a damaged record to the user. Reading goes on.
 
@@ -24,20 +28,69 @@ _GZIP_START = b"\x1f\x8b\x08"
 _RECORD_START = re.compile(rb"WARC/(?:1\.[01]|0\.1[78])\r?\n")
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _LONGEST_HEAD = 1 << 20
+_IN_MEMORY = 4 << 20  # Of a recording.
+_CONTENT_TYPE = re.compile(rb"^content-type:(.*)", re.IGNORECASE | re.MULTILINE)
 
 
-def records(path: Path, limit: int, complain: Complain) -> Iterator[Record]:
-    """The undamaged records of a file that have at most `limit` bytes. Field names are in lower case."""
+class Window(io.RawIOBase):
+    """A part of a file, as a file of its own."""
+
+    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
+        self._file, self.start, self.size, self._position = file, start, size, 0
+
+    def close(self) -> None:
+        """Several readers may wrap it in turn, and the file is not its own."""
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self.size)[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self.start + self._position)
+        data = self._file.read(max(0, min(len(buffer), self.size - self._position)))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def pieces(self) -> Iterator[bytes]:
+        self.seek(0)
+        return iter(lambda: self.read(_CHUNK), b"")
+
+
+def spooled(spool: IO[bytes], pieces: Iterable[bytes]) -> Window:
+    """Add to the end of a file. The pieces may come from the same one."""
+    start = end = spool.seek(0, io.SEEK_END)
+    for piece in pieces:
+        spool.seek(end)
+        end += spool.write(piece)
+    return Window(spool, start, end - start)
+
+
+class Record(NamedTuple):
+    fields: dict[str, str]  # Named in lower case.
+    block: bytes
+    large_body: Window | None = None  # Of a large recording, whose `block` then ends with its HTTP headers.
+
+
+def records(path: Path, settings: Settings, spool: IO[bytes], complain: Complain) -> Iterator[Record]:
+    """The undamaged records of a file that are within the limits. Large recordings are added to `spool`."""
+    scanner = partial(_Scanner, settings, spool)
     with path.open("rb") as file:
         if file.read(4) != b"PK\x03\x04":
-            yield from _Scanner(file, limit, _prefixed(str(path), complain)).records()
+            yield from scanner(file, _prefixed(str(path), complain)).records()
             return
         try:
             package = zipfile.ZipFile(file)
         except zipfile.BadZipFile:
             # A WACZ stores its WARC files as they are, so they can be found without its directory.
             complain(f"{path}: the ZIP directory is missing or damaged")
-            yield from _Scanner(file, limit, lambda problem: None, gzipped=True).records()
+            yield from scanner(file, lambda problem: None, gzipped=True).records()
             return
         names = [name for name in package.namelist() if re.search(r"\.warc(\.gz)?$", name)]
         if not names:
@@ -45,7 +98,7 @@ def records(path: Path, limit: int, complain: Complain) -> Iterator[Record]:
         for name in names:
             try:
                 with package.open(name) as member:
-                    yield from _Scanner(member, limit, _prefixed(f"{path}, {name}", complain)).records()
+                    yield from scanner(member, _prefixed(f"{path}, {name}", complain)).records()
             except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
                 complain(f"{path}, {name}: {error}")
 
@@ -55,8 +108,10 @@ def _prefixed(name: str, complain: Complain) -> Complain:
 
 
 class _Scanner:
-    def __init__(self, file: IO[bytes], limit: int, complain: Complain, gzipped: bool = False) -> None:
-        self._limit, self._complain = limit, complain
+    def __init__(
+        self, settings: Settings, spool: IO[bytes], file: IO[bytes], complain: Complain, gzipped: bool = False
+    ) -> None:
+        self._settings, self._spool, self._complain = settings, spool, complain
         file.seek(0)
         start = file.read(_CHUNK)
         file.seek(0)
@@ -135,25 +190,49 @@ class _Scanner:
             self._complain(f"{name} has no length")
             return None
         length = int(fields["content-length"])
-        if length > self._limit:
-            self._complain(f"{name} has {length:,} bytes, which is more than {Opt('max_size')}")
-            while length and self._fill(1):
-                length -= (dropped := min(length, len(self._buffer)))
-                del self._buffer[:dropped]
+        head = self._head_of_recording(fields) if length > min(_IN_MEMORY, self._settings.max_size) else None
+        option = "max_size" if head is None else "max_media_size"
+        if length > getattr(self._settings, option):
+            self._complain(f"{name} has {length:,} bytes, which is more than {Opt(option)}")
+            deque(self._take(length), maxlen=0)
             return None
-        self._fill(length + 8)  # Past the record's end, so that gzip's own check has been made.
-        block, after = bytes(self._buffer[:length]), bytes(self._buffer[length : length + 8])
+        large = None if head is None else spooled(self._spool, self._take(length))
+        left = 0 if large else length
+        self._fill(left + 8)  # Past the record's end, so that gzip's own check has been made.
+        block, after = bytes(self._buffer[:left]), bytes(self._buffer[left : left + 8])
         unchecked = self._at_gap and not after.strip(b"\r\n") and "warc-block-digest" not in fields
-        if len(block) < length or unchecked or not (after[:1] in b"\r\n" or after.startswith(b"WARC/")):
+        is_whole = (large.size if large else len(block)) == length
+        if not is_whole or unchecked or not (after[:1] in b"\r\n" or after.startswith(b"WARC/")):
             self._complain(f"{name} is cut short, or its length is wrong")
             return None
         # Some tools rewrite headers but not the block's digest. If gzip's checksum passed, the payload's will do.
         is_verified = self._gzipped and not self._at_gap and "warc-payload-digest" in fields
-        if not is_verified and not matches(fields.get("warc-block-digest"), block):
+        if not is_verified and not matches(fields.get("warc-block-digest"), large or block):
             self._complain(f"{name} does not match its digest")
             return None
-        del self._buffer[:length]  # Only now: a record that was cut short has the next one within its length.
+        del self._buffer[:left]  # Only now: a record that was cut short has the next one within its length.
+        if large and head is not None:
+            return Record(fields, head, Window(self._spool, large.start + len(head), length - len(head)))
         return Record(fields, block)
+
+    def _head_of_recording(self, fields: dict[str, str]) -> bytes | None:
+        """What comes before the body, if that is sound or video."""
+        self._fill(_CHUNK)
+        head, content_type = b"", fields.get("content-type", "")
+        if fields.get("warc-type") == "response" and (end := _END_OF_HEAD.search(self._buffer)):
+            head = bytes(self._buffer[: end.end()])
+            content_type = b"".join(_CONTENT_TYPE.findall(head)[:1]).decode("latin-1").strip()
+        elif fields.get("warc-type") != "resource":
+            return None
+        path = fields.get("warc-target-uri", "").strip("<>").partition("?")[0]
+        return head if media.is_recording(content_type, path, is_played=False) else None
+
+    def _take(self, size: int) -> Iterator[bytes]:
+        while size and self._fill(1):
+            piece = bytes(self._buffer[:size])
+            del self._buffer[:size]
+            size -= len(piece)
+            yield piece
 
 
 def _next_member(file: IO[bytes], offset: int) -> int | None:
@@ -167,12 +246,15 @@ def _next_member(file: IO[bytes], offset: int) -> int | None:
         offset += _CHUNK - len(_GZIP_START)
 
 
-def matches(labelled_digest: str | None, data: bytes) -> bool:
+def matches(labelled_digest: str | None, data: bytes | Window) -> bool:
     """Whether `data` has a digest such as `sha1:…`. True if there is none, or its algorithm is unknown."""
     name, _, value = (labelled_digest or "").partition(":")
     name = name.lower().replace("-", "")
     if name not in ("md5", "sha1", "sha256", "sha512"):
         return True
-    raw = hashlib.new(name, data, usedforsecurity=False).digest()
+    found = hashlib.new(name, usedforsecurity=False)
+    for piece in [data] if isinstance(data, bytes) else data.pieces():
+        found.update(piece)
+    raw = found.digest()
     spellings = (raw.hex().encode(), base64.b32encode(raw), base64.b64encode(raw), base64.urlsafe_b64encode(raw))
     return value.rstrip("=").lower() in (spelling.decode().rstrip("=").lower() for spelling in spellings)

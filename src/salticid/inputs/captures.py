@@ -1,21 +1,30 @@
 """Turn another tool's WARC records into captures."""
 
+import dataclasses
+import hashlib
+import io
 import re
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, NamedTuple
+from urllib.parse import parse_qsl
 
-from salticid.inputs.archives import Complain, matches
-from salticid.model import units
-from salticid.model.capture import Capture
+from salticid.inputs.archives import Complain, Window, matches, spooled
+from salticid.inputs.pairing import Entry, Pairing
+from salticid.model.capture import Capture, LargeBody
 from salticid.store import warc
-from salticid.store.warc import Record
-from salticid.web import urls
+from salticid.web import secret_headers, surt, urls
 
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +([1-9]\d\d)\b")
-_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_LONGEST_LINE = 4096
+_PIECE = 1 << 20
+
+
+class Answer(NamedTuple):
+    capture: Capture
+    rendering: Capture | None = None  # What a browser made of it. Its URL has the page's route.
+    text: str = ""  # What a browser showed of it.
 
 
 class Revisit(NamedTuple):
@@ -26,101 +35,157 @@ class Revisit(NamedTuple):
     date: float
     head: bytes
     original_url: str
+    request: bytes = b""
 
-    def completed(self, original_head: bytes, body: bytes) -> Capture:
-        """The capture that this record stands for, given the original response."""
-        capture = original = _capture(self.url, self.date, original_head, None)
+    def completed(self, original: Capture) -> Capture:
+        """The capture that this record stands for."""
+        capture = _head_of(self.url, self.date, warc.head(original))
         if _STATUS_LINE.match(self.head) and self.digest and not _is_304(self.head):
             # Its own status and headers, but the coding is that of the stored body.
-            capture = _capture(self.url, self.date, self.head, None)
+            capture = _head_of(self.url, self.date, self.head)
             coding = [pair for pair in original.headers if pair[0].lower() == b"content-encoding"]
             capture.headers = [pair for pair in capture.headers if pair[0].lower() != b"content-encoding"] + coding
-        capture.body = body
-        return capture
+        capture.body, capture.large, capture.truncated = original.body, original.large, original.truncated
+        return _with_request(capture, self.request)
 
 
-def from_records(records: Iterable[Record], complain: Complain) -> Iterator[Capture | Revisit]:
-    """A capture for each response, then for each revisit whose original is among them. Other revisits stay."""
-    with closing(sqlite3.connect("")) as db:
-        db.executescript(
-            "CREATE TABLE originals (digest, url, date, head, body);"
-            "CREATE INDEX by_digest ON originals (digest); CREATE INDEX by_url ON originals (url, date);"
-            "CREATE TABLE revisits (digest, url, date, head, original_url)"
-        )
-        yield from _responses(records, db, complain)
-        yield from _revisits(db)
-
-
-def _responses(records: Iterable[Record], db: sqlite3.Connection, complain: Complain) -> Iterator[Capture]:
-    for fields, block in records:
-        kind, url = fields.get("warc-type"), urls.resolve(fields.get("warc-target-uri", "").strip("<>"))
-        if kind not in ("response", "resource", "revisit") or not url:
-            continue
+def from_records(pairing: Pairing, spool: IO[bytes], complain: Complain) -> Iterator[Answer | Revisit]:
+    """Oldest first. A revisit stays one if its original is not among the records."""
+    for entry in pairing.answers():
+        request = _plain_request(entry.url, pairing.request_of(entry))
         try:
-            date = _date(fields.get("warc-date", ""))
-            digest = fields.get("warc-payload-digest")
-            if kind == "revisit":
-                original = urls.resolve(fields.get("warc-refers-to-target-uri", "").strip("<>")) or url
-                digest = None if _is_304(block) and matches(digest, b"") else digest  # It covers only the empty body.
-                db.execute("INSERT INTO revisits VALUES (?,?,?,?,?)", (digest, url, date, block, original))
+            if entry.kind != "revisit":
+                capture = _with_request(_capture(entry, spool), request)
+            elif original := _original(pairing, revisit := _revisit(entry, request), spool):
+                capture = revisit.completed(original)
+            else:
+                yield revisit
                 continue
-            if kind == "resource":
-                block = f"HTTP/1.1 200 OK\r\nContent-Type: {fields.get('content-type', '')}\r\n\r\n".encode() + block
-            capture = _capture(url, date, block, None if "warc-truncated" in fields else digest)
         except ValueError as error:
-            complain(f"the {kind} record of {url} {error}")
+            complain(f"the {entry.kind} record of {entry.url} {error}")
             continue
-        capture.address = fields.get("warc-ip-address") if urls.ip_address(fields.get("warc-ip-address", "")) else None
-        if "warc-truncated" in fields:
-            cause = fields["warc-truncated"]
-            capture.truncated = cause if cause in ("length", "time", "disconnect") else "unspecified"
-        db.execute("INSERT INTO originals VALUES (?,?,?,?,?)", (digest, url, date, warc.head(capture), capture.body))
-        yield capture
+        rendering = pairing.rendering_of(entry)
+        yield Answer(
+            capture, rendering and rendered(capture, rendering.url, rendering.record.block), pairing.text_of(entry)
+        )
 
 
-def _revisits(db: sqlite3.Connection) -> Iterator[Capture | Revisit]:
-    by_digest = "SELECT head, body FROM originals WHERE digest = ?"
-    by_url = "SELECT head, body FROM originals WHERE url = ? AND date <= ? ORDER BY date DESC"
-    for revisit in map(Revisit._make, db.execute("SELECT * FROM revisits ORDER BY date")):
-        found = db.execute(by_digest, (revisit.digest,)).fetchone()
-        if not found and not revisit.digest:
-            found = db.execute(by_url, (revisit.original_url, revisit.date)).fetchone()
-        yield revisit.completed(*found) if found else revisit
+def rendered(capture: Capture, url: str, markup: bytes) -> Capture:
+    """`capture`, with HTML in UTF-8 in place of its body."""
+    headers = [pair for pair in capture.headers if pair[0].lower() not in (b"content-type", b"content-encoding")]
+    headers.append((b"Content-Type", b"text/html; charset=utf-8"))
+    url = url if urls.without_route(url) == capture.url else capture.url
+    return dataclasses.replace(capture, url=url, status=200, headers=headers, body=markup, large=None, _by_name=None)
+
+
+def _revisit(entry: Entry, request: bytes) -> Revisit:
+    fields, head, _ = entry.record
+    digest = fields.get("warc-payload-digest")
+    original = urls.resolve(fields.get("warc-refers-to-target-uri", "").strip("<>")) or entry.url
+    digest = None if _is_304(head) and matches(digest, b"") else digest  # It covers only the empty body.
+    return Revisit(digest, entry.url, entry.date, head, original, request)
+
+
+def _original(pairing: Pairing, revisit: Revisit, spool: IO[bytes]) -> Capture | None:
+    digest = revisit.digest
+    for entry in pairing.with_digest(digest) if digest else pairing.earlier(revisit.original_url, revisit.date):
+        with suppress(ValueError):  # It is reported in its own turn.
+            capture = _with_request(_capture(entry, spool), pairing.request_of(entry))
+            if digest or is_whole_answer(capture):
+                return capture
+    return None
+
+
+def is_whole_answer(capture: Capture) -> bool:
+    """Whether it says what is at its URL. The answer to a POST or to a request for a range does not."""
+    # A HEAD whose request was not kept shows only by its missing body.
+    is_head = not capture.size and not capture.truncated and capture.header("content-length") not in ("", "0")
+    is_part = capture.status == 206 and capture.shortfall(0)
+    return capture.method == "GET" and capture.status != 304 and not is_part and not (is_head and capture.status < 300)
 
 
 def _is_304(head: bytes) -> bool:
     return bool((status := _STATUS_LINE.match(head)) and status[1] == b"304")
 
 
-def _date(text: str) -> float:
-    try:
-        return units.timestamp_of(datetime.fromisoformat(text))
-    except ValueError:
-        raise ValueError("has no valid date") from None
+def _plain_request(url: str, block: bytes) -> bytes:
+    """Empty for a GET. Of any other, what replay tools need to find its answer, without what may be a secret."""
+    line, headers, body = _split(block)
+    method = line.partition(b" ")[0]
+    if method == b"GET" or not method.isalpha():
+        return b""
+    kept = [pair for pair in headers if secret_headers.is_plain_request_header(pair[0].decode("latin-1"))]
+    content_type = next((value.decode("latin-1") for name, value in kept if name.lower() == b"content-type"), "")
+    if any(secret_headers.is_secret_name(name) for name, _ in parse_qsl(surt.body_query(content_type, body))):
+        body = b""
+    kept += [(b"Content-Length", b"%d" % len(body))] if body else []
+    lines = [b"%b %b HTTP/1.1" % (method, urls.target(url).encode()), *map(b": ".join, kept)]
+    return b"\r\n".join([*lines, b"", body])
 
 
-def _capture(url: str, date: float, block: bytes, digest: str | None) -> Capture:
+def _with_request(capture: Capture, request: bytes) -> Capture:
+    capture.request, capture.method = request, request.partition(b" ")[0].decode("latin-1") or "GET"
+    return capture
+
+
+def _capture(entry: Entry, spool: IO[bytes]) -> Capture:
+    """Raises `ValueError`."""
+    fields, block, large = entry.record
+    if entry.kind == "resource":
+        block = f"HTTP/1.1 200 OK\r\nContent-Type: {fields.get('content-type', '')}\r\n\r\n".encode() + block
+    capture = _head_of(entry.url, entry.date, block)
+    body = plain = large or _split(block)[2]
+    if "chunked" in capture.header("transfer-encoding").lower():
+        with suppress(ValueError):  # Many tools remove the chunking but leave its header.
+            if isinstance(body, Window):
+                plain = spooled(spool, _unchunked(io.BufferedReader(body)))
+            else:
+                plain = b"".join(_unchunked(io.BytesIO(body)))
+    digest = None if "warc-truncated" in fields else fields.get("warc-payload-digest")
+    if not matches(digest, plain) and not matches(digest, body):  # Writers disagree on which it covers.
+        raise ValueError("does not match its payload digest")
+    if isinstance(plain, Window):
+        capture.large = large_body(plain)
+    else:
+        capture.body = plain
+    capture.address = fields.get("warc-ip-address") if urls.ip_address(fields.get("warc-ip-address", "")) else None
+    if "warc-truncated" in fields:
+        cause = fields["warc-truncated"]
+        capture.truncated = cause if cause in ("length", "time", "disconnect") else "unspecified"
+    return capture
+
+
+def large_body(body: Window) -> LargeBody:
+    body.seek(0)
+    sha1 = hashlib.file_digest(body, lambda: hashlib.sha1(usedforsecurity=False))
+    return LargeBody(body.size, sha1.digest(), io.BufferedReader(body))
+
+
+def _head_of(url: str, date: float, block: bytes) -> Capture:
     if not (status := _STATUS_LINE.match(block)):
         raise ValueError("holds no HTTP response")
-    head, body = [*re.split(rb"\r?\n\r?\n", block, maxsplit=1), b""][:2]
-    _, *lines = re.sub(rb"\r?\n[ \t]+", b" ", head).splitlines()
-    headers = [
-        (name.strip(), value.strip()) for name, colon, value in (line.partition(b":") for line in lines) if colon
-    ]
-    chunked = any(name.lower() == b"transfer-encoding" and b"chunked" in value.lower() for name, value in headers)
-    plain = _unchunked(body) if chunked else body
-    if not matches(digest, body) and not matches(digest, plain):  # Writers disagree on which it covers.
-        raise ValueError("does not match its payload digest")
-    status_line = b"HTTP/1.1 " + head.splitlines()[0][status.start(1) :]
-    return Capture(url, date, int(status[1]), status_line, headers, plain)
+    line, headers, _ = _split(block)
+    return Capture(url, date, int(status[1]), b"HTTP/1.1 " + line[status.start(1) :], headers)
 
 
-def _unchunked(body: bytes) -> bytes:
-    """Many tools remove the chunking but leave its header, so a body that is not in chunks is left as it is."""
-    pieces, position = [], 0
-    while match := _CHUNK_SIZE.match(body, position):
-        position = match.end() + int(match[1], 16)
-        pieces.append(body[match.end() : position])
-        if position == match.end() or position >= len(body):
-            return b"".join(pieces)
-    return b"".join(pieces) if not body[position:].strip() else body
+def _split(message: bytes) -> tuple[bytes, list[tuple[bytes, bytes]], bytes]:
+    """The first line, the headers and the body."""
+    head, body = [*re.split(rb"\r?\n\r?\n", message, maxsplit=1), b""][:2]
+    first, *lines = re.sub(rb"\r?\n[ \t]+", b" ", head).splitlines() or [b""]
+    pairs = (line.partition(b":") for line in lines)
+    return first, [(name.strip(), value.strip()) for name, colon, value in pairs if name and colon], body
+
+
+def _unchunked(body: IO[bytes]) -> Iterator[bytes]:
+    """As much as there is of a body that breaks off. Raises `ValueError` if it is not in chunks."""
+    body.seek(0)
+    while line := body.readline(_LONGEST_LINE):
+        if not line.strip():
+            continue
+        if not (match := _CHUNK_SIZE.fullmatch(line)):
+            raise ValueError
+        if not (left := int(match[1], 16)):
+            return
+        while left and (piece := body.read(min(left, _PIECE))):
+            left -= len(piece)
+            yield piece

@@ -48,13 +48,15 @@ class ReadOnly(Policy):
     def judge(self, visit: Visit) -> Skip | None:
         url, signs = visit.url, visit.signs
         is_signed_in = self._job.signs_in_at(url)
-        if (signs is Signs.ORDINARY and not is_signed_in and not addresses.may_have_actions(url)) or _is_chosen(visit):
+        if (signs is Signs.ORDINARY and not is_signed_in and not addresses.may_have_actions(url)) or self._is_chosen(
+            visit
+        ):
             return None
         if Signs.ORDINARY in signs:
             signs &= Signs.TOKEN | Signs.IN_A_LIST
         elif not signs:  # Such as a link from another site, or one that an earlier release queued.
             signs = links.of_label(visit.text, url)
-        known = _shared_folders(url, f"{visit.source}/" if visit.is_seed else visit.source)
+        known = _shared_folders(url, f"{visit.source}/" if visit.is_seed and visit.source else visit.source)
         is_frame = visit.kind is Kind.ASSET and visit.text == FRAME
         is_static = visit.kind is Kind.ASSET and addresses.parse(url).is_file
         found = [] if is_static else _actions_of(visit, signs, known)
@@ -68,6 +70,13 @@ class ReadOnly(Policy):
             sign = "it sends a form that may change something"
         is_allowed = sign and all(self._job.permits("allow_writes", one) for one in (url, visit.source or url))
         return Skip(WRITE, sign) if sign and not is_allowed else None
+
+    def _is_chosen(self, visit: Visit) -> bool:
+        """A seed, also after a redirect to another spelling of itself. One that an import has brought is not ours."""
+        ends = visit.url, visit.source or visit.url
+        spellings = {urls.target(url).lower().replace("/", "") for url in ends}
+        is_given = visit.is_seed and any(self._job.is_seed_origin(urls.origin(url)) for url in ends)
+        return is_given and (not visit.hops or len(spellings) == 1)
 
     def judge_request(self, request: Request, page: Page) -> Skip | None:
         """The objection to a request that a page makes in the browser. The caller knows whether writes are allowed."""
@@ -109,12 +118,6 @@ def is_harmful(label: str, hint: str = "") -> bool:
     """Whether a control looks as if it logs out, deletes or buys. `hint` has its id, classes and the like."""
     harms = {Effect.LOG_OUT, Effect.REMOVE, Effect.BUY}
     return len(label.split()) <= _LONGEST_CONTROL and not harms.isdisjoint(commands.effects(f"{label} | {hint}"))
-
-
-def _is_chosen(visit: Visit) -> bool:
-    """A seed, also after a redirect to another spelling of itself."""
-    spellings = {urls.target(url).lower().replace("/", "") for url in (visit.url, visit.source or visit.url)}
-    return visit.is_seed and (not visit.hops or len(spellings) == 1)
 
 
 def _actions_of(visit: Visit, signs: Signs, known: int) -> list[Action]:

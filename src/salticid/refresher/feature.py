@@ -1,5 +1,6 @@
 """How refreshing joins the core: the plugin for one round, and the table of changes."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from salticid.engine.extension import Extension
     from salticid.engine.renderer import Renderer
     from salticid.store.reader import Reader
+    from salticid.store.restore import Section
 
 
 class RefreshPlugin(Plugin):
@@ -38,9 +40,22 @@ class RefreshPlugin(Plugin):
 
 
 class Refresh(Feature):
+    def sections(self) -> Sequence["Section"]:
+        from salticid.refresher.dump import SECTIONS
+
+        return SECTIONS
+
     def tables(self) -> Sequence[Table]:
         fields = {"url": str, "kind": Literal["added", "changed", "removed"], "at": str}
-        return [Table("changes", fields, _changes, source="refresh")]
+        return [Table("changes", fields, _changes, if_empty=_why_no_changes)]
+
+
+def _why_no_changes(reader: "Reader", as_of: float | None) -> str:
+    from salticid.store.history import first_look_back
+
+    if first_look_back(reader) < (math.inf if as_of is None else as_of):
+        return "Each page that was fetched again was as before."
+    return "They come from `salticid refresh`."
 
 
 def _changes(reader: "Reader", selection: Selection) -> "Iterator[Row]":

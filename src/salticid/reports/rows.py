@@ -81,7 +81,7 @@ class Table(NamedTuple):
     rows: Callable[["Reader", Selection], Iterator[Row]]
     documents: Callable[[Iterable[Row]], Iterator[Document]] | None = None
     has_scores: bool = False  # So `min_score` chooses among its rows.
-    source: str = ""  # The command that fills it, if a plain crawl does not.
+    if_empty: Callable[["Reader", float | None], str] = lambda *_: ""  # Why it had no rows at a time, despite pages.
     is_main: Callable[["Reader"], bool] = lambda _: False  # Whether it has a folder's content, in place of `pages`.
     has_text: bool = False  # Of pages, so `use` chooses among its rows.
     # For chunks: `rows` with their own options, which also counts the pages that are left out.
@@ -89,3 +89,12 @@ class Table(NamedTuple):
     # `rows`, with a function that is told what they leave unsaid.
     noted: Callable[["Reader", Selection, Callable[[str], None]], Iterator[Row]] | None = None
     noun: str = ""  # For one row, if that is not the name without its s.
+
+    @property
+    def row_noun(self) -> str:
+        return self.noun or self.name.removesuffix("s")
+
+
+def because(reason: str) -> Callable[["Reader", float | None], str]:
+    """An `if_empty` that is always the same."""
+    return lambda *_: reason

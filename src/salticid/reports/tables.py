@@ -8,7 +8,7 @@ from salticid.errors import UsageError
 from salticid.extract.document import with_comments
 from salticid.model import units
 from salticid.model.settings import PAGE_FIELDS, split_selection
-from salticid.reports.rows import Document, Row, Selection, Table
+from salticid.reports.rows import Document, Row, Selection, Table, because
 from salticid.spelling import Opt
 from salticid.store import history
 from salticid.store.reader import Reader, Version
@@ -144,8 +144,22 @@ def documents(pages: Iterable[Row]) -> Iterator[Document]:
 _BROKEN_FIELDS = {"source": str, "target": str, "text": str, "status": int | None, "error": str}
 TABLES = (
     Table("pages", PAGE_FIELDS, pages, documents, has_scores=True, has_text=True),
-    Table("links", dict.fromkeys(("source", "target", "text"), str), links),
+    Table(
+        "links", dict.fromkeys(("source", "target", "text"), str), links, if_empty=because("No page links to another.")
+    ),
     Table("fetches", {"url": str, "status": int | None, "fetched_at": str, "error": str | None, "bytes": int}, fetches),
-    Table("broken", _BROKEN_FIELDS, broken, noted=broken, noun="broken link"),
-    Table("redirects", {"url": str, "target": str, "status": int}, redirects),
+    Table(
+        "broken",
+        _BROKEN_FIELDS,
+        broken,
+        noted=broken,
+        noun="broken link",
+        if_empty=because("No link is known to fail."),
+    ),
+    Table(
+        "redirects",
+        {"url": str, "target": str, "status": int},
+        redirects,
+        if_empty=because("No URL that was fetched gave one."),
+    ),
 )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from salticid.reports.rows import Chunking, Row, Selection, Table
+from salticid.reports.rows import Chunking, Row, Selection, Table, because
 
 if TYPE_CHECKING:
     from salticid.store.reader import Reader
@@ -27,4 +27,6 @@ def _rows(reader: "Reader", selection: Selection) -> Iterator[Row]:
     return cut(reader, selection, Chunking(), Counter())
 
 
-CHUNKS = Table("chunks", FIELDS, _rows, has_scores=True, has_text=True, cut=cut)
+CHUNKS = Table(
+    "chunks", FIELDS, _rows, has_scores=True, has_text=True, cut=cut, if_empty=because("No page has any text.")
+)

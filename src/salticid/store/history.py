@@ -39,7 +39,7 @@ def first_look_back(reader: Reader) -> float:
 def format_2_since(reader: Reader, shard: int) -> float:
     if reader.database(shard).execute("PRAGMA user_version").fetchone()[0] < 2:
         return math.inf
-    return float(reader.recall(*UPGRADED_AT, shard=shard).get(UPGRADED_AT[1], -math.inf))
+    return float(reader.recall(UPGRADED_AT[0], shard=shard).get(UPGRADED_AT[1], -math.inf))
 
 
 def was_answered_before(reader: Reader, shard: int, url: str, time: float) -> bool:
