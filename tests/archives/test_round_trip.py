@@ -142,7 +142,7 @@ def test_rendered_pages_states_and_screenshots_come_back(serve, crawl, browser, 
 
     server = serve({"/": page(prose(1)), "/api": data(prose(0))})
     site = crawl(server.url, explore=True)
-    then = time.time()
+    then = units.iso(time.time())
     server.routes |= {"/": page(prose(2)), "/api": data(prose(3))}
     salticid.refresh(site.path)
     copy = copy_of(site)
