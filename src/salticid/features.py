@@ -37,11 +37,12 @@ def settings_with(options: Mapping[str, Any]) -> settings.Settings:
 
 @cache
 def tables() -> dict[str, "Table"]:
+    from salticid.reports.resources import TABLE as MISSING
     from salticid.reports.tables import TABLES
     from salticid.search.tables import CHUNKS
 
     added = [table for feature in FEATURES for table in feature.tables()]
-    return {table.name: table for table in (*TABLES, *added, CHUNKS)}
+    return {table.name: table for table in (*TABLES, MISSING, *added, CHUNKS)}
 
 
 def dump() -> "Dump":

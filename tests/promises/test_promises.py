@@ -91,6 +91,16 @@ def test_a_folder_of_format_1_is_crawled_and_refreshed_further(old, monkeypatch)
     assert all(salticid.open(old / name).verify().ok for name in ("forum", "guide", "focus"))
 
 
+def test_assets_are_added_to_a_folder_of_format_1_with_no_request_for_what_it_has(old, monkeypatch, browser):
+    proxy, _ = folders.web()
+    monkeypatch.setenv("http_proxy", proxy.origin)
+    try:
+        found = salticid.crawl([], old / "app", assets=True, delay=0).verify().completeness
+    finally:
+        proxy.stop()
+    assert (found.resources, found.missing, found.unrun, proxy.asked) == (1, 0, 0, [])
+
+
 def test_links_on_their_way_in_a_folder_of_format_1_arrive(old, serve, monkeypatch):
     """As a crash leaves them."""
     late = "http://late.example/"

@@ -98,6 +98,17 @@ class Site:
         """Each HTTP request, in order."""
         return self._rows("fetches", as_of)
 
+    def missing(self, *, page: str | None = None, as_of: Time | None = None) -> Iterator[Row]:
+        """Each resource of each page, or of one, that the archive lacks, and why."""
+        from salticid.reports import resources, versions
+
+        if page is None:
+            return self._rows("missing", as_of)
+        moment = units.as_of(as_of)
+        return self._streamed(
+            lambda reader: resources.of_page(reader, versions.at(reader, address_in(reader, page), moment), moment)
+        )
+
     def posts(self, *, as_of: Time | None = None, use: Use = None) -> Iterator[Row]:
         """Each forum post once, as it was last seen."""
         return self._rows("posts", as_of, use=use)

@@ -27,10 +27,13 @@ def status(folder: str, as_json: bool) -> None:
 @folder_argument
 @json_option
 def verify(folder: str, as_json: bool) -> int:
-    """Check that a folder is whole."""
+    """Check that a folder is whole, and count the resources that its pages lack."""
+    from salticid.reports import resources
+
     found = open_folder(folder).verify()
     whole = f"{folder} is whole: {plural(found.records, 'record')} in {plural(found.files, 'WARC file')}."
-    report(found, "\n".join([f"{folder} is damaged:", *found.problems]) if found.problems else whole, as_json)
+    lines = [f"{folder} is damaged:", *found.problems] if found.problems else [whole]
+    report(found, "\n".join([*lines, *(resources.lines(found.completeness) if found.completeness else ())]), as_json)
     return 0 if found.ok else 1
 
 
@@ -86,8 +89,8 @@ def export(
 ) -> None:
     """Write out a crawl's pages, or another of its tables.
 
-    A TABLE is pages, chunks, links, broken, redirects, fetches, posts, states, transitions, changes or annotations.
-    With no options, it goes to standard output as JSON Lines.
+    A TABLE is pages, chunks, links, broken, redirects, missing, fetches, posts, states, transitions, changes or
+    annotations. With no options, it goes to standard output as JSON Lines.
     """
     from salticid import features
     from salticid.model import units

@@ -10,7 +10,7 @@ from salticid.derived.caches import digest
 from salticid.errors import FetchError
 from salticid.model import assets, reasons
 from salticid.model.visit import Kind, State
-from salticid.reports.rows import Row, Selection, Table
+from salticid.reports.rows import Row, Selection, Table, because
 from salticid.store import mementos, runs
 from salticid.store.archive import Unreadable
 from salticid.store.loads import Loads
@@ -210,4 +210,4 @@ FIELDS = {
     "explanation": str,
     "remedy": str | None,
 }
-TABLE = Table("missing", FIELDS, rows, noun="missing resource")
+TABLE = Table("missing", FIELDS, rows, noun="missing resource", if_empty=because("The pages have all that they load."))
