@@ -31,7 +31,7 @@ _AT_ONCE = 2000  # Any more go through the outbox, and so come back a little at 
 _SAME_RANK = 0.02
 HELD = (State.SKIPPED, State.PARKED)
 
-_Sighting = tuple[Kind, Referral, int, Signs]
+_Sighting = tuple[Kind, Referral, int, Signs, str]  # The last is its site.
 
 
 class Frontier:
@@ -70,7 +70,7 @@ class Frontier:
             or seen[0] is not page
             or seen[1] > referral
             or seen[2] > depth
-            or (seen[3] is not ordinary and urls.site(url) == site)
+            or (seen[3] is not ordinary and seen[4] == site)
             or (clues and url in clues)
         ]
         if fresh:
@@ -89,14 +89,14 @@ class Frontier:
             if visit.kind is Kind.LISTING and not self._own_listings.vet(shard, visit):
                 continue
             seen = recent.get(visit.url)
-            if seen and not _is_news(visit, *seen):
+            if seen and not _is_news(visit, *seen[:4]):
                 continue
-            owner = self._shards.number_of(urls.site(visit.url))
+            owner = self._shards.number_of(site := urls.site(visit.url))
             if owner == shard.number and admitted >= _AT_ONCE:
                 shard.post(owner, visit)
                 continue
             if len(visit.url) <= _LONGEST_REMEMBERED:
-                recent[visit.url] = _sighting(visit, seen)
+                recent[visit.url] = _sighting(visit, site, seen)
             if owner != shard.number:
                 shard.post(owner, visit)
                 continue
@@ -314,7 +314,7 @@ def _is_news(visit: Visit, kind: Kind, referral: Referral, depth: int, signs: Si
     return is_better or visit.kind is not kind or bool(visit.clues) or visit.signs not in signs
 
 
-def _sighting(visit: Visit, last: _Sighting | None) -> _Sighting:
+def _sighting(visit: Visit, site: str, last: _Sighting | None) -> _Sighting:
     if last and last[0] is visit.kind and not visit.improves_on(last[1], last[2]):
-        return *last[:3], last[3] | visit.signs
-    return visit.kind, visit.referral, visit.depth, visit.signs | last[3] if last else visit.signs
+        return *last[:3], last[3] | visit.signs, site
+    return visit.kind, visit.referral, visit.depth, visit.signs | last[3] if last else visit.signs, site

@@ -33,12 +33,16 @@ def headers_for(context: CrawlContext, visit: Visit) -> dict[str, str]:
 
 def note_policies(context: CrawlContext, shard: Shard, page: Page) -> None:
     """Save the referrer policies of a page or a redirect. Most have none."""
-    markup, header = b"" if page.redirect else page.markup or b"", page.capture.header("referrer-policy")
-    found = referrer_policy.declared(header, markup, lambda reference: page.outline.resolve(reference))
+    of_page, of_links = page.capture.values("referrer-policy"), {}
+    if not page.redirect:
+        settings = context.job.settings
+        of_page = [*of_page, *page.outline.meta_values("referrer")]
+        of_links = page.outline.referrer_policies(of_images=settings.assets or settings.check_links)
+    found = referrer_policy.declared(of_page, of_links) if of_page or of_links else {}
     if found and context.job.settings.scope != "any":  # Most are on links that lead out of the crawl.
         found = {url: policy for url, policy in found.items() if not url or _may_be_asked(context, page, url)}
     if found or (page.visit.is_revisit and _policies(context, page.url)):
-        shard.remember(_owner(page.url), "policies", found)
+        shard.note_referrer_policies(page.url, found)
 
 
 def _may_be_asked(context: CrawlContext, page: Page, url: str) -> bool:
@@ -48,11 +52,7 @@ def _may_be_asked(context: CrawlContext, page: Page, url: str) -> bool:
 
 def _policies(context: CrawlContext, url: str) -> dict[str, str]:
     shard = _shard_of(context, url)
-    return dict(shard.recall(_owner(url)).get("policies", {})) if shard else {}
-
-
-def _owner(url: str) -> str:
-    return f"referrer {url}"
+    return shard.referrer_policies(url) if shard else {}
 
 
 def _shard_of(context: CrawlContext, url: str) -> Shard | None:

@@ -7,6 +7,7 @@ import socket
 import time
 from collections import OrderedDict
 from contextlib import suppress
+from functools import lru_cache
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
@@ -57,9 +58,9 @@ class GuardedResolver(Resolver):
 
     async def check(self, url: str, is_proxied: bool) -> None:
         """For what never reaches `resolve`: an address that is written out, or a name that a proxy will look up."""
-        name, port = urls.hostname(url).strip("[]"), urls.port(url)
         if self._private_allowed:
             return
+        name, port = _name_and_port(urls.origin(url))
         if urls.is_private(name):
             if not await self._may_be_private(name, port):
                 raise FetchError("private", f"{name} is a private address")
@@ -83,7 +84,7 @@ class GuardedResolver(Resolver):
     async def _starts_private(self) -> bool:
         if self._public_seeds:
             return False
-        for name in (urls.hostname(origin + "/").strip("[]") for origin in self._origins):
+        for name, _ in map(_name_and_port, self._origins):
             if urls.is_private(name):
                 continue
             if not (found := await _addresses(name)) or not all(map(urls.is_private, found)):
@@ -94,8 +95,14 @@ class GuardedResolver(Resolver):
         """Also one that has been upgraded to HTTPS."""
         host = f"[{name}]" if ":" in name else name
         origins = [f"http://{host}:{port}", f"https://{host}:{port}"]
-        origins += [f"http://{host}"] * (port in (80, 443)) + [f"https://{host}"] * (port == 443)
+        if port in (80, 443):
+            origins += [f"http://{host}", f"https://{host}"] if port == 443 else [f"http://{host}"]
         return not self._origins.isdisjoint(origins)
+
+
+@lru_cache(maxsize=512)
+def _name_and_port(origin: str) -> tuple[str, int]:
+    return urls.hostname(origin + "/").strip("[]"), urls.port(origin + "/")
 
 
 async def require_public(name: str) -> None:

@@ -35,10 +35,9 @@ class Credentials:
 
     def headers(self, url: str, request: Request | None) -> dict[str, str]:
         """The headers to add to a request. `request` is the browser's, if it comes from one."""
-        origin = urls.origin(url)
-        headers = {name: value for name, value in (request.headers.items() if request else ()) if _is_passed_on(name)}
-        is_trusted = self._job.sends_cookies_to(origin) or self._job.logs_in_at(url) or (request and request.jar)
-        if self._secrets and not is_trusted:
+        given = request.headers.items() if request else ()
+        headers = {name: value for name, value in given if not name.startswith(_OURS)}
+        if self._secrets and not self._is_trusted(url, request):
             body = request.body.decode(errors="replace") if request else ""
             self._refuse_leak(" ".join([urls.target(url), body, *_private_values(headers)]))
         if self._job.access.has_credentials:
@@ -47,6 +46,10 @@ class Credentials:
             headers |= {name.lower(): value for name, value in own.items() if askers.get(name) == value}
         headers["cookie"] = self._cookie_header(url, request)
         return {name.title(): value for name, value in headers.items() if value or name != "cookie"}
+
+    def _is_trusted(self, url: str, request: Request | None) -> bool:
+        job = self._job
+        return job.sends_cookies_to(urls.origin(url)) or job.logs_in_at(url) or bool(request and request.jar)
 
     def _refuse_leak(self, text: str) -> None:
         if leaked := next((cookie for cookie in self._secrets.values() if cookie.is_in(unquote(text))), None):
@@ -106,10 +109,13 @@ class Credentials:
             self._own[key] = Jar([*(self._job.access.cookies if has_file or key == LOGIN else ()), *typed])
         return self._own[key]
 
-    def is_secret_request_header(self, name: str) -> bool:
-        """A page's script may put a token in any header."""
-        is_harmless = name.lower() == "cookie" and not self._job.signs_in
-        return not is_harmless and not secret_headers.is_plain_request_header(name)
+    def plain_request_headers(self, headers: Iterable[tuple[str, str]]) -> list[str]:
+        """The lines that may be stored. A page's script may put a token in any header."""
+        return [
+            f"{name}: {value}\r\n"
+            for name, value in headers
+            if secret_headers.is_plain_request_header(name) or (name.lower() == "cookie" and not self._job.signs_in)
+        ]
 
     def split_response(self, headers: Headers) -> tuple[Headers, Headers]:
         """Those to store, and those to withhold."""
@@ -117,10 +123,6 @@ class Credentials:
             return headers, ()
         stored = [pair for pair in headers if secret_headers.is_plain_response_header(*map(_text, pair))]
         return stored, [pair for pair in headers if pair not in stored]
-
-
-def _is_passed_on(name: str) -> bool:
-    return not name.startswith(_OURS)
 
 
 def _private_values(headers: dict[str, str]) -> Iterable[str]:

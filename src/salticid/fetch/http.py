@@ -192,7 +192,8 @@ class HttpFetcher:
         is_framed = capture.values("content-length") or capture.values("transfer-encoding")
         if not (is_framed and ((request and request.page) or (visit.kind is Kind.ROBOTS and capture.status != 206))):
             check = partial(capture.shortfall, self._settings.max_decompressed)
-            if shortfall := await in_thread(check) if len(capture.body) > _SLOW_TO_DECOMPRESS else check():
+            is_slow = len(capture.body) > _SLOW_TO_DECOMPRESS and capture.values("content-encoding")
+            if shortfall := await in_thread(check) if is_slow else check():
                 raise FetchError("disconnect", shortfall)
 
     async def _open(self, url: str, send: Callable[..., Awaitable[aiohttp.ClientResponse]]) -> aiohttp.ClientResponse:
@@ -212,11 +213,7 @@ class HttpFetcher:
         status_line = f"HTTP/{major}.{minor} {response.status} {response.reason or ''}"
         capture.status_line = status_line.encode(errors="surrogateescape")
         capture.headers, capture.withheld = self._credentials.split_response(response.raw_headers)
-        sent = [
-            f"{name}: {value}\r\n"
-            for name, value in response.request_info.headers.items()
-            if not self._credentials.is_secret_request_header(name)
-        ]
+        sent = self._credentials.plain_request_headers(response.request_info.headers.items())
         # Replay tools tell one POST from another by its body. But where there is any secret to send, it may be there.
         body = b"" if self._job.signs_in or self._job.guide.values or len(body) > _LONGEST_KEPT_BODY else body
         sent += [f"Content-Length: {len(body)}\r\n"] if body else []

@@ -160,7 +160,8 @@ class Page:
     def directives(self) -> set[str]:
         """What the page tells robots, such as `noindex`."""
         token = robots.token_of(self.settings.user_agent)
-        values = [*self.capture.values("x-robots-tag"), *self.outline.robots_values(token)]
+        values = [*self.capture.values("x-robots-tag"), *self.outline.meta_values("robots")]
+        values += self.outline.meta_values(token)
         found = robots.directives(values, token) if values else set()
         return found - {"noindex"} if self.visit.nesting and "indexifembedded" in found else found
 

@@ -49,7 +49,9 @@ class PolicyChain:
             while name in self.by_name:
                 name += "+"
             self.by_name[name] = policy
-        self._judges = {kind: [policy for policy in policies if kind in policy.kinds] for kind in Kind}
+        self._policies = policies
+        judges = [policy for policy in policies if type(policy).judge is not Policy.judge]
+        self._judges = {kind: [policy for policy in judges if kind in policy.kinds] for kind in Kind}
         self._starters = [policy for policy in policies if type(policy).start is not Policy.start]
         self._previewers = [policy for policy in policies if type(policy).preview is not Policy.preview]
         self._doubters = [one for one in policies if type(one).second_look is not Policy.second_look]
@@ -62,6 +64,8 @@ class PolicyChain:
         priority = 0.0
         for policy in self._judges[visit.kind]:
             decision = policy.judge(visit)
+            if decision is None:
+                continue
             if isinstance(decision, Follow):
                 priority += decision.priority
             elif isinstance(decision, Skip):
@@ -69,14 +73,14 @@ class PolicyChain:
                 is_waived = visit.is_seed or (is_wanted and isinstance(decision, Park))
                 if not is_waived or policy is self.read_only:  # The user chose a seed, but not where it redirects.
                     return decision
-            elif decision is not None:
+            else:
                 raise TypeError(f"{type(policy).__name__}.judge gave {decision!r}, not Follow, Park, Skip or None")
         visit.rank, visit.priority = RANKS[visit.kind], max(-_HIGHEST, min(_HIGHEST, priority))
         visit.priority += self._depth_weight * visit.depth
         return None
 
     def merge_clues(self, earlier: Sequence[Any], later: Sequence[Any]) -> Sequence[Any]:
-        return next(filter(None, (policy.merge_clues(earlier, later) for policy in self._judges[Kind.PAGE])), later)
+        return next(filter(None, (policy.merge_clues(earlier, later) for policy in self._policies)), later)
 
     def start(self, visit: Visit) -> None:
         for policy in self._starters:
@@ -89,9 +93,12 @@ class PolicyChain:
 
     def second_look(self, page: Page) -> str | None:
         try:
-            return next(filter(None, (self._show(page, one, one.second_look) for one in self._doubters)), None)
+            for policy in self._doubters:
+                if url := self._show(page, policy, policy.second_look):
+                    return url
         except FetchError:
-            return None  # `inspect` meets the same fault, and records it.
+            pass  # `inspect` meets the same fault, and records it.
+        return None
 
     def inspect(self, page: Page) -> Skip | None:
         for policy in self._inspectors:

@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from collections.abc import Mapping
 from typing import Any, Protocol
 
 from salticid.model.page import Page
@@ -34,8 +33,7 @@ class StoredPages(Protocol):
 class Learner(SitePolicy):
     sees = frozenset({ChangeStatus.NEW})  # A second version would pass for a duplicate.
 
-    def beliefs(self, site: str) -> Mapping[str, Belief]:
-        return self.state(site)
+    beliefs = SitePolicy.state  # Of a site, by pattern.
 
     def update(self, site: str, pattern: str) -> Belief:
         """The belief about a pattern, to be changed in place."""

@@ -4,6 +4,8 @@ Once a section has led to many of its own pages, it is asked for two that cannot
 "not found", or gives much the same page twice. A farm gives two unrelated pages, each with links of its own.
 """
 
+from operator import itemgetter
+
 from salticid.model.page import Page
 from salticid.model.policy import Decision, Park
 from salticid.model.visit import Kind, Visit
@@ -14,6 +16,7 @@ from salticid.web import url_shapes, urls
 _SUSPICIOUS = 40  # Pages in a section that were reached from within it.
 _ELSEWHERE, _ENOUGH_ELSEWHERE = "elsewhere", 8
 _OWN_LINKS = 2
+_VERDICT = itemgetter("verdict")
 
 
 class LinkFarms(Learner):
@@ -27,7 +30,7 @@ class LinkFarms(Learner):
 
     def judge(self, visit: Visit) -> Decision:
         beliefs = self.beliefs(urls.site(visit.url))
-        if not visit.source or not any(belief["verdict"] for belief in beliefs.values()):
+        if not visit.source or not any(map(_VERDICT, beliefs.values())):
             return None
         section = _section(visit.url)
         if beliefs.get(section, {}).get("verdict") == "trap" and _section(visit.source) == section:

@@ -157,7 +157,7 @@ class Machinery(Learner):
         if "noindex" in page.directives or page.markup is None:
             return False
         subjects = (self._stored.page(url) for url in {page.visit.source, page.outline.canonical()} if url)
-        known = {piece for one in (sample, *subjects) if one for piece in one.visible_text.split("\0")}
+        known = set[str]().union(*(one.outline.distinct_texts() for one in (sample, *subjects) if one))
         return sum(len(piece) for piece in page.visible_text.split("\0") if piece not in known) > _PLAINLY_NEW
 
     def _count(self, visit: Visit, template: str, evidence: str) -> None:

@@ -59,7 +59,7 @@ class Novelty:
         host = urls.host(page.url)
         seen = self._hosts.pop(host, _Seen())
         self._size -= len(seen)
-        pieces = {hash(piece): piece for piece in page.visible_text.split("\0")}
+        pieces = {hash(piece): piece for piece in page.outline.distinct_texts()}
         unseen = [pieces[key] for key in seen.add(set(pieces))]
         new = False
         for gist in _gists(page, unseen, by_word):

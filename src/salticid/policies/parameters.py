@@ -112,6 +112,8 @@ class Parameters(Learner):
                     self._needed(site, path, key.rpartition(" ")[2].partition("=")[0])
 
     def see(self, page: Page) -> None:
+        if "?" not in page.url and "?" not in "".join(page.links):  # As on most pages.
+            return
         self._notice_sessions(page)
         if self._is_unsure(page):
             self._compare(page)
@@ -119,7 +121,7 @@ class Parameters(Learner):
     def _is_unsure(self, page: Page) -> bool:
         address, _, query = page.url.partition("?")
         if not query:
-            return any(url.startswith(address + "?") for url in page.links) and page.text_length > 0
+            return f" {address}?" in " ".join(["", *page.links]) and page.text_length > 0
         beliefs, path = self.beliefs(urls.site(page.url)), _path_pattern(address)
         is_open = any(beliefs.get(f"{path} {name}", {}).get("verdict") != "needed" for name in _query_of(page.url))
         return is_open and page.text_length > 0
@@ -127,7 +129,7 @@ class Parameters(Learner):
     def _notice_sessions(self, page: Page) -> None:
         """What looks like a session id may name a story. A session is handed on to nearly all of a page's links."""
         site = urls.site(page.url)
-        if not any(map(LIKELY_SESSION.search, page.links)):
+        if not any(LIKELY_SESSION.search(url.partition("?")[2]) for url in page.links if "?" in url):
             return
         links = [url for url in page.links if urls.site(url) == site and len(url) <= page.settings.max_url_length]
         targets: dict[str, set[str]] = defaultdict(set)  # By name, and by name and value.

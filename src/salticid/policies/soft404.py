@@ -65,35 +65,37 @@ class Soft404(Learner):
 
     def _question(self, page: Page) -> str | None:
         """The pattern whose not-found page has to be learned before this page can be judged."""
-        folder = urls.folder(page.url)
-        if page.visit.kind is Kind.PROBE:
+        visit = page.visit
+        if visit.kind is Kind.PROBE:
+            folder = urls.folder(page.url)
             return folder if page.url == folder + made_up_word(folder) else None
-        if page.visit.kind is not Kind.PAGE or page.visit.is_seed:
+        if visit.kind is not Kind.PAGE or visit.is_seed:
             return None
         known = self._known(page)
-        if outdated := [key for key, belief in known.items() if "prints" in belief]:  # From format 1.
+        if known and (outdated := [key for key, belief in known.items() if "prints" in belief]):  # From format 1.
             return outdated[0]
-        shape, is_new = url_shapes.shape(page.url), page.visit.change is ChangeStatus.NEW
-        if _NOT_FOUND_TITLE.search(page.title) and shape not in self.beliefs(urls.site(page.url)):
-            key = shape
+        if _NOT_FOUND_TITLE.search(page.title) and url_shapes.shape(page.url) not in self.beliefs(urls.site(page.url)):
+            key = url_shapes.shape(page.url)
         elif (
-            (self._is_refresh or page.visit.is_revisit)
-            and is_new
-            and folder not in self._asked
+            (self._is_refresh or visit.is_revisit)
+            and visit.change is ChangeStatus.NEW
+            and urls.folder(page.url) not in self._asked
             and len(self._asked) < _MOST_PROBES
         ):
-            key = folder
+            key = urls.folder(page.url)
         else:
             return None
         return None if any(_matches(page, *item) for item in known.items()) else key
 
     def _known(self, page: Page) -> dict[str, Belief]:
-        starts = urls.origin(page.url) + "/", urls.host(page.url) + "/"
-        beliefs = self.beliefs(urls.site(page.url))
-        return {key: belief for key, belief in beliefs.items() if belief["verdict"] and key.startswith(starts)}
+        return {
+            key: belief
+            for key, belief in self.beliefs(urls.site(page.url)).items()
+            if belief["verdict"] and key.startswith((urls.origin(page.url) + "/", urls.host(page.url) + "/"))
+        }
 
     def inspect(self, page: Page) -> Skip | None:
-        if (key := self._question(page)) and (answers := _answers(page)) and answers[0]:
+        if (answers := _answers(page)) and answers[0] and (key := self._question(page)):
             self._asked.add(key)
             self._learn(self.update(urls.site(page.url), key), answers[0], list(filter(None, answers[1:])))
         if page.visit.kind is not Kind.PAGE or page.status != 200 or page.visit.is_seed or page.capture.error:
@@ -109,6 +111,8 @@ class Soft404(Learner):
         if len(self._paths_by_look) > _PAGES_REMEMBERED:
             self._paths_by_look.popitem(last=False)
         probed = [folder for folder in self.beliefs(site) if folder.startswith(origin + "/")]
+        if probed and not repeated:
+            return
         folder = urls.folder(page.url)
         first = not probed and any(url.startswith(origin + "/") for url in page.links)
         if first or (repeated and folder not in probed and len(probed) < _MOST_PROBES and not _HOME.fullmatch(path)):

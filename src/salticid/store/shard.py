@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -221,6 +221,18 @@ class Shard:
 
     def save_robots(self, origin: str, fetched_at: float, body: bytes) -> None:
         self._db.execute("INSERT OR REPLACE INTO robots VALUES (?, ?, ?)", (origin, fetched_at, body))
+
+    def referrer_policies(self, url: str) -> dict[str, str]:
+        """Those that a page declared. Each request asks, and on most sites no page has any."""
+        return self.recall(f"referrer {url}").get("policies", {}) if self._has_referrer_policies else {}
+
+    def note_referrer_policies(self, url: str, policies: Mapping[str, str]) -> None:
+        self._has_referrer_policies = True
+        self.remember(f"referrer {url}", "policies", policies)
+
+    @cached_property
+    def _has_referrer_policies(self) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM memory WHERE owner GLOB 'referrer *' LIMIT 1").fetchone())
 
     # The outbox.
 

@@ -17,6 +17,7 @@ from salticid.version import __version__
 _RENAMED = b"X-Archive-Orig-"
 # Three digests a page make the standard library's Base32, which is written in Python, show in a profile.
 _BASE32_PAIRS = list(map("".join, itertools.product("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", repeat=2)))
+_SHORT = 1000  # Bytes. For so few, building a Huffman code takes longer than the rest, and saves little.
 _PIECE = 1 << 20
 _WITHOUT_HTTP = ("conversion", "resource")  # The types of record whose block is only a body.
 
@@ -167,7 +168,8 @@ def head(capture: Capture) -> bytes:
 
 def _member(kind: str, record_id: str, fields: str, block: bytes) -> bytes:
     header = _header(kind, record_id, fields, digest(block), len(block))
-    return igzip_lib.compress(b"".join((header, block, b"\r\n\r\n")), 1, igzip_lib.COMP_GZIP)
+    level = int(len(block) > _SHORT)
+    return igzip_lib.compress(b"".join((header, block, b"\r\n\r\n")), level, igzip_lib.COMP_GZIP)
 
 
 def _header(kind: str, record_id: str, fields: str, block_digest: str, length: int) -> bytes:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import turbohtml
@@ -30,6 +30,8 @@ _TAGS: tuple[str, ...] = (
     *_NOT_TEXT,
 )
 _TAGS += tuple(embeds.ADDRESS_ATTRIBUTES)
+_SENDING_REFERRERS = ("link", "script", "iframe", "area", "a")
+_META_REFRESH = "http-equiv", "refresh"
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
@@ -67,12 +69,33 @@ class Outline:
         base = next((href for element in self._tags["base"] if (href := element.attr("href")) is not None), None)
         self.base = (base and urls.resolve(base, url, encoding)) or url
         self.resolve = urls.resolver(self.base, encoding)
-        self.refresh = refresh_target(next(iter(self._meta_contents("http-equiv", "refresh")), ""))
+        self._metas = self._meta_contents()
+        self._named = self._references_by_role()
+        self.refresh = refresh_target(self._metas[_META_REFRESH][0]) if _META_REFRESH in self._metas else None
 
     def _by_tag(self) -> dict[str, list[Element]]:
         found = defaultdict(list)
         for element in self._tree.iter_elements(_TAGS):
             found[element.tag].append(element)
+        return found
+
+    def _meta_contents(self) -> dict[tuple[str, str], list[str]]:
+        """The contents of the `<meta>` elements, by the attribute that names them and its value."""
+        found: dict[tuple[str, str], list[str]] = {}
+        for meta in self._tags["meta"]:
+            for attribute in ("name", "http-equiv"):
+                if key := meta.attr(attribute):
+                    found.setdefault((attribute, key.lower()), []).append(meta.attr("content") or "")
+        return found
+
+    def _references_by_role(self) -> dict[str, list[str]]:
+        """Those of the `<link>` elements."""
+        found: dict[str, list[str]] = {}
+        for link in self._tags["link"]:
+            if reference := link.attr("href"):
+                roles = _roles(link.attr("rel"), link.attr("type"), link.attr("hreflang"))
+                for role in (*roles, "index") if reference.endswith("llms.txt") else roles:
+                    found.setdefault(role, []).append(reference)
         return found
 
     def has_any(self, *tags: str) -> bool:
@@ -125,13 +148,9 @@ class Outline:
         return by_url
 
     def _other_references(self) -> list[str | None]:
-        tags = self._tags
-        found = [area.attr("href") for area in tags["area"]]
+        found = [area.attr("href") for area in self._tags["area"]]
         found += [reference for frame in self._frames for reference in embeds.references(*frame)]
-        for link in tags["link"]:
-            if link_headers.is_navigation(link.attr("rel"), link.attr("hreflang")):
-                found.append(link.attr("href"))
-        return [*found, self.refresh]
+        return [*found, *self._named.get("navigation", ()), self.refresh]
 
     @cached_property
     def _frames(self) -> list[tuple[str, Attributes]]:
@@ -140,7 +159,9 @@ class Outline:
 
     def embedded(self) -> dict[str, str]:
         """The documents that the page shows as a part of itself, each with the title that it gives them."""
-        site = urls.site(self._url) if self._frames else ""
+        if not self._frames:
+            return {}
+        site = urls.site(self._url)
         return {
             url: _collapsed(attributes.get("title", ""))
             for tag, attributes in self._frames
@@ -175,6 +196,10 @@ class Outline:
         """The text of the page, with NUL between its pieces."""
         return "\0".join(self._tree.strings)
 
+    def distinct_texts(self) -> set[str]:
+        """The pieces of the visible text."""
+        return set(self._tree.strings)
+
     def images(self) -> list[str]:
         return [image.attr("data-src") or image.attr("src") or "" for image in self._tree.select("img")]
 
@@ -190,36 +215,55 @@ class Outline:
         return [form.attr("action") or "" for form in self._tree.select("form")]
 
     def feeds(self) -> list[str]:
-        return self._targets([link for link in self._tags["link"] if link_headers.is_feed(link.attr("type"))])
+        return self._targets("feed")
 
     def twins(self) -> list[str]:
         """The Markdown that the page names as another form of itself."""
-        return self._targets(
-            [one for one in self._tags["link"] if media.essence(_lower(one, "type")) == media.MARKDOWN]
-        )
+        return self._targets("twin")
 
     def canonical(self) -> str | None:
-        return next(iter(self._targets([one for one in self._tags["link"] if _lower(one, "rel") == "canonical"])), None)
+        return next(iter(self._targets("canonical")), None)
 
     def indexes(self) -> list[str]:
         """The llms.txt that the page names."""
-        return self._targets([link for link in self._tags["link"] if (link.attr("href") or "").endswith("llms.txt")])
+        return self._targets("index")
 
-    def _targets(self, links: list[Element]) -> list[str]:
-        return [url for link in links if (reference := link.attr("href")) and (url := self.resolve(reference))]
+    def _targets(self, role: str) -> list[str]:
+        return list(filter(None, map(self.resolve, self._named[role]))) if role in self._named else []
 
-    def robots_values(self, token: str) -> list[str]:
-        return self._meta_contents("name", "robots", token)
+    def meta_values(self, name: str) -> list[str]:
+        """The content of each `<meta>` of a name, which is given in lower case."""
+        return self._metas.get(("name", name), [])
 
-    def _meta_contents(self, attribute: str, *values: str) -> list[str]:
-        metas = self._tags["meta"]
-        return [meta.attr("content") or "" for meta in metas if (key := meta.attr(attribute)) and key.lower() in values]
+    def referrer_policies(self, of_images: bool) -> dict[str, str]:
+        """The policy of each link or resource that has its own, as written."""
+        elements = [one for tag in _SENDING_REFERRERS if tag in self._tags for one in self._tags[tag]]
+        elements += self._tree.select("img[referrerpolicy]") if of_images else ()
+        found = {}
+        for element in elements:
+            is_hidden = (rel := element.attr("rel")) and "noreferrer" in rel.lower().split()
+            policy = "no-referrer" if is_hidden else element.attr("referrerpolicy")
+            if policy and (url := self.resolve(element.attr("href") or element.attr("src") or "")):
+                found[url] = policy
+        return found
 
 
 def refresh_target(content: str) -> str | None:
     """The address in a `Refresh` header or its `<meta>` twin."""
     match = _REFRESH.match(content)
     return (match[2] or match[3] or match[4] or "").strip() if match else None
+
+
+@lru_cache(maxsize=256)  # A site's pages have the same few.
+def _roles(relations: str | None, media_type: str | None, language: str | None) -> tuple[str, ...]:
+    """What a `<link>` with this `rel`, `type` and `hreflang` is to a crawl."""
+    tests = {
+        "navigation": link_headers.is_navigation(relations, language),
+        "feed": link_headers.is_feed(media_type),
+        "twin": media.essence(media_type or "") == media.MARKDOWN,
+        "canonical": (relations or "").lower() == "canonical",
+    }
+    return tuple(role for role, holds in tests.items() if holds)
 
 
 def _link_text(anchor: Element) -> str:

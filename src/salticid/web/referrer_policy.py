@@ -1,9 +1,8 @@
 """The `Referer` that a browser sends, by the W3C's Referrer Policy. None ever goes from HTTPS to HTTP."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from salticid.web import tree, urls
+from salticid.web import urls
 
 DEFAULT = "strict-origin-when-cross-origin"
 _ALL, _ORIGIN, _NOTHING = range(3)
@@ -17,8 +16,6 @@ _POLICIES = {
     **dict.fromkeys(("unsafe-url", "no-referrer-when-downgrade", "always"), (_ALL, _ALL)),
 }
 _LONGEST = 4096
-_MENTION = re.compile(rb"referrer[^<>]{0,2000}>")
-_SPELLINGS = (b"referrer", b"Referrer", b"REFERRER")
 
 
 def referrer(source: str, target: str, policy: str = DEFAULT) -> str | None:
@@ -32,18 +29,10 @@ def referrer(source: str, target: str, policy: str = DEFAULT) -> str | None:
     return urls.without_route(source) if extent == _ALL and len(source) <= _LONGEST else home + "/"
 
 
-def declared(header: str, markup: bytes, resolve: Callable[[str], str | None]) -> dict[str, str]:
-    """The policy of each link that has its own, and under "" the page's, if it has one."""
-    found = {"": _last_known(header.split(","))} if header else {}
-    if any(spelling in markup for spelling in _SPELLINGS):
-        starts = ((markup.rfind(b"<", 0, match.start()), match.end()) for match in _MENTION.finditer(markup.lower()))
-        for tag in tree.Tree(b"".join(markup[start:end] for start, end in starts)).css("meta, [href], [src]"):
-            given = {name: value or "" for name, value in tag.attributes.items()}
-            if tag.tag == "meta" and given.get("name", "").lower() == "referrer":
-                found[""] = _last_known([found.get("", ""), *given.get("content", "").split(",")])
-            elif url := resolve(given.get("href") or given.get("src", "")):
-                is_hidden = "noreferrer" in tree.relations(given.get("rel"))
-                found[url] = "no-referrer" if is_hidden else _last_known([given.get("referrerpolicy", "")])
+def declared(of_page: Sequence[str], of_links: Mapping[str, str]) -> dict[str, str]:
+    """The policy of each link that has its own, and under "" the page's, from its header and then its `<meta>`s."""
+    found = {url: _last_known([policy]) for url, policy in of_links.items()}
+    found[""] = _last_known(",".join(of_page).split(","))
     return {url: policy for url, policy in found.items() if policy and (url or policy != DEFAULT)}
 
 
