@@ -57,7 +57,7 @@ def existing_shards(root: Path) -> list[int]:
         names = [name for name in os.listdir(shards) if len(name) == 3 and name.isdecimal()]
     except OSError:
         return []
-    return sorted(int(name) for name in names if os.access(f"{shards}/{name}/{DATABASE}", os.F_OK))
+    return sorted(int(name) for name in names if os.path.exists(f"{shards}/{name}/{DATABASE}"))
 
 
 def is_reserved(root: Path, path: Path) -> bool:
