@@ -9,7 +9,11 @@ from typing import TYPE_CHECKING, Any
 from salticid.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from salticid.api import Site, aget, crawl, get, map, open, refresh, stream
+    from salticid.api.crawler import crawl, stream
+    from salticid.api.getter import aget, get
+    from salticid.api.mapper import map
+    from salticid.api.refresher import refresh
+    from salticid.api.site import Site, open
     from salticid.errors import Error, UsageError
     from salticid.model.page import Page
     from salticid.model.policy import Follow, Park, Policy, Skip
@@ -33,14 +37,24 @@ __all__ = [
     "refresh",
     "stream",
 ]
+_HOMES = {
+    "api.crawler": ("crawl", "stream"),
+    "api.getter": ("aget", "get"),
+    "api.mapper": ("map",),
+    "api.refresher": ("refresh",),
+    "api.site": ("Site", "open"),
+    "errors": ("Error", "UsageError"),
+    "model.page": ("Page",),
+    "model.policy": ("Follow", "Park", "Policy", "Skip"),
+    "model.visit": ("Visit",),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `salticid --help` and the worker processes start quickly."""
-    if name in __all__:
-        for home in ("errors", "model.visit", "model.policy", "model.page", "api"):
-            if found := getattr(import_module(f"salticid.{home}"), name, None):
-                return found
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"salticid.{home}"), name)
     raise AttributeError(f"module 'salticid' has no attribute {name!r}")
 
 

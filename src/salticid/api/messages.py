@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salticid import features
-from salticid.api.site import Site
 from salticid.errors import Error
 from salticid.inputs.seeds import Seed
 from salticid.model import reasons
@@ -16,7 +15,6 @@ from salticid.model.access import COOKIES
 from salticid.model.job import Job
 from salticid.model.settings import Settings
 from salticid.policies import scope
-from salticid.reports import resources
 from salticid.reports.rows import Row
 from salticid.spelling import Opt
 from salticid.store import last_run
@@ -25,6 +23,7 @@ from salticid.store.reader import Reader
 from salticid.web import urls
 
 if TYPE_CHECKING:
+    from salticid.api.site import Site
     from salticid.engine.run import Running
 
 log = logging.getLogger("salticid")
@@ -100,11 +99,13 @@ def outcome(root: Path) -> list[str]:
     with closing(Reader(root)) as reader:
         lines = [line for feature in features.FEATURES for line in feature.outcome(reader)]
         if reader.manifest.settings.assets and last_run.stop_reason(root) != "interrupted":  # It reads every page.
+            from salticid.reports import resources
+
             lines += resources.lines(resources.completeness(reader))
         return lines
 
 
-def require_pages(site: Site, seed: Seed | None) -> None:
+def require_pages(site: "Site", seed: Seed | None) -> None:
     """A crawl that stored nothing has failed. Say why, by what became of its first seed."""
     status = site.status()
     if status.pages:
@@ -125,5 +126,5 @@ def require_pages(site: Site, seed: Seed | None) -> None:
     raise Error(f"Nothing was stored. {cause}." + (f" {remedy[0].upper()}{remedy[1:]}." if remedy else ""))
 
 
-def why_through_redirects(site: Site, url: str) -> list[Row]:
+def why_through_redirects(site: "Site", url: str) -> list[Row]:
     return list(map(site.why, urls.redirects_from(site.why(url).url, lambda url: site.why(url).redirects_to)))

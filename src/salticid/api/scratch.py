@@ -9,7 +9,6 @@ from typing import Any
 from salticid import features
 from salticid.errors import Error, UsageError
 from salticid.model import reasons
-from salticid.reports import status
 from salticid.spelling import Opt
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -40,6 +39,8 @@ def destination(reader: Reader, url: str) -> str:
 
 def failure(reader: Reader, url: str) -> Error:
     """Why a URL gave no page."""
+    from salticid.reports import status
+
     found = status.why(reader, destination(reader, url))
     cause, remedy = found.explanation, found.remedy
     if found.state == "queued" and not found.reason:

@@ -1,4 +1,4 @@
-"""The `salticid` command. Commands import what they need when they run, so that `--help` is quick."""
+"""The `salticid` command. Only the command that runs is imported, and it imports what it needs only then."""
 
 import gc
 import os
@@ -9,27 +9,7 @@ from typing import NoReturn
 import click
 
 from salticid import spelling
-from salticid.cli import (
-    changes,
-    completion,
-    crawl,
-    demo,
-    doctor,
-    get,
-    importing,
-    lab,
-    library,
-    match,
-    mcp,
-    reading,
-    refresh,
-    rules,
-    search,
-    serve,
-    trend,
-    why,
-)
-from salticid.cli.tasks import Tasks
+from salticid.cli.tasks import COMPLETING, Tasks
 from salticid.cli.terminal import say
 from salticid.errors import Error, UsageError
 from salticid.processes import tune_process
@@ -41,12 +21,26 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 @click.group(
     cls=Tasks,
     tasks={
-        "Fetch": [crawl.crawl, crawl.forum, crawl.explore, get.get, get.map_, importing.import_],
-        "Check a crawl": [why.why, reading.status, reading.verify],
-        "Use it": [serve.serve, reading.export, search.search, match.match, rules.rules, library.library, mcp.mcp],
-        "Follow it through time": [refresh.refresh, changes.changes, changes.history, changes.diff, trend.trend],
-        "Try things": [demo.demo, lab.lab],
-        "Set up": [doctor.doctor, completion.completion],
+        "Fetch": ["crawl.crawl", "crawl.forum", "crawl.explore", "get.get", "get.map_", "importing.import_"],
+        "Check a crawl": ["why.why", "reading.status", "reading.verify"],
+        "Use it": [
+            "serve.serve",
+            "reading.export",
+            "search.search",
+            "match.match",
+            "rules.rules",
+            "library.library",
+            "mcp.mcp",
+        ],
+        "Follow it through time": [
+            "refresh.refresh",
+            "changes.changes",
+            "changes.history",
+            "changes.diff",
+            "trend.trend",
+        ],
+        "Try things": ["demo.demo", "lab.lab"],
+        "Set up": ["doctor.doctor", "completion.completion"],
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="`salticid COMMAND --help` says more.",
@@ -61,7 +55,9 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     tune_process()
     spelling.set_default(spelling.as_flag)
-    if completion.VARIABLE in os.environ:
+    if COMPLETING in os.environ:
+        from salticid.cli import completion
+
         completion.prepare(salticid)
     status = _run()
     gc.freeze()  # Nothing is left that needs collecting, and looking takes a tenth of a second.

@@ -7,9 +7,9 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from salticid import features
+from salticid.cli.tasks import COMPLETING
 from salticid.explore.options import STRATEGIES
 
-VARIABLE = "_SALTICID_COMPLETE"
 _FILES = ("FILE", "PATH", "RULES", "EXAMPLES", "FOLDER")
 
 
@@ -19,7 +19,7 @@ def completion(shell: str) -> None:
     """Write the script that has a shell complete commands and options."""
     completer = get_completion_class(shell)
     assert completer is not None
-    click.echo(completer(click.get_current_context().find_root().command, {}, "salticid", VARIABLE).source())
+    click.echo(completer(click.get_current_context().find_root().command, {}, "salticid", COMPLETING).source())
 
 
 def prepare(command: click.Command) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from salticid.cli import progress, seeds
+from salticid.cli import progress, seeds, startup
 from salticid.cli.options import GroupedCommand, given, only_options, secrets_of
 from salticid.cli.terminal import harmless, say, show
 from salticid.errors import Error, UsageError
@@ -28,7 +28,8 @@ def get(urls: tuple[str, ...], as_json: bool, **options: Any) -> None:
     It obeys robots.txt, runs the scripts of a page that needs it, follows no links, and keeps nothing. If a URL
     fails, the others are still printed, and the status is 1. URLs may also come on standard input.
     """
-    from salticid.api.getter import get_each
+    with startup.importing(options["proxy"]):
+        from salticid.api.getter import get_each
 
     secrets, wanted, has_failed = secrets_of(options), _seeds(urls), False
     with closing(get_each(wanted, given(options), secrets, say)) as results:
@@ -51,7 +52,8 @@ def map_(urls: tuple[str, ...], **options: Any) -> None:
     They come from its sitemaps, feeds and llms.txt. It crawls for links only if those are missing or plainly
     incomplete, and keeps nothing.
     """
-    from salticid.api.mapper import list_urls
+    with startup.importing(options["proxy"]):
+        from salticid.api.mapper import list_urls
 
     secrets = secrets_of(options)
     _print("\n".join(list_urls(_seeds(urls), given(options), secrets, say, progress.watch)))

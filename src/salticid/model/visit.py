@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from salticid.web.actions.links import Signs
+from salticid.web.actions.signs import Signs
 
 
 class Kind(StrEnum):

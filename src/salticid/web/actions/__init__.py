@@ -3,7 +3,7 @@
 vocabulary   the verbs, in twelve languages
 commands     whether a phrase is a command, such as "Delete this post", or a title
 addresses    actions in a URL's path and query
-links        actions in a link's label and markup
+links, signs actions in a link's label and markup
 tokens       a session's tokens in a URL
 api_calls    POST requests that only read
 forms        GET forms that only show something

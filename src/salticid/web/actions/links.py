@@ -3,29 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from enum import IntFlag
 from functools import cached_property, lru_cache
 
 from salticid.web import urls
 from salticid.web.actions import addresses, commands, tokens
 from salticid.web.actions.commands import ARTICLES, Action, Command, Doubt, Effect, words
+from salticid.web.actions.signs import Signs as Signs
 from salticid.web.link_extractor import Anchor, Outline
-
-
-class Signs(IntFlag):
-    """Of all the links to one URL. They are stored by value."""
-
-    NONE = 0
-    ORDINARY = 1  # One link to it has a label and no other sign, which outweighs the signs of the rest.
-    NOFOLLOW = 2
-    CONFIRMATION = 4
-    METHOD = 8  # It declares one other than GET.
-    ACTION = 16  # Its label or its icon names an action.
-    PLAIN_ACTION = 32
-    LOG_OUT = 64
-    TOKEN = 128  # Its URL holds one of the page's tokens. Nothing outweighs this.
-    IN_A_LIST = 256  # Its label reads like a command, but it stands among the titles of pages like it.
-
 
 _SCRIPTED_METHOD = re.compile(r"(?:data-)?hx-(post|put|patch|delete)")
 _ASKS_FIRST = re.compile(r"confirm|\breturn\s+[\w.]+\(", re.IGNORECASE)  # A function decides whether to go on.
