@@ -164,8 +164,11 @@ def cpu_count() -> int:
 
 
 def lower_priority() -> None:
+    """For a `Child`. Linux may share the CPU among sessions first, and then its session must give way too."""
     with suppress(AttributeError, OSError):
         os.nice(10)
+        if os.getsid(0) == os.getpid():
+            Path("/proc/self/autogroup").write_text("10")
 
 
 def file_limit() -> int:

@@ -35,7 +35,7 @@ def crawl(seeds: Seeds, out: PathLike, *, policies: Sequence[Policy] = (), **opt
     stored. Ctrl-C saves, and is then raised.
     """
     root = replica.local(out)
-    with _running(seeds, root, policies, options) as run:
+    with _running(seeds, root, policies, options, indexes=True) as run:
         log_until_over(run)
     return Site(root)
 
@@ -81,11 +81,14 @@ async def stream(
 
 
 @contextmanager
-def _running(seeds: Seeds, root: Path, policies: Sequence[Policy], options: dict[str, Any]) -> Iterator[Running]:
+def _running(
+    seeds: Seeds, root: Path, policies: Sequence[Policy], options: dict[str, Any], indexes: bool = False
+) -> Iterator[Running]:
     secrets = access.take_from(options)
     parsed = _parsed(seeds)
     first = list(itertools.islice(parsed, 1))
-    with launch(itertools.chain(first, parsed), root, options, secrets, list(policies), say=log.info) as run:
+    every = itertools.chain(first, parsed)
+    with launch(every, root, options, secrets, list(policies), say=log.info, indexes=indexes) as run:
         yield run
     require_pages(Site(root), first[0] if first else None)
     for line in outcome(root):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salticid import features
-from salticid.api import checks, cluster_setup, login, messages
+from salticid.api import checks, cluster_setup, idle_indexing, login, messages
 from salticid.api.inject_seeds import inject, take_login
 from salticid.engine.run import Run, Running
 from salticid.engine.workers import WorkerFactory
@@ -38,8 +38,12 @@ def launch(
     say: Callable[[str], None],
     plugins: Sequence[Plugin] = (),
     make_worker: WorkerFactory | None = None,
+    indexes: bool = False,
 ) -> Iterator[Running]:
-    """`plugins` and `make_worker` are the caller's own, as for a refresh. Leaving the block saves and stops."""
+    """`plugins` and `make_worker` are the caller's own, as for a refresh. Leaving the block saves and stops.
+
+    `indexes` is for a folder that is kept, and that the caller does not read as it grows.
+    """
     sqlite_version.require()
     checks.check_policies(policies)
     seeds = iter(seeds)
@@ -77,6 +81,8 @@ def launch(
             stack.callback(_publish_learned, root)
             run = cluster_setup.run(job, manager) if settings.cluster else Run(job, make_worker)
             stack.enter_context(run)
+            if indexes:
+                stack.enter_context(idle_indexing.while_idle(root, settings))
         yield run
 
 

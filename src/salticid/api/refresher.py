@@ -99,7 +99,9 @@ class Refresher:
         if not before.pages and not before.requests:
             raise Error(f"{self.root} has no pages to refresh. Crawl into it first.")
         plugins = [RefreshPlugin(round)]
-        with launch((), self.root, self.options, self.access, self.policies, plugins=plugins, say=self.say) as run:
+        with launch(
+            (), self.root, self.options, self.access, self.policies, plugins=plugins, say=self.say, indexes=True
+        ) as run:
             self.wait(run)
         counts, after = run.news()[0], Site(self.root).status()
         if after.stop_reason != "max-time" and watch_file.read(self.root).get("sweep"):

@@ -82,7 +82,8 @@ def _crawl(
     first = list(itertools.islice(rest, 1))
     before = Site(root).status() if last_run.read(root).get("stop_reason") == "done" else None
     interrupted = False
-    with launch(itertools.chain(first, rest), root, {**preset, **given(options)}, secrets, say=say) as run:
+    options = {**preset, **given(options)}
+    with launch(itertools.chain(first, rest), root, options, secrets, say=say, indexes=True) as run:
         try:
             progress.watch(run)
         except KeyboardInterrupt:

@@ -51,7 +51,7 @@ _RULE_SHOWN = 100  # Characters.
 @click.option(
     "--share-signed-in", is_flag=True, help="Also let them read texts that were fetched signed in.", **_VOLUNTEERS
 )
-@crawl_options()
+@crawl_options("index")
 def match(
     arguments: tuple[str, ...],
     inline: tuple[str, ...],

@@ -18,6 +18,8 @@ _WORTH_PROCESSES = 100
 class PagePool:
     """Runs calls in this process, until `expect` announces enough pages to be worth starting others."""
 
+    may_start_processes = True  # A process that works in the background keeps to one core.
+
     def __init__(self) -> None:
         self._pool: Pool | None = None
 
@@ -26,7 +28,7 @@ class PagePool:
             self._pool.close()
 
     def expect(self, pages: int) -> None:
-        if not self._pool and pages >= _WORTH_PROCESSES and (cores := cpu_count()) > 1:
+        if not self._pool and pages >= _WORTH_PROCESSES and self.may_start_processes and (cores := cpu_count()) > 1:
             self._pool = Pool(cores)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:

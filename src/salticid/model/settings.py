@@ -148,6 +148,8 @@ class Settings:
 
     select: tuple[str, ...] = option((), OUTPUT, _selections, "NAME=CSS",
         "Add a field to pages, with the text that the selector matches.", judging=False)
+    index: bool = option(True, OUTPUT, values.switch, "",
+        "Extract and index pages while the crawl is idle, rather than when they are first read.", judging=False)
     warc_size: int = option(10**9, OUTPUT, units.size, "SIZE", "Start a new WARC file at this size.", judging=False)
 
     workers: int | None = option(None, SCALE, values.positive, "N",

@@ -90,6 +90,18 @@ def bring_up_to_date(reader: Reader, watcher: ProgressListener = SILENT) -> None
     with_index(reader, lambda _: None, watcher)
 
 
+def advance(reader: Reader, most: int) -> bool:
+    """Index up to `most` more requests of a running crawl, with no notices. True if others are left."""
+    cache = database.cache_of(reader)
+    with closing(cache.read()) as db:
+        if caches.positions(db) == updates.positions(reader):
+            return False
+    from salticid.search import updater
+
+    with cache.updating(reader, is_worth_keeping=_is_compact) as db:
+        return updater.update(reader, db, SILENT.progress, most)
+
+
 def discard(reader: Reader, watcher: ProgressListener) -> None:
     if (cache := database.cache_of(reader)).is_writable():
         with cache.locked(partial(watcher.notice, _WAITING)):

@@ -27,13 +27,20 @@ from salticid.web import media, urls
 T = TypeVar("T")
 
 _BATCH = 2000  # Fetches.
+_QUICK_TO_RANK = 20_000  # Pages. PageRank holds all their links in memory.
 _POSTS_SHARE = 0.6  # Of the work on a page that is read for posts.
 
 
-def update(reader: Reader, db: sqlite3.Connection, progress: Callable[[int, int], None]) -> None:
-    """Index the shards up to where they are now. What a running crawl adds meanwhile is left for the next time."""
+def update(reader: Reader, db: sqlite3.Connection, progress: Callable[[int, int], None], most: int = 0) -> bool:
+    """Index the shards up to where they are now. What a running crawl adds meanwhile is left for the next time.
+
+    With `most` it is a short step, of that many requests. True if that leaves others.
+    """
+    ends = updates.positions(reader)
+    goals = updates.towards(reader, caches.positions(db), ends, most) if most else ends
     with closing(Texts(reader)) as texts, closing(post_cache.PostCache(reader)) as posts:
-        _Update(reader, Writer(db), texts, posts, progress).run()
+        _Update(reader, Writer(db), texts, posts, progress).run(goals, is_short=bool(most))
+    return goals != ends
 
 
 class _Update:
@@ -48,9 +55,8 @@ class _Update:
         self._reader, self._writer, self._texts, self._posts = reader, writer, texts, posts
         self._progress, self._done, self._total = progress, 0.0, 0
 
-    def run(self) -> None:
+    def run(self, goals: dict[int, Position], is_short: bool) -> None:
         reader, writer, state = self._reader, self._writer, self._writer.state
-        goals = updates.positions(reader)
         starts = dict.fromkeys(goals, Position()) | caches.positions(writer.db)
         self._total = sum(updates.count_versions(reader, n, starts[n].fetch, goals[n].fetch) for n in goals)
         self._progress(0, self._total)
@@ -68,7 +74,7 @@ class _Update:
             if goal.fetch - at.fetch > _BATCH / 10:
                 writer.commit()
         self._note_moves()
-        if state.needs_ranking:
+        if state.needs_ranking and not (is_short and state.ranked + state.unranked > _QUICK_TO_RANK):
             self._rank()
         writer.commit()
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from salticid.api.site import Site
 from salticid.serve.catalogs import Catalog
-from salticid.serve.indexer import Indexer
+from salticid.serve.indexes import Indexes
 from salticid.serve.runs import Runs
 from salticid.store import disk, folder
 from salticid.store.reader import Reader
@@ -19,7 +19,7 @@ Answer = TypeVar("Answer", bound=dict[str, Any])
 
 class Context:
     def __init__(self, root: Path, model: str | None = None) -> None:
-        self.root, self.model, self.runs, self.indexer = root, model, Runs(root), Indexer(root, model)
+        self.root, self.model, self.runs, self.indexer = root, model, Runs(root), Indexes(root, model)
         self._readers = ReaderPool(root)
 
     def close(self) -> None:

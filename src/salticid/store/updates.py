@@ -43,6 +43,17 @@ def advanced(reader: Reader, shard: int, before: Position, fetch: int) -> Positi
     return before._replace(fetch=fetch, fetched_at=row[0] if row else 0)
 
 
+def towards(reader: Reader, starts: dict[int, Position], ends: dict[int, Position], most: int) -> dict[int, Position]:
+    """The positions on the way to `ends` that are no more than `most` fetches, in all, from `starts`."""
+    goals = {}
+    for shard, end in ends.items():
+        start = starts.get(shard, Position())
+        step = min(most, end.fetch - start.fetch)
+        goals[shard] = end if start.fetch + step == end.fetch else advanced(reader, shard, start, start.fetch + step)
+        most -= step
+    return goals
+
+
 def has_passed(reader: Reader, earlier: dict[int, Position]) -> bool:
     """Whether these positions come from this folder's shards, and not from others that were in their place."""
     shards = reader.databases()
