@@ -9,7 +9,7 @@ import pytest
 import salticid
 from salticid.store.reader import Reader
 from tests.conftest import run
-from tests.server import Reply, html, redirect
+from tests.server import Reply, html, redirect, tree
 
 PICTURE = Reply(b"GIF89a", content_type="image/gif")
 PLAIN = {"assets": True, "render": "never"}
@@ -92,6 +92,14 @@ def test_assets_that_were_not_asked_for_are_explained_and_then_fetched_alone(sit
     site.log.clear()
     crawl([])
     assert site.asked == []
+
+
+def test_why_finds_the_asset_of_a_late_page(serve, crawl):
+    site = serve(
+        {"/p/59": html("Last", head="<meta charset=utf-8>") + "<img src='/é 1.gif'><img src=/photo.gif>"}, tree(60)
+    )
+    folder = crawl(site.url)
+    assert [folder.why(path).source for path in ("/é 1.gif", "/photo.gif")] == [site.url + "p/59"] * 2
 
 
 def test_a_damaged_asset_is_missing_until_it_is_fetched_again(serve, crawl, out):

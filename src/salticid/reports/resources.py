@@ -1,15 +1,17 @@
 """The resources of each page, and why those that the archive lacks are missing."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from salticid.derived.assets import NamedAssets
 from salticid.derived.caches import digest
 from salticid.errors import FetchError
 from salticid.model import assets, reasons
-from salticid.model.visit import Kind, State
+from salticid.model.page import Page
+from salticid.model.visit import Kind, State, Visit
 from salticid.reports.rows import Row, Selection, Table, because
 from salticid.store import mementos, runs
 from salticid.store.archive import Unreadable
@@ -21,6 +23,8 @@ from salticid.web.assets import DATA, FRAME
 
 _REMEMBERED = 50_000
 _MOST_LINES = 12
+_FIRST_PAGES = 50
+_WORD = re.compile(r"%..|([A-Za-z0-9]+)")  # An escape may be spelled otherwise in a page.
 NOT_ASKED_FOR = "assets-off"
 
 
@@ -197,10 +201,22 @@ def lines(found: Row) -> Iterator[str]:
 
 
 def use_of(reader: Reader, url: str) -> tuple[Version, Resource] | None:
-    """The first current page that loads a URL."""
+    """The first current page that loads a URL.
+
+    Parsing every page of a large crawl would take minutes. So past the first, which show what the site's style sheets
+    need, only those count that have a part of its name.
+    """
+    word = max(_WORD.findall(urls.path(url).rpartition("/")[2]), key=len, default="").encode()
+    candidates = (one for at, one in enumerate(reader.versions()) if at < _FIRST_PAGES or _has(reader, one, word))
     with closing(Resources(reader)) as resources:
-        uses = ((version, one) for version in reader.versions() for one in resources.of(version) if one.url == url)
+        uses = ((version, one) for version in candidates for one in resources.of(version) if one.url == url)
         return next(uses, None)
+
+
+def _has(reader: Reader, version: Version, word: bytes) -> bool:
+    with suppress(Unreadable, FetchError):
+        return word in Page(Visit(version.url), version.place.read(0), reader.manifest.settings).body
+    return False
 
 
 FIELDS = {
