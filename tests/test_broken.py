@@ -277,3 +277,22 @@ def test_a_name_that_does_not_exist_is_broken_but_not_one_that_could_not_be_look
     folder = crawl(site.url, check_links=True)
     assert broken(folder) == {"http://lapsed.org/": None}
     assert unchecked(folder) == {"out of reach of this machine's network": 1}
+
+
+def test_checks_from_a_public_site_keep_off_private_addresses(serve, crawl, names):
+    inner = serve(otherwise=html("Inner"), address="127.0.0.2")
+    home = html("Home", inner.url, "http://other.example/go") + f'<img src="{inner.url}a.png">'
+    proxy = serve({"http://public.example/": home, "http://other.example/go": redirect(f"{inner.url}x")})
+    folder = crawl("http://public.example/", check_links=True, proxy=proxy.url)
+    assert not [entry for entry in proxy.log if "127.0.0.2" in entry.path] and inner.log == []
+    assert (broken(folder), unchecked(folder)) == ({}, {"a private address, met in a crawl of public ones": 3})
+
+
+@pytest.mark.parametrize("options", [{"workers": 2}, {"topic": "home"}, {"max_depth": 0}])
+def test_other_kinds_of_crawl_check_their_links_too(serve, crawl, options):
+    others = [serve({"/fine": html("Fine")}, address=f"127.0.0.{number}") for number in (2, 3, 4)]
+    links = [other.url + path for other in others for path in ("fine", "lost")]
+    folder = crawl(serve({"/": html("Home", *links)}).url, check_links=True, **options)
+    assert broken(folder) == dict.fromkeys(links[1::2], 404)
+    assert [sorted(other.asked) for other in others] == [["/fine", "/lost"]] * 3
+    assert paths(folder) == ["/"]

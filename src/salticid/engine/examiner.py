@@ -10,8 +10,8 @@ from salticid.engine.scheduler import Host
 from salticid.errors import FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
+from salticid.model.reasons import SOFT_404
 from salticid.model.visit import ChangeStatus
-from salticid.policies.soft404 import SOFT_404
 
 RenderCall = Callable[[Page, ParseResult, bool], Awaitable[tuple[Page, ParseResult]]]  # True overrules the policies.
 

@@ -12,10 +12,10 @@ from salticid.errors import NOT_SENT, FetchError
 from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.policy import Render
+from salticid.model.reasons import SOFT_404
 from salticid.model.visit import ChangeStatus, Kind, Referral, State, Visit
 from salticid.policies import scope
 from salticid.policies.chain import PolicyChain
-from salticid.policies.soft404 import SOFT_404
 from salticid.store import warc
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard

@@ -15,6 +15,7 @@ class Reason:
 
 PART_OF = "a part of "  # With a URL, the detail of a link that was left since that page has what it leads to.
 FETCHED_AS = "fetched as "  # The same, where that URL is the link's own without something idle.
+SOFT_404 = "the same as the answer to a made-up URL"  # The error of one in `fetches`.
 
 _AGAIN = "the same command tries again"
 _SIGN_IN = Opt("login"), Opt("cookies"), Opt("headers"), Opt("auth")

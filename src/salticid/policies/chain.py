@@ -11,17 +11,10 @@ from salticid.model.visit import RANKS, Kind, Rank, Visit
 from salticid.policies.filters import Filters
 from salticid.policies.learner import StoredPages
 from salticid.policies.link_checks import LinkChecks
-from salticid.policies.link_farms import LinkFarms
 from salticid.policies.link_tables import LinkTables
-from salticid.policies.machinery import Machinery
-from salticid.policies.parameters import Parameters
-from salticid.policies.path_sessions import PathSessions
 from salticid.policies.read_only import ReadOnly
 from salticid.policies.rendering import Rendering
 from salticid.policies.scope import Scope
-from salticid.policies.site_noise import SiteNoise
-from salticid.policies.soft404 import Soft404
-from salticid.policies.traps import Traps
 
 T = TypeVar("T")
 
@@ -128,6 +121,15 @@ def _learners(job: Job, stored: StoredPages) -> list[Policy]:
     settings = job.settings
     if any(plugin.replaces_learners for plugin in job.plugins):
         return [Rendering(settings)] if settings.render == "always" else []
+    # `get` needs none of these, and is mostly start-up.
+    from salticid.policies.link_farms import LinkFarms
+    from salticid.policies.machinery import Machinery
+    from salticid.policies.parameters import Parameters
+    from salticid.policies.path_sessions import PathSessions
+    from salticid.policies.site_noise import SiteNoise
+    from salticid.policies.soft404 import Soft404
+    from salticid.policies.traps import Traps
+
     noise, is_refresh = SiteNoise(), any(plugin.revisits_pages and not plugin.saves_requests for plugin in job.plugins)
     learners = [
         noise,

@@ -11,13 +11,12 @@ from urllib.parse import unquote
 from salticid.extract.comparison import Noise
 from salticid.model.page import Page
 from salticid.model.policy import Policy, Skip
+from salticid.model.reasons import SOFT_404
 from salticid.model.visit import ChangeStatus, Kind
 from salticid.policies import series
 from salticid.policies.fingerprints import looks_of, without_echo
 from salticid.policies.learner import MADE_UP, Belief, Learner, made_up_word
 from salticid.web import url_shapes, urls
-
-SOFT_404 = "the same as the answer to a made-up URL"  # Its error in `fetches`.
 
 _SAYS_SO = (
     r"(?:error )?404(?: error)?|(?:404 )?(?:page |file )?not found|(?:seite )?nicht gefunden"

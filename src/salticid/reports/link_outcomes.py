@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from salticid.model import reasons
 from salticid.model.page import Page
-from salticid.model.reasons import Reason
+from salticid.model.reasons import SOFT_404, Reason
 from salticid.model.visit import State, Visit
 from salticid.policies.link_checks import CHECKABLE, CHECKED, NOT_A_FILE
-from salticid.policies.soft404 import SOFT_404
 from salticid.spelling import Opt
 from salticid.store import answers
 from salticid.store.answers import REDIRECTS, Answer
