@@ -195,8 +195,8 @@ def _allow_more_files() -> None:
 def tune_process() -> None:
     """Set up files and memory for crawling. Only for our own processes: the Python API leaves its host alone."""
     _allow_more_files()
-    # A page makes thousands of short-lived objects, and almost no cycles.
-    gc.set_threshold(20_000, 20, 50)
+    # A page makes thousands of short-lived objects, and almost no cycles. But each closed connection leaves one.
+    gc.set_threshold(10_000, 3, 3)
     # glibc would hand each page's tree back to the system, and fault it in again for the next.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_TRIM_THRESHOLD, 16 << 20)

@@ -148,3 +148,11 @@ def test_concurrency_grows_until_the_line_is_full(line, least, most):
         concurrency.has_room(concurrency.limit)
         concurrency.measure(second, received, cpu_time=second)
     assert concurrency.limit == 64
+
+
+def test_concurrency_does_not_grow_while_the_loop_lags():
+    concurrency = Concurrency(1000)
+    for second in range(20):
+        concurrency.has_room(concurrency.limit)
+        concurrency.measure(second, received=second**2, cpu_time=second / 10, lag=0.5)
+    assert concurrency.limit == 64

@@ -5,6 +5,7 @@ _PERIOD = 0.9
 _GROWTH = 1.5
 _PAUSE = 5  # Periods to wait after growth that did not help.
 _BUSY = 0.9
+_LATE = 0.1  # Seconds.
 
 
 class Concurrency:
@@ -21,19 +22,23 @@ class Concurrency:
         self._reached |= under_way >= self.limit
         return under_way < self.limit
 
-    def measure(self, now: float, received: int, cpu_time: float) -> None:
-        """Take the running totals of bytes and CPU seconds."""
+    def measure(self, now: float, received: int, cpu_time: float, lag: float = 0.0) -> None:
+        """Take the running totals of bytes and CPU seconds, and how late the loop is.
+
+        On a machine that has other work, a loop that cannot keep up uses little CPU, and only its lag shows it.
+        """
         then, received_then, cpu_then = self._last = self._last or (now, received, cpu_time)
         if (seconds := now - then) >= _PERIOD:
-            self._adjust((received - received_then) / seconds, (cpu_time - cpu_then) / seconds)
+            is_busy = (cpu_time - cpu_then) / seconds > _BUSY or lag > _LATE
+            self._adjust((received - received_then) / seconds, is_busy)
             self._last, self._reached = (now, received, cpu_time), False
 
-    def _adjust(self, throughput: float, cpu: float) -> None:
+    def _adjust(self, throughput: float, is_busy: bool) -> None:
         trial, self._before_trial = self._before_trial, None
         self._best = max(throughput, self._best * 0.98)
         if not self._reached:
             return
-        if cpu > _BUSY:
+        if is_busy:
             self.limit = min(self._most, max(_LEAST, int(self.limit * 0.9)))  # More requests would only queue here.
         elif throughput <= self._best / 2:
             self._grow()  # The line has carried more, so slow hosts are holding the places.

@@ -204,6 +204,7 @@ class Crawler:
             await asyncio.sleep(0)
 
     def _commit(self) -> None:
+        lag = self._clock() - self._last_commit - _COMMIT_EVERY
         self._context.frontier.grant_offers()  # Before the commit, which holds the policies' memory of having asked.
         self._maintenance.save_policies()
         for extension in self._extensions:
@@ -212,7 +213,7 @@ class Crawler:
         self._obey(self._sync(self._report(self._shards.commit())))
         self._last_commit, self._commit_now = self._clock(), False
         cpu_time = 0.0 if self._job.is_simulated else time.thread_time()
-        self._concurrency.measure(self._last_commit, self._downloader.received, cpu_time)
+        self._concurrency.measure(self._last_commit, self._downloader.received, cpu_time, lag)
 
     def _report(self, batches: list[LinkBatch]) -> Report:
         report = Report(self._worker, claimed=self._budget.claimed, batches=batches, notices=self._context.notices)

@@ -2,7 +2,6 @@
 
 import asyncio
 import dataclasses
-from collections import OrderedDict
 from collections.abc import Callable
 
 from salticid.engine import response_errors
@@ -10,6 +9,7 @@ from salticid.errors import FetchError
 from salticid.model.capture import Fetcher
 from salticid.model.job import Job
 from salticid.model.page import Page
+from salticid.model.recent import Recent
 from salticid.model.visit import Kind, Visit
 from salticid.store import warc
 from salticid.store.shard import Shard
@@ -19,7 +19,6 @@ from salticid.web.robots import Robots
 _LIFETIME = 24 * 3600
 _MOST_HOPS = 5
 _REFUSALS = (407, 429)  # Unlike other 4xx, these do not say that there is no file.
-_CACHED = 2000
 
 
 class RobotsCache:
@@ -27,7 +26,7 @@ class RobotsCache:
         self._job, self._clock = job, clock
         self._token = robots.token_of(job.settings.user_agent)
         self._started = 0.0 if job.takes_over else clock()  # Even robots.txt would have to wait for its Crawl-delay.
-        self._cache: OrderedDict[str, tuple[float, Robots | None]] = OrderedDict()
+        self._cache = Recent[str, tuple[float, Robots | None]]()
 
     def rules(self, shard: Shard, origin: str) -> Robots | None:
         """The origin's rules, or None if they have to be fetched first."""
@@ -42,8 +41,6 @@ class RobotsCache:
         if rules and self._job.ignores_robots(origin + "/"):
             rules = Robots(sitemaps=rules.sitemaps)
         self._cache[origin] = fetched_at, rules
-        if len(self._cache) > _CACHED:
-            self._cache.popitem(last=False)
         return rules
 
     async def fetch(

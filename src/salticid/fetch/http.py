@@ -137,7 +137,7 @@ class HttpFetcher:
             await asyncio.sleep(self._bandwidth.spend(0))
         capture = Capture(urls.without_route(visit.url), time.time(), method=request.method if request else "GET")
         keep_alive = len(CountedSocket.open_now) < min(self.most_requests, self._under_way + _MOST_IDLE)
-        _current.set(_Request(capture, sent, keep_alive, visit.attempts > 0))
+        _current.set(current := _Request(capture, sent, keep_alive, visit.attempts > 0))
         self._under_way += 1
         try:
             async with asyncio.timeout(self._settings.timeout) as deadline:
@@ -148,6 +148,7 @@ class HttpFetcher:
                 capture.truncated = _TRUNCATIONS.get(capture.error.reason, "unspecified")
         finally:
             self._under_way -= 1
+            del current.capture, current.sent  # A connection keeps the context in which it was opened.
         return capture
 
     async def _download(self, url: str) -> bytes:

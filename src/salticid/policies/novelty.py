@@ -18,6 +18,7 @@ from salticid.web import url_shapes, urls
 
 _PER_GENERATION = 25_000  # Pieces of text. A host has two generations.
 _IN_ALL = 200_000
+_PER_HOST = 100  # What a host counts for beside its pieces, so that tiny sites do not pile up.
 _WORD = re.compile(r"\w+")
 _TERM = re.compile(r"[^\W\d_]+|\d{1,18}")
 _PLAIN_WORD = re.compile(r"[^\W\d]{1,15}|[^\x00-\x7f]+")  # Longer ones are mostly random tokens.
@@ -36,7 +37,7 @@ class _Seen:
         self._older: set[int] = set()
 
     def __len__(self) -> int:
-        return len(self._recent) + len(self._older)
+        return len(self._recent) + len(self._older) + _PER_HOST
 
     def add(self, keys: set[int]) -> set[int]:
         """Gives those that were not there."""
@@ -57,8 +58,8 @@ class Novelty:
     def is_new(self, page: Page, by_word: bool) -> bool:
         """Remembers the page. With `by_word`, a caption is new only if one of its words is, as in "Red, large"."""
         host = urls.host(page.url)
-        seen = self._hosts.pop(host, _Seen())
-        self._size -= len(seen)
+        self._size -= len(self._hosts.get(host, ()))
+        seen = self._hosts.pop(host, None) or _Seen()
         pieces = {hash(piece): piece for piece in page.outline.distinct_texts()}
         unseen = [pieces[key] for key in seen.add(set(pieces))]
         new = False
