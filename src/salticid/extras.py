@@ -12,7 +12,7 @@ class Extra(NamedTuple):
 
 
 EXTRAS = {
-    "browser": Extra("pages that scripts draw, and explore", ("playwright",)),
+    "browser": Extra("downloading Chromium, where there is none", ("playwright",)),
     "embeddings": Extra("--model", ("onnxruntime", "tokenizers", "huggingface_hub")),
     "cluster": Extra("--cluster and S3", ("ray", "pyarrow")),
     "parquet": Extra("exports to Parquet", ("pyarrow",)),

@@ -4,9 +4,8 @@ from salticid.explore.application import Application
 
 
 @pytest.fixture(autouse=True)
-def needs_a_browser(browser, monkeypatch, tmp_path_factory):
-    """Each crawl starts Playwright's driver, which is a third quicker if it need not be compiled again."""
-    monkeypatch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.getbasetemp() / "node"))
+def needs_a_browser(browser):
+    """Every test here does."""
 
 
 @pytest.fixture(autouse=True)

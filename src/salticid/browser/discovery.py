@@ -25,7 +25,6 @@ class NoBrowser(Error):
 
 
 def executable(named: str | None = None) -> str:
-    extras.require("browser", "A browser", NoBrowser)
     if named := named or os.environ.get("SALTICID_BROWSER"):
         if found := shutil.which(os.path.expanduser(named)):
             return found
@@ -33,8 +32,9 @@ def executable(named: str | None = None) -> str:
     if found := next(filter(None, map(shutil.which, _candidates())), None):
         return found
     raise NoBrowser(
-        "No Chromium was found. Get one with `playwright install chromium-headless-shell` or "
-        f"`apt install chromium-headless-shell`, or name one with {Opt('browser')}."
+        "No Chromium was found. Get one with `apt install chromium-headless-shell`, or with "
+        f"`{extras.install_command('browser')} && playwright install chromium-headless-shell`, "
+        f"or name one with {Opt('browser')}."
     )
 
 

@@ -8,8 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from playwright.async_api import CDPSession
-
+from salticid.browser.devtools import Session
 from salticid.errors import FetchError
 from salticid.model.capture import Headers, Request
 from salticid.model.page import Page
@@ -18,6 +17,7 @@ from salticid.web import urls
 Answer = Callable[[Request], Awaitable[Page]]  # Raises FetchError.
 
 _STATIC = ("Script", "Stylesheet")
+_SHOWN = ("Image", "Font")  # Only for a tab that is seen.
 _DATA = ("XHR", "Fetch", "Preflight", "Document", "Other")
 _PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
 # These describe the bytes on the wire, or would have the browser download the page or act by itself.
@@ -36,8 +36,9 @@ class Call(NamedTuple):
 
 
 class Network:
-    def __init__(self, session: CDPSession, frame: str) -> None:
+    def __init__(self, session: Session, frame: str, is_seen: bool) -> None:
         self._session, self._frame = session, frame
+        self._shown = _SHOWN if is_seen else ()
         self._answer: Answer | None = None
         self._document: Page | None = None
         self._announced: set[str] = set()
@@ -126,6 +127,8 @@ class Network:
 
     def _paused(self, event: dict[str, Any]) -> None:
         request = _request_of(event, self.loading)
+        if event["resourceType"] in self._shown:
+            request = request._replace(is_static=True, is_unhurried=True)
         if request.gist in self._polls:  # Left without an answer, which ends the page's polling.
             self._end(event.get("networkId", ""))
             return
@@ -160,11 +163,14 @@ class Network:
             return _response(204)  # The browser stays where it is.
         self._note_requested(event["request"], kind)
         # A page may wait for its images, but has no need of the real ones. Full Chromium's favicon is an "Other".
-        if kind == "Image" or (kind == "Other" and request.headers.get("accept", "").startswith("image/")):
+        is_image = kind == "Image" or (kind == "Other" and request.headers.get("accept", "").startswith("image/"))
+        if is_image and kind not in self._shown:
             return _response(200, [(b"content-type", b"image/gif"), (b"access-control-allow-origin", b"*")], _PIXEL)
         is_foreign_frame = kind == "Document" and not request.url.startswith(urls.origin(document.url) + "/")
         is_stream = "event-stream" in request.headers.get("accept", "") and request.method == "GET"
-        if self.offline or kind not in (*_STATIC, *_DATA) or is_foreign_frame or is_stream:
+        if is_foreign_frame and self._shown:
+            return _response(204)  # It stays blank, where a failure would draw an error page.
+        if self.offline or kind not in (*_STATIC, *_DATA, *self._shown) or is_foreign_frame or is_stream:
             return None
         if not request.is_static:
             self._round.add(request.gist)

@@ -1,19 +1,22 @@
 """One tab: loads a page afresh, acts on it, and waits until its requests, timers and DOM changes have ended."""
 
 import asyncio
+import base64
 import codecs
 import re
+import sys
 import time
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import resources
+from itertools import starmap
 from typing import Any, Protocol, TypeVar
 from urllib.parse import urlencode
 
 import orjson
-from playwright.async_api import Browser, BrowserContext, CDPSession, ViewportSize
 
+from salticid.browser.devtools import Connection, DevToolsError, Message, Session
 from salticid.browser.network import Answer, Network
 from salticid.browser.sockets import Connect, Sockets
 from salticid.errors import FetchError
@@ -26,15 +29,21 @@ from salticid.web.cookies import Cookie
 
 T = TypeVar("T")
 
-_WINDOW = ViewportSize(width=1280, height=1600)
+_WINDOW = {"width": 1280, "height": 1600}
+_SURFACE = {"width": 64, "height": 64}  # All that is drawn of it, where nobody looks.
+SCREEN = {"width": 1920, "height": 1080}  # The window of a tab that is seen.
 _LONGEST_COMMAND = 15.0  # Seconds.
+_OPENING = 120.0
 _MOST_ROUNDS = 200  # Of requests or long timers, after one action.
 _MOST_BUSY_RUNS = 3
 _LONGEST_SCROLL = 60  # Screens without a change.
+_CRASHED = "the tab crashed"
 _BUSY = b'"busy"'
 _RESTORE_STORAGE = """for (const [name, value] of Object.entries(%s[location.origin] ?? {}))
   if (localStorage.getItem(name) === null) localStorage.setItem(name, value);"""
-_RELOADED = re.compile(r"navigated|^.*\):.*context")  # DevTools' errors when the document goes during a command.
+_RELOADED = re.compile(
+    r"navigated|context|Promise was collected"
+)  # DevTools' errors when the document goes during a command.
 
 
 class Act(Protocol):
@@ -54,47 +63,40 @@ class TabLost(FetchError):
 
 
 class Tab:
-    def __init__(self, context: BrowserContext, session: CDPSession, frame: str, job: Job) -> None:
-        self._context, self._session, self._job = context, session, job
+    def __init__(self, session: Session, frame: str, job: Job, is_seen: bool, close: Callable[[], object]) -> None:
+        self._session, self._job, self._close = session, job, close
         self._origin: str | None = None
-        self._lost: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.network = Network(session, frame)
+        self.network = Network(session, frame, is_seen)
+        self.is_seen = is_seen  # It draws its pages, with their images and fonts.
         self._sockets = Sockets()
         self._socket_calls: list[tuple[int, str, Any]] = []
         self.is_sound = True
         self.loads = 0
         self.command_limit = min(_LONGEST_COMMAND, max(3.0, job.settings.timeout))  # Seconds, after which it has hung.
+        session.ended.add_done_callback(self._lose)
+        session.on("Page.javascriptDialogOpening", self._dismiss)
 
     @classmethod
-    async def create(cls, browser: Browser, job: Job) -> "Tab":
+    async def create(cls, connection: Connection, version: str, job: Job, is_seen: bool) -> "Tab":
         """Open a tab in a browser context of its own, so that tabs share no storage."""
-        # Only scripts see this, some of which refuse to run on an engine that they do not know.
-        name = f"Mozilla/5.0 AppleWebKit/537.36 Chrome/{browser.version} Safari/537.36 {job.settings.user_agent}"
+        browser = connection.browser
         try:
-            context = await browser.new_context(
-                user_agent=name, viewport=_WINDOW, accept_downloads=False, service_workers="block"
-            )
-            page = await context.new_page()
-            session = await context.new_cdp_session(page)
-            tab = cls(context, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"], job)
-        except Exception as error:
-            raise TabLost(f"no tab could be opened: {str(error).splitlines()[0]}") from None
-        page.on("crash", tab._lose)
-        page.on("close", tab._lose)
-        context.on("page", lambda popup: popup.close())
-        await tab._send("Page.enable")
-        if storage := job.local_storage:
-            restore = _RESTORE_STORAGE % orjson.dumps(storage).decode()
-            await tab._send("Page.addScriptToEvaluateOnNewDocument", source=restore)
-        await tab._send("Page.addScriptToEvaluateOnNewDocument", source=_agent())
-        await tab._send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
-        await tab._send("Fetch.enable")
+            async with asyncio.timeout(_OPENING):
+                context = await browser.send("Target.createBrowserContext")
+                await browser.send("Browser.setDownloadBehavior", {"behavior": "deny", **context})
+                blank = {"url": "about:blank", **context, **(SCREEN if is_seen else _SURFACE)}
+                session = await connection.attach(
+                    frame := (await browser.send("Target.createTarget", blank))["targetId"]
+                )
+                tab = cls(session, frame, job, is_seen, partial(browser.tell, "Target.disposeBrowserContext", context))
+                await asyncio.gather(*starmap(session.send, _preparations(version, job, is_seen)))
+        except (DevToolsError, TimeoutError) as error:
+            raise TabLost(f"no tab could be opened: {str(error) or 'the browser hangs'}") from None
         return tab
 
-    async def close(self) -> None:
+    def close(self) -> None:
         self.is_sound = False
-        with suppress(Exception):
-            await asyncio.wait_for(self._context.close(), 2)
+        self._close()
 
     def hang_up(self) -> None:
         """End the page's traffic."""
@@ -178,7 +180,7 @@ class Tab:
                 return
             if may_wait and state == "waiting":
                 self.network.loading = False  # Time is about to be skipped, which must not hurry the server.
-            patience -= await self._guard(self.network.finish_round(), None)
+            patience -= await self._guard(self.network.finish_round())
             if patience < 0:
                 return
 
@@ -194,9 +196,14 @@ class Tab:
                 await self._sockets.send(number, data, self.network.loading)
             else:
                 self._sockets.hang_up(number)
-        if events := await self._guard(self._sockets.events(), None):
+        if events := await self._guard(self._sockets.events()):
             await self.ask("hearSockets", events)
         return bool(events)
+
+    async def screenshot(self, **how: Any) -> bytes:
+        if not (data := (await self._send("Page.captureScreenshot", **how)).get("data")):
+            raise TabLost("the page was replaced")
+        return base64.b64decode(data)
 
     async def posted_form(self) -> Request | None:
         """The form that the page has tried to send by POST since the last click."""
@@ -231,29 +238,50 @@ class Tab:
 
     async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
         try:
-            return await self._guard(self._session.send(method, parameters), self.command_limit)
-        except TabLost:
-            raise
-        except Exception as error:
+            async with asyncio.timeout(self.command_limit):
+                return await self._session.send(method, parameters)
+        except TimeoutError:
+            raise TabLost(f"the page hung for {self.command_limit:g} s") from None
+        except DevToolsError as error:
             if _RELOADED.search(str(error)):
                 return {"reloaded": True}
-            raise TabLost(f"the browser failed: {str(error).splitlines()[0]}") from None
+            raise TabLost(_CRASHED if self._session.ended.done() else f"the browser failed: {error}") from None
 
-    async def _guard(self, work: Awaitable[T], limit: float | None) -> T:
-        """Await `work`, or raise `TabLost`: a tab that has crashed or hung never answers."""
+    async def _guard(self, work: Awaitable[T]) -> T:
+        """Await `work`, or raise `TabLost` if the tab crashes first."""
         task = asyncio.ensure_future(work)
         try:
-            await asyncio.wait((task, self._lost), timeout=limit, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait((task, self._session.ended), return_when=asyncio.FIRST_COMPLETED)
             if task.done():
                 return task.result()
         finally:
             task.cancel()
-        raise TabLost("the tab crashed" if self._lost.done() else f"the page hung for {limit:g} s")
+        raise TabLost(_CRASHED)
 
     def _lose(self, _: object) -> None:
         self.is_sound = False
-        if not self._lost.done():
-            self._lost.set_result(None)
+
+    def _dismiss(self, dialog: Message) -> None:
+        self._session.tell("Page.handleJavaScriptDialog", {"accept": dialog["type"] == "beforeunload"})
+
+
+def _preparations(version: str, job: Job, is_seen: bool) -> Iterator[tuple[str, Message]]:
+    """The commands that set up a new tab."""
+    # Only scripts see this, some of which refuse to run on an engine that they do not know.
+    name = f"Mozilla/5.0 AppleWebKit/537.36 Chrome/{version} Safari/537.36 {job.settings.user_agent}"
+    yield "Emulation.setUserAgentOverride", {"userAgent": name, "acceptLanguage": "en-US"}
+    yield "Emulation.setFocusEmulationEnabled", {"enabled": True}
+    size = SCREEN if is_seen else _WINDOW
+    screen = {"screenWidth": size["width"], "screenHeight": size["height"], "deviceScaleFactor": 1, "mobile": False}
+    yield "Emulation.setDeviceMetricsOverride", {**size, **screen, "dontSetVisibleSize": not is_seen}
+    yield "Page.enable", {}
+    if is_seen and sys.platform == "linux":  # As on a desktop. The headless shell would use Courier.
+        yield "Page.setFontFamilies", {"fontFamilies": {"fixed": "Monospace"}}
+    restore = _RESTORE_STORAGE % orjson.dumps(job.local_storage).decode() if job.local_storage else ""
+    for source in filter(None, (restore, _agent(is_seen))):
+        yield "Page.addScriptToEvaluateOnNewDocument", {"source": source}
+    yield "Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}
+    yield "Fetch.enable", {}
 
 
 def _codec(label: str) -> str:
@@ -264,8 +292,9 @@ def _codec(label: str) -> str:
 
 
 @cache
-def _agent() -> str:
+def _agent(is_seen: bool) -> str:
     """The injected script, as one function that hides its names from the page. hooks.js is first, and main.js last."""
     files = (file for file in (resources.files(__package__) / "agent").iterdir() if file.name.endswith(".js"))
     ordered = sorted(files, key=lambda file: (file.name != "hooks.js", file.name == "main.js", file.name))
-    return "(() => {\n" + "\n".join(file.read_text("utf-8") for file in ordered) + "})();"
+    code = "\n".join(file.read_text("utf-8") for file in ordered)
+    return f"((isSeen) => {{\n{code}}})({str(is_seen).lower()});"

@@ -23,7 +23,7 @@ from salticid.model.job import Job
 from salticid.model.page import Page
 from salticid.model.visit import Visit
 
-if TYPE_CHECKING:  # Playwright is an extra, which a cluster may do without.
+if TYPE_CHECKING:  # Most crawls need no browser.
     from salticid.browser.chromium import Chromium
     from salticid.browser.network import Answer
 

@@ -76,6 +76,14 @@ async function draw() {
   }
 }
 
+// For a screenshot. Gives where the window is in the page.
+async function paint() {
+  await afterAtMost(document.fonts.ready, LONGEST_RUN);
+  await draw();
+  for (let frames = 2; frames--; ) await afterAtMost(new Promise(realFrame), LONGEST_RUN);
+  return [scrollX, scrollY];
+}
+
 const isFollowed = ({ chain, due }) => due - chain.since <= HORIZON && chain.idle < MOST_IDLE_TURNS;
 
 function nextTimer(turns) {

@@ -155,6 +155,8 @@ function hookExits() {
     if (!event.formData && !event.downloadRequest) shared.departures.add(event.destination.url);
     event.preventDefault();
   });
+  // A service worker would answer requests in our place.
+  wrap(window.ServiceWorkerContainer?.prototype, "register", async () => {});
   // WebRTC would reach the network by itself, past the crawler's rules.
   delete window.RTCPeerConnection;
   delete window.webkitRTCPeerConnection;

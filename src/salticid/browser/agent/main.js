@@ -1,4 +1,4 @@
-// The files of this folder are joined inside one function, of which this is the end.
+// The files of this folder are joined inside one function, of which this is the end. Its argument is `isSeen`.
 
 const shared = window === top ? createShared() : attempt(() => parent.__salticid.shared);
 if (!shared) return; // A frame of another origin, which is not read.
@@ -8,7 +8,7 @@ hookWork();
 hookExits();
 hookClock();
 hookSockets();
-hidePage();
+if (!isSeen) hidePage();
 // A reset must forget this too. A page that reloads itself keeps it.
 const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
 if (window === top && !isReload) attempt(() => sessionStorage.clear());
@@ -16,6 +16,7 @@ if (window === top && !isReload) attempt(() => sessionStorage.clear());
 const stringify = JSON.stringify;
 const commands = {
   run,
+  paint,
   look,
   async act(control, values, targets) {
     await act(control, values);
