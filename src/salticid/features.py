@@ -13,6 +13,7 @@ from salticid.forum.feature import Forum
 from salticid.model import settings
 from salticid.model.options import declared
 from salticid.refresher.feature import Refresh
+from salticid.screenshots.feature import Screenshots
 
 if TYPE_CHECKING:
     from salticid.export.formats import Exporter
@@ -25,6 +26,7 @@ FEATURES = [
     Explore(),
     Refresh(),
     Focus(),
+    Screenshots(),
 ]
 
 OPTIONS = settings.OPTIONS | {name: one for feature in FEATURES for name, one in declared(feature.options).items()}

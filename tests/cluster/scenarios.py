@@ -140,7 +140,7 @@ def tabs_on_several_nodes_explore_one_application(cluster, out):
 
     def is_over():
         for node in range(2, 6):
-            if any(nodes.is_named(process, "playwright") for process in nodes.processes(node)):
+            if any(nodes.is_named(process, "--remote-debugging-pipe") for process in nodes.processes(node)):
                 browsers.add(node)
         return driver.poll() is not None
 
@@ -151,6 +151,13 @@ def tabs_on_several_nodes_explore_one_application(cluster, out):
     assert len(browsers) == 2
     times = [entry.time for entry in site.log if "/api/" in entry.path]
     assert len(times) == 40 and all(later - earlier > 0.15 for earlier, later in itertools.pairwise(times))
+
+
+def tabs_take_screenshots_on_each_node(cluster, out):
+    _, arguments = web(hosts=4, pages=8)
+    succeed("crawl", *arguments, "-o", out, "--screenshots")
+    folder = salticid.open(out)
+    assert len({folder.screenshot(page.url) for page in folder.pages()}) == 8 and folder.verify().ok
 
 
 def a_local_cluster_stays_on_loopback_and_saves_when_interrupted(cluster, out):
@@ -199,6 +206,7 @@ SCENARIOS = [
     a_focused_crawl_goes_to_s3_and_is_refreshed_there,
     a_forum_is_learned_and_asked_again,
     tabs_on_several_nodes_explore_one_application,
+    tabs_take_screenshots_on_each_node,
     a_local_cluster_stays_on_loopback_and_saves_when_interrupted,
     the_local_cluster_asks_for_a_token,
 ]

@@ -158,6 +158,13 @@ class Site:
         with self._reading() as reader:
             return changes.diff(reader, address_in(reader, url), *units.between(since, until))
 
+    def screenshot(self, url: str, *, as_of: Time | None = None, thumbnail: bool = False) -> bytes:
+        """How a page looked, as PNG, or its thumbnail as JPEG. The crawl must have been given `screenshots=True`."""
+        from salticid.screenshots.images import image
+
+        with self._reading() as reader:
+            return image(reader, address_in(reader, url), units.as_of(as_of), "thumbnail" if thumbnail else "view")
+
     def verify(self) -> Row:
         """Read everything, and say whether the folder is whole."""
         with self._reading() as reader:

@@ -40,6 +40,8 @@ def summary(status: Mapping[str, Any]) -> str:
     if status["unrendered"]:
         lines.append(f"Seemed to need a browser, and were stored as they came: {plural(status['unrendered'], 'page')}")
         lines += [f"  {url}" for url in status["unrendered_pages"][:_MOST_LINES]]
+    if lacking := status["without_screenshot"]:
+        lines.append(f"Without a screenshot: {plural(lacking, 'page')} (the same command tries again)")
     if status["truncated"]:
         lines.append(
             f"Stored only in part: {plural(status['truncated'], 'page')} (`salticid refresh --all` tries again)"

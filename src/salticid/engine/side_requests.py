@@ -54,7 +54,7 @@ class SideRequests:
             raise FetchError("timeout", request.url)
         visit = Visit(request.url, kind=Kind.ASSET)
         while True:
-            host = await self._turn(shard, visit, paced=not request.is_static and not request.loading)
+            host = await self._turn(shard, visit, paced=request.is_paced)
             try:
                 page = await self._exchange(shard, host, visit, request)
             finally:
@@ -70,7 +70,11 @@ class SideRequests:
         return page
 
     async def _exchange(self, shard: Shard, host: Host, visit: Visit, request: Request) -> Page:
-        sent = (lambda: None) if request.is_static else partial(self._scheduler.sent, host, visit, False)
+        sent = (
+            partial(self._scheduler.sent, host, visit, False)
+            if request.is_paced or not request.is_static
+            else lambda: None
+        )
         try:
             async with asyncio.timeout(None if request.is_static else self._job.settings.timeout * _DATA_TIMEOUT):
                 capture = await self._fetcher.fetch(visit, sent, request)

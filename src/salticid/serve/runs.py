@@ -33,7 +33,7 @@ CRAWL_OPTIONS = (
     *("max_pages", "max_time", "max_depth", "max_bandwidth"),
     *("scope", "include", "exclude", "like", "forum", "sitemaps", "assets", "learn"),
     *("order", "topic", "country", "stop_below"),
-    *("render", "max_scrolls", "explore", "strategy", "max_events", "equivalence"),
+    *("render", "max_scrolls", "screenshots", "explore", "strategy", "max_events", "equivalence"),
     *("delay", "per_host", "user_agent", "ignore_robots", "retries", "timeout", "select"),
 )
 _COMMAND_LINE_ONLY = {*features.OPTIONS, "plan", "seeds", "headers", "auth", "cookies", "proxy"} - {*CRAWL_OPTIONS}

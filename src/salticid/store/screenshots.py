@@ -8,6 +8,7 @@ from salticid.store.archive import Archive
 
 Kind = Literal["view", "thumbnail"]
 MEDIA_TYPES: dict[Kind, str] = {"view": "image/png", "thumbnail": "image/jpeg"}
+FAILURES = "screenshot failures"  # The owner in the table `memory`, where each key is a URL.
 
 # The current HTML pages that have none.
 LACKING = """

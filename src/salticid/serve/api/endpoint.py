@@ -29,6 +29,7 @@ _DESCRIPTIONS = {
     "since": f"The start of a range. {_TIME}",
     "until": f"The end of a range. {_TIME}",
     "url": "A page's address.",
+    "thumbnail": "The small JPEG, in place of the PNG.",
     "seeds": "Addresses to start from. With none, the crawl is resumed.",
     "prefix": "The start of an address.",
     "source": "The page that has the links.",

@@ -12,13 +12,14 @@ from salticid.model import units
 from salticid.refresher import changes as differences
 from salticid.reports import resources, versions
 from salticid.reports.tables import PageRows
+from salticid.screenshots.images import image
 from salticid.serve import catalogs, replay
 from salticid.serve.api import shapes
-from salticid.serve.api.endpoint import Json, NotFound, Window, endpoint, listing
+from salticid.serve.api.endpoint import Json, Window, endpoint, listing
 from salticid.serve.catalogs import count, select
 from salticid.serve.context import Context
 from salticid.serve.downloads import Download
-from salticid.store import mementos, queries
+from salticid.store import mementos, queries, screenshots
 from salticid.store.reader import Reader, Version
 
 _LAST = "\U0010ffff"
@@ -72,14 +73,13 @@ def missing(context: Context, window: Window, *, url: str, as_of: str | None = N
     return window.of([resources.row_of(version, resource) for resource in found])
 
 
-@endpoint("GET /api/screenshot", "image/png")
-def screenshot(context: Context, *, url: str, as_of: str | None = None) -> Download:
+@endpoint("GET /api/screenshot", "image/*")
+def screenshot(context: Context, *, url: str, as_of: str | None = None, thumbnail: bool = False) -> Download:
     """One page as a browser drew it during the crawl."""
+    kind: screenshots.Kind = "thumbnail" if thumbnail else "view"
     with context.reading() as reader:
-        version = _version(reader, url, as_of)
-        if not (place := reader.screenshot(version)):
-            raise NotFound(f"This version of {version.url} has no screenshot. A crawl takes them with --screenshots.")
-    return Download(None, "image/png", place.read(version.fetched_at).body)
+        found = image(reader, address_in(reader, url), units.as_of(as_of), kind)
+    return Download(None, screenshots.MEDIA_TYPES[kind], found)
 
 
 @endpoint("GET /api/links", shapes.indexed(shapes.LINK))

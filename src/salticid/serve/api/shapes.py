@@ -39,6 +39,7 @@ STATUS = {
     **fields("skipped_by_reason failed_by_reason untried_by_reason refused_uses", dict),
     "stop_reason": Text,
     "running": bool,
+    "without_screenshot": int,
     "relevant": Count,
     "harvest": Number,
     **fields("trap_patterns unrendered_pages", list[str]),

@@ -31,10 +31,11 @@ export default function ({ run }) {
   const text = (name, label, placeholder, hint) => field(label, input(name, shown(name), { placeholder }), hint);
 
   /** Only what was changed is sent, so the rest keeps its saved value or its default. */
-  async function start({ seeds, kind, assets, ...typed }) {
+  async function start({ seeds, kind, assets, screenshots, ...typed }) {
     const options = kind === savedKind ? {} : { ...KINDS.find(([name]) => name === kind)[3] };
     if (kind === "app" && savedKind !== "app") typed.max_depth ||= "0";
-    if (Boolean(assets) !== Boolean(saved.assets)) options.assets = Boolean(assets);
+    for (const [name, value] of Object.entries({ assets, screenshots }))
+      if (Boolean(value) !== Boolean(saved[name])) options[name] = Boolean(value);
     for (const [name, value] of Object.entries(typed))
       if (value !== shown(name)) options[name] = GLOBS.includes(name) ? words(value) : value.trim() || null;
     await send("POST", "crawl", { seeds: words(seeds), options });
@@ -68,6 +69,7 @@ export default function ({ run }) {
       text("topic", "Topic", "Any", "Pages about this come first."),
     ),
     check("assets", "Also store images and styles, so that replay looks right", saved.assets),
+    check("screenshots", "Also take a screenshot of each page", saved.screenshots),
     h(
       "details",
       h("summary", "More options"),
