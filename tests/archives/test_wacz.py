@@ -12,6 +12,7 @@ from tests.archives.test_round_trip import last_fetch, unpacked
 from tests.browser.pages import app, data
 from tests.commands import invoke
 from tests.refresher.wikis import ServedWiki
+from tests.safety.test_login import AUTH, Club
 from tests.server import Reply, html, in_turn, prose
 
 
@@ -86,3 +87,21 @@ def test_a_scripts_request_keeps_its_body_unless_the_crawl_is_signed_in(
         [] if signed_in else secrets[2:]
     )
     assert ("signed in" in said) == signed_in
+
+
+def test_nothing_of_a_login_is_in_a_package(serve, crawl, tmp_path):
+    site = serve(otherwise=(club := Club(life=4)))
+    crawl(site.url, login=site.url + "door", auth=AUTH, render="never").export(tmp_path / "a.wacz")
+    stored = b"".join(unpacked(tmp_path / "a.wacz").values()).decode()
+    assert "Member" in stored and not any(secret in stored for secret in ["s3cr", *filter(None, club.sessions)])
+
+
+@pytest.mark.parametrize("sent", ["'/login', {method: 'POST', body: word.value}", "'/login?' + word.value"])
+def test_nor_is_a_password_that_a_guide_types(serve, crawl, browser, tmp_path, sent):
+    form = f"""<form onsubmit="fetch({sent}).then(() => show('Inside')); return false">
+        <input type=password name=word><button>Enter</button></form>"""
+    site = serve({"/": app("", form)})
+    (guide := tmp_path / "guide.toml").write_text('allow = "/login*"\n[type]\nword = "s3cret"')
+    crawl(site.url, explore=True, max_depth=0, guide=guide, sitemaps=False, learn=False).export(tmp_path / "a.wacz")
+    assert any("s3cret" in entry.path + entry.body.decode() for entry in site.log)
+    assert [name for name, data in unpacked(tmp_path / "a.wacz").items() if b"s3cret" in data] == []
