@@ -63,6 +63,14 @@ def test_nor_does_a_part_a_304_or_a_head_whose_request_is_lost(archive, out):
     assert "only a part" in list(site.fetches())[1].error
 
 
+def test_a_scripts_fragment_is_a_page_only_where_nothing_else_is(archive, out):
+    for url, body, destination in ((URL, "<p>Before", "empty"), (URL, PAGE, "document"), (URL, "<p>After", "empty")):
+        archive.request(Asked(url), archive.response(url, body), **{"Sec-Fetch-Dest": destination})
+    archive.request(Asked(URL + "a"), archive.response(URL + "a", html("A")), **{"Sec-Fetch-Dest": "empty"})
+    site = imported(out, archive.write())
+    assert [page.title for page in site.pages()] == ["Page", "A"] and not list(site.changes())
+
+
 def test_a_range_that_is_the_whole_is_a_page(archive, out):
     archive.response(URL, PAGE, "206 Partial Content", Content_Range=f"bytes 0-{len(PAGE) - 1}/{len(PAGE)}")
     assert [page.title for page in imported(out, archive.write()).pages()] == ["Page"]

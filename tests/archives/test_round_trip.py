@@ -183,12 +183,13 @@ def test_a_large_recording_is_never_held_in_memory(serve, crawl, tmp_path):
 
 
 def test_an_imported_crawl_goes_on_but_its_seeds_have_no_leave_to_write(serve, crawl, tmp_path):
-    server = serve({"/items/3/delete": html("Deleted")}, tree(12))
-    copy = copy_of(crawl([server.url, server.url + "items/3/delete"], max_pages=4, allow_writes=True))
+    server = serve({"/items/3/delete": html("Deleted"), "/old/": redirect("/")}, tree(12))
+    copy = copy_of(crawl([server.url + "old/", server.url + "items/3/delete"], max_pages=4, allow_writes=True))
     assert "allow_writes = false" in (copy.path / "crawl.toml").read_text()
     server.log.clear()
     salticid.refresh(copy.path, all=True, delay=0, allow_private=True)
     assert "/" in server.asked and "/items/3/delete" not in server.asked
+    assert salticid.crawl(server.url + "old/", copy.path).status().pages == 13
 
 
 def rewritten(package, name, change, rehash=True):

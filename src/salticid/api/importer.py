@@ -149,8 +149,8 @@ class _Importer:
 
 
 def _store(shard: Shard, answer: Answer, settings: Settings) -> None:
-    capture, rendering, text = answer
-    if not rendering and not captures.is_whole_answer(capture):
+    capture, rendering, text, is_fragment = answer
+    if not rendering and (is_fragment or not captures.is_whole_answer(capture)):
         shard.add_fetch(capture, _packed(shard, capture), capture.shortfall(0) if capture.status == 206 else None)
         return
     url = (rendering or capture).url

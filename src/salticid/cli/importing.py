@@ -15,12 +15,14 @@ _PROBLEMS_SHOWN = 20
 @click.argument("files", nargs=-1, required=True, type=Path)
 @out_option
 @setting("max_size")
+@setting("max_media_size")
 @setting("select")
 @json_option
 def import_(files: tuple[Path, ...], out: Path, as_json: bool, **options: Any) -> None:
-    """Bring in the WARC and WACZ FILES of other tools, with their own dates.
+    """Bring in WARC and WACZ FILES, with their own dates.
 
-    A damaged file gives what is whole, and what is not is reported.
+    A WACZ that `salticid export` wrote gives the same tables again. A damaged file gives what is whole, and what is
+    not is reported.
     """
     from salticid.api.importer import import_archives
     from salticid.api.site import Site

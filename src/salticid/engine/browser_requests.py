@@ -42,7 +42,7 @@ class BrowserRequests(SideRequests):
         """Send a request of the page `asker`. Raises `FetchError` if it may not be sent, or fails."""
         request = self._checked(request, asker)
         if objection := self._read_only.judge_request(request, asker):
-            if not self._overrules(shard, asker, request.url, objection):
+            if not self._overrules(shard, asker, request.url, objection, request.recorded_as):
                 raise FetchError(WRITE, request.url)
             return await self._write(shard, request)
         key = request.url if request.is_static else (request.gist, *map(request.headers.get, _VARIES_BY))
@@ -125,11 +125,11 @@ class BrowserRequests(SideRequests):
     def _is_guided(self, asker: Page, url: str) -> bool:
         return self._job.permits("guide", asker.url) and any(glob.matches(url) for glob in self._allowed)
 
-    def _overrules(self, shard: Shard, asker: Page, url: str, objection: Skip) -> bool:
+    def _overrules(self, shard: Shard, asker: Page, url: str, objection: Skip, recorded_as: str = "") -> bool:
         """Whether the user has allowed it. If not, it is recorded as skipped."""
         is_allowed = self._may_write(asker, url) if objection.reason == WRITE else self._is_guided(asker, url)
         if not is_allowed:
-            _note_skipped(shard, asker, url, objection)
+            _note_skipped(shard, asker, recorded_as or url, objection)
         return is_allowed
 
     async def _write(self, shard: Shard, request: Request) -> Page:

@@ -242,7 +242,7 @@ class Frontier:
 
     def _merge(self, shard: Shard, known: QueueEntry, visit: Visit) -> Iterator[Visit]:
         """Update a known URL that has been found again, perhaps by a better way."""
-        old = known.visit
+        old, is_seed = known.visit, visit.is_seed
         if visit.signs not in old.signs:
             known = self._add_signs(shard, known, visit.signs)
         visit.signs = old.signs
@@ -262,7 +262,11 @@ class Frontier:
                     visit.id = old.id
                     self.replace(shard, entry)
             return
-        if not _take_best_way(visit, known):
+        is_better = _take_best_way(visit, known)
+        if not is_better and (not is_seed or self.scope.has_root(visit.url)):  # An import brings seeds, but no scope.
+            return
+        if not is_better and known.state is State.REDIRECTED:
+            yield from [visit.redirected_to(known.detail)] if visit.hops < self._settings.max_redirects else ()
             return
         entry, other = self._judge(shard, visit)  # Before it has an id, so that a new seed counts as new.
         visit.id, visit.attempts = old.id, old.attempts

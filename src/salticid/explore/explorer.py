@@ -17,6 +17,7 @@ from salticid.explore.graph import RESET
 from salticid.explore.options import ExploreOptions
 from salticid.explore.store import Apps, StoredMove
 from salticid.explore.views import View, Viewer, digest
+from salticid.model.capture import Request
 from salticid.model.page import Page
 from salticid.model.visit import Referral
 from salticid.policies.filters import Glob
@@ -150,7 +151,7 @@ class Explorer:
         action = source and source.actions.get(event)
         try:
             if source is None:
-                await tab.open(self._page, self._answer)
+                await tab.open(self._page, self._ask)
             look = await (tab.act(action, self._viewer.targets) if action else tab.look(self._viewer.targets))
         except TabLost as loss:
             if source:  # It counts as fired, so that it is not tried again.
@@ -164,9 +165,14 @@ class Explorer:
         unasked = {request.gist for request, _ in calls} - self._asked
         self._asked |= unasked
         self._take(progress, Move(source, event, self._views[name], time.monotonic() - began, bool(unasked)), calls)
-        self._offer(dict.fromkeys(tab.departures, action.event.label if action else ""), self._page.link_signs)
+        departures = (url for url in tab.departures if self._viewer.without_password(url) == url)
+        self._offer(dict.fromkeys(departures, action.event.label if action else ""), self._page.link_signs)
         if is_new:
             await self._keep(tab, self._views[name], look)
+
+    async def _ask(self, request: Request) -> Page:
+        url = self._viewer.without_password(request.url)
+        return await self._answer(request if url == request.url else request._replace(recorded_as=url))
 
     async def _keep(self, tab: Tab, view: View, look: bytes) -> None:
         state = self._state_name(view)
@@ -183,7 +189,7 @@ class Explorer:
         if source and not action:
             error = "the control was not there"
         label = action.description if action else ""
-        made = [(request.method, request.url, outcome) for request, outcome in calls]
+        made = [(request.method, self._viewer.without_password(request.url), outcome) for request, outcome in calls]
         stored = StoredMove(
             source.id if source else None, move.event, move.target.id, *move[3:], time.time(), label, made, error
         )

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
+from urllib.parse import unquote, unquote_plus
 
 import orjson
 
@@ -104,6 +105,7 @@ class Viewer:
         self._only, self._may_follow, self._worn_out = guide.only, may_follow, worn_out
         self._keyword: str | None = None
         self._guide, self._matched = guide, set[int]()
+        self._passwords: set[str] = set()  # Of the guide's values, those that it has for such a field.
         self.left: dict[str, str] = {}  # For each event that some view does not offer, the reason.
 
     def read(self, name: str, look: bytes) -> View:
@@ -132,6 +134,13 @@ class Viewer:
                 )
         shape = tuple(control["path"] for control in controls if control["action"] != "scroll")
         return View(name, seen["url"], seen["title"], lines, possible, shape)
+
+    def without_password(self, url: str) -> str:
+        """Without its query, if a page has put a password there."""
+        address, _, query = url.partition("?")
+        return (
+            address if any(word in unquote(query) or word in unquote_plus(query) for word in self._passwords) else url
+        )
 
     def unmatched(self) -> list[str]:
         """The guide's entries that nothing has matched so far, apart from its steps."""
@@ -177,6 +186,7 @@ class Viewer:
             made_up = value_for(field["kind"], field["about"], field["example"], self._keyword or "")
             keeps = self._never.intersection(field["named"]) or (field["filled"] and control["action"] != "type")
             choices.append(self._given(field) or [None if keeps else made_up])
+            self._passwords.update(filter(None, self._given(field)) if field["kind"] == "password" else ())
         for variant in range(max(map(len, choices), default=1)):
             yield tuple(values[variant % len(values)] for values in choices)
 

@@ -3,6 +3,8 @@
 import dataclasses
 import hashlib
 import io
+import itertools
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +19,10 @@ from salticid.web import secret_headers, surt, urls
 
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +([1-9]\d\d)\b")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_BY_SCRIPT = re.compile(
+    rb"^(?:x-requested-with: *xml|sec-fetch-dest: *empty|hx-request:)", re.IGNORECASE | re.MULTILINE
+)
+_MOST_COMPARED = 100  # A script may poll one URL all day.
 _LONGEST_LINE = 4096
 _PIECE = 1 << 20
 
@@ -25,6 +31,7 @@ class Answer(NamedTuple):
     capture: Capture
     rendering: Capture | None = None  # What a browser made of it. Its URL has the page's route.
     text: str = ""  # What a browser showed of it.
+    is_fragment: bool = False  # A script asked for it, at a URL that was also opened as a page.
 
 
 class Revisit(NamedTuple):
@@ -64,10 +71,16 @@ def from_records(pairing: Pairing, spool: IO[bytes], complain: Complain) -> Iter
         except ValueError as error:
             complain(f"the {entry.kind} record of {entry.url} {error}")
             continue
-        rendering = pairing.rendering_of(entry)
-        yield Answer(
-            capture, rendering and rendered(capture, rendering.url, rendering.record.block), pairing.text_of(entry)
-        )
+        conversion = pairing.rendering_of(entry)
+        rendering = conversion and rendered(capture, conversion.url, conversion.record.block)
+        yield Answer(capture, rendering, pairing.text_of(entry), _is_fragment(pairing, entry))
+
+
+def _is_fragment(pairing: Pairing, entry: Entry) -> bool:
+    if not _BY_SCRIPT.search(pairing.request_of(entry)):
+        return False
+    requests = map(pairing.request_of, itertools.islice(pairing.earlier(entry.url, math.inf), _MOST_COMPARED))
+    return any(request.startswith(b"GET ") and not _BY_SCRIPT.search(request) for request in requests)
 
 
 def rendered(capture: Capture, url: str, markup: bytes) -> Capture:

@@ -26,6 +26,7 @@ class Request(NamedTuple):
     loading: bool  # It is part of loading the page, and not caused by a click or by time passing.
     page: str = ""  # The URL of the page that asks.
     jar: Jar | None = None  # In place of the crawl's. It is given every cookie that the response sets.
+    recorded_as: str = ""  # In place of a URL that holds a password. Its response is then not archived.
     is_unhurried: bool = False  # It keeps the crawl delay, though it is static.
 
     @classmethod

@@ -37,6 +37,9 @@ class Scope(SitePolicy):
         """Whether a URL is on another site, and is fetched only as a part of one of ours."""
         return bool(visit.nesting) and self._mode != "any" and not self.state(urls.site(visit.url))
 
+    def has_root(self, seed: str) -> bool:
+        return _without_scheme(urls.folder(seed)) in self.state(urls.site(seed))
+
     def has_host(self, url: str) -> bool:
         """Whether the URL's host is crawled for its own sake, and so whether its sitemaps are of use."""
         roots = self.state(urls.site(url))
@@ -90,7 +93,7 @@ class Scope(SitePolicy):
 
     def see(self, page: Page) -> None:
         """A seed that once redirected, as to a login page, may since have become a page."""
-        if page.visit.is_seed and _without_scheme(urls.folder(page.url)) not in self.state(urls.site(page.url)):
+        if page.visit.is_seed and not self.has_root(page.url):
             self._count(page.url, +1)
 
     def _count(self, seed: str, change: int) -> None:
