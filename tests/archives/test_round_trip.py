@@ -97,7 +97,7 @@ def test_every_table_comes_back_for_every_time(history):
     site, ends = history
     copy = copy_of(site)
     for end in ends:
-        assert_same(copy, site, end, "pages links fetches chunks broken redirects" + " changes" * (not end))
+        assert_same(copy, site, end, "pages links fetches chunks broken redirects missing" + " changes" * (not end))
     assert not any(page.url.endswith(".md") for page in copy.pages()) and "Guide" in [
         page.heading for page in copy.pages()
     ]
@@ -141,7 +141,7 @@ def test_rendered_pages_states_and_screenshots_come_back(serve, crawl, browser, 
         return app(f"const more = {json.dumps(hidden)}; fetch('/api').then((r) => r.json()).then(show)", button)
 
     server = serve({"/": page(prose(1)), "/api": data(prose(0))})
-    site = crawl(server.url, explore=True)
+    site = crawl(server.url, explore=True, screenshots=True)
     then = units.iso(time.time())
     server.routes |= {"/": page(prose(2)), "/api": data(prose(3))}
     salticid.refresh(site.path)
@@ -153,6 +153,11 @@ def test_rendered_pages_states_and_screenshots_come_back(serve, crawl, browser, 
 
     bare = imported(tmp_path / "bare", *site.path.glob("shards/*/*.warc.gz"))
     assert [(page.text, page.rendered) for page in bare.pages()] == [(page.text, True) for page in site.pages()]
+    shots = []
+    for one in (site, copy, bare):
+        with reading(one.path) as reader:
+            shots.append([reader.screenshot(version).read(0).body for version in reader.versions()])
+    assert shots[0] == shots[1] == shots[2] and shots[0][0].startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("name", ["guide", "forum", "app", "focus"])

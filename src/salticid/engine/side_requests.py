@@ -83,7 +83,8 @@ class SideRequests:
             raise FetchError("timeout", request.url) from None
         self.received += capture.size
         if not (capture.error and capture.error.reason in NOT_SENT):
-            is_kept = self._is_archived(request)
+            is_kept = self._is_archived(request) and not request.recorded_as
+            capture.url = request.recorded_as or capture.url
             packed = await recordings.archive(shard, capture, is_kept) or (warc.pack(capture) if is_kept else None)
             shard.add_fetch(capture, packed, capture.error)
         return Page(visit, capture, self._job.settings)
