@@ -36,6 +36,7 @@ const TABLES = [
   ["links", "Each link, with its text.", [...ROWS, "graphml"]],
   ["broken", "Links, images and #fragments that do not work.", ROWS],
   ["redirects", "Each URL that redirects, and where to.", ROWS],
+  ["missing", "The images, styles and other resources that the archive lacks, and why.", ROWS],
   ["changes", "What was added, changed and removed.", ROWS],
   ["fetches", "Each request, in order.", ROWS],
   ["annotations", "What each page is, and the concepts that it is about.", ["jsonl", "jsonld", "turtle"]],
