@@ -18,7 +18,7 @@ KREUZCRAWL = "kreuzcrawl==0.3.0"
 RELEASE = "ae8d89f5a8c1ee36437b299a3d012b579ec16f4b"
 
 _PROJECT = Path(__file__).resolve().parents[1]
-_BUSY = "--delay", 0, "--per-host", 16  # As many connections as kreuzcrawl has.
+_BUSY = "--delay", 0, "--per-host", 16, "--render", "never"  # As kreuzcrawl is set up.
 
 
 def markdown() -> None:
@@ -72,7 +72,7 @@ def _race_to_search(home: Path, release: Path) -> None:
     costs: dict[str, list[Cost]] = {name: [] for name in versions}
     with _serving(home) as (seeds, scratch):
         for name, (command, variables) in versions.items():
-            measure([*command, "crawl", *seeds, "-o", scratch / name, *_BUSY, "--render", "never"], **variables)
+            measure([*command, "crawl", *seeds, "-o", scratch / name, *_BUSY], **variables)
         for _ in range(ROUNDS):
             for name, (command, variables) in versions.items():
                 shutil.rmtree(scratch / name / "index", ignore_errors=True)
