@@ -50,17 +50,25 @@ def listing_of(page: PageText, stored: Lookup, words_at: Callable[[str], Set[str
     `words_at` gives all the words that a page shows, since a byline may be outside its main text.
     """
     entries: dict[str, bool] = {}
-    labels = Counter[str]()
+    others: list[tuple[_Piece, list[PageText]]] = []
     for piece in _pieces(page.url, page.markdown) if may_be_listing(page.url, page.markdown) else ():
         linked = list(filter(None, map(stored, piece.urls)))
         # One with the same headline is a copy, or another part of the same thing.
         if holder := next((one for one in linked if one.headline != page.headline and _holds(one, piece)), None):
             entries[holder.url] = entries.get(holder.url, False) or piece.is_heading
-        elif not (linked and _is_byline(piece, linked, words_at)):
-            if piece.is_link or not _is_short(piece.text):
+        elif len(set(words(piece.text))) > _LONGEST_BYLINE or (piece.is_link and not (linked and _is_pager(piece))):
+            return None
+        elif not piece.is_link:
+            others.append((piece, linked))
+    if not entries:
+        return None
+    labels = Counter[str]()
+    for piece, linked in others:  # These come last, since each may take the parsing of several pages.
+        if not _is_byline(piece, linked, words_at):
+            if not _is_short(piece.text):
                 return None
             labels[" ".join(words(piece.text))] += 1
-    if not entries or any(count < max(2, len(entries)) and len(label) > 1 for label, count in labels.items()):
+    if any(count < max(2, len(entries)) and len(label) > 1 for label, count in labels.items()):
         return None
     return Listing(len(entries), sum(entries.values()), frozenset(entries))
 
@@ -94,7 +102,12 @@ def _holds(page: PageText, piece: _Piece) -> bool:
         return False  # A word or two may be on any page.
     if f" {piece.text}\n" in page.markdown:  # As a heading is that a table of contents names.
         return True
+    if not all(word in headline or word in _folded(page.markdown) for word in found):  # Far quicker than what follows.
+        return False
     return f" {text}{' ' * text[-1].isdecimal()}" in f" {headline} {_plain(page.markdown)} "
+
+
+_folded = lru_cache(maxsize=10)(str.casefold)
 
 
 @lru_cache(maxsize=100)
@@ -106,13 +119,13 @@ def _is_short(text: str) -> bool:
     return len(text.encode()) <= 10 * _LONGEST_LABEL and len(words(text)) <= _LONGEST_LABEL
 
 
+def _is_pager(link: _Piece) -> bool:
+    return not words(link.text) or _is_short(link.text) or link.text.startswith("![")
+
+
 def _is_byline(piece: _Piece, linked: list[PageText], words_at: Callable[[str], Set[str]]) -> bool:
-    """Or a pager's link, or the date of one of the pages."""
+    """Or the date of one of the pages."""
     found = set(words(piece.text))
-    if len(found) > _LONGEST_BYLINE:
-        return False
-    if piece.is_link:
-        return not found or _is_short(piece.text) or piece.text.startswith("![")
     if any(found <= words_at(page.url) for page in linked):
         return True
     day = len(found) <= _LONGEST_LABEL + 2 and dates.iso_date(piece.text)

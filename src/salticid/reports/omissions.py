@@ -26,30 +26,33 @@ _CACHED = 1000  # Pages.
 
 def content_pages(reader: Reader, selection: Selection, left_out: Counter[str]) -> Iterator[Row]:
     """The rows of `pages` that add text, or all if the selection says so. The others are counted by reason."""
-    rows = pages(reader, selection)
+    if selection.all:
+        return pages(reader, selection)
+    omissions = Omissions(reader, selection)
+    rows = pages(reader, selection, omissions.texts)  # Shared, so that no page is extracted twice.
 
     def sifted() -> Iterator[Row]:
-        with closing(Omissions(reader, selection)) as omissions:
+        with closing(omissions):
             for page in rows:
                 if reason := omissions.reason(page):
                     left_out[reason] += 1
                 else:
                     yield page
 
-    return rows if selection.all else sifted()
+    return sifted()
 
 
 class Omissions:
     def __init__(self, reader: Reader, selection: Selection) -> None:
         from salticid.derived.texts import Texts
 
-        self._reader, self._selection, self._texts = reader, selection, Texts(reader)
+        self._reader, self._selection, self.texts = reader, selection, Texts(reader)
         self._text_at = lru_cache(_CACHED)(self._read)
         self._words_at = lru_cache(_CACHED // 10)(self._read_words)
         self._listing_at = lru_cache(_CACHED)(self._listing)
 
     def close(self) -> None:
-        self._texts.close()
+        self.texts.close()
 
     def reason(self, page: Row) -> str | None:
         if not (page.markdown or page.comments):
@@ -131,7 +134,7 @@ class Omissions:
         version, entry = self._version(url), self._reader.find(url)
         if not version or not entry:
             return None
-        ((_, derived),) = self._texts.of([version])
+        ((_, derived),) = self.texts.of([version])
         fields, visit = derived.fields(), entry.visit
         if not media.is_html(fields["content_type"]) and not media.is_text(fields["content_type"]):
             return None
@@ -154,4 +157,5 @@ class Omissions:
         version = self._version(url)
         if not version or not self._reader.can_read(version):
             return set()
-        return set(views.words(page_of(version, self._reader.manifest.settings).visible_text))
+        stretches = set(page_of(version, self._reader.manifest.settings).visible_text.split())
+        return set(views.words(" ".join(stretches)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from salticid.errors import UsageError
 from salticid.extract.document import with_comments
@@ -13,16 +13,19 @@ from salticid.spelling import Opt
 from salticid.store import history
 from salticid.store.reader import Reader, Version
 
+if TYPE_CHECKING:
+    from salticid.derived.texts import Texts
+
 
 class PageRows:
     """Makes the rows of `pages`. It remembers the pages that it has seen, to find their duplicates."""
 
-    def __init__(self, reader: Reader, as_of: float | None = None) -> None:
+    def __init__(self, reader: Reader, as_of: float | None = None, texts: "Texts | None" = None) -> None:
         from salticid.derived.duplicates import DuplicateIndex
         from salticid.derived.texts import Texts
         from salticid.derived.usage import Usage
 
-        self._reader, self._texts, self._originals = reader, Texts(reader), DuplicateIndex()
+        self._reader, self._texts, self._originals = reader, texts or Texts(reader), DuplicateIndex()
         self._as_of, self._usage = as_of, Usage(reader, as_of)
         self._fields = (*PAGE_FIELDS, *selected(reader))
 
@@ -61,8 +64,8 @@ class PageRows:
         return Row({name: found[name] for name in self._fields})
 
 
-def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
-    """A wrong `min_score` is refused at once, before the first row is asked for."""
+def pages(reader: Reader, selection: Selection, texts: "Texts | None" = None) -> Iterator[Row]:
+    """A wrong `min_score` is refused at once, before the first row is asked for. It closes `texts` at the end."""
     from salticid.derived.duplicates import by_precedence
     from salticid.derived.usage import permission
 
@@ -80,7 +83,7 @@ def pages(reader: Reader, selection: Selection) -> Iterator[Row]:
         return (one for one in versions if min_score is None or (one.score or 0) >= min_score)
 
     def rows() -> Iterator[Row]:
-        with closing(PageRows(reader, as_of)) as made:
+        with closing(PageRows(reader, as_of, texts)) as made:
             if named := history.redirect_targets(reader) - history.moved(reader).keys():
                 made.prefer(one for one in chosen() if one.url in named and "noindex" not in one.flags)
             yield from made.of(chosen())
