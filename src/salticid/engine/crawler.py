@@ -148,7 +148,8 @@ class Crawler:
             self._scheduler.release(host, visit)
             return
         origin = urls.origin(visit.url)
-        if missing := self._job.lacking.get(origin) or self._job.lacking.get(urls.without_tls(origin)):
+        lacking = self._job.lacking
+        if missing := lacking and (lacking.get(origin) or lacking.get(urls.without_tls(origin))):
             self._downloader.backoff.give_up(host, "credentials", f"it was crawled with {' and '.join(missing)}")
             self._scheduler.release(host, visit, still_queued=True)
             return

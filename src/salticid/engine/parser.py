@@ -44,7 +44,7 @@ def read_in_steps(page: Page) -> Steps[ParseResult]:
     if page.status == 200 and page.visit.kind is Kind.PAGE and not page.capture.error:
         with suppress(Exception):  # `read` meets the same fault, and names it.
             yield len(page.capture.body)
-            for part in ("encoding", "markup", "outline", "links", "directives"):
+            for part in ("encoding", "markup", "outline", "links", "referrer_policies", "directives"):
                 getattr(page, part)
                 yield
     return read(page)

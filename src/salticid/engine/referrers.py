@@ -33,12 +33,7 @@ def headers_for(context: CrawlContext, visit: Visit) -> dict[str, str]:
 
 def note_policies(context: CrawlContext, shard: Shard, page: Page) -> None:
     """Save the referrer policies of a page or a redirect. Most have none."""
-    of_page, of_links = page.capture.values("referrer-policy"), {}
-    if not page.redirect:
-        settings = context.job.settings
-        of_page = [*of_page, *page.outline.meta_values("referrer")]
-        of_links = page.outline.referrer_policies(of_images=settings.assets or settings.check_links)
-    found = referrer_policy.declared(of_page, of_links) if of_page or of_links else {}
+    found = page.referrer_policies
     if found and context.job.settings.scope != "any":  # Most are on links that lead out of the crawl.
         found = {url: policy for url, policy in found.items() if not url or _may_be_asked(context, page, url)}
     if found or (page.visit.is_revisit and _policies(context, page.url)):

@@ -10,7 +10,19 @@ from salticid.model.capture import Capture
 from salticid.model.lazy import lazy
 from salticid.model.settings import Settings
 from salticid.model.visit import Visit
-from salticid.web import cache_headers, compression, embeds, encoding, link_headers, media, nesting, robots, tree, urls
+from salticid.web import (
+    cache_headers,
+    compression,
+    embeds,
+    encoding,
+    link_headers,
+    media,
+    nesting,
+    referrer_policy,
+    robots,
+    tree,
+    urls,
+)
 from salticid.web.actions.links import LinkSigns
 from salticid.web.link_extractor import Outline, refresh_target
 from salticid.web.tree import Tree
@@ -164,6 +176,15 @@ class Page:
         values += self.outline.meta_values(token)
         found = robots.directives(values, token) if values else set()
         return found - {"noindex"} if self.visit.nesting and "indexifembedded" in found else found
+
+    @lazy
+    def referrer_policies(self) -> dict[str, str]:
+        """That of each link that has its own, and under "" the page's."""
+        of_page, of_links = self.capture.values("referrer-policy"), {}
+        if not self.redirect:
+            of_page = [*of_page, *self.outline.meta_values("referrer")]
+            of_links = self.outline.referrer_policies(of_images=self.settings.assets or self.settings.check_links)
+        return referrer_policy.declared(of_page, of_links) if of_page or of_links else {}
 
     @lazy
     def redirect(self) -> str | None:

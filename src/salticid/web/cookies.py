@@ -104,8 +104,7 @@ class Jar:
 
     def sessions(self, url: str) -> list[Cookie]:
         """The opaque cookies of the URL's host."""
-        hostname = urls.hostname(url)
-        return [cookie for cookie in self.of_site(url, 0) if cookie.matches(hostname) and cookie.is_opaque]
+        return [cookie for cookie in self.of_site(url, 0) if cookie.matches(urls.hostname(url)) and cookie.is_opaque]
 
     def copy(self, url: str, more: Iterable[Cookie] = (), with_sessions: bool = True) -> "Jar":
         """A jar of its own for the URL's site."""
@@ -161,12 +160,13 @@ class Jar:
 
     def of_site(self, url: str, now: float) -> list[Cookie]:
         """All the cookies of the URL's registered domain."""
-        cookies = self._sites.get(urls.listed_site(urls.hostname(url)), {}) if self._sites else {}
-        return [cookie for cookie in cookies.values() if cookie.is_live(now)]
+        cookies = self._sites and self._sites.get(urls.listed_site(urls.hostname(url)))
+        return [cookie for cookie in cookies.values() if cookie.is_live(now)] if cookies else []
 
     def header(self, url: str, now: float) -> str:
         """The value of `Cookie` for a request."""
-        cookies = [cookie for cookie in self.of_site(url, now) if cookie.is_for(url)]
+        if not (cookies := [cookie for cookie in self.of_site(url, now) if cookie.is_for(url)]):
+            return ""
         return "; ".join(cookie.pair for cookie in sorted(cookies, key=lambda cookie: -len(cookie.path)))
 
     def receive(self, url: str, set_cookie: str, now: float) -> Cookie | None:

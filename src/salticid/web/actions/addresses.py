@@ -91,6 +91,7 @@ def may_have_actions(url: str) -> bool:
     return "?" in target or bool(commands.effects(unquote(target)))
 
 
+@lru_cache(maxsize=1024)  # A link is judged when it is found, and again when its turn comes.
 def actions_in(url: str, *, is_control: bool = False, is_titled: bool = False, known: int = 0) -> list[Action]:
     """`is_control` says that the link does something, so that a verb needs no object. `is_titled` says that its label
     is a title, as of a page. The first `known` segments of the path have proved harmless.

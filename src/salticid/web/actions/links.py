@@ -104,6 +104,7 @@ def _hints(anchor: Anchor) -> Iterator[str]:
                 yield from filter(commands.is_command, found)
 
 
+@lru_cache(maxsize=2048)  # A link that looks like an action is looked at on each page that has it.
 def of_label(label: str, url: str) -> Signs:
     action = _action_in(label, addresses.parse(url)) if label else None
     if action is None:
