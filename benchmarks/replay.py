@@ -8,7 +8,6 @@ import base64
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from html import unescape
@@ -20,9 +19,9 @@ from benchmarks import grounds, nodes, serve
 from benchmarks.chromium import chromiums
 from salticid.reports.resources import Resources
 from salticid.store.reader import reading
+from tests.archives import readers
 
-PYWB = "pywb==2.10.0"
-PORT, PYWB_PORT = 8080, 8081
+PORT = 8080
 PAGES = 8
 VIEW = {"width": 1280, "height": 1600}
 UP = {
@@ -81,10 +80,11 @@ def measure(name: str, home: Path) -> dict[str, Outcome]:
         subprocess.run(["env", "FETCH_ONLY=1", *UP[name], "1", work], check=True, capture_output=True)
     shutil.rmtree(home, ignore_errors=True)
     home.mkdir(parents=True)
-    return nodes.isolated(_measure, name, work, home, _install_pywb())
+    readers.installed("bin/wayback")
+    return nodes.isolated(_measure, name, work, home)
 
 
-def _measure(name: str, work: Path, home: Path, pywb: Path) -> dict[str, Outcome]:
+def _measure(name: str, work: Path, home: Path) -> dict[str, Outcome]:
     nodes.require_isolation()
     (work / "truth.json").unlink(missing_ok=True)  # Others edit the site, so it is seeded afresh.
     with grounds.server([*UP[name], str(PORT), work], PORT):
@@ -95,7 +95,7 @@ def _measure(name: str, work: Path, home: Path, pywb: Path) -> dict[str, Outcome
             still = _looks(chromium, pages, home / "still", java_script_enabled=False)
     site.export(home / "site.wacz")
     site.export(home / "copy", format="offline")
-    with _viewers(home, pywb) as viewers, chromiums() as (chromium,):
+    with _viewers(home) as viewers, chromiums() as (chromium,):
         seen = {viewer: _looks(chromium, list(map(at, pages)), home / viewer) for viewer, at in viewers.items()}
         seen["offline"][0].faults.update(_left_out(home / "copy"))
         tab = chromium.new_page()
@@ -167,31 +167,16 @@ def _original(address: str) -> str:
 
 
 @contextmanager
-def _viewers(home: Path, pywb: Path) -> Iterator[dict[str, Callable[[str], str]]]:
+def _viewers(home: Path) -> Iterator[dict[str, Callable[[str], str]]]:
     """For each, what gives the address at which it shows a URL."""
-    (collection := home / "collection").mkdir()
-    (collection / "config.yaml").write_text("framed_replay: false\n")
-    for arguments in (("init", "c"), ("add", "--unpack-wacz", "c", home / "site.wacz")):
-        subprocess.run([pywb / "wb-manager", *arguments], cwd=collection, check=True, capture_output=True)
     listed = re.findall(r'<li><a href="([^"]+)">[^<]*</a> <small>([^<]+)', (home / "copy/index.html").read_text())
     files = {unescape(url): f"{home.as_uri()}/copy/{unescape(name)}" for name, url in listed}
-    wayback = [pywb / "wayback", "-d", collection, "-b", "127.0.0.1", "-p", str(PYWB_PORT)]
-    with serve.serving(home / "crawl") as origin, grounds.server(wayback, PYWB_PORT):
+    with serve.serving(home / "crawl") as origin, readers.pywb(home / "collection", home / "site.wacz") as pywb:
         yield {
             "serve": lambda url: f"{origin}/replay/2100/{url}",
-            "pywb": lambda url: f"http://127.0.0.1:{PYWB_PORT}/c/2100/{url}",
+            "pywb": lambda url: f"http://127.0.0.1:{pywb.port}/c/2100/{url}",
             "offline": files.__getitem__,
         }
-
-
-def _install_pywb() -> Path:
-    """It pins versions of its own, so it has its own environment."""
-    home = grounds.WORK / PYWB.replace("==", "-")
-    if not (home / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        subprocess.run([home / "bin" / "pip", "install", "--quiet", PYWB], check=True)
-        (home / "installed").touch()
-    return home / "bin"
 
 
 def main(*names: str) -> None:
