@@ -142,3 +142,26 @@ def test_in_another_sites_frame_it_starts_only_on_a_click_and_stops_on_one(chrom
         with started.value.expect_event("close"), tab.expect_request("**/leave"):
             frame.locator("#stop").click()
         frame.get_by_text("Stopped.").wait_for()
+
+
+def test_who_starts_after_the_job_has_ended_is_told_so(chromium):
+    late, unlucky, old = tabs = [new_tab(chromium) for _ in range(3)]
+    with job("-e", "cat", "-", "--wait", "10m") as (process, url):
+        for tab in tabs:
+            tab.goto(url)
+            tab.get_by_text("Nothing runs until").wait_for()
+        old.route("**/worker.js", lambda route: route.fulfill(body="not a script", content_type="text/javascript"))
+        old.click("#start")
+        old.get_by_text("This browser cannot run the search").wait_for()
+
+        held = []
+        unlucky.route("**/worker.js", lambda route: held.append(route))
+        unlucky.route("**/join", lambda route: route.abort())
+        with unlucky.expect_request("**/join"):
+            unlucky.click("#start")
+        process.terminate()
+    for route in held:
+        route.continue_()
+    unlucky.get_by_text("The search may have finished").wait_for()
+    late.click("#start")
+    late.get_by_text("This search has finished").wait_for()

@@ -9,6 +9,7 @@ const ENDINGS = {
   slow: "This browser took too long to answer, so its work went to others.",
   full: "There are enough volunteers for now. Thank you!",
   broken: "This browser cannot run the search. A newer one may.",
+  over: "This search has finished, or its server is out of reach. Thank you! Reload the page to look for another.",
   gone: "The server no longer answers. The search may have finished.",
 };
 const RULES_SHOWN = 200;
@@ -38,19 +39,34 @@ function show(reply) {
   if (element("status").textContent !== message) element("status").textContent = message;
 }
 
-async function start(job) {
+/** The search that the server has now, as JSON, or null if it has none. */
+const currentJob = () =>
+  fetch("job")
+    .then((response) => (response.ok ? response.text() : null))
+    .catch(() => null);
+
+/** Gives the reason why it ended. The page may have been open for longer than the search that it shows lasted. */
+async function work(job) {
+  setState("starting", "Starting…");
+  if ((await currentJob()) !== job) return "over";
   earlierCredit += credit;
   credit = 0;
-  shift = new Shift(job, Number(element("cores").value));
+  shift = new Shift(JSON.parse(job), Number(element("cores").value));
   setState("working", "Starting…");
   element("stop").focus();
   const end = await shift.run(show);
+  // A worker whose script cannot be fetched fails just as one that cannot be run.
+  return end === "broken" && !(await currentJob()) ? "gone" : end;
+}
+
+async function start(job) {
+  const end = await work(job);
   setState(["done", "wrong", "broken"].includes(end) ? end : "ready", ENDINGS[end] ?? ENDINGS.gone);
 }
 
 async function prepare() {
-  const job = await (await fetch("job")).json();
-  const { written } = job.rules;
+  const job = await currentJob();
+  const { written } = JSON.parse(job).rules;
   const more = written.length > RULES_SHOWN ? [`… and ${count(written.length - RULES_SHOWN)} more`] : [];
   element("rules").textContent = [...written.slice(0, RULES_SHOWN), ...more].join("\n");
   const cores = Math.min(navigator.hardwareConcurrency || 1, 8);
