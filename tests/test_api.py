@@ -229,3 +229,13 @@ def test_numbers_in_the_manifest_may_be_quoted(serve, crawl, out):
     manifest = out / "crawl.toml"
     manifest.write_text(re.sub(r"(?m)= ([\d.]+)$", r'= "\1"', manifest.read_text()))
     assert crawl([], max_pages=3).status().pages == 3
+
+
+def test_an_address_may_be_a_path_with_or_without_its_slash(serve, crawl):
+    server = serve({"/": html("Home", "/docs/a", "/b.html"), "/docs/a": html("A"), "/b.html": html("B")})
+    site, host = crawl(server.url), server.origin.removeprefix("http://")
+    for typed in ("/docs/a", "docs/a", " docs/a#top", "./docs/a", f"{host}/docs/a"):
+        assert site.why(typed).url == f"{server.origin}/docs/a"
+    assert site.why("b.html").state == "stored"
+    assert site.why("docs/none").url == f"{server.origin}/docs/none"
+    assert site.why("https://other.example/docs/a").url == "https://other.example/docs/a"

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 Time = str | date
 Use = str | Iterable[str] | None
+
+_MOST_ORIGINS = 100  # On which a path alone is sought.
 
 
 class Hits(list[Row]):
@@ -280,7 +283,19 @@ def open(path: PathLike) -> Site:
 
 
 def address_in(reader: Reader, typed: str) -> str:
-    """As the folder knows it. A path alone is on the first seed's host."""
-    origins = reader.manifest.origins
-    (seed,) = seeds.from_arguments([origins[0] + typed if typed.startswith("/") and origins else typed])
+    """As the folder knows it. A path alone, with or without its first slash, is on a seed's host."""
+    typed, origins = typed.strip(), reader.manifest.origins[:_MOST_ORIGINS]
+    paths = [] if "://" in typed.partition("?")[0] else [f"{origin}/{typed.removeprefix('/')}" for origin in origins]
+    # `example.org/a`, `index.html` and `wiki/a` may each be either. The likelier meaning is tried first.
+    looks_like_host = re.match(r"[^/?#.][^/?#]*[.:]|localhost(/|$)", typed)
+    meanings = [typed, *paths] if looks_like_host else [*paths, typed]
+    for meaning in meanings:
+        with suppress(UsageError):
+            if reader.find(url := _completed(reader, meaning)):
+                return url
+    return _completed(reader, meanings[0])
+
+
+def _completed(reader: Reader, typed: str) -> str:
+    (seed,) = seeds.from_arguments([typed])
     return urls.without_tls(seed.url) if seed.guessed_https and not reader.find(seed.url) else seed.url
