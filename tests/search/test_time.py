@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from contextlib import closing
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import pytest
@@ -12,7 +13,7 @@ import salticid
 from salticid import UsageError
 from salticid.api.importer import import_archives
 from salticid.model.capture import Capture
-from salticid.model.units import iso, start_of
+from salticid.model.units import end_of, iso, start_of
 from salticid.search import postings, updater
 from salticid.search.hits import search
 from salticid.search.index import with_index
@@ -193,6 +194,38 @@ def test_a_trend_spans_the_history_or_the_range_given(site):
     assert counts("tram", by="year", since="2019", until="2020-04") == {"2019": 0, "2020": 2}
     assert counts("tram", by="week", since="2020-03-25", until="2020-04-05") == {"2020-03-23": 1, "2020-03-30": 2}
     assert counts("tram", until="2010") == {"2010-12-31T23:59:59": 0}
+
+
+def test_a_trend_ends_at_the_present(out):
+    year = datetime.now(UTC).year
+    posts = ("ann", "2017-05-01", "A zebra."), ("bob", f"{year + 3}-06-01", "A zebra of the future.")
+    site = load(out, record("/forum/thread/1", thread("Stable trouble", *posts)))
+    assert site.trend("zebra", by="year", until=str(year + 9))[-1].period == str(year)
+    assert site.trend("zebra", by="year", posted=True)[-1].period == "2017"
+    assert site.trend("zebra", since=str(year + 2)) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "first", "last"),
+    [
+        ("15 Jun 2023", "2023-06-15T00:00:00", "2023-06-15T23:59:59"),
+        ("5\xa0Sept 2023", "2023-09-05T00:00:00", "2023-09-05T23:59:59"),
+        ("June 1st, 2023", "2023-06-01T00:00:00", "2023-06-01T23:59:59"),
+        ("feb. 2024", "2024-02-01T00:00:00", "2024-02-29T23:59:59"),
+        ("15 Jun 2023, 9:30", "2023-06-15T09:30:00", "2023-06-15T09:30:59"),
+        ("15 Jun 2023, 09:30:15 UTC", "2023-06-15T09:30:15", "2023-06-15T09:30:15"),
+    ],
+)
+def test_a_time_may_be_written_as_the_web_page_shows_it(typed, first, last):
+    assert (iso(start_of(typed)), iso(end_of(typed))) == (f"{first}.000000Z", f"{last}.999999Z")
+
+
+@pytest.mark.parametrize(
+    "typed", ["31 Jun 2023", "0 Jun 2023", "1 Jux 2023", "1 Jun 2 2023", "Jun 2023 9:30", "01/02/2023", "2023-00"]
+)
+def test_a_time_that_is_impossible_or_ambiguous_is_refused(typed):
+    with pytest.raises(ValueError, match="expected a time"):
+        end_of(typed)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Every screen, in Chromium, over real crawls whose titles and texts hold scripts."""
 
+import codecs
 import re
 from contextlib import closing
 from urllib.parse import urlencode
@@ -63,7 +64,10 @@ def test_search_by_keyboard_by_year_and_as_a_trend(tab, shown):
     main.get_by_label("Query").fill("")
     main.get_by_text("Advanced").click()
     main.get_by_label("Any of these words").fill("dim keen")
-    main.get_by_label("Year", exact=True).fill("2020")
+    main.get_by_label("Only the year").check()
+    click(tab, "Search", "button")
+    expect(main.get_by_role("alert")).to_contain_text("Say which year")
+    tab.keyboard.type("2020")
     click(tab, "Search", "button")
     assert tab.url.endswith("/search?query=dim+OR+keen&since=2020&until=2020")
     tab.reload()
@@ -244,6 +248,9 @@ def test_an_export_button_saves_a_file_or_says_why_not(tab, shown):
         click(tab, "changes as CSV", "button")
     assert download.value.suggested_filename == "guide-changes.csv"
     assert f'"{shown.home}/doomed","removed"' in download.value.path().read_text()
+    assert (
+        download.value.path().read_bytes() == codecs.BOM_UTF8 + shown.ask("/api/export?table=changes&format=csv").body
+    )
 
 
 def test_a_first_crawl_is_started_paused_resumed_and_refreshed(tab, served, serve, out):

@@ -17,6 +17,12 @@ _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 8
 _SECONDS |= {"mo": 2629800, "y": 31557600}
 _SPAN = re.compile(rf"(\d+\.?\d*|\.\d+)\s*({'|'.join(sorted(_SECONDS, key=len, reverse=True))})\s*")
 _ROUNDING = 6e-7  # Times are printed to the microsecond, and one that is typed back must mean the same.
+_MONTHS = "january february march april may june july august september october november december".split()
+_DAY = r"(?P<{}>\d\d?)(?:st|nd|rd|th)?"
+_WRITTEN = re.compile(
+    rf"(?:{_DAY.format('before')} )?(?P<month>[a-z]{{3,}})\.? (?:{_DAY.format('after')} )?(?P<year>\d{{4}})"
+    r"(?: (?:at )?(?P<clock>\d\d?:\d\d(?::\d\d)?))?(?: utc)?"
+)
 _SIZE = re.compile(r"(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?(?:/s)?")
 
 
@@ -75,7 +81,7 @@ def size(value: object) -> int:
 
 
 def end_of(value: object) -> float:
-    """The last moment of `2026`, `2026-03` or `2026-03-14`; an exact time; or `30d` before now."""
+    """The last moment of `2026`, `2026-03`, `2026-03-14` or `14 Mar 2026`; an exact time; or `30d` before now."""
     return _period(value)[1]
 
 
@@ -102,15 +108,33 @@ def _period(value: object) -> tuple[float, float]:
         raise ValueError("expected `mo` for months or `min` for minutes, since `m` could be either")
     try:
         if period := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text):
-            year, month, day = period.groups()
-            last = datetime(int(year), int(month or 12), int(day or 1), tzinfo=UTC)
-            following = last + timedelta(1) if day else (last + timedelta(31)).replace(day=1)
-            return last.replace(month=int(month or 1)).timestamp(), following.timestamp() - 1e-6
+            return _calendar_period(*map(int, filter(None, period.groups())))
+        if written := _WRITTEN.fullmatch(" ".join(text.lower().replace(",", " ").split())):
+            return _written_period(**written.groupdict(""))
         moment = time.time() - duration(text) if _SPAN.fullmatch(text) else timestamp_of(datetime.fromisoformat(text))
         iso(moment)  # It must be a time that can be written.
         return moment - _ROUNDING, moment + _ROUNDING
     except (ValueError, OverflowError):
-        raise ValueError("expected a time such as 2026-03, 2026-03-14T09:30Z or 30d") from None
+        raise ValueError("expected a time such as 2026-03, 14 Mar 2026, 2026-03-14T09:30Z or 30d") from None
+
+
+def _calendar_period(year: int, month: int | None = None, day: int | None = None) -> tuple[float, float]:
+    last = datetime(year, 12 if month is None else month, 1 if day is None else day, tzinfo=UTC)
+    following = last + timedelta(1) if day else (last + timedelta(31)).replace(day=1)
+    return last.replace(month=month or 1).timestamp(), following.timestamp() - 1e-6
+
+
+def _written_period(before: str, month: str, after: str, year: str, clock: str) -> tuple[float, float]:
+    """As the web page shows a time. It drops the fraction, so `09:30:15` is that whole second."""
+    (number,) = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(month))
+    days = [int(day) for day in (before, after) if day]
+    if len(days) > 1 or (clock and not days):
+        raise ValueError
+    if not clock:
+        return _calendar_period(int(year), number, *days)
+    hour, minute, *second = map(int, clock.split(":"))
+    start = datetime(int(year), number, days[0], hour, minute, sum(second), tzinfo=UTC).timestamp()
+    return start, start + (1 if second else 60) - 1e-6
 
 
 def timestamp_of(moment: datetime) -> float:

@@ -34,7 +34,7 @@ STEPS = {
     "year": (4, 0, 12),
 }
 _A_MONDAY = datetime(1, 1, 1, tzinfo=UTC)
-_LAST_START = datetime(9998, 1, 1, tzinfo=UTC).timestamp()
+_CLOCKS_DIFFER = 86400  # A time with no zone is read as UTC, so one that has passed may seem hours ahead.
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _NARROWEST = 14  # Of one query's column.
 
@@ -93,15 +93,20 @@ def trend(
 
 
 def _span(columns: Columns, scope: Scope) -> tuple[float, float] | None:
-    """The range of time to chart. An end that was not given is the first or the last event in the index."""
+    """The range of time to chart. An end that was not given is the first or the last event in the index.
+
+    It never reaches into the future, whatever range was asked for and whatever date a post claims.
+    """
+    now = time.time()
     times = columns.posted if scope.posted else np.concatenate([columns.since, columns.until])
-    times = times[np.isfinite(times)]
-    first, last = (float(times.min()), float(times.max())) if len(times) else (time.time(), time.time())
+    times = times[np.isfinite(times) & (times < now + _CLOCKS_DIFFER)]
+    first, last = (float(times.min()), float(times.max())) if len(times) else (now, now)
     has_start, has_end = abs(scope.start) < NOW, scope.end < NOW
     if not (len(times) or has_start or has_end):
         return None
     start = scope.start if has_start else min(first, scope.end)
-    return min(start, _LAST_START), min(scope.end if has_end else max(start, last), _LAST_START)
+    end = min(scope.end if has_end else max(start, last), max(now, last))
+    return (start, end) if start <= end else None
 
 
 def _fitting_step(start: float, end: float) -> str:

@@ -44,6 +44,7 @@ class Stream(NamedTuple):
     arguments: dict[str, Any]
     content_type: str
     name: str | None = None  # Of the file, if the response is to be saved.
+    start: bytes = b""  # Sent before them.
 
     async def respond(self, request: web.Request) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": self.content_type, **_saved_as(self.name)})
@@ -56,6 +57,7 @@ class Stream(NamedTuple):
             chunk = await asyncio.to_thread(_next_chunk, child)  # Until then, a failure can still be answered as one.
             await response.prepare(request)
             try:
+                await response.write(self.start)
                 while chunk:
                     await response.write(chunk)
                     chunk = await asyncio.to_thread(_next_chunk, child)

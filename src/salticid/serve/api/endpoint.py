@@ -18,7 +18,7 @@ Count = Annotated[int, Field(ge=0, le=2**53)]
 
 _PAGING = {"limit": (Annotated[int, Field(ge=1, le=LARGEST_PAGE)], PAGE_SIZE), "offset": (Count, 0)}
 _TYPE_NAMES = {"string": "text", "number": "a number", "boolean": "true or false", "object": "an object"}
-_TIME = "A time such as 2026-03, 2026-03-14T09:30Z or 30d."
+_TIME = "A time such as 2026-03, 14 Mar 2026, 2026-03-14T09:30Z or 30d."
 
 # A name means the same wherever it is used.
 _DESCRIPTIONS = {
@@ -49,6 +49,7 @@ _DESCRIPTIONS = {
     "rules": "The text of linguistic rules, one to a line.",
     "table": "The table to read.",
     "format": "The format to write. A folder comes as a ZIP file.",
+    "bom": "Start a CSV file with a byte order mark, without which Excel misreads UTF-8.",
     "chunk_size": "The most characters in a chunk.",
     "min_score": "Only the pages that are at least this relevant, from 0 to 1.",
     "use": "Leave out the pages whose site refuses this use.",

@@ -1,5 +1,6 @@
 """Search, trends, rules and exports: the endpoints that read through the whole crawl."""
 
+import codecs
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -113,6 +114,7 @@ def export(
     chunk_size: int | None = None,
     since: str | None = None,
     use: Sequence[Use] = (),
+    bom: bool = False,
 ) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
@@ -129,5 +131,6 @@ def export(
     options: dict[str, Any] = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}
     options |= {"chunk_size": chunk_size, "since": since, "use": use}
     if isinstance(chosen, formats.File):
-        return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0])
+        start = codecs.BOM_UTF8 if bom and format == "csv" else b""
+        return Stream(downloads.export_file, site, options, _BYTES, name + chosen.extensions[0], start)
     return Stream(downloads.export_folder, site, options, _BYTES, f"{name}.zip")

@@ -1,9 +1,9 @@
 // The simple and the advanced form of a search: now, at one moment, in a range of dates, in one year, or at all dates.
 
 import { go, to } from "./api.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { TIME, check, field, input, select, submit, words } from "./forms.js";
-import { badge } from "./parts.js";
+import { badge, problem } from "./parts.js";
 
 export const EVER = "1900";
 export const KINDS = [
@@ -14,6 +14,7 @@ export const KINDS = [
   ["link", "Links not fetched"],
   ["image", "Images"],
 ];
+const YEAR = /^\d{4}$/;
 const RANKINGS = [
   ["", "The server’s setting"],
   ["default", "Words and meaning"],
@@ -29,42 +30,55 @@ const TERMS = [
   ["site", "On this site", (text) => `site:${words(text)[0]}`],
 ];
 
-/** Each way to say when: its label, its own fields, and the parameters that they make. */
+/** Each way to say when: its label, its own fields, the parameters that they make, and what to say if none. */
 function times({ as_of, since, until }) {
   const time = (name, value, label) => input(name, value, { placeholder: TIME, "aria-label": label });
-  const isYear = /^\d{4}$/.test(since) && since === until;
+  const isYear = YEAR.test(since) && since === until;
   const fits = { moment: as_of, year: isYear, ever: since === EVER && !until, range: since || until, now: true };
   const chosen = Object.keys(fits).find((way) => fits[way]);
   const range = chosen === "range" ? { since, until } : {};
   const year = input("year", isYear ? since : "", {
-    placeholder: new Date().getFullYear(),
+    placeholder: "Four digits",
     "aria-label": "Year",
-    pattern: "\\d{4}",
+    inputmode: "numeric",
   });
   const ways = {
     now: ["The site as it is now", [], () => ({})],
     ever: ["All dates", [], () => ({ since: EVER })],
-    year: ["Only the year", [year], (typed) => ({ since: typed.year, until: typed.year })],
+    year: [
+      "Only the year",
+      [year],
+      (typed) => (YEAR.test(typed.year.trim()) ? { since: typed.year.trim(), until: typed.year.trim() } : {}),
+      "Say which year, in four digits.",
+    ],
     range: [
       "From",
       [time("since", range.since, "From"), "to", time("until", range.until, "To")],
       ({ since, until }) => ({ since, until }),
+      "Say from when, or to when.",
     ],
-    moment: ["As it was at", [time("as_of", as_of, "As of")], ({ as_of }) => ({ as_of })],
+    moment: ["As it was at", [time("as_of", as_of, "As of")], ({ as_of }) => ({ as_of }), "Say at what time."],
   };
   return { chosen, ways };
 }
 
 export function searchForm(values) {
   const { chosen, ways } = times(values);
+  const outcome = h("div.outcome");
 
   function onsubmit({ target }) {
     const typed = Object.fromEntries(new FormData(target));
     const terms = TERMS.map(([name, , say]) => typed[name].trim() && say(typed[name]));
     const { kind, posted, noindex, model } = typed;
     const query = [typed.query.trim(), ...terms].filter(Boolean).join(" ");
-    const [, , parameters] = ways[typed.when];
-    go(to("/search", { query, ...parameters(typed), kind, posted, noindex, model }));
+    const [, [first], parameters, lack] = ways[typed.when];
+    const when = parameters(typed);
+    // With no time at all, the present would be searched.
+    if (!first || Object.values(when).some((time) => time.trim()))
+      return go(to("/search", { query, ...when, kind, posted, noindex, model }));
+    target.querySelector("details").open = true;
+    fill(outcome, problem(new Error(lack)));
+    first.focus();
   }
 
   const way = ([value, [label, fields]]) => {
@@ -83,6 +97,7 @@ export function searchForm(values) {
       "fieldset.stack.tight",
       h("legend", "When"),
       Object.entries(ways).map(way),
+      outcome,
       check("posted", "Posts, by when they were written", values.posted),
       check("noindex", "Also pages marked noindex", values.noindex),
     ),
@@ -90,7 +105,7 @@ export function searchForm(values) {
   const box = input("query", values.query, {
     type: "search",
     "aria-label": "Query",
-    placeholder: "Words to find",
+    placeholder: "Words, or a question",
     "data-first": !values.query,
   });
   return h(

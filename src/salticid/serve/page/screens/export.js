@@ -51,7 +51,8 @@ export default async function (visit) {
 
   function row([table, about, formats]) {
     const outcome = h("div.outcome");
-    const save = (format) => () => download(to("/api/export", { table, format, as_of: time.value, use: use.value }));
+    const save = (format) => () =>
+      download(to("/api/export", { table, format, as_of: time.value, use: use.value, bom: format === "csv" }));
     const buttons = formats.map((format) =>
       action("button", [icon("export"), FORMATS[format]], outcome, save(format), {
         "aria-label": `${table} as ${FORMATS[format]}`,
@@ -62,7 +63,7 @@ export default async function (visit) {
 
   const offered = TABLES.filter(([, , , needs]) => !needs || status[needs]);
   return [
-    heading("Export", "The same files as salticid export writes.", field("As it was at", time), field("For the use", use)),
+    heading("Export", "Each table as a file. CSV opens in Excel.", field("As it was at", time), field("For the use", use)),
     card(null, null, h("ul.rows", offered.map(row))),
   ];
 }
