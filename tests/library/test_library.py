@@ -1,3 +1,4 @@
+import random
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 import salticid
 from salticid import Error, UsageError
+from salticid.library import Conflict
+from tests.commands import invoke
 from tests.search.folders import HOME, load, page, record
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
@@ -36,6 +39,93 @@ def test_adding(library):
     assert again == pointer._replace(report="Good.")
 
 
+def test_adding_again_replaces_nothing_that_was_typed(library):
+    pointer = library.add(f"{HOME}/eyes#front", into="Spiders/Senses", title="Sight", report="Good.")
+    assert pointer.title == "Sight"  # The one before was only the page's own.
+    assert library.add(pointer.url, into=pointer.parent, report="", author=" ", image="") == pointer
+    assert library.add(pointer.url, into=pointer.parent, report="Good.\r\n", author="Ann") == pointer
+    collection = library.add(title="Spiders", kind="collection", report="Mine.", author="Ann")
+    before = library.walk()
+    for saved, lost, given in [
+        (
+            pointer,
+            ["author", "report"],
+            {"url": pointer.url, "into": pointer.parent, "author": "Bob", "report": "Bad."},
+        ),
+        (pointer, ["title"], {"url": pointer.url, "into": pointer.parent, "title": "Eyes", "image": PNG}),
+        (collection, ["author"], {"title": "spiders", "author": "Bob"}),
+        (collection, ["author"], {"into": "Spiders", "author": "Bob"}),
+    ]:
+        with pytest.raises(Conflict, match="already there") as raised:
+            library.add(**given)
+        assert (raised.value.entry, raised.value.fields, library.walk()) == (saved, lost, before)
+
+
+def test_an_edit_replaces_only_what_its_maker_has_seen(library):
+    read = library.path("Spiders/Field notes")[-1]
+    library.edit(read.id, report="Newer.", was=read)
+    assert library.edit(read.id, title="Notes", was=read).report == "Newer."
+    assert library.edit(read.id, report="Newer.", was=read).title == "Notes"
+    with pytest.raises(Conflict, match="changed meanwhile"):
+        library.edit(read.id, report="Older.", into="New", was=read)
+    assert library.path("Spiders/Notes")[-1].report == "Newer." and library.size() == 2
+
+
+def test_a_rename_and_a_move_are_one_step(library):
+    library.edit("Spiders/Senses", title="Insects")
+    library.edit("Spiders/Insects", title="Field notes", into="/")  # Its old title is taken there,
+    library.edit("Field notes", title="Insects", into="Spiders")  # and its new one here.
+    assert outline(library.walk("Spiders")) == ["Field notes", "Insects", " Eight eyes"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_removals_undone_in_reverse_leave_all_as_it_was(library, seed):
+    draw = random.Random(seed)
+    for number in range(12):
+        library.add(f"{HOME}/{number}", into="/".join(draw.choices("ab", k=draw.randrange(4))), image=PNG)
+    earlier = []
+    while walked := library.walk():
+        earlier.append((walked, library.remove(draw.choice(walked)[1].id, recursive=True)))
+    assert [removal.size for removal in library.trash()] == [size for _, size in reversed(earlier)]
+    for walked, _ in reversed(earlier):
+        library.restore()
+        assert library.walk() == walked
+    assert library.trash() == []
+
+
+def test_an_entry_is_restored_though_its_place_is_gone_or_taken(library):
+    spiders, senses, eyes = library.path("Spiders/Senses/Eight eyes")
+    library.remove(eyes.id)
+    library.remove(senses.id)
+    library.edit(spiders.id, title="Arachnids")
+    assert [(removal.entry, removal.path) for removal in library.trash()] == [
+        (senses, ["Spiders"]),
+        (eyes, ["Spiders", "Senses"]),
+    ]
+    library.restore(eyes.id)
+    library.restore(senses.id)
+    assert outline(library.walk("Arachnids")) == ["Senses (restored)", "Field notes", "Senses", " Eight eyes"]
+
+
+def test_emptying_the_trash_leaves_nothing_in_the_file(library, out):
+    assert (library.trash(), library.empty_trash()) == ([], 0)
+    library.remove("Spiders", recursive=True)
+    assert library.empty_trash() == 4
+    assert b"Portia" not in (out / "library.sqlite").read_bytes()
+
+
+def test_the_commands_lose_nothing(library, out, tmp_path):
+    before = library.walk()
+    refused = invoke("library", "add", out, f"{HOME}/eyes#front", "--in", "Spiders/Senses", "--author", "Bob")
+    assert refused.returncode == 2 and f"library edit {out} 3" in refused.stderr
+    (tmp_path / "empty.txt").touch()
+    assert "no text in" in invoke("library", "edit", out, 3, "--report-file", tmp_path / "empty.txt").stderr
+    assert "library restore" in invoke("library", "remove", out, "Spiders", "-r").stdout
+    assert "Spiders/  (4 entries, from /," in invoke("library", "trash", out).stdout
+    assert "Spiders/" in invoke("library", "restore", out).stdout
+    assert library.walk() == before
+
+
 def test_moving_editing_and_removing(library):
     library.move("Spiders/Senses", "Insects", position=1)
     library.move("Spiders/Field notes", "/")
@@ -50,6 +140,11 @@ def test_moving_editing_and_removing(library):
     ("act", "complaint"),
     [
         (lambda library: library.move("Spiders", "Spiders/Senses/New"), "into itself"),
+        (lambda library: library.edit("Spiders", title="New", into="Spiders/Senses/New"), "into itself"),
+        (lambda library: library.edit("Spiders/Senses", title="Insects", into="/"), "already a collection"),
+        (lambda library: library.restore(), "trash is empty"),
+        (lambda library: library.restore(1), "does not list an entry 1"),
+        (lambda library: library.add(title="T", kind="pointer"), "which has a URL"),
         (lambda library: library.move("Insects", 3), "not a collection"),
         (lambda library: library.edit("Insects", title="SPIDERS"), "already a collection"),
         (lambda library: library.edit("Insects", title=" "), "cannot be empty"),

@@ -28,6 +28,7 @@ def closed(schema):
 def test_every_answer_fits_the_description(shown, forum, app):
     eyes = {"url": f"{shown.home}/eyes"}
     entry = shown.ask("POST /api/library", eyes).json
+    shown.ask(f"DELETE /api/library/{shown.ask('POST /api/library', {'title': 'Gone'}).json['id']}")
     queries = dict.fromkeys(("page", "missing", "why", "history", "diff"), eyes) | {"links": {"target": eyes["url"]}}
     queries |= {"urls": {"state": "skipped", "reason": "robots"}, "search": {"query": "eyes"}, "trend": {"query": "a"}}
     servers = dict.fromkeys(("plans", "threads", "posts"), forum) | dict.fromkeys(

@@ -234,7 +234,6 @@ def test_the_library_is_edited(tab, shown):
     expect(main.locator(".report")).to_have_text([SCRIPT])
     click(tab, "Library")
     click(tab, "Edit Spiders")
-    tab.once("dialog", lambda dialog: dialog.accept())
     click(tab, "Remove", "button")
     expect(main).to_contain_text("Nothing here yet")
 
@@ -288,7 +287,9 @@ def test_each_screen_fits_a_dark_phone_and_names_its_controls(tab, shown):
     tab.set_viewport_size({"width": 320, "height": 640})
     tab.emulate_media(color_scheme="dark")
     visit(tab, shown, "/rules")
-    screens = "/ /pages /urls /search?query=eyes /trends?query=eyes /rules /learned /changes /library /entry /export"
+    screens = (
+        "/ /pages /urls /search?query=eyes /trends?query=eyes /rules /learned /changes /library /entry /export /trash"
+    )
     unnamed = "input:not([type=hidden]), select, textarea, button, a"
     for path in [*screens.split(), "/crawl", *(f"/page?url=/eyes&tab={name}" for name in ("content", "history", "in"))]:
         tab.evaluate("async (path) => (await import('/static/api.js')).go(path)", path)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -72,6 +73,10 @@ def _text_of(name: str) -> str:
                     break
     except OSError as error:
         raise UsageError(f"Cannot read {name}: {error.strerror}.") from None
+    if not text:  # As when the command before it in a pipe has failed.
+        raise UsageError(
+            f"There is no text in {'standard input' if name == '-' else name}. To clear a note, give --report ''."
+        )
     return text
 
 
@@ -82,7 +87,12 @@ def _text_of(name: str) -> str:
 @_field_options
 def add(folder: str, url: str | None, into: str | None, as_json: bool, **fields: Any) -> None:
     """Add a pointer to a URL, a written report, or with neither a collection."""
-    entry = _open(folder).add(url, into=into, **_fields(**fields))
+    from salticid.library import Conflict
+
+    try:
+        entry = _open(folder).add(url, into=into, **_fields(**fields))
+    except Conflict as conflict:
+        raise UsageError(f"{conflict} To replace it, use {_command('edit', folder, conflict.entry.id)}.") from None
     report(entry._asdict(), _line(entry), as_json)
 
 
@@ -90,6 +100,7 @@ def add(folder: str, url: str | None, into: str | None, as_json: bool, **fields:
 @folder_argument
 @click.argument("entry")
 @click.option("--url", help="Where a pointer leads.")
+@click.option("--in", "into", metavar="COLLECTION", help="Also move it there.")
 @_field_options
 def edit(folder: str, entry: str, as_json: bool, **fields: Any) -> None:
     """Change an entry. An empty value removes a note, an image or an author."""
@@ -115,9 +126,37 @@ def move(folder: str, entry: str, collection: str, position: int | None, as_json
 @click.option("-r", "--recursive", is_flag=True, help="Also all that is in a collection.")
 @json_option
 def remove(folder: str, entry: str, recursive: bool, as_json: bool) -> None:
-    """Remove an entry."""
+    """Put an entry in the trash."""
     count = _open(folder).remove(entry, recursive=recursive)
-    report({"removed": count}, f"Removed {count:,} {'entry' if count == 1 else 'entries'}.", as_json)
+    report({"removed": count}, f"Removed {_entries(count)}. To undo that, use {_command('restore', folder)}.", as_json)
+
+
+@library.command(epilog="Example: salticid library restore docs")
+@folder_argument
+@click.argument("id", type=click.IntRange(0, 2**53), required=False)
+@json_option
+def restore(folder: str, id: int | None, as_json: bool) -> None:
+    """Undo the last removal, or that of an entry in the trash."""
+    restored = _open(folder).restore(id)
+    report(restored._asdict(), _line(restored), as_json)
+
+
+@library.command(epilog="Example: salticid library trash docs")
+@folder_argument
+@click.option("--empty", is_flag=True, help="Delete it all for good.")
+@lines_option
+def trash(folder: str, empty: bool, as_json: bool) -> None:
+    """List what was removed, the latest first."""
+    if empty:
+        count = _open(folder).empty_trash()
+        report({"deleted": count}, f"Deleted {_entries(count)} for good.", as_json)
+        return
+    removals = _open(folder).trash()
+    for entry, path, size, removed_at in removals:
+        line = f"{_line(entry)}  ({_entries(size)}, from /{'/'.join(path)}, on {removed_at[:10]})"
+        report(entry._asdict() | {"path": path, "size": size, "removed_at": removed_at}, line, as_json)
+    if not removals:
+        say("The trash is empty.")
 
 
 @library.command("list", epilog="Example: salticid library list docs Spiders")
@@ -180,6 +219,14 @@ def propose(folder: str, by: str, save: bool, into: str | None, as_json: bool) -
     proposed = _open(folder).propose(by, save=save, into=into)
     _print(proposed, as_json)
     say("There are no pages to propose." if not proposed else "Saved." if save else "To keep it, add --save.")
+
+
+def _entries(count: int) -> str:
+    return f"{count:,} {'entry' if count == 1 else 'entries'}"
+
+
+def _command(verb: str, *arguments: object) -> str:
+    return f"`salticid library {verb} {shlex.join(map(str, arguments))}`"
 
 
 def _print(walked: Iterable[tuple[int, "LibraryEntry"]], as_json: bool) -> None:

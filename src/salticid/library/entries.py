@@ -3,6 +3,7 @@
 import base64
 import re
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ COLLECTION, POINTER, REPORT = "collection", "pointer", "report"
 LONGEST_LINE, LONGEST_REPORT, LARGEST_IMAGE = 1000, 1_000_000, 5_000_000
 
 Image = str | bytes | Path
+Fields = Mapping[str, str | None]  # Some of an entry's, by name.
 
 _LONGEST_CRAWLED_TITLE = 300
 _IMAGE_TYPES = {
@@ -36,6 +38,26 @@ class LibraryEntry(NamedTuple):
     image: str | None = None  # A web address, or a `data:` URL that holds the picture.
     author: str | None = None
     added_at: str | None = None
+
+
+class Conflict(UsageError):
+    """A change would have replaced what its maker had not seen: these `fields` of the `entry` as it is saved."""
+
+    def __init__(self, message: str, entry: LibraryEntry, fields: list[str]) -> None:
+        super().__init__(message, entry, fields)
+        self.entry, self.fields = entry, fields
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def refuse_loss(saved: LibraryEntry, fields: Fields, seen: Mapping[str, object], situation: str) -> None:
+    """Raise `Conflict` if `fields` would replace a value other than the one that their maker has `seen` there."""
+    lost = [name for name in fields if name in seen and getattr(saved, name) not in (None, seen[name], fields[name])]
+    if lost:
+        names = " and ".join("note" if name == "report" and saved.kind != REPORT else name for name in lost)
+        message = f"{saved.title!r} (entry {saved.id}) {situation}, and has another {names}. Nothing was saved."
+        raise Conflict(message, saved, lost)
 
 
 def checked(

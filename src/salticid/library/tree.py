@@ -2,12 +2,12 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from salticid.errors import Error, UsageError
-from salticid.library.entries import COLLECTION, LibraryEntry
+from salticid.library.entries import COLLECTION, Fields, LibraryEntry
 from salticid.model import units
 
 Where = int | str | None  # An id, a path of titles such as `Spiders/Eyes`, or None for the top.
@@ -27,7 +27,6 @@ _SCHEMA = (
     f"PRAGMA user_version = {_FORMAT}",
 )
 _SELECT = f"SELECT {', '.join(LibraryEntry._fields)} FROM entries"
-_BELOW = "WITH RECURSIVE below(id) AS (SELECT ? UNION SELECT entries.id FROM entries JOIN below ON parent = below.id)"
 
 
 @contextmanager
@@ -49,10 +48,20 @@ def transaction(path: Path, writing: bool) -> Iterator["Tree"]:
 
 class Tree:
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+        self.db = db
 
     def _select(self, condition: str, *values: object) -> list[LibraryEntry]:
-        return list(map(LibraryEntry._make, self._db.execute(f"{_SELECT} WHERE {condition}", values)))
+        return list(map(LibraryEntry._make, self.db.execute(f"{_SELECT} WHERE {condition}", values)))
+
+    def get(self, id: int) -> LibraryEntry | None:
+        return next(iter(self._select("id = ?", id)), None)
+
+    def position(self, entry: LibraryEntry) -> int:
+        """In its collection, from 1."""
+        query = (
+            "SELECT count(*) FROM entries WHERE parent IS ? AND position <= (SELECT position FROM entries WHERE id = ?)"
+        )
+        return int(self.db.execute(query, (entry.parent, entry.id)).fetchone()[0])
 
     def children(self, parent: int | None, limit: int | None = None, offset: int = 0) -> list[LibraryEntry]:
         return self._select(
@@ -60,7 +69,7 @@ class Tree:
         )
 
     def size(self, parent: int | None) -> int:
-        return int(self._db.execute("SELECT count(*) FROM entries WHERE parent IS ?", (parent,)).fetchone()[0])
+        return int(self.db.execute("SELECT count(*) FROM entries WHERE parent IS ?", (parent,)).fetchone()[0])
 
     def walk(self, top: int | None) -> Iterator[tuple[int, LibraryEntry]]:
         """Everything below a collection in reading order, each with its depth there."""
@@ -81,6 +90,9 @@ class Tree:
 
     def named(self, parent: int | None, title: str) -> list[LibraryEntry]:
         return self._select("parent IS ? AND name = ? ORDER BY position", parent, title.casefold())
+
+    def collection_named(self, parent: int | None, title: str) -> LibraryEntry | None:
+        return next((one for one in self.named(parent, title) if one.kind == COLLECTION), None)
 
     def pointer_to(self, parent: int | None, url: str) -> LibraryEntry | None:
         return next(iter(self._select("url = ? AND parent IS ?", url, parent)), None)
@@ -126,34 +138,30 @@ class Tree:
                 return named, length
         return [], 1
 
-    def insert(self, parent: int | None, fields: Mapping[str, str | None]) -> LibraryEntry:
+    def insert(self, parent: int | None, fields: Fields) -> LibraryEntry:
         query = (
             "INSERT INTO entries (parent, kind, title, name, added_at, position) VALUES"
             " (?1, ?2, '', '', ?3, (SELECT coalesce(max(position), 0) + 1 FROM entries WHERE parent IS ?1))"
         )
-        id = self._db.execute(query, (parent, fields["kind"], units.iso(time.time()))).lastrowid
+        id = self.db.execute(query, (parent, fields["kind"], units.iso(time.time()))).lastrowid
         return self.change(id or 0, fields)
 
-    def change(self, id: int, fields: Mapping[str, str | None]) -> LibraryEntry:
+    def change(self, id: int, fields: Fields) -> LibraryEntry:
         if title := fields.get("title"):
             fields = {**fields, "name": title.casefold()}
         if fields:
             settings = ", ".join(f"{name} = ?" for name in fields)
-            self._db.execute(f"UPDATE entries SET {settings} WHERE id = ?", (*fields.values(), id))
+            self.db.execute(f"UPDATE entries SET {settings} WHERE id = ?", (*fields.values(), id))
         return self._checked(id)
 
-    def move(self, id: int, parent: int | None, position: int | None) -> LibraryEntry:
+    def move(self, id: int, parent: int | None, position: int | None, fields: Fields) -> LibraryEntry:
+        """Its fields change in the same step, so a collection's title needs to be free only where it arrives."""
         query = "SELECT id FROM entries WHERE parent IS ? AND id != ? ORDER BY position"
-        order = [sibling for (sibling,) in self._db.execute(query, (parent, id))]
+        order = [sibling for (sibling,) in self.db.execute(query, (parent, id))]
         order.insert(len(order) if position is None else min(position - 1, len(order)), id)
         rows = [(parent, place, one) for place, one in enumerate(order, 1)]
-        self._db.executemany("UPDATE entries SET parent = ?, position = ? WHERE id = ?", rows)
-        return self._checked(id)
-
-    def remove(self, id: int) -> int:
-        before = self._db.total_changes
-        self._db.execute(f"{_BELOW} DELETE FROM entries WHERE id IN below", (id,))
-        return self._db.total_changes - before
+        self.db.executemany("UPDATE entries SET parent = ?, position = ? WHERE id = ?", rows)
+        return self.change(id, fields)
 
     def _checked(self, id: int) -> LibraryEntry:
         """An entry as it now is. Raises if a sibling collection has its title, since a path must name only one."""

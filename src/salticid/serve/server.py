@@ -16,6 +16,7 @@ from aiohttp.typedefs import Handler
 
 from salticid import spelling
 from salticid.errors import Error, UsageError
+from salticid.library import Conflict
 from salticid.reports.versions import NoVersion
 from salticid.serve import guards, replay
 from salticid.serve.api import ENDPOINTS, openapi
@@ -27,10 +28,18 @@ log = logging.getLogger("salticid")
 
 _PAGE = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_LARGEST_BODY = 12_000_000  # An image of the library, in base64, and a report.
+_LARGEST_BODY = 24_000_000  # An image of the library, in base64, and a report: each as it was and as it is to be.
 _LONGEST_ADDRESS = 65_536
 _THREADS = 32  # Most of them only wait, for an index or for a crawl to start.
-_STATUSES = {UsageError: 400, guards.NeedsToken: 401, guards.Forbidden: 403, NotFound: 404, NoVersion: 404, Error: 409}
+_STATUSES = {
+    Conflict: 409,
+    UsageError: 400,
+    guards.NeedsToken: 401,
+    guards.Forbidden: 403,
+    NotFound: 404,
+    NoVersion: 404,
+    Error: 409,
+}
 
 
 def serve(
@@ -127,12 +136,14 @@ def _json(answer: Any, status: int = 200) -> web.Response:
 
 @web.middleware
 async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
-    headers = {}
+    headers, details = {}, {}
     try:
         return await handler(request)
     except Error as error:
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         message, headers = str(error), {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        if isinstance(error, Conflict):
+            details = {"entry": error.entry._asdict(), "fields": error.fields}
     except web.HTTPClientError as error:
         status, message = error.status, f"{error.reason}. /openapi.json lists what there is, and / is the web page."
         if isinstance(error, web.HTTPRequestEntityTooLarge):
@@ -143,6 +154,6 @@ async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
         status, message = 500, f"A fault in Salticid: {error!r}. Please report it."
     message = message.encode(errors="replace").decode()
     is_api = request.path.startswith(("/api/", "/openapi.json"))
-    response = _json({"error": message}, status) if is_api else web.Response(text=message, status=status)
+    response = _json({"error": message, **details}, status) if is_api else web.Response(text=message, status=status)
     response.headers.update(headers)
     return response

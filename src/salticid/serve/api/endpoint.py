@@ -63,6 +63,7 @@ _DESCRIPTIONS = {
     "title": "The entry's title.",
     "report": "The text of a report, or a note on another entry.",
     "image": "A web address, or a data: URL in base64.",
+    "was": "Fields of the entry as you read them. Replacing one that has changed since is refused with 409.",
     "author": "Who adds the entry.",
 }
 

@@ -10,6 +10,7 @@ Shape = Mapping[str, Any]
 Text, Count, Number = str | None, int | None, float | None
 Spans = list[list[int]]
 Change = Literal["added", "changed", "removed"]
+EntryKind = Literal["collection", "pointer", "report"]
 
 
 def fields(names: str, kind: Any) -> dict[str, Any]:
@@ -107,7 +108,8 @@ APP = {**fields("app title", str), **fields("states transitions", int)}
 ENTRY = {
     "id": int,
     "parent": Count,
-    "kind": Literal["collection", "pointer", "report"],
+    "kind": EntryKind,
     **fields("title added_at", str),
     **fields("url report image author", Text),
 }
+LISTED_ENTRY = {**ENTRY, "size": int, "path": list[str]}

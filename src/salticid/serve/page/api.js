@@ -29,8 +29,8 @@ async function request(address, options) {
       : new Error("The server does not answer. Is salticid serve still running?");
   });
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: response.statusText }));
-  throw Object.assign(new Error(error), { status: response.status });
+  const { error, ...details } = await response.json().catch(() => ({ error: response.statusText }));
+  throw Object.assign(new Error(error), details, { status: response.status });
 }
 
 export const get = async (name, values, signal) => (await request(to(`/api/${name}`, values), { signal })).json();

@@ -13,6 +13,7 @@ const UNDER = {
   thread: "learned",
   app: "learned",
   entry: "library",
+  trash: "library",
 };
 const BEAT = 1000; // Milliseconds between looks at how the crawl stands.
 const FIELDS = "input, textarea, select";

@@ -1,10 +1,12 @@
 // Adding to the library, and changing, moving or removing one entry.
 
 import { go, send, to } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { action, check, field, form, input, submit } from "../forms.js";
-import { button, card, heading } from "../parts.js";
-import { pathTo } from "./library.js";
+import { card, heading, properties } from "../parts.js";
+import { note, pathTo, picture } from "./library.js";
+
+const LABELS = { url: "Address", title: "Title", report: "Report", image: "Picture", author: "Author" };
 
 function dataUrl(file) {
   return new Promise((resolve, reject) => {
@@ -14,27 +16,51 @@ function dataUrl(file) {
   });
 }
 
+const pick = (object, names) => Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
 const back = (collection) => to("/library", { collection });
 
-/** Empty fields are left out, or adding what is already there would wipe its note. */
-async function add({ kind, parent }, fields, into) {
-  const { report, ...given } = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
-  given.into = into ?? parent;
-  if (kind !== "collection") return send("POST", "library", { ...given, report });
-  const { id } = await send("POST", "library", given); // With a report, it would be made a report.
-  return send("PATCH", `library/${id}`, { report });
+/** What is typed and not yet saved, with the entry that it started from. It outlasts a reload or a look elsewhere. */
+const draft = {
+  read: () => JSON.parse(sessionStorage.getItem(location.href)),
+  drop: () => sessionStorage.removeItem(location.href),
+  keep(value) {
+    try {
+      sessionStorage.setItem(location.href, JSON.stringify(value));
+    } catch {
+      draft.drop(); // It is too large, and an older one must not pass for it.
+    }
+  },
+};
+
+/** Change only these fields, and only if nobody has changed them since they were as in `seen`. */
+function edit(seen, fields, into) {
+  return send("PATCH", `library/${seen.id}`, { ...fields, into, was: pick(seen, Object.keys(fields)) });
 }
 
-async function edit({ id }, fields, into) {
-  const saved = await send("PATCH", `library/${id}`, fields);
-  return into ? send("POST", `library/${id}/move`, { into }) : saved;
-}
-
-async function remove({ id, kind, title, parent }) {
-  const contents = kind === "collection" ? " and all that is in it" : "";
-  if (!confirm(`Remove “${title}”${contents}? There is no undo.`)) return;
+async function remove({ id, parent }) {
   await send("DELETE", `library/${id}?recursive=true`);
-  go(back(parent));
+  draft.drop();
+  go(to("/library", { collection: parent, removed: id }));
+}
+
+/** What is saved where the form has something else, and the ways to settle that. `resolve` is given the fields. */
+function conflict({ entry, fields: contested }, typed, situation, resolve, outcome) {
+  const label = (name) => (name === "report" && entry.kind !== "report" ? "Note" : LABELS[name]);
+  const shown = { ...entry, report: note(entry), image: picture(entry) };
+  const hasTexts = contested.includes("report");
+  const joined = Object.fromEntries(Object.entries(typed).filter(([name]) => !contested.includes(name)));
+  if (hasTexts) joined.report = `${entry.report}\n\n${typed.report}`;
+  return h(
+    "div.notice.stack",
+    { role: "alert" },
+    h("p", "Nothing was saved: “", h("bdi", entry.title), `” ${situation}. It has:`),
+    properties(contested.map((name) => [label(name), shown[name]])),
+    h(
+      "div.actions",
+      action("button", hasTexts ? "Keep it, and add my text" : "Keep it", outcome, () => resolve(joined)),
+      action("button", "Replace it with mine", outcome, () => resolve(typed)),
+    ),
+  );
 }
 
 export default async function (visit) {
@@ -44,12 +70,39 @@ export default async function (visit) {
   const { path, items } = await visit.get("library", { collection: entry.parent, limit: 200 });
   const place = `/${path.map((above) => above.title).join("/")}`;
   const isStored = entry.image?.startsWith("data:");
+  const [unsaved, dispute] = [draft.read(), h("div.outcome")];
+  const seen = { ...entry, ...unsaved?.seen };
 
-  async function save({ file, link, drop, collection, ...typed }) {
-    const image = file.size ? await dataUrl(file) : isStored && !link && !drop ? undefined : link;
-    const into = collection === place ? undefined : `/${collection}`;
-    const saved = await (id ? edit : add)(entry, { ...typed, image }, into);
-    go(back(saved.parent));
+  /** The texts that differ from those that the form opened with. */
+  const touched = () => texts.filter(({ name, value }) => value !== opened[name]);
+  const typed = () => Object.fromEntries(touched().map(({ name, value }) => [name, value]));
+
+  /** The fields that were changed, and the collection if that was. */
+  async function changes() {
+    const [{ link, collection, ...own }, { file, drop }] = [typed(), fields.elements];
+    const image = file.files.length ? await dataUrl(file.files[0]) : (link ?? (drop?.checked ? "" : undefined));
+    return [image === undefined ? own : { ...own, image }, collection === undefined ? undefined : `/${collection}`];
+  }
+
+  async function commit(request, own, into) {
+    fill(dispute);
+    try {
+      const { parent } = await request;
+      draft.drop();
+      go(back(parent));
+    } catch (error) {
+      if (error.status === 404) throw new Error("It was removed meanwhile. Restore it from the trash, and save again.");
+      if (!error.entry) throw error;
+      const resolve = (settled) => commit(edit(error.entry, settled, into), own, into);
+      fill(dispute, conflict(error, own, id ? "was changed meanwhile" : "is already there", resolve, outcome));
+      dispute.querySelector("button").focus();
+    }
+  }
+
+  async function save() {
+    const [own, into] = await changes();
+    const add = () => send("POST", "library", { kind, url: entry.url, ...own, into: into ?? entry.parent });
+    await commit(id ? edit(seen, own, into) : add(), own, into);
   }
 
   const isPointer = entry.kind === "pointer";
@@ -94,14 +147,23 @@ export default async function (visit) {
     h(
       "div.actions",
       submit("Save"),
-      button("Cancel", back(entry.parent)),
+      h("a.button", { href: back(entry.parent), onclick: draft.drop }, "Cancel"),
       id && action("button.danger", "Remove", outcome, () => remove(entry)),
     ),
   );
+  const texts = [...fields.elements].filter(({ name, type }) => name && type.startsWith("text"));
+  const opened = Object.fromEntries(texts.map(({ name, value }) => [name, value]));
+  for (const text of texts) text.value = unsaved?.typed[text.name] ?? text.value;
+  fields.addEventListener("input", () => {
+    const own = typed();
+    fill(dispute); // Its buttons would save what the form held before.
+    draft.keep({ typed: own, seen: pick(seen, Object.keys(own)) });
+  });
   return h(
     "div.narrow",
     pathTo(path),
     heading(id ? `Edit a ${entry.kind}` : `Add a ${entry.kind}`),
-    card(null, null, fields, outcome),
+    touched().length > 0 && h("p.notice", "This has what you typed before, which is not saved yet."),
+    card(null, null, fields, dispute, outcome),
   );
 }
