@@ -120,7 +120,7 @@ def test_the_commands_lose_nothing(library, out, tmp_path):
     assert refused.returncode == 2 and f"library edit {out} 3" in refused.stderr
     (tmp_path / "empty.txt").touch()
     assert "no text in" in invoke("library", "edit", out, 3, "--report-file", tmp_path / "empty.txt").stderr
-    assert "library restore" in invoke("library", "remove", out, "Spiders", "-r").stdout
+    assert "library restore" in invoke("library", "remove", out, "Spiders", "-r").stderr
     assert "Spiders/  (4 entries, from /," in invoke("library", "trash", out).stdout
     assert "Spiders/" in invoke("library", "restore", out).stdout
     assert library.walk() == before

@@ -128,7 +128,8 @@ def move(folder: str, entry: str, collection: str, position: int | None, as_json
 def remove(folder: str, entry: str, recursive: bool, as_json: bool) -> None:
     """Put an entry in the trash."""
     count = _open(folder).remove(entry, recursive=recursive)
-    report({"removed": count}, f"Removed {_entries(count)}. To undo that, use {_command('restore', folder)}.", as_json)
+    report({"removed": count}, f"Removed {_entries(count)}.", as_json)
+    say(f"To undo that, use {_command('restore', folder)}.")
 
 
 @library.command(epilog="Example: salticid library restore docs")
