@@ -165,7 +165,7 @@ def test_the_caret_allows_for_wide_characters_and_tabs():
     ],
 )
 def test_a_word_that_may_be_a_name_gets_a_warning(rules, said):
-    assert [said in warning for warning in parse(rules).warnings] == [True] * bool(said)
+    assert [said in str(warning) for warning in parse(rules).warnings] == [True] * bool(said)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,8 @@ def test_every_answer_fits_the_description(shown, forum, app):
     shown.ask(f"DELETE /api/library/{shown.ask('POST /api/library', {'title': 'Gone'}).json['id']}")
     queries = dict.fromkeys(("page", "missing", "why", "history", "diff"), eyes) | {"links": {"target": eyes["url"]}}
     queries |= {"urls": {"state": "skipped", "reason": "robots"}, "search": {"query": "eyes"}, "trend": {"query": "a"}}
-    servers = dict.fromkeys(("plans", "threads", "posts"), forum) | dict.fromkeys(
+    queries["post"] = {name: forum.items("posts")[1][name] for name in ("url", "text")}
+    servers = dict.fromkeys(("plans", "threads", "posts", "post"), forum) | dict.fromkeys(
         ("apps", "states", "transitions"), app
     )
     paths = shown.ask("/openapi.json").json["paths"]

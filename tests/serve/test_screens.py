@@ -1,6 +1,7 @@
 """Every screen, in Chromium, over real crawls whose titles and texts hold scripts."""
 
 import codecs
+import json
 import re
 from contextlib import closing
 from urllib.parse import urlencode
@@ -95,9 +96,21 @@ def test_rules_mark_their_matches_and_point_at_a_mistake(tab, shown):
     expect(main.get_by_role("status")).to_have_text("1 sentence matched.")
     expect(main.locator("mark")).to_have_text(["Spiders", "eyes"])
     assert "rules=spider" in tab.url
-    main.get_by_label("Rules").fill(SCRIPT)
+    with tab.expect_download() as download:
+        click(tab, "Download all as JSON Lines", "button")
+    assert json.loads(download.value.path().read_text())["words"] == ["Spiders", "eyes"]
+
+    main.get_by_label("Rules").fill("Drug: aspirin\nDrgu[&<5]headache*")
     click(tab, "Find sentences", "button")
-    expect(main.get_by_role("alert")).to_contain_text("line 1, column")
+    expect(main.get_by_role("status")).to_have_text("0 sentences matched.")
+    expect(main.get_by_role("alert")).to_contain_text("Did you mean Drug?")
+
+    tab.set_viewport_size({"width": 320, "height": 640})
+    main.get_by_label("Rules").fill(rules := "a\n𐐨[/]" + "spider[/]" * 9 + "eyes)[+]keen")
+    click(tab, "Find sentences", "button")
+    expect(main.locator(".problem .caret")).to_have_text(")")
+    click(tab, f"Go to line 2, column {rules.index(')') - 1}", "button")
+    assert tab.evaluate("rules.value.slice(rules.selectionStart, rules.selectionEnd)") == ")"
 
 
 def test_a_page_with_its_links_versions_and_replay(tab, shown):

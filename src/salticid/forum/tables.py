@@ -11,12 +11,12 @@ from salticid.derived.caches import digest, temporary_database
 from salticid.derived.usage import permission
 from salticid.export.markdown import heading
 from salticid.forum import thread_sorter
-from salticid.forum.post_cache import pages_of_posts
+from salticid.forum.post_cache import PostCache, pages_of_posts, threads_of
 from salticid.forum.posts import merge, signatures
 from salticid.forum.posts.merge import MergedPost, ThreadPage
 from salticid.forum.posts.permalinks import shortened
 from salticid.reports.rows import Document, Row
-from salticid.store.reader import Reader
+from salticid.store.reader import Reader, Version
 from salticid.web import urls
 
 # Rows wait here, since a signature is known only once all of its author's posts have been seen.
@@ -38,6 +38,13 @@ def rows(reader: Reader, as_of: float | None = None, use: Sequence[str] = ()) ->
                 db.executemany("INSERT INTO counts VALUES (?, 1) ON CONFLICT DO UPDATE SET uses = uses + 1", keys)
         for (fields,) in db.execute("SELECT fields FROM posts ORDER BY rowid"):
             yield _unsigned(db, Row(orjson.loads(fields)))
+
+
+def of_page(reader: Reader, version: Version) -> list[Row]:
+    """The posts on one stored page, read without the rest of its site. Their signatures stay."""
+    with closing(temporary_database(_SCHEMA)) as db, closing(PostCache(reader)) as cache:
+        pages = [page for _, page in threads_of(lambda: iter([version]), cache, db)]
+        return list(_thread_rows(db, pages)) if pages else []
 
 
 def _thread_rows(db: sqlite3.Connection, pages: Sequence[ThreadPage]) -> Iterator[Row]:

@@ -20,5 +20,5 @@ def load(rules: str | os.PathLike[str]) -> RuleSet:
     """A string is the rules themselves, and never the name of a file. Warnings are logged."""
     parsed = parse(rules if isinstance(rules, str) else read(rules))
     for warning in parsed.warnings:
-        logging.getLogger("salticid").warning(warning)
+        logging.getLogger("salticid").warning(str(warning))
     return parsed

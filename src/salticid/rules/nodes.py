@@ -6,6 +6,8 @@ A name is one node however often it is used, so no rule can unfold into exponent
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from salticid.rules.errors import Diagnostic
+
 FAR = 10**9  # More words or characters than any sentence has.
 
 
@@ -79,7 +81,7 @@ class RuleSet:
     nodes: tuple[Node, ...]
     rules: tuple[Rule, ...]
     definitions: tuple[str, ...] = ()  # As written, to show to people.
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
 
     def needed_by(self, *roots: int) -> list[int]:
         """These nodes and all below them, parts first."""

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from salticid.rules import tokens, words
 from salticid.rules.builder import MAX_NESTING, Builder, SemanticError
-from salticid.rules.errors import RuleError, Source, quoted
+from salticid.rules.errors import Diagnostic, RuleError, Source, quoted
 from salticid.rules.nodes import Rule, RuleSet
 from salticid.rules.tokens import AROUND, EITHER, Token, as_written
 
@@ -65,13 +65,13 @@ class Names:
         self._words.setdefault(token.text, token)
         return None
 
-    def warnings(self) -> Iterator[str]:
+    def warnings(self) -> Iterator[Diagnostic]:
         """Words that look like names. One in capitals, while the name that it resembles goes unused, is an error."""
         comparisons = 0
         for word, token in self._words.items():
             if late := self.definitions.get(word):
                 hint = f"To use the name, move its definition up from line {late.place.line}."
-                yield token.place.describe(f"{quoted(word)} is read as a word, since it is not defined yet", hint)
+                yield Diagnostic(token.place, f"{quoted(word)} is read as a word, since it is not defined yet", hint)
                 continue
             shouts = word[1:] != word[1:].lower()
             names = self._nodes.keys() if shouts else self._unused
@@ -82,8 +82,8 @@ class Names:
                 if shouts and name in self._unused and _is_typo(word, name):
                     hint = f"Did you mean {name}? If you mean the word, write it in lower case."
                     raise token.place.error(f"{quoted(word)} is not defined", hint)
-                yield token.place.describe(
-                    f"{quoted(word)} is no name, so it is read as a word", f"Did you mean {name}?"
+                yield Diagnostic(
+                    token.place, f"{quoted(word)} is no name, so it is read as a word", f"Did you mean {name}?"
                 )
 
 

@@ -26,6 +26,7 @@ class Origin(NamedTuple):
     source: str
     table: str | None = None  # None for a file.
     id: str | None = None  # Of a post or a state.
+    page: str | None = None  # Where a post is stored, if `source` is its permalink, which may never have been fetched.
 
 
 class Prose(NamedTuple):
@@ -71,7 +72,7 @@ def _of_table(reader: Reader, declared: Table, as_of: float | None) -> Iterator[
                 yield from _pieces(Origin(version.url, table), _page_lines(derived.fields()))
     else:
         for row in declared.rows(reader, Selection(as_of)):
-            origin = Origin(row.get("permalink") or row.url, table, row.id)
+            origin = Origin(row.get("permalink") or row.url, table, row.id, row.url)
             yield from _pieces(origin, row.text if table == "states" else _lines(row))
 
 
@@ -113,6 +114,7 @@ def rows(found: Iterable[tuple[Origin, Match]]) -> Iterator[Row]:
             spans=[list(span) for span in match.spans],
             kind=origin.table and origin.table.removesuffix("s"),
             id=origin.id,
+            url=origin.table and (origin.page or origin.source),
         )
 
 

@@ -39,7 +39,8 @@ class Hit:
     until: str | None = None  # When this version was replaced or removed.
     title_marks: list[tuple[int, int]] = field(default_factory=list)
     snippet_marks: list[tuple[int, int]] = field(default_factory=list)
-    source: str | None = None  # For a link or an image: a page that has it.
+    source: str | None = None  # For a link or an image: a page that has it,
+    source_as_of: str | None = None  # and when that version of it was fetched, unless it is the current one.
     permalink: str | None = None  # These three are a post's,
     author: str | None = None
     posted_at: str | None = None
@@ -124,7 +125,8 @@ class _HitWriter:
             for time in (columns.since[row], columns.until[row])
         )
         extras: dict[str, Any] = {
-            name: details.get(name) for name in ("source", "permalink", "author", "posted_at", "state", "clicks")
+            name: details.get(name)
+            for name in ("source", "source_as_of", "permalink", "author", "posted_at", "state", "clicks")
         }
         url, kind = _url_of(self._index, row), Kind(columns.kind[row]).name.lower()
         anchor = sections.address(extras["permalink"] or url, fragment)
@@ -158,7 +160,8 @@ class _HitWriter:
                 url = _url_of(index, int(links.targets[places[at]]))
                 texts = queries.links(index.reader, shard, fetch).get(url), details["images"].get(url)
                 text = " ".join(dict.fromkeys(filter(None, texts)))
-                return {"title": text, "text": text, "source": _url_of(index, row)}
+                as_of = None if math.isinf(index.columns.until[row]) else units.iso(index.columns.since[row])
+                return {"title": text, "text": text, "source": _url_of(index, row), "source_as_of": as_of}
         raise Damaged
 
     def _links(self) -> Iterator[Links]:

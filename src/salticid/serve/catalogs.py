@@ -226,7 +226,9 @@ def _update_changes(update: Update) -> None:
 _POSTS = """
     CREATE TABLE threads (thread_url, thread_title, board, author, posts, posted_at);
     CREATE INDEX threads_by_time ON threads (posted_at DESC);
-    CREATE TABLE posts (thread_url, fields);
+    CREATE TABLE posts (thread_url, url, permalink, place, fields);  -- `place` is in its thread, from 0.
+    CREATE INDEX posts_by_url ON posts (url);
+    CREATE INDEX posts_by_permalink ON posts (permalink);
     CREATE INDEX posts_by_thread ON posts (thread_url)
 """
 
@@ -243,7 +245,8 @@ def _update_posts(update: Update) -> None:
         first, latest = posts[0], max(post.posted_at or "" for post in posts)
         thread = url, first.thread_title, first.board, first.author, len(posts), latest or None
         db.execute("INSERT INTO threads VALUES (?,?,?,?,?,?)", thread)
-        db.executemany("INSERT INTO posts VALUES (?, ?)", [(url, orjson.dumps(post)) for post in posts])
+        rows = [(url, post.url, post.permalink, place, orjson.dumps(post)) for place, post in enumerate(posts)]
+        db.executemany("INSERT INTO posts VALUES (?,?,?,?,?)", rows)
 
 
 # The applications that were explored, with their states and transitions.

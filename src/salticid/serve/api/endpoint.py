@@ -54,6 +54,8 @@ _DESCRIPTIONS = {
     "min_score": "Only the pages that are at least this relevant, from 0 to 1.",
     "use": "Leave out the pages whose site refuses this use.",
     "thread_url": "A thread, as /api/threads names it.",
+    "permalink": "The post's own address.",
+    "text": "A passage of the post.",
     "app": "An application, as /api/apps names it.",
     "id": "The id of the entry or the state.",
     "collection": "A collection's id. By default, the top of the library.",

@@ -11,7 +11,8 @@ from salticid.errors import UsageError
 from salticid.export import formats
 from salticid.model import units
 from salticid.reports.rows import Chunking, Selection
-from salticid.rules import parse
+from salticid.rules import RuleError, parse
+from salticid.rules.errors import Diagnostic
 from salticid.search import database, hits, vectors
 from salticid.search import trend as trends
 from salticid.search.scope import Scope
@@ -81,13 +82,31 @@ def trend(
     return {"by": found.step, "periods": found.periods, "queries": queries, "is_current": found.is_current}
 
 
+@endpoint("POST /api/rules", {"mistakes": [shapes.MISTAKE]})
+def check_rules(context: Context, *, rules: str) -> Json:
+    """The first error in these rules, or else their warnings. `before` and `after` are the line around its place."""
+    try:
+        return {"mistakes": [_mistake(warning, is_error=False) for warning in parse(rules).warnings]}
+    except RuleError as error:
+        if not error.diagnostic:
+            raise
+        return {"mistakes": [_mistake(error.diagnostic, is_error=True)]}
+
+
+def _mistake(diagnostic: Diagnostic, is_error: bool) -> Json:
+    place, problem, hint = diagnostic
+    before, after = place.excerpt()
+    where = {"line": place.line, "column": place.column, "before": before, "after": after}
+    return {"is_error": is_error, "problem": problem, "hint": hint, **where}
+
+
 @endpoint("POST /api/match", "application/jsonl")
 def match(
     context: Context, *, rules: str, as_of: str | None = None, kind: Sequence[Literal["page", "post", "state"]] = ()
 ) -> Stream:
     """Each sentence that matches, as a line of JSON, as soon as it is found. Hanging up ends the work.
 
-    The fields are source, sentence, rule, rules, words, spans, kind and id.
+    The fields are source, sentence, rule, rules, words, spans, kind, id and url.
     """
     parse(rules)  # So that a mistake is reported at once.
     units.as_of(as_of)

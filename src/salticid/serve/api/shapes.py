@@ -88,13 +88,14 @@ DIFF = {
 
 HIT = {
     **fields("url title snippet kind anchor", str),
-    **fields("fetched_at until source permalink author posted_at state section", Text),
+    **fields("fetched_at until source source_as_of permalink author posted_at state section", Text),
     **fields("title_marks snippet_marks", Spans),
     "score": float,
     "partial": bool,
     "clicks": list[str] | None,
 }
 TREND = {"by": str, "periods": list[str], "queries": [{"query": str, "hits": list[int]}], "is_current": bool}
+MISTAKE = {"is_error": bool, **fields("problem hint before after", str), **fields("line column", int)}
 
 VERDICT = fields("site learner pattern verdict", str)
 PLAN = {
@@ -103,6 +104,7 @@ PLAN = {
     "steps": [{**fields("on follow to", str), "confidence": float}],
 }
 THREAD = {"thread_url": str, "posts": int, **fields("thread_title board author posted_at", Text)}
+POST_PLACE = {"id": str, "thread_url": Text, "index": int}
 APP = {**fields("app title", str), **fields("states transitions", int)}
 
 ENTRY = {

@@ -66,8 +66,16 @@ async function show(isQuiet = false) {
   for (const link of menu.children) link.ariaCurrent = link.dataset.screen === (UNDER[name] ?? name) ? "page" : null;
   if (isQuiet) return;
   menu.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
-  if (!keptFocus) (main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
+  const found = main.querySelector("[data-found]");
+  if (!keptFocus) (found ?? main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
   if (history.state || !keptFocus) scrollTo(0, history.state?.scroll ?? 0);
+  if (found && !history.state && !keptFocus) bringIntoView(found);
+}
+
+/** It may be in a box that scrolls. If it is on the first screenful, the heading stays in view too. */
+function bringIntoView(element) {
+  element.scrollIntoView({ block: "center" });
+  if (scrollY + element.getBoundingClientRect().bottom < 0.8 * innerHeight) scrollTo(0, 0);
 }
 
 function noteRun(now) {

@@ -4,7 +4,7 @@ import { here, to } from "./api.js";
 import { h, icon } from "./dom.js";
 import { address, number } from "./format.js";
 
-const PAGE_SIZE = 50;
+export const PAGE_SIZE = 50;
 
 export function heading(title, note, ...actions) {
   return h("div.heading", h("div", h("h1", h("bdi", title)), note && h("p.muted", note)), h("div.actions", actions));

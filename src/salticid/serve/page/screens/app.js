@@ -3,6 +3,7 @@
 import { to } from "../api.js";
 import { h, refill } from "../dom.js";
 import { address, capital, number, plural } from "../format.js";
+import { markPassage, openAt } from "../found.js";
 import { graph } from "../graph.js";
 import { card, crumbs, empty, facts, heading, pageLink } from "../parts.js";
 
@@ -10,15 +11,19 @@ const LIMIT = 1000;
 const MOST_ROWS = 10_000;
 
 async function all(visit, name, app) {
-  const first = await visit.get(name, { app, limit: LIMIT });
+  const { as_of } = visit.values;
+  const first = await visit.get(name, { app, as_of, limit: LIMIT });
   const pages = [first];
   for (let offset = LIMIT; offset < Math.min(first.total, MOST_ROWS); offset += LIMIT)
-    pages.push(visit.get(name, { app, limit: LIMIT, offset }));
+    pages.push(visit.get(name, { app, as_of, limit: LIMIT, offset }));
   return { total: first.total, items: (await Promise.all(pages)).flatMap((page) => page.items) };
 }
 
 export default async function (visit) {
-  const app = visit.values.app ?? (await visit.get("states", { id: visit.values.state, limit: 1 })).items[0]?.app;
+  const { state: id, as_of } = visit.values;
+  // It is asked for by itself, since it may not be among those that are drawn.
+  const [wanted] = (await visit.get("states", { app: visit.values.app, id, as_of, limit: 1 })).items;
+  const app = visit.values.app ?? wanted?.app;
   const above = crumbs(["What was learned", "/learned"], ["Applications", "/learned?tab=apps"]);
   const [states, transitions] = app
     ? await Promise.all([all(visit, "states", app), all(visit, "transitions", app)])
@@ -26,7 +31,7 @@ export default async function (visit) {
   if (!states?.total) return [above, heading("Application"), empty("No states are known here")];
 
   const byId = new Map(states.items.map((state) => [state.id, state]));
-  const href = (state) => to("/app", { app, state: state.id });
+  const href = (state) => to("/app", { app, state: state.id, as_of });
   const panel = h("section.card.stack", { "aria-live": "polite" });
   const drawn = graph(states.items, transitions.items, { href, onchoose: choose });
 
@@ -47,7 +52,9 @@ export default async function (visit) {
     return drawn.mark(state.id);
   }
 
-  const { x, y } = show(byId.get(visit.values.state) ?? states.items[0]);
+  const { x, y } = show(wanted ?? states.items[0]) ?? { x: 0, y: 0 };
+  const found = markPassage([...panel.querySelectorAll("pre")].at(-1), visit.values);
+  if (found) openAt(found);
   requestAnimationFrame(() =>
     drawn.element.scrollTo(x - drawn.element.clientWidth / 2 + 60, y - drawn.element.clientHeight / 2),
   );
@@ -56,8 +63,10 @@ export default async function (visit) {
     above,
     heading(
       states.items[0].title || address(app),
-      facts(pageLink(app), plural(states.total, "state"), plural(transitions.total, "event")),
+      facts(pageLink(app, null, { as_of }), plural(states.total, "state"), plural(transitions.total, "event")),
     ),
+    as_of && h("p.notice", "This is how it was then. ", h("a", { href: to("/app", { app }) }, "Go to the latest")),
+    !wanted && h("p.notice", "That state is no longer known, so this is the first."),
     cut && h("p.notice", `Only the first ${number(MOST_ROWS)} are drawn. The export has them all.`),
     h(
       "div.with-side.wide",

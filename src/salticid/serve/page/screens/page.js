@@ -7,10 +7,9 @@ import { versions } from "../versions.js";
 import {
   badge, button, card, empty, facts, heading, liveLink, pageLink, pager, properties, table, tabs,
 } from "../parts.js";
-import { prose } from "../prose.js";
+import { reading } from "../reading.js";
 import { explanation } from "../why.js";
 
-const LONGEST = 100_000; // Characters of Markdown that are shown before the rest is asked for.
 const MOST_MISSING = 200;
 const FLAGS = ["noindex", "noarchive", "truncated", "rendered"];
 
@@ -28,7 +27,7 @@ export default async function (visit) {
   const own = page.url ?? history.items?.[0].url ?? why.url;
   // Each tab that this address has, with its label and what draws it.
   const views = {
-    content: !page.missing && ["Content", () => content(page, as_of, visit.values.whole)],
+    content: !page.missing && ["Content", () => content(page, visit.values)],
     markdown: !page.missing && ["Markdown", () => card(null, null, h("pre.source", withComments(page)))],
     replay: !page.missing && [
       "Replay",
@@ -66,10 +65,7 @@ function withComments({ markdown, comments }) {
   return comments ? `${markdown}\n\n## Comments\n\n${comments}`.trimStart() : markdown;
 }
 
-function content(page, as_of, isWhole) {
-  const markdown = withComments(page);
-  const cut = isWhole ? -1 : markdown.indexOf("\n\n", LONGEST);
-  const text = prose(cut < 0 ? markdown : markdown.slice(0, cut), { time: page.fetched_at, as_of });
+function content(page, values) {
   const about = properties([
     ["Author", page.author],
     ["Date", page.date && moment(page.date)],
@@ -86,17 +82,8 @@ function content(page, as_of, isWhole) {
     ["Error", page.error],
     ["Digest", h("code", page.digest)],
   ]);
-  const json = h("a", { href: to("/api/page", { url: page.url, as_of }) }, "All as JSON");
-  return h(
-    "div.with-side",
-    card(
-      null,
-      null,
-      markdown ? text : empty("No main text was found"),
-      cut >= 0 && button("Show the rest", here({ whole: true })),
-    ),
-    card("Metadata", json, about),
-  );
+  const json = h("a", { href: to("/api/page", { url: page.url, as_of: values.as_of }) }, "All as JSON");
+  return h("div.with-side", reading(page, values), card("Metadata", json, about));
 }
 
 function replay(page, missing) {

@@ -2,12 +2,14 @@
 
 import { here, to } from "../api.js";
 import { h } from "../dom.js";
+import { addressOf, passage } from "../found.js";
 import { address, day, plural } from "../format.js";
 import { badge, button, card, empty, facts, heading, marked, pager, problem, table } from "../parts.js";
 import { EVER, searchForm } from "../searchform.js";
 
 const HITS = 20;
 const SYNTAX = [
+  ["How do I reuse a connection?", "Pages with the words of its subject close together"],
   ['"connection pool"', "These words in this order"],
   ["pool OR queue", "Either"],
   ["-word", "What does not have it"],
@@ -25,7 +27,7 @@ export default async function (visit) {
 
 function help() {
   const rows = SYNTAX.map(([query, finds]) => [h("code", query), finds]);
-  return card("Hits with every word come first. A query may also have", null, table(["Query", "Finds"], rows));
+  return card("Hits with every word come first. A query may be a question, or have operators", null, table(["Query", "Finds"], rows));
 }
 
 function results(found, { values: { query, since, until, kind, posted, noindex } }) {
@@ -42,9 +44,18 @@ function results(found, { values: { query, since, until, kind, posted, noindex }
   ];
 }
 
+/** The time at which to show a hit, unless it is current. An application is shown as far as it was ever explored. */
+function timeOf({ kind, fetched_at, until }) {
+  return until && (kind === "state" ? new Date(Date.parse(until) - 1).toISOString() : fetched_at);
+}
+
 function hit(found) {
-  const { url, kind, title, fetched_at, until, source, author, posted_at, state, clicks } = found;
-  const href = kind === "state" && !until ? to("/app", { state }) : to("/page", { url, as_of: until && fetched_at });
+  const { url, kind, title, fetched_at, until, source, author, posted_at, clicks } = found;
+  const place = passage(found.snippet, found.snippet_marks);
+  // A link or an image has no text of its own, so it is shown on a page that has it.
+  const href = source
+    ? to("/page", { url: source, as_of: found.source_as_of, [kind]: url })
+    : addressOf(found, timeOf(found), place);
   const when = posted_at ? day(posted_at) : fetched_at && day(fetched_at) + (until ? ` to ${day(until)}` : "");
   return h(
     "li",
