@@ -14,8 +14,6 @@ import time
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-import uvloop
-
 _SO_TIMESTAMP = 29  # On Linux.
 _EPOCH = time.time() - time.monotonic()
 _rng = random.Random(0)
@@ -99,6 +97,8 @@ async def serve(port: int, hosts: int, plan: Plan) -> None:
 
 
 if __name__ == "__main__":
+    import uvloop  # Only the server needs it, and the tests import `address`.
+
     port, hosts, pages, fan = map(int, sys.argv[1:5])
     origins = [f"http://{address(host)}:{port}" for host in range(hosts)] * int(sys.argv[6])
     with open(sys.argv[7], "a") as log:
