@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import signal
@@ -9,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import salticid
+from salticid.browser.devtools import Connection
 from tests.browser.pages import app, data, missing, texts
 from tests.conftest import run, start
 from tests.server import Reply, html, prose
@@ -56,6 +58,23 @@ def test_every_kind_of_control_is_found(serve, explore):
     folder = explore(site.url, max_events=60)
     assert missing(folder, t) == []
     assert sorted(site.asked) == ["/", "/frame", "/frame", "/module.js"]  # A frame is also a page of its own.
+
+
+def test_a_response_that_comes_just_after_a_look_is_not_missed(serve, explore, monkeypatch):
+    def read_looks_late(connection, messages):  # As a busy crawler does.
+        for message in messages:
+            if b"lines" in message:
+                asyncio.get_running_loop().call_later(0.1, receive, connection, [message])
+            else:
+                receive(connection, [message])
+
+    receive = Connection._receive
+    monkeypatch.setattr(Connection, "_receive", read_looks_late)
+    t = texts("answer", 4)
+    buttons = (f"<button onclick='load({n})'>{label}</button>" for n, label in enumerate(texts("label", len(t))))
+    page = app("const load = async (n) => show(await (await fetch(`/data/${n}`)).json())", "".join(buttons))
+    site = serve({f"/data/{n}": data(text) for n, text in enumerate(t)} | {"/": page})
+    assert missing(explore(site.url, max_events=len(t)), t) == []
 
 
 @pytest.mark.parametrize("labels", [["A", "B", "C"], ["Turn"]], ids=["tabs", "next"])

@@ -50,6 +50,7 @@ class Network:
         self._rounds: Counter[str] = Counter()  # In how many rounds of this action each has come.
         self._polls: set[str] = set()
         self._slowest = 0.0
+        self.arrivals = 0  # How many of the announced requests have ended.
         self.loading = False  # Requests are part of loading the page, and so need not wait their turn.
         self.offline = False
         self.submit: Answer | None = None  # If set, it gets the POSTs by which a script sends the page's own form.
@@ -83,13 +84,13 @@ class Network:
             requests.clear()
         self.offline = True
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._serving or self._announced)
+    def is_quiet_since(self, arrivals: int) -> bool:
+        """A request that ends during a command may end just after the page has answered, before we read that answer."""
+        return not (self._serving or self._announced) and self.arrivals == arrivals
 
     async def finish_round(self) -> float:
         """Wait until all that is under way has arrived. Gives the longest time that a server took."""
-        while self.is_busy:
+        while self._serving or self._announced:
             self._progress.clear()
             try:
                 await asyncio.wait_for(self._progress.wait(), None if self._serving else _LOST)
@@ -121,6 +122,7 @@ class Network:
         self._end(event["requestId"])
 
     def _end(self, request_id: str) -> None:
+        self.arrivals += request_id in self._announced
         self._announced.discard(request_id)
         self._over.add(request_id)
         self._progress.set()

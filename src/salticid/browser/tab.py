@@ -141,10 +141,11 @@ class Tab:
     async def act(self, action: Act, targets: Sequence[Target]) -> bytes:
         """On a control of the last look. Gives the next look."""
         self.begin_action()
+        arrivals = self.network.arrivals
         look = await self._call("act", action.control, action.values, targets)
         if action.verb == "scroll":
             await self.scroll()
-        elif look == _BUSY or self.network.is_busy or self._socket_calls:
+        elif look == _BUSY or not self.network.is_quiet_since(arrivals) or self._socket_calls:
             await self.settle()
         else:
             return look  # Most events are over at once, and so take one call.
@@ -171,10 +172,10 @@ class Tab:
         patience, busy_runs = self._job.settings.timeout, 0
         may_wait = False  # For a long timer. Not while a request is under way, since it may be that one's time limit.
         for _ in range(_MOST_ROUNDS):
-            began = time.monotonic()
+            began, arrivals = time.monotonic(), self.network.arrivals
             state = await self.ask("run", may_wait)
             patience -= time.monotonic() - began
-            may_wait = not await self._relay_sockets() and not self.network.is_busy
+            may_wait = not await self._relay_sockets() and self.network.is_quiet_since(arrivals)
             busy_runs += may_wait and state == "busy"
             if may_wait and (state == "calm" or busy_runs >= _MOST_BUSY_RUNS):
                 return
