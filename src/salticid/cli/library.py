@@ -61,19 +61,11 @@ def _fields(report_file: str | None, image: str | None, **fields: Any) -> dict[s
 
 
 def _text_of(name: str) -> str:
-    from salticid.inputs.text_files import numbered_lines
+    from salticid.inputs import text_files
     from salticid.library.entries import LONGEST_REPORT
 
-    text, last = "", 0
-    try:
-        with click.open_file(os.path.expanduser(name), "rb") as file:
-            for number, line in numbered_lines(file, "Standard input" if name == "-" else name):
-                text, last = text + "\n" * min(2, number - last) + line, number
-                if len(text) > LONGEST_REPORT:
-                    break
-    except OSError as error:
-        raise UsageError(f"Cannot read {name}: {error.strerror}.") from None
-    if not text:  # As when the command before it in a pipe has failed.
+    text = text_files.read(os.path.expanduser(name), LONGEST_REPORT)
+    if not text.strip():  # As when the command before it in a pipe has failed.
         raise UsageError(
             f"There is no text in {'standard input' if name == '-' else name}. To clear a note, give --report ''."
         )
