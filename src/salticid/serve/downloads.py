@@ -7,6 +7,7 @@ by hanging up.
 import asyncio
 import io
 import json
+import logging
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -84,6 +85,7 @@ def export_folder(server: Parent, site: Site, **options: Any) -> None:
 
 
 def matches(server: Parent, site: Site, **options: Any) -> None:
+    logging.disable(logging.WARNING)  # Warnings about the rules are for the client, which gets them from /api/rules.
     for row in site.match(**options):
         server.send(f"{json.dumps(row)}\n".encode())
 

@@ -3,7 +3,7 @@
 import { fill, h } from "./dom.js";
 import { problem } from "./parts.js";
 
-export const TIME = "14 Mar 2026, or 30d";
+export const TIME = "14 Mar 2026";
 
 export const words = (typed) => typed.split(/\s+/).filter(Boolean);
 

@@ -3,6 +3,8 @@
 import { h } from "./dom.js";
 import { capital } from "./format.js";
 
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
 /** `box` is the field with the rules. */
 export function mistake({ is_error, problem, hint, line, column, before, after }, box) {
   function select() {
@@ -17,7 +19,7 @@ export function mistake({ is_error, problem, hint, line, column, before, after }
   return h(
     `div.notice.stack.tight${is_error ? ".problem" : ""}`,
     { role: "alert" },
-    h("p", h("b", is_error ? "Error: " : "Warning: "), `${capital(problem)}. `, hint),
+    h("p", h("b", is_error ? "Error: " : "Warning: "), withCode(`${capital(problem)}. ${hint}`)),
     h("pre.source", before, h("span.caret", first), rest.join("")),
     h("div.actions", place),
   );
