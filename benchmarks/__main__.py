@@ -39,6 +39,7 @@ BENCHMARKS = {
     "idle": startup.idle,
     "rendering": rendering.main,
     "hosts": scale.hosts,
+    "domains": scale.domains,
     "million": scale.million,
     "queue": scale.queue,
     "costs": scale.costs,
