@@ -4,7 +4,7 @@ Python's keywords are the default. The command line sets flags for its whole pro
 each request.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -51,6 +51,34 @@ class Parameters:
 
     def __call__(self, option: Opt) -> str:
         return as_keyword(option) if option.name in self.names else as_flag(option)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """For the web page, which turns a label in these quotation marks into a link to its field."""
+
+    labels: Mapping[str, str]
+
+    def __call__(self, option: Opt) -> str:
+        label, value = f"“{self.labels.get(option.name) or option.name.replace('_', ' ').capitalize()}”", option.value
+        if option.as_given:
+            return f"{label} is ‘{value}’"
+        if value is ... or value is True:
+            return label
+        if value is False:
+            return f"{label} turned off"
+        return f"{label} left empty" if value in (None, "") else f"{label} set to {value}"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words that differ on the web page, which has buttons where the other fronts have commands."""
+
+    usual: str
+    on_page: str
+
+    def __str__(self) -> str:
+        return self.on_page if isinstance(current(), Labels) else self.usual
 
 
 def flag_of(name: str) -> str:

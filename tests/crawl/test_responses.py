@@ -157,7 +157,8 @@ def test_raised_limits_take_up_what_they_had_refused(serve, crawl):
     site = serve(routes | {"/": html("Home", "/big", long, "/last")})
     folder = crawl(site.url, max_size=5000, max_url_length=200, max_links=2)
     assert paths(folder) == ["/"]
-    assert any("`max_links`" in (fetch.error or "") for fetch in folder.fetches())
+    (cut,) = (fetch.url for fetch in folder.fetches() if "the first 2 are followed" in (fetch.error or ""))
+    assert folder.why(cut).remedy == "raise `max_links`"
     assert len(paths(crawl([], max_size=None, max_url_length=None, max_links=None))) == 4
 
 

@@ -183,7 +183,8 @@ def test_a_killed_sweep_goes_on_where_it_stood(wiki, out):
     sweep.kill()
     sweep.communicate()
     gate.open()
-    assert json.loads(invoke("refresh", out, "--all", "--json").stdout)["checked"] == 21
+    report = json.loads(invoke("refresh", out, "--all", "--json").stdout)
+    assert (report["checked"], report["changed"], report["spent"]) == (41, 41, 21)
     assert Counter(change.kind for change in site.folder.changes()) == {"changed": 41}
     assert site.folder.verify().ok
     assert salticid.refresh(out, all=True).checked == 41

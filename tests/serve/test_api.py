@@ -43,7 +43,7 @@ def test_every_answer_fits_the_description(shown, forum, app):
             if name not in ("export", "screenshot"):
                 answer = servers.get(name, shown).get(name, **queries.get(name, {}))
                 jsonschema.validate(answer, closed(described["application/json"]["schema"]))
-                assert answer.get("items", True), name
+                assert answer.get("items", True) or name == "shortfalls", name  # These crawls have none.
     assert shown.ask(f"DELETE /api/library/{entry['id']}").json == {"removed": 1}
     assert shown.ask(f"/api/library/{entry['id']}").status == 404
 

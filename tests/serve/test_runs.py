@@ -52,7 +52,7 @@ def test_a_crawl_is_paused_resumed_and_refreshed(runs, serve, out):
     site.routes["/p/7"] = html("Another page altogether")
     runs.refresh(everything=True)
     state = ended(runs)
-    assert state.kind == "refresh" and state.notices[-1] == "12 checked, 0 added, 1 changed, 0 removed"
+    assert state.kind == "refresh" and state.notices[-1] == "Checked 12 pages: 1 changed, 0 added, 0 removed."
     assert state.counts["checked"] == 12 and salticid.open(out).verify().ok
 
 

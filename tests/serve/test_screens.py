@@ -44,7 +44,7 @@ def test_the_overview_leads_to_the_map_and_to_what_was_left_out(tab, shown):
     main.get_by_role("img", name="Pages by requests made").press("ArrowRight")
     expect(main.locator(".tip")).to_contain_text("The start")
     click(tab, "Forbidden by robots.txt")
-    expect(main).to_contain_text("--ignore-robots")
+    expect(main).to_contain_text("“Ignore robots.txt”")
     main.get_by_role("link", name="/private").click()
     expect(main).to_contain_text("Disallow: /private")
     tab.go_back()
@@ -283,10 +283,11 @@ def test_a_first_crawl_is_started_paused_resumed_and_refreshed(tab, served, serv
     click(tab, "Resume", "button")
     click(tab, "Pause", "button")
 
-    click(tab, "Extend")
+    click(tab, "Change or extend")
     main.get_by_label("Most pages").fill(limit := str(server.get("status")["pages"] + 5))
     main.get_by_text("More options").click()
-    main.get_by_label("Seconds between requests").fill("0")
+    main.get_by_text("Politeness").click()
+    main.get_by_label("Delay between requests").fill("0")
     click(tab, "Continue the crawl", "button")
     expect(main.locator(".heading")).to_contain_text("At its limit of pages")
     expect(main.locator(".figures dd").first).to_have_text(limit)
@@ -304,7 +305,13 @@ def test_each_screen_fits_a_dark_phone_and_names_its_controls(tab, shown):
         "/ /pages /urls /search?query=eyes /trends?query=eyes /rules /learned /changes /library /entry /export /trash"
     )
     unnamed = "input:not([type=hidden]), select, textarea, button, a"
-    for path in [*screens.split(), "/crawl", *(f"/page?url=/eyes&tab={name}" for name in ("content", "history", "in"))]:
+    for path in [
+        *screens.split(),
+        "/crawl",
+        "/broken",
+        "/missing",
+        *(f"/page?url=/eyes&tab={name}" for name in ("content", "history", "in")),
+    ]:
         tab.evaluate("async (path) => (await import('/static/api.js')).go(path)", path)
         assert not settled(tab).locator(".problem").count(), path
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), path

@@ -14,7 +14,7 @@ from salticid.model.grants import Coverage, Origins
 from salticid.model.guide import Guide
 from salticid.model.policy import Policy
 from salticid.model.settings import DEFAULTS, Settings
-from salticid.spelling import Opt
+from salticid.spelling import Opt, Phrase
 from salticid.store.folder import MANIFEST, Manifest
 
 _OF_A_BROWSER = ("guide", "max_scrolls")
@@ -40,10 +40,12 @@ def check_credentials(root: Path, manifest: Manifest, access: Access, coverage: 
         lacking = grants.lacking(coverage, manifest.needs, access)
         missing = (missing & {PROXY}).union(*(lacking.get(origin, ()) for origin in seeds))
     if missing:
-        raise UsageError(
+        usual = (
             f"{root} was crawled with {' and '.join(sorted(missing))}, which is never saved. "
             f"Give it again, or take it out of `needs` in {root / MANIFEST}."
         )
+        on_page = "This crawl signs in or uses a proxy, and those secrets can be given only on the command line."
+        raise UsageError(str(Phrase(usual, on_page)))
 
 
 def check_options(launch: Launch) -> None:

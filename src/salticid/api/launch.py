@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salticid import features
-from salticid.api import checks, cluster_setup, idle_indexing, login, messages
+from salticid.api import checks, cluster_setup, idle_indexing, login, messages, remove_seeds
 from salticid.api.inject_seeds import inject, take_login
 from salticid.engine.run import Run, Running
 from salticid.engine.workers import WorkerFactory
@@ -39,10 +39,12 @@ def launch(
     plugins: Sequence[Plugin] = (),
     make_worker: WorkerFactory | None = None,
     indexes: bool = False,
+    instead_of: Sequence[str] = (),
 ) -> Iterator[Running]:
     """`plugins` and `make_worker` are the caller's own, as for a refresh. Leaving the block saves and stops.
 
-    `indexes` is for a folder that is kept, and that the caller does not read as it grows.
+    `indexes` is for a folder that is kept, and that the caller does not read as it grows. `instead_of` has seeds
+    to remove.
     """
     sqlite_version.require()
     checks.check_policies(policies)
@@ -52,7 +54,9 @@ def launch(
         take_login(seed, access)
     with ExitStack() as stack:
         with disk.plain_errors(root):
-            manifest = folder.manifest_for_writing(root)
+            manifest = (
+                remove_seeds.manifest_without(root, instead_of) if instead_of else folder.manifest_for_writing(root)
+            )
             start = Launch(root, manifest, dict(options), features.OPTIONS, first, access, say, list(plugins))
             access = start.access = login.access_for(start)
             guide = _prepare(start, has_own_workers=bool(make_worker))
@@ -63,6 +67,8 @@ def launch(
             root.mkdir(parents=True, exist_ok=True)
             stack.enter_context(disk.locked(root))
             manager = cluster_setup.recover(stack, root)
+            for url in remove_seeds.remove(root, instead_of) if instead_of else ():
+                say(f"Removed the seed {url}")
             manifest = start.manifest = folder.manifest_for_writing(root)  # Another run may have changed it since.
             settings = start.settings
             if settings.cluster and not folder.existing_shards(root):

@@ -122,7 +122,7 @@ def require_pages(site: "Site", seed: Seed | None) -> None:
         commonest = reasons.explain(reason)
         cause, remedy = f"the commonest reason is: {commonest.meaning}", commonest.remedy
     else:
-        cause, remedy = "the seeds lead to no page", "`salticid why` says what became of each"
+        cause, remedy = "the seeds lead to no page", f"{reasons.WHY} says what became of each"
     raise Error(f"Nothing was stored. {cause}." + (f" {remedy[0].upper()}{remedy[1:]}." if remedy else ""))
 
 

@@ -3,8 +3,8 @@
 import dataclasses
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,17 @@ from salticid.inputs import access
 from salticid.model import units
 from salticid.model.access import Access
 from salticid.model.policy import Policy
+from salticid.model.reasons import WHY
 from salticid.model.settings import DEFAULTS
 from salticid.policies.read_only import WRITE
-from salticid.refresher import watch_file
+from salticid.refresher import outcome, watch_file
 from salticid.refresher.daily_budget import DailyBudget, WatchOptions
 from salticid.refresher.feature import RefreshPlugin
 from salticid.refresher.round import Round
 from salticid.reports.rows import Row
 from salticid.spelling import Opt
+from salticid.store import last_run
+from salticid.store.reader import reading
 
 
 def refresh(
@@ -53,7 +56,11 @@ class Refresher:
 
     def once(self, everything: bool, budget: object) -> Row:
         requests = timetable_of(everything, budget).budget
-        return self._sweep() if everything else self._run(Round(requests, reserve=0) if requests else Round())
+        if everything:
+            return self._sweep()
+        latest = watch_file.latest(self.root)
+        resumed = latest["began"] if latest and not (latest["finished"] or latest["all"]) else None
+        return self._run(Round(requests, reserve=0) if requests else Round(), resumed)
 
     def watch(self, everything: bool, budget: object, every: object) -> Iterator[Row]:
         """Each round's report. A round that fails is tried again at the next, apart from the first."""
@@ -94,28 +101,38 @@ class Refresher:
         watch_file.update(self.root, budget=dataclasses.asdict(money), unpaid_after=None)
         return report
 
-    def _run(self, round: Round) -> Row:
-        began, before = time.time(), Site(self.root).status()
+    def _run(self, round: Round, resumed: float | None = None) -> Row:
+        """`resumed` is when the refresh began, if an earlier run did some of it."""
+        began, before = resumed or round.sweep or time.time(), Site(self.root).status()
         if not before.pages and not before.requests:
             raise Error(f"{self.root} has no pages to refresh. Crawl into it first.")
-        plugins = [RefreshPlugin(round)]
-        with launch(
-            (), self.root, self.options, self.access, self.policies, plugins=plugins, say=self.say, indexes=True
-        ) as run:
-            self.wait(run)
-        counts, after = run.news()[0], Site(self.root).status()
-        if after.stop_reason != "max-time" and watch_file.read(self.root).get("sweep"):
+        plugins, has_begun = [RefreshPlugin(round)], False
+        try:
+            with launch(
+                (), self.root, self.options, self.access, self.policies, plugins=plugins, say=self.say, indexes=True
+            ) as run:
+                outcome.note_start(self.root, began, bool(round.sweep))
+                has_begun = True
+                self.wait(run)
+        except BaseException:
+            if has_begun:  # As by a pause.
+                with suppress(Error):
+                    self._count(began, finished=False)
+            raise
+        finished = last_run.stop_reason(self.root) != "max-time"
+        found, after = self._count(began, finished), Site(self.root).status()
+        if finished and watch_file.read(self.root).get("sweep"):
             watch_file.update(self.root, sweep=None)
         if (held := after.skipped_by_reason.get(WRITE, 0) - before.skipped_by_reason.get(WRITE, 0)) > 0:
-            self.say(f"Not asked for, since they might change something: {held:,}. `salticid why` explains each.")
-        found = list(Site(self.root).changes(since=units.iso(began)))
-        kinds = Counter(kind for kind, _ in {(change.kind, change.url) for change in found})
-        return Row(
-            after | {name: counts[name] for name in ("checked", "unanswered", "spent")},
-            **{kind: kinds[kind] for kind in ("added", "changed", "removed")},
-            changes=found,
-            pages_before=before.pages,
-        )
+            self.say(f"Not asked for, since they might change something: {held:,}. {WHY} explains each.")
+        return Row(after | found, spent=run.news()[0]["spent"])
+
+    def _count(self, began: float, finished: bool) -> Row:
+        changes = list(Site(self.root).changes(since=units.iso(began)))
+        with reading(self.root) as reader:
+            found = outcome.counts(reader, began, changes)
+        outcome.note_end(self.root, found, finished)
+        return Row(found, changes=changes)
 
 
 def timetable_of(everything: object, budget: object, every: object = None) -> WatchOptions:

@@ -135,6 +135,21 @@ class Site:
         with self._reading() as reader:
             return features.status(reader)
 
+    def seeds(self) -> Iterator[Row]:
+        """Each seed, with what became of it at the end of its redirects."""
+        from salticid.store.seeds import given
+
+        return self._streamed(lambda reader: (status.of_seed(reader, url) for url in given(reader)))
+
+    def remove_seeds(self, seeds: str | Iterable[str]) -> list[str]:
+        """Take them out, with their part of the scope. Stored pages stay. Returns them as the folder had them."""
+        from salticid.api.remove_seeds import remove
+
+        if (self.path / replica.MARKER).exists():
+            raise UsageError("A crawl in S3 loses a seed only in a run: salticid crawl --instead-of URL")
+        with disk.plain_errors(self.path), disk.locked(self.path):
+            return remove(self.path, [seeds] if isinstance(seeds, str) else seeds)
+
     def why(self, url: str) -> Row:
         """Why one URL was or wasn't fetched."""
         with self._reading() as reader:

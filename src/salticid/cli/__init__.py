@@ -22,7 +22,7 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
     cls=Tasks,
     tasks={
         "Fetch": ["crawl.crawl", "crawl.forum", "crawl.explore", "get.get", "get.map_", "importing.import_"],
-        "Check a crawl": ["why.why", "reading.status", "reading.verify"],
+        "Check a crawl": ["why.why", "reading.status", "seeds.seeds", "reading.verify"],
         "Use it": [
             "serve.serve",
             "reading.export",

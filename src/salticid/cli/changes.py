@@ -61,12 +61,15 @@ def diff(folder: str, url: str, since: str | None, until: str | None, as_json: b
     """Show how one page changed, word by word."""
     found = open_folder(folder).diff(url, since=since, until=until)
     heading = f"{found.url}\nFrom {_time(found.since)} to {_time(found.until)}\n"
-    if not found.passages and not as_json:
+    if not found.diff and not as_json:
         say(f"No difference: {found.url} has one version" + (" in that time." if since or until else "."))
     elif as_json or not sys.stdout.isatty():
         report(found, f"{heading}\n{found.diff}", as_json)
     else:
-        click.echo("\n\n".join([harmless(heading.rstrip()), *map(_coloured, found.passages)]))
+        from salticid.refresher.pictures import in_words
+
+        pictures = map(harmless, map(in_words, found.images))
+        click.echo("\n\n".join([harmless(heading.rstrip()), *map(_coloured, found.passages), *pictures]))
 
 
 def _coloured(passage: Iterable["Row"]) -> str:

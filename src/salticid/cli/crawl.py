@@ -13,6 +13,7 @@ from salticid.cli import progress, seeds
 from salticid.cli.options import F, GroupedCommand, crawl_options, given, out_option, secrets_of, together
 from salticid.cli.summary import summary
 from salticid.cli.terminal import json_option, report, say
+from salticid.errors import Error
 from salticid.explore.options import ExploreOptions
 from salticid.focus.options import FocusOptions
 from salticid.forum.options import ForumOptions
@@ -28,6 +29,7 @@ def _crawling(*left_out: str) -> Callable[[F], F]:
         click.option(
             "-i", "--seeds", "files", multiple=True, metavar="FILE", help="A file of URLs; - is standard input."
         ),
+        click.option("--instead-of", multiple=True, metavar="URL", help="Remove this seed first, as to correct it."),
         click.option("--plan", metavar="FILE", help="Follow a plan that was saved under learned/."),
         json_option,
         crawl_options(*left_out),
@@ -74,7 +76,7 @@ def _crawl(
     from salticid.api.site import Site
     from salticid.store import folder, last_run, replica
 
-    secrets = secrets_of(options)
+    secrets, instead_of = secrets_of(options), options.pop("instead_of")
     root = replica.local(out) if out.parts[:1] == ("s3:",) else out.expanduser()
     if not urls and not files and seeds.are_piped(patient=not root.exists() and not options["seed_search"]):
         files = ("-",)
@@ -83,7 +85,8 @@ def _crawl(
     before = Site(root).status() if last_run.read(root).get("stop_reason") == "done" else None
     interrupted = False
     options = {**preset, **given(options)}
-    with launch(itertools.chain(first, rest), root, options, secrets, say=say, indexes=True) as run:
+    every = itertools.chain(first, rest)
+    with launch(every, root, options, secrets, say=say, indexes=True, instead_of=instead_of) as run:
         try:
             progress.watch(run)
         except KeyboardInterrupt:
@@ -92,8 +95,12 @@ def _crawl(
     status = site.status()
     if as_json:
         report(status, "", as_json)
-    if not interrupted:
-        require_pages(site, first[0] if first else None)
+    try:
+        if not interrupted:
+            require_pages(site, first[0] if first else None)
+    except Error as error:
+        hint = f" If it was mistyped, give the right one with --instead-of {shlex.quote(first[0].url)}" if first else ""
+        raise Error(f"{error}{hint}") from None
     say("\n".join([summary(status), *outcome(root)]))
     if interrupted:
         raise click.exceptions.Exit(128 + signal.SIGINT)

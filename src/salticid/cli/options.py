@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from salticid.features import OPTIONS
+from salticid.model import units
 from salticid.model.settings import SIGNING_IN
 from salticid.spelling import flag_of
 
@@ -88,7 +89,7 @@ def setting(name: str, own_default: Any = None) -> Callable[[F], F]:
 
 def _shown(default: Any, metavar: str) -> str:
     if metavar == "SIZE":
-        return f"{default >> 20}MiB" if default % (1 << 20) == 0 else f"{default / 1e9:g}GB"
+        return units.written_size(default)
     return f"{default:g}s" if isinstance(default, float) else str(default)
 
 

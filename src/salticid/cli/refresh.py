@@ -45,6 +45,7 @@ def refresh(
     It uses the options that the folder was crawled with.
     """
     from salticid.api.refresher import Refresher
+    from salticid.refresher import outcome
     from salticid.refresher.notifications import Notifier
 
     if every and not watch:
@@ -62,20 +63,18 @@ def refresh(
                 say(f"--on-change failed for {plural(undelivered, 'change')}. Its next run tries again.")
             if watch:
                 notifier.expect()
-            elif not found.checked and (found.unanswered or found.unreachable_hosts):
-                raise Error("No page could be checked. What was stored stands.")
+            elif outcome.has_failed(found, bool(found.unreachable_hosts)):
+                raise Error(outcome.NONE_CHECKED)
     except KeyboardInterrupt:
         say("Interrupted, with everything saved; the same command goes on.")
         raise
 
 
 def _summary(found: "Row", folder: str) -> str:
-    counts = ", ".join(f"{found[kind]:,} {kind}" for kind in ("changed", "added", "removed"))
+    from salticid.refresher.outcome import sentence
+
     unchecked = found.pages_before - found.checked - found.unanswered
-    checked = plural(found.checked, "page")
-    if found.checked < found.pages_before:
-        checked = f"{found.checked:,} of {plural(found.pages_before, 'page')}"
-    lines = [f"Checked {checked}: {counts}. The crawl has {found.pages:,}."]
+    lines = [f"{sentence(found)} The crawl has {found.pages:,}."]
     lines += [f"  {change.kind:8} {change.url}" for change in found.changes[:_CHANGES_SHOWN]]
     if len(found.changes) > _CHANGES_SHOWN:
         lines.append(f"  and more, which `salticid changes {shlex.quote(folder)}` lists")

@@ -1,4 +1,4 @@
-"""Where a command's seeds come from: its arguments, files, and standard input."""
+"""`salticid seeds`, and where a command's seeds come from: its arguments, files, and standard input."""
 
 import os
 import re
@@ -7,6 +7,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+import click
+
+from salticid.cli.folders import folder_argument, open_folder
+from salticid.cli.terminal import lines_option, report, say
 from salticid.errors import UsageError
 
 if TYPE_CHECKING:
@@ -41,3 +45,20 @@ def are_piped(patient: bool) -> bool:
     if not patient and (sys.platform == "win32" or not select.select([sys.stdin], [], [], 0.2)[0]):
         return False
     return bool(sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
+
+
+@click.command(epilog="Example: salticid seeds docs --remove https://example.org/dcos/")
+@folder_argument
+@click.option("--remove", multiple=True, metavar="URL", help="Take this seed out. Its stored pages stay. Repeatable.")
+@lines_option
+def seeds(folder: str, remove: tuple[str, ...], as_json: bool) -> None:
+    """List the seeds and what became of each, or remove one.
+
+    To correct one: salticid crawl URL -o DIR --instead-of URL
+    """
+    site = open_folder(folder)
+    for url in site.remove_seeds(remove) if remove else ():
+        say(f"Removed the seed {url}")
+    if not remove:
+        for row in site.seeds():
+            report(row, f"{row.state:8} {row.url}" + f"  ({row.explanation})" * bool(row.reason), as_json)

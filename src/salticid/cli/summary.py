@@ -25,8 +25,8 @@ _MOST_HOSTS = 3
 
 def summary(status: Mapping[str, Any]) -> str:
     queued = f", {status['queued']:,} still queued" if status["queued"] else ""
-    ending = _ENDINGS.get(status["stop_reason"], status["stop_reason"])
-    lines = [f"{ending}: {plural(status['pages'], 'page')} from {plural(status['requests'], 'request')}{queued}."]
+    totals = f"{plural(status['pages'], 'page')} from {plural(status['requests'], 'request')}{queued}"
+    lines = [f"{_ending(status)}: {totals}.", *_last_refresh(status["refresh"])]
     lines += [node_line(**node) for node in status["nodes"]]
     if status["harvest"] is not None:
         lines.append(f"On the topic: {plural(status['relevant'], 'page')}, a harvest of {status['harvest']:.0%}.")
@@ -55,6 +55,23 @@ def summary(status: Mapping[str, Any]) -> str:
         who = ", ".join(hosts) if len(hosts) <= _MOST_HOSTS else plural(len(hosts), "host")
         lines.append(f"Use for {use} is refused by {who} (`salticid export --use {use}` leaves those pages out)")
     return "\n".join([*lines, *host_problems(status)])
+
+
+def _ending(status: Mapping[str, Any]) -> str:
+    reason = status["stop_reason"]
+    if status["refresh"] and status["refresh"]["failed"]:
+        return "The last refresh could check no page"
+    if not status["pages"] and reason in ("done", "unreachable"):
+        return "Nothing is stored"
+    return _ENDINGS.get(reason, reason)
+
+
+def _last_refresh(found: Mapping[str, Any] | None) -> Iterator[str]:
+    if found and found["pages_before"]:
+        from salticid.refresher.outcome import sentence
+
+        unanswered = f" Could not be checked: {found['unanswered']:,}." * bool(found["unanswered"])
+        yield f"Last refresh{'' if found['finished'] else ', so far'}: {sentence(found)}{unanswered}"
 
 
 def node_line(address: str, workers: int, pages: int, queued: int, requests: int) -> str:

@@ -150,7 +150,8 @@ class Crawler:
         origin = urls.origin(visit.url)
         lacking = self._job.lacking
         if missing := lacking and (lacking.get(origin) or lacking.get(urls.without_tls(origin))):
-            self._downloader.backoff.give_up(host, "credentials", f"it was crawled with {' and '.join(missing)}")
+            named = " and ".join(missing).replace("--", "")  # It is stored, and read through any front.
+            self._downloader.backoff.give_up(host, "credentials", f"it was crawled with {named}")
             self._scheduler.release(host, visit, still_queued=True)
             return
         rules = self._context.robots_cache.rules(host.shard, origin)

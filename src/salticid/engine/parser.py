@@ -9,8 +9,8 @@ from salticid.engine.lockstep import Steps
 from salticid.errors import FetchError
 from salticid.model import assets
 from salticid.model.page import Page
+from salticid.model.reasons import MORE_LINKS
 from salticid.model.visit import Kind, Referral, Visit
-from salticid.spelling import Opt
 from salticid.web import embeds, link_headers, link_tables, llms_txt, media, sitemaps, urls
 from salticid.web.actions.links import Signs
 from salticid.web.forms import Form
@@ -69,8 +69,7 @@ def _read_content(page: Page) -> ParseResult:
     parsed = ParseResult(is_page=True, links=links, others=_embedded(page), forms=page.outline.choice_forms())
     if len(links) > settings.max_links:
         parsed.links = dict(itertools.islice(links.items(), settings.max_links))
-        parsed.warning = f"{len(links):,} links, of which the first {settings.max_links:,} are followed"
-        parsed.warning += f" ({Opt('max_links')})"
+        parsed.warning = f"{len(links):,} links, of which the first {settings.max_links:,} {MORE_LINKS}"
     if settings.render == "never" and any("#" in url for url in parsed.links):
         parsed.links = {urls.without_route(url): text for url, text in parsed.links.items()}
     if target := page.signpost:

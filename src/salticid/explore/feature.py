@@ -10,7 +10,7 @@ from salticid.feature import Feature, Launch
 from salticid.model.options import declared
 from salticid.model.plugin import Plugin
 from salticid.reports.rows import Row, Table
-from salticid.spelling import Opt
+from salticid.spelling import Opt, Phrase
 
 if TYPE_CHECKING:
     from salticid.engine.context import CrawlContext
@@ -41,9 +41,8 @@ class Explore(Feature):
             launch.plugins.append(ExplorePlugin())
         for name, option in declared(ExploreOptions).items():
             if name in launch.options and getattr(options, name) != option.default and not options.explore:
-                raise UsageError(
-                    f"{Opt(name)} is for exploring. Add {Opt('explore', True)}, or use `salticid explore`."
-                )
+                advice = Phrase(f"Add {Opt('explore', True)}, or use `salticid explore`", f"Choose {Opt('explore')}")
+                raise UsageError(f"{Opt(name)} is for exploring. {advice}.")
 
     def tables(self) -> Sequence[Table]:
         from salticid.explore import tables

@@ -110,8 +110,14 @@ class Focus(Feature):
 
     def add_to_why(self, reader: "Reader", entry: "QueueEntry | None", why: Row) -> None:
         from salticid.focus import scores
+        from salticid.store import last_run
 
         why |= scores.explain(reader, entry)
+        if why.state == "queued" and not why.reason and last_run.stop_reason(reader.root) == "stop-below":
+            why |= {
+                "explanation": "the crawl stopped with little left on the topic",
+                "remedy": f"lower {Opt('stop_below')}",
+            }
 
 
 def _check_needs(options: FocusOptions) -> None:

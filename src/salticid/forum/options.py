@@ -12,9 +12,10 @@ from salticid.spelling import Opt
 class ForumOptions(FeatureOptions):
     # fmt: off
     like: tuple[str, ...] = option((), REACH, values.texts, "URL",
-        "Collect the pages that are built like this one, and follow only the links that lead to such pages.")
+        "Collect the pages that are built like this one, and follow only the links that lead to such pages.",
+        label="Pages like these")
     forum: bool = option(False, REACH, values.switch, "",
-        "Learn the site as a forum, and follow only what leads to posts.")
+        "Learn the site as a forum, and follow only what leads to posts.", label="A forum")
     # fmt: on
 
     @property

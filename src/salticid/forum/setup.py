@@ -18,7 +18,7 @@ from salticid.inputs.seeds import from_arguments
 from salticid.model import reasons
 from salticid.model.job import Job
 from salticid.model.visit import Visit
-from salticid.spelling import Opt
+from salticid.spelling import Opt, Phrase
 from salticid.store import last_run
 from salticid.store.reader import Reader
 from salticid.web import urls
@@ -40,11 +40,13 @@ def check(launch: Launch) -> None:
         options |= {"like": plan.like} if plan.like else {"forum": True}
     own = ForumOptions.of(launch.settings)
     if own.forum and own.like:
+        other = Phrase("use `crawl`", "choose “A site”")
         raise UsageError(
-            f"A crawl is either of a forum or of pages like a sample. Leave out {Opt('like')}, or use `crawl`."
+            f"A crawl is either of a forum or of pages like a sample. Leave out {Opt('like')}, or {other}."
         )
     if own.goal and manifest.origins and ForumOptions.of(manifest.settings).goal != own.goal:
-        raise UsageError(f"This folder was not crawled {own.goal}. Give {Opt('out')} a new one.")
+        advice = Phrase(f"Give {Opt('out')} a new one", "That takes a new one")
+        raise UsageError(f"This folder was not crawled {own.goal}. {advice}.")
     if own.goal and "order" in options and launch.settings.order == "depth":
         raise UsageError(f"A forum and {Opt('like')} have an order of their own. Leave out {Opt('order', 'depth')}.")
     if own.goal and not manifest.origins and options.get("scope") is None:
@@ -101,7 +103,7 @@ def _nothing_found(settings: ForumOptions, counts: Counter[tuple[str, str]]) -> 
     else:
         message = (
             f"This does not look like a forum: {tried} found no page of posts. If it is one, give the address of "
-            "a thread. For any other site, use `salticid crawl` with a new folder."
+            f"a thread. For any other site, {Phrase('use `salticid crawl` with', 'choose “A site” in')} a new folder."
         )
     for reason in ("nofollow", "robots", "login", "challenge", "http-403"):
         if count := counts["skipped", reason] + counts["failed", reason]:

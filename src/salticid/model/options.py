@@ -1,4 +1,4 @@
-"""How an option is declared: once, as a field of a dataclass. The command line, Python and TOML files all read that."""
+"""How an option is declared: once, as a field of a dataclass. Each front and `crawl.toml` read that."""
 
 import dataclasses
 import difflib
@@ -18,12 +18,23 @@ class Option(NamedTuple):
     metavar: str
     help: str
     judging: bool  # When it changes, the links that were skipped are judged again.
+    label: str  # What the web page calls it.
+    local: bool  # It is refused over the network, as all must be that name a file or a program, or lift a guard.
 
 
-def option(default: Any, group: str, parse: Parse, metavar: str, help: str, judging: bool = True) -> Any:
+def option(
+    default: Any,
+    group: str,
+    parse: Parse,
+    metavar: str,
+    help: str,
+    judging: bool = True,
+    label: str = "",
+    local: bool = False,
+) -> Any:
     """A field of a dataclass."""
     return dataclasses.field(
-        default=default, metadata={"option": Option(default, group, parse, metavar, help, judging)}
+        default=default, metadata={"option": Option(default, group, parse, metavar, help, judging, label, local)}
     )
 
 

@@ -90,79 +90,108 @@ def _address(value: object) -> str:
 class Settings:
     # fmt: off
     max_pages: int | None = option(None, LIMITS, values.positive, "N",
-        "Stop at N pages, counted over the folder's life. 'none' lifts a saved limit.", judging=False)
+        "Stop at N pages, counted over the folder's life. 'none' lifts a saved limit.", label="Most pages",
+        judging=False)
     max_time: float | None = option(None, LIMITS, values.timeout, "TIME",
-        "Stop after this long, such as 10m.", judging=False)
-    max_depth: int | None = option(None, LIMITS, units.count, "N", "Go at most N links from a seed.")
+        "Stop after this long, such as 10m.", label="Longest run", judging=False)
+    max_depth: int | None = option(None, LIMITS, units.count, "N",
+        "Go at most N links from a seed.", label="Most links from a seed")
     max_bandwidth: int | None = option(None, LIMITS, units.size, "SIZE",
-        "Download at most this much a second, such as 2MB.", judging=False)
+        "Download at most this much a second, such as 2MB.", label="Most bytes a second", judging=False)
 
-    scope: str = option("prefix", REACH, values.choice("prefix", "host", "domain", "any"), "prefix|host|domain|any",
-        "How far from the seeds to go. A prefix is a seed's path up to its last slash. A forum and --like imply host.")
-    include: tuple[str, ...] = option((), REACH, values.texts, "GLOB", "Follow only links whose path and query match.")
+    scope: str = option("prefix", REACH, values.Choice("prefix", "host", "domain", "any"), "prefix|host|domain|any",
+        "How far from the seeds to go. A prefix is a seed's path up to its last slash. A forum and --like imply host.",
+        label="Scope")
+    include: tuple[str, ...] = option((), REACH, values.texts, "GLOB",
+        "Follow only links whose path and query match, as in /docs/*.", label="Only these paths")
     exclude: tuple[str, ...] = option((), REACH, values.texts, "GLOB",
-        "Never follow links whose path and query match.")
-    sitemaps: bool = option(True, REACH, values.switch, "", "Also take links from sitemaps and feeds.")
+        "Never follow links whose path and query match, as in *.pdf.", label="Never these paths")
+    sitemaps: bool = option(True, REACH, values.switch, "",
+        "Also take links from sitemaps and feeds.", label="Read sitemaps and feeds")
     assets: bool = option(False, REACH, values.switch, "",
-        "Also store all that each page loads: images, styles, scripts, fonts, video and sound.")
+        "Also store all that each page loads: images, styles, scripts, fonts, video and sound.",
+        label="Store images and styles")
     check_links: bool = option(False, REACH, values.switch, "",
-        "Ask once for each link and image that is not stored, for the table broken.")
-    learn: bool = option(True, REACH, values.switch, "", "Learn each site's traps, idle parameters and soft 404s.")
+        "Ask once for each link and image that is not stored, for the table broken.", label="Check links")
+    learn: bool = option(True, REACH, values.switch, "",
+        "Learn each site's traps, idle parameters and soft 404s.", label="Learn the site")
     allow_private: bool = option(False, REACH, values.switch, "",
-        "Follow links from public sites to private addresses.")
+        "Follow links from public sites to private addresses.", label="Allow private addresses", local=True)
     allow_writes: bool = option(False, REACH, values.switch, "",
-        "Also follow links and send requests that may change data, such as those that delete.")
+        "Also follow links and send requests that may change data, such as those that delete.",
+        label="Allow changes to the site", local=True)
 
     # A feature may declare it again, with more orders.
-    order: str = option("breadth", ORDER, values.line, "breadth|depth", "Which links go first.")
+    order: str = option("breadth", ORDER, values.line, "breadth|depth",
+        "Which links go first.", label="Order")
 
-    render: str = option("auto", BROWSER, values.choice("never", "auto", "always"), "never|auto|always",
-        "Run a page's scripts. auto does so for the kinds of page that gain by it.")
+    render: str = option("auto", BROWSER, values.Choice("never", "auto", "always"), "never|auto|always",
+        "Run a page's scripts. auto does so for the kinds of page that gain by it.", label="Run scripts")
     browser: str | None = option(None, BROWSER, values.line, "PATH",
-        "The Chromium to use, if it is not on PATH. Or set SALTICID_BROWSER.", judging=False)
+        "The Chromium to use, if it is not on PATH. Or set SALTICID_BROWSER.", label="Browser", judging=False,
+        local=True)
     max_scrolls: int = option(100, BROWSER, units.count, "N",
-        "Most times that a list is made to load more.", judging=False)
+        "Most times that a list is made to load more.", label="Most scrolls", judging=False)
     guide: tuple[str, ...] = option((), BROWSER, values.files, "FILE",
-        "What to click, avoid and type, in TOML; or clicks recorded in Chrome, in JSON.", judging=False)
+        "What to click, avoid and type, in TOML; or clicks recorded in Chrome, in JSON.", label="Guide", judging=False,
+        local=True)
 
     delay: float = option(0.25, POLITENESS, units.duration, "SECONDS",
-        "Least time between requests to a host.", judging=False)
-    per_host: int = option(2, POLITENESS, values.positive, "N", "Most connections to a host.", judging=False)
+        "Least time between requests to a host.", label="Delay between requests", judging=False)
+    per_host: int = option(2, POLITENESS, values.positive, "N",
+        "Most connections to a host.", label="Connections to a host", judging=False)
     user_agent: str = option(f"Salticid/{__version__} (web crawler)", POLITENESS, values.line, "TEXT",
-        "What to call ourselves. Its first word is our name in robots.txt.")
+        "What to call ourselves. Its first word is our name in robots.txt.", label="User agent")
     ignore_robots: bool = option(False, POLITENESS, values.switch, "",
-        "For your own site: ignore robots.txt and nofollow on the seeds' hosts.")
-    retries: int = option(3, POLITENESS, units.count, "N", "Further tries after a passing failure.", judging=False)
+        "For your own site: ignore robots.txt and nofollow on the seeds' hosts.", label="Ignore robots.txt")
+    retries: int = option(3, POLITENESS, units.count, "N",
+        "Further tries after a passing failure.", label="Retries", judging=False)
 
     timeout: float = option(30.0, RESPONSES, values.timeout, "TIME",
-        "Longest wait for a whole response.", judging=False)
-    max_size: int = option(32 << 20, RESPONSES, units.size, "SIZE", "Largest body.")
-    max_media_size: int = option(500 * 10**6, RESPONSES, units.size, "SIZE", "Largest video or sound, with --assets.")
-    max_decompressed: int = option(64 << 20, RESPONSES, units.size, "SIZE", "Largest body once decompressed.")
-    max_sitemap_size: int = option(50 << 20, RESPONSES, units.size, "SIZE", "Largest sitemap or feed.")
-    max_redirects: int = option(10, RESPONSES, units.count, "N", "Most redirects in a row.")
-    max_url_length: int = option(2048, RESPONSES, values.positive, "N", "Longest URL.")
-    max_links: int = option(20_000, RESPONSES, values.positive, "N", "Most distinct links taken from a page.")
-    max_nesting: int = option(2000, RESPONSES, values.positive, "N", "Deepest nesting of HTML elements.")
-    verify_tls: bool = option(True, RESPONSES, values.switch, "", "Check certificates.")
+        "Longest wait for a whole response.", label="Time-out", judging=False)
+    max_size: int = option(32 << 20, RESPONSES, units.size, "SIZE",
+        "Largest body.", label="Largest response")
+    max_media_size: int = option(500 * 10**6, RESPONSES, units.size, "SIZE",
+        "Largest video or sound, with --assets.", label="Largest recording")
+    max_decompressed: int = option(64 << 20, RESPONSES, units.size, "SIZE",
+        "Largest body once decompressed.", label="Largest decompressed")
+    max_sitemap_size: int = option(50 << 20, RESPONSES, units.size, "SIZE",
+        "Largest sitemap or feed.", label="Largest sitemap")
+    max_redirects: int = option(10, RESPONSES, units.count, "N",
+        "Most redirects in a row.", label="Most redirects")
+    max_url_length: int = option(2048, RESPONSES, values.positive, "N",
+        "Longest URL.", label="Longest address")
+    max_links: int = option(20_000, RESPONSES, values.positive, "N",
+        "Most distinct links taken from a page.", label="Most links on a page")
+    max_nesting: int = option(2000, RESPONSES, values.positive, "N",
+        "Deepest nesting of HTML elements.", label="Deepest nesting")
+    verify_tls: bool = option(True, RESPONSES, values.switch, "",
+        "Check certificates.", label="Check certificates")
 
     select: tuple[str, ...] = option((), OUTPUT, _selections, "NAME=CSS",
-        "Add a field to pages, with the text that the selector matches.", judging=False)
+        "Add a field to pages, with the text that the selector matches.", label="Extra fields", judging=False)
     index: bool = option(True, OUTPUT, values.switch, "",
-        "Extract and index pages while the crawl is idle, rather than when they are first read.", judging=False)
-    warc_size: int = option(10**9, OUTPUT, units.size, "SIZE", "Start a new WARC file at this size.", judging=False)
+        "Extract and index pages while the crawl is idle, rather than when they are first read.",
+        label="Index while idle", judging=False, local=True)
+    warc_size: int = option(10**9, OUTPUT, units.size, "SIZE",
+        "Start a new WARC file at this size.", label="Largest WARC file", judging=False, local=True)
 
     workers: int | None = option(None, SCALE, values.positive, "N",
-        "Processes to crawl with: by default one, or one on each node. They help with many domains.", judging=False)
+        "Processes to crawl with: by default one, or one on each node. They help with many domains.", label="Workers",
+        judging=False, local=True)
     cluster: str | None = option(None, SCALE, values.line, "ADDRESS",
-        "Run on this Ray cluster. 'local' starts one here, and 'none' leaves a saved one.", judging=False)
+        "Run on this Ray cluster. 'local' starts one here, and 'none' leaves a saved one.", label="Cluster",
+        judging=False, local=True)
     pin: tuple[str, ...] = option((), SCALE, _pins, "PATTERN=LABEL",
-        "Keep the domains that match, such as *.de, on nodes with this label.", judging=False)
+        "Keep the domains that match, such as *.de, on nodes with this label.", label="Pinned domains", judging=False,
+        local=True)
     link_tables: bool = option(False, SCALE, values.switch, "",
-        "Start on a page's links from its .TOL file, where a site has such files.", judging=False)
+        "Start on a page's links from its .TOL file, where a site has such files.", label="Read link tables",
+        judging=False, local=True)
 
     login: str | None = option(None, SIGNING_IN, _address, "URL",
-        "Sign in through the form there, with --auth, and again whenever the session ends.", judging=False)
+        "Sign in through the form there, with --auth, and again whenever the session ends.", label="Login form",
+        judging=False, local=True)
     # fmt: on
 
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)  # The values of the features' options.

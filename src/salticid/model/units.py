@@ -80,6 +80,12 @@ def size(value: object) -> int:
     raise ValueError("expected a size such as 500kB, 20MB or 1GiB")
 
 
+def written_size(amount: int) -> str:
+    """Exactly, in the largest unit that divides it."""
+    factors = {"GiB": 1 << 30, "GB": 10**9, "MiB": 1 << 20, "MB": 10**6, "kB": 1000, "": 1}
+    return next(f"{amount // factor}{unit}" for unit, factor in factors.items() if amount % factor == 0)
+
+
 def end_of(value: object) -> float:
     """The last moment of `2026`, `2026-03`, `2026-03-14` or `14 Mar 2026`; an exact time; or `30d` before now."""
     return _period(value)[1]

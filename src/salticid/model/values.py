@@ -1,7 +1,7 @@
 """The kinds of value that options take, from a shell, Python or `crawl.toml`. A wrong one raises ValueError."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from salticid.model import units
@@ -15,15 +15,16 @@ def switch(value: object) -> bool:
     return value
 
 
-def choice(*choices: str) -> Callable[[object], str]:
-    def parse(value: object) -> str:
+class Choice:
+    def __init__(self, *choices: str) -> None:
+        self.choices = choices
+
+    def __call__(self, value: object) -> str:
         name = str(value).lower().removesuffix("-first")
         name = {"bfs": "breadth", "dfs": "depth"}.get(name, name)
-        if name not in choices:
-            raise ValueError(f"expected one of {', '.join(choices)}")
+        if name not in self.choices:
+            raise ValueError(f"expected one of {', '.join(self.choices)}")
         return name
-
-    return parse
 
 
 def texts(value: object) -> tuple[str, ...]:

@@ -99,12 +99,17 @@ class Scope(SitePolicy):
     def _count(self, seed: str, change: int) -> None:
         site = urls.site(seed)
         roots = self.change(site)
-        for root in (_without_scheme(urls.folder(seed)), urls.hostname(seed)):
+        for root in roots_of(seed):
             if root not in roots:
                 self.relent(site)
             roots[root] = roots.get(root, 0) + change
             if roots[root] <= 0:
                 del roots[root]
+
+
+def roots_of(seed: str) -> tuple[str, str]:
+    """Its folder and its host."""
+    return _without_scheme(urls.folder(seed)), urls.hostname(seed)
 
 
 def describe(mode: str, seed: str) -> str:

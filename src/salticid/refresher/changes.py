@@ -3,9 +3,9 @@
 import heapq
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from salticid.derived.derive import page_of, whole
 from salticid.derived.texts import Texts
@@ -15,16 +15,20 @@ from salticid.extract.comparison import Noise
 from salticid.forum.options import ForumOptions
 from salticid.model import units
 from salticid.refresher import diff as words
+from salticid.refresher import pictures
 from salticid.refresher.backlog import Backlog
 from salticid.reports import tables, versions
 from salticid.reports.omissions import Omissions
 from salticid.reports.rows import Row, Selection
+from salticid.spelling import Phrase
 from salticid.store import history as stored
 from salticid.store.history import Moment
 from salticid.store.reader import Reader, Version
 
 _LONGEST_SUMMARY = 4000
 _EXACTLY = 2e-6  # So that a version's own time, as `history` prints it, names that version.
+
+_Fields = Mapping[Version, Mapping[str, Any]]
 
 
 class _Exploration(NamedTuple):
@@ -83,8 +87,7 @@ def _explorations(reader: Reader) -> Iterator[_Exploration]:
 def history(reader: Reader, url: str) -> list[Row]:
     """Each version of a page, and each removal, oldest first."""
     moments = _changes_of(reader, url)
-    with closing(Texts(reader)) as texts:
-        derived = {version: one.fields() for version, one in texts.of(m.version for _, m in moments if m.version)}
+    derived = _fields(reader, *(moment for _, moment in moments))
     ends = [units.iso(moment.at) for _, moment in moments[1:]]
     return [
         Row(
@@ -114,7 +117,8 @@ def diff(reader: Reader, url: str, start: float | None = None, end: float | None
     moments = [moment for _, moment in _changes_of(reader, url) if moment.at <= limit]
     if not moments:
         when = f"{units.iso(limit)[:19]}Z"
-        raise versions.NoVersion(f"{url} had not been fetched by {when}. `salticid history` lists its versions.")
+        history = Phrase("`salticid history`", "Its history")
+        raise versions.NoVersion(f"{url} had not been fetched by {when}. {history} lists its versions.")
     url, last = moments[0].url, moments[-1]
     earlier = moments[:-1] if start is None else [moment for moment in moments if moment.at <= start + _EXACTLY]
     first = earlier[-1] if earlier else moments[0]
@@ -124,8 +128,12 @@ def diff(reader: Reader, url: str, start: float | None = None, end: float | None
         apps, replaced, _ = explored[-1 if start is None else 0]
         times = replaced.since, explored[-1].app.since
         old, new = ("\n".join(apps.lines(app.id)) for app in (replaced, explored[-1].app))
+        images = []
     else:
-        times, (old, new) = (first.at, last.at), _texts(reader, first, last)
+        fields = _fields(reader, first, last)
+        times, (old, new) = (first.at, last.at), _texts(reader, first, last, fields)
+        before, now = (whole(fields[one.version], "markdown") if one.version else "" for one in (first, last))
+        images = list(pictures.differing(reader, before, now, first.at, last.at))
     passages = words.passages(old, new)
     return Row(
         url=url,
@@ -134,17 +142,19 @@ def diff(reader: Reader, url: str, start: float | None = None, end: float | None
         removed=[text for passage in passages for kind, text in passage if kind == "removed"],
         added=[text for passage in passages for kind, text in passage if kind == "added"],
         passages=[[Row(piece._asdict()) for piece in passage] for passage in passages],
-        diff="\n\n".join(map(words.marked, passages)),
+        images=images,
+        diff="\n\n".join([*map(words.marked, passages), *map(pictures.in_words, images)]),
     )
 
 
-def _texts(reader: Reader, old: Moment, new: Moment) -> tuple[str, str]:
+def _fields(reader: Reader, *moments: Moment) -> _Fields:
+    with closing(Texts(reader)) as texts:
+        return {version: derived.fields() for version, derived in texts.of(m.version for m in moments if m.version)}
+
+
+def _texts(reader: Reader, old: Moment, new: Moment, fields: _Fields) -> tuple[str, str]:
     """The plainest form in which they differ."""
     names = tables.selected(reader)
-    with closing(Texts(reader)) as texts:
-        fields = {
-            version: derived.fields() for version, derived in texts.of(m.version for m in (old, new) if m.version)
-        }
 
     def written(moment: Moment, form: str) -> str:
         if not moment.version:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from salticid.feature import Feature
+from salticid.feature import Feature, Launch
+from salticid.model import units
 from salticid.model.plugin import Plugin
 from salticid.refresher.round import Round
 from salticid.reports.rows import Row, Selection, Table
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from salticid.engine.context import CrawlContext
     from salticid.engine.extension import Extension
     from salticid.engine.renderer import Renderer
+    from salticid.model.job import Job
     from salticid.store.reader import Reader
     from salticid.store.restore import Section
 
@@ -40,6 +42,20 @@ class RefreshPlugin(Plugin):
 
 
 class Refresh(Feature):
+    def prepare(self, launch: Launch, job: "Job") -> None:
+        from salticid.refresher import watch_file
+
+        if watch_file.latest(launch.root):  # It is no longer the last run. A refresh goes on to note itself.
+            launch.when_locked.append(lambda job, _: watch_file.update(job.folder, latest=None))
+
+    def add_to_status(self, reader: "Reader", status: Row) -> None:
+        from salticid.refresher import outcome, watch_file
+
+        status["refresh"] = None
+        if (found := watch_file.latest(reader.root)) and status.stop_reason != "imported":
+            failed = found["finished"] and outcome.has_failed(found, bool(status.unreachable_hosts))
+            status["refresh"] = Row(found, began=units.iso(found["began"]), failed=failed)
+
     def sections(self) -> Sequence["Section"]:
         from salticid.refresher.dump import SECTIONS
 

@@ -1,6 +1,7 @@
 """What refreshing keeps in a shard: the sitemaps and feeds to read again, and the outlook for each page."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -135,6 +136,18 @@ class RefreshTables:
     def count_new_links(self) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM urls WHERE state = 'queued' AND rank < ? LIMIT 100000)"
         return int(self._db.execute(query, (Rank.PROBE,)).fetchone()[0])
+
+    def checks_since(self, began: float) -> Counter[str]:
+        """How many of the pages of that time have since been `checked`, gone `unanswered`, or been `left`."""
+        is_checked = "until IS NOT NULL OR (SELECT last_at FROM revisits WHERE url = urls.id) >= ?1"
+        asked = "SELECT 1 FROM fetches WHERE url = urls.url AND +fetched_at >= ?1"
+        was_asked = f"EXISTS ({asked} AND (state != 'queued' OR error IS NOT NULL))"  # Not only as a control.
+        query = (
+            f"SELECT CASE WHEN {is_checked} THEN 'checked' WHEN state != 'stored' AND {was_asked} THEN 'unanswered'"
+            " ELSE 'left' END, count(*) FROM versions JOIN urls ON urls.id = versions.url"
+            " WHERE NOT gone AND since < ?1 AND (until IS NULL OR until >= ?1) GROUP BY 1"
+        )
+        return Counter(dict(self._db.execute(query, (began,))))
 
     # Change histories.
 

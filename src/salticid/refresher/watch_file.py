@@ -16,6 +16,12 @@ def read(root: Path) -> dict[str, Any]:
         return {}
 
 
+def latest(root: Path) -> dict[str, Any] | None:
+    """How the last run went, if it was a refresh. `outcome.py` writes it."""
+    found = read(root).get("latest")
+    return found if isinstance(found, dict) and "began" in found else None
+
+
 def update(root: Path, **values: Any) -> None:
     with disk.plain_errors(root):
         disk.write_text(root / folder.WATCH, json.dumps(read(root) | values) + "\n")

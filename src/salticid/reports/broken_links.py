@@ -35,19 +35,28 @@ def redirects(reader: Reader, selection: Selection) -> Iterator[Row]:
 def broken(reader: Reader, selection: Selection, note: Callable[[str], None]) -> Iterator[Row]:
     """After the last row, `note` is told how many links were not checked, and why."""
     unchecked: dict[str, str] = {}
-    with closing(_Links(reader, selection.as_of)) as links:
+    yield from rows(reader, selection.as_of, unchecked)
+    if unchecked:
+        lines = [f"Links not checked: {len(unchecked):,}"]
+        for name, count in Counter(unchecked.values()).most_common():
+            reason = explain_doubt(name)
+            lines.append(f"{count:{len(f'{len(unchecked):,}') + 2},}  {reason.meaning}")
+            lines[-1] += f" ({reason.remedy})" if reason.remedy else ""
+        note("\n".join(lines))
+
+
+def rows(reader: Reader, as_of: float | None, unchecked: dict[str, str]) -> Iterator[Row]:
+    """`unchecked` is given the reason for each target of which it is not known whether it works."""
+    with closing(_Links(reader, as_of)) as links:
         for source, target, text, (_, status, error, doubt, _) in links.all():
             if error:
                 yield Row(source=source, target=target, text=text[:_LONGEST_TEXT], status=status, error=error)
             elif doubt:
                 unchecked[target] = doubt
-    if unchecked:
-        lines = [f"Links not checked: {len(unchecked):,}"]
-        for name, count in Counter(unchecked.values()).most_common():
-            reason = DOUBTS.get(name) or reasons.explain(name)
-            lines.append(f"{count:{len(f'{len(unchecked):,}') + 2},}  {reason.meaning}")
-            lines[-1] += f" ({reason.remedy})" if reason.remedy else ""
-        note("\n".join(lines))
+
+
+def explain_doubt(name: str) -> reasons.Reason:
+    return DOUBTS.get(name) or reasons.explain(name)
 
 
 class _Links:

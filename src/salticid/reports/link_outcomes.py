@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from salticid.model import reasons
 from salticid.model.page import Page
-from salticid.model.reasons import SOFT_404, Reason
+from salticid.model.reasons import AS_A_SEED, RESUMING, SOFT_404, Reason
 from salticid.model.visit import State, Visit
 from salticid.policies.link_checks import CHECKABLE, CHECKED, NOT_A_FILE
 from salticid.spelling import Opt
@@ -19,12 +19,12 @@ from salticid.web import urls
 # Why a link was not checked, apart from the reasons for which a URL is skipped.
 DOUBTS = {
     "unchecked": Reason("outside the crawl, or an image or the like", "crawl with {}", Opt("check_links", True)),
-    "queued": Reason("still queued", "the crawl's command goes on"),
+    "queued": Reason("still queued", "{} goes on", RESUMING),
     "later": Reason("not asked for by that time"),
     "unmet": Reason("never queued, as past a limit on a page's links", "raise {}", Opt("max_links")),
-    "offline": Reason("out of reach of this machine's network", "once it is online, the crawl's command tries again"),
+    "offline": Reason("out of reach of this machine's network", "once it is online, {} tries again", RESUMING),
     "cookie-loop": Reason("redirects that go round in a circle, but may end for a visitor who keeps their cookies"),
-    "unstored-fragment": Reason("a #fragment of a page that is not stored whole", "give the page as a seed"),
+    "unstored-fragment": Reason("a #fragment of a page that is not stored whole", "give the page {}", AS_A_SEED),
     "scripted-fragment": Reason("a #fragment that the page's scripts may answer to"),
     "unrendered-fragment": Reason("a #fragment that a script may add", "crawl with {}", Opt("render", "always")),
 }

@@ -13,6 +13,7 @@ from salticid.model import assets, reasons
 from salticid.model.page import Page
 from salticid.model.visit import Kind, State, Visit
 from salticid.reports.rows import Row, Selection, Table, because
+from salticid.spelling import Phrase
 from salticid.store import mementos, runs
 from salticid.store.archive import Unreadable
 from salticid.store.loads import Loads
@@ -188,7 +189,7 @@ def lines(found: Row) -> Iterator[str]:
     """A `completeness`, in words."""
     if found.missing:
         counts = f"{found.missing:,} of {found.resources:,}, on {found.incomplete_pages:,} of {found.pages:,} pages"
-        yield f"Missing resources: {counts} (the table `missing` lists them)"
+        yield f"Missing resources: {counts} ({Phrase('the table `missing`', '“Missing resources”')} lists them)"
         width = len(f"{max(found.missing_by_reason.values()):,}") + 2
         for reason, count in list(found.missing_by_reason.items())[:_MOST_LINES]:
             words = reasons.explain(reason)

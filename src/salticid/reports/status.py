@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from salticid.derived.usage import refusing_hosts
 from salticid.model import reasons, units
-from salticid.model.visit import Kind, State
+from salticid.model.visit import Kind, Rank, State, Visit
 from salticid.reports import resources
 from salticid.reports.omissions import Omissions
 from salticid.reports.rows import Row, Selection
@@ -68,10 +68,10 @@ def why(reader: Reader, url: str) -> Row:
         row["explanation"] = "no page that was fetched links to it, and no seed or sitemap names it"
         row |= _as_a_resource(reader, url)
         return row
-    visit, state, reason, detail = entry
-    problem = next((problem for problem in reader.host_problems() if problem.host == urls.host(url)), None)
-    if state is State.QUEUED and problem:
-        reason, detail = problem.reason, problem.detail
+    visit, state = entry[:2]
+    reason, detail = _cause(reader, entry)
+    if state is State.QUEUED and last_run.stop_reason(reader.root):
+        row["remedy"] = reasons.explain("queued").remedy
     row |= {"state": str(state), "depth": visit.depth, "source": visit.source, "text": visit.text or None}
     row |= {"trail": _trail(reader, entry), "explanation": _explain(entry, reason, detail)}
     if reason:
@@ -86,7 +86,36 @@ def why(reader: Reader, url: str) -> Row:
             row["remedy"] = f"export with {Opt('all', True)}"
     if state in (State.STORED, State.FETCHED) and not detail and (warning := reader.last_error(url)):
         row |= {"detail": warning, "explanation": f"{row['explanation']} ({warning})"}
+        if warning.endswith(reasons.MORE_LINKS):
+            row["remedy"] = reasons.explain("too-many-links").remedy
     return row
+
+
+def of_seed(reader: Reader, url: str) -> Row:
+    """What became of it, at the end of its redirects."""
+    *_, end = urls.redirects_from(url, reader.redirect_of)
+    entry = reader.find(end) or QueueEntry(Visit(end), State.QUEUED)
+    reason, detail = _cause(reader, entry)
+    return Row(
+        url=url,
+        state=str(entry.state),
+        reason=reason or None,
+        explanation=_explain(entry, reason, detail),
+        remedy=reasons.explain(reason).remedy or None,
+    )
+
+
+def _cause(reader: Reader, entry: QueueEntry) -> tuple[str, str]:
+    """Its reason and detail, or for one that is queued those of what holds it back."""
+    visit, state, reason, detail = entry
+    if state is not State.QUEUED:
+        return reason, detail
+    if problem := next((one for one in reader.host_problems() if one.host == urls.host(visit.url)), None):
+        return problem.reason, problem.detail
+    limit = reader.manifest.settings.max_pages
+    if limit and visit.rank < Rank.KNOWN_PAGE and reader.counts()["pages", ""] >= limit:
+        return "page-limit", f"{reasons.explain('page-limit').meaning}, which is {limit:,}"
+    return reason, detail
 
 
 def _as_a_resource(reader: Reader, url: str) -> dict[str, object]:

@@ -24,7 +24,13 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class ScreenshotOptions(FeatureOptions):
     screenshots: bool = option(
-        False, BROWSER, values.switch, "", "Also store a screenshot and a thumbnail of each page.", judging=False
+        False,
+        BROWSER,
+        values.switch,
+        "",
+        "Also store a screenshot and a thumbnail of each page.",
+        label="Take screenshots",
+        judging=False,
     )
 
 

@@ -26,6 +26,7 @@ from salticid.focus.topic import ON_TOPIC
 from salticid.forum.options import ForumOptions
 from salticid.model import units
 from salticid.refresher import changes
+from salticid.reports import broken_links, resources
 from salticid.reports.rows import Row, Selection
 from salticid.store import queries, updates
 from salticid.store.reader import Reader, Version
@@ -275,8 +276,30 @@ def _update_states(update: Update) -> None:
         db.executemany("INSERT INTO transitions VALUES (?,?)", [(app.url, orjson.dumps(row)) for row in transitions])
 
 
+# Broken links and missing resources. Any fetch may bear on any page's, so all are redone each time.
+
+_GAPS = """
+    CREATE TABLE broken (source, target, text, status, error);
+    CREATE TABLE unchecked (reason, links);
+    CREATE TABLE missing (url TEXT PRIMARY KEY, kind, reason, detail, page, pages)
+"""
+
+
+def _update_gaps(update: Update) -> None:
+    db, reader, unchecked = update.db, update.reader, dict[str, str]()
+    update.progress(0, reader.counts()["pages", ""])
+    for table in ("broken", "unchecked", "missing"):
+        db.execute(f"DELETE FROM {table}")
+    insert = "INSERT INTO broken VALUES (:source, :target, :text, :status, :error)"
+    db.executemany(insert, broken_links.rows(reader, None, unchecked))
+    db.executemany("INSERT INTO unchecked VALUES (?, ?)", Counter(unchecked.values()).most_common())
+    insert = "INSERT INTO missing VALUES (:url, :kind, :reason, :detail, :page, 1)"
+    db.executemany(f"{insert} ON CONFLICT DO UPDATE SET pages = pages + 1", resources.rows(reader, Selection()))
+
+
 PAGES = Catalog("serve-pages", _PAGES, _update_pages)
 CHANGES = Catalog("serve-changes", _CHANGES, _update_changes)
 POSTS = Catalog("serve-posts", _POSTS, _update_posts)
 STATES = Catalog("serve-states", _STATES, _update_states)
-CATALOGS = {catalog.name: catalog for catalog in (PAGES, CHANGES, POSTS, STATES)}
+GAPS = Catalog("serve-gaps", _GAPS, _update_gaps)
+CATALOGS = {catalog.name: catalog for catalog in (PAGES, CHANGES, POSTS, STATES, GAPS)}

@@ -12,7 +12,7 @@ from salticid.errors import Error
 from salticid.reports.rows import Row
 from salticid.search import database, vectors
 from salticid.search.index import ProgressListener, bring_up_to_date
-from salticid.serve.catalogs import CATALOGS
+from salticid.serve.catalogs import CATALOGS, GAPS
 from salticid.store import last_run, updates
 from salticid.store.reader import Reader
 
@@ -33,11 +33,14 @@ class Indexes(Indexer):
         self._stack.close()
 
     def catch_up(self, reader: Reader) -> list[Row]:
-        """Ask for every index to be updated. Returns the progress of those that have much to do."""
+        """Ask for the indexes to be updated, but for the costly ones that wait until they are needed.
+
+        Returns the progress of those that have much to do.
+        """
         revision = _revision(reader)
         with self.changed:
             for name in INDEXES:
-                if name != vectors.NAME or self._model:
+                if name != GAPS.name and (name != vectors.NAME or self._model):
                     self.ask(name, revision)
             busy = ((name, one) for name, one in self.statuses.items() if one.total > _LITTLE)
             return [Row(name=name.removeprefix("serve-"), done=one.done, total=one.total) for name, one in busy]

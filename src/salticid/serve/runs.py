@@ -23,19 +23,13 @@ from salticid.fetch.addresses import require_public
 from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
 from salticid.processes import Child, Parent, lower_priority
-from salticid.spelling import flag_of
+from salticid.refresher.outcome import NONE_CHECKED, has_failed, sentence
+from salticid.spelling import Phrase, flag_of
 from salticid.store import folder, last_run
 from salticid.web import urls
 from salticid.web.actions.addresses import actions_in
 
-# None of these reads a file, names a program, multiplies processes or lets a page write to its site.
-CRAWL_OPTIONS = (
-    *("max_pages", "max_time", "max_depth", "max_bandwidth"),
-    *("scope", "include", "exclude", "like", "forum", "sitemaps", "assets", "learn"),
-    *("order", "topic", "country", "stop_below"),
-    *("render", "max_scrolls", "screenshots", "explore", "strategy", "max_events", "equivalence"),
-    *("delay", "per_host", "user_agent", "ignore_robots", "retries", "timeout", "select"),
-)
+CRAWL_OPTIONS = tuple(name for name, option in features.OPTIONS.items() if not option.local)
 _COMMAND_LINE_ONLY = {*features.OPTIONS, "plan", "seeds", "headers", "auth", "cookies", "proxy"} - {*CRAWL_OPTIONS}
 _MOST_SEEDS = 1000
 _NOTICES_KEPT = 50
@@ -65,9 +59,15 @@ class Runs:
         self._run: _Run | None = None
         self._is_closed = False
 
-    def crawl(self, seeds: Sequence[str], options: Mapping[str, Any]) -> None:
+    def crawl(self, seeds: Sequence[str], options: Mapping[str, Any], instead_of: Sequence[str] = ()) -> None:
         """Returns once it is under way. With no seeds it resumes. The options are those in `CRAWL_OPTIONS`."""
-        self._start("crawl", _crawl, checked_seeds(seeds, options, self.access), dict(options))
+        self._start("crawl", _crawl, checked_seeds(seeds, options, self.access), dict(options), instead_of)
+
+    def remove_seed(self, url: str) -> None:
+        with self._starting:
+            self._require_idle()
+            Site(self._root).remove_seeds(url)
+            self._run = None  # What it said may have been about that seed.
 
     def refresh(self, everything: bool = False, budget: int | None = None) -> None:
         self._start("refresh", _refresh, everything, budget)
@@ -95,15 +95,20 @@ class Runs:
         if self._run:
             self._run.stop()
 
+    def _require_idle(self) -> None:
+        if self._is_closed:
+            raise Error("The server is stopping.")
+        if self._run and not self._run.over.is_set():
+            raise Error(f"A {self._run.kind} is running in {self._root}. Wait for it, or pause it.")
+
     def _start(self, kind: str, work: Callable[..., None], *arguments: object) -> None:
         with self._starting:
-            if self._is_closed:
-                raise Error("The server is stopping.")
-            if self._run and not self._run.over.is_set():
-                raise Error(f"A {self._run.kind} is running in {self._root}. Wait for it, or pause it.")
+            self._require_idle()
+            earlier = self._run
             self._run = run = _Run(kind, work, self._root, self.access, *arguments)
         run.settled.wait(_STARTING)
         if run.error and not run.has_begun:
+            self._run = earlier  # It was refused, which its caller is told, and nothing has happened.
             raise run.error
 
 
@@ -149,14 +154,16 @@ class _Run:
 def checked_seeds(seeds: Sequence[str], options: Mapping[str, Any], access: Access) -> list[Seed]:
     """Refuse what may not be asked for over the network, before anything starts."""
     if len(seeds) > _MOST_SEEDS:
-        raise UsageError(f"That is more than {_MOST_SEEDS:,} seeds. Give them to `salticid crawl --seeds FILE`.")
+        advice = Phrase("Give them to `salticid crawl --seeds FILE`", "Add them in several goes")
+        raise UsageError(f"That is more than {_MOST_SEEDS:,} seeds. {advice}.")
     if refused := _COMMAND_LINE_ONLY.intersection(options):
         raise UsageError(f"{flag_of(min(refused))} is taken only on the command line.")
     features.settings_with(options)
     parsed = list(from_arguments(seeds))
     for seed in parsed:  # Whoever asks may be passing on what a crawled page told them to.
         if any(action.is_plain for action in actions_in(seed.url)):
-            raise UsageError(f"{seed.url} looks like an action. If it only reads, give it to `salticid crawl`.")
+            advice = Phrase("give it to `salticid crawl`", "it can be crawled from the command line")
+            raise UsageError(f"{seed.url} looks like an action. If it only reads, {advice}.")
     if access.public_only:
         asyncio.run(_refuse_private({urls.hostname(seed.url) for seed in parsed}))
     return parsed
@@ -186,8 +193,10 @@ def _in_background(server: Parent, work: Callable[..., None], *arguments: object
         work(server, *arguments)
 
 
-def _crawl(server: Parent, root: Path, access: Access, seeds: list[Seed], options: dict[str, Any]) -> None:
-    with launch(seeds, root, options, access, say=server.send) as run:
+def _crawl(
+    server: Parent, root: Path, access: Access, seeds: list[Seed], options: dict[str, Any], instead_of: Sequence[str]
+) -> None:
+    with launch(seeds, root, options, access, say=server.send, instead_of=instead_of) as run:
         _watch(server, run)
     require_pages(Site(root), seeds[0] if seeds else None)
     for line in outcome(root):
@@ -196,7 +205,9 @@ def _crawl(server: Parent, root: Path, access: Access, seeds: list[Seed], option
 
 def _refresh(server: Parent, root: Path, access: Access, everything: bool, budget: int | None) -> None:
     report = Refresher(root, {}, access, say=server.send, wait=partial(_watch, server)).once(everything, budget)
-    server.send(", ".join(f"{report[name]:,} {name}" for name in ("checked", "added", "changed", "removed")))
+    server.send(sentence(report))
+    if has_failed(report, bool(report.unreachable_hosts)):
+        raise Error(NONE_CHECKED)
 
 
 def _watch(server: Parent, run: Running) -> None:

@@ -18,7 +18,7 @@ from salticid import spelling
 from salticid.errors import Error, UsageError
 from salticid.library import Conflict
 from salticid.reports.versions import NoVersion
-from salticid.serve import guards, replay
+from salticid.serve import guards, labels, replay
 from salticid.serve.api import ENDPOINTS, openapi
 from salticid.serve.api.endpoint import Endpoint, NotFound
 from salticid.serve.context import Context
@@ -104,7 +104,7 @@ def _handler(endpoint: Endpoint, context: Context) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         body = await _body(request) if endpoint.has_body else {}
         arguments = endpoint.arguments([*request.query.items(), *request.match_info.items()], body)
-        with spelling.using(spelling.Parameters(frozenset(arguments))):
+        with spelling.using(_spelling(request, arguments)):
             answer = await asyncio.to_thread(endpoint.function, context, **arguments)
             if isinstance(answer, Stream | Download):
                 return await answer.respond(request)
@@ -116,6 +116,13 @@ def _handler(endpoint: Endpoint, context: Context) -> Handler:
         return _json(answer)
 
     return handle
+
+
+def _spelling(request: web.Request, arguments: dict[str, Any]) -> spelling.Spelling:
+    """The web page asks for messages in the words of its fields."""
+    if request.headers.get("Salticid-Spelling") == "labels":
+        return labels.for_request(arguments)
+    return spelling.Parameters(frozenset(arguments))
 
 
 async def _body(request: web.Request) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from salticid.errors import Error
+from salticid.spelling import Phrase
 
 LOCK = ".lock"
 
@@ -51,7 +52,7 @@ def plain_errors(root: Path) -> Iterator[None]:
         if no_room or name in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
             raise Error(
                 f"No space is left on the disk for {root}, or it refuses to be written. "
-                "What was stored is safe: free some space, and run the same command again."
+                f"What was stored is safe: free some space, and {Phrase('run the same command', 'try')} again."
             ) from error
         if isinstance(error, OSError):
             raise Error(f"Cannot use {error.filename or root}: {error.strerror or error}.") from error

@@ -25,6 +25,7 @@ def _to_format_2(db: sqlite3.Connection) -> None:
         warc INTEGER NOT NULL REFERENCES warcs, offset INTEGER NOT NULL, length INTEGER NOT NULL,
         PRIMARY KEY (fetch, kind)
     )""")
+    db.execute("CREATE INDEX seeds ON urls (id) WHERE depth = 0")
     db.execute("DROP INDEX queue")
     for band in _BANDS.items():
         db.execute("UPDATE urls SET rank = ?1, priority = priority - ?2 WHERE abs(priority - ?2) < 1e14", band)

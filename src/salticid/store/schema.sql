@@ -41,6 +41,7 @@ CREATE TABLE urls (
 );
 CREATE INDEX queue ON urls (host, rank DESC, priority DESC) WHERE state = 'queued';
 CREATE INDEX urls_by_reason ON urls (host, reason) WHERE reason != '';
+CREATE INDEX seeds ON urls (id) WHERE depth = 0;
 CREATE INDEX urls_to_try_again ON urls (id) WHERE again;
 
 -- The committed length of each WARC file. A file is listed here before it is made.

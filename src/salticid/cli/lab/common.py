@@ -21,7 +21,7 @@ def options_of(kind: type) -> Callable[[Command], Command]:
     """One for each of the parameters that a dataclass declares."""
 
     def decorate(command: Command) -> Command:
-        for name, (_, group, _, metavar, help, _) in reversed(declared(kind).items()):
+        for name, (_, group, _, metavar, help, *_) in reversed(declared(kind).items()):
             command = click.option(flag_of(name), metavar=metavar, help=help, cls=GroupedOption, group=group)(command)
         return command
 

@@ -1,11 +1,11 @@
 """The JSON API. Each endpoint is a function, whose signature gives both its checks and its part of `/openapi.json`."""
 
-from salticid.serve.api import learned, library, overview, pages, search
+from salticid.serve.api import gaps, learned, library, overview, pages, search, settings
 from salticid.serve.api.endpoint import Endpoint
 
 ENDPOINTS = [
     found
-    for module in (overview, pages, search, learned, library)
+    for module in (overview, settings, gaps, pages, search, learned, library)
     for found in vars(module).values()
     if isinstance(found, Endpoint)
 ]

@@ -31,6 +31,7 @@ _DESCRIPTIONS = {
     "url": "A page's address.",
     "thumbnail": "The small JPEG, in place of the PNG.",
     "seeds": "Addresses to start from. With none, the crawl is resumed.",
+    "instead_of": "Seeds to remove first, as when one is corrected.",
     "prefix": "The start of an address.",
     "source": "The page that has the links.",
     "target": "The address to which the links lead.",

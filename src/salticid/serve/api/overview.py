@@ -1,13 +1,11 @@
-"""The crawl as a whole: how it stands, starting and stopping it, its hosts and map, and what it left out."""
+"""The crawl as a whole: how it stands, starting and stopping it, its hosts and its map."""
 
 import sqlite3
 import time
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from salticid import features
-from salticid.model import reasons as glossary
-from salticid.reports import status as reports
 from salticid.serve.api import shapes
 from salticid.serve.api.endpoint import Count, Json, Window, endpoint, listing
 from salticid.serve.catalogs import PAGES, count, select
@@ -37,9 +35,15 @@ def run(context: Context) -> Json:
 
 
 @endpoint("POST /api/crawl", shapes.RUN)
-def crawl(context: Context, *, seeds: Sequence[str] = (), options: dict[str, Any] | None = None) -> Json:
+def crawl(
+    context: Context,
+    *,
+    seeds: Sequence[str] = (),
+    options: dict[str, Any] | None = None,
+    instead_of: Sequence[str] = (),
+) -> Json:
     """Start, extend or resume the crawl. It answers once that has begun."""
-    context.runs.crawl(seeds, options or {})
+    context.runs.crawl(seeds, options or {}, instead_of)
     return _run(context)
 
 
@@ -83,35 +87,6 @@ def _run(context: Context) -> Json:
 
 def _is_set(name: str, saved: Json) -> bool:
     return name in saved and saved[name] not in (features.OPTIONS[name].default, [])
-
-
-@endpoint("GET /api/reasons", shapes.list_of(shapes.REASON))
-def reasons(context: Context, window: Window) -> Json:
-    """Why URLs failed or were skipped, commonest first, and what would change that."""
-    with context.reading() as reader:
-        (_, by_reason), rows = reports.tally(reader), []
-    for state, counts in by_reason.items():
-        for reason, number in counts.most_common():
-            words = glossary.explain(reason)
-            rows.append(
-                {
-                    "state": state,
-                    "reason": reason,
-                    "meaning": words.meaning,
-                    "remedy": words.remedy or None,
-                    "urls": number,
-                }
-            )
-    return window.of(rows)
-
-
-@endpoint("GET /api/urls", shapes.list_of(shapes.URL))
-def urls(context: Context, window: Window, *, state: Literal["skipped", "failed"], reason: str) -> Json:
-    """The URLs that failed, or were skipped, for one reason."""
-    with context.reading() as reader:
-        found, total = queries.left_out(reader, state, reason, *window)
-    rows = ({"url": url, "state": state, "reason": reason, "detail": why, "source": by} for url, why, by in found)
-    return listing(rows, total)
 
 
 @endpoint("GET /api/hosts", shapes.indexed(shapes.HOST))

@@ -29,6 +29,7 @@ def indexed(item: Shape, **more: Any) -> Shape:
 LINK, CHANGE, POST, STATE, TRANSITION = (
     features.tables()[name].fields for name in ("links", "changes", "posts", "states", "transitions")
 )
+BROKEN = features.tables()["broken"].fields
 MISSING = resources.TABLE.fields
 
 # The responses that only the web API gives.
@@ -46,6 +47,7 @@ STATUS = {
     **fields("trap_patterns unrendered_pages", list[str]),
     "nodes": list[dict[str, Any]],
     "unreachable_hosts": [fields("host reason detail", str)],
+    "refresh": dict | None,
 }
 RUN = {
     "folder": str,
@@ -59,7 +61,19 @@ RUN = {
     "error": Text,
     "indexing": [{"name": str, "done": int, "total": int}],
 }
-REASON = {**fields("state reason meaning", str), "remedy": Text, "urls": int}
+SEED = {**fields("url state explanation", str), **fields("reason remedy", Text)}
+OPTION = {
+    **fields("name label group help default value", str),
+    "kind": Literal["switch", "choice", "list", "text"],
+    "choices": list[str],
+    "local": bool,
+    "only_for": list[str] | None,
+}
+_WORDS = {"reason": str, "meaning": str, "remedy": Text}
+REASON = {"state": str, "urls": int, **_WORDS}
+SHORTFALL = {"of": Literal["pages", "controls"], "count": int, **_WORDS}
+UNCHECKED = {"links": int, **_WORDS}
+RESOURCE = {**fields("url kind page", str), "detail": Text, "pages": int, **_WORDS}
 URL = {**fields("url state reason", str), **fields("detail source", Text)}
 HOST = {"host": str, "pages": int, "queued": int}
 HARVEST = {"at": str, "requests": int, "pages": int, "relevant": Count}
@@ -84,6 +98,7 @@ DIFF = {
     **fields("url since until diff", str),
     **fields("removed added", list[str]),
     "passages": [[{"kind": Literal["same", "removed", "added"], "text": str}]],
+    "images": [{"kind": Change, "url": str, "text": str}],
 }
 
 HIT = {

@@ -23,7 +23,8 @@ export function go(address) {
 export const again = () => go(location.pathname + location.search);
 
 async function request(address, options) {
-  const response = await fetch(address, options).catch((error) => {
+  const headers = { "Salticid-Spelling": "labels", ...options?.headers }; // So that messages use this page's words.
+  const response = await fetch(address, { ...options, headers }).catch((error) => {
     throw error.name === "AbortError"
       ? error
       : new Error("The server does not answer. Is salticid serve still running?");

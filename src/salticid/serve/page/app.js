@@ -4,11 +4,14 @@ import { get, go, to } from "./api.js";
 import { fill, h, icon, refill } from "./dom.js";
 import { percent } from "./format.js";
 import { heading, problem } from "./parts.js";
+import { reveal } from "./remedies.js";
 
 const MENU = ["overview", "pages", "search", "trends", "rules", "learned", "changes", "library", "export"];
 const UNDER = {
   crawl: "overview",
   urls: "overview",
+  broken: "overview",
+  missing: "overview",
   page: "pages",
   thread: "learned",
   app: "learned",
@@ -70,6 +73,7 @@ async function show(isQuiet = false) {
   if (!keptFocus) (found ?? main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
   if (history.state || !keptFocus) scrollTo(0, history.state?.scroll ?? 0);
   if (found && !history.state && !keptFocus) bringIntoView(found);
+  if (own.values.field && !keptFocus) reveal(own.values.field);
 }
 
 /** It may be in a box that scrolls. If it is on the first screenful, the heading stays in view too. */

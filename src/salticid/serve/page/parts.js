@@ -3,6 +3,7 @@
 import { here, to } from "./api.js";
 import { h, icon } from "./dom.js";
 import { address, number } from "./format.js";
+import { linked } from "./remedies.js";
 
 export const PAGE_SIZE = 50;
 
@@ -15,7 +16,7 @@ export function card(title, aside, ...content) {
 }
 
 export const empty = (title, ...text) => h("div.empty", h("b", title), text.length > 0 && h("p", text));
-export const problem = (error) => h("p.notice.problem", { role: "alert" }, error.message);
+export const problem = (error) => h("p.notice.problem", { role: "alert" }, linked(error.message));
 export const badge = (text, tone = text) => h("span.badge", { "data-tone": tone }, text);
 export const button = (text, href) => h("a.button", { href }, text);
 export const pageLink = (url, text, more) =>
@@ -92,10 +93,4 @@ export function marked(text, spans) {
     return pair;
   });
   return [...pieces, letters.slice(done).join("")];
-}
-
-export function difference({ passages }) {
-  const piece = ({ kind, text }) => h({ same: "span", removed: "del", added: "ins" }[kind], text);
-  const paragraph = (passage) => h("p", { dir: "auto" }, passage.map(piece));
-  return passages.length ? h("div.diff", passages.map(paragraph)) : empty("No difference in the text");
 }

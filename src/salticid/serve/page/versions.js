@@ -1,10 +1,11 @@
 // A page's timeline, and the difference between any two of its versions.
 
 import { to } from "./api.js";
+import { difference } from "./difference.js";
 import { h } from "./dom.js";
 import { moment, plural } from "./format.js";
 import { field, hidden, select } from "./forms.js";
-import { badge, card, difference, empty, facts } from "./parts.js";
+import { badge, card, empty, facts } from "./parts.js";
 
 /** `history` has the newest first. */
 export async function versions(visit, url, { items, total }) {

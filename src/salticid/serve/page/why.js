@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { address, capital, moment } from "./format.js";
 import { badge, bar, card, pageLink, properties } from "./parts.js";
+import { remedy } from "./remedies.js";
 
 export function explanation(why) {
   const signal = ([name, value]) => [capital(name), [bar(value), value.toFixed(2)]];
@@ -10,7 +11,7 @@ export function explanation(why) {
     ["State", badge(why.state)],
     ["Explanation", `${capital(why.explanation)}.`],
     ["Found on", why.source && pageLink(why.source)],
-    ["To change that", why.remedy && `${capital(why.remedy)}.`],
+    ["To change that", remedy(why.remedy)],
     ["Redirects to", why.redirects_to && pageLink(why.redirects_to)],
     ["Fetched", why.fetched_at && `${moment(why.fetched_at)}, with HTTP ${why.status}`],
     ["Depth", why.depth === 0 && !why.source ? "0: it was given, not found" : why.depth],

@@ -1,10 +1,11 @@
 // What was added, changed and removed, newest first.
 
 import { here } from "../api.js";
+import { difference } from "../difference.js";
 import { fill, h } from "../dom.js";
 import { address, capital, clock, day, plural } from "../format.js";
 import { hidden, timeField } from "../forms.js";
-import { badge, card, difference, empty, heading, pageLink, pager, problem, tabs } from "../parts.js";
+import { badge, card, empty, heading, pageLink, pager, problem, tabs } from "../parts.js";
 
 const KINDS = ["added", "changed", "removed"];
 

@@ -1,95 +1,105 @@
-// The form that starts a first crawl, or extends one.
+// The form that starts a first crawl, or changes and extends one. Its fields are the options that the server declares.
 
 import { go, send } from "../api.js";
 import { h } from "../dom.js";
-import { check, field, form, input, select, submit, words } from "../forms.js";
-import { card, heading } from "../parts.js";
+import { field, form, input, submit, words } from "../forms.js";
+import { optionField } from "../optionfields.js";
+import { badge, card, heading } from "../parts.js";
+import { seedFields } from "../seedfields.js";
 
-const KINDS = [
-  ["site", "A site", "Every page in the scope", { forum: false, explore: false }],
-  ["forum", "A forum", "Its threads and posts", { forum: true, explore: false }],
-  ["app", "An application", "What clicks reveal", { forum: false, explore: true }],
-];
-const SCOPES = [
-  ["", "The usual"],
-  ["prefix", "The seed’s folder"],
-  ["host", "The host"],
-  ["domain", "The domain"],
-  ["any", "Anywhere"],
-];
-const RENDERING = [
-  ["", "Where it is needed"],
-  ["never", "Never"],
-  ["always", "Always"],
-];
-const GLOBS = ["include", "exclude"];
+// Each but the first is a switch, and only one of them may be on.
+const KINDS = {
+  site: "Every page in the scope",
+  forum: "Its threads and posts",
+  explore: "What clicks reveal",
+};
+const USUAL = ["max_pages", "topic", "assets", "screenshots"]; // The others are folded away, by group.
+const AT_FIRST = { assets: "true" }; // Without them, replay looks broken.
 
-export default function ({ run }) {
-  const saved = run.options;
-  const savedKind = saved.forum ? "forum" : saved.explore ? "app" : "site";
-  const shown = (name) => [saved[name] ?? []].flat().join(" ");
-  const text = (name, label, placeholder, hint) => field(label, input(name, shown(name), { placeholder }), hint);
+export default async function (visit) {
+  const { is_crawl, folder } = visit.run;
+  const [{ items }, saved] = await Promise.all([
+    visit.get("options"),
+    is_crawl ? visit.get("seeds", { offset: visit.values.offset }) : { items: [], total: 0 },
+  ]);
+  const kinds = items.filter(({ name }) => name in KINDS);
+  const savedKind = kinds.find(({ value }) => value === "true")?.name ?? "site";
+  const fields = items
+    .filter((option) => !option.local && !kinds.includes(option))
+    .map((option) => optionField(option, is_crawl ? undefined : AT_FIRST[option.name]));
+  const seeds = seedFields(saved);
 
   /** Only what was changed is sent, so the rest keeps its saved value or its default. */
-  async function start({ seeds, kind, assets, screenshots, ...typed }) {
-    const options = kind === savedKind ? {} : { ...KINDS.find(([name]) => name === kind)[3] };
-    if (kind === "app" && savedKind !== "app") typed.max_depth ||= "0";
-    for (const [name, value] of Object.entries({ assets, screenshots }))
-      if (Boolean(value) !== Boolean(saved[name])) options[name] = Boolean(value);
-    for (const [name, value] of Object.entries(typed))
-      if (value !== shown(name)) options[name] = GLOBS.includes(name) ? words(value) : value.trim() || null;
-    await send("POST", "crawl", { seeds: words(seeds), options });
+  async function start({ seeds: more, kind, max_depth }) {
+    const corrections = seeds.corrections();
+    // A permission that held for all the seeds also holds for a corrected one.
+    const isInherited = ({ only_for, value, default: usual }) =>
+      corrections.length > 0 && only_for?.length === 0 && value !== usual;
+    const sent = fields.filter((one) => one.isChanged() || isInherited(one.option));
+    const options = Object.fromEntries(sent.map((one) => [one.option.name, one.value()]));
+    if (kind !== savedKind) for (const { name } of kinds) options[name] = name === kind;
+    if (options.explore && !max_depth) options.max_depth = 0;
+    await send("POST", "crawl", {
+      seeds: [...corrections.flatMap(([, others]) => others), ...words(more)],
+      instead_of: corrections.map(([url]) => url),
+      options,
+    });
     go("/");
   }
 
-  const kind = ([value, title, note]) =>
+  const kind = ({ name, label }) =>
     h(
       "label.choice",
-      h("input", { type: "radio", name: "kind", value, checked: value === savedKind }),
-      h("b", title),
-      h("small", note),
+      h("input", { type: "radio", name: "kind", id: name, value: name, checked: name === savedKind }),
+      h("b", label),
+      h("small", KINDS[name]),
     );
-  const first = {
-    placeholder: "https://example.org/docs/",
-    required: !run.origins.length,
-    "data-first": true,
-    inputmode: "url",
-  };
-  const fields = form(
+  const isUsual = ({ option }) => USUAL.includes(option.name);
+  const groups = Map.groupBy(fields.filter((one) => !isUsual(one)), ({ option }) => option.group);
+  const content = form(
     start,
+    seeds.element,
     field(
-      run.is_crawl ? "More addresses" : "Where to start",
-      input("seeds", "", first),
-      "One address, or several with spaces between.",
+      saved.total ? "More addresses" : "Where to start",
+      input("seeds", "", {
+        placeholder: "https://example.org/docs/",
+        required: !is_crawl,
+        "data-first": !saved.total,
+        inputmode: "url",
+      }),
+      "One address, or several with spaces between. Each is a seed of the crawl.",
     ),
-    h("fieldset.choices", h("legend", "What it is"), KINDS.map(kind)),
-    h(
-      "div.fields",
-      text("max_pages", "Most pages", "No limit"),
-      text("topic", "Topic", "Any", "Pages about this come first."),
-    ),
-    check("assets", "Also store images and styles, so that replay looks right", saved.assets),
-    check("screenshots", "Also take a screenshot of each page", saved.screenshots),
+    h("fieldset.choices", h("legend", "What it is"), [{ name: "site", label: "A site" }, ...kinds].map(kind)),
+    grid(fields.filter(isUsual)),
     h(
       "details",
-      h("summary", "More options"),
-      h(
-        "div.fields",
-        field("Scope", select("scope", saved.scope, SCOPES), "The seed’s folder; for a forum, its host."),
-        field("Run scripts in a browser", select("render", saved.render, RENDERING)),
-        text("max_depth", "Most links from a seed", "No limit"),
-        text("max_time", "Longest run", "No limit", "Such as 10m."),
-        text("include", "Only these paths", "/docs/*"),
-        text("exclude", "Never these paths", "*/print *.pdf"),
-        text("delay", "Seconds between requests", "0.25"),
-        text("max_events", "Most clicks in an application", "2000"),
-        text("stop_below", "Stop below this harvest", "Never", "Such as 10%."),
-      ),
+      summary("More options", [...groups.values()].flat()),
+      h("div.groups", [...groups].map(group), local(items.filter((option) => option.local))),
     ),
-    h("div.actions", submit(run.is_crawl ? "Continue the crawl" : "Start the crawl")),
+    h("div.actions", submit(is_crawl ? "Continue the crawl" : "Start the crawl")),
   );
-  const title = run.is_crawl
-    ? heading("Extend the crawl", "Add addresses, or raise a limit. What is stored stays.")
-    : heading("Start a crawl", `It is kept in the folder ${run.folder}, and can be paused and resumed.`);
-  return h("div.narrow", title, card(null, null, fields));
+  const title = is_crawl
+    ? heading("Change the crawl", "Correct or add addresses, raise a limit, or lift a skip. What is stored stays.")
+    : heading("Start a crawl", `It is kept in the folder ${folder}, and can be paused and resumed.`);
+  return h("div.narrow", title, card(null, null, content));
+}
+
+/** Switches come last, since they are lower than the other fields. */
+function grid(fields) {
+  const byKind = Map.groupBy(fields, ({ option }) => option.kind === "switch");
+  const part = (ones) => ones && h("div.fields.options", ones.map(({ element }) => element));
+  return [part(byKind.get(false)), part(byKind.get(true))];
+}
+
+const group = ([title, fields]) => h("details", summary(title, fields), grid(fields));
+
+function summary(title, fields) {
+  const set = fields.filter(({ option }) => option.value !== option.default).length;
+  return h("summary", title, set > 0 && [" ", badge(`${set} set`, "good")]);
+}
+
+function local(options) {
+  const why = "This page sets nothing that names a file, a program or a secret, bears on the machine, or lifts a guard";
+  const names = options.map(({ label }) => label).join(", ");
+  return h("details", h("summary", { id: "local" }, "Only on the command line"), h("p.muted", `${why}: ${names}.`));
 }

@@ -48,11 +48,13 @@ export default async function (visit) {
   const onchange = () => history.replaceState(null, "", here({ as_of: time.value }));
   const time = input("as_of", visit.values.as_of, { placeholder: TIME, onchange });
   const use = select("use", "", [["", "Any"], ...["search", "ai-input", "ai-train"].map((name) => [name, name])]);
+  const all = h("input", { type: "checkbox", id: "all" });
+  const chosen = () => ({ as_of: time.value, use: use.value, all: all.checked });
 
   function row([table, about, formats]) {
     const outcome = h("div.outcome");
     const save = (format) => () =>
-      download(to("/api/export", { table, format, as_of: time.value, use: use.value, bom: format === "csv" }));
+      download(to("/api/export", { table, format, ...chosen(), bom: format === "csv" }));
     const buttons = formats.map((format) =>
       action("button", [icon("export"), FORMATS[format]], outcome, save(format), {
         "aria-label": `${table} as ${FORMATS[format]}`,
@@ -64,6 +66,11 @@ export default async function (visit) {
   const offered = TABLES.filter(([, , , needs]) => !needs || status[needs]);
   return [
     heading("Export", "Each table as a file. CSV opens in Excel.", field("As it was at", time), field("For the use", use)),
+    h(
+      "div.field",
+      h("label.check", all, "Also duplicates and listings"),
+      h("small", "Markdown and chunks otherwise leave out the pages that add no text."),
+    ),
     card(null, null, h("ul.rows", offered.map(row))),
   ];
 }

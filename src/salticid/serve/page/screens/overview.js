@@ -1,34 +1,27 @@
 // How the crawl stands, kept live.
 
-import { again, send, to } from "../api.js";
+import { to } from "../api.js";
 import { chart } from "../chart.js";
 import { fill, h, refill } from "../dom.js";
-import { address, capital, moment, number, percent, plural } from "../format.js";
-import { action } from "../forms.js";
-import { badge, bar, card, empty, facts, heading, problem, table } from "../parts.js";
+import { moment, number, percent, plural } from "../format.js";
+import { GAPS, reasonTable } from "../gaps.js";
+import { bar, card, empty, facts, problem, table } from "../parts.js";
+import { linked } from "../remedies.js";
+import { standing } from "../standing.js";
 import { TILES, treemap } from "../treemap.js";
 
 const ROWS = 6;
-const ENDINGS = {
-  done: ["Done", "good"],
-  unreachable: ["Done, but for some hosts", "warning"],
-  interrupted: ["Paused", "plain"],
-  killed: ["Cut off", "warning"],
-  error: ["Stopped by an error", "failed"],
-  imported: ["Imported", "good"],
-  "max-pages": ["At its limit of pages", "plain"],
-  "max-time": ["At its limit of time", "plain"],
-  "max-events": ["At its limit of clicks", "plain"],
-  "stop-below": ["Little is left on the topic", "plain"],
-};
-const RAISED_LIMITS = ["max-pages", "max-events", "stop-below"];
 
 export default async function (visit) {
   const outcome = h("div.outcome");
   const parts = [
     live(
-      ({ status, run: { rate, checked, indexing, ...steady } }) => [steady, status.stop_reason],
-      (now) => top(now, outcome),
+      ({ status, seeds, run: { rate, checked, indexing, notices, ...steady } }) => [
+        steady,
+        seeds,
+        !steady.running && status,
+      ],
+      (now) => standing(now, outcome),
     ),
     live(({ status, run }) => [status, run.rate, run.checked], figures),
     live(({ harvest }) => harvest, growth),
@@ -37,7 +30,7 @@ export default async function (visit) {
     live(({ hosts, status }) => [hosts, status.unreachable_hosts], hostList),
     live(({ run }) => run.notices, notices),
   ];
-  let seen;
+  let seen, seeds;
 
   /** The counts and the controls must work also when an index cannot be made. */
   function without(error) {
@@ -57,7 +50,8 @@ export default async function (visit) {
     const edition = JSON.stringify([status, visit.run]);
     if (!isMoving && edition === seen) return;
     const [harvest, map, reasons, hosts] = early || (await details());
-    for (const part of parts) part.update({ run: visit.run, status, harvest, map, reasons, hosts });
+    if (!seeds || !visit.run.running) seeds = await visit.get("seeds");
+    for (const part of parts) part.update({ run: visit.run, status, seeds, harvest, map, reasons, hosts });
     seen = edition;
   }
 
@@ -81,42 +75,9 @@ function live(shows, draw) {
   return { element, update };
 }
 
-function top({ run, status }, outcome) {
-  const order = (selector, label, name, body, title) =>
-    action(selector, label, outcome, () => send("POST", name, body).then(again), { title });
-  const needsOptions = RAISED_LIMITS.includes(status.stop_reason);
-  const canResume = !needsOptions && run.origins.length > 0 && !["done", "imported"].includes(status.stop_reason);
-  const actions = run.running
-    ? [
-        run.can_pause
-          ? order("button.primary", "Pause", "pause")
-          : h("span.muted", "Started elsewhere, and stopped there"),
-      ]
-    : [
-        order("button", "Refresh", "refresh", {}, "Revisit the pages that are due"),
-        order("button", "Refresh all", "refresh", { all: true }, "Revisit every page"),
-        h(needsOptions ? "a.button.primary" : "a.button", { href: "/crawl" }, "Extend"),
-        canResume && order("button.primary", "Resume", "crawl"),
-      ];
-  const state = run.running
-    ? h("span.badge.live", run.can_pause && run.kind === "refresh" ? "Refreshing" : "Running")
-    : badge(...(ENDINGS[status.stop_reason] ?? [status.stop_reason ?? "Starting"]));
-  const more = run.origins.length > 2 ? ", and more" : "";
-  const about = facts(
-    run.origins.slice(0, 2).map(address).join(", ") + more,
-    run.options.topic && `On “${run.options.topic}”`,
-  );
-  const result = !run.running && run.kind === "refresh" && run.notices.at(-1);
-  return [
-    heading("Overview", [state, about], actions),
-    run.error
-      ? problem({ message: run.error })
-      : result && h("p.notice", { "data-tone": "good", role: "status" }, result),
-  ];
-}
-
 function figures({ status, run }) {
   const figure = (label, value, note) => h("div", h("dt", label), h("dd", value), h("dd.muted", note));
+  const urls = (count) => (count ? h("a", { href: "/urls" }, "See why") : "URLs");
   const known = status.pages + status.queued;
   const goal = Math.min(known, run.options.max_pages ?? Infinity);
   const isRefreshing = run.can_pause && run.kind === "refresh";
@@ -127,8 +88,8 @@ function figures({ status, run }) {
       figure("Pages", number(status.pages), isRefreshing ? `${number(run.checked)} checked` : "stored"),
       figure("Queued", number(status.queued), "to fetch"),
       figure("Requests", number(status.requests), run.running ? `${number(run.rate)} a second` : "in all"),
-      figure("Failed", number(status.failed), "URLs"),
-      figure("Skipped", number(status.skipped), "URLs"),
+      figure("Failed", number(status.failed), urls(status.failed)),
+      figure("Skipped", number(status.skipped), urls(status.skipped)),
       status.harvest != null && figure("Harvest", percent(status.harvest), `${number(status.relevant)} on the topic`),
       status.resets > 0 && figure("States", number(status.states), `from ${plural(status.events, "event")}`),
       status.untried > 0 && figure("Not tried", number(status.untried), "controls"),
@@ -163,16 +124,10 @@ function siteMap({ map }) {
 }
 
 function leftOut({ reasons }) {
-  const most = Math.max(...reasons.items.map((one) => one.urls));
-  const row = ({ state, reason, meaning, remedy, urls }) => [
-    h("a", { href: to("/urls", { state, reason }), title: remedy && capital(remedy) }, capital(meaning)),
-    badge(state),
-    [bar(urls / most, state), number(urls)],
-  ];
-  const list = reasons.total
-    ? table(["Reason", "State", "#URLs"], reasons.items.map(row))
-    : empty("Nothing failed or was skipped");
-  return card("Errors and skips", reasons.next && h("a", { href: "/urls" }, `All ${reasons.total} reasons`), list);
+  const links = Object.entries(GAPS).map(([href, title], index) =>
+    h("a", { href }, index ? title : reasons.next ? `All ${reasons.total} reasons` : "Details"),
+  );
+  return card("Errors and skips", facts(...links), reasonTable(reasons));
 }
 
 function hostList({ hosts, status }) {
@@ -191,6 +146,6 @@ function hostList({ hosts, status }) {
 }
 
 function notices({ run }) {
-  const lines = run.notices.map((line) => h("li", line));
+  const lines = run.notices.map((line) => h("li", linked(line)));
   return lines.length > 0 && card("Messages", "of the latest run", h("ul.log", lines));
 }

@@ -3,6 +3,7 @@
 import { here, to } from "../api.js";
 import { h } from "../dom.js";
 import { address, moment, number, plural } from "../format.js";
+import { reasonCell } from "../gaps.js";
 import { versions } from "../versions.js";
 import {
   badge, button, card, empty, facts, heading, liveLink, pageLink, pager, properties, table, tabs,
@@ -94,10 +95,10 @@ function replay(page, missing) {
 }
 
 function gaps({ items, total }) {
-  const rows = items.map(({ url, kind, explanation, remedy }) => [
+  const rows = items.map(({ url, kind, explanation: meaning, remedy }) => [
     pageLink(url),
     kind,
-    remedy ? `${explanation} (${remedy})` : explanation,
+    reasonCell({ meaning, remedy }),
   ]);
   const summary = `${plural(total, "resource")} of this page ${total === 1 ? "is" : "are"} missing`;
   const rest = total > items.length && h("p.muted", `These are the first ${number(items.length)}.`);

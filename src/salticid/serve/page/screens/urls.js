@@ -1,18 +1,19 @@
 // The URLs that failed or were skipped, reason by reason.
 
-import { to } from "../api.js";
 import { h } from "../dom.js";
 import { capital, number, plural } from "../format.js";
+import { gapsHeading, reasonCell, reasonTable } from "../gaps.js";
 import { badge, card, crumbs, empty, heading, pageLink, pager, table } from "../parts.js";
+import { remedy } from "../remedies.js";
 
 export default async function (visit) {
   const { state, reason, offset } = visit.values;
-  if (!reason) return allReasons(await visit.get("reasons", { offset }));
+  if (!reason) return allReasons(...(await Promise.all([visit.get("reasons", { offset }), visit.get("shortfalls")])));
   const [reasons, urls] = await Promise.all([
     visit.get("reasons", { limit: 1000 }),
     visit.get("urls", { state, reason, offset }),
   ]);
-  const { meaning, remedy } = reasons.items.find((one) => one.state === state && one.reason === reason) ?? {};
+  const { meaning, remedy: advice } = reasons.items.find((one) => one.state === state && one.reason === reason) ?? {};
   const row = ({ url, detail, source }) => [
     [pageLink(url), detail && h("small", detail)],
     source && h("small", "on ", pageLink(source)),
@@ -21,8 +22,8 @@ export default async function (visit) {
     crumbs(["Overview", "/"], ["Errors and skips", "/urls"]),
     heading(capital(meaning ?? reason), [
       badge(state),
-      `${plural(urls.total, "URL")}.`,
-      remedy && ` To change that: ${remedy}.`,
+      `${plural(urls.total, "URL")}. `,
+      remedy(advice),
     ]),
     card(
       null,
@@ -33,14 +34,17 @@ export default async function (visit) {
   ];
 }
 
-function allReasons(reasons) {
-  const row = ({ state, reason, meaning, remedy, urls }) => [
-    [h("a", { href: to("/urls", { state, reason }) }, capital(meaning)), remedy && h("small", capital(remedy))],
-    badge(state),
-    number(urls),
+function allReasons(reasons, shortfalls) {
+  function others(of, title, column) {
+    const rows = shortfalls.items.filter((one) => one.of === of).map((one) => [reasonCell(one), number(one.count)]);
+    return rows.length > 0 && card(title, null, table(["Reason", column], rows));
+  }
+
+  return [
+    gapsHeading("What was left out, why, and what would change that."),
+    card(null, null, reasonTable(reasons)),
+    pager(reasons),
+    others("pages", "Stored, but not in full", "#Pages"),
+    others("controls", "Controls that were not tried", "#Controls"),
   ];
-  const list = reasons.total
-    ? table(["Reason", "State", "#URLs"], reasons.items.map(row))
-    : empty("Nothing failed or was skipped");
-  return [crumbs(["Overview", "/"]), heading("Errors and skips"), card(null, null, list), pager(reasons)];
 }
