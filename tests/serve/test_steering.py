@@ -87,7 +87,7 @@ def manual():
         "/robots.txt": Reply("User-agent: *\nDisallow: /docs/drafts", content_type="text/plain"),
         "/docs/": html("Manual", "/docs/eyes", "/docs/silk", "/docs/legs", "/docs/drafts", "/docs/gone", "/shop"),
         "/docs/eyes": eyes("six", "old"),
-        "/docs/silk": html("Silk"),
+        "/docs/silk": html("Silk", "/docs/gone"),
         "/docs/legs": html("Legs"),
         "/docs/drafts": html("Drafts", text=f"The café is unfinished. {prose('drafts')}"),
         **{f"/{name}.png": picture(width) for name, width in (("old", 40), ("new", 50), ("map", 60))},
@@ -148,7 +148,7 @@ def test_a_new_user_needs_no_terminal(tab, served, serve, out, scheme, width, by
 
     # What is still lacking.
     user.press("Broken links")
-    user.sees("/docs/gone", "/lost.png", "HTTP 404", "Crawl with “Check links”")
+    user.sees("2 dead ends", "/docs/gone", "and 1 other page", "/lost.png", "HTTP 404", "Crawl with “Check links”")
     user.press("Missing resources")
     expect(main.locator("tbody tr")).to_have_text([re.compile("/lost.png.*HTTP 404.*/docs/eyes")])
     user.sees("lacks 1 file")

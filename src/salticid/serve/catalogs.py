@@ -279,7 +279,7 @@ def _update_states(update: Update) -> None:
 # Broken links and missing resources. Any fetch may bear on any page's, so all are redone each time.
 
 _GAPS = """
-    CREATE TABLE broken (source, target, text, status, error);
+    CREATE TABLE broken (source, target TEXT PRIMARY KEY, text, status, error, pages);
     CREATE TABLE unchecked (reason, links);
     CREATE TABLE missing (url TEXT PRIMARY KEY, kind, reason, detail, page, pages)
 """
@@ -290,11 +290,12 @@ def _update_gaps(update: Update) -> None:
     update.progress(0, reader.counts()["pages", ""])
     for table in ("broken", "unchecked", "missing"):
         db.execute(f"DELETE FROM {table}")
-    insert = "INSERT INTO broken VALUES (:source, :target, :text, :status, :error)"
+    counted = "ON CONFLICT DO UPDATE SET pages = pages + 1"  # What a template names would else fill the list.
+    insert = f"INSERT INTO broken VALUES (:source, :target, :text, :status, :error, 1) {counted}"
     db.executemany(insert, broken_links.rows(reader, None, unchecked))
     db.executemany("INSERT INTO unchecked VALUES (?, ?)", Counter(unchecked.values()).most_common())
-    insert = "INSERT INTO missing VALUES (:url, :kind, :reason, :detail, :page, 1)"
-    db.executemany(f"{insert} ON CONFLICT DO UPDATE SET pages = pages + 1", resources.rows(reader, Selection()))
+    insert = f"INSERT INTO missing VALUES (:url, :kind, :reason, :detail, :page, 1) {counted}"
+    db.executemany(insert, resources.rows(reader, Selection()))
 
 
 PAGES = Catalog("serve-pages", _PAGES, _update_pages)

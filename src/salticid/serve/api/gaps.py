@@ -48,12 +48,15 @@ def shortfalls(context: Context, window: Window) -> Json:
 
 @endpoint("GET /api/broken", shapes.indexed(shapes.BROKEN, unchecked=[shapes.UNCHECKED]))
 def broken(context: Context, window: Window) -> Json:
-    """The links, resources and #fragments that do not work. `unchecked` counts those of which that is not known."""
+    """Each target that does not work, most linked first: from how many `pages`, of which `source` is one.
+
+    `unchecked` counts the targets of which that is not known.
+    """
 
     def ask(db: sqlite3.Connection, _: Reader) -> Json:
         doubts = select(db, "SELECT * FROM unchecked ORDER BY rowid")
         unchecked = [row | _in_words(row.reason, explain_doubt(row.reason)) for row in doubts]
-        rows = select(db, "SELECT * FROM broken ORDER BY rowid LIMIT ? OFFSET ?", *window)
+        rows = select(db, "SELECT * FROM broken ORDER BY pages DESC, rowid LIMIT ? OFFSET ?", *window)
         return listing(rows, count(db, "broken"), unchecked=unchecked)
 
     return context.from_catalog(GAPS, ask)

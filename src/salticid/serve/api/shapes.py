@@ -29,7 +29,7 @@ def indexed(item: Shape, **more: Any) -> Shape:
 LINK, CHANGE, POST, STATE, TRANSITION = (
     features.tables()[name].fields for name in ("links", "changes", "posts", "states", "transitions")
 )
-BROKEN = features.tables()["broken"].fields
+BROKEN = {**features.tables()["broken"].fields, "pages": int}
 MISSING = resources.TABLE.fields
 
 # The responses that only the web API gives.

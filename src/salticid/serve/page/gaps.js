@@ -2,8 +2,8 @@
 
 import { to } from "./api.js";
 import { h } from "./dom.js";
-import { capital, number } from "./format.js";
-import { badge, crumbs, empty, heading, table, tabs } from "./parts.js";
+import { capital, number, plural } from "./format.js";
+import { badge, crumbs, empty, heading, pageLink, table, tabs } from "./parts.js";
 import { remedy } from "./remedies.js";
 
 export const GAPS = { "/urls": "Errors and skips", "/broken": "Broken links", "/missing": "Missing resources" };
@@ -22,8 +22,12 @@ export function reasonTable({ items, total }) {
     badge(one.state),
     number(one.urls),
   ];
-  return total ? table(["Reason", "State", "#URLs"], items.map(row)) : empty("Nothing failed or was skipped");
+  return total ? table(["Reason", "State", "#URLs"], items.map(row)) : empty("No URL failed or was skipped");
 }
+
+/** One of the pages that have something, and how many others do. */
+export const foundOn = (url, pages, more) =>
+  h("small", "on ", pageLink(url, null, more), pages > 1 && ` and ${plural(pages - 1, "other page")}`);
 
 /** For a list that is empty, perhaps only because it is still being made. */
 export const none = (list, title) => empty(list.is_current === false ? "Still reading the pages…" : title);

@@ -1,20 +1,20 @@
-// The links that do not work, and how many are not known to.
+// The links that do not work, and how many could not be checked.
 
 import { h } from "../dom.js";
-import { number, plural } from "../format.js";
-import { gapsHeading, none, reasonCell } from "../gaps.js";
+import { address, number, plural } from "../format.js";
+import { foundOn, gapsHeading, none, reasonCell } from "../gaps.js";
 import { card, pageLink, pager, table } from "../parts.js";
 
 export default async function (visit) {
   const found = await visit.get("broken", { offset: visit.values.offset });
-  const row = ({ source, target, text, error }) => [
-    [pageLink(target.split("#")[0], target.replace(/^https?:\/\//, "")), text && h("small", h("bdi", text))],
+  const row = ({ source, target, text, error, pages }) => [
+    [pageLink(target.split("#")[0], address(target)), text && h("small", h("bdi", text))],
     h("bdi", error),
-    h("small", "on ", pageLink(source)),
+    foundOn(source, pages),
   ];
   const doubts = found.unchecked.map((doubt) => [reasonCell(doubt), number(doubt.links)]);
   return [
-    gapsHeading(`${plural(found.total, "link")} on the stored pages ${found.total === 1 ? "does" : "do"} not work.`),
+    gapsHeading(`The pages link to ${plural(found.total, "dead end")}. The export has each link.`),
     card(
       null,
       null,

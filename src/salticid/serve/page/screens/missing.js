@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { plural } from "../format.js";
-import { gapsHeading, none, reasonCell } from "../gaps.js";
+import { foundOn, gapsHeading, none, reasonCell } from "../gaps.js";
 import { card, pageLink, pager, table } from "../parts.js";
 
 export default async function (visit) {
@@ -10,12 +10,7 @@ export default async function (visit) {
   const row = (resource) => [
     [pageLink(resource.url), h("small", resource.kind)],
     reasonCell(resource),
-    h(
-      "small",
-      "on ",
-      pageLink(resource.page, null, { tab: "replay" }),
-      resource.pages > 1 && ` and ${plural(resource.pages - 1, "other page")}`,
-    ),
+    foundOn(resource.page, resource.pages, { tab: "replay" }),
   ];
   return [
     gapsHeading(`The archive lacks ${plural(found.total, "file")} that its pages load.`),
