@@ -85,9 +85,11 @@ def test_no_option_that_is_allowed_names_a_file_or_a_program():
     assert not [text for text in metavars if any(word in text for word in ("FILE", "PATH", "FOLDER", "RULES"))]
 
 
-def test_a_crawl_that_stores_nothing_leaves_its_error(runs, serve):
+def test_a_crawl_that_stores_nothing_leaves_its_error_until_another_has_run(runs, serve, crawl):
     runs.crawl([serve().url], {"delay": 0})
     assert "Nothing was stored" in ended(runs).error
+    crawl(serve({"/": html("Home")}).url)
+    assert runs.state().error is None
 
 
 def test_another_writer_is_seen_and_left_alone(runs, serve, crawl, out):

@@ -80,7 +80,7 @@ class Runs:
             raise Error(f"Another Salticid is writing to {self._root}. Stop it where it was started.")
 
     def state(self) -> State:
-        if not (run := self._run):
+        if not (run := self._run) or run.is_outdated:
             return State(self._is_being_written(), False, None, Counter(), [], None)
         is_ours = not run.over.is_set()
         error = str(run.error) if run.error else None
@@ -108,15 +108,17 @@ class Runs:
             self._run = run = _Run(kind, work, self._root, self.access, *arguments)
         run.settled.wait(_STARTING)
         if run.error and not run.has_begun:
-            self._run = earlier  # It was refused, which its caller is told, and nothing has happened.
+            with self._starting:  # It was refused, which its caller is told, and nothing has happened.
+                self._run = earlier if self._run is run else self._run
             raise run.error
 
 
 class _Run:
     """One child process, and what it has sent so far: notices, counts, and at most one error."""
 
-    def __init__(self, kind: str, work: Callable[..., None], *arguments: object) -> None:
-        self.kind, self.child = kind, Child(_in_background, work, *arguments)
+    def __init__(self, kind: str, work: Callable[..., None], root: Path, *arguments: object) -> None:
+        self.kind, self.child = kind, Child(_in_background, work, root, *arguments)
+        self._root, self._ended_at = root, 0.0
         self.notices: deque[str] = deque(maxlen=_NOTICES_KEPT)
         self.counts = Counter[str]()
         self.error: Error | None = None
@@ -124,6 +126,11 @@ class _Run:
         self.settled = threading.Event()  # It has begun, or never will.
         self.over = threading.Event()
         threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another Salticid has run since, so that this one's error and notices no longer hold."""
+        return self.over.is_set() and last_run.noted_at(self._root) != self._ended_at
 
     def stop(self) -> None:
         self.child.disconnect()
@@ -147,6 +154,7 @@ class _Run:
         if (status := self.child.process.wait()) and not self.error:
             self.error = Error(f"The {self.kind} died, with status {status}. What it had stored is safe: resume it.")
         self.child.close()
+        self._ended_at = last_run.noted_at(self._root)
         self.over.set()
         self.settled.set()
 

@@ -20,6 +20,14 @@ def was_cut_off(root: Path) -> bool:
     return read(root).get("stop_reason", "never run") in (None, "error")
 
 
+def noted_at(root: Path) -> float:
+    """When a run last began or ended. 0 if none has."""
+    try:
+        return (root / LAST_RUN).stat().st_mtime
+    except OSError:
+        return 0.0
+
+
 def read(root: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(decode_file((root / LAST_RUN).read_bytes())))
