@@ -1,4 +1,4 @@
-"""Each kind of hit opens at what was found, in Chromium."""
+"""Each kind of hit opens at what was found, and times are read as they are shown, in Chromium."""
 
 from contextlib import closing
 
@@ -121,3 +121,25 @@ def test_a_state_as_it_was(tab, served, serve, out):
         expect(main.locator(".state[aria-current]")).to_contain_text("Hunting")
     click(tab, 'click "Leaping"')
     expect(main.locator(".notice")).to_contain_text("how it was then")
+
+
+def test_a_time_is_taken_as_the_page_shows_it(tab, archive):
+    main = visit(tab, archive, "/page", url=f"{HOME}/gallery", as_of="2020")
+    shown = main.locator(".heading .facts > span").last.inner_text()
+    assert shown == "1 Jan 2020, 00:00:00 UTC"
+    visit(tab, archive, "/rules", rules="look")
+    expect(main.get_by_role("status")).to_have_text("0 sentences matched.")
+    main.get_by_label("As it was at").fill(shown)
+    click(tab, "Find sentences", "button")
+    expect(main.get_by_role("status")).to_have_text("1 sentence matched.")
+
+
+def test_a_wrong_time_is_refused_in_the_words_of_the_form(tab, archive):
+    for path, query, words in [
+        ("/search", {"query": "a", "as_of": "31 Jun 2023"}, "“As it was at” is ‘31 Jun 2023’: expected a time"),
+        ("/search", {"query": "a", "posted": "true", "kind": "page"}, "“Posts, by when they were written” is for"),
+        ("/trends", {"query": "a", "since": "2021", "until": "2020"}, "“From” 2021 is after “To” 2020"),
+        ("/trends", {"query": "a", "by": "second"}, "Give a longer “By”"),
+        ("/rules", {"rules": "a", "as_of": "soon"}, "“As it was at” is ‘soon’"),
+    ]:
+        expect(visit(tab, archive, path, **query).get_by_role("alert")).to_contain_text(words)

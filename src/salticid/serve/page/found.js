@@ -63,7 +63,7 @@ function textRuns(root) {
   return runs;
 }
 
-/** Where `word` stands with the most of its context, from `from` on. A picture or a number may cut either side short. */
+/** Where `word` stands with the most of its context, from `from` on. A picture may cut either side short. */
 function locate(shown, before, word, after, from) {
   for (const length of CONTEXTS) {
     const [left, right] = [length ? before.slice(-length) : "", after.slice(0, length)];

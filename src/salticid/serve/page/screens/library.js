@@ -11,6 +11,8 @@ const LONGEST_NOTE = 400;
 
 export const entries = (count) => `${number(count)} ${count === 1 ? "entry" : "entries"}`;
 
+export const pathName = (titles) => h("bdi", titles.join(" › ") || "Library");
+
 export const pathTo = (collections) =>
   crumbs(["Library", "/library"], ...collections.map(({ id, title }) => [title, to("/library", { collection: id })]));
 
@@ -51,7 +53,7 @@ export default async function (visit) {
     const inner = h("a", { href: to("/library", { collection: id }) }, h("bdi", title));
     const name = { collection: inner, pointer: url && pageLink(url, title), report: h("bdi", title) }[kind];
     const about = facts(
-      query && ["in ", h("a", { href: to("/library", { collection: parent }) }, h("bdi", path.join(" › ") || "Library"))],
+      query && ["in ", h("a", { href: to("/library", { collection: parent }) }, pathName(path))],
       kind === "collection" && entries(size),
       url && liveLink(url),
       author && `by ${author}`,

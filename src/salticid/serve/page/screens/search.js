@@ -27,7 +27,7 @@ export default async function (visit) {
 
 function help() {
   const rows = SYNTAX.map(([query, finds]) => [h("code", query), finds]);
-  return card("Hits with every word come first. A query may be a question, or have operators", null, table(["Query", "Finds"], rows));
+  return card("Hits with every word come first. A query may also be", null, table(["Query", "Finds"], rows));
 }
 
 function results(found, { values: { query, since, until, kind, posted, noindex } }) {

@@ -5,7 +5,7 @@ import { h, icon } from "../dom.js";
 import { moment } from "../format.js";
 import { action } from "../forms.js";
 import { card, empty, facts, heading, liveLink, pager } from "../parts.js";
-import { ICONS, entries, note, pathTo, restorer } from "./library.js";
+import { ICONS, entries, note, pathName, pathTo, restorer } from "./library.js";
 
 export default async function (visit) {
   const [found, outcome] = [await visit.get("trash", { offset: visit.values.offset }), h("div.outcome")];
@@ -13,7 +13,7 @@ export default async function (visit) {
   function row(entry) {
     const { kind, title, url, path, size, removed_at } = entry;
     const about = facts(
-      ["from ", h("bdi", path.join(" › ") || "Library")],
+      ["from ", pathName(path)],
       size > 1 && `with ${entries(size - 1)}`,
       url && liveLink(url),
       moment(removed_at),
