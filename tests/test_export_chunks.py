@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
@@ -186,6 +186,7 @@ def test_wrong_options_are_refused(out, words, said):
     assert result.returncode == 2 and said in result.stderr
 
 
+@contextmanager
 def upgraded(number):
     """Another extractor, which has other words and other headings on some pages."""
     original = extract.from_html
@@ -194,7 +195,8 @@ def upgraded(number):
         document = original(html.replace(b">One<", b">One %d<" % number), *arguments)
         return replace(document, blocks=document.blocks[: -1 if number % 2 and b">Two<" in html else None])
 
-    return patch.multiple(extract, VERSION=(extract.VERSION, number), from_html=from_html)
+    with patch("salticid.extract.VERSION", -1 - number), patch.object(extract, "from_html", from_html):
+        yield
 
 
 PATHS = st.sampled_from(["/a", "/b", "/c"])

@@ -7,6 +7,7 @@ import sys
 import click
 import pytest
 
+import salticid
 from salticid import extras
 from salticid.cli import salticid as top
 from tests.commands import invoke
@@ -103,3 +104,10 @@ def test_the_doctor_names_what_is_wrong_and_no_secret(browser, serve, monkeypatc
 def test_help_does_not_load_the_web_apis_library():
     imports = subprocess.run([sys.executable, "-X", "importtime", "-m", "salticid", "--help"], capture_output=True)
     assert b"click" in imports.stderr and b"pydantic" not in imports.stderr
+
+
+def test_an_export_from_the_cache_loads_neither_that_nor_the_extractor(serve, out):
+    salticid.crawl(serve({"/": "<p>Some text</p>"}).url, out, delay=0).export(out.with_name("first.jsonl"))
+    command = [sys.executable, "-X", "importtime", "-m", "salticid", "export", out]
+    result = subprocess.run(command, capture_output=True)
+    assert b"Some text" in result.stdout and b"pydantic" not in result.stderr and b"numpy" not in result.stderr

@@ -11,7 +11,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CHUNK = 8  # The pages in one job.
-_BATCH = 256
+_BATCH = 128
 _WORTH_PROCESSES = 100
 
 

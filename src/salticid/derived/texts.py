@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from isal import isal_zlib
 
+from salticid import extract
 from salticid.derived import derive
 from salticid.derived.caches import Cache, digest
 from salticid.derived.derive import Derived
 from salticid.derived.pool import PagePool, chunks, in_batches
-from salticid.extract import extract
 from salticid.model.settings import Settings
 from salticid.store.reader import Reader, Version
 

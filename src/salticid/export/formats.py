@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from salticid.derived import usage
 from salticid.errors import UsageError
-from salticid.export import folders, graphml, link_tables, llms_index, markdown, offline, tabular, wacz
+from salticid.export import folders, graphml, link_tables, llms_index, markdown, offline, tabular
 from salticid.export.emptiness import why_empty
 from salticid.export.output import is_device, output
-from salticid.inputs.packages import Dump
 from salticid.model import units
 from salticid.reports.omissions import content_pages
 from salticid.reports.rows import Chunking, Document, Row, Selection, Table
@@ -23,6 +22,9 @@ from salticid.reports.tables import selected
 from salticid.spelling import Opt
 from salticid.store import folder
 from salticid.store.reader import Reader
+
+if TYPE_CHECKING:
+    from salticid.inputs.packages import Dump
 
 
 class Data(NamedTuple):
@@ -101,7 +103,7 @@ class Written:
 
 
 class Exporter:
-    def __init__(self, tables: Mapping[str, Table], formats: Sequence[Format], dump: Callable[[], Dump]) -> None:
+    def __init__(self, tables: Mapping[str, Table], formats: Sequence[Format], dump: Callable[[], "Dump"]) -> None:
         """`formats` are the features'. One may have the name of another, and hold other tables."""
         self._tables = tables
         every, prose = list(tables), [name for name, table in tables.items() if table.documents]
@@ -117,12 +119,7 @@ class Exporter:
                 (".txt",),
                 lambda data, out: llms_index.write(data.reader, data.as_of, data.use, data.rows, out),
             ),
-            File(
-                "wacz",
-                ["pages"],
-                (".wacz",),
-                lambda data, out: wacz.write(data.reader, data.as_of, dump(), data.say, out),
-            ),
+            File("wacz", ["pages"], (".wacz",), lambda data, out: _write_wacz(data, dump(), out)),
             Folder("offline", ["pages"], lambda data: offline.files(data.reader, data.as_of, data.counting, data.say)),
             File(
                 "graphml", ["links"], (".graphml",), lambda data, out: graphml.write_links(data.reader, data.as_of, out)
@@ -234,3 +231,9 @@ class Exporter:
     def _with_extension(self, extension: str) -> str | None:
         files = (format for format in self._formats if isinstance(format, File))
         return next((format.name for format in files if extension.lower() in format.extensions), None)
+
+
+def _write_wacz(data: Data, dump: "Dump", out: IO[bytes]) -> None:
+    from salticid.export import wacz  # It loads pydantic, which the other formats do without.
+
+    wacz.write(data.reader, data.as_of, dump, data.say, out)

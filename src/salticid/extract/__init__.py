@@ -12,3 +12,5 @@ blocks, tables, inline             write that as text and Markdown
 `documents` reads other formats. The rest stand alone: `comparison` compares two captures, `words` tokenizes and stems,
 and `odds` converts between probabilities and log odds.
 """
+
+VERSION = 6  # A cache key: raise it whenever the output changes. It is here so that reading a cache loads no extractor.

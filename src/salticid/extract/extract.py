@@ -20,8 +20,6 @@ from salticid.extract.metadata import Metadata
 from salticid.extract.nodes import Html, parse
 from salticid.extract.reader import lay_out
 
-VERSION = 6  # A cache key: raise it whenever the output changes.
-
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ud800-\udfff]")
 _LAID_OUT = re.compile(r"\n[ \t]|\t| {3}")
 

@@ -13,11 +13,11 @@ from functools import lru_cache
 import orjson
 from isal import isal_zlib
 
+from salticid import extract
 from salticid.derived.caches import Cache, digest, temporary_database
 from salticid.derived.derive import page_of
 from salticid.derived.pool import PagePool, chunks, in_batches
 from salticid.errors import Error
-from salticid.extract import extract
 from salticid.forum import posts
 from salticid.forum.options import ForumOptions
 from salticid.forum.posts import FormatCounts, Post, SiteFormat, Thread

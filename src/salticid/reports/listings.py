@@ -110,7 +110,7 @@ def _holds(page: PageText, piece: _Piece) -> bool:
 _folded = lru_cache(maxsize=10)(str.casefold)
 
 
-@lru_cache(maxsize=100)
+@lru_cache(maxsize=20)
 def _plain(markdown: str) -> str:
     return " ".join(words(MARKDOWN_LINK.sub(r"\1", markdown)))
 

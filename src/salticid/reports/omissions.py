@@ -21,7 +21,7 @@ from salticid.reports.tables import pages
 from salticid.store.reader import Reader, Version
 from salticid.web import media, url_templates, urls
 
-_CACHED = 1000  # Pages.
+_CACHED = 200  # Pages.
 
 
 def content_pages(reader: Reader, selection: Selection, left_out: Counter[str]) -> Iterator[Row]:
@@ -48,8 +48,8 @@ class Omissions:
 
         self._reader, self._selection, self.texts = reader, selection, Texts(reader)
         self._text_at = lru_cache(_CACHED)(self._read)
-        self._words_at = lru_cache(_CACHED // 10)(self._read_words)
-        self._listing_at = lru_cache(_CACHED)(self._listing)
+        self._words_at = lru_cache(_CACHED // 2)(self._read_words)
+        self._listing_at = lru_cache(10 * _CACHED)(self._listing)
 
     def close(self) -> None:
         self.texts.close()
