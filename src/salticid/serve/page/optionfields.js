@@ -26,7 +26,7 @@ function hint({ help, kind, only_for }) {
   ];
 }
 
-/** `start` is what it first shows. `value()` gives what to send, and `isChanged()` whether that differs from the saved. */
+/** `start` is what it first shows. `value()` gives what to send, and `isChanged()` compares with the saved value. */
 export function optionField(option, start = option.value) {
   const { name, kind, label } = option;
   const control = Object.assign(CONTROLS[kind](option, start), { id: name, name });
