@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 ADDRESS = "127.0.0.2:6379"
-_RAY = Path(sys.executable).with_name("ray")
+BRIDGE = "test-hosts"  # See hosts.py.
+RAY = Path(sys.executable).with_name("ray")
 _UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 _UNSHARE += [] if os.geteuid() == 0 else ["--map-root-user"]
 
@@ -51,8 +52,8 @@ def _inside() -> None:
 
 
 def require_isolation() -> None:
-    routes = Path("/proc/net/route").read_text().splitlines()[1:]
-    assert os.getpid() == 1 and not routes, "call this through `isolated`"
+    devices = {route.split()[0] for route in Path("/proc/net/route").read_text().splitlines()[1:]}
+    assert os.getpid() == 1 and devices <= {BRIDGE}, "call this through `isolated`"
 
 
 class Cluster:
@@ -69,7 +70,7 @@ class Cluster:
         sizes = ["--num-cpus=1", "--object-store-memory=100000000", f"--node-ip-address=127.0.0.{number}"]
         log = Path.home() / f"node-{number}.log"
         with log.open("wb") as out:
-            command = [_RAY, "start", "--block", *role, *ports, *sizes, *options]
+            command = [RAY, "start", "--block", *role, *ports, *sizes, *options]
             # Ray's workers would give way to every other process, and so starve on a busy machine.
             variables = os.environ | {"PYTHONUNBUFFERED": "1", "NODE": str(number), "RAY_worker_niceness": "0"}
             process = self._nodes[number] = subprocess.Popen(command, stdout=out, stderr=out, env=variables)
@@ -108,37 +109,30 @@ def _parent(process: Path) -> Path:
 
 
 @contextmanager
-def seaweed(bucket: str) -> Iterator[None]:
+def seaweed(bucket: str, address: str = "127.0.0.1") -> Iterator[None]:
     """An S3 server, which this process and its children then use."""
     require_isolation()
     keys = {"AWS_ACCESS_KEY_ID": "crawler", "AWS_SECRET_ACCESS_KEY": os.urandom(12).hex()}
-    os.environ.update(keys, AWS_ENDPOINT_URL="http://127.0.0.1:8333", AWS_EC2_METADATA_DISABLED="true")
+    os.environ.update(keys, AWS_ENDPOINT_URL=f"http://{address}:8333", AWS_EC2_METADATA_DISABLED="true")
     (data := Path.home() / "s3").mkdir()
-    command = [
-        "weed",
-        "server",
-        "-s3",
-        f"-dir={data}",
-        "-ip=127.0.0.1",
-        "-master.volumeSizeLimitMB=200",
-        "-volume.max=40",
-    ]
+    # It has Unix sockets at fixed paths in /tmp, through which it would reach any other SeaweedFS on the machine.
+    own_tmp = 'exec 3<"$(command -v weed)" && mount --bind "$0" /tmp && cd /tmp && TMPDIR=/tmp exec /dev/fd/3 "$@"'
+    options = f"-ip={address} -dir=/tmp -master.telemetry=false -master.volumeSizeLimitMB=200 -volume.max=40"
+    command = ["unshare", "--mount", "sh", "-c", own_tmp, data, "server", "-s3", *options.split()]
     with (data / "log").open("wb") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
-        from pyarrow import fs
+        import boto3
 
-        until(lambda: _listens(8333))
-        fs.S3FileSystem(
-            region="us-east-1", endpoint_override="http://127.0.0.1:8333", allow_bucket_creation=True
-        ).create_dir(bucket)
+        until(lambda: _listens(address, 8333))
+        boto3.Session().client("s3").create_bucket(Bucket=bucket)
         try:
             yield
         finally:
             server.kill()
 
 
-def _listens(port: int) -> bool:
+def _listens(address: str, port: int) -> bool:
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((address, port)) == 0
 
 
 def until(condition: Callable[[], object], patience: float = 300) -> None:

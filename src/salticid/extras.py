@@ -14,7 +14,7 @@ class Extra(NamedTuple):
 EXTRAS = {
     "browser": Extra("downloading Chromium, where there is none", ("playwright",)),
     "embeddings": Extra("--model", ("onnxruntime", "tokenizers", "huggingface_hub")),
-    "cluster": Extra("--cluster and S3", ("ray", "pyarrow")),
+    "cluster": Extra("--cluster and S3", ("ray", "boto3")),
     "parquet": Extra("exports to Parquet", ("pyarrow",)),
     "mcp": Extra("the mcp command", ("mcp",)),
 }

@@ -1,20 +1,15 @@
-import shutil
-import threading
 from collections import Counter
-from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import salticid
-from salticid.cluster import placement
-from salticid.cluster.checkpoints import CheckpointManager, Checkpoints
+from salticid.cluster import node, placement
 from salticid.cluster.placement import Node
-from salticid.engine.coordinator import Report
 from salticid.store import sharding
-from salticid.store.replica import MARKER, Replica
-from tests.conftest import paths, run
+from salticid.store.replica import MARKER
+from tests.conftest import run
 from tests.server import tree
 
 
@@ -46,72 +41,6 @@ def test_work_is_spread_evenly_and_pins_hold(count, workers, sizes):
     assert max(loads.values()) <= 1.05 * sum(sizes) / (workers or count) + max(sizes)
 
 
-@pytest.fixture
-def node(serve, crawl, out, tmp_path):
-    """A folder of 5 pages in manager, and a copy of it on a node, which `go_on` crawls further."""
-    site = serve(otherwise=tree(30))
-    crawl(site.url, max_pages=5, warc_size="4kB")
-    manager = CheckpointManager(out)
-    manager.take()
-    replica = Replica.create(tmp_path / "node", manager.address)
-    replica.pull()
-
-    def go_on(pages):
-        shutil.copytree(out, tmp_path / "further", dirs_exist_ok=True)
-        salticid.crawl([], tmp_path / "further", max_pages=pages)
-        shutil.copytree(tmp_path / "further" / "shards", replica.root / "shards", dirs_exist_ok=True)
-
-    go_on.manager, go_on.replica = manager, replica
-    return go_on
-
-
-def checkpoints(node, commit):
-    shutil.rmtree(node.replica.root / "shards")
-    saver = Checkpoints(node.replica, list(range(16)), commit)
-    node(30)
-    return closing(saver)
-
-
-def test_a_link_is_acknowledged_only_once_it_is_in_a_checkpoint(node, out):
-    may_commit = threading.Event()
-    with checkpoints(node, lambda batch: (may_commit.wait(), node.manager.commit(batch))) as saver:
-        for receipts in ([(1, 1)], [(1, 2)]):
-            saver.gate(report := Report(0, busy=False, receipts=receipts))
-            assert report.busy and not report.receipts and salticid.open(out).status().pages == 5
-        may_commit.set()
-        while not report.receipts:
-            saver.gate(report := Report(0, busy=False))
-        assert report.receipts == [(1, 1)] and salticid.open(out).status().pages == 30
-        saver.finish()
-    assert salticid.open(out).verify().ok
-    assert len(list(node.replica.root.glob("shards/*/*.warc.gz"))) <= 1 < len(list(out.glob("shards/*/*.warc.gz")))
-    assert paths(salticid.open(node.replica.root)) == paths(salticid.open(out))
-
-
-def test_an_owner_that_was_given_up_changes_nothing(node, crawl, out):
-    with checkpoints(node, lambda batch: None) as saver:
-        saver.save()
-    assert crawl([], max_pages=7).status().pages == 7
-    assert salticid.open(out).verify().ok and not (out / "incoming").exists()
-
-
-def test_a_driver_that_was_replaced_commits_nothing(node, out):
-    CheckpointManager(out).take()
-    with checkpoints(node, node.manager.commit) as saver, pytest.raises(salticid.Error, match="taken over"):
-        saver.save()
-    assert salticid.open(out).status().pages == 5
-
-
-@pytest.mark.parametrize("moves", [0, 1, 2])
-def test_a_checkpoint_that_was_half_in_place_is_finished_by_the_next_run(node, crawl, out, monkeypatch, moves):
-    store, left = node.manager._store, iter(range(moves))
-    monkeypatch.setattr(store, "move", lambda *names: (next(left), type(store).move(store, *names)))
-    with checkpoints(node, node.manager.commit) as saver, pytest.raises(StopIteration):
-        saver.save()
-    assert len(paths(salticid.open(out))) == 5
-    assert len(paths(crawl([], max_pages=5))) == 30 and salticid.open(out).verify().ok
-
-
 def test_what_cannot_work_is_refused_before_anything_is_fetched(serve, crawl, out, tmp_path):
     site = serve(otherwise=tree(3))
     crawl(site.url)
@@ -127,3 +56,17 @@ def test_what_cannot_work_is_refused_before_anything_is_fetched(serve, crawl, ou
         result = run("crawl", site.url, *options)
         assert result.returncode == 2 and message in result.stderr
     assert not site.log
+
+
+@pytest.mark.parametrize(("waits", "pings"), [([1], 0), ([70, 1], 1), ([70, 6, 1], 2)])
+def test_a_worker_that_gets_a_late_answer_asks_again_before_it_fetches(monkeypatch, waits, pings):
+    channel, asked, now = node.DriverChannel(), [], [0]
+
+    def ask(question):
+        now[0] += waits[len(asked)]
+        asked.append(question)
+        return f"to {question}"
+
+    monkeypatch.setattr(channel, "ask", ask)
+    monkeypatch.setattr(node, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    assert channel.ask_with_lease("report") == "to report" and asked == ["report", *[node.PING] * pings]

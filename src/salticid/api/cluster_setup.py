@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salticid import extras
-from salticid.cluster.checkpoints import CheckpointManager
+from salticid.cluster.manager import CheckpointManager
 from salticid.errors import UsageError
 from salticid.model.job import Job
 from salticid.model.settings import Settings

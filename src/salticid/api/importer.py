@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from salticid import features
+from salticid.api import cluster_setup
 from salticid.engine import twins
 from salticid.engine.parser import read
 from salticid.engine.shards import Shards
@@ -63,6 +64,7 @@ def import_archives(
 
         root.mkdir(parents=True, exist_ok=True)
         stack.enter_context(disk.locked(root))
+        cluster_setup.recover(stack, root)
         manifest = dataclasses.replace(folder.manifest_for_writing(root), settings=settings)
         job = Job(root, manifest.shards, settings, frozenset())
         with sites.kept(root, manifest), Shards(job, range(manifest.shards)) as shards:

@@ -1,10 +1,12 @@
 """All that the driver asks of Ray: a connection, the nodes, and workers in actors."""
 
+import itertools
 import logging
 import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -17,7 +19,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from salticid.cluster.node import COMMITS, REPORTS, NodeActor, NodeResult
+from salticid.cluster.node import COMMITS, LEASE, PING, REPORTS, NodeActor, NodeResult
 from salticid.cluster.placement import Node
 from salticid.engine.workers import Assignment, Sync
 from salticid.errors import Error
@@ -98,9 +100,11 @@ class ActorHandle:
     """The driver's handle on an actor. It outlasts a term, so that shards which stay need not be fetched again."""
 
     def __init__(self, node: Node, address: str) -> None:
-        self.node, self.kept = node, set[int]()
+        self.node, self.kept, self.terms = node, set[int](), itertools.count(1)
         self.actor = start(NodeActor, node, address, __version__, uses_s3=address.startswith(S3), max_concurrency=4)
         self.is_lost = self.has_answered = False
+        self.fetches_until = 0.0  # At the latest, if it hears no more from us.
+        self.sizes: dict[int, int] = {}  # Of its shards, when its last term ended.
 
     def close(self) -> None:
         with suppress(RayError):
@@ -109,15 +113,23 @@ class ActorHandle:
 
 
 class RayWorker:
-    def __init__(self, handle: ActorHandle, commit: Callable[[str], None], assignment: Assignment, sync: Sync) -> None:
-        self._handle, self._assignment = handle, assignment
-        self._answerers: dict[str, Callable[[Any], Any]] = {REPORTS: sync, COMMITS: commit}
-        self._stopped = threading.Event()
+    def __init__(
+        self,
+        handle: ActorHandle,
+        commit: Callable[[str], None],
+        goes_on: Callable[[], bool],
+        assignment: Assignment,
+        sync: Sync,
+    ) -> None:
+        """`goes_on` says, when the worker is stopped, whether another term will follow."""
+        self._handle, self._goes_on, self._assignment, self._sync = handle, goes_on, assignment, sync
+        self._answerers: dict[str, Callable[[Any], Any]] = {REPORTS: self._give_orders, COMMITS: commit}
+        self._stopped, self._term = threading.Event(), next(handle.terms)
 
     def run(self) -> None:
         handle, shards = self._handle, set(self._assignment.shards)
         kept, handle.kept = sorted(handle.kept & shards), set()
-        self._call(handle.actor.begin.remote(self._assignment, kept))
+        self._call(handle.actor.begin.remote(self._term, self._assignment, kept))
         handle.has_answered = True
         if self._stopped.is_set():
             self.stop()
@@ -130,7 +142,11 @@ class RayWorker:
 
     def stop(self) -> None:
         self._stopped.set()
-        self._handle.actor.stop.remote()
+        self._handle.actor.stop.remote(self._term, self._goes_on())
+
+    def _give_orders(self, question: Any) -> Any:
+        self._handle.fetches_until = time.monotonic() + LEASE
+        return PING if question == PING else self._sync(question)
 
     def _answer(self, line: str) -> None:
         answers: list[Any] = []
@@ -143,6 +159,7 @@ class RayWorker:
             raise
         if question.failure:
             raise question.failure
+        self._handle.sizes = question.sizes
 
     def _call(self, call: Any) -> Any:
         try:

@@ -17,17 +17,22 @@ from salticid.engine.workers import Assignment, LocalWorker
 from salticid.errors import Error
 from salticid.processes import tune_process
 from salticid.store import disk, folder
+from salticid.store.reader import Reader
 from salticid.store.replica import Replica
 from salticid.version import __version__
 
 REPORTS, COMMITS = "reports", "commits"
 HEARTBEAT = 2.0
 _REPORT_EVERY = 0.1  # An idle engine asks more often than a driver of many could answer.
-_WARC_SIZE = 32 << 20  # The open file goes whole into each checkpoint.
+_WARC_SIZE = 32 << 20  # A shard's next owner has to download its open file.
+PING = "ping"
+_SLOWEST_ANSWER = 5.0
+LEASE = _SLOWEST_ANSWER + 2  # After the driver's last answer to a worker, that may fetch for less than this time.
 
 
 class NodeResult(NamedTuple):
     failure: BaseException | None
+    sizes: dict[int, int]  # The work that is left in each shard.
 
 
 class DriverChannel:
@@ -42,6 +47,14 @@ class DriverChannel:
         self.questions.put(question)
         return self.answers.get()
 
+    def ask_with_lease(self, question: object) -> Any:
+        """Returns only just after an answer was given. One that a broken link delivers late may predate a new owner."""
+        asked_at, answer = time.monotonic(), self.ask(question)
+        while time.monotonic() - asked_at > _SLOWEST_ANSWER:
+            asked_at = time.monotonic()
+            self.ask(PING)
+        return answer
+
 
 class NodeActor:
     def __init__(self, address: str, version: str) -> None:
@@ -49,13 +62,17 @@ class NodeActor:
         self._address, self._version = address, version
         self._lines = {REPORTS: DriverChannel(), COMMITS: DriverChannel()}
         self._worker: LocalWorker | None = None
+        self._checkpoints: Checkpoints | None = None
+        self._notices: list[str] = []
         self._stopping = threading.Event()
+        self._term, self._goes_on = 0, False  # Whether another term follows.
         self._holding = ExitStack()
         self._root = _scratch(self._holding)
 
-    def begin(self, assignment: Assignment, kept: list[int]) -> None:
+    def begin(self, term: int, assignment: Assignment, kept: list[int]) -> None:
         """`kept` are the shards that this actor ran to the end of the last term."""
         self._stopping.clear()
+        self._term, self._goes_on = term, False
         threading.Thread(target=self._serve_term, args=(assignment, kept), daemon=True).start()
 
     def exchange(self, line: str, answers: list[Any]) -> Any:
@@ -65,7 +82,10 @@ class NodeActor:
         with suppress(queue.Empty):
             return self._lines[line].questions.get(timeout=HEARTBEAT)
 
-    def stop(self) -> None:
+    def stop(self, term: int, goes_on: bool) -> None:
+        if term != self._term:  # Ray does not keep calls in order.
+            return
+        self._goes_on = goes_on
         self._stopping.set()
         if self._worker:
             self._worker.stop()
@@ -74,45 +94,45 @@ class NodeActor:
         self._holding.close()
 
     def _serve_term(self, assignment: Assignment, kept: list[int]) -> None:
-        failure = None
         try:
             with disk.plain_errors(self._root):
-                self._crawl(assignment, self._restore(list(assignment.shards), kept))
+                result = NodeResult(None, self._crawl(assignment, kept))
         except BaseException as error:
-            failure = error
+            result = NodeResult(error, {})
         for line in self._lines.values():
-            line.questions.put(NodeResult(failure))
+            line.questions.put(result)
 
-    def _restore(self, shards: list[int], kept: list[int]) -> Replica:
+    def _is_told_to_end(self) -> bool:
+        return self._stopping.is_set() and not self._goes_on
+
+    def _connect(self) -> Checkpoints:
         if self._version != __version__:
             raise Error(
                 f"A node has Salticid {__version__}, and the driver {self._version}. Install one version on all."
             )
         replica = Replica.create(self._root, self._address)
-        for number in set(folder.existing_shards(self._root)) - set(kept):
-            shutil.rmtree(folder.shard_path(self._root, number))
+        self._holding.enter_context(replica.store.outlasting_outages(self._notices.append, self._is_told_to_end))
         try:
             replica.download(folder.MANIFEST)
         except FileNotFoundError:
             raise Error(
                 f"A node cannot see {self._address}. Crawl into a folder that all nodes share, or s3://."
             ) from None
-        there = replica.store.files("shards")
-        for number in set(shards) - set(kept):
-            if (name := (folder.shard_path(Path(), number) / folder.DATABASE).as_posix()) in there:
-                replica.download(name)
-        return replica
+        return Checkpoints(replica, self._lines[COMMITS].ask)
 
-    def _crawl(self, assignment: Assignment, replica: Replica) -> None:
+    def _crawl(self, assignment: Assignment, kept: list[int]) -> dict[int, int]:
+        checkpoints = self._checkpoints = self._checkpoints or self._connect()
+        checkpoints.restore(assignment.shards, kept)
         job = assignment.job
         settings = dataclasses.replace(job.settings, warc_size=min(job.settings.warc_size, _WARC_SIZE))
         assignment.job = dataclasses.replace(job, folder=self._root, settings=settings)
-        with closing(Checkpoints(replica, list(assignment.shards), self._lines[COMMITS].ask)) as checkpoints:
-            self._worker = LocalWorker(assignment, self._reporter(checkpoints))
-            if self._stopping.is_set():
-                self._worker.stop()
-            self._worker.run()
-            checkpoints.finish()
+        self._worker = LocalWorker(assignment, self._reporter(checkpoints))
+        if self._stopping.is_set():
+            self._worker.stop()
+        self._worker.run()
+        checkpoints.finish(is_last=not self._goes_on)
+        with closing(Reader(self._root)) as reader:
+            return reader.waiting_by_shard()
 
     def _reporter(self, checkpoints: Checkpoints) -> Callable[[Report], Orders]:
         last_at, last = 0.0, Orders(0, [], [], False, [], 0.0)
@@ -120,9 +140,11 @@ class NodeActor:
         def sync(report: Report) -> Orders:
             nonlocal last_at, last
             checkpoints.gate(report)
+            while self._notices:
+                report.notices.append(self._notices.pop(0))
             has_news = report.batches or report.receipts or report.notices or report.messages
             if has_news or self._stopping.is_set() or time.monotonic() - last_at >= _REPORT_EVERY:
-                last, last_at = self._lines[REPORTS].ask(report), time.monotonic()
+                last, last_at = self._lines[REPORTS].ask_with_lease(report), time.monotonic()
             else:
                 last = dataclasses.replace(last, batches=[], receipts=[], messages=[])
             return last

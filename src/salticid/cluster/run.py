@@ -10,7 +10,7 @@ from functools import partial
 from salticid.cluster import actors, placement
 from salticid.cluster.actors import ActorHandle, ActorLost, RayWorker
 from salticid.cluster.browsers import RemoteTabs
-from salticid.cluster.checkpoints import CheckpointManager
+from salticid.cluster.manager import CheckpointManager
 from salticid.cluster.placement import Node, Slot
 from salticid.engine.run import NodeStatus, Run
 from salticid.engine.workers import Assignment, Sync
@@ -20,7 +20,6 @@ from salticid.store import disk, last_run, sharding
 from salticid.store.reader import Reader
 
 _LOOK_EVERY = 2.0  # At the nodes.
-_LEASE = 1.5  # A worker that cannot reach the driver stops within this time.
 _MOST_FRUITLESS_TERMS = 5
 _OF_ONE_TERM = ("bytes", "checked", "unanswered", "spent")
 
@@ -36,6 +35,7 @@ class ClusterRun:
         self._term: tuple[Run, list[Slot]] | None = None
         self._earlier, self._counts = Counter[str](), Counter[str]()
         self._notices: list[str] = []
+        self._sizes: dict[int, int] = {}  # The work in each shard, as last known.
         self._leaving, self._over = threading.Event(), threading.Event()
         self._failure: BaseException | None = None
         self._deadline = time.monotonic() + (job.settings.max_time or float("inf"))
@@ -45,6 +45,8 @@ class ClusterRun:
         if missing := self._lacking():
             raise UsageError(f"No node of the cluster has {missing}.")
         last_run.note_stop(self._job.folder, None)
+        with closing(Reader(self._job.folder)) as reader:
+            self._sizes = reader.waiting_by_shard()
         self._manager.take()
         threading.Thread(target=self._govern, daemon=True).start()
         return self
@@ -76,7 +78,9 @@ class ClusterRun:
         reason = "error"
         try:
             with ExitStack() as stack, disk.plain_errors(self._job.folder):
+                stack.enter_context(self._manager.store.outlasting_outages(self._notify, self._leaving.is_set))
                 stack.callback(self._manager.release)
+                stack.push(lambda failed, *_: self._leaving.set() if failed else None)  # So as not to wait twice.
                 stack.callback(self._keep_only, [])
                 reason = self._terms()
         except BaseException as error:
@@ -84,6 +88,9 @@ class ClusterRun:
         finally:
             last_run.note_stop(self._job.folder, reason, self.nodes())
             self._over.set()
+
+    def _notify(self, notice: str) -> None:
+        self._notices.append(notice)
 
     def _terms(self) -> str:
         fruitless = 0
@@ -105,7 +112,7 @@ class ClusterRun:
                     raise Error(f"The workers on {where} keep dying. Ray's logs there say why.") from None
                 if any(handle.has_answered for handle in lost):  # Ray lists a node for a while after its death.
                     self._notices.append(f"A worker on {where} is lost; its shards go on from their checkpoints")
-                self._leaving.wait(_LEASE)
+                self._leaving.wait(max([_LOOK_EVERY, *(handle.fetches_until - time.monotonic() for handle in lost)]))
             self._job = dataclasses.replace(self._job, takes_over=True)
         return reason
 
@@ -127,14 +134,17 @@ class ClusterRun:
     def _run_term(self) -> str | None:
         """Gives why the crawl is over, or None if the nodes have changed."""
         job, slots = self._job_now(), self._slots()
-        placed = placement.place(self._labels, slots, self._sizes())
+        placed = placement.place(self._labels, slots, self._sizes)
         self._keep_only(list(placed))
         for slot in placed.keys() - self._handles.keys():
             self._handles[slot] = ActorHandle(slot.node, self._manager.address)
         handles = [self._handles[slot] for slot in placed]
 
+        def goes_on() -> bool:
+            return run.stop_reason in ("interrupted", "error") and not self._outer_stop()
+
         def make_worker(assignment: Assignment, sync: Sync) -> RayWorker:
-            return RayWorker(handles[assignment.worker], self._manager.commit, assignment, sync)
+            return RayWorker(handles[assignment.worker], self._manager.commit, goes_on, assignment, sync)
 
         # A last checkpoint takes as long as it takes. A worker that hangs is known by its silence.
         run, looked_at = Run(job, make_worker, list(placed.values()), patience=None), time.monotonic()
@@ -156,11 +166,6 @@ class ClusterRun:
         job = dataclasses.replace(self._job, settings=dataclasses.replace(self._job.settings, max_time=None))
         return dataclasses.replace(job, plugins=[plugin.after(self._earlier) for plugin in job.plugins])
 
-    def _sizes(self) -> dict[int, int]:
-        self._manager.pull()
-        with closing(Reader(self._job.folder)) as reader:
-            return reader.waiting_by_shard()
-
     def _keep_only(self, slots: list[Slot]) -> None:
         for slot, handle in list(self._handles.items()):
             if handle.is_lost or slot not in slots:
@@ -174,4 +179,6 @@ class ClusterRun:
 
     def _end_term(self, run: Run) -> None:
         self._hear(run)
+        for handle in self._handles.values():
+            self._sizes |= handle.sizes
         self._earlier = Counter({name: self._counts[name] for name in _OF_ONE_TERM})

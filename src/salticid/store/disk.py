@@ -59,6 +59,15 @@ def plain_errors(root: Path) -> Iterator[None]:
         raise Error(f"A database in {root} cannot be used: {error}. `salticid verify` says more.") from error
 
 
+def cache_home() -> Path:
+    return Path(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache"), "salticid")
+
+
+def make_cache_home() -> Path:
+    (home := cache_home()).mkdir(mode=0o700, parents=True, exist_ok=True)  # What a crawl keeps private stays so.
+    return home
+
+
 def make_private(path: Path) -> None:
     """Close a folder to other users, if it is ours and its file system has permissions."""
     with suppress(PermissionError):

@@ -1,18 +1,28 @@
-"""Whole files by name, in a folder that all nodes of a cluster see or in S3."""
+"""Files by name, in a folder that all nodes of a cluster see or in S3."""
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol, TypeVar
 
 from salticid import extras
 from salticid.errors import Error
 from salticid.store.disk import sync_folder
 
+T = TypeVar("T")
+Notify = Callable[[str], None]
+
 S3 = "s3://"
 _CHUNK = 1 << 20
+_UPLOAD_PART, _COPY_PART = 16 << 20, 256 << 20  # S3 takes at most 5 GB in one request.
+_MOST_PARTS = 9000  # S3 allows 10,000.
+_MOST_DELETED = 1000  # By one request.
+_LONGEST_OUTAGE = 600.0  # Seconds.
+_RETRY_EVERY = 2.0
+_NOT_WAITING: tuple[Notify, Callable[[], bool]] = lambda notice: None, lambda: True
 
 
 class FileStat(NamedTuple):
@@ -26,16 +36,20 @@ class ObjectStore(Protocol):
 
     def read(self, name: str, out: IO[bytes]) -> None: ...
 
-    def write(self, name: str, source: IO[bytes], length: int) -> None: ...
+    def write(self, name: str, source: IO[bytes], length: int) -> None:
+        """The next `length` bytes of `source`."""
 
-    def move(self, name: str, to: str) -> None:
-        """What was there is replaced in one step."""
+    def put_in_place(self, name: str, to: str) -> None:
+        """Replace `to` in one step. The file may keep its old name too."""
 
-    def remove(self, folder: str) -> None: ...
+    def remove(self, names: Collection[str]) -> None: ...
+
+    def outlasting_outages(self, notify: Notify, is_urgent: Callable[[], bool]) -> AbstractContextManager[None]:
+        """Within the block, calls wait for a server that is down, unless `is_urgent`."""
 
 
 def open_store(address: str) -> ObjectStore:
-    return _Bucket(address) if address.startswith(S3) else _Folder(Path(address))
+    return Bucket(address) if address.startswith(S3) else _Folder(Path(address))
 
 
 class _Folder:
@@ -53,65 +67,148 @@ class _Folder:
     def write(self, name: str, source: IO[bytes], length: int) -> None:
         (path := self._root / name).parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
-            _copy(source, file, length)
+            shutil.copyfileobj(_Limited(source, length), file, _CHUNK)
             file.flush()
             os.fsync(file.fileno())
 
-    def move(self, name: str, to: str) -> None:
+    def put_in_place(self, name: str, to: str) -> None:
         (path := self._root / to).parent.mkdir(parents=True, exist_ok=True)
         (self._root / name).replace(path)
         sync_folder(path.parent)
+        sync_folder(path.parent.parent)  # Its folder may be new.
 
-    def remove(self, folder: str) -> None:
-        shutil.rmtree(self._root / folder, ignore_errors=True)
+    def remove(self, names: Collection[str]) -> None:
+        for name in names:
+            (self._root / name).unlink(missing_ok=True)
+            with suppress(OSError):  # As in S3, a folder goes with its last file.
+                for parent in Path(name).parents[:-1]:
+                    (self._root / parent).rmdir()
+
+    def outlasting_outages(self, notify: Notify, is_urgent: Callable[[], bool]) -> AbstractContextManager[None]:
+        return nullcontext()  # NFS does the waiting.
 
 
-class _Bucket:
+class Bucket:
     """Its endpoint, region and keys come from the usual AWS variables and files."""
 
     def __init__(self, address: str) -> None:
         extras.require("cluster", "S3")
-        from pyarrow import fs
-
-        self._address, self._root, self._selector = address, address.removeprefix(S3).strip("/"), fs.FileSelector
-        endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
-        region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or "us-east-1"
-        self._system = fs.S3FileSystem(endpoint_override=endpoint, region=region)
+        self._address = address
+        self._bucket, _, self._prefix = f"{address.removeprefix(S3).strip('/')}/".partition("/")
+        self._waiting = _NOT_WAITING
+        self._is_down = False
+        self._client = self._request(_connect)
+        self.endpoint: str = self._client.meta.endpoint_url
 
     def files(self, folder: str = "") -> dict[str, FileStat]:
-        with self._plain_errors():
-            found = self._system.get_file_info(self._selector(f"{self._root}/{folder}".rstrip("/"), True, True))
+        prefix = f"{self._prefix}{folder}/" if folder else self._prefix
+        pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
         return {
-            one.path[len(self._root) + 1 :]: FileStat(one.size, one.mtime.timestamp()) for one in found if one.is_file
+            one["Key"].removeprefix(self._prefix): FileStat(one["Size"], one["LastModified"].timestamp())
+            for page in self._request(lambda: list(pages))
+            for one in page.get("Contents", ())
+            if not one["Key"].endswith("/")  # Some clients mark folders so.
         }
 
     def read(self, name: str, out: IO[bytes]) -> None:
-        with self._plain_errors(), self._system.open_input_stream(f"{self._root}/{name}", compression=None) as file:
-            shutil.copyfileobj(file, out, 8 * _CHUNK)
+        def download() -> None:
+            out.truncate(out.seek(start))
+            with closing(self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"]) as body:
+                shutil.copyfileobj(body, out, _CHUNK)
+
+        start = out.tell()
+        self._request(download, name)
 
     def write(self, name: str, source: IO[bytes], length: int) -> None:
-        with self._plain_errors(), self._system.open_output_stream(f"{self._root}/{name}", compression=None) as file:
-            _copy(source, file, length)
+        def upload() -> None:
+            source.seek(start)
+            parts = _in_parts(max(_UPLOAD_PART, length // _MOST_PARTS), at_once=length > _UPLOAD_PART)
+            self._client.upload_fileobj(_Limited(source, length), self._bucket, self._prefix + name, Config=parts)
 
-    def move(self, name: str, to: str) -> None:
-        with self._plain_errors():
-            self._system.move(f"{self._root}/{name}", f"{self._root}/{to}")
+        start = source.tell()
+        self._request(upload)
 
-    def remove(self, folder: str) -> None:
-        with self._plain_errors():
-            self._system.delete_dir_contents(f"{self._root}/{folder}", missing_dir_ok=True)
+    def put_in_place(self, name: str, to: str) -> None:
+        source, parts = {"Bucket": self._bucket, "Key": self._prefix + name}, _in_parts(_COPY_PART, at_once=True)
+        self._request(lambda: self._client.copy(source, self._bucket, self._prefix + to, Config=parts), name)
+
+    def remove(self, names: Collection[str]) -> None:
+        def delete() -> None:
+            while keys:
+                batch = {"Objects": keys[:_MOST_DELETED], "Quiet": True}
+                for refusal in self._client.delete_objects(Bucket=self._bucket, Delete=batch).get("Errors", ()):
+                    raise Error(f"{self._address} does not let {refusal['Key']} be deleted: {refusal['Code']}.")
+                del keys[:_MOST_DELETED]
+
+        keys = [{"Key": self._prefix + name} for name in names]
+        self._request(delete)
 
     @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
+    def outlasting_outages(self, notify: Notify, is_urgent: Callable[[], bool]) -> Iterator[None]:
+        self._waiting = notify, is_urgent
         try:
             yield
-        except FileNotFoundError:
-            raise
-        except OSError as error:
-            raise Error(f"{self._address} cannot be used: {error} Check the bucket and the AWS_ variables.") from None
+        finally:
+            self._waiting = _NOT_WAITING
+
+    def _request(self, request: Callable[[], T], needs: str | None = None) -> T:
+        """Make a request that is safe to repeat. It raises `FileNotFoundError` if the file that it `needs` is gone."""
+        from botocore import exceptions
+
+        outages = exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError
+        deadline = None
+        while True:
+            try:
+                result = request()
+            except (exceptions.BotoCoreError, exceptions.ClientError, ValueError) as error:
+                response = error.response if isinstance(error, exceptions.ClientError) else {}
+                status = response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+                if status == 404 and needs:
+                    raise FileNotFoundError(2, "It does not exist", f"{self._address}/{needs}") from None
+                is_outage = isinstance(error, outages) or status >= 500 or status in (408, 429)
+                deadline = deadline or time.monotonic() + _LONGEST_OUTAGE
+                notify, is_urgent = self._waiting
+                if not is_outage or is_urgent() or time.monotonic() >= deadline:
+                    cause = " ".join(str(error).split()).rstrip(".")
+                    advice = "Try again when it is back" if is_outage else "Check the bucket and the AWS_ variables"
+                    raise Error(f"{self._address} cannot be used: {cause}. {advice}.") from None
+                if not self._is_down:
+                    self._is_down = True
+                    notify(f"{self._address} is failing; trying again for {_LONGEST_OUTAGE / 60:g} minutes")
+                time.sleep(_RETRY_EVERY)
+            else:
+                self._is_down = False
+                return result
 
 
-def _copy(source: IO[bytes], target: IO[bytes], length: int) -> None:
-    while length and (chunk := source.read(min(_CHUNK, length))):
-        target.write(chunk)
-        length -= len(chunk)
+def _connect() -> Any:
+    import boto3
+    from botocore import UNSIGNED
+    from botocore.config import Config
+
+    session = boto3.Session(region_name=os.environ.get("AWS_REGION"))  # boto3 itself reads only AWS_DEFAULT_REGION.
+    config = Config(
+        connect_timeout=10,
+        retries={"mode": "standard"},
+        request_checksum_calculation="when_required",  # Many S3 servers other than Amazon's refuse the newer ones.
+        signature_version=None if session.get_credentials() else UNSIGNED,
+    )
+    return session.client("s3", config=config)
+
+
+def _in_parts(size: int, at_once: bool) -> Any:
+    from boto3.s3.transfer import TransferConfig
+
+    return TransferConfig(multipart_threshold=size, multipart_chunksize=size, max_concurrency=4, use_threads=at_once)
+
+
+class _Limited:
+    """The next bytes of a file that may be growing."""
+
+    def __init__(self, source: IO[bytes], length: int) -> None:
+        self._source, self._left = source, length
+
+    def read(self, size: int = -1) -> bytes:
+        chunk = self._source.read(self._left if size < 0 else min(size, self._left))
+        self._left -= len(chunk)
+        return chunk

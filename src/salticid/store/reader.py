@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import orjson
 
 from salticid.model.visit import State
-from salticid.store import disk, folder, sqlite_version
+from salticid.store import deltas, disk, folder, sqlite_version
 from salticid.store.archive import Place, has_screenshots
 from salticid.store.queue import QueueEntry, find_entry
 from salticid.store.screenshots import LACKING, Kind
@@ -77,7 +77,7 @@ class Reader:
         self.manifest = folder.read_manifest(root)
         self.lost: set[tuple[int, int]] = set()  # The shard and fetch of each version that `can_read` has refused.
         self._open: dict[int, sqlite3.Connection] = {}
-        self._files: dict[int, tuple[int, int]] = {}
+        self._files: dict[int, tuple[int, ...]] = {}
 
     def close(self) -> None:
         while self._open:
@@ -85,16 +85,16 @@ class Reader:
 
     def databases(self) -> dict[int, sqlite3.Connection]:
         numbers = folder.existing_shards(self.root)
-        for number in numbers if self.manifest.settings.cluster else ():  # A checkpoint replaces the whole file.
-            file = (folder.shard_path(self.root, number) / folder.DATABASE).stat()
-            if self._files.get(number) != (identity := (file.st_ino, file.st_mtime_ns)):
-                self._files[number] = identity
+        for number in numbers if self.manifest.settings.cluster else ():  # An open database shows no new checkpoint.
+            stamp = deltas.stamp(folder.shard_path(self.root, number) / folder.DATABASE)
+            if self._files.get(number) != stamp:
+                self._files[number] = stamp
                 self._open.pop(number, None)
         return {number: self.database(number) for number in numbers}
 
     def database(self, number: int) -> sqlite3.Connection:
         if number not in self._open:
-            self._open[number] = _connect(folder.shard_path(self.root, number) / folder.DATABASE)
+            self._open[number] = _connect(deltas.up_to_date(folder.shard_path(self.root, number) / folder.DATABASE))
         return self._open[number]
 
     def tables(self, kind: Callable[[sqlite3.Connection], T], shard: int) -> T:

@@ -14,7 +14,7 @@ from salticid.model.capture import Capture
 from salticid.model.page import Page
 from salticid.model.settings import Settings
 from salticid.model.visit import ChangeStatus, Rank, Visit
-from salticid.store import disk, folder, migrations, sqlite_version, warc
+from salticid.store import deltas, disk, folder, migrations, sqlite_version, warc
 from salticid.store.archive import Archive, Unreadable
 from salticid.store.loads import Loads
 from salticid.store.queue import Queue, fields_of, visit_from
@@ -312,7 +312,9 @@ def _connect(path: Path) -> sqlite3.Connection:
     # FULL, because a sender forgets a parcel once its receiver has committed it.
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
-        "PRAGMA cache_size = -500; PRAGMA journal_size_limit = 64000000"
+        "PRAGMA cache_size = -500; PRAGMA journal_size_limit = 64000000;"
+        "PRAGMA recursive_triggers = ON"  # Or a cluster's checkpoints would miss the rows that a REPLACE deletes.
     )
+    deltas.absorb(db, path)
     migrations.migrate(db)
     return db

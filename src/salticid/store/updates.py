@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from salticid.store import folder
+from salticid.store import deltas, folder
 from salticid.store.reader import Reader
 
 _COARSEST_CLOCK = 2.0  # Seconds between the times that a file system can give a file.
@@ -68,7 +68,7 @@ def file_stamp(root: Path) -> str | None:
     facts, recently = [], time.time() - _COARSEST_CLOCK
     for shard in folder.existing_shards(root):
         path = folder.shard_path(root, shard) / folder.DATABASE
-        for name in (f"{path}-wal", path):  # In this order, as data moves from the first to the second.
+        for name in (f"{path}{deltas.SUFFIX}", f"{path}-wal", path):  # In this order, as data moves to the last.
             with suppress(FileNotFoundError):
                 if (found := os.stat(name)).st_size:
                     if found.st_mtime > recently:
