@@ -4,9 +4,11 @@ import sys
 
 from benchmarks import (
     apps,
+    checkpoints,
     cluster,
     dates,
     extraction,
+    faults,
     focus,
     forums,
     lab,
@@ -66,6 +68,8 @@ BENCHMARKS = {
     "learning": rules.learning,
     "volunteers": volunteers.main,
     "failover": cluster.failover,
+    "faults": faults.main,
+    "checkpoints": checkpoints.main,
     "cluster": cluster.speed,
     "cluster-cpu": cluster.cpu,
 }

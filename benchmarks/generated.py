@@ -14,7 +14,7 @@ import time
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-_SO_TIMESTAMP = 29  # On Linux.
+SO_TIMESTAMP = 29  # On Linux.
 _EPOCH = time.time() - time.monotonic()
 _rng = random.Random(0)
 WORDS = ["".join(_rng.choices("abcdefghiklmnoprstuvy", k=_rng.randint(2, 9))) for _ in range(20_000)]
@@ -80,15 +80,14 @@ class Connection:
             self.socket.sendall(response)
 
 
-async def serve(port: int, hosts: int, plan: Plan) -> None:
-    # 127.0.0.1 comes last, so all are up once it answers.
-    for bound in [address(host) for host in reversed(range(hosts))] or [""]:
+async def serve(port: int, addresses: list[str], plan: Plan, device: str = "lo") -> None:
+    for bound in addresses:
         listener = socket.socket()
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, device.encode())
         listener.bind((bound, port))
         listener.listen(1024)
-        listener.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)
+        listener.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMP, 1)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         asyncio.get_running_loop().add_reader(listener, Connection, listener, plan)
     while True:
@@ -101,5 +100,6 @@ if __name__ == "__main__":
 
     port, hosts, pages, fan = map(int, sys.argv[1:5])
     origins = [f"http://{address(host)}:{port}" for host in range(hosts)] * int(sys.argv[6])
+    addresses = [address(host) for host in reversed(range(hosts))] or [""]  # So all are up once 127.0.0.1 answers.
     with open(sys.argv[7], "a") as log:
-        uvloop.run(serve(port, hosts, Plan(pages, fan, float(sys.argv[5]), log, origins)))
+        uvloop.run(serve(port, addresses, Plan(pages, fan, float(sys.argv[5]), log, origins)))
