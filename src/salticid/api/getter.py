@@ -71,7 +71,7 @@ def get_each(
     with scratch_folder() as root:
         given |= {"max_depth": 0, "max_links": _ALL_LINKS, "scope": "any", "learn": False}
         with launch(seeds, root, given, secrets, plugins=[_Getting(policy)], say=say) as run:
-            import_module("salticid.derived.texts")  # It is slow to import, and the run is waiting for the network.
+            import_module("salticid.extract.extract")  # It is slow to import, and the run is waiting for the network.
             is_over = False
             while not is_over and not (stop and stop.is_set()):
                 is_over = run.wait(_POLL)
