@@ -1,6 +1,10 @@
+import bz2
 import gzip
 import io
 import json
+import lzma
+import tarfile
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -108,3 +112,62 @@ def test_a_file_that_is_no_archive_makes_no_folder(tmp_path, out):
     (tmp_path / "notes.txt").write_text("Hello")
     result = run("import", tmp_path / "notes.txt", "-o", out)
     assert result.returncode == 1 and "no WARC records" in result.stderr and not out.exists()
+
+
+def zipped(members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as package:
+        for name, data in members.items():
+            package.writestr(name, data)
+    return file.getvalue()
+
+
+def test_another_tools_wacz_is_read_once_and_not_again_for_each_record(tmp_path, monkeypatch):
+    data = b"".join(record(f"/{n}", html(n)) for n in range(200))
+    (tmp_path / "a.wacz").write_bytes(zipped({"archive/a.warc.gz": data}))
+    sizes, read = [], zipfile.ZipExtFile.read
+
+    def counted(file, size=-1):
+        sizes.append(len(piece := read(file, size)))
+        return piece
+
+    monkeypatch.setattr(zipfile.ZipExtFile, "read", counted)
+    assert len(list(archives.records(tmp_path / "a.wacz", DEFAULTS, io.BytesIO(), pytest.fail))) == 200
+    assert len(data) <= sum(sizes) <= 2 * len(data)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_a_zip_file_of_packages_and_warc_files_gives_them_all(tmp_path, out, method):
+    members = {f"crawl-{n}.wacz": zipped({"archive/a.warc.gz": RECORDS[n]}) for n in (0, 1)}
+    members |= {"OLD.WARC.GZ": RECORDS[2], "b.warc.gz.open": RECORDS[3], "__MACOSX/._OLD.WARC.GZ": b"\0\5\26\7"}
+    (tmp_path / "all.wacz").write_bytes(zipped(members, method))
+    assert load(out, tmp_path / "all.wacz") == []
+    assert sorted(page.title for page in salticid.open(out).pages()) == ["0", "1", "2", "3"]
+
+
+def tarred(data):
+    member = tarfile.TarInfo("a.warc.gz")
+    member.size = len(data)
+    return gzip.compress(member.tobuf() + data)
+
+
+@pytest.mark.parametrize(
+    ("pack", "cause"),
+    [
+        (bz2.compress, "bzip2"),
+        (lzma.compress, "unxz"),
+        (gzip.compress, "gzipped twice"),
+        (tarred, "a tar file"),
+        (lambda data: b"\x28\xb5\x2f\xfd" + gzip.decompress(data)[:50], "Zstandard"),
+        (lambda data: zipped({"notes.txt": data}), "no WARC files"),
+    ],
+)
+def test_a_file_that_is_packed_otherwise_is_named_as_such_and_the_others_are_read(tmp_path, out, pack, cause):
+    (tmp_path / "odd").write_bytes(pack(gzip.compress(gzip.decompress(RECORDS[0]))))
+    (tmp_path / "good").write_bytes(RECORDS[1])
+    (problem,) = load(out, tmp_path / "odd", tmp_path / "good")
+    assert cause in problem and [page.title for page in salticid.open(out).pages()] == ["1"]
+
+
+def test_a_folder_in_place_of_files_gets_a_hint(tmp_path, out):
+    with pytest.raises(salticid.Error, match="Name the files in it"):
+        import_archives([tmp_path], out, {}, pytest.fail)

@@ -41,7 +41,8 @@ def import_archives(
 ) -> int:
     """Gives the number of responses that were read. Those that the folder already has are not stored again."""
     if missing := [path for path in paths if not path.is_file()]:
-        raise UsageError(f"{missing[0]} is not a file.")
+        hint = f" Name the files in it, as in {missing[0] / '*.warc.gz'}." if missing[0].is_dir() else ""
+        raise UsageError(f"{missing[0]} is not a file.{hint}")
     with disk.plain_errors(root), ExitStack() as stack:
         settings = folder.manifest_for_writing(root).settings
         opened = {path: stack.enter_context(packages.opened(path, features.dump(), complain)) for path in paths}

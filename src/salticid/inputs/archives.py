@@ -16,7 +16,6 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from salticid.errors import Error
 from salticid.model.settings import Settings
 from salticid.spelling import Opt
 from salticid.web import media
@@ -30,6 +29,16 @@ _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _LONGEST_HEAD = 1 << 20
 _IN_MEMORY = 4 << 20  # Of a recording.
 _CONTENT_TYPE = re.compile(rb"^content-type:(.*)", re.IGNORECASE | re.MULTILINE)
+_WARC_NAME = re.compile(r"\.warc(?:\.(?:gz|zst|bz2|xz))?(?:\.open)?$", re.IGNORECASE)
+_OTHER_FORMATS = {  # By how they start.
+    b"filedesc://": "an ARC file; convert it with `warcio recompress`",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it with `zstd -d`",
+    b"\x5d\x2a\x4d\x18": "compressed with Zstandard and a dictionary; unpack it first",
+    b"BZh": "compressed with bzip2; unpack it with `bunzip2`",
+    b"\xfd7zXZ": "compressed with xz; unpack it with `unxz`",
+    _GZIP_START: "gzipped twice; unpack it once with `gunzip`",
+}
+_TAR_MARK = slice(257, 262)
 
 
 class Window(io.RawIOBase):
@@ -79,28 +88,41 @@ class Record(NamedTuple):
 
 
 def records(path: Path, settings: Settings, spool: IO[bytes], complain: Complain) -> Iterator[Record]:
-    """The undamaged records of a file that are within the limits. Large recordings are added to `spool`."""
+    """The undamaged records of a file that are within the limits. Large recordings and packages go to `spool`."""
     scanner = partial(_Scanner, settings, spool)
-    with path.open("rb") as file:
+
+    def within(file: IO[bytes], name: str, may_nest: bool) -> Iterator[Record]:
         if file.read(4) != b"PK\x03\x04":
-            yield from scanner(file, _prefixed(str(path), complain)).records()
+            yield from scanner(file, _prefixed(name, complain)).records()
             return
         try:
             package = zipfile.ZipFile(file)
         except zipfile.BadZipFile:
             # A WACZ stores its WARC files as they are, so they can be found without its directory.
-            complain(f"{path}: the ZIP directory is missing or damaged")
+            complain(f"{name}: the ZIP directory is missing or damaged")
             yield from scanner(file, lambda problem: None, gzipped=True).records()
             return
-        names = [name for name in package.namelist() if re.search(r"\.warc(\.gz)?$", name)]
-        if not names:
-            raise Error(f"{path} is a ZIP file with no WARC files in it.")
-        for name in names:
+        members = [one for one in package.namelist() if _WARC_NAME.search(one) or (may_nest and _is_wacz(one))]
+        if not members:
+            complain(f"{name}: a ZIP file with no WARC files in it")
+        for member in (one for one in members if not one.startswith("__MACOSX/")):
             try:
-                with package.open(name) as member:
-                    yield from scanner(member, _prefixed(f"{path}, {name}", complain)).records()
+                with package.open(member) as inner:
+                    if _is_wacz(member):  # A copy, since it is not read in order.
+                        copy = spooled(spool, iter(partial(inner.read, _CHUNK), b""))
+                        copy.seek(0)
+                        yield from within(io.BufferedReader(copy), f"{name}, {member}", may_nest=False)
+                    else:
+                        yield from scanner(inner, _prefixed(f"{name}, {member}", complain)).records()
             except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-                complain(f"{path}, {name}: {error}")
+                complain(f"{name}, {member}: {error}")
+
+    with path.open("rb") as file:
+        yield from within(file, str(path), may_nest=True)
+
+
+def _is_wacz(name: str) -> bool:
+    return name.lower().endswith(".wacz")
 
 
 def _prefixed(name: str, complain: Complain) -> Complain:
@@ -115,44 +137,43 @@ class _Scanner:
         file.seek(0)
         start = file.read(_CHUNK)
         file.seek(0)
-        gzipped = gzipped or start.startswith(_GZIP_START) or (not _RECORD_START.search(start) and _GZIP_START in start)
-        self._gzipped = gzipped
+        is_unknown = not _RECORD_START.search(start) and not start.startswith(tuple(_OTHER_FORMATS))
+        self._gzipped = gzipped = gzipped or start.startswith(_GZIP_START) or (is_unknown and _GZIP_START in start)
         self._chunks = self._inflate(file) if gzipped else iter(lambda: file.read(_CHUNK), b"")
         self._buffer = bytearray()
         self._at_gap = self._ended = False
 
     def records(self) -> Iterator[Record]:
         count = 0
-        self._fill(16)
-        first_bytes = bytes(self._buffer[:16])
+        self._fill(_TAR_MARK.stop)
+        start = bytes(self._buffer[: _TAR_MARK.stop])
+        if other := next((words for mark, words in _OTHER_FORMATS.items() if start.startswith(mark)), None):
+            self._complain(other)
+            return
         while self._find_start():
             count += 1
             if record := self._read_record():
                 yield record
         if not count:
-            arc = first_bytes.startswith(b"filedesc://")
-            self._complain("an ARC file; convert it with `warcio recompress`" if arc else "no WARC records in it")
+            self._complain("a tar file; unpack it first" if start[_TAR_MARK] == b"ustar" else "no WARC records in it")
 
     def _inflate(self, file: IO[bytes]) -> Iterator[bytes | None]:
         """Decompressed bytes, with None wherever some are lost."""
-        start: int | None = 0
-        damaged = False
-        while start is not None:
-            file.seek(start)
-            stream, data = zlib.decompressobj(31), b""
+        ahead, damaged = b"", False  # It goes back only after damage, since a ZIP member is then read from its start.
+        while ahead := ahead or file.read(_CHUNK // 8):
+            start, stream = file.tell() - len(ahead), zlib.decompressobj(31)
             try:
                 while not stream.eof:
-                    data = stream.unconsumed_tail or file.read(_CHUNK // 8)
+                    data = ahead or file.read(_CHUNK // 8)
                     if not (piece := stream.decompress(data, _CHUNK)) and not data:
                         raise zlib.error("it is cut short")
+                    ahead = stream.unused_data if stream.eof else stream.unconsumed_tail
                     yield piece
-                start, damaged = file.tell() - len(stream.unused_data), False
-                if not stream.unused_data and not file.read(1):
-                    return
+                damaged = False
             except zlib.error as error:
                 if not damaged:
                     self._complain(f"the compressed data at byte {start:,} is damaged ({error})")
-                start, damaged = _next_member(file, start + 1), True
+                ahead, damaged = _from_next_member(file, start + 1), True
                 yield None
 
     def _fill(self, size: int) -> bool:
@@ -235,15 +256,15 @@ class _Scanner:
             yield piece
 
 
-def _next_member(file: IO[bytes], offset: int) -> int | None:
-    while True:
-        file.seek(offset)
-        data = file.read(_CHUNK)
+def _from_next_member(file: IO[bytes], offset: int) -> bytes:
+    """What has been read of the first gzip member at or after `offset`. Empty if there is none."""
+    file.seek(offset)
+    data = b""
+    while more := file.read(_CHUNK):
+        data = data[-len(_GZIP_START) :] + more
         if (found := data.find(_GZIP_START)) >= 0:
-            return offset + found
-        if len(data) < _CHUNK:
-            return None
-        offset += _CHUNK - len(_GZIP_START)
+            return data[found:]
+    return b""
 
 
 def matches(labelled_digest: str | None, data: bytes | Window) -> bool:
