@@ -20,6 +20,7 @@ from salticid.model.settings import DEFAULTS
 from salticid.model.units import end_of
 from salticid.store import warc
 from tests.conftest import run
+from tests.serve.replays import replaying
 from tests.server import html, tree
 from tests.shared import shared
 
@@ -171,3 +172,33 @@ def test_a_file_that_is_packed_otherwise_is_named_as_such_and_the_others_are_rea
 def test_a_folder_in_place_of_files_gets_a_hint(tmp_path, out):
     with pytest.raises(salticid.Error, match="Name the files in it"):
         import_archives([tmp_path], out, {}, pytest.fail)
+
+
+def raw(message, day="2021-01-01", fields=""):
+    head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: http://a.example/\r\nWARC-Date: {day}T00:00:00Z\r\n"
+    return gzip.compress(f"{head}{fields}Content-Length: {len(message)}\r\n\r\n{message}\r\n\r\n".encode())
+
+
+OK = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"
+
+
+@pytest.mark.parametrize(
+    ("later", "title", "problem"),
+    [
+        (raw(f"HTTP/1.1 100 Continue\r\n\r\n{OK}<title>New</title>"), "New", None),
+        (raw(f"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n{OK}<title>New</title>"), "New", None),
+        (raw(OK), "Old", None),
+        (raw(f"{OK}<title>Half</title>", fields="WARC-Segment-Number: 1\r\n"), "Old", "segments"),
+    ],
+    ids=["continue", "early hints", "a HEAD with neither request nor length", "a first segment"],
+)
+def test_only_a_final_and_whole_answer_replaces_a_page(tmp_path, out, later, title, problem):
+    (tmp_path / "a.warc.gz").write_bytes(record("/", html("Old")) + later)
+    problems = load(out, tmp_path / "a.warc.gz")
+    assert [page.title for page in salticid.open(out).pages()] == [title]
+    assert [problem in one for one in problems] == ([True] if problem else [])
+    with replaying(out) as server:
+        assert f"<title>{title}" in server.get("/replay/2100/http://a.example/").text
+    salticid.open(out).export(tmp_path / "a.wacz")
+    with zipfile.ZipFile(tmp_path / "a.wacz") as package:
+        assert package.read("indexes/index.cdx").count(b"example,a)/ ") == (2 if title == "New" else 1)

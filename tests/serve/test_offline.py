@@ -314,3 +314,20 @@ def test_no_file_is_in_the_way_of_another_on_any_disk(files):
     parents = {name[: slash.start()] for name in given for slash in re.finditer("/", name)}
     assert len(set(given)) == len(given) and parents.isdisjoint([*given, "index.html"])
     assert all(0 < len(part.encode()) < 255 and part.strip(".") for name in given for part in name.split("/"))
+
+
+def test_a_recording_that_came_as_one_whole_range_is_stored_and_a_part_is_missing(tmp_path, out):
+    home, sound = "<audio src=/all.wav></audio><audio src=/part.wav></audio>", silence(1)
+    span = f"bytes 0-{len(sound) - 1}/"
+    (tmp_path / "a.warc.gz").write_bytes(
+        record(HOME, home)
+        + record(f"{HOME}all.wav", sound, status=206, kind="audio/wav", Content_Range=f"{span}{len(sound)}")
+        + record(f"{HOME}part.wav", sound, status=206, kind="audio/wav", Content_Range=f"{span}999999")
+    )
+    run("import", tmp_path / "a.warc.gz", "-o", out)
+    assert [(row.url, row.reason) for row in salticid.open(out).missing()] == [(f"{HOME}part.wav", "truncated")]
+    salticid.open(out).export(tmp_path / "copy", format="offline")
+    assert [(one.name, one.read_bytes()) for one in (tmp_path / "copy").rglob("*.wav")] == [("all.wav", sound)]
+    with replaying(out) as server:
+        response = server.get(f"/replay/2020em_/{HOME}all.wav")
+        assert (response.status, response.body) == (200, sound)

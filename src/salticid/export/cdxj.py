@@ -49,7 +49,7 @@ class Index:
         if method != "GET":
             facts |= {"method": method, "requestBody": surt.request_body(content_type, body)[:_LONGEST_BODY]}
         key, stamp = surt.key(capture.url, method, content_type, body), re.sub(r"\D", "", units.iso(fetch.fetched_at))
-        has_failed = capture.status >= 400 or fetch.error is not None or capture.shortfall(0)
+        has_failed = capture.status >= 400 or fetch.error is not None or capture.is_partial or capture.lacks_body
         is_version = self._extent.reader.version(record.shard, record.fetch)
         is_sound = bool(is_version) or capture.status in (404, 410) or not has_failed
         line = f"{key} {stamp[:17]} ".encode() + orjson.dumps(facts) + b"\n"

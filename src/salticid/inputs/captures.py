@@ -18,6 +18,7 @@ from salticid.store import warc
 from salticid.web import secret_headers, surt, urls
 
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +([1-9]\d\d)\b")
+_INTERIM = re.compile(rb"(?:HTTP/[\d.]+ +1\d\d\b[^\n]*+\n(?:[^\r\n][^\n]*+\n)*+\r?\n(?=HTTP/))*+")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _BY_SCRIPT = re.compile(
     rb"^(?:x-requested-with: *xml|sec-fetch-dest: *empty|hx-request:)", re.IGNORECASE | re.MULTILINE
@@ -111,10 +112,7 @@ def _original(pairing: Pairing, revisit: Revisit, spool: IO[bytes]) -> Capture |
 
 def is_whole_answer(capture: Capture) -> bool:
     """Whether it says what is at its URL. The answer to a POST or to a request for a range does not."""
-    # A HEAD whose request was not kept shows only by its missing body.
-    is_head = not capture.size and not capture.truncated and capture.header("content-length") not in ("", "0")
-    is_part = capture.status == 206 and capture.shortfall(0)
-    return capture.method == "GET" and capture.status != 304 and not is_part and not (is_head and capture.status < 300)
+    return capture.method == "GET" and capture.status != 304 and not capture.is_partial
 
 
 def _is_304(head: bytes) -> bool:
@@ -137,15 +135,19 @@ def _plain_request(url: str, block: bytes) -> bytes:
 
 
 def _with_request(capture: Capture, request: bytes) -> Capture:
-    capture.request, capture.method = request, request.partition(b" ")[0].decode("latin-1") or "GET"
+    capture.request = request
+    capture.method = request.partition(b" ")[0].decode("latin-1") or ("HEAD" if capture.lacks_body else "GET")
     return capture
 
 
 def _capture(entry: Entry, spool: IO[bytes]) -> Capture:
     """Raises `ValueError`."""
     fields, block, large = entry.record
+    if "warc-segment-number" in fields:
+        raise ValueError("is split into segments, which are not joined")
     if entry.kind == "resource":
         block = f"HTTP/1.1 200 OK\r\nContent-Type: {fields.get('content-type', '')}\r\n\r\n".encode() + block
+    as_recorded, block = block, _INTERIM.sub(b"", block, count=1)  # Such as 103 Early Hints, before the real answer.
     capture = _head_of(entry.url, entry.date, block)
     body = plain = large or _split(block)[2]
     if "chunked" in capture.header("transfer-encoding").lower():
@@ -155,7 +157,8 @@ def _capture(entry: Entry, spool: IO[bytes]) -> Capture:
             else:
                 plain = b"".join(_unchunked(io.BytesIO(body)))
     digest = None if "warc-truncated" in fields else fields.get("warc-payload-digest")
-    if not matches(digest, plain) and not matches(digest, body):  # Writers disagree on which it covers.
+    covered = [plain, body, *([] if as_recorded == block else [_split(as_recorded)[2]])]  # Writers disagree on which.
+    if not any(matches(digest, one) for one in covered):
         raise ValueError("does not match its payload digest")
     if isinstance(plain, Window):
         capture.large = large_body(plain)

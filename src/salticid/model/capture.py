@@ -7,7 +7,7 @@ from typing import IO, NamedTuple, Protocol
 
 from salticid.errors import FetchError
 from salticid.model.visit import Visit
-from salticid.web import compression, urls
+from salticid.web import compression, media, urls
 from salticid.web.cookies import Cookie, Jar
 
 Headers = Sequence[tuple[bytes, bytes]]
@@ -87,12 +87,23 @@ class Capture:
     def header(self, name: str) -> str:
         return ", ".join(self.values(name))
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is a 206 whose range is not the whole file. A player asks for all of one as a range too."""
+        whole = ["0", str(self.size - 1), str(self.size)]
+        return self.status == 206 and re.findall(r"\d+", self.header("content-range")) != whole
+
+    @property
+    def lacks_body(self) -> bool:
+        """Whether its headers promise a body and none came. That is all that shows of a HEAD without its request."""
+        length = self.header("content-length")
+        is_promised = length != "0" if length else media.is_html(media.essence(self.header("content-type")))
+        return is_promised and self.status == 200 and not self.size and not self.truncated
+
     def shortfall(self, max_decompressed: int) -> str | None:
         """Why a success that arrived in good order is still only a part of what its URL holds."""
-        if self.status == 206:
-            span, size = self.header("content-range"), self.size
-            if re.findall(r"\d+", span) != ["0", str(size - 1), str(size)]:
-                return f"only a part was sent (HTTP 206, {span[:100] or 'with no range'})"
+        if self.is_partial:
+            return f"only a part was sent (HTTP 206, {self.header('content-range')[:100] or 'with no range'})"
         is_held = self.status // 100 == 2 and not self.large
         if is_held and compression.is_cut(self.body, self.header("content-encoding"), max_decompressed):
             return "the compressed body breaks off"

@@ -14,7 +14,7 @@ from salticid.model.page import Page
 from salticid.model.visit import Kind, State, Visit
 from salticid.reports.rows import Row, Selection, Table, because
 from salticid.spelling import Phrase
-from salticid.store import mementos, runs
+from salticid.store import answers, mementos, runs
 from salticid.store.archive import Unreadable
 from salticid.store.loads import Loads
 from salticid.store.mementos import Memento
@@ -132,9 +132,10 @@ class Resources:
         entry, problem = self._reader.find(url), self._problems.get(urls.host(url))
         if entry and entry.reason and (entry.state is State.FAILED or entry.visit.kind is Kind.ASSET):
             return entry.reason, entry.detail or None
-        if (answers := mementos.of(self._reader, url)) and answers[-1].status >= 400:  # As a browser's request was.
-            return f"http-{answers[-1].status}", f"HTTP {answers[-1].status}"
-        if part and not (entry and entry.state is State.QUEUED):
+        if (stored := mementos.of(self._reader, url)) and stored[-1].status >= 400:  # As a browser's request was.
+            return f"http-{stored[-1].status}", f"HTTP {stored[-1].status}"
+        is_part = part or ((last := answers.last(self._reader, url, None)) and last.status == 206)
+        if is_part and not (entry and entry.state is State.QUEUED):
             return "truncated", self._reader.last_error(url)
         if not self._settings.assets:
             return NOT_ASKED_FOR, None

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
 
 from salticid.store import folder
-from salticid.store.archive import Place
+from salticid.store.archive import Place, Unreadable
 from salticid.store.reader import Reader, Version
 
 _VERSIONS = "versions JOIN urls ON urls.id = versions.url"
@@ -125,11 +126,21 @@ def responses_to(reader: Reader, url: str) -> Iterator[Response]:
         " answer.content_type FROM {} AS asked"
         " JOIN fetches AS answer ON answer.id = coalesce(asked.original, asked.id)"
         " JOIN warcs ON warcs.id = answer.warc"
-        " WHERE asked.url = ? AND answer.status >= 200 AND answer.status NOT IN (206, 304)"
+        " WHERE asked.url = ? AND answer.status >= 200 AND answer.status != 304"
     )
     # In every shard: what a browser loads is kept in the shard of its page.
-    found = list(_responses(reader, query.format("gets"), url))
-    return iter(found) if found else _responses(reader, query.format("fetches") + " AND answer.bytes", url)
+    found = list(_whole(_responses(reader, query.format("gets"), url)))
+    return iter(found) if found else _whole(_responses(reader, query.format("fetches") + " AND answer.bytes", url))
+
+
+def _whole(responses: Iterator[Response]) -> Iterator[Response]:
+    """A 206 that holds all of its file counts as a 200."""
+    for response in responses:
+        if response.status != 206:
+            yield response
+        elif response.error is None:
+            with suppress(Unreadable), response.place.open(response.at) as (capture, _):
+                yield from () if capture.is_partial else [response._replace(status=200)]
 
 
 def confirmations(reader: Reader, version: Version, as_of: float) -> list[Response]:
