@@ -331,3 +331,25 @@ def test_a_recording_that_came_as_one_whole_range_is_stored_and_a_part_is_missin
     with replaying(out) as server:
         response = server.get(f"/replay/2020em_/{HOME}all.wav")
         assert (response.status, response.body) == (200, sound)
+
+
+@pytest.mark.parametrize("viewer", ["disk", "replay"])
+def test_an_old_site_keeps_its_styles_and_its_inline_frame(tab, serve, crawl, tmp_path, viewer):
+    kinds = {"a": "text/plain", "b": "text/html", "i": "application/octet-stream"}
+    sheets = {f"/{tag}": file(f"{tag}{{color:rgb(1,2,3);background:url({tag}.png)}}", kinds[tag]) for tag in kinds}
+    home = """<link rel=stylesheet href=/a><link rel=stylesheet href=/b><style>@import "/i";</style>
+    <style><!-- s{color:rgb(1,2,3)} --></style><style>@media (1px<width<=9999px){u{color:rgb(1,2,3)}}
+    u:after{content:"<b>\\<"}</style><a>a</a><b>b</b><i>i</i><s>s</s><u>u</u><iframe src="data:text/html,<p>Within">"""
+    site = serve({"/": home, **sheets, **{f"/{tag}.png": picture(1) for tag in kinds}})
+    folder, loaded = crawl(site.url, assets=True, render="never"), []
+    folder.export(tmp_path / "copy", format="offline")
+    tab.on("response", lambda response: response.ok and loaded.append(response.url.rpartition("/")[2]))
+    with replaying(folder.path) as server:
+        tab.goto(
+            start_of(tmp_path / "copy").as_uri() if viewer == "disk" else f"{server.origin}/replay/2100/{site.url}"
+        )
+        colors = tab.evaluate("[...document.querySelectorAll('a,b,i,s,u')].map(one => getComputedStyle(one).color)")
+        assert colors == ["rgb(1, 2, 3)"] * 5
+        assert tab.evaluate("getComputedStyle(document.querySelector('u'), ':after').content") == '"<b><"'
+        assert tab.frames[1].inner_text("p") == "Within"
+        until(lambda: {"a.png", "b.png", "i.png"} <= set(loaded))

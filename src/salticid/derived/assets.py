@@ -13,7 +13,7 @@ from salticid.model.visit import Visit
 from salticid.store.archive import Place
 from salticid.store.reader import Reader
 
-_VERSION = 1  # Of the rules in web/assets.py.
+_VERSION = 2  # Of the rules in web/assets.py.
 _SCHEMA = "CREATE TABLE assets (record INTEGER PRIMARY KEY, kinds)"
 _SAVED_AT_ONCE = 200
 

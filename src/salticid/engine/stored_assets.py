@@ -1,7 +1,5 @@
 """Uses what the archive has of an asset, so that the browser and the queue do not each fetch it."""
 
-import dataclasses
-
 from salticid.engine.context import CrawlContext
 from salticid.engine.parser import read
 from salticid.model.capture import Request
@@ -9,8 +7,6 @@ from salticid.model.page import Page
 from salticid.model.visit import Kind, State, Visit
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
-
-_ANY_ORIGIN = b"access-control-allow-origin"
 
 
 def page(context: CrawlContext, url: str) -> Page | None:
@@ -26,9 +22,7 @@ def for_browser(context: CrawlContext, request: Request, since: float = 0) -> Pa
     if not found or found.capture.large or found.capture.fetched_at < since:
         return None
     if request.is_static:  # The queue names no origin when it asks, so the server has allowed none.
-        headers = [pair for pair in found.capture.headers if pair[0].lower() != _ANY_ORIGIN]
-        headers += [(_ANY_ORIGIN, request.headers.get("origin", "*").encode())]
-        found.capture = dataclasses.replace(found.capture, headers=headers, _by_name=None)
+        found.capture = found.capture.with_header("access-control-allow-origin", request.headers.get("origin", "*"))
     return found
 
 

@@ -86,10 +86,9 @@ def _is_fragment(pairing: Pairing, entry: Entry) -> bool:
 
 def rendered(capture: Capture, url: str, markup: bytes) -> Capture:
     """`capture`, with HTML in UTF-8 in place of its body."""
-    headers = [pair for pair in capture.headers if pair[0].lower() not in (b"content-type", b"content-encoding")]
-    headers.append((b"Content-Type", b"text/html; charset=utf-8"))
+    capture = capture.with_header("Content-Encoding", None).with_header("Content-Type", "text/html; charset=utf-8")
     url = url if urls.without_route(url) == capture.url else capture.url
-    return dataclasses.replace(capture, url=url, status=200, headers=headers, body=markup, large=None, _by_name=None)
+    return dataclasses.replace(capture, url=url, status=200, body=markup, large=None)
 
 
 def _revisit(entry: Entry, request: bytes) -> Revisit:

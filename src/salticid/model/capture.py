@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO, NamedTuple, Protocol
 
 from salticid.errors import FetchError
@@ -86,6 +86,12 @@ class Capture:
 
     def header(self, name: str) -> str:
         return ", ".join(self.values(name))
+
+    def with_header(self, name: str, value: str | None) -> "Capture":
+        """A copy with this in place of any header of that name, or with none."""
+        headers = [pair for pair in self.headers if pair[0].lower() != name.lower().encode()]
+        headers += [] if value is None else [(name.encode(), value.encode("latin-1", "replace"))]
+        return replace(self, headers=headers, _by_name=None)
 
     @property
     def is_partial(self) -> bool:

@@ -30,7 +30,6 @@ DOUBTS = {
 }
 
 _CACHED = 50_000
-_MOST_REDIRECTS = 20  # That a browser follows.
 # A past request has only the words of its error. These begin those that say nothing against the link.
 _EXCUSES = {
     "a bot challenge": "challenge",
@@ -85,7 +84,7 @@ class Outcomes:
         while hop := self.redirect(url):
             passed[url] = hop
             url, fragment = hop.target, fragment if hop.fragment is None else hop.fragment
-            if url in passed or len(passed) > _MOST_REDIRECTS:
+            if url in passed or len(passed) > urls.MOST_REDIRECTS:
                 return self._endless(url, passed)
         outcome = self._judge(url)._replace(fragment=fragment)
         if passed and outcome.error:

@@ -19,7 +19,6 @@ from salticid.web.rewriter import File
 
 _GONE = (404, 410)
 _DETOUR = 60.0  # Seconds. A redirect that is so soon followed by the page only set a cookie. Replayed, it would loop.
-_MOST_HOPS = 20  # As in browsers.
 _LARGE = 1 << 20  # Bytes. A file of this size is read in pieces.
 
 
@@ -131,7 +130,7 @@ def last_fetched(reader: Reader, version: Version, as_of: float | None = None) -
 
 
 def _resource(reader: Reader, url: str, moment: float, tried: set[str]) -> Memento | None:
-    if url in tried or len(tried) > _MOST_HOPS:
+    if url in tried or len(tried) > urls.MOST_REDIRECTS:
         return None
     tried.add(url)
     found = [memento for memento in _stored(reader, url) or _without_route(reader, url) if memento.status < 400]

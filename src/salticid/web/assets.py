@@ -106,6 +106,10 @@ def is_address(reference: str) -> bool:
     return not _NO_ADDRESS.match(reference)
 
 
+def names_image(reference: str) -> bool:
+    return media.has_image_extension(_path(reference))
+
+
 def once_in_view(tag: str, given: Mapping[str, str]) -> dict[str, str]:
     """The attributes that a script for lazy loading would set."""
     found = {}

@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     rf"""|(?P<string>{_STRING}))|(?P<open>(?:image-set)?\()|(?P<close>\)))""",
     re.IGNORECASE | re.DOTALL,
 )
+_LESS_THAN = re.compile(rf"(?P<text>{_STRING}|/\*.*?(?:\*/|\Z)|\\.)|(?P<hider><!--)|<(?![\s=])", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))")
 
 
@@ -42,6 +43,17 @@ def without_hidden_letters(css: str) -> str:
         return meant if meant.isascii() and meant.isalpha() else escape[0]
 
     return _ESCAPE.sub(plain, css)
+
+
+def without_tags(css: str) -> str:
+    """The same sheet with a space or `=` after each `<`, so that no HTML parser finds a tag in it."""
+
+    def harmless(token: re.Match[str]) -> str:
+        if token["text"]:
+            return re.sub(r"\\?<|(\\.)", lambda mark: mark[1] or "\\3c ", token["text"])
+        return " " if token["hider"] else "< "  # The latter compares, as in `(30em<width)`.
+
+    return _LESS_THAN.sub(harmless, css)
 
 
 def _unquoted(written: str) -> str:

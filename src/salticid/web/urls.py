@@ -18,6 +18,8 @@ import ada_url
 
 from salticid.web.encoding import codec_of
 
+MOST_REDIRECTS = 20  # That a browser follows.
+
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ROUTE = re.compile(r"#(?:!?/|!)[^/!]")

@@ -15,6 +15,7 @@ from salticid.export.offline import own_pages
 from salticid.export.offline.names import Names, address
 from salticid.export.offline.own_pages import Gap, Listed
 from salticid.model import reasons, units
+from salticid.model.assets import as_style_sheet
 from salticid.model.page import Page
 from salticid.model.visit import Visit
 from salticid.reports.resources import Resources
@@ -26,7 +27,6 @@ from salticid.web import link_extractor, media, urls
 from salticid.web.rewriter import Links, Rewriter, Use, decode_css, rewrite_css
 
 _DEEPEST = 16  # Style sheets and frames within each other.
-_MOST_HOPS = 20
 
 
 def files(
@@ -146,7 +146,7 @@ class _Copy:
     def _follow(self, url: str) -> tuple[str, str, bool]:
         """Where a link leads in the end, the fragment that a redirect gives it, and whether a file is stored there."""
         fragment = ""
-        for _ in range(_MOST_HOPS):
+        for _ in range(urls.MOST_REDIRECTS):
             if url in self.pages:
                 break
             found = mementos.of(self._reader, url)
@@ -190,6 +190,7 @@ class _Copy:
         if stream:
             raise Unreadable(found.url)
         page = found.read(self._settings)
+        page = as_style_sheet(page) if use is Use.STYLE else page
         if page.markup is not None and use is not Use.FRAME:  # It stands in for a picture that is gone.
             return None
         if page.markup is None and page.content_type != "text/css":

@@ -6,12 +6,13 @@ import math
 import re
 import secrets
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from aiohttp import web
 
-from salticid.errors import Error
+from salticid.errors import Error, FetchError
+from salticid.model.assets import as_style_sheet
 from salticid.serve.context import Context
 from salticid.serve.replay import addresses, bodies, ranges, timemaps
 from salticid.serve.replay.addresses import EMBEDDED, PLAIN, RAW, STAMP, address
@@ -127,6 +128,8 @@ class _Replay:
         if stream:
             return bodies.of_file(stream, stream.content_type, chosen.url, raw_address, is_opened)
         page = chosen.read(settings)
+        with suppress(FetchError):  # `replayed` says what is wrong.
+            page = as_style_sheet(page) if request.headers.get("Accept", "").startswith("text/css") else page
         locate, load = addresses.locator(moment, self._keyed), partial(mementos.small_asset, reader, moment)
         links = Links(lambda reference: page.outline.resolve(reference), locate, load)
         return bodies.replayed(page, links, raw_address, is_opened)

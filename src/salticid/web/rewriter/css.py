@@ -23,8 +23,8 @@ def decode_css(body: bytes, content_type: str) -> str:
 
 def rewrite_css(css: str, links: Links) -> str:
     css, pieces, done = without_hidden_letters(css), list[str](), 0
-    for reference, (start, end), _ in addresses(css):
-        target = links.relink(reference, _use_at(css, start)) or ""
+    for reference, (start, end), is_import in addresses(css):
+        target = links.relink(reference, Use.STYLE if is_import else _use_at(css, start)) or ""
         string = '"' + _UNSAFE.sub(lambda mark: f"\\{ord(mark[0]):x} ", target) + '"'
         pieces += css[done:start], string if css[start] in "\"'" else f"url({string})"
         done = end

@@ -18,6 +18,7 @@ class Use(Enum):
     LINK = auto()
     FRAME = auto()
     ASSET = auto()
+    STYLE = auto()
     # A mask or a track. A browser takes these only from the page's own origin, and our pages have none.
     INLINE = auto()
 

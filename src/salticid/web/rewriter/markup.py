@@ -1,8 +1,8 @@
 """Rewrites HTML, with every address anew and nothing that acts by itself.
 
 A sandbox does not stop a click from leaving, nor a hint from opening a connection, so this must. A browser may parse
-the result otherwise than we parsed the source. That is harmless, since each `<` in it starts a tag that was written
-here, and an attribute is treated by its name wherever it stands.
+the result otherwise than we parsed the source. That is harmless, since each tag in it was written here,
+and an attribute is treated by its name wherever it stands.
 """
 
 import re
@@ -11,7 +11,7 @@ from html import escape
 
 from selectolax.lexbor import LexborNode
 
-from salticid.web import assets, media, tree
+from salticid.web import assets, css, embeds, tree
 from salticid.web.rewriter.css import rewrite_css
 from salticid.web.rewriter.links import Links, Use
 from salticid.web.rewriter.sprites import Sprites
@@ -84,24 +84,26 @@ class Rewriter:
         if not _NAME.fullmatch(tag) or tag == "noscript" or (tag == "object" and "data" not in given):
             return "", [*node.iter(include_text=True)]
         tag, given = _without_scripts(tag, given)
-        kept = ((name, self._value(tag, name, value, depth)) for name, value in given.items())
+        is_sheet = tag == "link" and "stylesheet" in tree.relations(given.get("rel"))
+        kept = ((name, self._value(tag, name, value, depth, is_sheet)) for name, value in given.items())
         start = f"<{tag}" + "".join(f' {name}="{escape(value)}"' for name, value in kept if value is not None) + ">"
         if tag in _VOID:
             return start, []
         if tag == "style":
-            return start, [rewrite_css(node.text(), self._links).replace("<", "\\3c "), "</style>"]
+            return start, [css.without_tags(rewrite_css(node.text(), self._links)), "</style>"]
         if tag in ("pre", "textarea") and node.child and (node.child.text_content or "").startswith("\n"):
             start += "\n"  # A parser drops the first.
         return start, [*(() if tag == "iframe" else node.iter(include_text=True)), f"</{tag}>"]
 
-    def _value(self, tag: str, name: str, value: str, depth: int) -> str | None:
+    def _value(self, tag: str, name: str, value: str, depth: int, is_sheet: bool) -> str | None:
         if name in _IGNORED or name.startswith("on") or not _NAME.fullmatch(name):
             return None
         if name == "target" and not self._keeps_targets:
             return None
         if name in _ADDRESSES:
             is_sprite = tag == "use" and not value.strip().startswith("#")
-            return self._sprites.take(value) if is_sprite else self._links.relink(value, _use_of(tag, name))
+            use = Use.STYLE if is_sheet else _use_of(tag, name)
+            return self._sprites.take(value) if is_sprite else self._links.relink(value, use)
         if name == "srcset":
             found = ((self._links.relink(url.rstrip(",")), size) for url, size in tree.SRCSET_CANDIDATE.findall(value))
             return ", ".join(url + size for url, size in found if url)
@@ -156,9 +158,10 @@ def _without_scripts(tag: str, attributes: dict[str, str]) -> tuple[str, dict[st
         attributes["src"] = attributes["data"]
     if tag in ("object", "embed") and _is_image(attributes):
         return "img", attributes  # A frame would not take its size.
+    if tag in embeds.ADDRESS_ATTRIBUTES and (markup := embeds.inline_markup(attributes)):
+        attributes["srcdoc"] = markup  # A `data:` address is dropped, since nothing in it is rewritten.
     return _RENAMED.get(tag, tag), attributes | assets.once_in_view(tag, attributes)
 
 
 def _is_image(attributes: dict[str, str]) -> bool:
-    path = re.split("[?#]", attributes.get("src", ""))[0]
-    return attributes.get("type", "").startswith("image/") or media.has_image_extension(path)
+    return attributes.get("type", "").startswith("image/") or assets.names_image(attributes.get("src", ""))
