@@ -15,7 +15,7 @@ BrowserType.launch = partialmethod(BrowserType.launch, executable_path=chromium)
 async def main():
     # Its lightest settings that still run scripts. Like Salticid it loads no images, and has four pages open.
     browser = BrowserConfig(light_mode=True, extra_args=["--blink-settings=imagesEnabled=false"], verbose=False)
-    run = CrawlerRunConfig(cache_mode=CacheMode.BYPASS, wait_for="css:h1, h2", verbose=False)
+    run = CrawlerRunConfig(cache_mode=CacheMode.BYPASS, wait_for="css:h1, h2, p", verbose=False)
     async with AsyncWebCrawler(config=browser) as crawler:
         results = await crawler.arun_many(urls, run, dispatcher=SemaphoreDispatcher(semaphore_count=4))
     with open(out, "w") as file:
