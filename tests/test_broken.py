@@ -296,3 +296,25 @@ def test_other_kinds_of_crawl_check_their_links_too(serve, crawl, options):
     assert broken(folder) == dict.fromkeys(links[1::2], 404)
     assert [sorted(other.asked) for other in others] == [["/fine", "/lost"]] * 3
     assert paths(folder) == ["/"]
+
+
+def test_a_link_with_a_tracking_tag_is_judged_by_the_address_that_was_asked_for(serve, crawl):
+    links = "/gone?utm_source=a", "/here?utm_source=a", "/here?utm_source=a#nothing", "/moved", "/own?utm_source=a"
+    insisting = {"/own": redirect("/own?utm_source=a"), "/own?utm_source=a": html("Own")}
+    site = serve({"/": html("Home", *links), "/here": html("Here"), "/moved": redirect("/lost?utm_medium=b")} | insisting)
+    folder = crawl(site.url)
+    assert broken(folder, site.origin) == {links[0]: 404, links[2]: 200, "/moved": 404}
+    assert unchecked(folder) == {}
+
+
+def test_an_address_that_no_visitor_can_follow_is_broken(serve, crawl):
+    invalid, local = ["http://", "http://127.0.0.1:99999/", "https://two words/"], ["file:///C:/a.doc", r"C:\a.doc"]
+    fine = "mailto:a@b.example", "sms:123", "zoommtg://join", "javascript:void(0)", "https://${host}:${port}/", "/#a:b"
+    site = serve({"/": html("Home", *invalid * 2, *local, *fine, head="<img id=a:b src='file:///a.png' alt=Logo>")})
+    rows = list(crawl(site.url).broken())
+    assert [(row.target, row.error) for row in rows] == [
+        ("file:///a.png", "a file on a local disk"),
+        *((target, "not a valid address") for target in invalid),
+        *((target, "a file on a local disk") for target in local),
+    ]
+    assert (rows[0].source, rows[0].text, rows[0].status) == (site.url, "Logo", None)

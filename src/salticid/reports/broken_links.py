@@ -1,5 +1,6 @@
 """The tables `broken` and `redirects`, for a site's owner."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
@@ -15,11 +16,14 @@ from salticid.reports.resources import Resources
 from salticid.reports.rows import Row, Selection
 from salticid.store import answers
 from salticid.store.reader import Reader, Version
-from salticid.web import fragments, media, urls
+from salticid.web import assets, fragments, media, urls
 from salticid.web.fragments import Presence
 
 _PAGES_CACHED = 2000
 _LONGEST_TEXT = 300
+_ABSOLUTE = 'a[href*=":"], area[href*=":"], img[src*=":"]'
+_ON_DISK = re.compile(r"file:|[a-z]:[/\\]", re.IGNORECASE)
+_ON_WEB = re.compile(r"https?:", re.IGNORECASE)
 _OF_FRAGMENTS = {Presence.SCRIPTED: "scripted-fragment", Presence.UNRENDERED: "unrendered-fragment"}
 
 _Link = tuple[str, str, str, Outcome]  # With its source, its target and its text.
@@ -81,6 +85,7 @@ class _Links:
                 with suppress(FetchError):  # It is past a limit that has since been lowered.
                     parts = _parts(self._page(version))
                     yield from self._loaded(version, links)
+                    yield from _malformed(self._page(version))
             for target, text in links.items():
                 yield version.url, target, text, self._outcomes.of(target)
             for (url, fragment), text in parts.items():
@@ -149,6 +154,20 @@ class _Links:
 
     def _read_names(self, version: Version) -> frozenset[str]:
         return fragments.names(self._page(version).tree)
+
+
+def _malformed(page: Page) -> Iterator[_Link]:
+    """The links and images that no visitor can follow, so that the crawl never asked for them."""
+    seen = set()
+    for node in page.tree.css(_ABSOLUTE):
+        written = (node.attributes.get("src" if node.tag == "img" else "href") or "").strip()
+        error = "a file on a local disk" if _ON_DISK.match(written) else None
+        if _ON_WEB.match(written) and assets.is_address(written) and not page.outline.resolve(written):
+            error = "not a valid address"
+        if error and written not in seen:
+            seen.add(written)
+            text = " ".join((node.attributes.get("alt") or node.text()).split())
+            yield page.url, written[:_LONGEST_TEXT], text, Outcome(written, error=error)
 
 
 def _labels(page: Page) -> dict[str | None, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from salticid.model import reasons
 from salticid.model.page import Page
-from salticid.model.reasons import AS_A_SEED, RESUMING, SOFT_404, Reason
+from salticid.model.reasons import AS_A_SEED, FETCHED_AS, RESUMING, SOFT_404, Reason
 from salticid.model.visit import State, Visit
 from salticid.policies.link_checks import CHECKABLE, CHECKED, NOT_A_FILE
 from salticid.spelling import Opt
@@ -80,16 +80,23 @@ class Outcomes:
 
     def _follow(self, url: str) -> Outcome:
         passed: dict[str, Hop] = {}
-        fragment = None
+        url, fragment = self._as_asked(url), None
         while hop := self.redirect(url):
             passed[url] = hop
-            url, fragment = hop.target, fragment if hop.fragment is None else hop.fragment
+            url = hop.target if (asked := self._as_asked(hop.target)) in passed else asked  # A site may add the tag.
+            fragment = fragment if hop.fragment is None else hop.fragment
             if url in passed or len(passed) > urls.MOST_REDIRECTS:
                 return self._endless(url, passed)
         outcome = self._judge(url)._replace(fragment=fragment)
         if passed and outcome.error:
             return outcome._replace(error=f"redirects to {url}: {outcome.error}")
         return outcome
+
+    def _as_asked(self, url: str) -> str:
+        """A link with a tracking tag was asked for without it. A parameter that only seems idle is no such proof."""
+        entry = None if self._answer(url) else self._reader.find(url)
+        is_stripped = entry and entry.state is State.SKIPPED and entry.detail.startswith(FETCHED_AS)
+        return entry.detail.removeprefix(FETCHED_AS) if entry and is_stripped else url
 
     def _endless(self, url: str, passed: dict[str, Hop]) -> Outcome:
         hops, entry = list(passed.values()), self._reader.find(url)
