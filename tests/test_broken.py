@@ -301,7 +301,9 @@ def test_other_kinds_of_crawl_check_their_links_too(serve, crawl, options):
 def test_a_link_with_a_tracking_tag_is_judged_by_the_address_that_was_asked_for(serve, crawl):
     links = "/gone?utm_source=a", "/here?utm_source=a", "/here?utm_source=a#nothing", "/moved", "/own?utm_source=a"
     insisting = {"/own": redirect("/own?utm_source=a"), "/own?utm_source=a": html("Own")}
-    site = serve({"/": html("Home", *links), "/here": html("Here"), "/moved": redirect("/lost?utm_medium=b")} | insisting)
+    site = serve(
+        {"/": html("Home", *links), "/here": html("Here"), "/moved": redirect("/lost?utm_medium=b")} | insisting
+    )
     folder = crawl(site.url)
     assert broken(folder, site.origin) == {links[0]: 404, links[2]: 200, "/moved": 404}
     assert unchecked(folder) == {}

@@ -353,3 +353,22 @@ def test_an_old_site_keeps_its_styles_and_its_inline_frame(tab, serve, crawl, tm
         assert tab.evaluate("getComputedStyle(document.querySelector('u'), ':after').content") == '"<b><"'
         assert tab.frames[1].inner_text("p") == "Within"
         until(lambda: {"a.png", "b.png", "i.png"} <= set(loaded))
+
+
+@pytest.mark.parametrize("name", ["index.html", "a.example/index.html"])
+def test_a_users_own_file_is_not_replaced(tmp_path, out, name):
+    site, mine = load(out, record(HOME, html("Home"))), tmp_path / "copy" / name
+    mine.parent.mkdir(parents=True)
+    mine.write_text("Mine")
+    with pytest.raises(salticid.Error, match="would be replaced"):
+        site.export(tmp_path / "copy", format="offline")
+    assert mine.read_text() == "Mine"
+    mine.unlink()
+    for _ in range(2):
+        site.export(tmp_path / "copy", format="offline")
+    assert "Home" in mine.read_text()
+
+
+def test_a_copy_of_a_signed_in_crawl_says_so(serve, crawl, tmp_path):
+    folder = crawl(serve({"/": html("Home")}).url, headers={"Authorization": "Bearer k3y"}, render="never")
+    assert "as that account saw them" in run("export", folder.path, "-f", "offline", "-o", tmp_path / "copy").stderr

@@ -13,6 +13,7 @@ import orjson
 
 from salticid.derived.caches import digest
 from salticid.errors import Error
+from salticid.export import paths
 from salticid.store.reader import Reader, log
 
 LIST = ".salticid-export"
@@ -22,20 +23,28 @@ Files = Iterable[tuple[str, bytes | Iterable[bytes]]]  # The path of each within
 Unlisted = Callable[[Reader, Path, Callable[[str], bool]], Iterable[tuple[str, bytes]]]
 
 
-def write(files: Files, root: Path, reader: Reader, kind: str, unlisted: Unlisted | None = None) -> None:
-    """Exports are the same if they have one `kind` and one crawl, whichever of its rows they choose."""
+def write(
+    files: Files, root: Path, reader: Reader, kind: str, unlisted: Unlisted | None = None, spares_others: bool = False
+) -> None:
+    """Exports are the same if they have one `kind` and one crawl, whichever of its rows they choose.
+
+    With `spares_others`, it stops at a file that no export wrote, rather than replace it.
+    """
     was_there = root.exists()
     root.mkdir(parents=True, exist_ok=True)
     root, export = root.resolve(), f"{digest(kind, reader.identity()):014x}"
     listed = _read_list(root)
     stale = {name for name, entry in listed.items() if entry.startswith(export)}
-    may_have_unlisted = was_there and not stale
+    may_have_unlisted, exported = was_there and not stale, set(map(paths.folded, listed))
     try:
         for name, content in files:
             path = root / name
             if not path.resolve().is_relative_to(root):
                 raise Error(f"{path} leads out of {root} through a symbolic link. Export into an empty folder.")
+            if spares_others and path.exists() and paths.folded(name) not in exported:
+                raise Error(f"{path} is not from an earlier export, and would be replaced. Export into another folder.")
             path.parent.mkdir(parents=True, exist_ok=True)
+            listed[name] = export  # It is ours even if the writing fails.
             with path.open("wb") as file:
                 file.writelines([content] if isinstance(content, bytes) else content)
             listed[name] = _entry(export, content if isinstance(content, bytes) else path)

@@ -51,6 +51,7 @@ class Folder(NamedTuple):
     name: str
     tables: Sequence[str]
     files: Callable[[Data], folders.Files]
+    spares_others: bool = False  # Its files have names that a user's own may have, such as `index.html`.
 
 
 Format = File | Folder
@@ -120,7 +121,12 @@ class Exporter:
                 lambda data, out: llms_index.write(data.reader, data.as_of, data.use, data.rows, out),
             ),
             File("wacz", ["pages"], (".wacz",), lambda data, out: _write_wacz(data, dump(), out)),
-            Folder("offline", ["pages"], lambda data: offline.files(data.reader, data.as_of, data.counting, data.say)),
+            Folder(
+                "offline",
+                ["pages"],
+                lambda data: offline.files(data.reader, data.as_of, data.counting, data.say),
+                spares_others=True,
+            ),
             File(
                 "graphml", ["links"], (".graphml",), lambda data, out: graphml.write_links(data.reader, data.as_of, out)
             ),
@@ -173,7 +179,8 @@ class Exporter:
             unlisted = markdown.unlisted_pages if (chosen.name, format) == ("pages", "markdown") else None
             files = iter(writer.files(data))
             first = list(itertools.islice(files, 1))
-            folders.write(itertools.chain(first, files), path, reader, f"{chosen.name} {format}", unlisted)
+            kind = f"{chosen.name} {format}"
+            folders.write(itertools.chain(first, files), path, reader, kind, unlisted, writer.spares_others)
             has_files = bool(first)
         elif isinstance(writer, File) and not would_garble:
             with output(path / _NAMES[format] if path and format in _NAMES and path.is_dir() else path) as out:

@@ -48,6 +48,8 @@ def files(
     yield own_pages.ENTRY, own_pages.entry(about + lacking, copy.starts(), copy.pages, copy.gaps)
     for line in (f"Start at its {own_pages.ENTRY}{', which lists what is missing' if copy.gaps else ''}.", *lacking):
         say(line)
+    if reader.manifest.signed_in:
+        say("The crawl was signed in, so the copy's pages are as that account saw them.")
 
 
 class _Copy:
