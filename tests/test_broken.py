@@ -306,7 +306,7 @@ def test_a_link_with_a_tracking_tag_is_judged_by_the_address_that_was_asked_for(
     )
     folder = crawl(site.url)
     assert broken(folder, site.origin) == {links[0]: 404, links[2]: 200, "/moved": 404}
-    assert unchecked(folder) == {}
+    assert unchecked(folder) == {} and "Own" in [page.title for page in folder.pages()]
 
 
 def test_an_address_that_no_visitor_can_follow_is_broken(serve, crawl):

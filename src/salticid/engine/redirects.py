@@ -2,6 +2,7 @@
 
 from salticid.engine import response_errors
 from salticid.engine.frontier import Frontier
+from salticid.model.reasons import FETCHED_AS
 from salticid.model.visit import Kind, State, Visit
 from salticid.store.queue import QueueEntry
 from salticid.store.shard import Shard
@@ -27,7 +28,12 @@ def follow(frontier: Frontier, shard: Shard, visit: Visit, target: str, limit: i
         following = visit.redirected_to(target)
         if visit.kind is Kind.LISTING and visit.source is None:
             following.source = None  # Still only a guess.
-        frontier.offer(shard, [following])
+        # The target may have been left for this very URL. Then the site insists on what was dropped from it.
+        if (left := shard.queue.find(target)) and left.detail == FETCHED_AS + visit.url:
+            following.id = left.visit.id
+            frontier.review(shard, left._replace(visit=following))
+        else:
+            frontier.offer(shard, [following])
 
 
 def _loop_from(shard: Shard, target: str, visit: Visit, limit: int) -> Visit | None:
