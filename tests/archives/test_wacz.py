@@ -105,3 +105,8 @@ def test_nor_is_a_password_that_a_guide_types(serve, crawl, browser, tmp_path, s
     crawl(site.url, explore=True, max_depth=0, guide=guide, sitemaps=False, learn=False).export(tmp_path / "a.wacz")
     assert any("s3cret" in entry.path + entry.body.decode() for entry in site.log)
     assert [name for name, data in unpacked(tmp_path / "a.wacz").items() if b"s3cret" in data] == []
+
+
+def test_asking_for_a_warc_file_points_to_wacz(serve, crawl, tmp_path):
+    with pytest.raises(salticid.Error, match=r"end it in \.wacz"):
+        crawl(serve({"/": "<p>Home"}).url).export(tmp_path / "a.warc.gz")

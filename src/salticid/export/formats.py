@@ -61,6 +61,7 @@ _PROSE = ("markdown", "llms")
 _OF_TEXT = (*_TABULAR, *_PROSE, "llms-index")
 _NAMES = {"llms": "llms-full.txt", "llms-index": llms_index.NAME}  # Of the file, if only a folder is given.
 _USUAL = Chunking()
+_WARC_HINT = "The WARC files are in the crawl's folder as they are. For one file that holds them all, end it in .wacz."
 _OTHER_SPELLINGS = {"json-ld": "jsonld", "ttl": "turtle"}
 
 
@@ -233,6 +234,8 @@ class Exporter:
             return "llms-index"
         if format := self._with_extension(path.suffix):
             return format
+        if ".warc" in path.suffixes:
+            raise UsageError(f"{path.name} implies no format. {_WARC_HINT}")
         raise UsageError(f"{path.name} implies no format. Add {Opt('format')}, or end it in .jsonl, .csv or .parquet.")
 
     def _with_extension(self, extension: str) -> str | None:
