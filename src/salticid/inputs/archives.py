@@ -11,11 +11,12 @@ import re
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
+from salticid.inputs.file_parts import Window, spooled
 from salticid.model.settings import Settings
 from salticid.spelling import Opt
 from salticid.web import media
@@ -39,46 +40,6 @@ _OTHER_FORMATS = {  # By how they start.
     _GZIP_START: "gzipped twice; unpack it once with `gunzip`",
 }
 _TAR_MARK = slice(257, 262)
-
-
-class Window(io.RawIOBase):
-    """A part of a file, as a file of its own."""
-
-    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
-        self._file, self.start, self.size, self._position = file, start, size, 0
-
-    def close(self) -> None:
-        """Several readers may wrap it in turn, and the file is not its own."""
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self.size)[whence]
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        self._file.seek(self.start + self._position)
-        data = self._file.read(max(0, min(len(buffer), self.size - self._position)))
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)
-
-    def pieces(self) -> Iterator[bytes]:
-        self.seek(0)
-        return iter(lambda: self.read(_CHUNK), b"")
-
-
-def spooled(spool: IO[bytes], pieces: Iterable[bytes]) -> Window:
-    """Add to the end of a file. The pieces may come from the same one."""
-    start = end = spool.seek(0, io.SEEK_END)
-    for piece in pieces:
-        spool.seek(end)
-        end += spool.write(piece)
-    return Window(spool, start, end - start)
 
 
 class Record(NamedTuple):

@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 from urllib.parse import parse_qsl
 
-from salticid.inputs.archives import Complain, Window, matches, spooled
+from salticid.inputs.archives import Complain, matches
+from salticid.inputs.file_parts import Window, spooled
 from salticid.inputs.pairing import Entry, Pairing
 from salticid.model.capture import Capture, LargeBody
 from salticid.store import warc

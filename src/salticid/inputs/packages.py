@@ -13,7 +13,8 @@ from typing import IO, Any, NamedTuple, cast
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from salticid.inputs.archives import Complain, Window
+from salticid.inputs.archives import Complain
+from salticid.inputs.file_parts import Window
 from salticid.model.settings import Settings
 from salticid.spelling import Opt
 from salticid.store import dump_rows, warc

@@ -11,7 +11,8 @@ from typing import IO, NamedTuple
 import orjson
 
 from salticid.derived.caches import temporary_database
-from salticid.inputs.archives import Complain, Record, Window
+from salticid.inputs.archives import Complain, Record
+from salticid.inputs.file_parts import Window
 from salticid.model import units
 from salticid.store import screenshots
 from salticid.web import media, urls

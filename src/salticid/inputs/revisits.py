@@ -9,8 +9,9 @@ from typing import IO
 
 from salticid.derived.caches import temporary_database
 from salticid.errors import Error
-from salticid.inputs.archives import Window, matches, spooled
+from salticid.inputs.archives import matches
 from salticid.inputs.captures import Answer, Revisit, large_body
+from salticid.inputs.file_parts import Window, spooled
 from salticid.model.capture import Capture
 from salticid.store import disk
 from salticid.store.archive import LARGE, Place
