@@ -26,7 +26,7 @@ EXAMPLES = 3
 THESAURI = {  # The label, and its thesaurus with the concepts to ask for.
     "Space_Astronomy": ("ontology-uat/UAT.rdf.gz", "Solar system astronomy", "Stellar astronomy", "Galaxies"),
 }
-_UP = re.compile(r'<a href="([^"#]*)" accesskey="U"')
+_UP = re.compile(r'<a (?=[^>]*accesskey="[uU]")[^>]*href="([^"#]*)"')
 
 
 class Topic(NamedTuple):
@@ -118,17 +118,17 @@ def standard_topics() -> dict[str, str]:
     return json.loads((grounds.GROUNDS / "encyclopedia" / "topics.json").read_text())
 
 
-def chapters(manual: grounds.Manual) -> list[Topic]:
-    """Of the Python manual. A chapter's pages are those whose links upward lead to it."""
+def chapters(manual: grounds.Manual, name: str, named: Mapping[str, str]) -> list[Topic]:
+    """Of the manual `python` or `postgres`. A chapter's pages are those whose links upward lead to it."""
     site = manual.home / "site"
-    paths = (f"/python/library/{file.name}" for file in (site / "python" / "library").glob("*.html"))
+    paths = (f"/{file.relative_to(site)}" for file in (site / name).rglob("*.html"))
     above = {path: urljoin(path, up[1]) for path in paths if (up := _UP.search((site / path[1:]).read_text()))}
 
     def under(head: str) -> set[str]:
         return {head}.union(*(under(path) for path, parent in above.items() if parent == head != path))
 
-    start = f"http://127.0.0.1:{manual.port}/python/index.html"
-    return [Topic(head, words, start, under(f"/python/{head}")) for head, words in topics.PYTHON_HELD_OUT.items()]
+    start = f"http://127.0.0.1:{manual.port}/{name}/index.html"
+    return [Topic(head, words, start, under(f"/{name}/{head}")) for head, words in named.items()]
 
 
 def main(signals: Sequence[str] = tuple(SIGNALS)) -> None:
@@ -140,7 +140,8 @@ def held_out(signals: Sequence[str] = ("breadth", "topic", "topic+model", "topic
     with encyclopedia() as topics_of:
         report("other labels", topics_of(topics.HELD_OUT), signals)
     with grounds.manual() as manual:
-        report("Python manual", chapters(manual), signals)
+        report("Python manual", chapters(manual, "python", topics.PYTHON_HELD_OUT), signals)
+        report("PostgreSQL manual", chapters(manual, "postgres", topics.POSTGRES_HELD_OUT), signals)
 
 
 def speed(rounds: int = 3) -> None:

@@ -1,7 +1,7 @@
 """Topics for the benchmark of focused crawling. The words were chosen by a language model, from each label alone."""
 
-# Parts of the encyclopedia's labels. The weights of the focus were fitted on these, on the chapters of the PostgreSQL
-# manual below and, for use with a model, also on the ground's own twelve topics.
+# The focus is fitted and designed on the topics named FITTED, and measured on those named HELD_OUT.
+# These are parts of the encyclopedia's labels.
 FITTED = {
     "subject.Art": "art, painting and sculpture",
     "Business_Studies": "business, economics and companies",
@@ -27,8 +27,23 @@ FITTED = {
     "Everyday_life.Television": "television series",
     "Air_and_Sea_transport": "ships and aircraft",
     "Poetry_and_Opera": "poetry and opera",
+    "Business_Studies.Currency": "money and currencies",
+    "Animal_and_Human_Rights": "human rights and animal rights",
+    "Citizenship.Education": "education, schools and universities",
+    "Everyday_life.Drink": "drinks",
+    "Geography_of_the_Middle_East": "the Middle East",
+    "Geography.Mineralogy": "minerals and gems",
+    "Geography.Peoples": "peoples and ethnic groups",
+    "North_American_History": "history of the United States and Canada",
+    "literature.Linguistics": "linguistics, grammar and alphabets",
+    "Actors_models_and_celebrities": "actors, models and celebrities",
+    "Astronomers_and_physicists": "astronomers and physicists",
+    "Geographers_and_explorers": "explorers and geographers",
+    "People.Mathematicians": "mathematicians",
+    "People.Military_People": "generals, admirals and soldiers",
+    "Engineers_and_inventors": "inventors and engineers",
+    "Electricity_and_Electronics": "electricity and electronics",
 }
-# Nothing was fitted or chosen on these.
 HELD_OUT = {
     "Citizenship.Law": "law and courts",
     "Citizenship.Environment": "environment, pollution and conservation",
@@ -61,6 +76,38 @@ POSTGRES_FITTED = {
     "indexes.html": "indexes",
     "functions.html": "functions and operators",
     "runtime-config.html": "server configuration",
+    "reference-client.html": "client applications",
+    "plperl.html": "Perl functions",
+    "runtime.html": "server setup and operation",
+    "rules.html": "the rule system",
+    "logicaldecoding.html": "logical decoding",
+    "wal.html": "reliability and the write-ahead log",
+}
+POSTGRES_HELD_OUT = {
+    "ddl.html": "defining tables, constraints and schemas",
+    "queries.html": "queries",
+    "mvcc.html": "concurrency control and locking",
+    "monitoring.html": "monitoring database activity",
+    "information-schema.html": "the information schema",
+    "extend.html": "extending SQL with functions, types and operators",
+    "plpgsql.html": "the PL/pgSQL procedural language",
+    "spi.html": "server programming interface",
+    "views.html": "system views",
+    "protocol.html": "frontend and backend protocol",
+}
+PYTHON_FITTED = {
+    "library/text.html": "text processing and strings",
+    "library/datatypes.html": "data types: dates, collections and enumerations",
+    "library/numeric.html": "numbers and mathematics",
+    "library/persistence.html": "data persistence and databases",
+    "library/archiving.html": "compression and archives",
+    "library/allos.html": "operating system services",
+    "library/development.html": "development tools and testing",
+    "library/debug.html": "debugging and profiling",
+    "library/python.html": "runtime services of the interpreter",
+    "library/language.html": "syntax trees, tokens and bytecode",
+    "library/unix.html": "Unix services",
+    "library/fileformats.html": "file formats: CSV and configuration files",
 }
 PYTHON_HELD_OUT = {
     "library/internet.html": "internet protocols: HTTP, FTP and mail",
