@@ -23,7 +23,6 @@ from salticid.model.visit import Precedence, Rank, Visit, lowest_of
 from salticid.store.dormant_hosts import DormantHost, DormantHosts, Turn
 from salticid.store.shard import Shard
 
-_WINDOW = 32
 _ALL_WINDOWS = 8000
 
 ANY = lowest_of(min(Rank))
@@ -57,6 +56,8 @@ class Host:
 
 
 class Scheduler:
+    window_size = 32  # The most visits of one host that are read from its queue at once.
+
     def __init__(self, settings: Settings, clock: Callable[[], float], wake: Callable[[], None]) -> None:
         self._settings, self._clock, self._wake = settings, clock, wake
         self._hosts: dict[str, Host] = {}
@@ -246,7 +247,7 @@ class Scheduler:
 
     def _look_ahead(self, host: Host) -> Precedence | None:
         if not host.window:
-            size = max(1, min(_WINDOW, _ALL_WINDOWS // len(self._hosts)))
+            size = max(1, min(self.window_size, _ALL_WINDOWS // len(self._hosts)))
             best = host.shard.queue.best(host.name, size + len(host.leased))
             host.window = [visit for visit in reversed(best) if visit.id not in host.leased]
         host.best = host.window[-1].precedence if host.window else None

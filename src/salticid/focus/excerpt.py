@@ -9,12 +9,12 @@ from salticid.focus import passages
 from salticid.focus.mentions import Mention, name_in
 from salticid.focus.passages import LINK, Boilerplate, Passages
 from salticid.model.page import Page
-from salticid.web import tree, urls
+from salticid.web import urls
 
-_START, _REST = 3000, 3000  # Characters read from the start of a text, and from all over the rest of it.
+_START, _REST = 1500, 1500  # Characters read from the start of a text, and from all over the rest of it.
 _SAMPLES = 10
 _LEAD = 80  # Words.
-_SUMMARY = 400  # Characters.
+_SUMMARY, _BEFORE_PROSE = 400, 3000  # Characters.
 _AROUND = 70  # Characters on each side of a link.
 _MOST_MARKUP = 1 << 20
 _LANGUAGE = re.compile(rb"""<html\s[^<>]{0,500}?lang=["']?([\w-]+)""", re.IGNORECASE)
@@ -42,7 +42,7 @@ class Excerpt:
     @property
     def summary(self) -> str:
         """What a model reads of it: its title and its first prose, past any bylines and tables of facts."""
-        start = _PROSE.search(self.text, 0, _START)
+        start = _PROSE.search(self.text, 0, _BEFORE_PROSE)
         return f"{self.title}. {self.text[start.start() if start else 0 :][:_SUMMARY]}"
 
 
@@ -60,7 +60,7 @@ def of_page(page: Page, boilerplate: Boilerplate) -> Excerpt:
 
 
 def _of_html(page: Page, markup: bytes, boilerplate: Boilerplate) -> Excerpt:
-    found = passages.read(tree.parse(markup[:_MOST_MARKUP], page.settings.max_nesting))
+    found = passages.read(markup[:_MOST_MARKUP])
     # A title's parts are blocks too, so that the site's name is known for boilerplate.
     title = [f"{part}\0" for part in re.split(r"\s[-|–—·:»]+\s", page.title)]
     repeated = boilerplate.find(urls.host(page.url), found.blocks + title)

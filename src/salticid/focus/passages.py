@@ -7,16 +7,15 @@ from collections import Counter, OrderedDict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
-
-from salticid.web.tree import Tree
+import turbohtml
+from turbohtml import Element, Text
 
 LINK = "\x01"  # Stands in the text where a link starts.
 _BREAK = "\x03"
-_UNSEEN = ["script", "style", "template", "svg", "select", "button"]
-_FURNITURE = ["nav", "footer", "aside", "dialog"]
-_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "dialog"}
-_BLOCKS = "p, div, li, td, th, dt, dd, h1, h2, h3, h4, pre, br"
+_UNSEEN = "script, style, template, svg, select, button"
+_FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "complementary", "dialog")
+_FURNITURE = ", ".join(["nav, footer, aside, dialog", *(f"[role={role}]" for role in _FURNITURE_ROLES)])
+_BLOCKS = ("p", "div", "li", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "pre", "br")
 _LEAST_MAIN = 200  # Characters. A smaller <main> may be a mistake.
 _LONGEST_LABEL = 200
 
@@ -31,37 +30,27 @@ class Passages(NamedTuple):
     anchors: list[Anchor]  # One for each `LINK` in the blocks, in order.
 
 
-def read(tree: Tree) -> Passages:
-    """This uses the tree up."""
-    tree.strip_tags([*_UNSEEN, *_FURNITURE])
-    mains = tree.tags("main")
-    for node in reversed(tree.css("[role]")):  # Inner ones first.
-        if (role := node.attrs.get("role")) in _FURNITURE_ROLES:
-            node.decompose(recursive=False)
-        elif role == "main":
-            mains.append(node)
-    root = mains[0] if len(mains) == 1 and len(mains[0].text()) >= _LEAST_MAIN else tree.body
-    if root is None:
+def read(markup: bytes) -> Passages:
+    """`markup` is UTF-8."""
+    body = turbohtml.parse(markup, encoding="utf-8", positions=False).select_one("body")
+    if body is None:
         return Passages([], [])
+    mains = body.remove(f"{_UNSEEN}, {_FURNITURE}").select("main, [role=main]")
+    root = mains[0] if len(mains) == 1 and len(mains[0].text) >= _LEAST_MAIN else body
     anchors = []
-    for node in root.css("a[href]"):
-        if anchor := _anchor(node):
-            anchors.append(anchor)
-            node.insert_before(LINK)
-    for node in root.css(_BLOCKS):
-        if node is not root:
-            node.insert_before(_BREAK)
-    text = " ".join(root.text().split())
+    for element in root.select('a[href]:not([href=""], [href^="#"])'):
+        anchors.append(_anchor(element))
+        element.insert_before(Text(LINK))
+    for element in list(root.iter_elements(_BLOCKS)):
+        element.insert_before(Text(_BREAK))
+    text = " ".join(root.text.split())
     return Passages(list(filter(None, map(str.strip, text.split(_BREAK)))), anchors)
 
 
-def _anchor(node: LexborNode) -> Anchor | None:
-    attributes = node.attributes
-    reference, tooltip = attributes["href"], attributes.get("title")
-    if not reference or reference.startswith("#"):
-        return None
-    text = " ".join(node.text(separator=" ").split())[:_LONGEST_LABEL]
-    return Anchor(reference, f"{text} {tooltip[:_LONGEST_LABEL]}" if tooltip and tooltip != text else text)
+def _anchor(element: Element) -> Anchor:
+    text, tooltip = " ".join(" ".join(element.strings).split())[:_LONGEST_LABEL], element.attr("title")
+    label = f"{text} {tooltip[:_LONGEST_LABEL]}" if tooltip and tooltip != text else text
+    return Anchor(element.attr("href") or "", label)
 
 
 _REPEATED_SHARE = 0.2

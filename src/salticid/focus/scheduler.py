@@ -18,6 +18,8 @@ _NEARLY = 0.5  # A link that promises this share of the best need not wait.
 
 
 class FocusedScheduler(Scheduler):
+    window_size = 2  # Most pages reorder the queue, and the window is then read again.
+
     def __init__(self, settings: Settings, clock: Callable[[], float], wake: Callable[[], None]) -> None:
         super().__init__(settings, clock, wake)
         # Waiting saves pages and costs time, so it pays only where pages are what runs out.

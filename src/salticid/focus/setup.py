@@ -11,7 +11,7 @@ from salticid.derived import embeddings
 from salticid.engine.shards import Shards
 from salticid.errors import Error, UsageError
 from salticid.feature import Launch
-from salticid.focus import country, examples, ontology_files, saved_topic, seed_search
+from salticid.focus import country, ontology_files, saved_topic, seed_search
 from salticid.focus.clues import Clues
 from salticid.focus.options import FocusOptions
 from salticid.focus.phrases import phrases_of
@@ -111,7 +111,11 @@ class Sources:
         return phrases
 
     def _read_samples(self, sources: list[str]) -> dict[str, list[Sample]]:
-        saved = saved_topic.read_samples(self._job.folder) if sources else {}
+        if not sources:
+            return {}
+        from salticid.focus import examples  # It is slow to import.
+
+        saved = saved_topic.read_samples(self._job.folder)
         found, addresses = {}, {}
         for source in sources:
             if os.path.exists(source):
