@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 from salticid.model.policy import Policy
 from salticid.model.visit import Visit
 
-_MOST_TERMS, _MOST_SOURCES = 10, 6
+_MOST_SOURCES = 6
 
 
 class Clues(NamedTuple):
@@ -23,30 +23,34 @@ class Clues(NamedTuple):
     sources: str = ""  # Keys of the latest pages that link to it.
     meaning: float = 0.0  # The likeness of its text to the topic, by a model.
     vector: str = ""  # The embedding of that text.
+    form: str = ""  # How the first words of its text start: "A" for a capital, "a" for another letter, "9" for a digit.
+    listed: float = 0.0  # How far one of the pages is a list of links that is named after the topic.
+    source_meaning: float = 0.0  # The sum of the pages' likeness to the topic, by a model.
 
     @classmethod
     def of(cls, visit: Visit) -> "Clues":
-        """The queue gives them back as a plain list."""
+        """The queue gives them back as a plain list, which is shorter if an earlier release wrote it."""
         if visit.clues and not isinstance(visit.clues, cls):
-            visit.clues = cls._make(visit.clues)
+            visit.clues = cls(*visit.clues)
         return cast(Clues, visit.clues or cls())
 
     def plus(self, later: "Clues") -> "Clues":
         nearer = later if later.vector and (later.meaning > self.meaning or not self.vector) else self
-        terms = self.terms
-        if later.terms not in terms:
-            terms = " ".join(list(dict.fromkeys(f"{terms} {later.terms}".split()))[:_MOST_TERMS])
+        plainer = later if (later.match, len(later.terms)) > (self.match, len(self.terms)) else self
         return Clues(
             self.pages + later.pages,
             self.relevance + later.relevance,
             self.rank + later.rank,
             max(self.trail, later.trail),
-            max(self.match, later.match),
+            plainer.match,
             self.context + later.context,
-            terms,
+            plainer.terms,
             " ".join(f"{self.sources} {later.sources}".split()[-_MOST_SOURCES:]),
             nearer.meaning,
             nearer.vector,
+            plainer.form,
+            max(self.listed, later.listed),
+            self.source_meaning + later.source_meaning,
         )
 
 
@@ -54,7 +58,7 @@ class CluePolicy(Policy):
     """A policy that gives links their clues."""
 
     def merge_clues(self, earlier: Sequence[Any], later: Sequence[Any]) -> Clues:
-        return Clues._make(earlier).plus(Clues._make(later))
+        return Clues(*earlier).plus(Clues(*later))
 
 
 _ALWAYS = 6  # Sightings that are sent on at once.
@@ -82,6 +86,9 @@ class LinkTally:
     def is_due(self, url: str) -> bool:
         seen, unsent = self._links.get(url, (0, _NOTHING))
         return seen < _ALWAYS or unsent.pages >= _GROWTH * seen
+
+    def has_seen(self, url: str) -> bool:
+        return url in self._links
 
     def close(self, url: str) -> None:
         """The page has been fetched, so no more news of it is needed."""

@@ -1,6 +1,5 @@
 """Estimates the chance that a link leads to a relevant page, from its clues and from how similar links paid."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from math import log, log1p, sqrt
@@ -13,47 +12,49 @@ from salticid.web import url_shapes, urls
 
 Traits = Sequence[Sequence[str]]  # What a link shares with others: its words, its form, its places and its sources.
 
-# The log odds for a unit of each feature, with no model and with one. They were fitted to choose well among the links
-# of a queue: `benchmarks/topics.py` says on which topics. Those sites have one host and one shape of URL each, and so
-# could not show what a link's place is worth. That weight is a judgement.
+# The log odds for a unit of each feature, with no model and with one. They were fitted for the harvest of whole crawls:
+# `benchmarks/topics.py` says on which topics. Those sites have one host each and few shapes of URL, and so could not
+# show what a link's place is worth. That weight is a judgement.
 WEIGHTS = {
-    "the topic in its text and URL": (1.0, 0.3),
-    "the topic around it": (0.77, 0.17),
-    "a trace of the topic on the way": (0.41, 0.22),
-    "the mean relevance of its sources": (0.5, 0.53),
-    "relevant sources": (0.2, 0.3),
-    "other sources": (-0.38, -0.73),
-    "any sources, while nothing has been found": (0.6, 0.0),
-    "its best word, as learned": (0.38, 0.22),
-    "its words together, as learned": (0.1, 0.5),
-    "how its words have paid": (0.45, 0.15),
-    "how its form has paid": (0.15, 0.3),
+    "the topic in its text and URL": (4.5, 0.9),
+    "the topic around it": (1.5, 0.18),
+    "a trace of the topic on the way": (1.0, 1.1),
+    "a list on the topic has it": (2.9, 3.4),
+    "the mean relevance of its sources": (0.22, 0.15),
+    "relevant sources": (0.24, 0.18),
+    "other sources": (-0.12, -0.25),
+    "other sources, while little has been found": (0.6, 0.63),
+    "a folder's index, while little has been found": (1.0, 1.3),
+    "capitals in its text, as names and titles have": (0.48, 0.36),
+    "the number of its words": (0.2, 0.45),
+    "its best word, as learned": (0.4, 0.06),
+    "how its words have paid": (0.9, 0.0),
+    "how its form has paid": (1.1, 0.2),
     "how its place has paid": (0.5, 0.45),
-    "how its sources have paid": (0.77, 0.56),
-    "its meaning": (0.0, 2.3),
-    "its likeness to relevant pages": (0.0, 1.05),
-    "how its meaning has paid": (0.0, 5.2),
+    "how its sources have paid": (1.2, 0.15),
+    "its meaning": (0.0, 3.8),
+    "the meaning of its sources": (0.0, 1.3),
+    "its likeness to relevant pages": (0.0, 0.6),
+    "how its meaning has paid": (0.0, 1.4),
 }
 _PLAIN, _WITH_MODEL = zip(*WEIGHTS.values(), strict=True)
-_PLAIN_START, _MODEL_START = -2.3, -4.2
+_PLAIN_START, _MODEL_START = -3.4, -4.3
+_LITTLE = 1.4  # Relevant pages. With so many found, the search for a way in counts half.
 _TRACE = 0.04  # Of relevance, in any link.
 _MOST_TRAITS = 40_000
 _PRUDENCE = 2  # Pages that turned out as usual, which each trait starts with.
 _MOST_EXPECTED = 0.25  # Of a link like none before, however well the chosen ones are doing.
 _ADAPTING = 0.15  # How fast the usual relevance follows that of the latest pages.
-_ENDING = re.compile(r"([^\W\d_]{3})(?:\.\w{2,4}|/)?$")
+_INDEXES = ("/", "/index.html", "/index.htm", "/index.php")
 
 
 def traits_of(url: str, clues: Clues) -> Traits:
-    terms = clues.terms.split()
-    ending, places = _traits_of_url(url)
-    return terms, [f"#{min(len(terms), 4)}", ending], places, clues.sources.split()
+    return clues.terms.split(), [f"#{clues.form}"], _places(url), clues.sources.split()
 
 
-@lru_cache(maxsize=4096)  # The best links are ranked again after each page.
-def _traits_of_url(url: str) -> tuple[str, Sequence[str]]:
-    ending = _ENDING.search(url, max(0, len(url) - 9))
-    return f"-{ending[1] if ending else ''}", (urls.host(url), url_shapes.shape(url))
+@lru_cache(maxsize=4096)  # The best links are ranked again and again.
+def _places(url: str) -> Sequence[str]:
+    return urls.host(url), url_shapes.shape(url)
 
 
 class LinkScorer:
@@ -70,19 +71,28 @@ class LinkScorer:
     def features(self, url: str, clues: Clues) -> list[float]:
         """In the order of `WEIGHTS`."""
         traits, vocabulary, meaning = traits_of(url, clues), self._relevance.vocabulary, self._relevance.meaning
+        others, seeking = (
+            log1p(max(0.0, clues.pages - clues.relevance)),
+            1 / (1 + (vocabulary.relevant.mass / _LITTLE) ** 2),
+        )
         found = [
             clues.match,
             log1p(clues.context),
             clues.trail,
+            clues.listed,
             log((clues.relevance + _TRACE) / (clues.pages + 1)),
             log1p(clues.relevance),
-            log1p(max(0.0, clues.pages - clues.relevance)),
-            log(max(1, clues.pages)) / (1 + vocabulary.relevant.mass**2),
-            *vocabulary.link_evidence(traits[0]),
+            others,
+            seeking * others,
+            seeking * url.endswith(_INDEXES),
+            clues.form.count("A") / (len(clues.form) or 1),
+            log(len(traits[0]) or 1),
+            vocabulary.link_evidence(traits[0]),
             *map(self._payoff, traits),
         ]
         if meaning and (vector := meaning.unpack(clues.vector)) is not None:
-            found += clues.meaning, meaning.likeness(vector), meaning.payoff(vector)
+            found += clues.meaning, clues.source_meaning / (clues.pages + 0.5)
+            found += meaning.likeness(vector), meaning.payoff(vector)
         return found
 
     def _payoff(self, traits: Sequence[str]) -> float:

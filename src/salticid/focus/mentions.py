@@ -12,6 +12,7 @@ from salticid.web import urls
 _NOT_A_NAME = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp)\b|\b(?:index|www)\b|\d+")
 _LONGEST_NAME, _NAME_WORDS = 200, 6
 _SHORTEST_ECHO = 3
+_FORM_WORDS = 4
 _BEFORE, _AFTER = ("/", "=", ":", "%2F", "%3A"), ("", "?", "&", ".", "%")  # What sets a name apart in a URL.
 
 
@@ -19,6 +20,12 @@ class Mention(NamedTuple):
     label: str
     around: str = ""
     is_echo: bool = False  # It leads to another view of its own page: the history, the source, a form to share it.
+
+    @property
+    def form(self) -> str:
+        """See `Clues.form`."""
+        starts = (word[0] for word in words.split(self.label)[:_FORM_WORDS])
+        return "".join("9" if start.isdigit() else "A" if start.isupper() else "a" for start in starts)
 
     def name(self, url: str) -> str:
         """An echo has the words of its page in its URL, and they say nothing of where it leads."""

@@ -7,6 +7,7 @@ better than raw counts do. A class is the mean of its bags.
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from math import hypot, log, sqrt
 from typing import Any
 
@@ -66,14 +67,10 @@ class Vocabulary:
         for term in stop_words(excerpt.language) & counts.keys():
             del counts[term]
         pages, everywhere = self._pages.get, self._count + 3
-        weighted = [
-            (sqrt(count) * log(everywhere / (pages(term, 0) + 0.7)), term)
-            for term, count in counts.items()
-            if not term.isdigit()
-        ]
-        weighted.sort(reverse=True)
-        length = hypot(*(value for value, _ in weighted)) or 1
-        return {term: value / length for value, term in weighted[:_BAG]}
+        weights = {term: sqrt(count) * log(everywhere / (pages(term, 0) + 0.7)) for term, count in counts.items()}
+        best = sorted(filterfalse(str.isdigit, weights), key=weights.__getitem__, reverse=True)
+        length = hypot(*map(weights.__getitem__, best)) or 1
+        return {term: weights[term] / length for term in best[:_BAG]}
 
     def learn(self, bag: Bag, stems: Iterable[str], relevance: float) -> None:
         if relevance > _LEAST_LESSON:
@@ -87,17 +84,14 @@ class Vocabulary:
             if self._count.bit_count() == 1:  # What is telling in the examples shows only beside other pages.
                 self._read_examples()
 
-    def link_evidence(self, terms: Iterable[str]) -> tuple[float, float]:
-        """For a link's few stems: the log odds of the best, and how central they are to the topic on average."""
+    def link_evidence(self, terms: Iterable[str]) -> float:
+        """The log odds of the best of a link's few stems."""
         relevant, irrelevant = self.relevant, self.irrelevant
-        doubt = _LEAST_DOUBT + _ONE_MENTION / (relevant.mass + 1)
-        best, central, count = 1.0, 0.0, 0
-        for term in terms:
-            count += 1
-            if share := relevant.sums.get(term, 0.0) / (relevant.mass + 1):
-                central += sqrt(share)
-                best = max(best, (share + doubt) / (irrelevant.sums.get(term, 0.0) / (irrelevant.mass + 1) + doubt))
-        return log(best), central / (count or 1)
+        doubt, best = _LEAST_DOUBT + _ONE_MENTION / (relevant.mass + 1), 1.0
+        for term in relevant.sums.keys() & terms:
+            share, elsewhere = relevant.sums[term] / (relevant.mass + 1), irrelevant.sums.get(term, 0.0)
+            best = max(best, (share + doubt) / (elsewhere / (irrelevant.mass + 1) + doubt))
+        return log(best)
 
     def _read_examples(self) -> None:
         self.wanted = Centroid(map(self.bag, self._examples))

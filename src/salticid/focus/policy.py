@@ -37,10 +37,15 @@ _BY_CITING = 0.3  # The standing that a page gets from links to relevant pages a
 _FAINT = 0.04  # A page with less worth gives its links none.
 _IN_MENU, _ECHO = 0.6, 0.15  # How far a page speaks for the links in its menus, and for other views of itself.
 _BY_PLACE, _BY_RANK = 0.7, 1.0  # The weights of a country and of PageRank in a link's log odds.
+_DULL, _YOUNG = (
+    0.3,
+    100,
+)  # With less trace, after so many pages, a page speaks only of new links and those on the topic.
 _SCORES_KEPT = 100_000
 _MOST_LINKS_READ = 1000  # On one page. The others are known by their URLs alone.
 _MOST_EMBEDDED = 400
 _MOST_TERMS = 8
+_TEXT_PER_LINK = 200  # Characters. A page with far less is a list of links.
 _LESSONS_KEPT = 100
 _TELLING = 6  # Stems that `why` shows.
 
@@ -169,20 +174,47 @@ class FocusPolicy(CluePolicy):
         standing = worth + (1 - worth) * _BY_CITING * sum(cited) / (len(cited) + 3)
         trail, rank = max(verdict.trace, _FADE * own.trail), pagerank.share_of(page)
         meaning, source = self.relevance.meaning, f"@{zlib.crc32(page.url.encode()):x}"
+        listed, vector = self._listing(study.excerpt, own), study.vectors.get(study.excerpt.summary)
+        nearness = meaning.nearness(vector, is_page=True) if meaning and vector is not None else 0.0
+        is_dull = trail < _DULL and self.pages > _YOUNG and not meaning and self._settings.order != "pagerank"
         found = {}
         for url in self._open_links(page):
             mention = study.links.get(url)
+            if is_dull and self._link_tally.has_seen(url) and not (mention and self._names_topic(mention)):
+                continue  # It would hardly move, and writing to the queue is slow.
             weight = _ECHO if mention and mention.is_echo else 1.0 if url in study.excerpt.mentions else _IN_MENU
             if (news := self._link_tally.note(url, weight * standing, rank)) and mention:
-                clues = self._read_link(url, mention, Clues(*news, weight * trail, sources=source))
+                clues = Clues(
+                    *news,
+                    weight * trail,
+                    sources=source,
+                    listed=listed * (weight == 1),
+                    source_meaning=weight * nearness * news.pages,
+                )
+                clues = self._read_link(url, mention, clues)
                 if meaning and (vector := study.vectors.get(mention.caption(url))) is not None:
                     clues = clues._replace(meaning=meaning.nearness(vector), vector=meaning.pack(vector))
                 found[url] = clues
         return found
+
+    def _names_topic(self, mention: Mention) -> bool:
+        terms = words.terms(mention.around or mention.label, self._language)
+        return self.relevance.match(terms, self._language, 1) > 0
+
+    def _listing(self, excerpt: Excerpt, own: Clues) -> float:
+        """How far the page is a list of links on the topic, as a table of contents or a category is.
+
+        It has too little text to be relevant itself, so its title and the link to it have to tell.
+        """
+        links = len(excerpt.mentions)
+        named = max(own.match, self.relevance.match(excerpt.title_terms, excerpt.language, 0.2))
+        return named * (links / (links + len(excerpt.text) / _TEXT_PER_LINK)) ** 3 if links else 0.0
 
     def _read_link(self, url: str, mention: Mention, clues: Clues) -> Clues:
         match, language = self.relevance.match, self._language
         terms, common = words.terms(f"{mention.label} {mention.name(url)}", language), stop_words(language)
         telling = [term for term in dict.fromkeys(terms) if term not in common]
         context = match(words.terms(mention.around, language), language, 1) if mention.around else 0.0
-        return clues._replace(match=match(terms, language, 0.2), context=context, terms=" ".join(telling[:_MOST_TERMS]))
+        return clues._replace(
+            match=match(terms, language, 0.2), context=context, terms=" ".join(telling[:_MOST_TERMS]), form=mention.form
+        )
