@@ -52,6 +52,7 @@ BENCHMARKS = {
     "apps": apps.main,
     "focus": focus.main,
     "focus-held-out": focus.held_out,
+    "focus-search": focus.site_search,
     "focus-speed": focus.speed,
     "refresh": refresh.main,
     "sitemaps": refresh.sitemaps,

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin
 
-from benchmarks import grounds, topics
+from benchmarks import grounds, searchable, topics
 from benchmarks.measure import SALTICID, measure
 from salticid.focus.topic import ON_TOPIC
 from salticid.store.reader import Reader
@@ -70,11 +70,15 @@ SIGNALS: dict[str, Callable[[Topic, Path], list[object]]] = {
     "topic+colony": lambda topic, work: ["--topic", topic.words, "--order", "colony"],
     "topic+model+colony": lambda topic, work: ["--topic", topic.words, "--model", "default", "--order", "colony"],
 }
+SEARCHING: dict[str, Callable[[Topic, Path], list[object]]] = {
+    "topic+search": lambda topic, work: ["--topic", topic.words, "--site-search"],
+    "topic+model+search": lambda topic, work: ["--topic", topic.words, "--model", "default", "--site-search"],
+}
 
 
 def crawl(topic: Topic, signal: str) -> Result:
     with tempfile.TemporaryDirectory() as name:
-        out, options = Path(name, "crawl"), SIGNALS[signal](topic, Path(name))
+        out, options = Path(name, "crawl"), (SIGNALS | SEARCHING)[signal](topic, Path(name))
         limits = "--delay", 0, "--render", "never", "--max-pages", len(topic.pages)
         cost = measure([*SALTICID, "crawl", topic.start, "-o", out, *limits, *options])
         with closing(Reader(out)) as reader:
@@ -142,6 +146,13 @@ def held_out(signals: Sequence[str] = ("breadth", "topic", "topic+model", "topic
     with grounds.manual() as manual:
         report("Python manual", chapters(manual, "python", topics.PYTHON_HELD_OUT), signals)
         report("PostgreSQL manual", chapters(manual, "postgres", topics.POSTGRES_HELD_OUT), signals)
+
+
+def site_search(signals: Sequence[str] = tuple(SEARCHING)) -> None:
+    with encyclopedia() as topics_of:
+        found = topics_of(topics.HELD_OUT)
+        with searchable.in_front_of(urls.origin(found[0].start)) as origin:
+            report("with a search form", [one._replace(start=origin + urls.path(one.start)) for one in found], signals)
 
 
 def speed(rounds: int = 3) -> None:

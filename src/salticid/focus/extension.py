@@ -41,7 +41,7 @@ class FocusExtension(Extension):
         focus = next(policy for policy in context.policy_chain.by_name.values() if isinstance(policy, FocusPolicy))
         assert isinstance(context.scheduler, FocusedScheduler)
         self._job, self._focus, self._shards, self._budget = job, focus, shards, context.budget
-        self._scheduler, self._recorder = context.scheduler, context.recorder
+        self._scheduler, self._recorder, self._frontier = context.scheduler, context.recorder, frontier
         self._rescoring = Rescoring(focus, shards, frontier)
         self._embedder: Embedder | None = None
         self._options = options = FocusOptions.of(job.settings)
@@ -53,7 +53,16 @@ class FocusExtension(Extension):
             from salticid.focus.country import Country
 
             focus.country = Country(options.country, country.locator(options.mmdb) if options.mmdb else None)
-        facts = options.topic, options.country, options.mmdb, encoder and encoder.identity, topic.rules_text
+        facts: tuple[object, ...] = (
+            options.topic,
+            options.country,
+            options.mmdb,
+            encoder and encoder.identity,
+            topic.rules_text,
+        )
+        facts += (
+            ("site search",) if options.site_search else ()
+        )  # So that stored seeds are read again, for their forms.
         self._topic = f"topic-{caches.digest(*facts, topic.phrases, topic.examples, topic.counter_examples):x}"
         self._colony = _colony_driver(focus, shards, frontier, self._topic) if options.order == "colony" else None
         self._behind: list[Shard] = []  # Those with pages that have not been scored for this topic.
@@ -97,6 +106,7 @@ class FocusExtension(Extension):
                         await self.prepare(page)
                         self._focus.see(page)
                         self._recorder.pass_on(shard, page, parsed)
+                        self._ask_search(shard, page)
                     shard.tables(Scores).revise(page.visit.id, page.score or 0.0)
                     self._note(shard, page)
                 self._focus.lessons.clear()  # Other workers would take them for the harvest of this run.
@@ -120,10 +130,15 @@ class FocusExtension(Extension):
         if page.visit.change is not ChangeStatus.SAME:  # Such a page is not scored again.
             self._note(shard, page)
         if page.visit.change is ChangeStatus.NEW:
+            self._ask_search(shard, page)
             self._count(page.score or 0.0)
             self._rescoring.after_page(shard, urls.host(page.url))
             if self._colony:
                 self._colony.after_page(page)
+
+    def _ask_search(self, shard: Shard, page: Page) -> None:
+        if self._focus.search and page.visit.is_seed and "nofollow" not in page.directives:
+            self._frontier.offer(shard, self._focus.search.visits(page))
 
     def _note(self, shard: Shard, page: Page) -> None:
         shard.tables(Scores).note(page.visit.id, page.score or 0.0, self._focus.grounds.get(page, {}))

@@ -32,6 +32,7 @@ _NEEDS = {
     "model": _SUBJECTS,
     "stop_below": (*_SUBJECTS, "country"),
     "seed_search": ("topic", "concept"),
+    "site_search": ("topic", "concept"),
 }
 
 
@@ -131,5 +132,5 @@ def _check_needs(options: FocusOptions) -> None:
         if (value := getattr(options, name)) and not any(getattr(options, other) for other in others):
             *some, last = (str(Opt(other)) for other in others)
             needed = f"{', '.join(some)} or {last}" if some else last
-            dropped = Opt(name, "" if type(value) is tuple else None)
+            dropped = Opt(name, "" if type(value) is tuple else False if value is True else None)
             raise UsageError(f"{Opt(name)} needs {needed}. If it was saved, {dropped} drops it.")

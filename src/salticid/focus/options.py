@@ -38,6 +38,9 @@ class FocusOptions(FeatureOptions):
     seed_search: str | None = option(None, ORDER, values.line, "URL",
         "Take seeds from a search for the topic, in OpenSearch RSS or SearXNG's JSON.", label="Search for seeds",
         judging=False, local=True)
+    site_search: bool = option(False, ORDER, values.switch, "",
+        "Send the topic to the search form on each seed's page, and follow the results.",
+        label="Ask the site's search", judging=False)
     stop_below: float | None = option(None, ORDER, units.share, "RATE",
         "Stop when less than this share of the latest pages is on the topic, such as 0.1.",
         label="Stop below this harvest", judging=False)

@@ -21,6 +21,7 @@ from salticid.focus.options import FocusOptions
 from salticid.focus.passages import Boilerplate
 from salticid.focus.phrases import stop_words
 from salticid.focus.relevance import Relevance, Verdict
+from salticid.focus.site_search import SiteSearch
 from salticid.focus.topic import Topic, Vector
 from salticid.model.job import Job
 from salticid.model.page import Page
@@ -47,6 +48,7 @@ _MOST_EMBEDDED = 400
 _MOST_TERMS = 8
 _TEXT_PER_LINK = 200  # Characters. A page with far less is a list of links.
 _LESSONS_KEPT = 100
+_RESULTS = Verdict(score=0.0, parts={}, worth=1.0, lesson=0.0, trace=1.0)  # Of a search.
 _TELLING = 6  # Stems that `why` shows.
 
 
@@ -86,6 +88,7 @@ class FocusPolicy(CluePolicy):
         self._sites = {urls.site(f"{origin}/") for origin in job.origins}
         self.relevance = Relevance(FocusOptions.of(job.settings).topic, topic)
         self.link_scorer = LinkScorer(self.relevance)
+        self.search = SiteSearch(self.relevance.phrases) if FocusOptions.of(job.settings).site_search else None
         self.country: Country | None = None
         self._boilerplate, self._link_tally = Boilerplate(), LinkTally()
         self.scores: dict[str, float] = {}  # Of the latest pages.
@@ -97,12 +100,15 @@ class FocusPolicy(CluePolicy):
         self.pages = 0  # That it has learned from.
 
     def judge(self, visit: Visit) -> Follow:
-        if visit.is_seed or visit.url == self.chosen:
+        if visit.is_seed or visit.url == self.chosen or self._is_search(visit):
             return Follow(FIRST)
         if visit.clues is None:  # It is from a sitemap or a feed.
             clues = self._read_link(visit.url, Mention(visit.text), Clues())
             visit.clues = clues._replace(relevance=clues.match / 2, trail=clues.match)  # No page speaks for it yet.
         return Follow(self.rank(visit, Clues.of(visit)))
+
+    def _is_search(self, visit: Visit) -> bool:
+        return self.search is not None and self.search.is_search(visit)
 
     def rank(self, visit: Visit, clues: Clues) -> float:
         odds = _BY_PLACE * self.country.of_link(visit.url) if self.country else 0.0
@@ -113,7 +119,10 @@ class FocusPolicy(CluePolicy):
     def study(self, page: Page) -> PageFeatures:
         excerpt = excerpts.of_page(page, self._boilerplate)
         due = itertools.islice(filter(self._link_tally.is_due, self._open_links(page)), _MOST_LINKS_READ)
-        return PageFeatures(excerpt, dict(mentions.of(page, due, excerpt.mentions)), {})
+        links = dict(mentions.of(page, due, excerpt.mentions))
+        if self.search and self._is_search(page.visit):  # Its other orders and filters have the topic in their URLs.
+            links |= {url: Mention("", is_echo=True) for url in links if self.search.repeats_query(url)}
+        return PageFeatures(excerpt, links, {})
 
     def _open_links(self, page: Page) -> Iterable[str]:
         if "nofollow" in page.directives and not self._ignores_robots(page.url):
@@ -126,6 +135,10 @@ class FocusPolicy(CluePolicy):
         study = self.studies.pop(page, None) or self.study(page)
         excerpt, own = study.excerpt, Clues.of(page.visit)
         self._language = excerpt.language
+        if self._is_search(page.visit):  # It has the topic's words whatever was found, so it only speaks for its links.
+            page.score = 0.0
+            page.clues = self._pass_on(page, study, _RESULTS, own)
+            return
         bag, vector = self.relevance.vocabulary.bag(excerpt), study.vectors.get(excerpt.summary)
         place, cues = self.country.of_page(page, excerpt) if self.country else (None, [])
         verdict = self.relevance.judge(excerpt, bag, vector, place)
@@ -174,7 +187,10 @@ class FocusPolicy(CluePolicy):
         standing = worth + (1 - worth) * _BY_CITING * sum(cited) / (len(cited) + 3)
         trail, rank = max(verdict.trace, _FADE * own.trail), pagerank.share_of(page)
         meaning, source = self.relevance.meaning, f"@{zlib.crc32(page.url.encode()):x}"
-        listed, vector = self._listing(study.excerpt, own), study.vectors.get(study.excerpt.summary)
+        listed, vector = (
+            1.0 if verdict is _RESULTS else self._listing(study.excerpt, own),
+            study.vectors.get(study.excerpt.summary),
+        )
         nearness = meaning.nearness(vector, is_page=True) if meaning and vector is not None else 0.0
         is_dull = trail < _DULL and self.pages > _YOUNG and not meaning and self._settings.order != "pagerank"
         found = {}

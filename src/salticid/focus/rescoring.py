@@ -32,7 +32,7 @@ class Rescoring:
         if self._pages % _LISTING_EVERY == 0:
             self._read_listing(shard, host)
         self._pages += 1
-        self._due += max(_LEAST / _LONGEST_PAUSE, min(_MOST, _YOUTH / self._focus.pages))
+        self._due += max(_LEAST / _LONGEST_PAUSE, min(_MOST, _YOUTH / max(1, self._focus.pages)))
         if self._due >= _LEAST:
             count, self._due = int(self._due), 0.0
             self._settle_top(shard, host, count)

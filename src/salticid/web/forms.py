@@ -1,4 +1,7 @@
-"""The URLs that a GET form leads to, if a visitor only has to choose: from lists, radio buttons, boxes and buttons."""
+"""The URLs that a GET form leads to, if a visitor only has to choose: from lists, radio buttons, boxes and buttons.
+
+Also those of a search form, for given words.
+"""
 
 import itertools
 import math
@@ -16,6 +19,10 @@ TAGS = ("form", "input", "select", "button", "textarea")
 
 _MOST_ACTIONS = 100  # Of one form's buttons.
 _CHOSEN = frozenset({"hidden", "radio", "checkbox", "submit", "image", "button", "reset"})  # The rest are typed in.
+_SEARCH_BOX = (
+    "[type=search i], [role=searchbox], search *, [role=search] *,"
+    " [name=q], [name=s], [name*=search i], [name^=query i], [name^=keyword i]"
+)
 _GUARDS = re.compile(r"confirm|method|hx-(?:post|put|patch|delete)", re.IGNORECASE)
 
 
@@ -70,19 +77,37 @@ def may_be_chosen(form: Element) -> bool:
     return _lower(form, "method") != "post" and not any(map(_is_typed, form.iter_elements(("input", "textarea"))))
 
 
-def read(elements: Iterable[Element], url: str, resolve: Callable[[str], str | None], encoding: str) -> Iterator[Form]:
-    """`elements` are the page's of `TAGS`, in order."""
+def read(
+    elements: Iterable[Element],
+    url: str,
+    resolve: Callable[[str], str | None],
+    encoding: str,
+    queries: Sequence[str] = (),
+) -> Iterator[Form]:
+    """`elements` are the page's of `TAGS`, in order. With `queries` as choices, it reads the search forms."""
     for form, controls in _controls_by_form(elements).items():
-        if any(map(_is_typed, controls)):
+        typed = list(filter(_is_typed, controls))
+        if not (_is_search_box(typed) if queries else not typed):
             continue
         controls = [control for control in controls if control.attr("disabled") is None]
         for (method, action), buttons in itertools.islice(_buttons_by_target(form, controls).items(), _MOST_ACTIONS):
             target = resolve(action) if action.strip() and action[0] != "#" else url
             fields = _fields(controls, buttons)
-            if target and method not in ("post", "dialog") and all(fields) and _is_usable(fields, buttons, action):
+            if queries:  # The rest of the form keeps its first choices.
+                box = tuple(Choice(((typed[0].attr("name") or "", query),)) for query in queries)
+                fields = (box, *(field[:1] for field in fields if field))
+            is_usable = bool(queries) or (all(fields) and _is_usable(fields, buttons, action))
+            if target and method not in ("post", "dialog") and is_usable:
                 address = urls.without_route(target).partition("?")[0]
                 charset = "utf-8" if "utf-8" in _lower(form, "accept-charset") else encoding
                 yield Form(address, fields, charset, any(map(_is_guarded, (form, *buttons))))
+
+
+def _is_search_box(typed: Sequence[Element]) -> bool:
+    """Whether all that a form has to type in is one box, for words to search for."""
+    if len(typed) != 1 or not typed[0].attr("name"):
+        return False
+    return _type_of(typed[0]) in ("search", "text") and typed[0].matches(_SEARCH_BOX)
 
 
 def _controls_by_form(elements: Iterable[Element]) -> dict[Element, list[Element]]:

@@ -178,6 +178,10 @@ class Outline:
             return []
         return list(forms.read(self._tree.iter_elements(forms.TAGS), self._url, self.resolve, self._encoding))
 
+    def search_forms(self, queries: list[str]) -> list[forms.Form]:
+        """The GET forms with a search box. Each query is a choice for it."""
+        return list(forms.read(self._tree.iter_elements(forms.TAGS), self._url, self.resolve, self._encoding, queries))
+
     def tags_match(self, url: str, pattern: re.Pattern[bytes]) -> bool:
         """Whether one of the first few anchors to a URL has a pattern in its start tag, in lower case."""
         for anchor in self._anchors.get(url, ())[:_MOST_ANCHORS]:
