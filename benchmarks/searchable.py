@@ -45,7 +45,8 @@ def in_front_of(origin: str) -> Iterator[str]:
                 else:
                     body = opener.open(origin + self.path).read() + _FORM
             except HTTPError as error:
-                return self.send_error(error.code)
+                self.send_error(error.code)
+                return
             self.send_response(200)
             self.send_header("Content-Type", "text/html; charset=utf-8")
             self.send_header("Content-Length", str(len(body)))
