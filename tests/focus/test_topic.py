@@ -199,3 +199,28 @@ def test_the_crawl_delay_is_kept_after_an_example_is_fetched(serve, crawl):
     site = serve({"/robots.txt": robots}, lambda request: f"<p>Herons wade. {prose(request.path)}")
     crawl(site.url, example=site.url + "heron", max_pages=1, learn=False, sitemaps=False)
     assert min(later.time - earlier.time for earlier, later in itertools.pairwise(site.log)) > 0.95
+
+
+def manual():
+    """A chapter's title names the topic. Its sections' titles do not, and other pages have links that seem to."""
+    contents = [(f"/section/{n}", prose(n, 3)) for n in range(1, 11)]
+    asides = "".join(f'<p>{prose(-n, 9)} birds <a href="/aside/{n}">{prose(-n, 3)}</a></p>' for n in range(1, 21))
+    routes = {path: article(title, text_on("birds", path)) for path, title in contents}
+    routes["/chapter"] = article("Part two", "", contents)
+    return routes | {"/": article("Manual", prose("home", 900), [("/chapter", "Birds")]) + asides}
+
+
+@pytest.mark.parametrize("name", [None, "default"])
+def test_a_table_of_contents_on_the_topic_speaks_for_its_links(serve, crawl, request, name):
+    if name:
+        request.getfixturevalue("model")
+    site = serve(manual(), otherwise=lambda request: article("Aside", text_on("money", request.path)))
+    assert share(paths(crawl(site.url, topic="birds", model=name, max_pages=12)), "/section/") >= 0.75
+
+
+def test_late_in_a_crawl_a_page_off_the_topic_still_raises_a_link_that_names_it(serve, crawl):
+    links = [(f"/{n}", "page") for n in range(150)]
+    routes = {"/": article("Home", prose("home"), links), "/110": article("Page", prose(110), [("/149", "Birds")])}
+    site = serve(routes, otherwise=lambda request: article("Page", prose(request.path)))
+    crawl(site.url, topic="birds")
+    assert site.asked.index("/149") - site.asked.index("/110") in (1, 2)
