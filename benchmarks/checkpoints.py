@@ -1,6 +1,7 @@
 """What a checkpoint costs for the same new work, as the crawl grows tenfold. It goes to S3, with no Ray in between."""
 
 import dataclasses
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -17,7 +18,8 @@ from salticid.model.job import Job
 from salticid.store import folder
 from salticid.store.replica import Replica
 
-_SMALL, _STEP, _ROUNDS = 10_000, 500, 7  # The first two are pages.
+_SMALL = int(os.environ.get("PAGES", 3000))
+_STEP, _ROUNDS = 200, 7  # Pages between two checkpoints, and how many of those are compared.
 
 
 class Node(Checkpoints):

@@ -149,7 +149,10 @@ class Host:
         def watch() -> None:
             seen = set()
             while True:
-                packet, notes, *_ = tap.recvmsg(128, 64)
+                try:
+                    packet, notes, *_ = tap.recvmsg(128, 64)
+                except OSError:  # The host has been powered off.
+                    return
                 if b"GET /" in packet[40:] and (segment := packet[16:28]) not in seen:  # Target, ports and sequence.
                     seen.add(segment)
                     seconds, microseconds = struct.unpack("ll", notes[0][2])

@@ -1,4 +1,4 @@
-"""As much of S3 as Salticid uses, with the failures and limits that SeaweedFS cannot be made to show."""
+"""As much of S3 as Salticid uses, with the failures and limits of real servers."""
 
 import itertools
 import math
@@ -73,6 +73,8 @@ class FakeS3(Site):
             if span := request.headers["x-amz-copy-source-range"]:
                 first, last = map(int, re.findall(r"\d+", span))
                 data = data[first : last + 1]
+            if request.headers["x-amz-copy-source-if-match"]:  # As SeaweedFS does, if the source came in parts.
+                return refusal("PreconditionFailed", 412)
             if len(data) > self.longest_copy:
                 return refusal("InvalidRequest", 400)
         if part:

@@ -193,7 +193,14 @@ def _connect() -> Any:
         request_checksum_calculation="when_required",  # Many S3 servers other than Amazon's refuse the newer ones.
         signature_version=None if session.get_credentials() else UNSIGNED,
     )
-    return session.client("s3", config=config)
+    client = session.client("s3", config=config)
+    # SeaweedFS fails this condition for a file that was uploaded in parts. What we copy never changes.
+    client.meta.events.register("before-parameter-build.s3.UploadPartCopy", _drop_condition)
+    return client
+
+
+def _drop_condition(params: dict[str, Any], **_: object) -> None:
+    params.pop("CopySourceIfMatch", None)
 
 
 def _in_parts(size: int, at_once: bool) -> Any:
