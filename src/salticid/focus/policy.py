@@ -37,7 +37,7 @@ _FADE = 0.5  # Of the trace of the topic, with each page that has none. So a cra
 _BY_CITING = 0.3  # The standing that a page gets from links to relevant pages alone.
 _FAINT = 0.04  # A page with less worth gives its links none.
 _IN_MENU, _ECHO = 0.6, 0.15  # How far a page speaks for the links in its menus, and for other views of itself.
-_BY_PLACE, _BY_RANK = 0.7, 0.5  # The weights of a country and of PageRank in a link's log odds.
+_BY_PLACE, _BY_RANK = 0.7, 1.0  # The weights of a country and of PageRank in a link's log odds.
 _DULL, _YOUNG = (
     0.3,
     100,
