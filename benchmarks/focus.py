@@ -155,7 +155,7 @@ def site_search(signals: Sequence[str] = tuple(SEARCHING)) -> None:
             report("with a search form", [one._replace(start=origin + urls.path(one.start)) for one in found], signals)
 
 
-def speed(rounds: int = 3) -> None:
+def speed(rounds: int = 7) -> None:
     """The whole PostgreSQL manual behind nginx, so that the server is not what is measured."""
     with grounds.manual() as manual:
         ratios = []
