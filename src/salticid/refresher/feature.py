@@ -50,9 +50,12 @@ class Refresh(Feature):
 
     def add_to_status(self, reader: "Reader", status: Row) -> None:
         from salticid.refresher import outcome, watch_file
+        from salticid.store import last_run
 
         status["refresh"] = None
         if (found := watch_file.latest(reader.root)) and status.stop_reason != "imported":
+            if status.stop_reason == "killed":
+                found |= outcome.counts_of_killed(reader.root, found["began"], last_run.noted_at(reader.root))
             failed = found["finished"] and outcome.has_failed(found, bool(status.unreachable_hosts))
             status["refresh"] = Row(found, began=units.iso(found["began"]), failed=failed)
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from salticid.refresher import watch_file
 from salticid.refresher.store import RefreshTables
 from salticid.reports.rows import Row
-from salticid.store.reader import Reader
+from salticid.store.reader import Reader, reading
 
 KINDS = ("changed", "added", "removed")
 NONE_CHECKED = "No page could be checked. What was stored stands."
@@ -24,6 +25,15 @@ def counts(reader: Reader, began: float, changes: list[Row]) -> Row:
         unanswered=total["unanswered"],
         **{kind: kinds[kind] for kind in KINDS},
     )
+
+
+@lru_cache(maxsize=1)  # The web page asks every second, and nothing changes before the next run.
+def counts_of_killed(root: Path, began: float, last_run_at: float) -> Row:
+    """For a refresh that had no chance to note its own."""
+    from salticid.refresher import changes
+
+    with reading(root) as reader:
+        return counts(reader, began, list(changes.rows(reader, since=began)))
 
 
 def has_failed(found: Mapping[str, Any], has_unreachable_hosts: bool) -> bool:
