@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from salticid.api.site import Site
+from salticid.serve import labels
 from salticid.serve.catalogs import Catalog
 from salticid.serve.indexes import Indexes
 from salticid.serve.runs import Runs
@@ -19,7 +20,8 @@ Answer = TypeVar("Answer", bound=dict[str, Any])
 
 class Context:
     def __init__(self, root: Path, model: str | None = None) -> None:
-        self.root, self.model, self.runs, self.indexer = root, model, Runs(root), Indexes(root, model)
+        self.root, self.model, self.indexer = root, model, Indexes(root, model)
+        self.runs = Runs(root, words=labels.for_request(()))  # The page shows their messages, whoever starts them.
         self._readers = ReaderPool(root)
 
     def close(self) -> None:

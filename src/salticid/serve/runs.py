@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from salticid import features
+from salticid import features, spelling
 from salticid.api.launch import launch
 from salticid.api.messages import log, outcome, require_pages
 from salticid.api.refresher import Refresher
@@ -24,7 +24,7 @@ from salticid.inputs.seeds import Seed, from_arguments
 from salticid.model.access import Access
 from salticid.processes import Child, Parent, lower_priority
 from salticid.refresher.outcome import NONE_CHECKED, has_failed, sentence
-from salticid.spelling import Phrase, flag_of
+from salticid.spelling import Phrase, Spelling, flag_of
 from salticid.store import folder, last_run
 from salticid.web import urls
 from salticid.web.actions.addresses import actions_in
@@ -51,10 +51,12 @@ class Runs:
     """Starts and stops runs, from any thread. All methods but `state` block, so a server calls them off its loop.
 
     Unless `allow_private`, no run asks a private address for anything, whatever its seeds and the folder's settings.
+    A run's notices and errors are in `words`, or else spelt as for whoever starts it.
     """
 
-    def __init__(self, root: Path, allow_private: bool = True) -> None:
+    def __init__(self, root: Path, allow_private: bool = True, words: Spelling | None = None) -> None:
         self._root, self.access = root, Access(public_only=not allow_private)
+        self._words = words
         self._starting = threading.Lock()
         self._run: _Run | None = None
         self._is_closed = False
@@ -105,7 +107,8 @@ class Runs:
         with self._starting:
             self._require_idle()
             earlier = self._run
-            self._run = run = _Run(kind, work, self._root, self.access, *arguments)
+            with spelling.using(self._words or spelling.current()):
+                self._run = run = _Run(kind, work, self._root, self.access, *arguments)
         run.settled.wait(_STARTING)
         if run.error and not run.has_begun:
             with self._starting:  # It was refused, which its caller is told, and nothing has happened.
