@@ -157,6 +157,9 @@ def test_each_version_shows_its_own_screenshot(tab, served, out):
     for year in (2020, 2021):
         main = visit(tab, server, "/page", url=url, as_of=year, tab="screenshot")
         expect(main.get_by_alt_text("Screenshot of the page")).to_have_js_property("naturalWidth", year)
+    with tab.expect_popup() as whole:  # On a phone it is too small to read.
+        click(tab, "Open at full size")
+    expect(whole.value.locator("img")).to_have_js_property("naturalWidth", 2021)
     assert server.ask(f"/api/screenshot?url={url}").status == 404
 
 

@@ -1,6 +1,9 @@
 """Someone who has only the web page starts a crawl, mends it, refreshes it and takes the result. In Chromium."""
 
+import os
 import re
+import signal
+import time
 
 import pytest
 
@@ -8,12 +11,14 @@ import salticid
 from salticid import spelling
 from salticid.features import OPTIONS
 from salticid.model.reasons import REASONS
+from salticid.refresher import outcome
 from salticid.reports.link_outcomes import DOUBTS
 from salticid.serve import labels
 from salticid.serve.runs import CRAWL_OPTIONS
+from salticid.store.reader import reading
 from tests.serve.test_replay_browser import png
 from tests.serve.test_screens import expect, settled, visit
-from tests.server import Reply, html, prose, tree
+from tests.server import Reply, html, prose, redirect, tree
 from tests.waiting import Gate, until
 
 pytestmark = pytest.mark.xdist_group("serve")
@@ -273,3 +278,105 @@ def test_what_is_stored_in_part_is_listed_with_its_remedy(tab, served, serve, ou
     user.sees("Stored only in part")
     user.press("“Refresh all”")
     expect(tab.get_by_role("button", name="Refresh all")).to_be_focused()
+
+
+def test_the_form_keeps_what_is_typed_until_it_is_sent_or_discarded(tab, served, serve, crawl, out):
+    site, user = serve({"/": html("Home"), "/b": html("B"), "/c,d": html("C"), "/e": html("E")}), User(tab)
+    crawl([f"{site.origin}/first", f"{site.origin}/typo", site.url], render="never")
+    main = visit(tab, server := served(out), "/crawl", field="ignore_robots")
+    user.tick("Ignore robots.txt")
+    user.type("Address 2", f"{site.origin}/b")
+    user.type("More addresses", more := f"{site.origin}/c,d, {site.origin}/e;{site.url}")
+    user.press(f"Remove {site.origin}/first", "button")
+    user.sees("Removed")
+    user.press("overview")
+    user.press("Change or extend")
+    tab.reload()
+    user.sees("what you typed before")
+    expect(user.field("Address 1")).to_have_value(f"{site.origin}/b")
+    expect(user.field("Address 2")).to_have_value(site.url)
+    expect(user.field("More addresses")).to_have_value(more)
+    expect(user.field("Ignore robots.txt")).to_be_checked()
+    expect(user.field("Ignore robots.txt")).to_be_visible()  # Nothing is sent unseen.
+    user.press("Continue the crawl", "button")
+    user.sees_ending("Done", "good")
+    assert {seed["url"].removeprefix(site.origin) for seed in server.items("seeds")} == {"/", "/b", "/c,d", "/e"}
+
+    tab.go_back()
+    expect(user.field("More addresses")).to_have_value("")
+    tab.get_by_role("radio", name="A forum").check()
+    tab.reload()
+    expect(tab.get_by_role("radio", name="A forum")).to_be_checked()
+    user.press("Discard it", "button")
+    expect(tab.get_by_role("radio", name="A site")).to_be_checked()
+    expect(main).not_to_contain_text("what you typed before")
+
+
+def test_rules_that_were_not_run_yet_outlast_a_look_elsewhere(tab, shown):
+    user, main = User(tab), visit(tab, shown, "/rules", rules="keen")
+    main.locator("#rules").fill("keen[+]eyes")
+    user.press("pages")
+    tab.go_back()
+    expect(main.locator("#rules")).to_have_value("keen[+]eyes")
+    user.press("Find sentences", "button")
+    expect(main).not_to_contain_text("what you typed before")
+
+
+def test_each_seed_that_brought_no_page_is_told_of_and_no_other(tab, served, serve, crawl, out):
+    site, user = serve({"/moved": redirect("/nowhere")}, tree(52)), User(tab)
+    good = [f"{site.origin}/p/{number}" for number in range(1, 52)]
+    crawl([*good, *(f"{site.origin}/{path}" for path in ("moved", "x", "y", "z"))], render="never", retries=0)
+    site.routes["/p/1"] = Reply("No", 403)
+    salticid.refresh(out, all=True)
+    main = visit(tab, served(out))
+    user.sees("1 page could not be checked", f"/moved: It redirects to {site.origin}/nowhere: HTTP 404", "1 more of")
+    expect(main.locator(".notice b")).to_have_text([re.compile(f"/{path}$") for path in ("moved", "x", "y")])
+    user.press("See why")
+    expect(tab.locator(":focus")).to_have_value(f"{site.origin}/z")
+
+
+def test_a_malformed_target_is_plain_text(tab, served, serve, crawl, out):
+    malformed = ["file:///notes.doc", "C:\\notes.htm", "http://"]
+    crawl(serve({"/": html("Home", *malformed, "/gone")}).url, render="never")
+    targets = visit(tab, served(out), "/broken").locator("td:first-child")
+    expect(targets).to_have_text([*malformed, re.compile("/gone")])
+    expect(targets.locator("a")).to_have_text([re.compile("/gone")])
+
+
+def test_a_run_that_a_program_started_is_told_in_the_pages_words_also_when_killed(tab, served, serve, crawl, out):
+    site, user, server = serve(otherwise=tree(12)), User(tab), served(out)
+    crawl(site.url, render="never", timeout="10m")
+    server.ask("POST /api/crawl", {"options": {"max_pages": 50}})
+    visit(tab, server)
+    user.sees("“Most pages” changes from none to 50")
+    user.sees_ending("Done", "good")
+
+    site.otherwise = gate = Gate(tree(12), after=5)
+    began = time.time()
+    server.ask("POST /api/refresh", {"all": True})
+
+    def saved_checks():
+        with reading(out) as reader:
+            return outcome.counts(reader, began, []).checked
+
+    until(lambda: saved_checks() == 5)
+    os.kill(server.context.runs._run.child.process.pid, signal.SIGKILL)
+    user.sees_ending("Cut off", "warning")
+    expect(user.main).to_contain_text("Checked 5 of 12 pages so far: 0 changed")
+    gate.open()
+    user.press("Resume", "button")
+    user.sees("Checked 12 of 12 pages: 0 changed")
+
+
+def test_a_time_before_the_first_version_is_told_as_the_page_writes_times(tab, shown):
+    visit(tab, shown, "/page", url=f"{shown.home}/eyes", as_of="2001")
+    expect(tab.locator("main")).to_contain_text("first fetched at 1 Jun 2020, 00:00:00 UTC.")
+
+
+def test_an_export_with_no_text_says_why_instead_of_saving_an_empty_file(tab, shown):
+    user, main = User(tab), visit(tab, shown, "/export")
+    user.press("posts as Markdown files", "button")
+    user.sees("There are no posts to export. They come from crawling as “A forum”.")
+    main.get_by_label("As it was at").fill("2001")
+    user.press("pages as Offline copy", "button")
+    user.sees("There are no pages to export at that time.")

@@ -9,6 +9,7 @@ from salticid.explore.options import ExploreOptions
 from salticid.feature import Feature, Launch
 from salticid.model.options import declared
 from salticid.model.plugin import Plugin
+from salticid.model.reasons import STATUS
 from salticid.reports.rows import Row, Table
 from salticid.spelling import Opt, Phrase
 
@@ -97,8 +98,8 @@ def _why_empty(reader: "Reader", as_of: float | None) -> str:
     if next(explored(reader, as_of), None):
         return "No page that was explored had a control to try."
     if ExploreOptions.of(reader.manifest.settings).explore:
-        return "No current page had been explored. `salticid status` says what is left."
-    return "They come from `salticid explore`."
+        return f"No current page had been explored. {STATUS} says what is left."
+    return f"They come from {Phrase('`salticid explore`', 'crawling as “An application”')}."
 
 
 def _is_one_application(reader: "Reader") -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from salticid.model import units
+from salticid.model.reasons import STATUS
 from salticid.reports.rows import Chunking, Selection, Table
 from salticid.store.reader import Reader
 
@@ -30,9 +31,9 @@ def _without_pages(reader: Reader, as_of: float | None) -> str:
     if next(reader.versions(as_of), None):
         return ""
     if not (first := next(reader.fetches(), None)):
-        return "The crawl has made no request. `salticid status` says why."
+        return f"The crawl has made no request. {STATUS} says why."
     if as_of is not None and as_of < first.fetched_at:
         return f"The first request was made at {units.iso(first.fetched_at)}."
     if as_of is not None:
         return "No page had been stored by then, or all had gone."
-    return "No page has been stored, or all have gone. `salticid status` says why."
+    return f"No page has been stored, or all have gone. {STATUS} says why."

@@ -8,6 +8,7 @@ from salticid.forum.options import ForumOptions
 from salticid.model.plugin import Plugin
 from salticid.model.policy import Policy
 from salticid.reports.rows import Row, Selection, Table
+from salticid.spelling import Phrase
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -80,7 +81,7 @@ class Forum(Feature):
 def _why_no_posts(reader: "Reader", as_of: float | None) -> str:
     if ForumOptions.of(reader.manifest.settings).forum:
         return "No stored page was found to be a thread."
-    return "They come from `salticid forum`."
+    return f"They come from {Phrase('`salticid forum`', 'crawling as “A forum”')}."
 
 
 def _posts(reader: "Reader", selection: Selection) -> "Iterator[Row]":

@@ -20,6 +20,7 @@ MORE_LINKS = "are followed, which is the limit for one page"  # How the error of
 
 RESUMING = Phrase("the same command", "“Continue the crawl”")
 WHY = Phrase("`salticid why`", "“Errors and skips”")
+STATUS = Phrase("`salticid status`", "The overview")
 AS_A_SEED = Phrase("as a seed", "under “More addresses”")
 _AGAIN = "{} tries again"
 _SIGN_IN = Opt("login"), Opt("cookies"), Opt("headers"), Opt("auth")

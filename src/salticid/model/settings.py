@@ -90,12 +90,12 @@ def _address(value: object) -> str:
 class Settings:
     # fmt: off
     max_pages: int | None = option(None, LIMITS, values.positive, "N",
-        "Stop at N pages, counted over the folder's life. 'none' lifts a saved limit.", label="Most pages",
+        "Stop at this many pages, counted over the folder's life. 'none' lifts a saved limit.", label="Most pages",
         judging=False)
     max_time: float | None = option(None, LIMITS, values.timeout, "TIME",
         "Stop after this long, such as 10m.", label="Longest run", judging=False)
     max_depth: int | None = option(None, LIMITS, units.count, "N",
-        "Go at most N links from a seed.", label="Most links from a seed")
+        "Go at most this many links from a seed.", label="Most links from a seed")
     max_bandwidth: int | None = option(None, LIMITS, units.size, "SIZE",
         "Download at most this much a second, such as 2MB.", label="Most bytes a second", judging=False)
 

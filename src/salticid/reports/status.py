@@ -96,11 +96,13 @@ def of_seed(reader: Reader, url: str) -> Row:
     *_, end = urls.redirects_from(url, reader.redirect_of)
     entry = reader.find(end) or QueueEntry(Visit(end), State.QUEUED)
     reason, detail = _cause(reader, entry)
+    detour = f"it redirects to {end}: " if reason and end != url else ""
     return Row(
         url=url,
         state=str(entry.state),
+        has_page=reader.current_version(end) is not None,
         reason=reason or None,
-        explanation=_explain(entry, reason, detail),
+        explanation=detour + _explain(entry, reason, detail),
         remedy=reasons.explain(reason).remedy or None,
     )
 

@@ -51,6 +51,7 @@ _DESCRIPTIONS = {
     "table": "The table to read.",
     "format": "The format to write. A folder comes as a ZIP file.",
     "bom": "Start a CSV file with a byte order mark, without which Excel misreads UTF-8.",
+    "nonempty": "Answer 404, with the cause, if the table has no rows.",
     "chunk_size": "The most characters in a chunk.",
     "min_score": "Only the pages that are at least this relevant, from 0 to 1.",
     "use": "Leave out the pages whose site refuses this use.",

@@ -13,6 +13,7 @@ from salticid.serve.catalogs import GAPS, count, select
 from salticid.serve.context import Context
 from salticid.store import queries
 from salticid.store.reader import Reader
+from salticid.web.urls import resolve
 
 # The counts in the status of pages that are stored, but not in full. Each is also a reason.
 _SHORTFALLS = ("truncated", "unrendered", "unexplored", "without_screenshot")
@@ -50,6 +51,7 @@ def shortfalls(context: Context, window: Window) -> Json:
 def broken(context: Context, window: Window) -> Json:
     """Each target that does not work, most linked first: from how many `pages`, of which `source` is one.
 
+    A malformed one is given as written, and `is_address` is false.
     `unchecked` counts the targets of which that is not known.
     """
 
@@ -57,7 +59,8 @@ def broken(context: Context, window: Window) -> Json:
         doubts = select(db, "SELECT * FROM unchecked ORDER BY rowid")
         unchecked = [row | _in_words(row.reason, explain_doubt(row.reason)) for row in doubts]
         rows = select(db, "SELECT * FROM broken ORDER BY pages DESC, rowid LIMIT ? OFFSET ?", *window)
-        return listing(rows, count(db, "broken"), unchecked=unchecked)
+        marked = (row | {"is_address": resolve(row.target) is not None} for row in rows)
+        return listing(marked, count(db, "broken"), unchecked=unchecked)
 
     return context.from_catalog(GAPS, ask)
 

@@ -1,6 +1,7 @@
 """Search, trends, rules and exports: the endpoints that read through the whole crawl."""
 
 import codecs
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import Field
 from salticid import extras, features
 from salticid.errors import UsageError
 from salticid.export import formats
+from salticid.export.emptiness import why_empty
 from salticid.model import units
 from salticid.reports.rows import Chunking, Selection
 from salticid.rules import RuleError, parse
@@ -19,7 +21,7 @@ from salticid.search.scope import Scope
 from salticid.search.vectors import ModelChoice
 from salticid.serve import downloads
 from salticid.serve.api import shapes
-from salticid.serve.api.endpoint import Json, Window, endpoint, listing
+from salticid.serve.api.endpoint import Json, NotFound, Window, endpoint, listing
 from salticid.serve.context import Context
 from salticid.serve.downloads import Download, Stream
 from salticid.store.reader import Reader
@@ -134,6 +136,7 @@ def export(
     since: str | None = None,
     use: Sequence[Use] = (),
     bom: bool = False,
+    nonempty: bool = False,
 ) -> Stream | Download:
     """A whole table, as `salticid export` writes it. The library's format is html."""
     site = context.site
@@ -144,7 +147,12 @@ def export(
         return Download(f"{name}.html", "text/html", site.library.html())
     # These checks need not wait for the work to start, so HEAD makes them too.
     chunking = Chunking.of(chunk_size, since, units.as_of(as_of))
-    _, chosen = features.exporter().choose(table, format, Selection(min_score=min_score, use=tuple(use)), chunking)
+    selection = Selection(as_of=units.as_of(as_of), min_score=min_score, use=tuple(use))
+    source, chosen = features.exporter().choose(table, format, selection, chunking)
+    if nonempty:
+        with context.reading() as reader:
+            if next(source.rows(reader, selection), None) is None:
+                raise NotFound(why_empty(reader, source, format, selection, chunking, Counter()))
     if format == "parquet":
         extras.require("parquet", "Parquet", UsageError)
     options: dict[str, Any] = {"table": table, "format": format, "as_of": as_of, "min_score": min_score, "all": all}

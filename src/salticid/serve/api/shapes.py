@@ -29,7 +29,7 @@ def indexed(item: Shape, **more: Any) -> Shape:
 LINK, CHANGE, POST, STATE, TRANSITION = (
     features.tables()[name].fields for name in ("links", "changes", "posts", "states", "transitions")
 )
-BROKEN = {**features.tables()["broken"].fields, "pages": int}
+BROKEN = {**features.tables()["broken"].fields, "pages": int, "is_address": bool}
 MISSING = resources.TABLE.fields
 
 # The responses that only the web API gives.
@@ -61,7 +61,7 @@ RUN = {
     "error": Text,
     "indexing": [{"name": str, "done": int, "total": int}],
 }
-SEED = {**fields("url state explanation", str), **fields("reason remedy", Text)}
+SEED = {**fields("url state explanation", str), "has_page": bool, **fields("reason remedy", Text)}
 OPTION = {
     **fields("name label group help default value", str),
     "kind": Literal["switch", "choice", "list", "text"],

@@ -15,6 +15,9 @@ export const day = (iso) => (Number.isNaN(Date.parse(iso.slice(0, 10))) ? iso : 
 export const clock = (iso) => iso.slice(11, 19);
 export const moment = (iso) => (iso.length > 10 ? `${day(iso)}, ${clock(iso)} UTC` : day(iso));
 
+/** A message from the server, with its times as the page writes them. */
+export const withMoments = (text) => text.replace(/(?<= )\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z/g, moment);
+
 /** Without its scheme, and with its escapes read, unless they hide something that could mislead. */
 export function address(url) {
   const bare = url.replace(/^https?:\/\//, "");

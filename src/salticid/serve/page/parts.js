@@ -2,7 +2,7 @@
 
 import { here, to } from "./api.js";
 import { h, icon } from "./dom.js";
-import { address, number } from "./format.js";
+import { address, number, withMoments } from "./format.js";
 import { linked } from "./remedies.js";
 
 export const PAGE_SIZE = 50;
@@ -16,7 +16,7 @@ export function card(title, aside, ...content) {
 }
 
 export const empty = (title, ...text) => h("div.empty", h("b", title), text.length > 0 && h("p", text));
-export const problem = (error) => h("p.notice.problem", { role: "alert" }, linked(error.message));
+export const problem = (error) => h("p.notice.problem", { role: "alert" }, linked(withMoments(error.message)));
 export const badge = (text, tone = text) => h("span.badge", { "data-tone": tone }, text);
 export const button = (text, href) => h("a.button", { href }, text);
 export const pageLink = (url, text, more) =>

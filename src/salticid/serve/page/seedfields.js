@@ -7,13 +7,17 @@ import { action, input, words } from "./forms.js";
 import { badge, pager } from "./parts.js";
 import { reveal } from "./remedies.js";
 
+/** A comma or a semicolon may be part of an address, but not at its end, nor before the next one unless in a query. */
+export const addresses = (typed) => words(typed.replace(/[,;](?=\s|$)|(?<=^[^?#]*)[,;](?=https?:\/\/)/gi, " "));
+
 /** `corrections()` gives each seed that was edited, with the addresses that take its place. */
 export function seedFields(seeds) {
   const outcome = h("div.outcome", { role: "status" });
   const controls = new Map();
 
   function row({ url, state, reason, explanation }, index) {
-    const control = input(`seed-${index}`, url, { inputmode: "url", "aria-label": `Address ${index + 1}` });
+    const name = `seed ${url}`; // A draft goes by it, and the index may be another's by then.
+    const control = input(`seed-${index}`, url, { name, inputmode: "url", "aria-label": `Address ${index + 1}` });
     controls.set(url, control);
 
     async function remove() {
@@ -36,6 +40,8 @@ export function seedFields(seeds) {
   return {
     element: seeds.total > 0 && h("fieldset.stack.tight", h("legend", "Where it starts"), rows, pager(seeds), outcome),
     corrections: () =>
-      [...controls].filter(([url, { value }]) => value.trim() !== url).map(([url, { value }]) => [url, words(value)]),
+      [...controls]
+        .filter(([url, { value }]) => value.trim() !== url)
+        .map(([url, { value }]) => [url, addresses(value)]),
   };
 }

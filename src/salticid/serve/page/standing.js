@@ -1,10 +1,10 @@
 // The top of the overview: how the last run ended, what came of it, and what can be done next.
 
-import { again, send } from "./api.js";
+import { again, send, to } from "./api.js";
 import { h } from "./dom.js";
 import { address, capital, number, plural } from "./format.js";
 import { action } from "./forms.js";
-import { badge, facts, heading, problem } from "./parts.js";
+import { PAGE_SIZE, badge, facts, heading, problem } from "./parts.js";
 import { linked, remedy } from "./remedies.js";
 
 const MOST_SEEDS = 3;
@@ -28,7 +28,9 @@ const LIMITS = {
 };
 
 const isEmpty = (status) => !status.pages && ["done", "unreachable"].includes(status.stop_reason);
-const troubled = (seeds) => seeds.items.filter(({ reason }) => reason && reason !== "page-limit");
+// One whose page is stored is no wrong address. If its site fails later, the refresh tells of that.
+const troubled = ({ items }) =>
+  items.filter(({ reason, has_page }) => !has_page && reason && reason !== "page-limit");
 
 /** `outcome` is where a button says why it failed. */
 export function standing(now, outcome) {
@@ -80,21 +82,28 @@ function actions({ run, status, seeds }, outcome) {
 
 function results({ run, status, seeds }) {
   const { stop_reason, refresh } = status;
-  const troubles = refresh?.failed ? [] : troubled(seeds).slice(0, MOST_SEEDS);
+  const troubles = refresh?.failed ? [] : troubled(seeds);
+  const [named, others] = [troubles.slice(0, MOST_SEEDS), troubles.slice(MOST_SEEDS)];
+  const toField = (seed, text) => h("a", { href: fieldOf(seeds.items.indexOf(seed)) }, text);
   const isSaid = refresh?.failed || (isEmpty(status) && troubles.length > 0);
   const waiting = status.queued > 0 && `Still to fetch: ${plural(status.queued, "URL")}. `;
   return [
     run.error && !isSaid && problem({ message: run.error }),
     refresh?.pages_before > 0 && refreshed(refresh, status.unreachable_hosts[0]),
-    troubles.map((seed) => trouble(seed, seeds.items.indexOf(seed))),
+    named.map((seed) => trouble(seed, toField(seed, "Correct or remove this address"))),
+    others.length > 0 &&
+      notice("failed", `${number(others.length)} more of the addresses gave no page. `, toField(others[0], "See why")),
     stop_reason in LIMITS && notice("plain", waiting, remedy(`to go on, ${LIMITS[stop_reason]}`)),
   ];
 }
 
 const notice = (tone, ...content) => h("p.notice", { "data-tone": tone, role: "status" }, content);
 
-function trouble({ url, explanation, remedy: advice }, index) {
-  const correct = h("a", { href: `/crawl?field=seed-${index}` }, "Correct or remove this address");
+/** The form lists the seeds a page at a time. */
+const fieldOf = (index) =>
+  to("/crawl", { offset: index - (index % PAGE_SIZE) || null, field: `seed-${index % PAGE_SIZE}` });
+
+function trouble({ url, explanation, remedy: advice }, correct) {
   return notice("failed", h("b", h("bdi", address(url))), `: ${capital(explanation)}. `, remedy(advice), " ", correct);
 }
 

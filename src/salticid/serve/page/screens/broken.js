@@ -7,8 +7,11 @@ import { card, pageLink, pager, table } from "../parts.js";
 
 export default async function (visit) {
   const found = await visit.get("broken", { offset: visit.values.offset });
-  const row = ({ source, target, text, error, pages }) => [
-    [pageLink(target.split("#")[0], address(target)), text && h("small", h("bdi", text))],
+  const row = ({ source, target, is_address, text, error, pages }) => [
+    [
+      is_address ? pageLink(target.split("#")[0], address(target)) : h("bdi", target),
+      text && text !== target && h("small", h("bdi", text)),
+    ],
     h("bdi", error),
     foundOn(source, pages),
   ];

@@ -31,7 +31,7 @@ export default async function (visit) {
   const advice =
     since || until || kind
       ? "Try other dates, or another kind."
-      : "Refresh the crawl from the overview, and what differs is listed here.";
+      : "What a refresh finds to differ is listed here. The overview starts one.";
   return [
     heading("Changes", `${plural(found.total, "change")} after the first crawl`, range),
     kinds,

@@ -2,10 +2,11 @@
 
 import { go, send } from "../api.js";
 import { h } from "../dom.js";
-import { field, form, input, submit, words } from "../forms.js";
+import { draftOf, keepTyping } from "../drafts.js";
+import { field, form, input, submit } from "../forms.js";
 import { optionField } from "../optionfields.js";
 import { badge, card, heading } from "../parts.js";
-import { seedFields } from "../seedfields.js";
+import { addresses, seedFields } from "../seedfields.js";
 
 // Each but the first is a switch, and only one of them may be on.
 const KINDS = {
@@ -40,10 +41,11 @@ export default async function (visit) {
     if (kind !== savedKind) for (const { name } of kinds) options[name] = name === kind;
     if (options.explore && !max_depth) options.max_depth = 0;
     await send("POST", "crawl", {
-      seeds: [...corrections.flatMap(([, others]) => others), ...words(more)],
+      seeds: [...corrections.flatMap(([, others]) => others), ...addresses(more)],
       instead_of: corrections.map(([url]) => url),
       options,
     });
+    typing.sent();
     go("/");
   }
 
@@ -78,10 +80,11 @@ export default async function (visit) {
     ),
     h("div.actions", submit(is_crawl ? "Continue the crawl" : "Start the crawl")),
   );
+  const typing = keepTyping(content, draftOf(() => `crawl ${folder}`)); // Remedies open it at many addresses.
   const title = is_crawl
     ? heading("Change the crawl", "Correct or add addresses, raise a limit, or lift a skip. What is stored stays.")
     : heading("Start a crawl", `It is kept in the folder ${folder}, and can be paused and resumed.`);
-  return h("div.narrow", title, card(null, null, content));
+  return h("div.narrow", title, typing.notice, card(null, null, content));
 }
 
 /** Switches come last, since they are lower than the other fields. */

@@ -2,6 +2,7 @@
 
 import { go, send, to } from "../api.js";
 import { fill, h } from "../dom.js";
+import { draftOf } from "../drafts.js";
 import { action, check, field, form, input, submit } from "../forms.js";
 import { card, heading, properties } from "../parts.js";
 import { note, pathTo, picture } from "./library.js";
@@ -19,18 +20,7 @@ function dataUrl(file) {
 const pick = (object, names) => Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
 const back = (collection) => to("/library", { collection });
 
-/** What is typed and not yet saved, with the entry that it started from. It outlasts a reload or a look elsewhere. */
-const draft = {
-  read: () => JSON.parse(sessionStorage.getItem(location.href)),
-  drop: () => sessionStorage.removeItem(location.href),
-  keep(value) {
-    try {
-      sessionStorage.setItem(location.href, JSON.stringify(value));
-    } catch {
-      draft.drop(); // It is too large, and an older one must not pass for it.
-    }
-  },
-};
+const draft = draftOf(); // It also has the entry that the typing started from.
 
 /** Change only these fields, and only if nobody has changed them since they were as in `seen`. */
 function edit(seen, fields, into) {

@@ -22,6 +22,8 @@ const FORMATS = {
 };
 const ROWS = ["jsonl", "csv", "parquet"];
 const PROSE = [...ROWS, "markdown", "llms"];
+// An empty list of faults or changes is an answer, but an empty file of these is of no use.
+const TEXTS = ["pages", "chunks", "posts", "states"];
 // Each has its name, what it holds, its formats, and perhaps a count in the status without which it is empty.
 const TABLES = [
   [
@@ -53,8 +55,9 @@ export default async function (visit) {
 
   function row([table, about, formats]) {
     const outcome = h("div.outcome");
+    const nonempty = TEXTS.includes(table);
     const save = (format) => () =>
-      download(to("/api/export", { table, format, ...chosen(), bom: format === "csv" }));
+      download(to("/api/export", { table, format, ...chosen(), bom: format === "csv", nonempty }));
     const buttons = formats.map((format) =>
       action("button", [icon("export"), FORMATS[format]], outcome, save(format), {
         "aria-label": `${table} as ${FORMATS[format]}`,

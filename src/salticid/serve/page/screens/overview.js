@@ -11,6 +11,7 @@ import { standing } from "../standing.js";
 import { TILES, treemap } from "../treemap.js";
 
 const ROWS = 6;
+const MOST_SEEDS = 1000;
 
 export default async function (visit) {
   const outcome = h("div.outcome");
@@ -50,7 +51,7 @@ export default async function (visit) {
     const edition = JSON.stringify([status, visit.run]);
     if (!isMoving && edition === seen) return;
     const [harvest, map, reasons, hosts] = early || (await details());
-    if (!seeds || !visit.run.running) seeds = await visit.get("seeds");
+    if (!seeds || !visit.run.running) seeds = await visit.get("seeds", { limit: MOST_SEEDS });
     for (const part of parts) part.update({ run: visit.run, status, seeds, harvest, map, reasons, hosts });
     seen = edition;
   }

@@ -2,7 +2,7 @@
 
 import { here, to } from "../api.js";
 import { h } from "../dom.js";
-import { address, moment, number, plural } from "../format.js";
+import { address, moment, number, plural, withMoments } from "../format.js";
 import { reasonCell } from "../gaps.js";
 import { versions } from "../versions.js";
 import {
@@ -54,7 +54,7 @@ export default async function (visit) {
       button("Add to library", to("/entry", { kind: "pointer", url: own })),
     ),
     own !== why.url && h("p.notice", `${address(why.url)} redirects here.`),
-    page.missing && !history.missing && h("p.notice", page.missing),
+    page.missing && !history.missing && h("p.notice", withMoments(page.missing)),
     page.until &&
       h("p.notice", "This is an earlier version. ", h("a", { href: here({ as_of: null }) }, "Go to the latest")),
     tabs(Object.entries(views).map(tab)),
@@ -107,7 +107,8 @@ function gaps({ items, total }) {
 
 function screenshot(page) {
   const image = h("img.screenshot", { src: page.screenshot, alt: "Screenshot of the page" });
-  return [image, h("p.muted", "As a browser drew it during the crawl, with its scripts running.")];
+  const whole = h("a", { href: page.screenshot, target: "_blank", rel: "noopener" }, "Open at full size");
+  return [h("p.muted", "As a browser drew it during the crawl, with its scripts running. ", whole), image];
 }
 
 function links(found, end) {

@@ -2,6 +2,7 @@
 
 import { send, stream, to } from "../api.js";
 import { fill, h } from "../dom.js";
+import { keepTyping } from "../drafts.js";
 import { address, plural } from "../format.js";
 import { action, field, submit, timeField } from "../forms.js";
 import { addressOf, passage } from "../found.js";
@@ -65,6 +66,7 @@ export default function (visit) {
   function onsubmit({ target }) {
     const typed = Object.fromEntries(new FormData(target));
     const bookmark = to("/rules", typed);
+    typing.sent();
     history.replaceState(null, "", bookmark.length < LONGEST_BOOKMARK ? bookmark : "/rules");
     match(typed);
   }
@@ -79,11 +81,12 @@ export default function (visit) {
     field("Rules", box, "One to a line. Ctrl+Enter runs them."),
     h("div.actions.low", timeField("As it was at", "as_of", visit.values.as_of), submit("Find sentences"), stop),
   );
+  const typing = keepTyping(form);
   if (visit.values.rules) match(visit.values);
   const guide = card("The language", null, properties(SYNTAX.map(([form, meaning]) => [h("code", form), meaning])));
   return [
     heading("Rules", "Find sentences by their words, and by how near those stand."),
-    h("div.with-side", h("div.stack", form, outcome, h("div.top", status, tools), list), guide),
+    h("div.with-side", h("div.stack", typing.notice, form, outcome, h("div.top", status, tools), list), guide),
   ];
 }
 
