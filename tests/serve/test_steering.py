@@ -380,3 +380,24 @@ def test_an_export_with_no_text_says_why_instead_of_saving_an_empty_file(tab, sh
     main.get_by_label("As it was at").fill("2001")
     user.press("pages as Offline copy", "button")
     user.sees("There are no pages to export at that time.")
+
+
+def test_a_host_that_went_down_is_among_the_errors_with_its_remedy(tab, served, serve, crawl, out):
+    site, user = serve(otherwise=tree(2)), User(tab)
+    crawl(site.url, render="never", retries=0)
+    site.otherwise = Reply("No", 500)
+    salticid.refresh(out, all=True)
+    visit(tab, served(out), "/urls")
+    user.sees("Hosts whose URLs are still waiting", "obots.txt could not be read", "“Continue the crawl” tries again")
+
+
+def test_a_site_that_vanishes_and_comes_back(tab, served, serve, crawl, out):
+    site, user = serve(otherwise=tree(2)), User(tab)
+    crawl(site.url, render="never")
+    site.otherwise = None
+    salticid.refresh(out, all=True)
+    visit(tab, served(out))
+    user.sees_ending("All pages are gone", "failed")
+    site.otherwise = tree(2)
+    salticid.refresh(out, all=True)
+    user.sees("2 added", "See the changes")

@@ -1,6 +1,7 @@
 """What the crawl lacks, and why: the URLs that it left out, broken links and missing resources."""
 
 import sqlite3
+from collections import Counter
 from typing import Literal
 
 from salticid import features
@@ -39,11 +40,13 @@ def urls(context: Context, window: Window, *, state: Literal["skipped", "failed"
 
 @endpoint("GET /api/shortfalls", shapes.list_of(shapes.SHORTFALL))
 def shortfalls(context: Context, window: Window) -> Json:
-    """How many stored pages lack something, and how many controls of applications were not tried, by reason."""
+    """How many stored pages lack something, controls were not tried and hosts were given up on, by reason."""
     with context.reading() as reader:
         status = features.status(reader)
     counted = [("pages", name.replace("_", "-"), status[name]) for name in _SHORTFALLS if status[name]]
     counted += [("controls", reason, number) for reason, number in status.untried_by_reason.items()]
+    hosts = Counter(problem.reason for problem in status.unreachable_hosts)
+    counted += [("hosts", reason, number) for reason, number in hosts.most_common()]
     return window.of([{"of": of, "count": number} | _in_words(reason) for of, reason, number in counted])
 
 

@@ -71,7 +71,7 @@ OPTION = {
 }
 _WORDS = {"reason": str, "meaning": str, "remedy": Text}
 REASON = {"state": str, "urls": int, **_WORDS}
-SHORTFALL = {"of": Literal["pages", "controls"], "count": int, **_WORDS}
+SHORTFALL = {"of": Literal["pages", "controls", "hosts"], "count": int, **_WORDS}
 UNCHECKED = {"links": int, **_WORDS}
 RESOURCE = {**fields("url kind page", str), "detail": Text, "pages": int, **_WORDS}
 URL = {**fields("url state reason", str), **fields("detail source", Text)}

@@ -50,7 +50,7 @@ export function standing(now, outcome) {
 function ending({ run, status, seeds }) {
   const { stop_reason, refresh } = status;
   if (refresh?.failed) return ["Refresh failed", "failed"];
-  if (isEmpty(status)) return ["Nothing stored", "failed"];
+  if (isEmpty(status)) return [refresh?.removed ? "All pages are gone" : "Nothing stored", "failed"];
   if (stop_reason === "done" && run.error) return ["Failed", "failed"];
   if (stop_reason === "done" && refresh?.unanswered) return ["Done, but for some pages", "warning"];
   if (stop_reason === "done" && troubled(seeds).length) return ["Done, but for some addresses", "warning"];
@@ -89,7 +89,7 @@ function results({ run, status, seeds }) {
   const waiting = status.queued > 0 && `Still to fetch: ${plural(status.queued, "URL")}. `;
   return [
     run.error && !isSaid && problem({ message: run.error }),
-    refresh?.pages_before > 0 && refreshed(refresh, status.unreachable_hosts[0]),
+    (refresh?.pages_before > 0 || refresh?.added > 0) && refreshed(refresh, status.unreachable_hosts[0]),
     named.map((seed) => trouble(seed, toField(seed, "Correct or remove this address"))),
     others.length > 0 &&
       notice("failed", `${number(others.length)} more of the addresses gave no page. `, toField(others[0], "See why")),

@@ -42,6 +42,7 @@ function allReasons(reasons, shortfalls) {
 
   return [
     gapsHeading("What was left out, why, and what would change that."),
+    others("hosts", "Hosts whose URLs are still waiting", "#Hosts"),
     card(null, null, reasonTable(reasons)),
     pager(reasons),
     others("pages", "Stored, but not in full", "#Pages"),
