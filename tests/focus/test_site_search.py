@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import salticid
+from tests.commands import invoke
 from tests.conftest import paths
 from tests.focus.sites import article, scores, text_on
 from tests.server import Reply, prose, redirect
@@ -42,7 +43,9 @@ def test_the_topic_is_sent_only_if_asked_and_then_also_by_a_finished_crawl(serve
     site = wiki(serve)
     crawl(f"{site.origin}/wiki/", topic="birds")
     assert not searches(site)
-    assert "/wiki/b4" in paths(crawl(f"{site.origin}/wiki/", site_search=True))
+    found = crawl(f"{site.origin}/wiki/", site_search=True)
+    assert "/wiki/b4" in paths(found)
+    assert found.why(f"{site.origin}/find?q=birds&in=all").grounds is None
 
 
 def test_a_search_may_redirect_to_a_page(serve, crawl):
@@ -80,3 +83,9 @@ def test_robots_txt_holds_and_no_other_host_is_told_the_topic(serve, crawl):
 def test_it_needs_words_to_search_for(serve, crawl):
     with pytest.raises(salticid.UsageError, match="needs"):
         crawl(wiki(serve).url, country="CA", site_search=True)
+
+
+def test_a_seed_without_a_search_form_is_reported(serve, out):
+    seed = f"{wiki(serve, form='').origin}/wiki/"
+    result = invoke("crawl", seed, "-o", out, "--delay", 0, "--topic", "birds", "--site-search", "--max-pages", 2)
+    assert "has no search form" in result.stderr

@@ -42,6 +42,7 @@ class FocusExtension(Extension):
         assert isinstance(context.scheduler, FocusedScheduler)
         self._job, self._focus, self._shards, self._budget = job, focus, shards, context.budget
         self._scheduler, self._recorder, self._frontier = context.scheduler, context.recorder, frontier
+        self._notify = context.notify
         self._rescoring = Rescoring(focus, shards, frontier)
         self._embedder: Embedder | None = None
         self._options = options = FocusOptions.of(job.settings)
@@ -137,8 +138,12 @@ class FocusExtension(Extension):
                 self._colony.after_page(page)
 
     def _ask_search(self, shard: Shard, page: Page) -> None:
-        if self._focus.search and page.visit.is_seed and "nofollow" not in page.directives:
-            self._frontier.offer(shard, self._focus.search.visits(page))
+        if not self._focus.search or not page.visit.is_seed:
+            return
+        if visits := self._focus.search.visits(page):
+            self._frontier.offer(shard, visits)
+        else:
+            self._notify(f"{page.url} has no search form that may be sent. Add a seed whose page has one.")
 
     def _note(self, shard: Shard, page: Page) -> None:
         shard.tables(Scores).note(page.visit.id, page.score or 0.0, self._focus.grounds.get(page, {}))

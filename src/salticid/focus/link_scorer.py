@@ -71,10 +71,8 @@ class LinkScorer:
     def features(self, url: str, clues: Clues) -> list[float]:
         """In the order of `WEIGHTS`."""
         traits, vocabulary, meaning = traits_of(url, clues), self._relevance.vocabulary, self._relevance.meaning
-        others, seeking = (
-            log1p(max(0.0, clues.pages - clues.relevance)),
-            1 / (1 + (vocabulary.relevant.mass / _LITTLE) ** 2),
-        )
+        others = log1p(max(0.0, clues.pages - clues.relevance))
+        seeking = 1 / (1 + (vocabulary.relevant.mass / _LITTLE) ** 2)
         found = [
             clues.match,
             log1p(clues.context),

@@ -38,10 +38,8 @@ _BY_CITING = 0.3  # The standing that a page gets from links to relevant pages a
 _FAINT = 0.04  # A page with less worth gives its links none.
 _IN_MENU, _ECHO = 0.6, 0.15  # How far a page speaks for the links in its menus, and for other views of itself.
 _BY_PLACE, _BY_RANK = 0.7, 1.0  # The weights of a country and of PageRank in a link's log odds.
-_DULL, _YOUNG = (
-    0.3,
-    100,
-)  # With less trace, after so many pages, a page speaks only of new links and those on the topic.
+# With less trace than this, after so many pages, a page speaks only of new links and of those that name the topic.
+_DULL, _YOUNG = 0.3, 100
 _SCORES_KEPT = 100_000
 _MOST_LINKS_READ = 1000  # On one page. The others are known by their URLs alone.
 _MOST_EMBEDDED = 400
@@ -187,10 +185,8 @@ class FocusPolicy(CluePolicy):
         standing = worth + (1 - worth) * _BY_CITING * sum(cited) / (len(cited) + 3)
         trail, rank = max(verdict.trace, _FADE * own.trail), pagerank.share_of(page)
         meaning, source = self.relevance.meaning, f"@{zlib.crc32(page.url.encode()):x}"
-        listed, vector = (
-            1.0 if verdict is _RESULTS else self._listing(study.excerpt, own),
-            study.vectors.get(study.excerpt.summary),
-        )
+        listed = 1.0 if verdict is _RESULTS else self._listing(study.excerpt, own)
+        vector = study.vectors.get(study.excerpt.summary)
         nearness = meaning.nearness(vector, is_page=True) if meaning and vector is not None else 0.0
         is_dull = trail < _DULL and self.pages > _YOUNG and not meaning and self._settings.order != "pagerank"
         found = {}

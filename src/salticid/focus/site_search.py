@@ -20,7 +20,7 @@ class SiteSearch:
 
     def visits(self, page: Page) -> list[Visit]:
         """For the page's first search form on its own host. As parts of the page, they need not be within the scope."""
-        forms = page.outline.search_forms(self._queries) if self._queries else []
+        forms = page.outline.search_forms(self._queries) if self._queries and "nofollow" not in page.directives else []
         if not (form := next((form for form in forms if urls.host(form.action) == urls.host(page.url)), None)):
             return []
         visits = []
