@@ -22,7 +22,7 @@ from salticid.model import units
 from tests.commands import invoke
 from tests.extract.pages import rendered
 from tests.extract.test_comments import blog, comment
-from tests.promises.folders import ARCHIVE
+from tests.promises.folders import ARCHIVES
 from tests.search.folders import HOME, load, record
 from tests.server import Reply, Site, html, prose, redirect
 
@@ -137,7 +137,7 @@ def test_comments_posts_and_states_give_chunks(out, tmp_path):
     last = list(site.chunks())[-1]
     assert last.headings[1:] == ["Comments"] and last.text == f"## Comments\n\n{next(site.pages()).comments}"
 
-    shutil.unpack_archive(ARCHIVE, tmp_path)
+    shutil.unpack_archive(ARCHIVES[1], tmp_path)
     forum, app = salticid.open(tmp_path / "forum"), salticid.open(tmp_path / "app")
     posts, rows = list(forum.posts()), list(forum.chunks())
     of_threads = [(row.anchor, row.text) for row in rows if row.url in {post.url for post in posts}]

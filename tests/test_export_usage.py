@@ -11,7 +11,7 @@ import salticid
 from salticid.model import units
 from salticid.web import urls
 from tests.commands import invoke
-from tests.promises.folders import ARCHIVE
+from tests.promises.folders import ARCHIVES
 from tests.search.folders import HOME, load, record
 from tests.server import Reply, html, prose, redirect
 from tests.test_export_chunks import applied, by_id, listing
@@ -131,7 +131,7 @@ def test_llms_txt_does_not_quote_a_first_page_that_is_refused(out):
 
 @pytest.mark.parametrize(("name", "table"), [("forum", "posts"), ("app", "states")])
 def test_posts_and_states_in_folders_of_the_last_release_go_with_their_pages(tmp_path, name, table):
-    shutil.unpack_archive(ARCHIVE, tmp_path)
+    shutil.unpack_archive(ARCHIVES[1], tmp_path)
     site = salticid.open(tmp_path / name)
     rows, pages = list(getattr(site, table)()), list(site.pages())
     assert rows and list(getattr(site, table)(use="ai-train")) == rows and pages[0].usage == {}

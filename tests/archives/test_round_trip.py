@@ -162,7 +162,7 @@ def test_rendered_pages_states_and_screenshots_come_back(serve, crawl, browser, 
 
 @pytest.mark.parametrize("name", ["guide", "forum", "app", "focus"])
 def test_a_folder_of_format_1_comes_back(tmp_path, name):
-    shutil.unpack_archive(folders.ARCHIVE, tmp_path)
+    shutil.unpack_archive(folders.ARCHIVES[1], tmp_path)
     site = salticid.open(tmp_path / name)
     assert_same(copy_of(site), site, filled="pages")
 

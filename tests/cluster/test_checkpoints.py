@@ -275,7 +275,7 @@ def test_a_checkpoint_that_was_cut_off_at_any_step_is_finished_by_the_next_run(o
 @pytest.mark.parametrize("in_s3", [False, True])
 def test_a_checkpoint_of_the_first_release_is_restored(request, tmp_path, in_s3):
     """Those were whole files of format 1. This one's driver was killed before it had put them in place."""
-    shutil.unpack_archive(folders.ARCHIVE, tmp_path)
+    shutil.unpack_archive(folders.ARCHIVES[1], tmp_path)
     root = tmp_path / "guide"
     expected = paths(salticid.open(root))
     shutil.move(root / "shards", root / "incoming" / "batch" / "shards")

@@ -7,7 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from tests.commands import invoke
-from tests.promises.folders import ARCHIVE
+from tests.promises.folders import ARCHIVES
 
 HERONS = "http://guide.example/herons"
 EXAMPLES = "".join(f"1\tHerons wade in pond {n}.\n0\tApples fall from tree {n}.\n" for n in range(12))
@@ -35,7 +35,7 @@ CALLS = {
 def current():
     """Only the outermost fields, since the keys of inner objects are often data."""
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        shutil.unpack_archive(ARCHIVE)
+        shutil.unpack_archive(ARCHIVES[1])
         Path("examples.tsv").write_text(EXAMPLES)
         return {f"salticid {name} gives {field}" for name, words in CALLS.items() for field in _fields(name, words)}
 

@@ -27,6 +27,7 @@ DERIVED = {
     "states": "rank",
     "history": "characters",
 }
+WORDS = {"guide": "dusk", "forum": "detour", "app": "quinces", "focus": "herons", "film": "egrets", "cluster": "other"}
 
 
 def test_nothing_that_was_promised_is_gone():
@@ -46,7 +47,7 @@ def test_only_what_the_docs_show_counts_as_documented():
 
 @pytest.fixture
 def old(tmp_path):
-    shutil.unpack_archive(folders.ARCHIVE, tmp_path)
+    shutil.unpack_archive(folders.ARCHIVES[1], tmp_path)
     return tmp_path
 
 
@@ -65,15 +66,26 @@ def assert_holds(found, expected, loose):
         assert found == expected
 
 
-@pytest.mark.parametrize(
-    ("name", "word"), [("guide", "dusk"), ("forum", "detour"), ("app", "quinces"), ("focus", "herons")]
-)
-def test_a_folder_of_format_1_opens_whole(old, name, word):
-    found = folders.read(old / name)
-    for table, rows in json.loads((old / "expected.json").read_text())[name].items():
-        assert_holds(found[table], rows, DERIVED.get(table, "").split())
-    site = salticid.open(old / name)
-    assert site.verify().ok and site.search(word)
+@pytest.mark.parametrize("number", folders.ARCHIVES)
+def test_the_folders_of_each_format_open_whole(tmp_path, number):
+    shutil.unpack_archive(folders.ARCHIVES[number], tmp_path)
+    for name, tables in json.loads((tmp_path / "expected.json").read_text()).items():
+        found = folders.read(tmp_path / name)
+        for table, rows in tables.items():
+            assert_holds(found[table], rows, DERIVED.get(table, "").split())
+        site = salticid.open(tmp_path / name)
+        assert site.verify().ok and site.search(WORDS[name])
+
+
+def test_what_came_with_format_2_can_still_be_used(tmp_path):
+    shutil.unpack_archive(folders.ARCHIVES[2], tmp_path)
+    film = salticid.open(tmp_path / "film")
+    assert film.screenshot("http://film.example/").startswith(b"\x89PNG")
+    film.export(tmp_path / "copy", format="offline")
+    assert (tmp_path / "copy/film.example/film.mp4").read_bytes() == bytes(5 << 20)
+    assert salticid.open(tmp_path / "guide").library.restore().report == "Seen at dawn."
+    assert list((tmp_path / "cluster").glob("shards/*/*.deltas/*"))
+    assert salticid.crawl([], tmp_path / "cluster").status().pages == 4
 
 
 def test_a_folder_of_format_1_is_crawled_and_refreshed_further(old, monkeypatch):
