@@ -43,7 +43,7 @@ def _race_on_each_site(folders: dict[str, Path], python: Path, chromium: str) ->
     threading.Thread(target=server.serve_forever, daemon=True).start()
     print(f"Pages per CPU second, {PAGES} pages of each site, median of {ROUNDS} rounds")
     print(f"{'':10}{'Salticid':>10}{'crawl4ai':>10}{'our speed':>11}{'(range)':>14}")
-    for site in ("postgres", "python", "guide"):
+    for site in ("guide", "postgres", "python"):
         files = [file for file in sorted((root / site).rglob("*.html")) if not re.search("index|search", file.name)]
         chosen = files[:: len(files) // PAGES][:PAGES]
         urls = [f"http://127.0.0.1:{server.server_port}/{file.relative_to(root)}" for file in chosen]
@@ -60,7 +60,8 @@ def _race(urls: list[str], python: Path, chromium: str) -> tuple[float, float]:
         options = "--render", "always", "--browser", chromium, "--max-depth", 0, "--delay", 0, "--per-host", 4
         own = measure([*SALTICID, "crawl", *urls, "-o", folder, *options]).cpu
         own += measure([*SALTICID, "export", folder, "-o", ours]).cpu
-        other = measure([python, Path(__file__).with_name("peers") / "crawl4ai_render.py", theirs, chromium, *urls]).cpu
+        peer = Path(__file__).with_name("peers") / "crawl4ai_render.py"
+        other = measure([python, peer, theirs, chromium, *urls], PYTHONPATH="").cpu
         our_pages, their_pages = (
             {row["url"]: row for row in map(json.loads, file.read_bytes().splitlines())} for file in (ours, theirs)
         )

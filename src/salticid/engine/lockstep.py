@@ -15,6 +15,7 @@ T = TypeVar("T")
 Steps = Generator[Any, None, T]  # Not `int | None`, with which mypy refuses a bare `yield`.
 
 _ROOM = 1 << 20  # Bytes of such input in one batch. The tree of a page is five times its size.
+_LEAST_SIZE = 1 << 14  # The tree of even the smallest page takes 64 KB.
 _TURNS_TO_FREE = 3  # Of the loop, in which the pages that have been read are recorded and dropped.
 
 
@@ -47,7 +48,7 @@ class Lockstep:
                 if size and room <= 0:
                     self._waiting.append((steps, result, size))
                     continue
-                room -= size or 0
+                room -= max(size, _LEAST_SIZE) if size else 0
                 try:
                     going.append((steps, result, next(steps)))
                 except StopIteration as end:

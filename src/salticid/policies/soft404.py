@@ -95,7 +95,8 @@ class Soft404(Learner):
 
     def inspect(self, page: Page) -> Skip | None:
         if (answers := _answers(page)) and answers[0] and (key := self._question(page)):
-            self._asked.add(key)
+            if len(self._asked) < _MOST_PROBES:  # More would change nothing, and grow with the number of sites.
+                self._asked.add(key)
             self._learn(self.update(urls.site(page.url), key), answers[0], list(filter(None, answers[1:])))
         if page.visit.kind is not Kind.PAGE or page.status != 200 or page.visit.is_seed or page.capture.error:
             return None
