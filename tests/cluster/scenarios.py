@@ -115,8 +115,9 @@ def a_forum_is_learned_and_asked_again(cluster, out):
     succeed("forum", site.origin + forum.entry, "-o", out.with_name("local"), "--delay", 0)
     first = len(site.log)
     succeed("forum", site.origin + forum.entry, "-o", out, "--delay", 0, "--cluster", ADDRESS)
+    succeed("refresh", out)  # It also samples the stored pages, so only the next run shows what the plan costs.
     site.log.clear()
-    succeed("refresh", out)
+    succeed("crawl", "-o", out)
     here, there = (sorted(post.text for post in salticid.open(one).posts()) for one in (out.with_name("local"), out))
     assert there and there == here and 1 < len(site.log) < first / 2 and list(out.glob("learned/*.plan.json"))
 
