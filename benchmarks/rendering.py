@@ -28,7 +28,7 @@ _SHELL = """<!doctype html><meta charset="utf-8"><title>Guide</title>
 
 def main() -> None:
     with grounds.manual() as manual, grounds.apps():  # Only to have them installed.
-        folders = {name: manual.home / "site" / name for name in ("postgres", "python")}
+        folders = {"postgres": manual.home / "site" / "postgres"}  # crawl4ai hangs on Python's manual.
     folders["docsify"] = grounds.WORK / "apps" / "www" / "docsify"
     python = grounds.python_with("crawl4ai", CRAWL4AI)
     nodes.isolated(_race_on_each_site, folders, python, discovery.executable(), timeout=7200)
@@ -43,7 +43,7 @@ def _race_on_each_site(folders: dict[str, Path], python: Path, chromium: str) ->
     threading.Thread(target=server.serve_forever, daemon=True).start()
     print(f"Pages per CPU second, {PAGES} pages of each site, median of {ROUNDS} rounds")
     print(f"{'':10}{'Salticid':>10}{'crawl4ai':>10}{'our speed':>11}{'(range)':>14}")
-    for site in ("guide", "postgres", "python"):
+    for site in ("guide", "postgres"):
         files = [file for file in sorted((root / site).rglob("*.html")) if not re.search("index|search", file.name)]
         chosen = files[:: len(files) // PAGES][:PAGES]
         urls = [f"http://127.0.0.1:{server.server_port}/{file.relative_to(root)}" for file in chosen]
