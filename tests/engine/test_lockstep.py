@@ -56,7 +56,8 @@ def test_a_url_that_is_queued_again_as_it_is_recorded_is_not_forgotten(out, eage
     assert web.crawl(HOME, delay=0)["pages"] == 41
 
 
-def test_large_pages_are_not_all_held_as_trees_at_once(out, monkeypatch):
+@pytest.mark.parametrize("words", [1, 4000])
+def test_pages_are_not_all_held_as_trees_at_once(out, monkeypatch, words):
     trees, most = weakref.WeakSet(), 0
 
     class Counted(Outline):
@@ -66,10 +67,10 @@ def test_large_pages_are_not_all_held_as_trees_at_once(out, monkeypatch):
             trees.add(self)
             most = max(most, len(trees))
 
-    def large(url, now):
-        return hub(url, now) if url == HOME else Answer(f"<p>{url} {'word ' * 2000}", latency=0)
+    def answer(url, now):
+        return hub(url, now) if url == HOME else Answer(f"<p>{url} {'word ' * words}", latency=0)
 
     monkeypatch.setattr("salticid.model.page.Outline", Counted)
-    monkeypatch.setattr("salticid.engine.lockstep._ROOM", 25_000)
-    assert Web(out, large).crawl(HOME, delay=0, per_host=32)["pages"] == 41
+    monkeypatch.setattr("salticid.engine.lockstep._ROOM", 50_000)
+    assert Web(out, answer).crawl(HOME, delay=0, per_host=32)["pages"] == 41
     assert 3 <= most <= 6
