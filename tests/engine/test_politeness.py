@@ -142,11 +142,11 @@ def test_concurrency_grows_until_the_line_is_full(line, least, most):
     for second in range(100):
         concurrency.has_room(concurrency.limit)
         received += min(concurrency.limit, line)
-        concurrency.measure(second, received, cpu_time=0)
+        concurrency.measure(second, received, busy_time=0)
     assert least <= concurrency.limit <= most
     for second in range(100, 200):
         concurrency.has_room(concurrency.limit)
-        concurrency.measure(second, received, cpu_time=second)
+        concurrency.measure(second, received, busy_time=second)
     assert concurrency.limit == 64
 
 
@@ -154,5 +154,5 @@ def test_concurrency_does_not_grow_while_the_loop_lags():
     concurrency = Concurrency(1000)
     for second in range(20):
         concurrency.has_room(concurrency.limit)
-        concurrency.measure(second, received=second**2, cpu_time=second / 10, lag=0.5)
+        concurrency.measure(second, received=second**2, busy_time=second / 10, lag=0.5)
     assert concurrency.limit == 64

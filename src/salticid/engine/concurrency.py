@@ -22,16 +22,16 @@ class Concurrency:
         self._reached |= under_way >= self.limit
         return under_way < self.limit
 
-    def measure(self, now: float, received: int, cpu_time: float, lag: float = 0.0) -> None:
-        """Take the running totals of bytes and CPU seconds, and how late the loop is.
+    def measure(self, now: float, received: int, busy_time: float, lag: float = 0.0) -> None:
+        """Take the running totals of bytes and of the seconds that the loop was busy, and how late it is.
 
         On a machine that has other work, a loop that cannot keep up uses little CPU, and only its lag shows it.
         """
-        then, received_then, cpu_then = self._last = self._last or (now, received, cpu_time)
+        then, received_then, busy_then = self._last = self._last or (now, received, busy_time)
         if (seconds := now - then) >= _PERIOD:
-            is_busy = (cpu_time - cpu_then) / seconds > _BUSY or lag > _LATE
+            is_busy = (busy_time - busy_then) / seconds > _BUSY or lag > _LATE
             self._adjust((received - received_then) / seconds, is_busy)
-            self._last, self._reached = (now, received, cpu_time), False
+            self._last, self._reached = (now, received, busy_time), False
 
     def _adjust(self, throughput: float, is_busy: bool) -> None:
         trial, self._before_trial = self._before_trial, None

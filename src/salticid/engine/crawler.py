@@ -60,6 +60,7 @@ class Crawler:
         self._maintenance = Maintenance(context)
         self._concurrency = Concurrency(fetcher.most_requests)
         self._last_commit = -math.inf
+        self._blocked = 0.0  # Seconds for which commits have waited for the disk. The loop can do nothing meanwhile.
         self._commit_now = self._told_to_stop = False
 
     def stop(self) -> None:
@@ -207,6 +208,7 @@ class Crawler:
 
     def _commit(self) -> None:
         lag = self._clock() - self._last_commit - _COMMIT_EVERY
+        began = time.monotonic() - time.thread_time()
         self._context.frontier.grant_offers()  # Before the commit, which holds the policies' memory of having asked.
         self._maintenance.save_policies()
         for extension in self._extensions:
@@ -214,8 +216,9 @@ class Crawler:
         self._maintenance.look_for_reviews()
         self._obey(self._sync(self._report(self._shards.commit())))
         self._last_commit, self._commit_now = self._clock(), False
-        cpu_time = 0.0 if self._job.is_simulated else time.thread_time()
-        self._concurrency.measure(self._last_commit, self._downloader.received, cpu_time, lag)
+        self._blocked += time.monotonic() - time.thread_time() - began
+        busy_time = 0.0 if self._job.is_simulated else time.thread_time() + self._blocked
+        self._concurrency.measure(self._last_commit, self._downloader.received, busy_time, lag)
 
     def _report(self, batches: list[LinkBatch]) -> Report:
         report = Report(self._worker, claimed=self._budget.claimed, batches=batches, notices=self._context.notices)
