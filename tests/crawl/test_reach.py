@@ -188,8 +188,9 @@ def test_sitemaps_and_feeds_lead_to_unlinked_pages(serve, crawl):
 def test_an_unnamed_sitemap_is_found_and_a_large_one_is_taken_whole(serve, crawl):
     site = serve({"/": html("Home")}, tree(3000, fan=0))
     site.routes["/sitemap.xml"] = "\n".join(f"{site.url}p/{n}" for n in range(1, 3000))
-    status = crawl(site.url, max_pages=5).status()
-    assert (status.pages, status.queued) == (5, 2995)
+    folder = crawl(site.url, max_pages=5)
+    llms_waits = folder.why(f"{site.url}llms.txt").state == "queued"  # It is asked for only when nothing else can be.
+    assert (folder.status().pages, folder.status().queued - llms_waits) == (5, 2995)
 
 
 @pytest.mark.parametrize(
