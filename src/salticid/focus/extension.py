@@ -54,16 +54,8 @@ class FocusExtension(Extension):
             from salticid.focus.country import Country
 
             focus.country = Country(options.country, country.locator(options.mmdb) if options.mmdb else None)
-        facts: tuple[object, ...] = (
-            options.topic,
-            options.country,
-            options.mmdb,
-            encoder and encoder.identity,
-            topic.rules_text,
-        )
-        facts += (
-            ("site search",) if options.site_search else ()
-        )  # So that stored seeds are read again, for their forms.
+        search = ("site search",) if options.site_search else ()  # So that stored seeds are read again for their forms.
+        facts = options.topic, options.country, options.mmdb, encoder and encoder.identity, topic.rules_text, *search
         self._topic = f"topic-{caches.digest(*facts, topic.phrases, topic.examples, topic.counter_examples):x}"
         self._colony = _colony_driver(focus, shards, frontier, self._topic) if options.order == "colony" else None
         self._behind: list[Shard] = []  # Those with pages that have not been scored for this topic.

@@ -32,7 +32,7 @@ class Scores:
 
     def grounds(self, url: int) -> dict[str, Any] | None:
         row = self._db.execute("SELECT grounds FROM scores WHERE url = ?", (url,)).fetchone()
-        return orjson.loads(row[0]) or None if row else None  # A page of search results has none.
+        return (orjson.loads(row[0]) or None) if row else None  # A page of search results has none.
 
     def latest(self, count: int) -> list[tuple[str, float]]:
         query = (
