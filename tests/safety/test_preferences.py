@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import threading
 from http.cookies import SimpleCookie
 
 import pytest
@@ -101,6 +102,38 @@ def test_a_consent_is_kept_where_a_language_is_not(serve, crawl, wall):
     )
     assert {page.title for page in crawl(site.url).pages()} >= {f"en {path}" for path in PAGES}
     assert len(site.asked) < len(PAGES) + 16
+
+
+@pytest.mark.parametrize("others", [[], ["/?k=fr"]], ids=["alone", "beside a language"])
+def test_a_page_under_way_while_a_consent_is_taken_gets_it_too(serve, crawl, others):
+    taken = threading.Event()
+
+    def guarded(request):
+        if request.path == PAGES[-1]:
+            taken.set()
+        if cookie(request, "ok"):
+            return html(f"{cookie(request, 'k') or 'en'} {request.path}")
+        if request.path == PAGES[0]:
+            taken.wait(10)
+        return redirect("/enter")
+
+    enter = Reply(html("Enter", *PAGES), headers={"Set-Cookie": "ok=yes"})
+    switch = Reply(html("Accueil"), headers={"Set-Cookie": "k=fr"})
+    site = serve(
+        {"/": html("Home", *others, "/enter"), "/?k=fr": switch, "/enter": enter} | dict.fromkeys(PAGES, guarded)
+    )
+    assert {page.title for page in crawl(site.url, per_host=3).pages()} >= {f"en {path}" for path in PAGES}
+
+
+def test_a_language_gets_no_credit_for_a_page_that_wanted_a_session(serve, crawl):
+    def guarded(request):
+        if not cookie(request, "sid"):
+            return redirect(request.path, **{"Set-Cookie": "sid=1; Path=/"})
+        return html(f"{cookie(request, 'k') or 'en'} {request.path}")
+
+    switch = Reply(html("Accueil", *PAGES), headers={"Set-Cookie": "k=fr"})
+    site = serve({"/": html("Home", "/?k=fr"), "/?k=fr": switch} | dict.fromkeys(PAGES, guarded))
+    assert {page.title for page in crawl(site.url, per_host=1).pages()} >= {f"en {path}" for path in PAGES}
 
 
 def test_a_cookie_that_counts_is_kept_up_to_date(serve, crawl):

@@ -80,6 +80,13 @@ class Offer:
         return frozenset(cookie.name for cookie in self.cookies)
 
 
+class Snapshot(NamedTuple):
+    """What a jar had for a URL when it was asked for. Other responses may add to the jar before its own comes."""
+
+    cookies: list[Cookie]
+    offers: list[Offer]
+
+
 class Jar:
     def __init__(self, given: Iterable[Cookie] = ()) -> None:
         """The cookies that are given are all kept, however many they are."""
@@ -106,9 +113,17 @@ class Jar:
         """The opaque cookies of the URL's host."""
         return [cookie for cookie in self.of_site(url, 0) if cookie.matches(urls.hostname(url)) and cookie.is_opaque]
 
-    def copy(self, url: str, more: Iterable[Cookie] = (), with_sessions: bool = True) -> "Jar":
+    def copy(self, url: str, with_sessions: bool = True) -> "Jar":
         """A jar of its own for the URL's site."""
-        return Jar([*(cookie for cookie in self.of_site(url, 0) if with_sessions or not cookie.is_opaque), *more])
+        return Jar(cookie for cookie in self.of_site(url, 0) if with_sessions or not cookie.is_opaque)
+
+    def snapshot(self, url: str) -> Snapshot:
+        return Snapshot(self.of_site(url, 0), self.held(url))
+
+    def rewound(self, url: str, then: Snapshot, more: Iterable[Cookie] = ()) -> "Jar":
+        """A jar of its own with the cookies of a snapshot. Sessions have their present values, as they may rotate."""
+        sessions = {_key(cookie): cookie for cookie in self.sessions(url)}
+        return Jar([*(sessions.get(_key(cookie), cookie) for cookie in then.cookies), *more])
 
     def replace_sessions(self, url: str, other: "Jar") -> None:
         """The old ones are held, since a page may need what they have been allowed."""

@@ -15,7 +15,7 @@ from salticid.model.page import Page
 from salticid.model.visit import Kind
 from salticid.store.shard import Shard
 from salticid.web import urls
-from salticid.web.cookies import Jar, Offer
+from salticid.web.cookies import Jar, Offer, Snapshot
 
 _MOST_OFFERS = 3  # That one page is tried with.
 _FRUITLESS = 2  # Tries of the same cookies on the same kind of response.
@@ -28,10 +28,14 @@ class HeldCookies:
         self._fruitless: Counter[tuple[str, frozenset[str], str]] = Counter()
         self._texts: OrderedDict[int, str] = OrderedDict()  # The address that first gave each, by its hash.
 
-    async def try_on(self, shard: Shard, page: Page, request: Request) -> Page:
-        """The page, or a better one that some cookies bring."""
+    async def try_on(self, shard: Shard, page: Page, request: Request, then: Snapshot) -> Page:
+        """The page, or a better one that some cookies bring.
+
+        A trial adds them to those that the page was asked with `then`, so that no others can be what opens it.
+        """
         jar, visit = self._fetcher.jar(page.url), page.visit
-        offers = [offer for offer in jar.held(page.url) if offer.source != page.url or views.is_refusal(page)]
+        held = dict.fromkeys([*jar.held(page.url), *then.offers])
+        offers = [offer for offer in held if offer.source != page.url or views.is_refusal(page)]
         if visit.kind not in (Kind.PAGE, Kind.ASSET) or visit.is_check or not offers:
             return page
         is_repeated = self._is_repeated(page)
@@ -47,7 +51,7 @@ class HeldCookies:
             if suspicion or offer.openings or offer.source == visit.source
         )
         for offer, key in [pair for pair in keyed if self._fruitless[pair[1]] < _FRUITLESS][:_MOST_OFFERS]:
-            trial = jar.copy(page.url, offer.cookies)
+            trial = jar.rewound(page.url, then, offer.cookies)
             other = await self._requests.exchange(shard, visit, request._replace(jar=trial))
             if not views.opens(page, other, is_repeated) and views.opens(page, other, is_repeated=True):
                 is_repeated = await self._stands_for_another(shard, page)
@@ -55,7 +59,7 @@ class HeldCookies:
                 self._requests.discard(shard, page.capture)
                 self._fruitless[key] = -_FRUITLESS
                 offer.openings += 1
-                if offer.openings == 1 and await self._is_harmless(shard, page, jar, trial):
+                if offer.openings == 1 and await self._is_harmless(shard, page, jar.rewound(page.url, then), trial):
                     jar.adopt(offer, trial)
                 return other
             self._requests.discard(shard, other.capture)
@@ -78,12 +82,12 @@ class HeldCookies:
                 return views.is_html(other) and other.visible_text == page.visible_text
         return False
 
-    async def _is_harmless(self, shard: Shard, page: Page, jar: Jar, trial: Jar) -> bool:
+    async def _is_harmless(self, shard: Shard, page: Page, control: Jar, trial: Jar) -> bool:
         """Whether the cookies only add to the seed's page or take from it, as they do with a banner."""
         if (seed := seed_of(shard, page.visit)) in (None, page.url):
             return True
         assert seed
-        without = await self._requests.view(shard, seed, jar.copy(seed))
+        without = await self._requests.view(shard, seed, control)
         with_them = await self._requests.view(shard, seed, trial)
         before, after = views.whole(without), views.whole(with_them)
         return before <= after or after <= before or views.opens(without, with_them)

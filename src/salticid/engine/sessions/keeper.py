@@ -119,14 +119,15 @@ class SessionKeeper:
         return page
 
     async def _send(self, shard: Shard, visit: Visit, request: Request, sent: _Sent, aside: _Aside) -> Page:
-        page = None
+        page, jar = None, self._fetcher.jar(visit.url)
+        then = jar.snapshot(visit.url)
         if sent:
             page = Page(visit, await self._fetcher.fetch(visit, sent, request), self._job.settings)
-            if not self._fetcher.jar(visit.url).held(visit.url):
+            if not then.offers and not jar.held(visit.url):
                 return page
         with aside():
             page = page or await self._requests.exchange(shard, visit, request)
-            return await self._held.try_on(shard, page, request)
+            return await self._held.try_on(shard, page, request, then)
 
     @contextmanager
     def _aside(self, host: Host, visit: Visit) -> Iterator[None]:
