@@ -98,6 +98,18 @@ def a_focused_crawl_goes_to_s3_and_is_refreshed_there(cluster, out):
         assert salticid.open(out).verify().ok
 
 
+def a_seed_in_s3_is_corrected(cluster, out):
+    out, site = "s3://crawls/corrected", Site(otherwise=tree(20))
+    with nodes.seaweed("crawls"):
+        run("crawl", wrong := f"{site.origin}/dcos/", "-o", out, "--cluster", ADDRESS, "--delay", 0, patience=400)
+        assert "--instead-of" in run("seeds", out, "--remove", wrong).stderr
+        succeed("crawl", site.url, "-o", out, "--instead-of", wrong)
+        subprocess.run(["rm", "-r", Path.home() / "salticid"], check=True)
+        folder = salticid.open(out)
+        assert ([seed.url for seed in folder.seeds()], folder.status().pages) == ([site.url], 20)
+        assert folder.verify().ok
+
+
 def pinned_domains_stay_on_their_node(cluster, out):
     sites = [
         Site(otherwise=tree(10 + host, name=host), address=f"127.0.{2 + host % 2}.{host + 1}") for host in range(6)
@@ -205,6 +217,7 @@ SCENARIOS = [
     a_killed_driver_resumes_to_an_exact_limit,
     pinned_domains_stay_on_their_node,
     a_focused_crawl_goes_to_s3_and_is_refreshed_there,
+    a_seed_in_s3_is_corrected,
     a_forum_is_learned_and_asked_again,
     tabs_on_several_nodes_explore_one_application,
     tabs_take_screenshots_on_each_node,

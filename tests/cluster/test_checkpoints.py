@@ -174,6 +174,18 @@ def test_after_a_killed_driver_a_local_crawl_takes_in_the_deltas(output, crawl):
     assert not output.deltas() and output.pages() == 25
 
 
+@pytest.mark.parametrize("is_last", [False, True])
+def test_a_seed_stays_removed_though_a_killed_driver_left_a_checkpoint_to_finish(output, out, monkeypatch, is_last):
+    node = output.node().crawl(10).save()
+    with monkeypatch.context() as patch:
+        patch.setattr(output.manager, "_put_in_place", lambda batch: None)
+        node.crawl(15).save(is_last)
+    site = salticid.open(out)
+    site.remove_seeds([seed.url for seed in site.seeds()])
+    output.take()
+    assert (list(site.seeds()), output.pages()) == ([], 15)
+
+
 def test_what_a_new_driver_adds_to_a_shard_in_s3_is_kept_with_its_deltas(s3, serve, crawl, out, tmp_path):
     crawl(serve(otherwise=tree(30)).url, max_pages=5)
     output = Output(upload(out, s3), tmp_path)

@@ -13,7 +13,7 @@ from salticid.errors import UsageError
 from salticid.model.job import Job
 from salticid.model.settings import Settings
 from salticid.spelling import Opt
-from salticid.store import replica, sharding
+from salticid.store import disk, replica, sharding
 from salticid.store.folder import Manifest
 
 if TYPE_CHECKING:
@@ -56,8 +56,9 @@ def connect(stack: ExitStack, address: str, say: Callable[[str], None]) -> int:
     return len(actors.nodes())
 
 
-def recover(stack: ExitStack, root: Path) -> CheckpointManager:
-    """Also before a local run, since the last may have been a cluster's."""
+def lock(stack: ExitStack, root: Path) -> CheckpointManager:
+    """For anything that writes to a folder. A cluster may have left a checkpoint, which would later undo that."""
+    stack.enter_context(disk.locked(root))
     manager = CheckpointManager(root)
     manager.recover()
     stack.callback(manager.push)

@@ -64,8 +64,7 @@ def import_archives(
             raise Error("Nothing was imported: no whole HTTP response was found.")
 
         root.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(disk.locked(root))
-        cluster_setup.recover(stack, root)
+        cluster_setup.lock(stack, root)
         manifest = dataclasses.replace(folder.manifest_for_writing(root), settings=settings)
         job = Job(root, manifest.shards, settings, frozenset())
         with sites.kept(root, manifest), Shards(job, range(manifest.shards)) as shards:

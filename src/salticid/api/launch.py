@@ -65,8 +65,7 @@ def launch(
 
             # All is checked. From here on the folder is written to.
             root.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(disk.locked(root))
-            manager = cluster_setup.recover(stack, root)
+            manager = cluster_setup.lock(stack, root)
             for url in remove_seeds.remove(root, instead_of) if instead_of else ():
                 say(f"Removed the seed {url}")
             manifest = start.manifest = folder.manifest_for_writing(root)  # Another run may have changed it since.

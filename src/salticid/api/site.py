@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -143,12 +143,13 @@ class Site:
 
     def remove_seeds(self, seeds: str | Iterable[str]) -> list[str]:
         """Take them out, with their part of the scope. Stored pages stay. Returns them as the folder had them."""
-        from salticid.api.remove_seeds import remove
+        from salticid.api import cluster_setup, remove_seeds
 
         if (self.path / replica.MARKER).exists():
             raise UsageError("A crawl in S3 loses a seed only in a run: salticid crawl --instead-of URL")
-        with disk.plain_errors(self.path), disk.locked(self.path):
-            return remove(self.path, [seeds] if isinstance(seeds, str) else seeds)
+        with disk.plain_errors(self.path), ExitStack() as stack:
+            cluster_setup.lock(stack, self.path)
+            return remove_seeds.remove(self.path, [seeds] if isinstance(seeds, str) else seeds)
 
     def why(self, url: str) -> Row:
         """Why one URL was or wasn't fetched."""
