@@ -51,6 +51,8 @@ def cases(text):
     /x?id=3 Delete | /x?item=3 Add to basket | /x?id=3 In den Warenkorb | /x?id=3 В корзину | /x?id=3 加入购物车
     /x/3 Eliminar | /x/3 削除する | /x/3 삭제하기 | /x/3 🗑 | /user?do=signOut
     /posts/3/react?reaction_id=1 Like
+    /start?do=edit | /w/index.php?title=A&action=edit | /Seite?action=bearbeiten | /misc.php?do=markread
+    /issue?@action=retire | /x?shop[action]=retire | /?action=kill_thread&id=5
     /app;jsessionid=A1/items/4/delete | /files/delete/notes.txt Delete | /user/2001/5/delete | /?s=/post/delete/id/5
     /?category_action=delete&id=5 | /?order_delete=5 | /cart?add=12 | /delete_invoice.php?id=3 | /product/3/buy
     /posts/hello-world/delete Delete | /x?id=3 Delete invoice | /x?id=3 Rechnung löschen | /x?id=3 Add to shopping cart
@@ -67,18 +69,18 @@ def test_plain_actions_are_never_followed(case):
 @cases(
     f"""
     /logout | /wiki/Special:UserLogout | /bye Log out | /bye.html Se déconnecter | /x ログアウト
-    /page/3/edit | /w/index.php?title=A&action=edit | /posts/new | /post-new.php | /newreply.php?t=3 | /editpost.php?p=3
-    /forum/mark-all-read | /index.php?mark=forums | /misc.php?do=markread | /topic/3/subscribe | /topic/3/unwatch
+    /page/3/edit | /posts/new | /post-new.php | /newreply.php?t=3 | /editpost.php?p=3
+    /forum/mark-all-read | /index.php?mark=forums | /topic/3/subscribe | /topic/3/unwatch
     /viewtopic.php?t=3&watch=topic | /topic/moderate/lock/3/ | /topic/3/mark-solved | /user/3/ban | /follow/alice
     /pages/harbour/delete | /delete_widget | /index.php?page=delete_user | /x.php?action=frobnicate | /wp-admin/
-    /boat/settings/runners | /admin_log | /issue?@action=retire | /x?shop[action]=retire
+    /boat/settings/runners | /admin_log | /issue?@action=frobnicate | /x?shop[action]=frobnicate
     /admin/users | /seite/bearbeiten | /sujet/nouveau | /tema/3/suscribirse | /страница/редактировать
     /x?_wpnonce=a1 | /x?sesskey=a1 | /x?csrf_token=a1 | /x?logoutToken=a1 | /x?my_post_key=a1 | /x?id=1&hash=a1
     /x/3 Edit | /x Mark all forums as read | /x Start a new topic | /x/3 Subscribe to this thread | /x/3 Report
     /x/3 Delete “Old harbour” | /x/3 Konto bearbeiten | /x/3 Modifica | /x/3 Bewerken | /x/3 Edytuj | /x/3 Editar
     /x/3 Отметить все как прочитанными | /x/3 编辑 | /x/3 投稿を編集 | /x/3 수정
     /end Log out of Acme | /end Sign out of all devices | /end Se déconnecter de votre compte | /?q=logout
-    /end Log out (alice.smith@example.org) | /?action=kill_thread&id=5 | /blog/my-post/follow Follow | /wiki/Main/Edit
+    /end Log out (alice.smith@example.org) | /blog/my-post/follow Follow | /wiki/Main/Edit
     /x?id=3 Mark all topics and posts as read | /x Remove from list of favourites | /x?id=3 Stop watching this topic
     /todo/3/complete | /orders/3/refund | /servers/3/reboot | /db/drop?table=users | /notifications/read_all
     <a href="/x?k={TOKEN}">Onward</a><form action="/save?k={TOKEN}"></form>

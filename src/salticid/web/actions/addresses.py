@@ -179,6 +179,8 @@ def _in_value(address: Address, key: str, value: str) -> Iterator[Action]:
         if names_action or names_mode or not command.doubt:
             if commands.adds_to_basket(command, [*address.segments[-3:], *steps]):
                 yield Action(value, Effect.BUY, is_plain=True)
+            if names_action and not (command.doubt or command.unknown):  # Even `do=edit` may lock a wiki's page.
+                yield Action(value, command.effect, is_plain=True)
             has_id = address.has_id_argument or any(map(_ID.fullmatch, steps))
             yield command.action(names_action or has_id or (names_mode and not command.doubt))
     if names_action and value and not found and not _only_reads(value):
