@@ -175,6 +175,7 @@ def test_a_wacz_has_true_hashes_and_a_sorted_index_that_points_at_its_records(si
     ("name", "options", "said"),
     [
         ("a.xlsx", {}, "implies no format"),
+        ("a.zip", {"format": "offline"}, "is a folder, not an archive"),
         ("a.wacz", {"table": "links"}, "holds pages"),
         ("a.csv", {"table": "page"}, "no table page"),
         ("a.csv", {"table": "markdown"}, "Did you mean `format='markdown'`"),

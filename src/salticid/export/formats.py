@@ -62,6 +62,7 @@ _OF_TEXT = (*_TABULAR, *_PROSE, "llms-index")
 _NAMES = {"llms": "llms-full.txt", "llms-index": llms_index.NAME}  # Of the file, if only a folder is given.
 _USUAL = Chunking()
 _WARC_HINT = "The WARC files are in the crawl's folder as they are. For one file that holds them all, end it in .wacz."
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".7z")
 _OTHER_SPELLINGS = {"json-ld": "jsonld", "ttl": "turtle"}
 
 
@@ -153,6 +154,8 @@ class Exporter:
         chosen, writer = self.choose(table, format, selection, chunking)
         if path and folder.is_reserved(reader.root, path):
             raise UsageError(f"{path} belongs to the crawl itself. Give {Opt('path')} another name.")
+        if path and isinstance(writer, Folder) and path.suffix.lower() in _ARCHIVES and not path.is_dir():
+            raise UsageError(f"The format {format} is a folder, not an archive. Give {Opt('path')} a folder's name.")
 
         fields = dict(chosen.fields) | dict.fromkeys(selected(reader) if chosen.name == "pages" else (), str)
         fields |= {"pagerank": float | None} if selection.pagerank else {}
