@@ -1,6 +1,7 @@
 """The page's own reader of Markdown, against markdown-it."""
 
 import itertools
+import re
 from urllib.parse import unquote
 
 import pytest
@@ -62,7 +63,9 @@ def test_awkward_text_is_shown_as_commonmark_shows_it(tab, shown):
 
 def test_so_are_real_pages(tab, shown):
     samples = itertools.islice(wcxb_samples(shared("data/extract-wcxb")), 30)
-    assert not list(differences(tab, shown, [from_html(sample.html, URL, None).markdown for sample in samples]))
+    texts = [from_html(sample.html, URL, None).markdown for sample in samples]
+    without_footnotes = [re.sub(r"\[\^\w+\](?:: )?", "", text) for text in texts]  # CommonMark has none.
+    assert not list(differences(tab, shown, without_footnotes))
 
 
 def test_text_that_is_not_ours_loses_no_word_and_ends(tab, shown):
