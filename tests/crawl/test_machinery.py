@@ -77,7 +77,7 @@ MACHINERY = {
         "/tool.cgi/{name}",
         lambda name: page("Editor", f"<p>{prose('rules')} You are editing {name}.</p>", MENU, NOINDEX),
     ),
-    "locked source": ("/birds/{name}?do=source", lambda name: page("Locked", text(f"old {name}"), MENU, NOINDEX)),
+    "locked editor": ("/birds/{name}/edit", lambda name: page("Locked", text(f"old {name}"), MENU, NOINDEX)),
     "header": (
         "/birds/{name}/info",
         lambda name: Reply(page("Info", f"<p>{len(name)} bytes</p>"), headers={"X-Robots-Tag": "noindex"}),

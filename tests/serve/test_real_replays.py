@@ -17,6 +17,6 @@ def test_a_real_site_is_replayed_whole(name, tmp_path, browser):
         do_without("needs a network namespace, from `unshare` and `ip`")
     for viewer, outcome in replay.measure(name, tmp_path).items():
         assert outcome.missing == set(), viewer
-        # A page is stored either as it came or as its scripts left it, with its collapsed menus opened.
+        # A page is stored either as it came or as its scripts left it, with the entries that clicks add to its menu.
         nearest = list(map(min, outcome.differences, outcome.without_scripts))
         assert statistics.median(nearest) < 0.005 and max(nearest) < 0.05, viewer
