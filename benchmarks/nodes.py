@@ -114,7 +114,7 @@ def seaweed(bucket: str, address: str = "127.0.0.1") -> Iterator[None]:
     require_isolation()
     keys = {"AWS_ACCESS_KEY_ID": "crawler", "AWS_SECRET_ACCESS_KEY": os.urandom(12).hex()}
     os.environ.update(keys, AWS_ENDPOINT_URL=f"http://{address}:8333", AWS_EC2_METADATA_DISABLED="true")
-    (data := Path.home() / "s3").mkdir()
+    data = Path(tempfile.mkdtemp(prefix="s3-", dir=Path.home()))
     # It has Unix sockets at fixed paths in /tmp, through which it would reach any other SeaweedFS on the machine.
     own_tmp = 'exec 3<"$(command -v weed)" && mount --bind "$0" /tmp && cd /tmp && TMPDIR=/tmp exec /dev/fd/3 "$@"'
     options = f"-ip={address} -dir=/tmp -master.telemetry=false -master.volumeSizeLimitMB=200 -volume.max=40"
