@@ -4,6 +4,7 @@ For each topic a crawl starts far from it, and may store as many pages as the to
 """
 
 import json
+import os
 import random
 import re
 import statistics
@@ -22,6 +23,7 @@ from salticid.focus.topic import ON_TOPIC
 from salticid.store.reader import Reader
 from salticid.web import urls
 
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 EXAMPLES = 3
 THESAURI = {  # The label, and its thesaurus with the concepts to ask for.
     "Space_Astronomy": ("ontology-uat/UAT.rdf.gz", "Solar system astronomy", "Stellar astronomy", "Galaxies"),
@@ -92,16 +94,18 @@ def crawl(topic: Topic, signal: str) -> Result:
 
 
 def report(name: str, all_topics: Sequence[Topic], signals: Sequence[str]) -> None:
-    print(
-        f"\n{name:20}{'topics':>7}{'harvest':>9}{'precision':>11}{'recall':>8}{'CPU s':>7}{'wall s':>8}  each harvest"
-    )
+    """Means over the topics and the rounds, since the order of responses changes a crawl."""
+    print(f"\n{name:20} topics  harvest  precision  recall  CPU s  wall s  never found  each harvest")
     for signal in signals:
-        results = [crawl(topic, signal) for topic in all_topics if signal != "ontology" or topic.label in THESAURI]
+        chosen = [topic for topic in all_topics if signal != "ontology" or topic.label in THESAURI]
+        runs = [[crawl(topic, signal) for _ in range(ROUNDS)] for topic in chosen]
+        results = [result for rounds in runs for result in rounds]
         columns = ([value for value in column if value is not None] for column in zip(*results, strict=True))
         means = [f"{statistics.mean(values):.2f}" if values else "-" for values in columns]
-        cells = "".join(f"{mean:>{width}}" for mean, width in zip(means, (9, 11, 8, 7, 8), strict=False))
-        each = " ".join(f"{result.harvest:.2f}" for result in results)
-        print(f"{signal:20}{len(results):7}{cells}  {each}", flush=True)
+        cells = "".join(f"{mean:>{width}}" for mean, width in zip(means, (9, 11, 8, 7, 8), strict=True))
+        never = sum(not result.harvest for result in results) / ROUNDS
+        each = " ".join(f"{statistics.mean(result.harvest for result in rounds):.2f}" for rounds in runs)
+        print(f"{signal:20}{len(chosen):7}{cells}{never:13.1f}  {each}", flush=True)
 
 
 @contextmanager

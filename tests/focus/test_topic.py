@@ -126,6 +126,18 @@ def test_it_learns_which_links_pay_though_they_never_name_the_topic(serve, crawl
     assert sum(score >= 0.5 for score in found.values()) >= 20  # By chance it would be 8.
 
 
+@pytest.mark.parametrize(("found", "first"), [(0, "/hub"), (10, "/aside")])
+def test_a_page_that_many_link_to_goes_early_only_until_the_topic_is_found(serve, crawl, found, first):
+    seeds = {f"/birds{n}": article("Birds", text_on("birds", n)) for n in range(found)}
+    for n in range(8):
+        seeds[f"/{n}"] = article(
+            "Money", text_on("money", n), [("/hub", "Onward"), *[("/aside", "Further")] * (n == 7)]
+        )
+    site = serve(seeds, otherwise=lambda request: article("Page", prose(request.path)))
+    folder = crawl([site.origin + path for path in seeds], topic="birds", max_pages=len(seeds) + 1, per_host=1)
+    assert set(paths(folder)) - set(seeds) == {first}
+
+
 def test_the_words_in_a_sitemap_lead_to_the_topic(serve, crawl):
     routes = {path: page for path, page in library().items() if path != "/"}
     routes["/"] = article("Home", prose("home"), [("/cars/0", "Start")])

@@ -12,34 +12,33 @@ from salticid.web import url_shapes, urls
 
 Traits = Sequence[Sequence[str]]  # What a link shares with others: its words, its form, its places and its sources.
 
-# The log odds for a unit of each feature, with no model and with one. They were fitted for the harvest of whole crawls:
-# `benchmarks/topics.py` says on which topics. Those sites have one host each and few shapes of URL, and so could not
-# show what a link's place is worth. That weight is a judgement.
+# The log odds for a unit of each feature: while the topic is sought, and once it is found; then the same with a model.
+# They were fitted for the harvest of whole crawls, on the topics in `benchmarks/topics.py`. Those sites have one host
+# each and few shapes of URL, and so could not show what a link's place is worth. That weight is a judgement.
 WEIGHTS = {
-    "the topic in its text and URL": (4.5, 0.9),
-    "the topic around it": (1.5, 0.18),
-    "a trace of the topic on the way": (1.0, 1.1),
-    "a list on the topic has it": (2.9, 3.4),
-    "the mean relevance of its sources": (0.22, 0.15),
-    "relevant sources": (0.24, 0.18),
-    "other sources": (-0.12, -0.25),
-    "other sources, while little has been found": (0.6, 0.63),
-    "a folder's index, while little has been found": (1.0, 1.3),
-    "capitals in its text, as names and titles have": (0.48, 0.36),
-    "the number of its words": (0.2, 0.45),
-    "its best word, as learned": (0.4, 0.06),
-    "how its words have paid": (0.9, 0.0),
-    "how its form has paid": (1.1, 0.2),
-    "how its place has paid": (0.5, 0.45),
-    "how its sources have paid": (1.2, 0.15),
-    "its meaning": (0.0, 3.8),
-    "the meaning of its sources": (0.0, 1.3),
-    "its likeness to relevant pages": (0.0, 0.6),
-    "how its meaning has paid": (0.0, 1.4),
+    "the topic in its text and URL": (4.2, 4.8, 1.3, 0.5),
+    "the topic around it": (2.6, 0.45, 0.9, 0.15),
+    "a trace of the topic on the way": (1.3, 0.8, 1.6, 1.2),
+    "a list on the topic has it": (4.2, 1.9, 5.4, 5.0),
+    "the mean relevance of its sources": (0.06, 0.06, 0.0, 0.11),
+    "relevant sources": (0.54, 0.7, 0.0, 0.04),
+    "other sources": (0.31, -0.57, 0.27, -0.55),
+    "it is a folder's index": (1.0, 0.0, 2.0, 0.0),
+    "capitals in its text, as names and titles have": (0.42, 0.62, 0.5, 0.8),
+    "the number of its words": (0.1, 0.1, 0.52, 1.1),
+    "its best word, as learned": (0.46, 0.53, 0.3, 0.22),
+    "how its words have paid": (2.1, 1.6, 0.0, 0.0),
+    "how its form has paid": (1.6, 1.2, 0.27, 1.8),
+    "how its place has paid": (0.5, 0.7, 0.5, 0.7),
+    "how its sources have paid": (0.87, 2.3, 0.31, 0.6),
+    "its meaning": (0.0, 0.0, 4.7, 4.2),
+    "the meaning of its sources": (0.0, 0.0, 2.1, 1.7),
+    "its likeness to relevant pages": (0.0, 0.0, 0.24, 1.3),
+    "how its meaning has paid": (0.0, 0.0, 0.6, 2.6),
 }
-_PLAIN, _WITH_MODEL = zip(*WEIGHTS.values(), strict=True)
-_PLAIN_START, _MODEL_START = -3.4, -4.3
-_LITTLE = 1.4  # Relevant pages. With so many found, the search for a way in counts half.
+_SOUGHT, _FOUND, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL = zip(*WEIGHTS.values(), strict=True)
+_PLAIN, _WITH_MODEL = (-4.2, _SOUGHT, _FOUND), (-6.4, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL)  # The first is the intercept.
+_HALF_FOUND = 3  # Relevant pages. With so many, the two sets of weights count alike.
 _TRACE = 0.04  # Of relevance, in any link.
 _MOST_TRAITS = 40_000
 _PRUDENCE = 2  # Pages that turned out as usual, which each trait starts with.
@@ -65,14 +64,13 @@ class LinkScorer:
 
     def odds(self, url: str, clues: Clues) -> float:
         features = self.features(url, clues)
-        start, weights = (_MODEL_START, _WITH_MODEL) if len(features) == len(WEIGHTS) else (_PLAIN_START, _PLAIN)
-        return float(start + sum(map(mul, weights, features)))
+        start, sought, found = _WITH_MODEL if len(features) == len(WEIGHTS) else _PLAIN
+        seeking = 1 / (1 + (self._relevance.vocabulary.relevant.mass / _HALF_FOUND) ** 2)
+        return float(start + seeking * sum(map(mul, sought, features)) + (1 - seeking) * sum(map(mul, found, features)))
 
     def features(self, url: str, clues: Clues) -> list[float]:
         """In the order of `WEIGHTS`."""
         traits, vocabulary, meaning = traits_of(url, clues), self._relevance.vocabulary, self._relevance.meaning
-        others = log1p(max(0.0, clues.pages - clues.relevance))
-        seeking = 1 / (1 + (vocabulary.relevant.mass / _LITTLE) ** 2)
         found = [
             clues.match,
             log1p(clues.context),
@@ -80,9 +78,8 @@ class LinkScorer:
             clues.listed,
             log((clues.relevance + _TRACE) / (clues.pages + 1)),
             log1p(clues.relevance),
-            others,
-            seeking * others,
-            seeking * url.endswith(_INDEXES),
+            log1p(max(0.0, clues.pages - clues.relevance)),
+            url.endswith(_INDEXES),
             clues.form.count("A") / (len(clues.form) or 1),
             log(len(traits[0]) or 1),
             vocabulary.link_evidence(traits[0]),
