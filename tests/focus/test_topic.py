@@ -138,6 +138,14 @@ def test_a_page_that_many_link_to_goes_early_only_until_the_topic_is_found(serve
     assert set(paths(folder)) - set(seeds) == {first}
 
 
+def test_a_search_that_fails_leaves_a_clique_of_hubs(serve, crawl):
+    hubs, others = ([(f"/{n}", "Onward") for n in numbers] for numbers in (range(100), range(100, 120)))
+    routes = {path: article("Money", text_on("money", n), hubs) for n, (path, _) in enumerate(hubs)}
+    routes["/"] = article("Home", prose("home"), hubs + others)
+    site = serve(routes, otherwise=lambda request: article("Page", prose(request.path)))
+    assert len(set(paths(crawl(site.url, topic="birds", max_pages=50, per_host=1))) - set(routes)) >= 15
+
+
 def test_the_words_in_a_sitemap_lead_to_the_topic(serve, crawl):
     routes = {path: page for path, page in library().items() if path != "/"}
     routes["/"] = article("Home", prose("home"), [("/cars/0", "Start")])

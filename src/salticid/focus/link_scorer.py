@@ -22,7 +22,8 @@ WEIGHTS = {
     "a list on the topic has it": (4.2, 1.9, 5.4, 5.0),
     "the mean relevance of its sources": (0.06, 0.06, 0.0, 0.11),
     "relevant sources": (0.54, 0.7, 0.0, 0.04),
-    "other sources": (0.31, -0.57, 0.27, -0.55),
+    "other sources": (0.7, -0.57, 0.27, -0.55),
+    "other sources, the longer the search has failed": (-2.0, 0.0, 0.0, 0.0),  # Hubs lead on to each other.
     "it is a folder's index": (1.0, 0.0, 2.0, 0.0),
     "capitals in its text, as names and titles have": (0.42, 0.62, 0.5, 0.8),
     "the number of its words": (0.1, 0.1, 0.52, 1.1),
@@ -39,6 +40,7 @@ WEIGHTS = {
 _SOUGHT, _FOUND, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL = zip(*WEIGHTS.values(), strict=True)
 _PLAIN, _WITH_MODEL = (-4.2, _SOUGHT, _FOUND), (-6.4, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL)  # The first is the intercept.
 _HALF_FOUND = 3  # Relevant pages. With so many, the two sets of weights count alike.
+_HALF_LOST = 30  # Irrelevant pages.
 _TRACE = 0.04  # Of relevance, in any link.
 _MOST_TRAITS = 40_000
 _PRUDENCE = 2  # Pages that turned out as usual, which each trait starts with.
@@ -56,6 +58,13 @@ def _places(url: str) -> Sequence[str]:
     return urls.host(url), url_shapes.shape(url)
 
 
+@lru_cache(maxsize=2)
+def _blend(has_model: bool, relevant_pages: float) -> tuple[float, Sequence[float]]:
+    start, sought, found = _WITH_MODEL if has_model else _PLAIN
+    seeking = 1 / (1 + (relevant_pages / _HALF_FOUND) ** 2)
+    return start, [seeking * one + (1 - seeking) * other for one, other in zip(sought, found, strict=True)]
+
+
 class LinkScorer:
     def __init__(self, relevance: Relevance) -> None:
         self._relevance = relevance
@@ -64,13 +73,13 @@ class LinkScorer:
 
     def odds(self, url: str, clues: Clues) -> float:
         features = self.features(url, clues)
-        start, sought, found = _WITH_MODEL if len(features) == len(WEIGHTS) else _PLAIN
-        seeking = 1 / (1 + (self._relevance.vocabulary.relevant.mass / _HALF_FOUND) ** 2)
-        return float(start + seeking * sum(map(mul, sought, features)) + (1 - seeking) * sum(map(mul, found, features)))
+        start, weights = _blend(len(features) == len(WEIGHTS), self._relevance.vocabulary.relevant.mass)
+        return float(start + sum(map(mul, weights, features)))
 
     def features(self, url: str, clues: Clues) -> list[float]:
         """In the order of `WEIGHTS`."""
         traits, vocabulary, meaning = traits_of(url, clues), self._relevance.vocabulary, self._relevance.meaning
+        others, failures = log1p(max(0.0, clues.pages - clues.relevance)), vocabulary.irrelevant.mass
         found = [
             clues.match,
             log1p(clues.context),
@@ -78,7 +87,8 @@ class LinkScorer:
             clues.listed,
             log((clues.relevance + _TRACE) / (clues.pages + 1)),
             log1p(clues.relevance),
-            log1p(max(0.0, clues.pages - clues.relevance)),
+            others,
+            others * failures / (failures + _HALF_LOST),
             url.endswith(_INDEXES),
             clues.form.count("A") / (len(clues.form) or 1),
             log(len(traits[0]) or 1),
