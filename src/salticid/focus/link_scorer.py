@@ -15,6 +15,7 @@ Traits = Sequence[Sequence[str]]  # What a link shares with others: its words, i
 # The log odds for a unit of each feature: while the topic is sought, and once it is found; then the same with a model.
 # They were fitted for the harvest of whole crawls, on the topics in `benchmarks/topics.py`. Those sites have one host
 # each and few shapes of URL, and so could not show what a link's place is worth. That weight is a judgement.
+# So is that of capitals with no model: at its fitted value, a search for any topic drifts to places and people.
 WEIGHTS = {
     "the topic in its text and URL": (4.2, 4.8, 1.3, 0.5),
     "the topic around it": (2.6, 0.45, 0.9, 0.15),
@@ -25,8 +26,8 @@ WEIGHTS = {
     "other sources": (0.7, -0.57, 0.27, -0.55),
     "other sources, the longer the search has failed": (-2.0, 0.0, 0.0, 0.0),  # Hubs lead on to each other.
     "it is a folder's index": (1.0, 0.0, 2.0, 0.0),
-    "capitals in its text, as names and titles have": (0.42, 0.62, 0.5, 0.8),
-    "the number of its words": (0.1, 0.1, 0.52, 1.1),
+    "capitals in its text, as names and titles have": (0.1, 0.0, 0.5, 0.8),
+    "the number of its words": (0.0, 0.1, 0.52, 1.1),
     "its best word, as learned": (0.46, 0.53, 0.3, 0.22),
     "how its words have paid": (2.1, 1.6, 0.0, 0.0),
     "how its form has paid": (1.6, 1.2, 0.27, 1.8),
@@ -38,7 +39,7 @@ WEIGHTS = {
     "how its meaning has paid": (0.0, 0.0, 0.6, 2.6),
 }
 _SOUGHT, _FOUND, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL = zip(*WEIGHTS.values(), strict=True)
-_PLAIN, _WITH_MODEL = (-4.2, _SOUGHT, _FOUND), (-6.4, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL)  # The first is the intercept.
+_PLAIN, _WITH_MODEL = (-3.9, _SOUGHT, _FOUND), (-6.4, _SOUGHT_BY_MODEL, _FOUND_BY_MODEL)  # The first is the intercept.
 _HALF_FOUND = 3  # Relevant pages. With so many, the two sets of weights count alike.
 _HALF_LOST = 30  # Irrelevant pages.
 _TRACE = 0.04  # Of relevance, in any link.
