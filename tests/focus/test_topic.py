@@ -239,8 +239,17 @@ def test_a_table_of_contents_on_the_topic_speaks_for_its_links(serve, crawl, req
 
 
 def test_late_in_a_crawl_a_page_off_the_topic_still_raises_a_link_that_names_it(serve, crawl):
-    links = [(f"/{n}", "page") for n in range(150)]
-    routes = {"/": article("Home", prose("home"), links), "/110": article("Page", prose(110), [("/149", "Birds")])}
-    site = serve(routes, otherwise=lambda request: article("Page", prose(request.path)))
-    crawl(site.url, topic="birds")
-    assert site.asked.index("/149") - site.asked.index("/110") in (1, 2)
+    waiting, named = [f"/{n}" for n in range(150)], []
+
+    def page(request):
+        waiting.remove(request.path)
+        if len(waiting) != 40:
+            return article("Page", prose(request.path))
+        named.extend([request.path, waiting[20]])
+        return article("Page", prose(request.path), [(waiting[20], "Birds")])
+
+    home = article("Home", prose("home"), [(path, "page") for path in waiting])
+    site = serve({"/": home} | dict.fromkeys(waiting, page))
+    crawl(site.url, topic="birds", per_host=1)
+    source, target = map(site.asked.index, named)
+    assert target - source in (1, 2)
