@@ -136,6 +136,16 @@ def test_a_language_gets_no_credit_for_a_page_that_wanted_a_session(serve, crawl
     assert {page.title for page in crawl(site.url, per_host=1).pages()} >= {f"en {path}" for path in PAGES}
 
 
+def test_a_refusal_that_hands_out_a_session_and_a_consent_is_asked_again_with_both(serve, crawl):
+    def guarded(request):
+        if cookie(request, "sid") and cookie(request, "ok"):
+            return html("Inside")
+        return Reply("Try again", 403, {"Set-Cookie": "sid=1; Path=/", "set-cookie": "ok=yes; Path=/"})
+
+    site = serve({"/": html("Home", "/inside"), "/inside": guarded})
+    assert paths(crawl(site.url)) == ["/", "/inside"]
+
+
 def test_a_cookie_that_counts_is_kept_up_to_date(serve, crawl):
     last = [0]
 

@@ -51,7 +51,8 @@ class HeldCookies:
             if suspicion or offer.openings or offer.source == visit.source
         )
         for offer, key in [pair for pair in keyed if self._fruitless[pair[1]] < _FRUITLESS][:_MOST_OFFERS]:
-            trial = jar.rewound(page.url, then, offer.cookies)
+            base = jar.snapshot(page.url) if offer.source == page.url else then  # Its own may come with a session.
+            trial = jar.rewound(page.url, base, offer.cookies)
             other = await self._requests.exchange(shard, visit, request._replace(jar=trial))
             if not views.opens(page, other, is_repeated) and views.opens(page, other, is_repeated=True):
                 is_repeated = await self._stands_for_another(shard, page)
@@ -59,7 +60,7 @@ class HeldCookies:
                 self._requests.discard(shard, page.capture)
                 self._fruitless[key] = -_FRUITLESS
                 offer.openings += 1
-                if offer.openings == 1 and await self._is_harmless(shard, page, jar.rewound(page.url, then), trial):
+                if offer.openings == 1 and await self._is_harmless(shard, page, jar.rewound(page.url, base), trial):
                     jar.adopt(offer, trial)
                 return other
             self._requests.discard(shard, other.capture)
