@@ -125,6 +125,24 @@ def test_a_page_under_way_while_a_consent_is_taken_gets_it_too(serve, crawl, oth
     assert {page.title for page in crawl(site.url, per_host=3).pages()} >= {f"en {path}" for path in PAGES}
 
 
+def test_a_wall_as_long_as_a_page_is_known_while_a_page_outside_it_is_under_way(serve, crawl):
+    passed = threading.Event()
+
+    def guarded(request):
+        if cookie(request, "ok") and request.path != PAGES[0]:
+            passed.set()
+        return html(f"en {request.path}") if cookie(request, "ok") else html("Halt")
+
+    def slow(request):
+        if site.asked.count("/open") == 1:
+            passed.wait(10)
+        return html("Open")
+
+    enter = Reply(html("Enter", *PAGES), headers={"Set-Cookie": "ok=yes"})
+    site = serve({"/": html("Home", "/enter", "/open"), "/open": slow, "/enter": enter} | dict.fromkeys(PAGES, guarded))
+    assert {page.title for page in crawl(site.url).pages()} >= {f"en {path}" for path in PAGES}
+
+
 def test_a_language_gets_no_credit_for_a_page_that_wanted_a_session(serve, crawl):
     def guarded(request):
         if not cookie(request, "sid"):

@@ -19,6 +19,7 @@ from salticid.web.cookies import Jar, Offer, Snapshot
 
 _MOST_OFFERS = 3  # That one page is tried with.
 _FRUITLESS = 2  # Tries of the same cookies on the same kind of response.
+_NEIGHBOURS = 10  # Queued URLs among which one is chosen for a comparison.
 _REMEMBERED = 20_000
 
 
@@ -55,7 +56,7 @@ class HeldCookies:
             trial = jar.rewound(page.url, base, offer.cookies)
             other = await self._requests.exchange(shard, visit, request._replace(jar=trial))
             if not views.opens(page, other, is_repeated) and views.opens(page, other, is_repeated=True):
-                is_repeated = await self._stands_for_another(shard, page)
+                is_repeated = await self._stands_for_another(shard, page, jar.rewound(page.url, then))
             if views.opens(page, other, is_repeated):
                 self._requests.discard(shard, page.capture)
                 self._fruitless[key] = -_FRUITLESS
@@ -75,11 +76,15 @@ class HeldCookies:
             self._texts.popitem(last=False)
         return urls.path(first) != urls.path(page.url)
 
-    async def _stands_for_another(self, shard: Shard, page: Page) -> bool:
-        """Whether a queued URL gives the same text, which tells a wall from a page that has two versions."""
-        for visit in shard.queue.best(urls.host(page.url), _MOST_OFFERS):
+    async def _stands_for_another(self, shard: Shard, page: Page, control: Jar) -> bool:
+        """Whether a queued URL gives the same text, which tells a wall from a page that has two versions.
+
+        One that was found beside the page is the likeliest to be behind the same wall.
+        """
+        queued = shard.queue.best(urls.host(page.url), _NEIGHBOURS)
+        for visit in sorted(queued, key=lambda visit: visit.source != page.visit.source):
             if urls.path(visit.url) != urls.path(page.url) and self._frontier.allows(shard, visit):
-                other = await self._requests.view(shard, visit.url, self._fetcher.jar(page.url).copy(page.url))
+                other = await self._requests.view(shard, visit.url, control)
                 return views.is_html(other) and other.visible_text == page.visible_text
         return False
 
