@@ -143,6 +143,16 @@ def test_a_wall_as_long_as_a_page_is_known_while_a_page_outside_it_is_under_way(
     assert {page.title for page in crawl(site.url).pages()} >= {f"en {path}" for path in PAGES}
 
 
+def test_a_page_that_is_fetched_for_a_comparison_cannot_switch_the_session(serve, crawl):
+    home = Reply(html("Home", "/offer"), headers={"Set-Cookie": "sid=1"})
+    offer = Reply(html("Offer", "/varying", "/other"), headers={"Set-Cookie": "k=fr"})
+    routes = {"/": home, "/offer": offer, "/varying": lambda request: html(cookie(request, "k") or "en")}
+    site = serve(routes | {"/other": html("Other")})
+    crawl(site.url, per_host=1)
+    comparison, visit, *_ = (cookie(request, "sid") for request in site.log if request.path == "/other")
+    assert (comparison, visit) == (None, "1")
+
+
 def test_a_language_gets_no_credit_for_a_page_that_wanted_a_session(serve, crawl):
     def guarded(request):
         if not cookie(request, "sid"):

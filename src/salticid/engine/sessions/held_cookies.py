@@ -26,6 +26,7 @@ _REMEMBERED = 20_000
 class HeldCookies:
     def __init__(self, context: CrawlContext, requests: SessionRequests) -> None:
         self._fetcher, self._frontier, self._requests = context.fetcher, context.frontier, requests
+        self._job = context.job
         self._fruitless: Counter[tuple[str, frozenset[str], str]] = Counter()
         self._texts: OrderedDict[int, str] = OrderedDict()  # The address that first gave each, by its hash.
 
@@ -79,12 +80,14 @@ class HeldCookies:
     async def _stands_for_another(self, shard: Shard, page: Page, control: Jar) -> bool:
         """Whether a queued URL gives the same text, which tells a wall from a page that has two versions.
 
-        One that was found beside the page is the likeliest to be behind the same wall.
+        One that was found beside the page is the likeliest to be behind the same wall. It may also be a switch, so
+        it gets an anonymous session of its own.
         """
+        control = control.copy(page.url, with_sessions=self._job.signs_in_at(page.url))
         queued = shard.queue.best(urls.host(page.url), _NEIGHBOURS)
         for visit in sorted(queued, key=lambda visit: visit.source != page.visit.source):
             if urls.path(visit.url) != urls.path(page.url) and self._frontier.allows(shard, visit):
-                other = await self._requests.view(shard, visit.url, control)
+                other = await self._requests.arrive(shard, visit.url, control)
                 return views.is_html(other) and other.visible_text == page.visible_text
         return False
 
